@@ -1,0 +1,43 @@
+"""The `ssg` command. Each subcommand is a module here, imported only when it runs."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from ssg.cli import console
+from ssg.errors import SettingsError, SsgError, UsageError, suggest
+
+COMMANDS = ("build", "page", "serve", "add", "init", "check", "outline", "theme")
+
+
+class Commands(click.Group):
+    """Finds subcommands by module name, and turns ssg's errors into a message and an exit status."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"No such command '{cmd_name}'. {suggest(cmd_name, COMMANDS)}")
+        return import_module(f"ssg.cli.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except SsgError as error:
+            console.report(error.problem)
+            sys.exit(2 if isinstance(error, UsageError | SettingsError) else 1)
+
+
+@click.group(
+    cls=Commands, name="ssg", context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="transcript-ssg", prog_name="ssg", message="%(prog)s %(version)s")
+def main() -> None:
+    """Turn logs of AI chats and coding agents into web pages: answers first, no JavaScript, secrets removed.
+
+    \b
+    Share one log:   ssg page LOG
+    Start a site:    ssg init, then ssg add --last, then ssg serve or ssg build
+    """

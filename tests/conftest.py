@@ -1,0 +1,61 @@
+import os
+import shutil
+from pathlib import Path
+
+import hypothesis
+import pytest
+from click.testing import CliRunner
+
+from ssg.cli import main
+
+ROOT = Path(__file__).parent.parent
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(request, tmp_path_factory):
+    """Keep every test away from the real home folder. The cache outlives the run, as it is slow to fill."""
+    with pytest.MonkeyPatch.context() as patch:
+        home = tmp_path_factory.mktemp("home")
+        patch.setenv("HOME", str(home))
+        patch.setenv("USERPROFILE", str(home))
+        patch.setenv("SSG_CACHE_DIR", str(ROOT / ".pytest_cache" / "ssg"))
+        for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR", "CURSOR_CONFIG_DIR"):
+            patch.delenv(name, raising=False)
+        yield home
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Run `ssg` with arguments in an empty folder. An exception that would be a traceback fails the test."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args, input=None):
+        return CliRunner().invoke(main, [str(arg) for arg in args], input=input, catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    folder = ROOT.parent / "shared" / "corpus"
+    if not folder.is_dir():
+        pytest.skip("needs the corpus of real logs in ../shared/corpus")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = os.environ.get("CHROMIUM") or next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    if not path:
+        pytest.skip("needs Chromium on PATH, or its path in CHROMIUM")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
