@@ -1,0 +1,170 @@
+import hashlib
+import json
+import os
+import re
+from datetime import UTC, datetime
+
+import pytest
+import zstandard
+
+from ssg.readers.local import find_logs, places
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    home = tmp_path.resolve() / "home"
+    home.mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    for name in ("PI_CODING_AGENT_SESSION_DIR", "CURSOR_DATA_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    return home
+
+
+def write(path, *records, time=1000):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    data = "".join(json.dumps(record) + "\n" for record in records).encode()
+    path.write_bytes(zstandard.compress(data) if path.suffix == ".zst" else data)
+    os.utime(path, (time, time))
+    return path
+
+
+def dashed(folder):
+    return re.sub(r"[^A-Za-z0-9]", "-", str(folder))
+
+
+def claude(home, folder, name="a", time=1000):
+    record = {"type": "user", "cwd": str(folder), "message": {"content": "Hi"}}
+    return write(home / ".claude/projects" / dashed(folder) / f"{name}.jsonl", {"type": "mode"}, record, time=time)
+
+
+def codex(home, folder, name="rollout-a.jsonl", source="cli", time=1000):
+    record = {"type": "session_meta", "payload": {"cwd": str(folder), "source": source}}
+    return write(home / ".codex/sessions/2026/01/02" / name, record, time=time)
+
+
+def every_agent(home, folder):
+    name = folder.name
+    store = home / ".gemini/tmp" / name
+    digest = hashlib.sha256(str(folder).encode()).hexdigest()
+    paths = [
+        claude(home, folder, time=6),
+        codex(home, folder, f"rollout-{name}.jsonl", time=5),
+        write(store / f"chats/session-new-{name}.jsonl", {}, time=4),
+        write(home / ".gemini/tmp" / digest / f"chats/session-old-{name}.json", {}, time=3),
+        write(home / f".pi/agent/sessions/--{name}--/a.jsonl", {"type": "session", "cwd": str(folder)}, time=2),
+        write(home / ".cursor/projects" / dashed(folder).strip("-") / "agent-transcripts/a/a.jsonl", {}, time=1),
+    ]
+    (store / ".project_root").write_text(str(folder), encoding="utf-8")
+    return paths
+
+
+def found(project=None):
+    return [log.path for log in find_logs(project)]
+
+
+def test_an_empty_home_has_no_logs(home):
+    assert find_logs() == find_logs(home) == []
+
+
+def test_logs_of_every_agent_come_newest_first(home):
+    shop = home / "shop"
+    paths = every_agent(home, shop)
+    logs = find_logs()
+    assert [log.path for log in logs] == paths
+    assert [log.agent for log in logs] == ["Claude Code", "Codex", "Gemini CLI", "Gemini CLI", "pi", "Cursor"]
+    assert [log.project for log in logs[:5]] == [str(shop), str(shop), str(shop), "", str(shop)]
+    assert logs[5].project.endswith("home-shop")
+    assert logs[0].modified == datetime.fromtimestamp(6, UTC)
+
+
+@pytest.mark.parametrize("git", [True, False])
+@pytest.mark.parametrize("below", [".", "src/deep"])
+def test_a_project_keeps_only_its_own_logs(home, git, below):
+    shop = home / "my_shop.v2"
+    (shop / (".git" if git else "src")).mkdir(parents=True)
+    paths = every_agent(home, shop)
+    every_agent(home, home / "my_shop.v2-old")
+    claude(home, home)
+    assert [(log.path, log.project) for log in find_logs(shop / below)] == [(path, str(shop)) for path in paths]
+
+
+def test_a_checkout_includes_sessions_in_its_folders_but_not_those_of_a_nested_checkout(home):
+    for folder in ("shop/.git", "shop/vendor/.git"):
+        (home / folder).mkdir(parents=True)
+    inside = claude(home, home / "shop/api")
+    claude(home, home / "shop/vendor")
+    assert found(home / "shop") == found(home / "shop/web") == [inside]
+
+
+def test_a_session_in_the_home_folder_belongs_to_no_project_below_it(home):
+    (home / ".git").mkdir()
+    path = claude(home, home)
+    assert found(home / "shop") == []
+    assert found(home) == [path]
+
+
+def test_folders_with_the_same_dashed_name_are_told_apart(home):
+    path = claude(home, home / "a-b", "one")
+    claude(home, home / "a/b", "two")
+    assert found(home / "a-b") == [path]
+
+
+def test_a_log_that_opens_with_a_huge_line_is_placed_by_its_folder_name(home):
+    record = {"message": "x" * 100_000, "cwd": str(home / "shop")}
+    path = write(home / ".claude/projects" / dashed(home / "shop") / "a.jsonl", record)
+    assert found(home / "shop") == [path]
+
+
+def test_side_files_are_not_listed(home):
+    claude(home, home, "agent-1")
+    codex(home, home, source={"subagent": "review"})
+    write(home / ".claude/projects/p/titles.jsonl", {"type": "summary"})
+    write(home / ".claude/projects/p/a/subagents/b.jsonl", {"message": {}})
+    write(home / ".codex/sessions/rollout-empty.jsonl")
+    write(home / ".codex/history.jsonl", {})
+    write(home / ".gemini/tmp/p/chats/parent/child.jsonl", {})
+    write(home / ".gemini/tmp/p/logs.json", {})
+    write(home / ".pi/agent/sessions/p/notes.jsonl", {})
+    write(home / ".cursor/projects/p/agent-transcripts/a/subagents/b.jsonl", {})
+    assert found() == []
+
+
+def test_a_session_that_was_copied_is_listed_once(home):
+    write(home / ".gemini/tmp/p/chats/session-a.json", {}, time=9)
+    write(home / ".gemini/tmp/old/chats/session-a.json", {}, time=1)
+    path = write(home / ".gemini/tmp/p/chats/session-a.jsonl", {}, time=5)
+    assert found() == [path]
+
+
+def test_compressed_archived_and_flat_codex_logs_are_placed(home):
+    shop = home / "shop"
+    packed = codex(home, shop, "rollout-b.jsonl.zst", time=2)
+    flat = write(home / ".codex/archived_sessions/rollout-c.jsonl", {"id": "c"}, {"text": f"<cwd>{shop}</cwd>"}, time=1)
+    assert found(shop) == [packed, flat]
+
+
+def test_damaged_logs_are_listed_without_a_project(home):
+    codex(home, home, "rollout-a.jsonl.zst").write_bytes(b"not compressed")
+    codex(home, home, "rollout-b.jsonl").write_bytes(b'{"cwd": "\\q"}')
+    assert [log.project for log in find_logs()] == ["", ""]
+    assert found(home) == []
+
+
+@pytest.mark.parametrize(
+    ("variable", "below"),
+    [
+        ("CLAUDE_CONFIG_DIR", "projects"),
+        ("CODEX_HOME", "sessions"),
+        ("GEMINI_CLI_HOME", ".gemini/tmp"),
+        ("PI_CODING_AGENT_DIR", "sessions"),
+        ("PI_CODING_AGENT_SESSION_DIR", "."),
+        ("CURSOR_DATA_DIR", "projects"),
+    ],
+)
+def test_each_agents_own_variable_moves_its_place(home, monkeypatch, variable, below):
+    usual = places()
+    monkeypatch.setenv(variable, "")
+    assert places() == usual
+    monkeypatch.setenv(variable, "~/moved")
+    assert home / "moved" / below in places()
