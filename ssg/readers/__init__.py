@@ -1,0 +1,135 @@
+"""Logs to transcripts. A format is one module, with `detect` and `read`, and one row in `FORMATS`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import chain
+from pathlib import Path
+from typing import Protocol, cast
+
+from ssg.errors import Problem, SourceError, UnknownFormatError, UsageError, suggest
+from ssg.model import Transcript
+from ssg.readers.common.files import Inputs
+from ssg.readers.common.log import MALFORMED, Log, open_logs
+from ssg.readers.common.report import Report
+
+__all__ = ["FORMATS", "SOURCE_SUFFIXES", "Inputs", "Reading", "read"]
+
+SOURCE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".zst", ".zip")
+
+
+class Reader(Protocol):
+    """What a format's module provides."""
+
+    def detect(self, log: Log) -> bool: ...
+    def read(self, log: Log) -> Iterator[Transcript]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """One row of the table."""
+
+    label: str
+    module: str
+    personal: bool = False
+    """A file holds someone's whole history, so conversations must be chosen from it."""
+
+    @property
+    def reader(self) -> Reader:
+        return cast(Reader, import_module(f"{__name__}.{self.module}"))
+
+
+# Tried from the top, so the loosest shapes come last. A module is imported when its turn comes.
+FORMATS = {
+    "claude-code": Format("Claude Code", "claude_code"),
+    "coder": Format("Coder", "coder"),
+    "ssg": Format("ssg's stored format", "stored"),
+    "segments": Format("segments records", "segments"),
+    "codex": Format("Codex", "codex"),
+    "acp": Format("Agent Client Protocol", "acp"),
+    "gemini-cli": Format("Gemini CLI", "gemini_cli"),
+    "opencode": Format("OpenCode", "opencode"),
+    "pi": Format("pi", "pi"),
+    "cursor": Format("Cursor", "cursor"),
+    "chatgpt": Format("ChatGPT", "chatgpt", personal=True),
+    "claude-ai": Format("Claude.ai", "claude_ai", personal=True),
+    "atif": Format("ATIF", "atif"),
+    "messages": Format("message lists", "messages"),
+}
+
+
+class Reading:
+    """A source being read. `warnings`, `side_file` and `inputs` are complete once `transcripts` is exhausted."""
+
+    def __init__(self, format: str, logs: Iterable[Log], report: Report) -> None:
+        self.format = format
+        self.personal = FORMATS[format].personal
+        self.side_file = False
+        self._report = report
+        self.transcripts: Iterator[Transcript] = self._read(logs)
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return self._report.problems()
+
+    @property
+    def inputs(self) -> Inputs:
+        """The other files and folders that the result depends on."""
+        return self._report.inputs()
+
+    def _read(self, logs: Iterable[Log]) -> Iterator[Transcript]:
+        found = side_file = False
+        for log in logs:
+            try:
+                for transcript in FORMATS[self.format].reader.read(log):
+                    if transcript.messages:
+                        found = True
+                        yield transcript
+            except MALFORMED as error:
+                message = f"is not laid out as the {self.format} format is ({type(error).__name__})."
+                raise SourceError(f"{message} If it is in another format, name that with --from.", log.name) from error
+            side_file = side_file or log.side_file
+        self.side_file = side_file and not found
+        if self.side_file:
+            self._report.clear()
+        elif not found:
+            self._report.warn("holds no messages, so it has no page.", self._report.file)
+
+
+def read(path: Path, *, root: Path | None = None, format: str = "") -> Reading:
+    """Open a log, or a zip of logs. Nothing outside `root`, by default the file's folder, is read.
+
+    Raises `SourceError`, here or while the transcripts are taken, and `UnknownFormatError`.
+    """
+    if format and format not in FORMATS:
+        raise UsageError(f"There is no format '{format}'. {suggest(format, FORMATS)}")
+    report = Report(str(path))
+    logs = open_logs(path, root, report)
+    for log in logs:
+        name = _member_format(log, format) if log.in_archive else format or _file_format(log)
+        if name:
+            rest = (member for member in logs if _member_format(member, name))
+            return Reading(name, chain([log], rest), report)
+    raise UnknownFormatError(
+        f"holds no conversation in a known format. The formats are: {', '.join(FORMATS)}. Force one with --from.", path
+    )
+
+
+def _file_format(log: Log) -> str:
+    if log.is_empty:
+        return "ssg"  # Agents leave empty files behind. Any reader finds no messages in one.
+    name = _detect(log, FORMATS)
+    if not name:
+        log.require_sound()
+    return name
+
+
+def _member_format(log: Log, only: str) -> str:
+    """An archive also holds files that are no logs, such as account details. Those are passed over in silence."""
+    return _detect(log, [only] if only else FORMATS)
+
+
+def _detect(log: Log, names: Iterable[str]) -> str:
+    return next((name for name in names if FORMATS[name].reader.detect(log)), "")

@@ -1,0 +1,209 @@
+"""From a call as the log has it to a `ToolCall`: arguments move into typed fields, and only the rest stay in `args`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from ssg.model import Artifact, FileChange, Outcome, Question, Todo, ToolCall, ToolKind
+from ssg.readers.common import tools
+from ssg.readers.common.diffs import (
+    change_from_content,
+    change_from_hunks,
+    change_from_strings,
+    changes_from_diff,
+    changes_from_patch,
+)
+from ssg.readers.common.reads import shell_command, shell_read, strip_line_numbers
+from ssg.readers.common.scan import parse_json
+from ssg.readers.common.tools import plain_name
+from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str
+
+_TODO_STATUS: dict[str, Any] = {
+    **dict.fromkeys(("inprogress", "active", "running", "doing"), "active"),
+    **dict.fromkeys(("completed", "complete", "done"), "done"),
+    **dict.fromkeys(("cancelled", "canceled", "deleted", "skipped"), "cancelled"),
+}
+
+
+@dataclass(slots=True)
+class Call:
+    """A call that later records may still change. It is classified only when the transcript is finished."""
+
+    id: str
+    name: str
+    args: Any = None
+    kind: ToolKind | None = None
+    status: Outcome | None = None
+    output: str = ""
+    started: datetime | None = None
+    ended: datetime | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+
+    def set(self, **fields: Any) -> None:
+        """Set fields of the `ToolCall`, over what the arguments would give. None sets nothing."""
+        for name, value in fields.items():
+            if value is None:
+                continue
+            if name in ("kind", "status", "output", "started", "ended"):
+                setattr(self, name, value)
+            else:
+                self.fields[name] = tuple(value) if isinstance(value, list) else value
+
+    def finish(self, *, shell_reads: bool = False) -> Iterator[ToolCall | Artifact]:
+        """The call, and after it the plan that it proposes, if any."""
+        args = _Arguments(self.args)
+        kind = self.kind or tools.tool_kind(self.name, args.rest)
+        name = plain_name(self.name)
+        found: dict[str, Any] = {"kind": kind, "output": self.output, "status": self.status}
+        plan = args.text("plan") if name in tools.PROPOSES_PLAN else ""
+        found |= _typed_fields(kind, name, args)
+        if self.kind is None and kind in ("read", "edit") and args.rest and not self._acts_on_file(found):
+            found["kind"] = "other"  # Some other tool that happens to be called `open` or `create`.
+        if kind == "run" and shell_reads and (read := shell_read(self.fields.get("target") or found["target"])):
+            found |= {"kind": "read", "target": read.path, "first_line": read.first_line}
+            self.fields.pop("target", None)
+            if read.numbered:
+                found |= self._file_text(args, read.first_line)
+        elif kind == "read":
+            found |= self._file_text(args, None)
+        found |= {"args": args.rest, "started": self.started, "ended": self.ended} | self.fields
+        if found["kind"] == "read":
+            _set_line_range(found)
+        yield ToolCall(tool_name=self.name or "tool", id=self.id, **found)
+        if plan.strip():
+            yield Artifact(text=plan, id=f"{self.id}-plan", kind="plan")
+
+    def _acts_on_file(self, found: dict[str, Any]) -> bool:
+        return any(fields.get(name) for fields in (found, self.fields) for name in ("target", "changes"))
+
+    def _file_text(self, args: _Arguments, start: int | None) -> dict[str, Any]:
+        if self.status != "completed" or "first_line" in self.fields:
+            return {}
+        text, number = strip_line_numbers(self.output)
+        if number is None:
+            number = start or as_int(args.get("offset", "startline") or dig(args.get("viewrange"), 0))
+        return {"output": text, "first_line": number if number and number > 0 else None}
+
+
+def _set_line_range(found: dict[str, Any]) -> None:
+    output = found["output"]
+    if found["status"] != "completed" or not output:
+        found["first_line"] = None
+    elif found.get("first_line") and not found.get("last_line"):
+        found["last_line"] = found["first_line"] + output.removesuffix("\n").count("\n")
+
+
+class _Arguments:
+    """Arguments by any spelling. Taking one removes it from `rest`."""
+
+    def __init__(self, args: Any) -> None:
+        if isinstance(args, str) and isinstance(parsed := parse_json(args), dict):
+            args = parsed
+        if not isinstance(args, dict):
+            args = {} if args in (None, "") else {"input": args}
+        self.rest: dict[str, Any] = {key: value for key, value in args.items() if value is not None}
+        self._keys = {plain_name(key): key for key in self.rest}
+
+    def get(self, *names: str) -> Any:
+        return next((self.rest[key] for name in names if (key := self._keys.get(name)) in self.rest), None)
+
+    def take(self, names: tuple[str, ...], kind: type | tuple[type, ...]) -> Any:
+        for name in names:
+            key = self._keys.get(name)
+            if key is not None and isinstance(self.rest.get(key), kind):
+                return self.rest.pop(key)
+        return None
+
+    def text(self, *names: str) -> str:
+        return self.take(names, str) or ""
+
+
+def _typed_fields(kind: ToolKind, name: str, args: _Arguments) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    if kind == "run":
+        found["target"] = shell_command(args.take(tools.TARGET[kind], (str, list)))
+    else:
+        found["target"] = args.text(*tools.TARGET.get(kind, ()))
+    # To an unknown tool, `description` is as likely to be data, such as the body of a ticket.
+    found["intent"] = args.text(*tools.INTENT[: 1 if kind == "other" else None])
+    if kind == "subagent":
+        found["intent"] = found["intent"] or args.text("title")
+    elif kind == "edit":
+        found["changes"] = changes = _changes(found["target"], name, args)
+        if len(changes) == 1 and not found["target"]:
+            found["target"] = changes[0].path
+    elif kind == "plan":
+        found["todos"] = parse_todos(args.take(tools.TODOS, list))
+    elif kind == "question":
+        answers = args.take(("answers",), (dict, list))
+        questions = args.take(("questions",), list)
+        if questions is None and (text := args.text("question")):
+            questions = [{"question": text, "options": args.take(("options",), list)}]
+        found["questions"] = parse_questions(questions, answers)
+    return found
+
+
+def _changes(path: str, name: str, args: _Arguments) -> tuple[FileChange, ...]:
+    if name in tools.DELETES:
+        return (FileChange(path=path, action="delete"),) if path else ()
+    if isinstance(patch := args.get(*tools.PATCH), str) and (
+        changes := changes_from_patch(patch) or changes_from_diff(patch, path)
+    ):
+        args.text(*tools.PATCH)
+        return changes
+    if path and (content := args.take(tools.CONTENT, str)) is not None:
+        return (change_from_content(path, content),)
+    by_path: dict[str, list[FileChange]] = {}
+    for change in _replacements(path, args):
+        by_path.setdefault(change.path, []).append(change)
+    return tuple(
+        change_from_hunks(path, [hunk for change in changes for hunk in change.hunks])
+        for path, changes in by_path.items()
+    )
+
+
+def _replacements(path: str, args: _Arguments) -> Iterator[FileChange]:
+    """One old and new text, or lists of them, which may name files of their own."""
+    if dicts(args.get("edits", "files")):
+        for edit in dicts(args.take(("edits", "files"), list)):
+            inner = _Arguments(edit)
+            yield from _replacements(inner.text(*tools.PATH) or path, inner)
+    elif path:
+        old, new = args.take(tools.OLD, str), args.take(tools.NEW, str)
+        if args.get("replaceall") is False:
+            args.take(("replaceall",), bool)
+        if old is not None or new is not None:
+            yield change_from_strings(path, old or "", new or "")
+
+
+def parse_todos(items: Any) -> tuple[Todo, ...]:
+    todos = []
+    for item in as_list(items):
+        fields = as_dict(item)
+        text = as_str(item) or first_str(fields, "content", "step", "description", "text", "title", "subject")
+        status = "done" if fields.get("completed") is True else plain_name(as_str(fields.get("status")))
+        if text:
+            todos.append(Todo(text=text, status=_TODO_STATUS.get(status.replace(" ", ""), "pending")))
+    return tuple(todos)
+
+
+def parse_questions(items: Any, answers: Any = None) -> tuple[Question, ...]:
+    """`answers` is a list in the same order, or an object keyed by each question's text, id, header or index."""
+    questions = []
+    for index, item in enumerate(as_list(items)):
+        text = as_str(item) or first_str(item, "question", "prompt", "text", "header")
+        keys = (text, first_str(item, "id"), first_str(item, "header"), str(index))
+        answer = dig(answers, index) if isinstance(answers, list) else first(answers, *keys)
+        if isinstance(answer, dict):
+            answer = first(answer, "answers", "answer", "label")
+        if text:
+            options = _labels(first(item, "options", "choices"))
+            questions.append(Question(text=text, options=options, answer=as_str(answer) or ", ".join(_labels(answer))))
+    return tuple(questions)
+
+
+def _labels(items: Any) -> tuple[str, ...]:
+    return tuple(filter(None, (as_str(item) or first_str(item, "label", "text", "value") for item in as_list(items))))

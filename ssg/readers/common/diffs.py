@@ -1,0 +1,136 @@
+"""File changes, from each way in which logs state them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import Literal
+
+from ssg.model import FileChange, Hunk
+
+Action = Literal["add", "update", "delete"]
+
+_MAX_COMPARISONS = 250_000
+"""Matching lines takes quadratic time or worse. Past this many pairs, a stretch shows as removed and added whole."""
+_CONTEXT = 3
+_HUNK_HEADER = re.compile(r"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
+_PATCH_HEADER = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to): (.*)")
+_ACTIONS: dict[str, Action] = {"Add File": "add", "Update File": "update", "Delete File": "delete"}
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def change_from_hunks(path: str, hunks: Iterable[Hunk], action: Action = "update", moved_to: str = "") -> FileChange:
+    kept = tuple(hunk for hunk in hunks if hunk.text)
+    added, removed = (sum(hunk.text.count(f"\n{sign}") + hunk.text.startswith(sign) for hunk in kept) for sign in "+-")
+    return FileChange(path=path, action=action, moved_to=moved_to, hunks=kept, added=added, removed=removed)
+
+
+def change_from_content(path: str, text: str) -> FileChange:
+    """A file that is written whole."""
+    return change_from_hunks(path, [Hunk(text="\n".join(f"+{line}" for line in _lines(text)), new_start=1)], "add")
+
+
+def change_from_strings(path: str, old: str, new: str) -> FileChange:
+    """One text replaced by another. They may be whole files, so unchanged lines far from a change are left out."""
+    lines = _compare(_lines(old), _lines(new))
+    spans: list[list[int]] = []
+    for index, line in enumerate(lines):
+        if line[0] == " ":
+            continue
+        if not spans or index - _CONTEXT > spans[-1][1]:
+            spans.append([max(index - _CONTEXT, 0), 0])
+        spans[-1][1] = index + _CONTEXT + 1
+    return change_from_hunks(path, [Hunk(text="\n".join(lines[start:end])) for start, end in spans])
+
+
+def _compare(old: list[str], new: list[str]) -> list[str]:
+    shortest, start, end = min(len(old), len(new)), 0, 0
+    while start < shortest and old[start] == new[start]:
+        start += 1
+    while end < shortest - start and old[-1 - end] == new[-1 - end]:
+        end += 1
+    before, after = old[:start], old[len(old) - end :]
+    old, new = old[start : len(old) - end], new[start : len(new) - end]
+    if 1 < len(old) * len(new) <= _MAX_COMPARISONS:
+        steps = SequenceMatcher(None, old, new).get_opcodes()
+    else:
+        steps = [("replace", 0, len(old), 0, len(new))]
+    lines = [f" {line}" for line in before]
+    for step, old_start, old_end, new_start, new_end in steps:
+        lines += [f"{' ' if step == 'equal' else '-'}{line}" for line in old[old_start:old_end]]
+        if step != "equal":
+            lines += [f"+{line}" for line in new[new_start:new_end]]
+    return lines + [f" {line}" for line in after]
+
+
+@dataclass(slots=True)
+class _Section:
+    """One file of a diff, while it is read."""
+
+    path: str
+    action: Action = "update"
+    moved_to: str = ""
+    hunks: list[tuple[int | None, int | None, list[str]]] = field(default_factory=list)
+
+    def change(self) -> FileChange:
+        hunks = [Hunk(text="\n".join(lines), old_start=old, new_start=new) for old, new, lines in self.hunks]
+        return change_from_hunks(self.path, hunks, self.action, self.moved_to)
+
+
+def changes_from_diff(diff: str, path: str = "") -> tuple[FileChange, ...]:
+    """The changes in a unified diff. `path` names the file, if the diff is of just one."""
+    sections: list[_Section] = []
+    lines = _lines(diff)
+    body: list[str] | None = None
+    old_left = new_left = 0
+    for index, line in enumerate(lines):
+        # Inside a hunk, `--- x` is a removed line. Only the counts in the hunk's header tell the two apart.
+        inside = old_left > 0 or new_left > 0
+        if header := _HUNK_HEADER.match(line):
+            sections = sections or [_Section(path)]
+            body, old_left, new_left = [], int(header[2] or 1), int(header[4] or 1)
+            sections[-1].hunks.append((int(header[1]) or None, int(header[3]) or None, body))
+        elif not inside and line.startswith("--- ") and "".join(lines[index + 1 : index + 2]).startswith("+++ "):
+            sections.append(_diff_section(line, lines[index + 1]))
+            body = None
+        elif body is not None and (line.startswith((" ", "+", "-")) or (inside and not line)):
+            body.append(line or " ")
+            old_left -= not line.startswith("+")
+            new_left -= not line.startswith("-")
+        elif not line.startswith("\\"):
+            body, old_left, new_left = None, 0, 0
+    if path and len(sections) == 1:
+        sections[0].path, sections[0].moved_to = path, ""
+    return tuple(section.change() for section in sections)
+
+
+def _diff_section(old_line: str, new_line: str) -> _Section:
+    old, new = (line[4:].partition("\t")[0].strip().strip('"') for line in (old_line, new_line))
+    if old.startswith(("a/", "/dev/null")) and new.startswith(("b/", "/dev/null")):
+        old, new = old.removeprefix("a/"), new.removeprefix("b/")
+    if old == "/dev/null":
+        return _Section(new, "add")
+    return _Section(old, "delete") if new == "/dev/null" else _Section(old, moved_to="" if new == old else new)
+
+
+def changes_from_patch(patch: str) -> tuple[FileChange, ...]:
+    """The changes in `apply_patch` text, which has sections such as `*** Update File: PATH` and no line numbers."""
+    sections: list[_Section] = []
+    for line in _lines(patch):
+        if header := _PATCH_HEADER.match(line):
+            if action := _ACTIONS.get(header[1]):
+                sections.append(_Section(header[2].strip(), action, hunks=[(None, 1 if action == "add" else None, [])]))
+            elif sections:
+                sections[-1].moved_to = header[2].strip()
+        elif line.startswith("*** End Patch"):
+            break
+        elif sections and line.startswith("@@"):
+            sections[-1].hunks.append((None, None, []))
+        elif sections and not line.startswith("*** "):
+            sections[-1].hunks[-1][2].append(line if line.startswith((" ", "+", "-")) else f" {line}")
+    return tuple(section.change() for section in sections)

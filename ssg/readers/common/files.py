@@ -1,0 +1,147 @@
+"""Where a log and its side files lie: a folder or a zip. Names come from logs, so none may lead outside the input."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+from hashlib import blake2b
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Protocol
+
+import msgspec
+
+from ssg.errors import SourceError
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+
+class Input(msgspec.Struct, frozen=True, array_like=True):
+    """A file or a folder listing, as a reader found it."""
+
+    path: bytes
+    """Bytes, because a file's name need not be valid Unicode."""
+    listed: bool
+    state: str
+
+
+class Inputs(msgspec.Struct, frozen=True, array_like=True):
+    """All that a reading depends on beside the log itself."""
+
+    entries: tuple[Input, ...] = ()
+
+    def unchanged(self) -> bool:
+        return all(_observe(Path(os.fsdecode(entry.path)), entry.listed) == entry for entry in self.entries)
+
+
+def _entries(folder: Path) -> list[tuple[str, bool]]:
+    """Each name in a folder, and whether it is a folder itself. Links to folders are not followed."""
+    try:
+        with os.scandir(folder) as entries:
+            return sorted((entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries)
+    except OSError:
+        return []
+
+
+def _observe(path: Path, listed: bool) -> Input:
+    try:
+        status = path.stat()
+    except OSError:
+        return Input(os.fsencode(path), listed, "missing")
+    facts = _entries(path) if listed else (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    state = ascii((os.path.realpath(path), facts))
+    return Input(os.fsencode(path), listed, blake2b(state.encode(), digest_size=12).hexdigest())
+
+
+class Place(Protocol):
+    """Files by `/`-separated name."""
+
+    def size(self, name: str) -> int | None:
+        """None unless the name is that of a file which may be read."""
+        ...
+
+    def open(self, name: str) -> IO[bytes]: ...
+
+    def entries(self, folder: str) -> list[tuple[str, bool]]: ...
+
+    def label(self, name: str) -> str:
+        """The file's name in a message."""
+        ...
+
+
+class Folder:
+    """The folder of a log. Every look at another file is noted in `looked_at`."""
+
+    def __init__(self, log: Path, root: Path | None, looked_at: dict[Input, None]) -> None:
+        self._log = log
+        self._root = Path(os.path.realpath(root or log.parent))
+        self._looked_at = looked_at
+        if root and not self._inside(log):
+            raise SourceError(f"leads outside {root}, so it is not read. Copy the file into that folder.", log)
+
+    def _inside(self, path: Path) -> bool:
+        return Path(os.path.realpath(path)).is_relative_to(self._root)
+
+    def _look(self, name: str, *, listed: bool) -> Path | None:
+        path = (self._log.parent / name).absolute()
+        try:
+            # First by name alone: on Windows, merely resolving a network path contacts its host.
+            if path.anchor != self._log.absolute().anchor:
+                return None
+            inside = self._inside(path)
+            if inside or os.path.realpath(path) != os.path.normpath(path):
+                self._looked_at[_observe(path, listed)] = None
+        except (ValueError, OSError):  # A NUL, or a character that no file name can hold.
+            return None
+        return path if inside else None
+
+    def size(self, name: str) -> int | None:
+        path = self._log if name == self._log.name else self._look(name, listed=False)
+        try:
+            status = path.stat() if path else None
+        except OSError:
+            return None
+        return status.st_size if status and stat.S_ISREG(status.st_mode) else None
+
+    def open(self, name: str) -> IO[bytes]:
+        return (self._log.parent / name).open("rb")
+
+    def entries(self, folder: str) -> list[tuple[str, bool]]:
+        path = self._look(folder, listed=True)
+        return _entries(path) if path else []
+
+    def label(self, name: str) -> str:
+        return str(self._log.parent / name)
+
+
+class Archive:
+    """A zip. Nothing is unpacked to disk, so a member's name can do no harm."""
+
+    def __init__(self, archive: ZipFile, file: str) -> None:
+        self._archive = archive
+        self._file = file
+        self.members = {
+            posixpath.normpath(info.filename.replace("\\", "/").lstrip("/")): info
+            for info in archive.infolist()
+            if not info.filename.endswith("/")
+        }
+        self._folders: dict[str, set[tuple[str, bool]]] = {}
+        for name in self.members:
+            steps = name.split("/")[:32]
+            for index, step in enumerate(steps):
+                self._folders.setdefault("/".join(steps[:index]) or ".", set()).add((step, index < len(steps) - 1))
+
+    def size(self, name: str) -> int | None:
+        return self.members[name].file_size if name in self.members else None
+
+    def open(self, name: str) -> IO[bytes]:
+        if self.members[name].flag_bits & 1:
+            raise SourceError("is protected by a password. Unpack the zip first.", self.label(name))
+        return self._archive.open(self.members[name])
+
+    def entries(self, folder: str) -> list[tuple[str, bool]]:
+        return sorted(entry for entry in self._folders.get(folder, ()) if entry[0] not in (".", ".."))
+
+    def label(self, name: str) -> str:
+        return f"{self._file}/{name}"

@@ -1,0 +1,250 @@
+"""A log as a reader sees it: records with line numbers, the files beside it, and somewhere to send warnings."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from ssg.errors import SourceError
+from ssg.readers.common.files import Archive, Folder, Place
+from ssg.readers.common.report import Report
+from ssg.readers.common.scan import Scanner, mend
+
+MAX_BYTES = 1 << 30
+MALFORMED = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
+"""What code raises when a record has a shape that nobody foresaw."""
+
+_CHUNK = 1 << 18
+_HEAD_RECORDS = 100
+_HEAD_CHARACTERS = 1 << 22
+_ZIP, _ZSTANDARD, _GZIP = b"PK", b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
+_TYPE_NAME = re.compile(r"[A-Za-z][A-Za-z_./:-]{0,38}\d{0,2}")
+
+
+class Log:
+    """One file of JSON. Its side files are named with `/`, relative to its folder, in a zip as on disk."""
+
+    def __init__(self, place: Place, name: str, report: Report, folder_name: str = "") -> None:
+        self.name = place.label(name)
+        """The file's name in messages."""
+        self.filename: str = mend(posixpath.basename(name))
+        self.stem = posixpath.splitext(re.sub(r"(?i)\.zst$", "", self.filename))[0]
+        self.folder_name: str = mend(posixpath.basename(posixpath.dirname(name)) or folder_name)
+        self.in_archive = isinstance(place, Archive)
+        self.side_file = False
+        """Set by a reader that finds this file to be part of another's conversation, or to hold none by design."""
+        self._place, self._member, self._report = place, name, report
+        self._said: set[tuple[str, int | None]] = set()
+        self._unread: Iterator[tuple[int, Any]] | None = None
+
+    # Records
+
+    @cached_property
+    def _start(self) -> tuple[Scanner, list[tuple[int, Any]]]:
+        scanner = Scanner(self._text(), self.name, self._warn_once)
+        self._unread = scanner.values(flatten=True)
+        values = []
+        for entry in self._unread:
+            values.append(entry)
+            if len(values) >= _HEAD_RECORDS or scanner.consumed > _HEAD_CHARACTERS:
+                break
+        return scanner, values
+
+    @cached_property
+    def head(self) -> list[dict[str, Any]]:
+        """The first records, to tell the format by."""
+        return [value for _, value in self._start[1] if isinstance(value, dict)]
+
+    @property
+    def is_array(self) -> bool:
+        return self._start[0].is_array
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._start[1]
+
+    def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each object with its line, streamed. A top-level array stands for its items."""
+        head = self._start[1]
+        if self._unread is None:
+            values = Scanner(self._text(), self.name, self._warn_once).values(flatten=True)
+        else:
+            values, self._unread = chain(head, self._unread), None
+        for line, value in values:
+            if isinstance(value, dict):
+                yield line, value
+            elif value is not None:
+                self._warn_once("skipped a record that is not a JSON object.", line)
+
+    def documents(self) -> Iterator[tuple[int, Any]]:
+        """Each top-level value with its line. Arrays stay whole."""
+        return Scanner(self._text(), self.name, self._warn_once).values(flatten=False)
+
+    def require_sound(self) -> None:
+        """Raise for the first damage seen so far."""
+        if damage := self._start[0].damage:
+            raise damage
+
+    def _text(self) -> Iterator[str]:
+        decoder = None
+        for chunk in self._bytes(self._member):
+            decoder = decoder or codecs.getincrementaldecoder(json.detect_encoding(chunk))()
+            state = decoder.getstate()
+            try:
+                yield decoder.decode(chunk)
+            except UnicodeDecodeError:
+                self._warn_once("has bytes that are not valid Unicode, which show as \ufffd. Save it as UTF-8.", None)
+                decoder.setstate(state)
+                decoder.errors = "replace"
+                yield decoder.decode(chunk)
+
+    def _bytes(self, name: str) -> Iterator[bytes]:
+        label = self._place.label(name)
+        _check_size(self._place.size(name) or 0, label)
+        with _reading(label), self._place.open(name) as stream:
+            chunk = stream.read(_CHUNK)
+            if chunk.startswith(_GZIP):
+                raise SourceError("is compressed with gzip. Unpack it first.", label)
+            if chunk.startswith(_ZSTANDARD):
+                yield from _unpack(stream, label)
+                return
+            while chunk:
+                yield chunk
+                chunk = stream.read(_CHUNK)
+
+    # Warnings
+
+    def warn(self, message: str, line: int | None = None) -> None:
+        """The message must not quote the transcript, which is not yet redacted."""
+        self._report.warn(message, self.name, line)
+
+    def _warn_once(self, message: str, line: int | None) -> None:
+        """For what a second pass over the file would find again."""
+        if (message, line) not in self._said:
+            self._said.add((message, line))
+            self.warn(message, line)
+
+    def unknown(self, what: str, type_name: Any, line: int | None = None) -> None:
+        """Say that a record or block was skipped. Its type is quoted only if it looks like the name of one."""
+        name = f" '{type_name}'" if isinstance(type_name, str) and _TYPE_NAME.fullmatch(type_name) else ""
+        self.warn(f"skipped {'an' if what[0] in 'aeio' else 'a'} {what} of unknown type{name}.", line)
+
+    @contextmanager
+    def guard(self, line: int | None) -> Iterator[None]:
+        """Let a malformed record cost only itself."""
+        try:
+            yield
+        except MALFORMED as error:
+            self.warn(f"skipped a malformed record ({type(error).__name__}).", line)
+
+    # Side files
+
+    def _beside(self, name: str) -> str:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self._member), name))
+
+    def exists(self, name: str) -> bool:
+        return self._place.size(self._beside(name)) is not None
+
+    def open(self, name: str) -> Log | None:
+        """Another log. None if it is missing or outside the input, or, with a warning, if it cannot be read."""
+        if not self.exists(name):
+            return None
+        log = Log(self._place, self._beside(name), self._report, self.folder_name)
+        try:
+            log.head  # noqa: B018
+        except SourceError as error:
+            log._warn_once(error.problem.message, error.problem.line)
+            return None
+        return log
+
+    def read_bytes(self, name: str) -> bytes | None:
+        """The content of a side file, on the same terms as `open`."""
+        try:
+            return b"".join(self._bytes(self._beside(name))) if self.exists(name) else None
+        except SourceError as error:
+            self._report.warn(error.problem.message, error.problem.file)
+            return None
+
+    def folders(self, folder: str = ".") -> list[str]:
+        return self._names(folder, folders=True)
+
+    def _names(self, folder: str, *, folders: bool) -> list[str]:
+        entries = self._place.entries(self._beside(folder))
+        return [posixpath.normpath(posixpath.join(folder, name)) for name, is_folder in entries if is_folder == folders]
+
+    def list(self, folder: str = ".", *, deep: bool = False) -> list[str]:
+        """The names of the files in a folder, sorted, as `open` takes them."""
+        names, pending = [], [folder]
+        while pending:
+            folder = pending.pop()
+            names += self._names(folder, folders=False)
+            pending += self.folders(folder) if deep else []
+        return sorted(names)
+
+
+def open_logs(path: Path, root: Path | None, report: Report) -> Iterator[Log]:
+    """The file itself or, for a zip, each member that holds JSON."""
+    folder = Folder(path, root, report.looked_at)
+    with _reading(str(path)):
+        path.stat()
+        if not path.is_file():
+            raise SourceError("is not a regular file. Name a log, or save the output to a file first.", path)
+        with path.open("rb") as stream:
+            is_zip = stream.read(2) == _ZIP
+    if not is_zip:
+        yield Log(folder, path.name, report, path.absolute().parent.name)
+        return
+
+    from zipfile import ZipFile
+
+    with _reading(str(path)):
+        archive = Archive(ZipFile(path), str(path))  # Closed when the last of its logs is dropped.
+    names = sorted(name for name in archive.members if re.search(r"(?i)\.(json|jsonl|ndjson|traj|zst)$", name))
+    names = [name for name in names if not posixpath.basename(name).startswith("._")]
+    # An export also holds the user's uploads, which may be logs themselves, or broken.
+    exported = [name for name in names if re.search(r"(?i)(^|/)conversations(-\d+)?\.json$", name)]
+    for name in exported or names:
+        yield Log(archive, name, report)
+
+
+def _check_size(size: int, file: str) -> None:
+    if size > MAX_BYTES:
+        raise SourceError("holds more than 1 GiB, which is past the limit. Split it into smaller files.", file)
+
+
+def _unpack(stream: IO[bytes], file: str) -> Iterator[bytes]:
+    from zstandard import ZstdDecompressor
+
+    def chunks() -> Iterator[bytes]:
+        stream.seek(0)
+        reader = ZstdDecompressor().stream_reader(stream, read_across_frames=True, closefd=False)
+        return iter(lambda: reader.read(_CHUNK), b"")
+
+    # The header need not state the size. Measuring first costs little, and refuses a bomb before it fills memory.
+    size = 0
+    for chunk in chunks():
+        size += len(chunk)
+        _check_size(size, file)
+    if not size:
+        raise SourceError("unpacks to nothing, so it is empty or cut short. Copy it again.", file)
+    yield from chunks()
+
+
+@contextmanager
+def _reading(file: str) -> Iterator[None]:
+    try:
+        yield
+    except (SourceError, MemoryError):
+        raise
+    except OSError as error:
+        raise SourceError(f"cannot be read: {error.strerror or error}.", file) from None
+    except Exception as error:  # zipfile and each decompressor have errors of their own, with no common base.
+        raise SourceError(f"cannot be unpacked: {error}. Download or copy it again.", file) from None

@@ -1,0 +1,99 @@
+"""Reading a file: text with line numbers in it, and shell commands that do nothing else."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from typing import Any, NamedTuple
+
+from ssg.readers.common.values import as_list, as_str
+
+_NUMBER = re.compile(r" {0,9}(\d{1,9})(→|\t|\| ?|: ?)")
+_SHELL = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?", re.I)
+_SCRIPT_FLAGS = ("-c", "-lc", "-ic", "-command", "/c")
+_NOT_PLAIN = re.compile(r"[;&<>`$*?(){}\n]")
+_LINE_RANGE = re.compile(r"(\d{1,9})(?:,\+?\d{1,9})?p")
+
+
+def strip_line_numbers(text: str) -> tuple[str, int | None]:
+    """File text without the number before each line, and the first number. Other text is returned as it is.
+
+    The numbers must run on without a gap, so that a table whose rows start with numbers is seldom taken for them. A
+    heading before them is dropped, and so is a short note after them, set off by a blank line.
+    """
+    lines = text.split("\n")
+    if lines[0].startswith(("Here's the result of running `cat -n`", "Here's the content of", "[File: ")):
+        lines = lines[1:] or lines
+    opening = _NUMBER.match(lines[0])
+    if not opening:
+        return text, None
+    start, mark = int(opening[1]), opening[2][0]
+    # A space after `:` or `|` belongs to the mark only if every line that is not blank has one.
+    spaced = mark in ":|"
+    kept = []
+    for expected, line in enumerate(lines, start):
+        number, found, rest = line.partition(mark)
+        if number.strip().lstrip("0") != str(expected).lstrip("0") or not (found or number.strip()):
+            break
+        spaced = spaced and rest[:1] in ("", " ", "\r")
+        kept.append(rest)
+    after = lines[len(kept) :]
+    if not kept or (after and (after[0].strip() or len(after) > 6)):
+        return text, None
+    return "\n".join([line.removeprefix(" ") for line in kept] if spaced else kept), max(start, 1)
+
+
+def shell_command(command: Any) -> str:
+    """A command as it would be typed. Of `["bash", "-lc", SCRIPT]` that is the script."""
+    if isinstance(command, str):
+        return command
+    words = [as_str(word) for word in as_list(command)]
+    if len(words) >= 3 and _SHELL.fullmatch(words[0][-100:]) and words[-2].lower() in _SCRIPT_FLAGS:
+        return words[-1]
+    return words[0] if len(words) == 1 else shlex.join(words)
+
+
+class FileRead(NamedTuple):
+    """What a shell command reads."""
+
+    path: str
+    first_line: int | None = None
+    numbered: bool = False
+
+
+def shell_read(command: str) -> FileRead | None:
+    """The file that a command prints, if that is all it does: `cat F`, `sed -n '5,9p' F`, `nl -ba F | head`."""
+    if len(command) > 1000 or _NOT_PLAIN.search(re.sub(r"'[^'\n]*'", "", command.strip())):
+        return None
+    try:
+        stages = [_stage(shlex.split(stage)) for stage in command.split("|")]
+    except ValueError:
+        return None
+    source = stages[0]
+    if source is None or not source.path:
+        return None
+    first_line, numbered = source.first_line, source.numbered
+    for stage in stages[1:]:
+        if stage is None or stage.path or stage.numbered:
+            return None
+        first_line = first_line + stage.first_line - 1 if first_line and stage.first_line else None
+    return FileRead(source.path, first_line, numbered)
+
+
+def _stage(words: list[str]) -> FileRead | None:
+    """One command of a pipeline. The path is empty if it reads from the pipe."""
+    match words:
+        case ["cat", "-n", *paths] | ["nl", "-ba", *paths] | ["nl", "-b", "a", *paths] | ["nl", *paths]:
+            first_line, numbered = 1, True
+        case ["sed", "-n", script, *paths] if lines := _LINE_RANGE.fullmatch(script.replace(",$", "")):
+            first_line, numbered = int(lines[1]), False
+        case ["head", "-n", _, *paths] | ["cat", *paths]:
+            first_line, numbered = 1, False
+        case ["head", *paths]:
+            first_line, numbered = 1, False
+            paths = paths[1:] if paths and re.fullmatch(r"-n?\d+", paths[0]) else paths
+        case _:
+            return None
+    if len(paths) > 1 or any(path.startswith("-") for path in paths):
+        return None
+    return FileRead("".join(paths), first_line, numbered)

@@ -1,0 +1,70 @@
+"""The names that agents give their tools and arguments. Each is written here in lower case, without `_` or `-`."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from ssg.model import ToolKind
+from ssg.readers.common.values import as_dict, as_str
+
+_NAMES: dict[ToolKind, str] = {
+    "read": "read readfile readtextfile view viewfile viewimage open openfile notebookread cat readskillfile",
+    "search": """grep glob ls rg find list listdir listdirectory listfiles grepsearch searchfilecontent searchfiles
+        filesearch codebasesearch semanticsearch codesearch globfilesearch findfile searchdir searchfile readmanyfiles""",
+    "edit": """edit multiedit write writefile writetofile create createfile editfile editfiles replace strreplace
+        searchreplace replaceinfile applypatch patch applydiff notebookedit delete deletefile insert""",
+    "run": """bash shell sh powershell shellcommand execcommand execute executebash executecommand runcommand
+        runshellcommand runterminalcmd localshell localshellcall bashtool bashcommand terminal containerexec python
+        executeipythoncell""",
+    "web": "webfetch websearch websearchcall googlewebsearch fetch fetchurl web webrun browser searchweb",
+    "plan": "todowrite todoread writetodos updateplan todolist taskcreate taskupdate exitplanmode proposeplan createplan",
+    "question": "askuserquestion askuser askquestion question requestuserinput askfollowupquestion",
+    "subagent": "task agent subagent spawnagent spawnsubagent spawnexploreagent spawncomputeruseagent invokeagent",
+}
+_KINDS: dict[str, ToolKind] = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+_EDITORS = ("strreplaceeditor", "strreplacebasededittool", "texteditor", "fileeditor")
+"""One tool that reads or edits, by its `command`."""
+
+PROPOSES_PLAN = ("exitplanmode", "proposeplan", "createplan")
+DELETES = ("delete", "deletefile")
+
+PATH = ("filepath", "path", "absolutepath", "targetfile", "notebookpath", "filename", "file")
+TARGET: dict[ToolKind, tuple[str, ...]] = {
+    "read": PATH,
+    "edit": PATH,
+    "search": (
+        "pattern",
+        "globpattern",
+        "query",
+        "regex",
+        "searchterm",
+        "filename",
+        "path",
+        "dirpath",
+        "targetdirectory",
+    ),
+    "run": ("command", "cmd", "keystrokes", "script", "code", "input"),
+    "web": ("url", "query", "searchterm", "q", "prompt", "input"),
+    "subagent": ("prompt", "message", "task"),
+    "other": ("skill",),
+}
+INTENT = ("modelintent", "description", "explanation", "instruction", "justification")
+OLD = ("oldstring", "oldstr", "oldtext", "search")
+NEW = ("newstring", "newstr", "newtext", "replace", "inserttext", "newsource")
+CONTENT = ("content", "contents", "filetext")
+PATCH = ("patchtext", "patch", "diff", "input")
+TODOS = ("todos", "plan", "items", "entries")
+
+
+@lru_cache(maxsize=1024)
+def plain_name(name: str) -> str:
+    """`file_path`, `filePath` and `File-Path` are all `filepath`."""
+    return name.lower().removeprefix("functions.").replace("_", "").replace("-", "").replace(".", "")
+
+
+def tool_kind(name: str, args: Any = None) -> ToolKind:
+    plain = plain_name(name)
+    if plain in _EDITORS:
+        return "read" if as_str(as_dict(args).get("command")) == "view" else "edit"
+    return _KINDS.get(plain, "other")
