@@ -1,0 +1,43 @@
+"""Removing secrets, and what the user leaves out. Importing this loads no scanner and compiles no pattern."""
+
+from typing import TypeVar
+
+from ssg.redact.findings import Finding, report_line, summary
+from ssg.redact.omission import omit, omitted_turns
+from ssg.settings import RedactSettings
+
+__all__ = ["Finding", "find_secrets", "omit", "omitted_turns", "redact", "report_line", "summary", "warm_up"]
+
+_T = TypeVar("_T")
+
+
+def redact(value: _T, settings: RedactSettings) -> tuple[_T, tuple[Finding, ...]]:
+    """`value` with placeholders for its secrets and with no metadata in its images, and what was found.
+
+    `value` is any nest of structs, dataclasses, tuples, lists, dicts and strings. A secret found in one part of it
+    goes from all the others. Redacting the result again changes nothing.
+    """
+    from ssg.redact.search import edits_for
+    from ssg.redact.walk import Leaves, Rewriter
+
+    leaves = Leaves(value)
+    edits = edits_for(list(leaves.strings), settings, leaves.entries, leaves.neighbours)
+    if not edits and not leaves.has_images:
+        return value, ()
+    rewriter = Rewriter(edits, leaves.strings, images=True)
+    return rewriter.rewrite(value), tuple(rewriter.findings)
+
+
+def find_secrets(text: str, settings: RedactSettings) -> tuple[Finding, ...]:
+    """What redaction would remove from `text`, each with its line."""
+    from ssg.redact.search import edits_for
+
+    edits = edits_for([text], settings).values()
+    return tuple(Finding(kind, line=line or 1) for edit in edits for kind, line in edit.removed)
+
+
+def warm_up() -> None:
+    """Start loading the scanner in the background."""
+    from ssg.redact import scanner
+
+    scanner.warm_up()

@@ -1,0 +1,49 @@
+"""What redaction reports. Nothing here ever holds a value that was found."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import msgspec
+
+IMAGE = "image"
+BROKEN_IMAGE = "broken-image"
+
+# Any kind that is not listed is a secret, such as `github-token`.
+_NOUNS = {
+    "secret": ("secret", "secrets"),
+    "email": ("email address", "email addresses"),
+    "home": ("user name in a path", "user names in paths"),
+    "custom": ("match of your own rules", "matches of your own rules"),
+    BROKEN_IMAGE: ("unreadable image", "unreadable images"),
+}
+
+
+class Finding(msgspec.Struct, frozen=True):
+    """Something that was removed, or an image that was kept although no scanner can read it."""
+
+    kind: str
+    """`email`, `home`, `custom`, `image`, `broken-image`, or the type of a secret."""
+    place: str = ""
+    """Such as `turn 3, tool-call output`."""
+    count: int = 1
+    line: int | None = None
+    """The first line of that text, from 1, on which it stands. None in a text of one line."""
+
+
+def summary(findings: Iterable[Finding]) -> str:
+    """Such as `removed 3 secrets, 2 email addresses; kept 1 image, which no scanner can read`. Empty for nothing."""
+    counts: Counter[str] = Counter()
+    for finding in findings:
+        counts[finding.kind if finding.kind in _NOUNS or finding.kind == IMAGE else "secret"] += finding.count
+    removed = [f"{counts[kind]:,} {nouns[counts[kind] != 1]}" for kind, nouns in _NOUNS.items() if counts[kind]]
+    clauses = [f"removed {', '.join(removed)}"] if removed else []
+    if images := counts[IMAGE]:
+        clauses.append(f"kept {images:,} image{'s' * (images != 1)}, which no scanner can read")
+    return "; ".join(clauses)
+
+
+def report_line(file: str, finding: Finding) -> str:
+    """One line of `--report`, such as `a.jsonl: github-token (2 times): turn 3, tool-call output, line 12`."""
+    times = f" ({finding.count:,} times)" if finding.count > 1 else ""
+    place = ", ".join(filter(None, (finding.place, finding.line and f"line {finding.line}")))
+    return ": ".join(filter(None, (file, finding.kind + times, place)))

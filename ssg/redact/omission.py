@@ -1,0 +1,180 @@
+"""Leaving out kinds of content, and whole turns."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, TypeVar, get_args
+
+from msgspec.structs import asdict, replace
+
+from ssg.model import (
+    AgentMessage,
+    File,
+    Message,
+    Notice,
+    Omission,
+    Omitted,
+    Reasoning,
+    Text,
+    ToolCall,
+    Transcript,
+    UserMessage,
+    Value,
+)
+from ssg.settings import turn_ranges
+
+_V = TypeVar("_V", bound=Value)
+
+# A gap's id records which turns it stands for, so that turns keep their numbers in a stored copy.
+_GAP = r"omitted-([0-9]{1,9})-([0-9]{1,9})"
+_CONTENT_KEY = r"(?i)content|text|body|patch|diff|edits|source|replacement|(?:old|new)_?str|^(?:data|code|input)$"
+_PRINTS_FILES = r"\b(?:cat|bat|head|tail|sed|awk|nl|less|[ef]?grep|rg|jq|diff|Get-Content|git (?:show|blame|log -p))\s"
+_HEREDOC = r"""<<-?[ \t]?['"\\]?[A-Za-z_]|\*\*\* Begin Patch"""
+_INLINE_IMAGE = r"data:image/[\w.+-]{1,20};base64,[\w+/=]+|(?<![\w+/])(?:iVBORw0KGgo|/9j/|R0lGOD|UklGR)[\w+/=]{40,}"
+
+
+def omit(transcript: Transcript, kinds: Sequence[Omission], turns: str) -> Transcript:
+    """`transcript` without these kinds of content and these turns, and with a record of what it lacks."""
+    ranges = turn_ranges(turns)
+    if not kinds and not ranges:
+        return transcript
+    before = transcript.omitted or Omitted(
+        prompts=sum(isinstance(message, UserMessage) for message in transcript.messages),
+        tool_calls=sum(
+            isinstance(part, ToolCall)
+            for message in transcript.messages
+            if isinstance(message, AgentMessage)
+            for part in message.content
+        ),
+    )
+    transcript, dropped = _without_turns(transcript, ranges)
+    if not kinds and not dropped:
+        return transcript
+    every = tuple(kind for kind in get_args(Omission) if kind in kinds or kind in before.kinds)
+    return replace(
+        _without(transcript, frozenset(kinds)), omitted=replace(before, kinds=every, turns=before.turns + dropped)
+    )
+
+
+def omitted_turns(transcript: Transcript) -> str:
+    """The turns that `transcript` already lacks, written as `omit` takes them."""
+    gaps = filter(None, map(_gap, transcript.messages))
+    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in gaps)
+
+
+def numbered(messages: Sequence[Message]) -> Iterator[tuple[int, Message]]:
+    """Each message with the number of its turn in the whole log; 0 before the first prompt."""
+    turn = 0
+    for message in messages:
+        if isinstance(message, UserMessage):
+            turn += 1
+        elif gap := _gap(message):
+            turn = gap[1]
+        yield turn, message
+
+
+def _gap(message: Message) -> tuple[int, int] | None:
+    match = isinstance(message, Notice) and message.kind == "omitted" and re.fullmatch(_GAP, message.id)
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def _without_turns(transcript: Transcript, ranges: list[tuple[int, int | None]]) -> tuple[Transcript, int]:
+    kept: list[Message] = []
+    title, dropped = transcript.title, 0
+    for turn, message in numbered(transcript.messages):
+        gap = _gap(message)
+        if not gap and any(first <= turn <= (last or turn) for first, last in ranges):
+            if not isinstance(message, UserMessage):
+                continue
+            gap, dropped = (turn, turn), dropped + 1
+            # Agents make the title from the first prompt, in their own words.
+            if turn == 1 or _quotes(title, message):
+                title = ""
+        if gap:
+            earlier = _gap(kept[-1]) if kept else None
+            first, last = (earlier or gap)[0], gap[1]
+            words = f"Turn {first} was left out" if first == last else f"Turns {first}–{last} were left out"
+            kept[len(kept) - bool(earlier) :] = [Notice(kind="omitted", id=f"omitted-{first}-{last}", title=words)]
+        elif dropped and isinstance(message, Notice) and message.kind == "compaction":
+            kept.append(replace(message, text=""))  # The summary retells the turns before it.
+        else:
+            kept.append(message)
+    return replace(transcript, messages=tuple(kept), title=title), dropped
+
+
+def _quotes(title: str, prompt: UserMessage) -> bool:
+    words = " ".join(title.rstrip(".… ").casefold().split())
+    return any(isinstance(part, Text) and words in " ".join(part.text.casefold().split()) for part in prompt.content)
+
+
+def _without(value: _V, kinds: frozenset[str]) -> _V:
+    """Apply the omissions to one value of the model and to all that it holds."""
+    fields = asdict(value)
+    if isinstance(value, ToolCall):
+        fields |= _call_changes(value, kinds)
+    elif isinstance(value, File):
+        is_image = value.data or value.media_type.startswith("image/") or value.name.lower().endswith(".svg")
+        if "images" in kinds and is_image:
+            fields |= {"data": b"", "text": "", "url": ""}
+        elif "file-contents" in kinds:
+            fields["text"] = ""
+    elif isinstance(value, Notice):
+        is_output = value.kind in ("shell", "command", "task") and kinds & {"tool-output", "tools"}
+        if is_output or (value.kind == "shell" and "file-contents" in kinds and re.search(_PRINTS_FILES, value.title)):
+            fields["text"] = ""
+    elif isinstance(value, Reasoning) and "times" in kinds:
+        fields["seconds"] = None
+    return type(value)(**{name: _inner(item, kinds) for name, item in fields.items()})
+
+
+def _inner(value: Any, kinds: frozenset[str]) -> Any:
+    if isinstance(value, str):
+        return re.sub(_INLINE_IMAGE, "[image left out]", value) if "images" in kinds else value
+    if isinstance(value, Value):
+        return _without(value, kinds)
+    if isinstance(value, tuple | list):
+        gone = (Reasoning,) * ("thinking" in kinds) + (ToolCall,) * ("tools" in kinds)
+        return type(value)(_inner(item, kinds) for item in value if not isinstance(item, gone))
+    if isinstance(value, dict):
+        return {
+            key: _inner(item, kinds)
+            for key, item in value.items()
+            if not ("file-contents" in kinds and re.search(_CONTENT_KEY, key))
+        }
+    return None if isinstance(value, datetime) and "times" in kinds else value
+
+
+def _call_changes(call: ToolCall, kinds: frozenset[str]) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    if "tool-output" in kinds:
+        changes |= {"output": "", "sources": (), "files": ()}
+        if call.subagent and call.output:
+            changes["subagent"] = _without_report(call.subagent)
+    if "file-contents" in kinds:
+        changes["changes"] = tuple(replace(change, hunks=()) for change in call.changes)
+        if call.kind == "edit" or call.changes:  # The result of an edit, even a failed one, quotes the file.
+            changes |= {"output": "", "args": {}, "target": call.target.partition("\n")[0]}
+        elif call.kind == "read":
+            changes |= {"files": ()} if call.status == "error" else {"files": (), "output": ""}
+        elif call.kind == "search" or (call.kind == "run" and re.search(_PRINTS_FILES, call.target)):
+            changes["output"] = ""
+        if call.kind == "run" and (heredoc := re.search(_HEREDOC, call.target)):
+            changes["target"] = call.target[: heredoc.end()] + re.split(r"\n|\\n", call.target[heredoc.end() :])[0]
+    return changes
+
+
+def _without_report(subagent: Transcript) -> Transcript:
+    """A subagent's last words are the output of the call that started it."""
+    messages = list(subagent.messages)
+    for index in reversed(range(len(messages))):
+        message = messages[index]
+        if isinstance(message, AgentMessage):
+            content = list(message.content)
+            while content and isinstance(content[-1], Text):
+                content.pop()
+            messages[index] = replace(message, content=tuple(content))
+            if content:
+                break
+        elif isinstance(message, UserMessage):
+            break
+    return replace(subagent, messages=tuple(messages))

@@ -1,0 +1,208 @@
+"""Visiting every leaf of a value, whatever its fields are called, so that no field can be forgotten."""
+
+import dataclasses
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import PurePath
+from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+
+import msgspec
+
+from ssg.model import AgentMessage, File, Hunk, Reasoning, Text, Transcript, UserMessage
+from ssg.redact.findings import BROKEN_IMAGE, IMAGE, Finding
+from ssg.redact.omission import numbered
+from ssg.settings import Table
+
+_WORDLESS = frozenset({type(None), bool, int, float, dt.datetime, dt.date, dt.time, dt.timedelta})
+# Settings that were checked against a closed grammar, and that would stop working if a digit were replaced.
+_CHECKED_SETTINGS = ("omit_turns", "timezone")
+
+
+class Edit(NamedTuple):
+    """A string's new text, and the kind and line of each thing removed from it."""
+
+    text: str
+    removed: list[tuple[str, int | None]]
+
+
+@cache
+def _open_fields(cls: type) -> tuple[str, ...]:
+    """The fields that can hold free text: all but those that only take fixed words."""
+    if issubclass(cls, msgspec.Struct):
+        names = [name for name in cls.__struct_fields__ if not (issubclass(cls, Table) and name in _CHECKED_SETTINGS)]
+    elif dataclasses.is_dataclass(cls):
+        names = [field.name for field in dataclasses.fields(cls)]
+    else:
+        raise TypeError(f"cannot redact a value of type {cls.__name__}")
+    hints = get_type_hints(cls)
+    return tuple(name for name in names if not _is_closed(hints[name]))
+
+
+def _is_closed(hint: Any) -> bool:
+    if get_origin(hint) is Literal or hint in _WORDLESS or hint is ...:
+        return True
+    return bool(get_args(hint)) and all(map(_is_closed, get_args(hint)))
+
+
+class Leaves:
+    """The distinct strings of a value, and the pairs of them that mean more together than apart."""
+
+    def __init__(self, value: object) -> None:
+        self.strings: dict[str, None] = {}
+        self.entries: dict[tuple[str, str], None] = {}
+        """A dictionary's key with a value under it."""
+        self.neighbours: dict[tuple[str, ...], None] = {}
+        """Passages that follow one another with nothing between."""
+        self.has_images = False
+        self._visit(value)
+
+    def _visit(self, value: Any, key: str = "") -> None:
+        cls = type(value)
+        if isinstance(value, str | PurePath) or cls is int or cls is float:
+            self.strings[text := str(value)] = None
+            if key:
+                self.entries[key, text] = None
+        elif cls in _WORDLESS:
+            pass
+        elif isinstance(value, tuple | list):
+            for item, before in zip(value, (None, *value), strict=False):
+                self._visit(item, key)
+                if key and isinstance(before, str) and isinstance(item, str) and before.startswith("--"):
+                    self.entries[before, item] = None
+        elif isinstance(value, dict):
+            for name, item in value.items():
+                self._visit(name)
+                label = value.get("name", value.get("key")) if name == "value" else None
+                self._visit(item, label if isinstance(label, str) else str(name))
+        else:
+            if cls is Transcript:
+                self._find_neighbours(value)
+            strings = self.strings
+            for name in _open_fields(cls):
+                if not (item := getattr(value, name)):
+                    continue
+                if type(item) is str:
+                    strings[item] = None
+                elif cls is File and name == "data":
+                    self.has_images = True
+                else:
+                    self._visit(item)
+
+    def _find_neighbours(self, transcript: Transcript) -> None:
+        runs: list[list[str]] = []
+        last = None
+        for message in transcript.messages:
+            for part in message.content if isinstance(message, UserMessage | AgentMessage) else (message,):
+                sort = (type(message), type(part))
+                if isinstance(part, Text | Reasoning):
+                    if sort != last:
+                        runs.append([])
+                    runs[-1].append(part.text)
+                last = sort
+        self.neighbours |= {tuple(run): None for run in runs if len(run) > 1}
+
+
+class Rewriter:
+    """Puts edited strings and cleaned images into a value. Whatever holds neither is shared, not copied."""
+
+    def __init__(self, edits: Mapping[str, Edit], taken: Mapping[str, None], *, images: bool) -> None:
+        self.findings: list[Finding] = []
+        self._edits, self._taken = edits, taken
+        self._images: dict[bytes, tuple[bytes, str]] | None = {} if images else None
+        self._ids: dict[str, str] = {}
+        self._serial = 0
+
+    def rewrite(self, value: Any, within: str = "", field: str = "") -> Any:
+        cls = type(value)
+        if isinstance(value, str | PurePath) or cls is int or cls is float:
+            if not (edit := self._edits.get(str(value))):
+                return value
+            self._note(edit.removed, within + field)
+            return cls(edit.text) if isinstance(value, PurePath) else edit.text
+        if cls in _WORDLESS:
+            return value
+        if isinstance(value, tuple | list):
+            return _same_or_new(value, [self.rewrite(item, within, field) for item in value])
+        if isinstance(value, dict):
+            return self._dict(value, within, field)
+        return self._record(value, within)
+
+    def _dict(self, value: dict[Any, Any], within: str, field: str) -> dict[Any, Any]:
+        result: dict[Any, Any] = {}
+        for key, item in value.items():
+            name = self.rewrite(key, within, field)
+            if name is not key and (name in result or name in value):
+                name = f"{name} ({len(result) + 1})"
+            result[name] = self.rewrite(item, within, field)
+        return value if all(key in result and result[key] is item for key, item in value.items()) else result
+
+    def _record(self, value: Any, within: str) -> Any:
+        cls = type(value)
+        changes: dict[str, Any] = {}
+        for name in _open_fields(cls):
+            old = getattr(value, name)
+            if not old or (type(old) is str and old not in self._edits):
+                continue
+            if cls is File and name == "data":
+                continue
+            if cls is Transcript and name == "messages":
+                new = _same_or_new(old, [self._record(item, f"{within}turn {turn}, ") for turn, item in numbered(old)])
+            else:
+                new = self.rewrite(old, within + "subagent " * (name == "subagent"), _label(cls, name))
+            if new is not old:
+                changes[name] = self._fitted(cls, name, old, new)
+        if cls is File and value.data:
+            changes |= self._image(value, within)
+        if not changes:
+            return value
+        copy = msgspec.structs.replace if isinstance(value, msgspec.Struct) else dataclasses.replace
+        return copy(value, **changes)
+
+    def _fitted(self, cls: type, name: str, old: Any, new: Any) -> Any:
+        """Keep what later stages rely on: an id is an anchor, and each line of a diff starts with its sign."""
+        if name == "id" and isinstance(old, str):
+            while old not in self._ids:
+                self._serial += 1
+                if (anchor := f"redacted-{self._serial}") not in self._taken:
+                    self._ids[old] = anchor
+            return self._ids[old]
+        if cls is Hunk and name == "text":
+            lines = zip(old.split("\n"), new.split("\n"), strict=True)
+            return "\n".join(was[0] + now if was[:1] in (" ", "+", "-") and now[:1] != was[0] else now for was, now in lines)
+        return new
+
+    def _image(self, file: File, within: str) -> dict[str, Any]:
+        if self._images is None:
+            return {}
+        from ssg.redact.images import clean_image
+
+        if file.data not in self._images:
+            self._images[file.data] = clean_image(file.data)
+        data, media_type = self._images[file.data]
+        name = edit.text if (edit := self._edits.get(file.name)) else file.name
+        self.findings.append(Finding(IMAGE if data else BROKEN_IMAGE, f"{within}file {name}".strip()))
+        if not data:
+            return {"data": b""}
+        return {} if (data, media_type) == (file.data, file.media_type) else {"data": data, "media_type": media_type}
+
+    def _note(self, removed: Iterable[tuple[str, int | None]], place: str) -> None:
+        first: dict[str, int | None] = {}
+        counts: Counter[str] = Counter()
+        for kind, line in removed:
+            first.setdefault(kind, line)
+            counts[kind] += 1
+        self.findings += (Finding(kind, place or "file name or warning", counts[kind], first[kind]) for kind in first)
+
+
+@cache
+def _label(cls: type, field: str) -> str:
+    owner = getattr(getattr(cls, "__struct_config__", None), "tag", None) or cls.__name__.lower()
+    return field if owner == field else f"{owner} {field}"
+
+
+def _same_or_new(old: Any, items: list[Any]) -> Any:
+    if all(was is now for was, now in zip(old, items, strict=True)):
+        return old
+    return getattr(type(old), "_make", type(old))(items)
