@@ -1,8 +1,34 @@
+"""Markdown to HTML that is safe to publish.
+
+A message longer than `MAX_TEXT` characters, or one that takes the parser more steps than its size warrants (see
+`parser`), is shown as it was typed.
+"""
+
+import re
+
 from markupsafe import Markup
-from ssg.rendering.text.console import plain
+
+from ssg.rendering.text.characters import clean_prose, escape_text
+
+MAX_TEXT = 500_000
+
+# One line of ordinary words needs no parser, nor the time that importing it takes.
+_SENTENCE = re.compile(r"""[A-Za-z](?:[A-Za-z0-9,;?!'"()/%=+’—-]| (?! )|:(?!/)|(?<![Ww]{3})\.)*+(?<! )""")
 
 
 def markdown(text: str, *, breaks: bool = False, heading_base: int = 2) -> Markup:
-    from markdown_it import MarkdownIt
+    """Render one message. `breaks` keeps line breaks and spacing as typed; `#` becomes `h{heading_base + 1}`."""
+    text = clean_prose(text)
+    if not text.strip():
+        return Markup()
+    if _SENTENCE.fullmatch(text):
+        return Markup(f"<p>{text}</p>\n")
+    if len(text) <= MAX_TEXT:
+        from ssg.rendering.text.blocks import render_blocks
+        from ssg.rendering.text.budget import OverBudgetError
 
-    return Markup(MarkdownIt("js-default", {"breaks": breaks}).disable("image").render(plain(text)))
+        try:
+            return Markup(render_blocks(text, breaks, heading_base))
+        except OverBudgetError:
+            pass
+    return Markup(f'<pre class="code wrap" tabindex="0"><code>{escape_text(text)}</code></pre>\n')
