@@ -1,0 +1,53 @@
+"""`ssg build`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ssg.cli.options import config_option, display_options, format_option, privacy_options, settings_from
+from ssg.cli.outcome import counted, finish, report_option, strict_option
+from ssg.cli.progress import progress_bar
+from ssg.site import build
+
+
+@click.command("build", short_help="Build a site from a folder of logs.")
+@click.argument("content", required=False, type=click.Path(path_type=Path))
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="The site's folder. Default: site_out.")
+@display_options
+@privacy_options
+@click.option("--base-url", metavar="URL", help="Where the site will be, for canonical links and a sitemap.")
+@click.option("--all", "everything", is_flag=True, help="Build every conversation of a ChatGPT or Claude.ai export.")
+@format_option
+@strict_option
+@report_option
+@click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Use at most N processes. Default: one per core."
+)
+@config_option
+def command(
+    content: Path | None,
+    config: Path | None,
+    everything: bool,
+    format: str | None,
+    strict: bool,
+    report: bool,
+    jobs: int | None,
+    **flags: Any,
+) -> None:
+    """Build a site from CONTENT, a folder of logs or one log. Default: content.
+
+    Only what changed is built again. Pages whose log is gone are removed; files that ssg did not write are left alone.
+    """
+    settings = settings_from(config, content, **flags)
+    with progress_bar("Building") as progress:
+        result = build(settings, all=everything, format=format or "", jobs=jobs, progress=progress)
+    kept = len(result.pages) - result.rebuilt
+    notes = [
+        *([f"{kept:,} unchanged"] if kept else []),
+        *([f"{counted(result.drafts, 'draft')} left out"] if result.drafts else []),
+    ]
+    done = f"Built {counted(len(result.pages), 'page')} in {settings.output}" + (
+        f" ({', '.join(notes)})" if notes else ""
+    )
+    finish(done, result.problems, result.findings, strict=strict, report=report)

@@ -1,0 +1,39 @@
+"""How `build` and `page` end: warnings, the report, one line of result, and the exit status."""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from ssg.cli import console
+from ssg.errors import Problem
+from ssg.redact import Finding, report_line, summary
+
+strict_option = click.option("--strict", is_flag=True, help="Exit with status 1 on a warning too.")
+report_option = click.option(
+    "--report", is_flag=True, help="List what was redacted (kind, file and place, never the value) and every image."
+)
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as `1 page` or `2,000 pages`."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def finish(
+    done: str, problems: Sequence[Problem], findings: Sequence[tuple[str, Finding]], *, strict: bool, report: bool
+) -> None:
+    """Tell what happened, ending with `done` and the counts, and exit with status 1 if that was not good enough."""
+    if report:
+        for file, finding in findings:
+            console.say(report_line(file, finding).replace("\n", "\\n"))
+    for problem in problems:
+        console.report(problem)
+    errors = sum(problem.severity == "error" for problem in problems)
+    warnings = len(problems) - errors
+    faults = ", ".join(counted(number, noun) for number, noun in ((errors, "error"), (warnings, "warning")) if number)
+    if strict and warnings and not errors:
+        faults += ", which --strict does not allow"
+    console.say("; ".join(filter(None, (done, summary(finding for _, finding in findings), faults))) + ".")
+    if errors or (strict and warnings):
+        sys.exit(1)

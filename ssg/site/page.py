@@ -1,0 +1,130 @@
+"""From a transcript as it was read to one that is fit to publish. Every page, of a site or alone, comes through here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from ssg.errors import Problem
+from ssg.model import Text, Transcript, UserMessage
+from ssg.redact import Finding, omit, redact
+from ssg.rendering import Page
+from ssg.settings import PageSettings, Settings, for_page
+from ssg.site.urls import conversation_name, url_for
+
+_NO_SETTINGS = PageSettings()
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """A transcript and all that is shown or said about it, redacted together."""
+
+    transcript: Transcript
+    page: Page
+    settings: Settings
+    """The settings that hold for this page."""
+    name: str
+    warnings: tuple[Problem, ...]
+    findings: tuple[Finding, ...]
+    paths: tuple[str, ...]
+
+
+def prepare(
+    transcript: Transcript,
+    settings: Settings,
+    page_settings: PageSettings = _NO_SETTINGS,
+    *,
+    name: str = "",
+    warnings: Sequence[Problem] = (),
+    paths: Sequence[str] = (),
+    several: bool = False,
+    live: bool = False,
+) -> Prepared:
+    """Redact `transcript`, leave out what the settings ask, and describe its page.
+
+    `name` is the log's path in the content folder. If it has `several` conversations, their pages share a folder.
+    `paths` are any other names that the caller means to keep.
+    """
+    settings = for_page(settings, page_settings)
+    own = page_settings
+    labels = {
+        "title": "" if several else own.title,
+        "description": own.description,
+        "slug": own.slug,
+        "file name": name,
+    }
+    (transcript, labels, tags, warnings, paths), findings = redact(
+        (transcript, labels, own.tags, tuple(warnings), tuple(paths)), settings.redact
+    )
+    transcript = omit(transcript, settings.omit, settings.omit_turns)
+    path = _stem(labels["file name"], name)
+    if labels["slug"]:
+        path = f"{path.rpartition('/')[0]}/{labels['slug'].removesuffix('.html')}"
+    if several:
+        path = f"{path}/{conversation_name(title_of(transcript), transcript.id)}"
+    page = Page(
+        url=url_for(path),
+        title=labels["title"],
+        description=labels["description"],
+        tags=tags,
+        date=own.date,
+        draft=own.draft,
+        unlisted=own.unlisted,
+        live=live,
+    )
+    return Prepared(transcript, page, settings, labels["file name"], warnings, findings, paths)
+
+
+def public_settings(settings: Settings) -> tuple[Settings, tuple[Finding, ...]]:
+    """`settings` with the site's own title and description redacted."""
+    if (settings.title, settings.description) == (Settings().title, ""):
+        return settings, ()
+    shown, findings = redact({"title": settings.title, "description": settings.description}, settings.redact)
+    return replace(settings, **shown), findings
+
+
+def single_file(
+    transcript: Transcript,
+    settings: Settings,
+    page_settings: PageSettings = _NO_SETTINGS,
+    *,
+    name: str = "",
+    warnings: Sequence[Problem] = (),
+    several: bool = False,
+) -> tuple[str, Prepared]:
+    """One self-contained page, and what went into it."""
+    from ssg.rendering import Renderer, load_theme
+
+    theme = load_theme(settings.theme, settings.theme_options)
+    settings, _ = public_settings(settings)
+    ready = prepare(transcript, settings, page_settings, name=name, warnings=warnings, several=several)
+    return Renderer(theme, settings).single_file(ready.transcript, ready.page, ready.settings), ready
+
+
+def title_of(transcript: Transcript) -> str:
+    """The log's own title, or else its first prompt."""
+    prompts = (
+        part.text
+        for message in transcript.messages
+        if isinstance(message, UserMessage)
+        for part in message.content
+        if isinstance(part, Text) and part.text.strip()
+    )
+    return transcript.title or next(prompts, "").strip()
+
+
+def is_chosen(transcript: Transcript, choice: str) -> bool:
+    """Whether `choice` is this conversation's id or a part of its title, in any letter case."""
+    words = " ".join(choice.casefold().split())
+    return bool(words) and (
+        words == transcript.id.casefold() or words in " ".join(title_of(transcript).casefold().split())
+    )
+
+
+def _stem(redacted: str, name: str) -> str:
+    """A redacted name without the extension that it had, if redaction left that."""
+    for _ in range(2 if name.lower().endswith(".zst") else 1):
+        stem, dot, extension = name.rpartition(".")
+        if stem and "/" not in extension and redacted.endswith(dot + extension):
+            name, redacted = stem, redacted.removesuffix(dot + extension)
+    return redacted

@@ -1,0 +1,81 @@
+"""Telling, quickly and exactly, whether a file or folder is as it was."""
+
+import hashlib
+import os
+import stat
+import time
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+_FINE_TICK_NS = 50_000_000
+_COARSE_TICK_NS = 2_000_000_000  # A file system that keeps whole seconds may keep only the even ones.
+
+
+def digest(data: bytes) -> str:
+    """A name for these bytes."""
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def digest_of(*values: Any) -> str:
+    """A name for any nest of structs and plain values."""
+    return digest(msgspec.msgpack.encode(values, enc_hook=str))
+
+
+def name_digest(name: str) -> str:
+    """A stand-in for a path that must not be written down."""
+    return digest(name.encode(errors="surrogatepass"))
+
+
+class Stamp(msgspec.Struct, array_like=True):
+    """What a path held, and the times and size that vouch for it."""
+
+    content: str
+    """The digest of the file's bytes or the folder's names; empty if there was nothing to read."""
+    status: tuple[int, ...] = ()
+    """Empty if the path was written so lately that a further write might leave its times the same."""
+
+    @classmethod
+    def take(cls, path: str, content: str = "", *, root: str = "") -> "Stamp":
+        """Stamp `path` as it is now. A caller that has just written it gives the digest. Outside `root` nothing is read."""
+        now = time.time_ns()
+        try:
+            info = os.stat(path)
+            content = content or ("outside" if root and not is_inside(path, root) else _content(path, info))
+        except OSError:
+            return cls("")
+        tick = _FINE_TICK_NS if info.st_mtime_ns % 1_000_000_000 else _COARSE_TICK_NS
+        settled = all(abs(now - written) > tick for written in (info.st_mtime_ns, info.st_ctime_ns))
+        return cls(content, status(info) if settled else ())
+
+    def holds(self, path: str, *, root: str = "") -> bool:
+        """Whether `path` has the same content still. It is read only if its times cannot tell."""
+        try:
+            if status(os.stat(path)) == self.status:
+                return True
+        except OSError:
+            return not self.content
+        current = Stamp.take(path, root=root)
+        if current.content == self.content:
+            self.status = current.status
+        return current.content == self.content
+
+
+def status(info: os.stat_result) -> tuple[int, ...]:
+    """The facts about a file that a write or a replacement changes."""
+    return info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino & 0x7FFF_FFFF_FFFF_FFFF
+
+
+def is_inside(path: str | Path, root: str | Path) -> bool:
+    """Whether `path`, with its links followed, lies in `root`."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
+
+
+def _content(path: str, info: os.stat_result) -> str:
+    if stat.S_ISDIR(info.st_mode):
+        return name_digest("/".join(["", *sorted(os.listdir(path))]))
+    if not stat.S_ISREG(info.st_mode) or info.st_size > 2 << 30:  # No reader takes these, so do not wait on them.
+        return digest_of(status(info))
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]

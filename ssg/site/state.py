@@ -1,0 +1,100 @@
+"""What one build remembers for the next. It holds redacted text and digests only, and all of it can be made again."""
+
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from ssg.cache import cache_folder
+from ssg.errors import Problem
+from ssg.redact import Finding
+from ssg.rendering import Entry
+from ssg.site.stamps import Stamp, digest, digest_of, name_digest
+
+SITES_KEPT = 20
+
+
+class Built(msgspec.Struct, array_like=True):
+    """One transcript's page."""
+
+    wish: str
+    """The URL that it asked for, which is not the one it has if another page came first."""
+    entry: Entry
+    files: dict[str, str]
+    """The digest of each file that it needs, by path in the site."""
+
+
+class Record(msgspec.Struct, array_like=True):
+    """What came of one source."""
+
+    key: str = ""
+    """The digest of the settings and code that it was made with; empty if it must be made again in any case."""
+    name: str = ""
+    inputs: dict[str, Stamp] = {}
+    """What was read, by path from the log's folder, with the log's own name masked."""
+    pages: list[Built] = []
+    problems: list[Problem] = []
+    findings: list[Finding] = []
+    draft: bool = False
+    has_slug: bool = False
+
+
+class Part(msgspec.Struct, array_like=True):
+    """Files that are made from all the pages together: the indexes, or the search index."""
+
+    key: str = ""
+    files: dict[str, str] = {}
+    findings: list[Finding] = []
+
+
+class State(msgspec.Struct, array_like=True):
+    """One site. Each piece is checked against the disk before it is used, so an old state is never wrong."""
+
+    records: dict[str, Record] = {}
+    """By the digest of the source's name."""
+    site: Part = msgspec.field(default_factory=Part)
+    search: Part = msgspec.field(default_factory=Part)
+    stamps: dict[str, Stamp] = {}
+
+
+class StateFile:
+    """The saved state of one output folder."""
+
+    def __init__(self, output: Path) -> None:
+        self._path = cache_folder("sites") / name_digest(str(output.resolve()))
+        self._saved = b""
+
+    def load(self) -> State:
+        """The state as last saved, or an empty one if that is missing or damaged."""
+        with suppress(OSError, msgspec.DecodeError):
+            self._saved = self._path.read_bytes()
+            if self._saved[:32] == digest(self._saved[32:]).encode():
+                return msgspec.msgpack.decode(self._saved[32:], type=State)
+        return State()
+
+    def save(self, state: State) -> None:
+        """Save `state`, and forget the sites that were built longest ago. A cache that cannot be written is let be."""
+        body = msgspec.msgpack.encode(state)
+        data = digest(body).encode() + body
+        with suppress(OSError):
+            if data == self._saved:
+                return self._path.touch()
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.touch(mode=0o600)  # It names the unlisted pages.
+            self._path.write_bytes(data)
+            self._saved = data
+            for old in sorted(self._path.parent.iterdir(), key=lambda file: file.stat().st_mtime)[:-SITES_KEPT]:
+                old.unlink()
+
+
+@cache
+def code_version() -> str:
+    """A digest of Python's version, ssg's own code and the versions of the installed libraries."""
+    code = [digest(file.read_bytes()) for file in sorted(Path(__file__).parent.parent.rglob("*.py"))]
+    libraries = {
+        name for folder in filter(os.path.isdir, sys.path) for name in os.listdir(folder) if name.endswith("-info")
+    }
+    return digest_of(sys.version, code, sorted(libraries))

@@ -1,0 +1,88 @@
+"""Readable URLs that are safe on every system and host, and never the same for two pages."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import count
+
+from ssg.site.stamps import name_digest
+
+_MAX_BYTES = 120
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?=\.|$)", re.IGNORECASE)
+_TOP_PAGES = ("404", "search")
+_TOP_FOLDERS = ("assets", "pagefind", "sitemap.xml")
+
+
+def slug(text: str) -> str:
+    """One name for a file or folder. Letters and digits of any script stay, as do `-`, `_` and `.`."""
+    kept = "".join(char if _is_safe(char) else " " for char in unicodedata.normalize("NFC", text))
+    words = kept.split()
+    if words != [kept]:
+        words = [word.strip("-") for word in words]
+    # Hosts hide names that start with a dot or an underscore, and Windows drops a last dot.
+    name = "-".join(filter(None, words)).lstrip("._").rstrip(".")
+    if len(name.encode()) > _MAX_BYTES:
+        name = f"{name.encode()[: _MAX_BYTES - 7].decode(errors='ignore')}-{name_digest(name)[:6]}"
+    return _DEVICE.sub(r"\1_", name, count=1) if _DEVICE.match(name) else name or "untitled"
+
+
+def url_for(path: str) -> str:
+    """The URL that a page asks for: `a/b.html` for `a/b`."""
+    *folders, name = [slug(part) for part in path.split("/") if part not in ("", ".", "..")] or [slug("")]
+    folders = [f"{folder[:-5]}-html" if folder.lower().endswith(".html") else folder for folder in folders]
+    if folders and fold(folders[0]) in _TOP_FOLDERS:
+        folders[0] += "-2"
+    return "/".join([*folders, f"{name}.html"])
+
+
+def conversation_name(title: str, identity: str) -> str:
+    """The name of one conversation in its file's folder. It owes nothing to its place, so the file can grow."""
+    words = re.sub(r"['’]", "", title[:200].lower()).replace(".", " ")
+    name = slug(words)
+    if len(name) > 60:
+        name = name[:61].rpartition("-")[0] or name[:60]
+    return f"{name}-{name_digest(identity)[:6]}" if identity else name
+
+
+def assign(wishes: Sequence[str]) -> list[str]:
+    """A URL for each wish. The first to ask has it; the others get a number. Letter case tells no two apart."""
+    spellings: dict[str, str] = {}
+    wishes = [_respelt(wish, spellings) for wish in wishes]
+    asked = set(map(fold, wishes))
+    taken: set[str] = set()
+    numbers: dict[str, count[int]] = {}
+    urls = []
+    for wish in wishes:
+        url = wish
+        if fold(wish) in taken or is_reserved(wish):
+            numbered = (f"{wish.removesuffix('.html')}-{n}.html" for n in numbers.setdefault(fold(wish), count(2)))
+            url = next(url for url in numbered if fold(url) not in asked)
+            asked.add(fold(url))
+        taken.add(fold(url))
+        urls.append(url)
+    return urls
+
+
+def is_reserved(url: str) -> bool:
+    """Whether one of the site's own pages has this URL."""
+    path = fold(url).removesuffix(".html")
+    return path in _TOP_PAGES or path.rpartition("/")[2] == "index"
+
+
+def fold(url: str) -> str:
+    """The form in which two URLs are equal if any file system takes them for the same."""
+    return url.lower() if url.isascii() else unicodedata.normalize("NFD", url.upper().casefold())
+
+
+def _respelt(url: str, spellings: dict[str, str]) -> str:
+    """`url` with each folder spelt as it was first met."""
+    *folders, name = url.split("/")
+    path = ""
+    for folder in folders:
+        path = spellings.setdefault(fold(f"{path}{folder}/"), f"{path}{folder}/")
+    return path + name
+
+
+def _is_safe(char: str) -> bool:
+    category = unicodedata.category(char)
+    return char in "-_." or category[0] in "LMN" or (category == "So" and char != "\ufffd")
