@@ -1,4 +1,6 @@
-"""A count of work, so that giving up on a text never depends on the speed of the machine."""
+"""Limits on the work that one text may take."""
+
+from time import thread_time
 
 
 class OverBudgetError(Exception):
@@ -6,6 +8,8 @@ class OverBudgetError(Exception):
 
 
 class Budget:
+    """A count of steps, so that giving up does not depend on the speed of the machine."""
+
     __slots__ = ("left",)
 
     def __init__(self, steps: int) -> None:
@@ -14,4 +18,31 @@ class Budget:
     def spend(self, steps: int = 1) -> None:
         self.left -= steps
         if self.left < 0:
+            raise OverBudgetError
+
+
+class Watch(Budget):
+    """A budget that also watches this thread's CPU time, as the steps inside a regular expression cannot be counted.
+
+    The longest gap between two checks is forgiven: it may have been an import or the garbage collector.
+    """
+
+    __slots__ = ("_last", "_longest", "_until", "depth")
+
+    BATCH = 32
+
+    def __init__(self, steps: int, seconds: float) -> None:
+        super().__init__(steps)
+        self.depth = 0  # How many lexers are running within each other.
+        self._last = thread_time()
+        self._until = self._last + seconds
+        self._longest = 0.0
+
+    def check(self) -> None:
+        """Call this after every `BATCH` steps."""
+        self.spend(self.BATCH)
+        now = thread_time()
+        self._longest = max(self._longest, now - self._last)
+        self._last = now
+        if now - self._longest > self._until:
             raise OverBudgetError

@@ -1,10 +1,85 @@
-from markupsafe import Markup, escape
-from ssg.rendering.text.console import plain
+"""Source code as HTML, with a span for each coloured stretch and nothing else.
+
+Code stays uncoloured if its language is not in `languages.LANGUAGES`, if it is longer than `MAX_CODE` characters, if
+it has a line longer than `MAX_LINE`, or if it takes the lexer more than 10 steps a character. The last resort,
+for text on which a lexer's patterns backtrack, is a clock: one second of CPU time and five more for each million
+characters, which is over twenty times what code takes.
+"""
+
+from functools import lru_cache
+
+from markupsafe import Markup
+
+from ssg.rendering.text.characters import clean_code, escape_text, keep_first_newline
+from ssg.rendering.text.languages import find_language
+
+MAX_CODE = 500_000
+MAX_LINE = 2_000
+
+# Control characters, which clean code never holds, stand for the tags until the text has been escaped in one go.
+_CLOSE = "\x00"
+_OPEN = {name: chr(point) for point, name in enumerate(("k", "s", "c", "n", "f", "t", "a", "gi", "gd", "gh"), 14)}
+_TAGS = ((_CLOSE, "</span>"), *((mark, f'<span class="{name}">') for name, mark in _OPEN.items()))
 
 
 def highlight(code: str, *, language: str = "", path: str = "") -> Markup:
-    return escape(plain(code))
+    """The inside of a `<pre>`. The language is found by its name or, failing that, by the file's."""
+    return Markup(keep_first_newline(_html(code, language, path, by_line=False)))
 
 
 def highlight_lines(code: str, *, language: str = "", path: str = "") -> list[Markup]:
-    return [escape(plain(line)) for line in code.split("\n")]
+    """One entry for each of `code.split("\\n")`, with its tags balanced."""
+    # Markup's own constructor looks for `__html__` first, which takes as long as all the rest for a short line.
+    return [str.__new__(Markup, line) for line in _html(code, language, path, by_line=True).split("\n")]
+
+
+def _html(code: str, name: str, path: str, *, by_line: bool) -> str:
+    code = clean_code(code)
+    if not (name or path) or len(code) > MAX_CODE or not (language := find_language(name, path)):
+        return escape_text(code)
+    return (_remember_short if len(code) <= 4_000 else _remember_long)(code, language, by_line)
+
+
+def _colour(code: str, language: str, by_line: bool) -> str:
+    from ssg.rendering.text.lexing import coloured_spans
+
+    if len(code) > MAX_LINE and max(map(len, code.split("\n"))) > MAX_LINE:
+        return escape_text(code)
+    try:
+        spans = coloured_spans(code if code.endswith("\n") else code + "\n", language)
+    except Exception:  # Over budget, or a fault in a lexer: neither is worth a page.
+        return escape_text(code)
+    html = escape_text(_marked(code, spans, by_line))
+    for mark, tag in _TAGS:
+        html = html.replace(mark, tag)
+    return html
+
+
+# Two sizes, so that the memory that they hold is bounded.
+_remember_short = lru_cache(maxsize=512)(_colour)
+_remember_long = lru_cache(maxsize=16)(_colour)
+
+
+def _marked(code: str, spans: list[tuple[int, int, str]], by_line: bool) -> str:
+    """The code with marks round its spans. Those of one class with only spacing between them become one."""
+    joined: list[tuple[int, int, str]] = []
+    first, last, current = 0, 0, ""
+    for start, end, name in spans:
+        if name != current or (start > last and not code[last:start].isspace()):
+            joined.append((first, last, current))
+            first, current = max(start, last), name
+        last = max(end, last)
+    joined.append((first, last, current))
+
+    pieces: list[str] = []
+    position = 0
+    for start, end, name in joined:
+        if not (text := code[start:end].rstrip("\n")) or text.isspace():
+            continue
+        mark, before, position = _OPEN[name], code[position:start], start + len(text)
+        if by_line and "\n" in text:
+            pieces += before, "\n".join(f"{mark}{line}{_CLOSE}" if line.strip() else line for line in text.split("\n"))
+        else:
+            pieces += before, mark, text, _CLOSE
+    pieces.append(code[position:])
+    return "".join(pieces)
