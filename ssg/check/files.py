@@ -1,0 +1,77 @@
+"""Hold one file to the rules that need no other file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from json import detect_encoding
+from pathlib import Path
+
+from ssg.check import references, safety, secrets, structure
+from ssg.check.document import Document
+from ssg.check.findings import Fault, fault, quote
+from ssg.check.markup import attribute
+from ssg.check.references import Reference
+from ssg.errors import SourceError
+from ssg.settings import RedactSettings
+
+PAGE_SUFFIXES = (".html", ".htm")
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """All that is kept of a file, so that only one page's tree is in memory at a time."""
+
+    faults: list[Fault] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+    anchors: frozenset[str] = frozenset()
+    kind: str = ""
+    base: str = ""
+    """The `href` of `<base>`."""
+    canonical: str = ""
+
+
+def read_text(file: Path) -> str:
+    try:
+        data = file.read_bytes()
+    except OSError as error:
+        raise SourceError(f"cannot be read: {error.strerror}", file) from error
+    return data.decode(detect_encoding(data), "replace")
+
+
+def is_page(file: Path) -> bool:
+    return file.suffix.lower() in PAGE_SUFFIXES
+
+
+def scan_file(file: Path, skip: frozenset[str], redact: RedactSettings) -> Scan:
+    text = read_text(file)
+    if is_page(file):
+        return scan_page(text, skip, redact)
+    faults = [] if "secret" in skip or "\0" in text else list(secrets.in_text(text, redact))
+    return Scan(faults, list(references.in_css(text)) if file.suffix.lower() == ".css" else [])
+
+
+def scan_page(html: str, skip: frozenset[str], redact: RedactSettings) -> Scan:
+    document = Document.without_colours(html)
+    anchors: dict[str, int] = {}
+    faults = [*structure.faults(document), *safety.faults(document, skip), *_ids(document, anchors)]
+    if "secret" not in skip:
+        faults.extend(secrets.in_page(document, redact))
+    names = (attribute(tag, "name") for tag in document.by_tag["a"])
+    canonical = (tag for tag in document.by_tag["link"] if attribute(tag, "rel").lower() == "canonical")
+    return Scan(
+        faults,
+        list(references.in_page(document)),
+        frozenset({"", "top", *anchors, *names}),
+        document.kind,
+        next((attribute(tag, "href") for tag in document.by_tag["base"]), ""),
+        next((attribute(tag, "href") for tag in canonical), ""),
+    )
+
+
+def _ids(document: Document, lines: dict[str, int]) -> Iterator[Fault]:
+    """Note the line of each id in `lines`, and report those that are there already."""
+    for tag in document.tags:
+        name = attribute(tag, "id")
+        if name in lines:
+            yield fault(tag, "unique-id", f"the id {quote(name)} once", f"it also on line {lines[name]}")
+        elif name:
+            lines[name] = tag.sourceline or 1

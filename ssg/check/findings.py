@@ -1,0 +1,79 @@
+"""The rules by name, and what breaking one looks like."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bs4 import Tag
+
+from ssg.errors import UsageError, suggest
+
+RULES = {
+    "page": "A page has a `main` of a known kind; a transcript has a layout and a title.",
+    "turn": "A turn is an `article` of the user or the agent, with an id; a user's has a prompt.",
+    "turn-heading": "A turn's header has a heading and a permalink to the turn.",
+    "container": "A turn's steps and narration are in one container, before its answers.",
+    "step-count": "The container's `N steps` is the number of runs in it.",
+    "runs": "Two steps of one kind are never adjacent, and no step is inside another.",
+    "call": "A call names its tool and stands in a step.",
+    "status": "A turn, call or read group has a known status.",
+    "failure-count": "Each summary above failed calls says how many there are.",
+    "read-group": "A read group has two or more reads, each with a path and no further fold.",
+    "read-count": "`Read N files` is the number of different paths.",
+    "read-status": "A read group's status, label and error mark agree with its reads.",
+    "fold-summary": "A fold starts with a summary that has text.",
+    "fold-body": "A fold has something in it.",
+    "fold-open": "No fold is open at rest.",
+    "unique-id": "No id is used twice on a page.",
+    "link": "A link within the site is relative and leads to a file.",
+    "anchor": "A link's `#fragment` names an element.",
+    "asset": "A stylesheet, image or font is linked relatively and exists.",
+    "script": "There is no script, except on the search page.",
+    "event-handler": "There is no `on...` attribute.",
+    "javascript-link": "No URL runs code.",
+    "outside-request": "Neither a page nor its CSS loads anything from another host.",
+    "csp": "A Content-Security-Policy forbids scripts and outside requests.",
+    "secret": "No text or attribute holds what redaction would remove.",
+}
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Finding:
+    """One place where a file breaks a rule."""
+
+    file: str
+    line: int
+    rule: str
+    expected: str
+    found: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.rule}: expected {self.expected}, found {self.found}"
+
+
+class Fault(NamedTuple):
+    """A finding, before it is known which file it is in."""
+
+    line: int
+    rule: str
+    expected: str
+    found: str
+
+
+def fault(tag: Tag, rule: str, expected: str, found: object) -> Fault:
+    return Fault(tag.sourceline or 1, rule, expected, str(found))
+
+
+def quote(value: str) -> str:
+    """Text from a page, short enough for a message."""
+    return repr(value if len(value) <= 100 else value[:99] + "…") if value else "none"
+
+
+def rule_names(names: str | Iterable[str]) -> frozenset[str]:
+    """Rule names as people type them: in any letter case, and perhaps several with commas between."""
+    written = names if isinstance(names, str) else ",".join(names)
+    rules = written.lower().replace("_", "-").replace(",", " ").split()
+    for rule in rules:
+        if rule not in RULES:
+            raise UsageError(f"there is no rule '{rule}'. {suggest(rule, RULES)}")
+    return frozenset(rules)

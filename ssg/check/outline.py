@@ -1,0 +1,78 @@
+"""A page's structure as short indented text.
+
+It is made only of what the contract names, and holds no id or time, so it is the same for every theme.
+"""
+
+from bs4 import PageElement, Tag
+
+from ssg.check import markup
+from ssg.check.document import CALL, Document, Node
+
+_WIDTH = 72
+
+
+def outline(document: Document) -> str:
+    lines: list[str] = []
+    stack = [(node, 0) for node in reversed(document.root.children)]
+    while stack:
+        node, depth = stack.pop()
+        if line := describe(node):
+            lines.append("  " * depth + line)
+        stack.extend((child, depth + bool(line)) for child in reversed(node.children))
+    return "\n".join(lines) or f"{document.kind or 'unknown'} page"
+
+
+def describe(node: Node) -> str:
+    """A node's line in the outline, or nothing if it is only a part of another's."""
+    name, detail = _name_and_detail(node)
+    if not name:
+        return ""
+    states = [
+        node["data-status"],
+        node.says("failures"),
+        "unordered" if node["data-order"] == "unknown" else "",
+        *(flag.removeprefix("data-") for flag in ("data-continued", "data-live", "open") if node.has(flag)),
+        "unfolded" if node.is_a("thinking") and node.tag.name != "details" else "",
+    ]
+    state = ", ".join(filter(None, states))
+    return name + (f" [{state}]" if state else "") + (f": {detail}" if detail else "")
+
+
+def title(transcript: Node) -> str:
+    header = transcript.first("transcript-header")
+    heading = header and header.tag.find(markup.HEADINGS)
+    return markup.text(heading) if isinstance(heading, Tag) else ""
+
+
+def _name_and_detail(node: Node) -> tuple[str, str]:
+    if node.is_a("transcript"):
+        return f"transcript ({node['data-layout']})", title(node)
+    if node.is_a("turn"):
+        return ("user", _excerpt(node.first("prompt"))) if node.is_a("turn-user") else ("agent", "")
+    if node.is_a("notice"):
+        return f"notice {node['data-kind']}", ""
+    if node.is_a("reasoning"):
+        return "reasoning", node.says("reasoning-status")
+    if node.is_a("thinking"):
+        return "thinking", node.text_of("thinking-preview", _WIDTH) or _excerpt(node.first("thinking-text"))
+    if node.is_a("read-group"):
+        return "reads", node.says("read-label")
+    if node.is_a(CALL):
+        target = node.text_of("read-path", _WIDTH) if node.is_a("read-file") else node.says("tool-target", _WIDTH)
+        return f"call {node[CALL]}", target
+    if node.is_a("tool-calls-disclosure"):
+        return "tools", node.says("run-label")
+    if node.is_a("card"):
+        return f"card {node['data-kind']}", ""
+    if node.is_a("answer", "narration"):
+        return "answer" if node.is_a("answer") else "narration", _excerpt(node)
+    return next((name for name in ("subagent", "answer-link", "omitted") if node.is_a(name)), ""), ""
+
+
+def _excerpt(node: Node | None) -> str:
+    return markup.text(node.tag, skip=_is_fold, limit=_WIDTH) if node else ""
+
+
+def _is_fold(element: PageElement) -> bool:
+    """A fold within a passage has the theme's own wording."""
+    return isinstance(element, Tag) and element.name == "details"

@@ -1,0 +1,56 @@
+"""The rules that keep a page from running code or calling another host."""
+
+from collections.abc import Iterable, Iterator
+
+from ssg.check.document import Document
+from ssg.check.findings import Fault, fault, quote
+from ssg.check.markup import attribute
+from ssg.check.references import Reference
+
+_DATA_BLOCKS = ("application/json", "application/ld+json")
+_SCRIPT_DIRECTIVES = ("script-src", "script-src-elem", "script-src-attr")
+
+
+def faults(document: Document, skip: frozenset[str]) -> Iterator[Fault]:
+    may_run = document.kind == "search" or "script" in skip
+    for tag in document.tags:
+        if tag.name == "script" and not may_run and attribute(tag, "type").strip().lower() not in _DATA_BLOCKS:
+            yield fault(tag, "script", "no script", "<script>")
+        for name in tag.attrs:
+            if name.startswith("on"):
+                yield fault(tag, "event-handler", "no event handler", f"{quote(name)} on <{tag.name}>")
+            elif name == "srcdoc" and not may_run:
+                yield fault(tag, "script", "no embedded page, which could hold a script", f"srcdoc on <{tag.name}>")
+    yield from _policy(document, scripts=may_run or "event-handler" in skip, hosts="outside-request" in skip)
+
+
+def url_faults(references: Iterable[Reference]) -> Iterator[Fault]:
+    for reference in references:
+        line, use, url = reference
+        scheme = reference.scheme
+        if scheme in ("javascript", "vbscript") or url[:14].lower() == "data:text/html":
+            yield Fault(line, "javascript-link", "a URL that runs no code", quote(url))
+        elif use == "asset" and scheme not in ("", "data", "about"):
+            yield Fault(line, "outside-request", "a file of the site", quote(url))
+
+
+def _policy(document: Document, *, scripts: bool, hosts: bool) -> Iterator[Fault]:
+    """The first policy must do the whole job. It may allow only what a skipped rule allows."""
+    metas = (tag for tag in document.by_tag["meta"] if tag.find_parent("body") is None)
+    meta = next((tag for tag in metas if attribute(tag, "http-equiv").lower() == "content-security-policy"), None)
+    if meta is None:
+        yield Fault(1, "csp", '<meta http-equiv="Content-Security-Policy"> in the head', "none")
+        return
+    directives = [words for part in attribute(meta, "content").lower().split(";") if (words := part.split())]
+    policy = {name: sources for name, *sources in reversed(directives)}
+    if "default-src" not in policy:
+        yield fault(meta, "csp", "a default-src", "none")
+        return
+    policy.setdefault("script-src", policy["default-src"])
+    for name, sources in policy.items():
+        allowed = [source for source in sources if source != "'none'"]
+        outside = [source for source in allowed if not source.startswith("'") and source not in ("data:", "blob:")]
+        if name in _SCRIPT_DIRECTIVES and allowed and not scripts:
+            yield fault(meta, "csp", "a policy that forbids scripts", quote(" ".join([name, *allowed])))
+        elif "-src" in name and outside and not hosts:
+            yield fault(meta, "csp", "a policy that allows no other host", quote(" ".join([name, *outside])))

@@ -1,0 +1,61 @@
+"""The rule that nothing is published which redaction would remove. A finding never holds the value."""
+
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from bs4 import Comment, NavigableString, Tag
+
+from ssg.check.document import Document
+from ssg.check.findings import Fault
+from ssg.check.markup import BLOCKS
+from ssg.settings import RedactSettings
+
+_OURS = frozenset({"class", "d", "viewbox", "points", "integrity"})
+"""Attributes that hold only names of styles, coordinates and hashes."""
+
+
+def in_text(text: str, settings: RedactSettings) -> Iterator[Fault]:
+    from ssg.redact import find_secrets
+
+    for finding in find_secrets(text, settings):
+        yield Fault(finding.line or 1, "secret", "nothing that redaction removes", finding.kind)
+
+
+def in_page(document: Document, settings: RedactSettings) -> Iterator[Fault]:
+    """Scan the text as a reader would copy it, so that colouring cannot hide a key, and then the attributes."""
+    pieces: list[str] = []
+    lines: list[int] = []  # For each line of the scanned text, its line in the file.
+    for line, text, apart in (*_text(document), *_attributes(document)):
+        if apart or not lines:
+            pieces.append("\n" if lines else "")
+            lines.append(line)
+        pieces.append(text)
+        lines.extend(range(line + 1, line + 1 + text.count("\n")))
+    for found in in_text("".join(pieces), settings):
+        yield found._replace(line=lines[min(found.line, len(lines)) - 1])
+
+
+def _text(document: Document) -> Iterator[tuple[int, str, bool]]:
+    """Each string with its line, and whether a reader sees it apart from the one before."""
+    line, apart = 1, False
+    for element in document.soup.descendants:
+        before = element.previous_sibling
+        apart = apart or (isinstance(before, Tag) and before.name in BLOCKS)
+        if isinstance(element, Tag):
+            line = element.sourceline or line
+            apart = apart or element.name in BLOCKS
+        elif isinstance(element, NavigableString):
+            yield line, element, apart or isinstance(element, Comment)
+            line += element.count("\n")
+            apart = isinstance(element, Comment)
+
+
+def _attributes(document: Document) -> Iterator[tuple[int, str, bool]]:
+    seen: set[str] = set()
+    for tag in document.tags:
+        for name, written in tag.attrs.items():
+            value = str(written)
+            if name in _OURS or value in seen or (value.startswith("data:") and ";base64," in value[:100]):
+                continue
+            seen.add(value)
+            yield tag.sourceline or 1, unquote(value) if name in ("href", "src") else value, True

@@ -1,0 +1,64 @@
+"""`ssg check`: hold a built site, or one page, to the HTML contract."""
+
+import json
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from ssg.cli import console
+from ssg.cli.options import config_option, settings_file
+from ssg.errors import Problem
+from ssg.settings import load_settings
+
+
+def _list_rules(ctx: click.Context, _param: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from ssg.check import RULES
+
+        console.emit("\n".join(f"{name:17}{meaning}" for name, meaning in RULES.items()))
+        ctx.exit()
+
+
+@click.command("check")
+@click.argument("out", required=False, type=click.Path(path_type=Path))
+@click.option("--skip", metavar="RULE", multiple=True, help="Switch off a rule, such as script. Repeatable.")
+@click.option(
+    "--format",
+    type=click.Choice(["text", "json"], case_sensitive=False),
+    default="text",
+    help="One finding a line (the default), or JSON for tools.",
+)
+@click.option("--rules", is_flag=True, expose_value=False, callback=_list_rules, help="List the rules and exit.")
+@config_option
+def command(out: Path | None, skip: tuple[str, ...], format: str, config: Path | None) -> None:
+    """Check a built site or one page: structure, links, scripts, outside requests and secrets.
+
+    OUT is a folder or an HTML file; by default, the site's output folder. The exit status is 1 if there are findings,
+    or no page to check.
+    """
+    from ssg.check import check
+
+    settings = load_settings(settings_file(config, out))
+    path = out or Path(settings.output)
+    report = check(path, skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=os.cpu_count() or 1)
+
+    if format == "json":
+        findings = [asdict(finding) for finding in report.findings]
+        console.emit(json.dumps({"ok": report.ok, "pages": report.pages, "findings": findings}, indent=2))
+    elif report.findings:
+        console.emit("\n".join(str(finding).replace("\n", "\\n") for finding in report.findings))
+
+    if report.pages:
+        console.say(f"Checked {_count(report.pages, 'page')}: {_count(len(report.findings), 'finding')}.")
+    else:
+        cause = "holds no page" if path.is_dir() else "is not an HTML page" if path.exists() else "does not exist"
+        advice = "Run `ssg build` first, or name a built site or an .html file."
+        console.report(Problem(f"{cause}, so nothing was checked. {advice}", str(path), severity="error"))
+    sys.exit(0 if report.ok else 1)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'s' * (number != 1)}"

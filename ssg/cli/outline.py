@@ -1,0 +1,48 @@
+"""`ssg outline`: print a page's structure."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ssg.cli import console
+from ssg.cli.options import config_option, display_options, privacy_options, settings_from
+from ssg.errors import UsageError
+from ssg.settings import for_page, load_page_settings
+
+
+@click.command("outline", short_help="Print the structure of a log's page, or of a built page.")
+@click.argument("file", metavar="LOG|PAGE", type=click.Path(path_type=Path))
+@display_options
+@privacy_options
+@config_option
+def command(file: Path, config: Path | None, **flags: Any) -> None:
+    """Print a page's turns, folds, labels and states as indented text.
+
+    Give an HTML page, or a log to see the page that it would make. The outline is the same in every theme and holds no
+    ids or times, so it is the thing to snapshot and diff.
+    """
+    from ssg.check.document import Document
+    from ssg.check.files import is_page, read_text
+    from ssg.check.outline import outline
+
+    if not file.is_file():
+        cause = "is a folder" if file.is_dir() else "is not an ordinary file" if file.exists() else "does not exist"
+        raise UsageError(f"{cause}. Name one log or one HTML page.", file)
+    if is_page(file) and (given := [name for name, value in flags.items() if value]):
+        raise UsageError(f"is already built, so --{given[0].replace('_', '-')} cannot change it. Name its log.", file)
+    document = Document.without_colours(read_text(file) if is_page(file) else _render(file, config, flags))
+    if not document.kind and not document.nodes:
+        raise UsageError("has no transcript in it. Name a page that ssg built, or a log.", file)
+    console.emit(outline(document))
+
+
+def _render(log: Path, config: Path | None, flags: dict[str, Any]) -> str:
+    import msgspec
+
+    import ssg
+
+    own = load_page_settings(log)
+    settings = msgspec.to_builtins(for_page(settings_from(config, log, **flags), own))
+    transcript = ssg.load(log)
+    return ssg.render(msgspec.structs.replace(transcript, title=own.title or transcript.title), **settings)
