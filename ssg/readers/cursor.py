@@ -1,0 +1,191 @@
+"""Cursor's agent transcripts. They hold prompts, text and calls, but no results, ids, model or tokens."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from ssg.model import File, Text, Transcript
+from ssg.readers.common import (
+    MAX_SUBAGENT_DEPTH,
+    Builder,
+    Call,
+    Log,
+    add_blocks,
+    as_dict,
+    as_str,
+    dicts,
+    dig,
+    file_from_url,
+    first,
+    first_str,
+    parse_role,
+    parse_time,
+    parse_todos,
+    tool_kind,
+    user_parts,
+)
+from ssg.readers.common.blocks import content_blocks
+
+Record = dict[str, Any]
+
+_OPENING = re.compile(r"\s*+(?:\[Image\]\s*+)*+<([a-z_]{1,60})(?: [^<>\n]*+)?>")
+_INJECTED = frozenset(
+    """timestamp attached_files image_files external_links user_info rules git_status project_layout agent_skills
+    agent_transcripts manually_attached_skills cursor_commands open_and_recently_viewed_files system_reminder
+    system_notification""".split()  # noqa: SIM905
+)
+_IMAGE = re.compile(r"^\d+\. (.+)", re.M)
+_TASK_ENDED = "Briefly inform the user about the task result"
+
+
+def detect(log: Log) -> bool:
+    records = [record for record in log.head if record.get("role")]
+    return bool(records) and all(
+        isinstance(record.get("message"), dict) and not first(record, "type", "uuid", "sessionId", "content")
+        for record in records[:3]
+    )
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    if log.folder_name == "subagents" and any(map(_is_log, log.list(".."))):
+        log.side_file = True
+    else:
+        yield _Session(Builder(log), _Subagents(log)).transcript("Cursor")
+
+
+def _is_log(name: str) -> bool:
+    return name.lower().endswith(".jsonl")
+
+
+class _Subagents:
+    """The logs in `subagents/`. Nothing ties one to its call but the prompt."""
+
+    def __init__(self, parent: Log) -> None:
+        self._parent = parent
+
+    @cached_property
+    def _by_task(self) -> dict[str, deque[Log]]:
+        logs: dict[str, deque[Log]] = {}
+        names = self._parent.list("subagents") or self._parent.list(f"{self._parent.stem}/subagents")
+        for log in filter(None, map(self._parent.open, filter(_is_log, names))):
+            prompts = (_query(_text(record))[0] for record in log.head if parse_role(record.get("role")) == "user")
+            logs.setdefault(next(filter(None, prompts), ""), deque()).append(log)
+        return logs
+
+    def take(self, task: str) -> Log | None:
+        logs = self._by_task.get(task.strip()) if task.strip() else None
+        return logs.popleft() if logs else None
+
+
+class _Session:
+    def __init__(self, builder: Builder, subagents: _Subagents) -> None:
+        self._builder, self._subagents = builder, subagents
+        self._finished: bool | None = None
+        self._awaits_task = builder.depth > 0
+        self._todos: dict[str, Record] = {}
+
+    def transcript(self, agent: str) -> Transcript:
+        builder, log = self._builder, self._builder.log
+        for line, record in log.records():
+            with log.guard(line):
+                role = parse_role(record.get("role"))
+                if as_str(record.get("type")).lower() == "turn_ended":
+                    self._turn_ended(line, record)
+                elif role in ("user", "assistant", "tool"):
+                    builder.at(line, time=record.get("timestamp"))
+                    self._finished = None if self._finished is None else False
+                    (self._reply if role == "assistant" else self._user)(record)
+                elif role != "system":
+                    log.unknown("record", first(record, "type", "role"), line)
+        # Cursor names a file after its session. Any other name is the user's, and tells no two sessions apart.
+        key = log.stem if re.fullmatch(r"[0-9a-f]{8}-[0-9a-f-]{27}", log.stem) else ""
+        return builder.finish(results_recorded=False, id=key, agent=agent, finished=self._finished)
+
+    def _turn_ended(self, line: int, record: Record) -> None:
+        builder, status, error = self._builder, as_str(record.get("status")).lower(), as_str(record.get("error"))
+        builder.line, builder.time = line, None
+        self._finished = True
+        if status == "aborted" or error.startswith("User aborted"):
+            builder.notice("interrupted")
+        elif status == "error":
+            builder.notice("error", text=error)
+        else:
+            builder.mark_final()
+
+    def _user(self, record: Record) -> None:
+        builder = self._builder
+        files = [part for part in user_parts(builder, dig(record, "message", "content")) if isinstance(part, File)]
+        text, context = _query(_text(record))
+        builder.time = builder.time or parse_time(context.get("timestamp", "").strip())
+        files = files or [file_from_url(path) for path in _IMAGE.findall(context.get("image_files", ""))]
+        if text.startswith(_TASK_ENDED) or (not text and "system_notification" in context):
+            builder.notice("task")
+        elif self._awaits_task:
+            self._awaits_task = not text
+        else:
+            builder.user([Text(text=text), *files])
+
+    def _reply(self, record: Record) -> None:
+        builder = self._builder
+        for block in content_blocks(dig(record, "message", "content")):
+            kind = as_str(block.get("type")).lower()
+            if kind == "tool_use":
+                self._refine(builder.call(as_str(block.get("name")), block.get("input"), block.get("id")))
+            elif kind in ("text", ""):
+                builder.text(_without_reasoning(as_str(block.get("text"))))
+            else:
+                add_blocks(builder, block)
+        builder.model(dig(record, "message", "model"))
+
+    def _refine(self, call: Call) -> None:
+        args = as_dict(call.args)
+        if call.name in ("CallMcpTool", "CallDynamicTool") and args.get("toolName"):
+            names = (first_str(args, "server", "namespace"), as_str(args["toolName"]))
+            call.args = args.get("arguments")
+            call.set(target=": ".join(filter(None, names)), intent=as_str(args.get("description")))
+        elif call.name == "TodoWrite" and dicts(args.get("todos")):
+            self._todos = self._todos if args.get("merge") else {}
+            for item in dicts(args["todos"]):
+                key = first_str(item, "id", "content")
+                self._todos[key] = self._todos.get(key, {}) | {name: value for name, value in item.items() if value}
+            call.args = None
+            call.set(todos=parse_todos(list(self._todos.values())))
+        elif tool_kind(call.name) == "subagent":
+            self._subagent(call, args)
+
+    def _subagent(self, call: Call, args: Record) -> None:
+        if self._builder.depth < MAX_SUBAGENT_DEPTH and (log := self._subagents.take(as_str(args.get("prompt")))):
+            call.args = {name: value for name, value in args.items() if name != "subagent_type"}
+            child = _Session(self._builder.child(call.id, log), self._subagents)
+            call.set(subagent=child.transcript(as_str(args.get("subagent_type"))))
+
+
+def _text(record: Record) -> str:
+    return "\n".join(as_str(block.get("text")) for block in content_blocks(dig(record, "message", "content")))
+
+
+def _query(text: str) -> tuple[str, dict[str, str]]:
+    """What was typed, and by tag the context that Cursor put before it."""
+    context, position, wrapped = {}, 0, "<user_query>" in text
+    while (opening := _OPENING.match(text, position)) and opening[1] != "user_query":
+        end = text.find(f"</{opening[1]}>", opening.end())
+        if end < 0 or not (wrapped or opening[1] in _INJECTED):
+            break
+        context[opening[1]] = text[opening.end() : end]
+        position = end + len(opening[1]) + 3
+    text = text[position:]
+    if "<user_query>" in text and "</user_query>" in text:
+        text = text.partition("<user_query>")[2].rpartition("</user_query>")[0]
+    return text.strip(), context
+
+
+def _without_reasoning(text: str) -> str:
+    """Where Cursor took out reasoning, it left `[REDACTED]` as a last line."""
+    lines = text.rstrip().split("\n")
+    while lines and lines[-1].strip() in ("", "[REDACTED]"):
+        lines.pop()
+    return "\n".join(lines)

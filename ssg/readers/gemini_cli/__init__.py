@@ -1,0 +1,168 @@
+"""Gemini CLI's chat recordings: one JSON document, or the later JSONL log of updates."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from hashlib import sha256
+from itertools import islice
+from typing import Any
+
+from ssg.model import Transcript
+from ssg.readers.common import (
+    MAX_SUBAGENT_DEPTH,
+    Builder,
+    Log,
+    as_dict,
+    as_int,
+    as_str,
+    block_file,
+    dicts,
+    dig,
+    first_str,
+    parse_json,
+    parse_role,
+    parse_time,
+)
+from ssg.readers.gemini_cli import prompts
+from ssg.readers.gemini_cli.calls import add_call
+from ssg.readers.gemini_cli.history import History, Record, is_user
+
+_CANCELLED = ("Request cancelled", "User cancelled the request")
+_CANNED = (
+    "Got it. Thanks for the additional context!",
+    "Got it. Thanks for the context!",
+    "[The previous response was interrupted before it completed.]",
+)
+_WORKSPACE = re.compile(r"(?:Workspace Directories:\*\*\n +- |currently working in the directory: )(.+)")
+_PATHS_TRIED = 20
+
+
+def detect(log: Log) -> bool:
+    header = log.head[0] if log.head else {}
+    if "sessionId" in header and "projectHash" in header:
+        return True
+    return any(as_str(message.get("type")).lower() == "gemini" for message in dicts(header.get("messages")) or log.head)
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    history = History(log)
+    if as_str(history.header.get("kind")).lower() == "subagent":
+        log.side_file = True
+    else:
+        yield _Session(Builder(log), history, set()).transcript("Gemini CLI")
+
+
+class _Session:
+    def __init__(self, builder: Builder, history: History, subagents: set[str]) -> None:
+        self._builder, self._history, self._subagents = builder, history, subagents
+        self._id = as_str(history.header.get("sessionId"))
+        self._awaits_task = builder.depth > 0
+
+    def transcript(self, agent: str) -> Transcript:
+        history, builder = self._history, self._builder
+        for line, message in _in_order(history.messages):
+            with builder.log.guard(line):
+                builder.at(line, message.get("id"), message.get("timestamp"))
+                if is_user(message):
+                    self._user(message)
+                elif parse_role(message.get("type")) == "assistant":
+                    self._reply(message)
+                else:
+                    self._notice(message)
+        return builder.finish(
+            id=self._id,
+            title=as_str(history.header.get("summary")).strip(),
+            agent=agent,
+            cwd=_project_folder(history),
+            started=parse_time(history.header.get("startTime")),
+            rewound=history.rewound,
+        )
+
+    def _user(self, message: Record) -> None:
+        for text in filter(prompts.is_snapshot, prompts.texts(message.get("content"))):
+            self._builder.notice("compaction", text=prompts.snapshot_markdown(text))
+        typed = prompts.typed_text(message)
+        if shell := prompts.shell_escape(typed):
+            self._builder.notice("shell", *shell)
+        elif self._awaits_task:
+            self._awaits_task = not typed
+        else:
+            self._builder.user(prompts.prompt_parts(message))
+
+    def _reply(self, message: Record) -> None:
+        builder, content = self._builder, message.get("content")
+        for thought in dicts(message.get("thoughts")):
+            subject, body = (as_str(thought.get(key)).strip() for key in ("subject", "description"))
+            builder.thinking(f"**{subject}**\n\n{body}".strip() if subject else body)
+        text = "".join(prompts.texts(content))
+        builder.text("" if text in _CANNED else text)
+        for file in filter(None, map(block_file, prompts.parts(content))):
+            builder.add(file)
+        for record in dicts(message.get("toolCalls")):
+            call = add_call(builder, record)
+            if call.name == "complete_task" and builder.depth:
+                call.args, call.output = None, ""  # The parent's call holds this report.
+            name = first_str(record.get("args"), "agent_name") or call.name
+            if child := self._subagent(as_str(record.get("agentId")), name):
+                call.args = {key: value for key, value in as_dict(call.args).items() if key != "agent_name"}
+                call.set(subagent=child)
+        builder.model(message.get("model"))
+        tokens = {name: as_int(count) or 0 for name, count in as_dict(message.get("tokens")).items()}
+        sent, received = tokens.get("input", 0) + tokens.get("tool", 0), tokens.get("output", 0)
+        builder.usage(input=sent, cached=tokens.get("cached"), output=received + tokens.get("thoughts", 0))
+
+    def _subagent(self, key: str, name: str) -> Transcript | None:
+        builder = self._builder
+        if not key or key in self._subagents or builder.depth >= MAX_SUBAGENT_DEPTH:
+            return None
+        self._subagents.add(key)
+        places = [f"{self._id}/{key}.jsonl", *([f"{key}.jsonl", f"../{self._id}/{key}.jsonl"] if builder.depth else [])]
+        log = next(filter(None, map(builder.log.open, places)), None)
+        return _Session(builder.child(key, log), History(log), self._subagents).transcript(name) if log else None
+
+    def _notice(self, message: Record) -> None:
+        """Every line that the interface showed is recorded. Most are tips and update reminders."""
+        kind, text = as_str(message.get("type")).lower(), "".join(prompts.texts(message.get("content"))).strip()
+        if _is_cancellation(message):
+            self._builder.notice("interrupted")
+        elif text.startswith("[API Error: "):
+            text = text.removeprefix("[API Error: ").removesuffix("]")
+            self._builder.notice("error", text=as_str(dig(parse_json(text), "error", "message")) or text)
+        elif text.lstrip("⚠\ufe0f ").startswith(("Response truncated", "Response stopped")):
+            self._builder.notice("error", text=text)
+        elif kind not in ("info", "warning", "error", "system"):
+            self._builder.log.unknown("message", message.get("type"), self._builder.line)
+
+
+def _is_cancellation(message: Record) -> bool:
+    return not parse_role(message.get("type")) and "".join(prompts.texts(message.get("content"))).startswith(_CANCELLED)
+
+
+def _in_order(messages: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
+    """Calls are recorded when they end, so those that the user stopped come after the notice of it."""
+    ordered = list(messages)
+    for index in range(1, len(ordered)):
+        statuses = [as_str(call.get("status")).lower() for call in dicts(ordered[index][1].get("toolCalls"))]
+        if "cancelled" in statuses and _is_cancellation(ordered[index - 1][1]):
+            ordered[index - 1], ordered[index] = ordered[index], ordered[index - 1]
+    return ordered
+
+
+def _project_folder(history: History) -> str:
+    """No field holds it. The opening context may name it, and `projectHash` tells which parent of a path it is."""
+    for _, message in history.messages[:1]:
+        for text in filter(prompts.is_context, prompts.texts(message.get("content"))):
+            if workspace := _WORKSPACE.search(text):
+                return workspace[1].strip()
+    calls = (call for _, message in history.messages for call in dicts(message.get("toolCalls")))
+    for path in islice(filter(None, map(_absolute_path, calls)), _PATHS_TRIED):
+        for separator in re.finditer(r"[/\\]", path[:1000]):
+            if sha256(path[: separator.start()].encode()).hexdigest() == history.header.get("projectHash"):
+                return path[: separator.start()]
+    return ""
+
+
+def _absolute_path(call: dict[str, Any]) -> str:
+    path = first_str(call.get("resultDisplay"), "filePath") or first_str(call.get("args"), "absolute_path", "file_path")
+    return path if path.startswith("/") or path[1:2] == ":" else ""

@@ -1,0 +1,236 @@
+"""What `opencode export` prints. A message is `{info, parts}` in version 1, and flat in version 2."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from ssg.model import File, Text, Transcript, UserPart
+from ssg.readers.common import (
+    MAX_SUBAGENT_DEPTH,
+    Builder,
+    Call,
+    Log,
+    as_dict,
+    as_int,
+    as_str,
+    dicts,
+    dig,
+    file_from_base64,
+    file_from_url,
+    first,
+    first_str,
+    parse_role,
+    parse_time,
+)
+from ssg.readers.opencode.calls import add_call, file_text
+
+Record = dict[str, Any]
+
+_UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-\d\d-\d\dT\S+")
+_SILENT_PARTS = ("step-start", "step-finish", "patch", "snapshot", "agent", "retry")
+_SILENT_MESSAGES = ("synthetic", "system", "skill", "idle")
+_SHELL_ESCAPE = "The following tool was executed by the user"
+
+
+def detect(log: Log) -> bool:
+    export = log.head[0] if log.head else {}
+    if not isinstance(export.get("messages"), list):
+        return False
+    return as_str(dig(export, "info", "id")).startswith("ses_") or bool(dig(export, "messages", 0, "info", "role"))
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    for line, export in log.records():
+        parent = as_str(dig(export, "info", "parentID"))
+        if parent and log.stem == dig(export, "info", "id") and log.exists(f"{parent}.json"):
+            log.side_file = True
+        else:
+            yield _Session(Builder(log), line, {log.stem}).transcript(export, "OpenCode")
+
+
+class _Session:
+    def __init__(self, builder: Builder, line: int, subagents: set[str]) -> None:
+        self._builder, self._line, self._subagents = builder, line, subagents
+        self._finished: bool | None = None
+        self._awaits_task = builder.depth > 0
+        self._in_shell = False
+
+    def transcript(self, export: Record, agent: str) -> Transcript:
+        session, builder = as_dict(export.get("info")), self._builder
+        messages = [(as_dict(item.get("info")) or item, _parts(item)) for item in dicts(export.get("messages"))]
+        kept = _before_undo(messages, as_dict(session.get("revert")))
+        for info, parts in kept:
+            with builder.log.guard(self._line):
+                builder.at(self._line, info.get("id"), dig(info, "time", "created"))
+                self._message(info, parts)
+        title = as_str(session.get("title")).strip()
+        return builder.finish(
+            id=as_str(session.get("id")),
+            title="" if _UNTITLED.fullmatch(title) else title,
+            agent=agent,
+            cwd=as_str(session.get("directory") or dig(session, "location", "directory")),
+            started=parse_time(dig(session, "time", "created")),
+            finished=self._finished,
+            rewound=sum(_role(info) == "user" and bool(_typed(parts)) for info, parts in messages[len(kept) :]),
+        )
+
+    def _message(self, info: Record, parts: list[Record]) -> None:
+        kind = _type(info)
+        if _role(info) == "user":
+            self._user(parts)
+        elif _role(info) == "assistant":
+            self._reply(info, parts)
+        elif kind == "shell":
+            output = first_str(info, "output") or as_str(dig(info, "output", "output"))
+            self._builder.notice("shell", as_str(info.get("command")), output)
+        elif kind == "compaction":
+            self._builder.notice("compaction", text=as_str(info.get("summary")))
+        elif kind not in _SILENT_MESSAGES and not kind.endswith("-switched") and _role(info) != "system":
+            self._builder.log.unknown("message", first(info, "type", "role"), self._line)
+
+    def _user(self, parts: list[Record]) -> None:
+        builder = self._builder
+        self._in_shell = any(part.get("synthetic") and part.get("text") == _SHELL_ESCAPE for part in parts)
+        for part in parts:
+            if _type(part) == "compaction":
+                builder.notice("compaction")
+            elif _type(part) == "subtask":  # The call that follows holds the command's prompt.
+                builder.notice("command", "/" + first_str(part, "command", "agent").removeprefix("/"))
+        if content := [*_typed(parts), *_attachments(parts)]:
+            if not self._awaits_task:
+                builder.user(content)
+            self._awaits_task = self._finished = False
+
+    def _reply(self, info: Record, parts: list[Record]) -> None:
+        builder = self._builder
+        if self._in_shell:
+            self._in_shell = False
+            for state in (as_dict(part.get("state")) for part in parts if _type(part) == "tool"):
+                builder.notice("shell", as_str(dig(state, "input", "command")), first_str(state, "output", "error"))
+            return
+        if info.get("summary") is True:
+            if not builder.last_notice or builder.last_notice.kind != "compaction":
+                builder.notice("compaction")
+            builder.amend_notice(text="\n\n".join(part.text for part in _typed(parts)))
+        else:
+            for part in parts:
+                self._part(part)
+        self._ending(info, parts)
+        builder.model(info.get("modelID") or dig(info, "model", "id"))
+        _count_tokens(builder, as_dict(info.get("tokens")))
+
+    def _part(self, part: Record) -> None:
+        builder, kind = self._builder, _type(part)
+        if kind == "text":
+            final = dig(part, "metadata", "openai", "phase") == "final_answer"
+            builder.text(as_str(part.get("text")) if _typed([part]) else "", final=final)
+        elif kind == "reasoning":
+            times = part.get("time")
+            start, end = parse_time(first(times, "start", "created")), parse_time(first(times, "end", "completed"))
+            seconds = (end - start).total_seconds() if start and end and end > start else None
+            builder.thinking(as_str(part.get("text")).replace("[REDACTED]", ""), seconds=seconds)
+        elif kind == "tool":
+            call = add_call(builder, part)
+            if call.name in ("task", "subagent") and builder.depth < MAX_SUBAGENT_DEPTH:
+                self._subagent(call, as_dict(dig(part, "state", "metadata")))
+        elif kind == "file":
+            builder.add(_file(part))
+        elif kind not in _SILENT_PARTS:
+            builder.log.unknown("part", part.get("type"), self._line)
+
+    def _ending(self, info: Record, parts: list[Record]) -> None:
+        builder, error, finish = self._builder, as_dict(info.get("error")), as_str(info.get("finish")).lower()
+        name = first_str(error, "name", "type")
+        if "abort" in name.lower():
+            builder.notice("interrupted")
+        elif error:
+            builder.notice("error", text=as_str(dig(error, "data", "message")) or first_str(error, "message") or name)
+        elif finish == "length":
+            builder.notice("error", "The reply reached the output limit")
+        elif finish == "stop":
+            builder.mark_final()
+        # A refused call ends the turn, although the step still says that it was to go on.
+        refused = any(as_str(dig(part, "state", "error")).endswith("specific tool call.") for part in parts)
+        if error or refused or finish:
+            self._finished = bool(error) or refused or finish not in ("tool-calls", "unknown")
+        else:
+            self._finished = None if dig(info, "time", "completed") else False
+
+    def _subagent(self, call: Call, facts: Record) -> None:
+        """The child is a session of its own. Use its export if that lies beside, or else the list of its calls."""
+        key, name = first_str(facts, "sessionId", "sessionID"), first_str(call.args, "subagent_type", "agent")
+        log = self._builder.log.open(f"{key}.json") if key and key not in self._subagents else None
+        self._subagents.add(key)
+        builder = self._builder.child(call.id, log)
+        if log and log.head:
+            child = _Session(builder, 1, self._subagents).transcript(log.head[0], name)
+        else:
+            for step in dicts(facts.get("summary")):
+                status = {"completed": "completed", "error": "error"}.get(as_str(dig(step, "state", "status")))
+                builder.call(as_str(step.get("tool"))).set(status=status, target=as_str(dig(step, "state", "title")))
+            child = builder.finish(agent=name, finished=call.status == "completed")
+        if child.messages:
+            call.args.pop("subagent_type", None)
+            call.set(subagent=child)
+
+
+def _type(record: Record) -> str:
+    return as_str(record.get("type")).lower()
+
+
+def _role(info: Record) -> str:
+    return parse_role(first(info, "role", "type"))
+
+
+def _parts(message: Record) -> list[Record]:
+    text = [{"type": "text", "text": message["text"]}] if message.get("text") else []
+    files = [file | {"type": "file"} for file in dicts(message.get("files"))]
+    return dicts(first(message, "parts", "content")) + text + files
+
+
+def _before_undo(messages: list[tuple[Record, list[Record]]], undo: Record) -> list[tuple[Record, list[Record]]]:
+    """Undone messages stay in the session until the next prompt. `revert` names the first of them."""
+    for index, (info, parts) in enumerate(messages):
+        if undo.get("messageID") and info.get("id") == undo["messageID"]:
+            cut = next((n for n, part in enumerate(parts) if part.get("id") == undo.get("partID", "")), 0)
+            return messages[:index] + ([(info, parts[:cut])] if cut else [])
+    return messages
+
+
+def _typed(parts: list[Record]) -> list[Text]:
+    """The text that the program did not write itself."""
+    own = (part for part in parts if _type(part) == "text" and not first(part, "synthetic") and not part.get("ignored"))
+    return [Text(text=text) for part in own if (text := as_str(part.get("text"))).strip()]
+
+
+def _attachments(parts: list[Record]) -> Iterator[UserPart]:
+    """A text file's content is in a part of its own, which is the read tool's output and starts with the path."""
+    reads = [as_str(part.get("text")) for part in parts if part.get("synthetic")]
+    contents = {read[6:].partition("</path>")[0]: read for read in reads if read.startswith("<path>")}
+    for part in parts:
+        if _type(part) == "file":
+            file = _file(part)
+            read = contents.get(as_str(part.get("url")).removeprefix("file://").partition("?")[0], "")
+            yield replace(file, text=file_text(read)[0]) if "<content>" in read else file
+
+
+def _file(part: Record) -> File:
+    name, media_type = first_str(part, "filename", "name"), as_str(part.get("mime"))
+    if part.get("data"):
+        return file_from_base64(part["data"], name, media_type)
+    return file_from_url(first(part, "url", "uri"), name, media_type)
+
+
+def _count_tokens(builder: Builder, tokens: Record) -> None:
+    fresh, output, reasoning, total = (
+        as_int(tokens.get(key)) or 0 for key in ("input", "output", "reasoning", "total")
+    )
+    cached, written = (as_int(dig(tokens, "cache", key)) or 0 for key in ("read", "write"))
+    sent = fresh + cached + written
+    # Only later versions count reasoning apart from the output.
+    apart = total > sent + output or reasoning > output
+    builder.usage(input=sent, cached=cached, output=output + reasoning * apart)

@@ -1,0 +1,162 @@
+"""OpenCode's tools. A call's `state` holds its arguments, its result and facts about the result."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from msgspec.structs import replace
+
+from ssg.model import FileChange, Outcome
+from ssg.readers.common import (
+    Builder,
+    Call,
+    as_dict,
+    as_int,
+    as_str,
+    block_file,
+    change_from_content,
+    changes_from_diff,
+    dicts,
+    dig,
+    first,
+    first_str,
+    parse_json,
+    parse_questions,
+    parse_time,
+    parse_todos,
+    split_content,
+    strip_line_numbers,
+)
+
+Record = dict[str, Any]
+
+_REFUSED = ("The user rejected permission", "The user dismissed this question")
+_STOPPED = ("Tool execution aborted", "Tool execution interrupted", "The operation was aborted")
+_DONE = ("Edit applied successfully.", "Wrote file successfully.")
+_TOTAL = re.compile(r"(?:End of file - total|Showing lines \d+-\d+ of) (\d{1,9})")
+_EXIT = re.compile(r"Command exited with code -?\d+\.")
+_ACTIONS = {"add": "add", "delete": "delete"}
+
+
+def add_call(builder: Builder, part: Record) -> Call:
+    state = as_dict(part.get("state"))
+    args, facts = dict(as_dict(state.get("input"))), as_dict(state.get("metadata"))
+    call = builder.call(first_str(part, "tool", "name"), args)
+    output, files = split_content(first(state, "output", "content") or "")
+    attached = [file for item in dicts(state.get("attachments")) if (file := block_file(item | {"type": "file"}))]
+    status: Outcome | None = None
+    if error := first_str(state, "error") or as_str(dig(state, "error", "message")):
+        reason = error.removeprefix("Error: ")
+        status = (
+            "declined" if reason.startswith(_REFUSED) else "interrupted" if reason.startswith(_STOPPED) else "error"
+        )
+        # What is worth keeping of a refusal is the user's feedback, and of an interrupt the output so far.
+        feedback = error.partition("with the following feedback: ")[2]
+        output = {"declined": feedback, "interrupted": as_str(facts.get("output")), "error": error}[status]
+    elif (word := as_str(state.get("status")).lower()) in ("completed", "error"):
+        status = "error" if word == "error" or call.name == "invalid" else "completed"
+    time = first(state, "time") or part.get("time")
+    call.set(status=status, output=output, files=[*files, *attached], truncated=facts.get("truncated") is True)
+    call.set(started=parse_time(first(time, "start", "ran")), ended=parse_time(first(time, "end", "completed")))
+    if call.name == "skill":
+        call.set(target=as_str(args.pop("name", "")))
+    if status == "completed" and (refine := _TOOLS.get(call.name)):
+        refine(call, args, facts)
+    return call
+
+
+def file_text(output: str) -> tuple[str, int | None, str]:
+    """What the read tool printed as text, the number of its first line, and the note after it."""
+    tag = "file" if output.startswith("<file>") else "content"
+    if not output.startswith(("<file>", "<path>")) or f"<{tag}>" not in output:
+        return *strip_line_numbers(output), ""
+    # Every line of the file has a number before it, so the first closing tag on a line of its own is the real one.
+    body = output.partition(f"<{tag}>")[2].partition(f"\n</{tag}>")[0]
+    text, _, note = body.partition("\n\n(")
+    return *strip_line_numbers(text.strip("\n")), note
+
+
+def _read(call: Call, args: Record, facts: Record) -> None:
+    if "<type>directory</type>" in call.output.partition("<content>")[0] and call.output.startswith("<path>"):
+        entries = call.output.partition("<entries>")[2].partition("</entries>")[0].strip()
+        call.set(kind="search", target=as_str(args.pop("filePath", "")) or None, output=entries)
+    elif call.output.startswith("Read directory "):
+        call.set(kind="search", output=call.output.partition("\n")[2])
+    elif call.fields.get("files"):
+        call.output = ""
+    else:
+        text, start, note = file_text(call.output)
+        limit = args.get("limit")
+        if start or note:
+            args.pop("offset", None)
+            args.pop("limit", None)
+            total = _TOTAL.search(note)
+            # The log calls any read that stops before the end truncated, also one that asked for just those lines.
+            cut = note.startswith("Output ") or (call.fields["truncated"] and not limit)
+            call.set(output=text, first_line=start or 1, total_lines=int(total[1]) if total else None, truncated=cut)
+
+
+def _shell(call: Call, args: Record, facts: Record) -> None:
+    text, code = call.output, as_int(facts.get("exit"))
+    body, _, last = text.rpartition("\n")
+    if _EXIT.fullmatch(last):
+        text = body
+    for tag in ("bash_metadata", "shell_metadata"):
+        if text.endswith(f"</{tag}>"):
+            body, _, note = text.removesuffix(f"</{tag}>").rpartition(f"<{tag}>")
+            text = f"{body.rstrip()}\n\n{note.strip()}".strip("\n")
+            call.status = "interrupted" if "User aborted" in note else "error" if "timeout" in note else call.status
+    call.set(output="" if text == "(no output)" else text, exit_code=code)
+    if code and call.status == "completed":
+        call.status = "error"
+
+
+def _edit(call: Call, args: Record, facts: Record) -> None:
+    path = first_str(args, "filePath", "path")
+    changes = [change for file in dicts(facts.get("files")) for change in _patched(file)]
+    changes = changes or changes_from_diff(as_str(facts.get("diff")), path)
+    if not changes and facts.get("exists") is True and isinstance(args.get("content"), str):
+        changes = [replace(change_from_content(path, args["content"]), action="update")]
+    call.set(changes=changes or None)
+    if call.output.startswith("Success. Updated the following files:"):
+        call.output = call.output.partition("\n\n")[2]
+    for words in _DONE:
+        call.output = call.output.removeprefix(words).strip()  # What remains is the language server's findings.
+
+
+def _patched(file: Record) -> list[FileChange]:
+    path, action = first_str(file, "filePath", "relativePath"), _ACTIONS.get(as_str(file.get("type")), "update")
+    changes = changes_from_diff(first_str(file, "diff", "patch"), path) or [FileChange(path=path)]
+    return [replace(change, action=action, moved_to=as_str(file.get("movePath"))) for change in changes if path]
+
+
+def _todos(call: Call, args: Record, facts: Record) -> None:
+    call.set(todos=parse_todos(facts.get("todos") or parse_json(call.output)) or None, output="")
+
+
+def _question(call: Call, args: Record, facts: Record) -> None:
+    if answers := facts.get("answers"):
+        call.set(questions=parse_questions(args.get("questions"), answers), output="")
+
+
+def _task(call: Call, args: Record, facts: Record) -> None:
+    text = call.output.partition("<task_metadata>")[0]
+    if "<task_result>" in text and text.startswith(("task_id:", "<task")):
+        text = text.partition("<task_result>")[2].rpartition("</task_result>")[0]
+    call.output = text.strip()
+
+
+def _skill(call: Call, args: Record, facts: Record) -> None:
+    call.output = ""  # Instructions to the model.
+
+
+_TOOLS = {
+    **dict.fromkeys(("bash", "shell"), _shell),
+    **dict.fromkeys(("edit", "write", "apply_patch", "patch"), _edit),
+    **dict.fromkeys(("todowrite", "todoread"), _todos),
+    "read": _read,
+    "question": _question,
+    "task": _task,
+    "skill": _skill,
+}

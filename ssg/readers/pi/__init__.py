@@ -1,0 +1,198 @@
+"""Sessions of the pi coding agent: a list of entries in version 1, a tree of them since."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ssg.model import File, Text, Transcript, UserPart
+from ssg.readers.common import (
+    MAX_SUBAGENT_DEPTH,
+    Builder,
+    Call,
+    Log,
+    add_blocks,
+    as_dict,
+    as_int,
+    as_str,
+    dicts,
+    dig,
+    first,
+    first_str,
+    parse_json,
+    parse_role,
+    parse_time,
+    split_content,
+)
+from ssg.readers.common.blocks import content_blocks
+from ssg.readers.pi.calls import refine
+
+Record = dict[str, Any]
+
+_SILENT = ("session", "session_info", "model_change", "thinking_level_change", "custom", "label")
+_EVENTS = ("agent_", "turn_", "message_start", "message_update", "tool_execution_", "auto_", "compaction_", "queue_")
+"""`pi --mode json` prints these around the `message_end` events, which hold whole messages."""
+_SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]*">\n')
+_FILE = re.compile(r'<file name="([^"\n]+)">\n?')
+
+
+def detect(log: Log) -> bool:
+    header = log.head[0] if log.head else {}
+    if _type(header) != "session":
+        return False
+    return ("id" in header and "cwd" in header) or any(dig(entry, "message", "role") for entry in log.head)
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    entries = [(line, entry) for line, entry in log.records() if not _type(entry).startswith(_EVENTS)]
+    header = next((entry for _, entry in entries if _type(entry) == "session"), {})
+    names = [as_str(entry.get("name")) for _, entry in entries if _type(entry) == "session_info"]
+    branch = _kept_branch(entries)
+    session = _Session(Builder(log))
+    for line, entry in branch:
+        with log.guard(line):
+            time = entry.get("timestamp") or dig(entry, "message", "timestamp")
+            session.builder.at(line, entry.get("id"), time)
+            session.entry(entry)
+    yield session.builder.finish(
+        id=as_str(header.get("id")),
+        title=names[-1].strip() if names else "",
+        agent="pi",
+        cwd=as_str(header.get("cwd")),
+        started=parse_time(header.get("timestamp")),
+        finished=session.finished,
+        rewound=_count_prompts(entries) - _count_prompts(branch),
+    )
+
+
+def _type(entry: Record) -> str:
+    return as_str(entry.get("type")).lower()
+
+
+def _count_prompts(entries: list[tuple[int, Record]]) -> int:
+    return sum(parse_role(dig(entry, "message", "role")) == "user" for _, entry in entries)
+
+
+def _kept_branch(entries: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
+    """The path from the root to the last entry. An entry with no id, or a lost parent, follows the one before."""
+    places: dict[str, int] = {}
+    parents = []
+    is_tree = any(entry.get("parentId") for _, entry in entries)
+    for place, (_, entry) in enumerate(entries):
+        key, parent = as_str(entry.get("id")), as_str(entry.get("parentId"))
+        is_root = is_tree and key and not parent and _type(entry) != "session"
+        parents.append(-1 if is_root else places.get(parent, place - 1))
+        if key:
+            places[key] = place
+    branch, place = [], len(entries) - 1
+    while place >= 0:
+        branch.append(entries[place])
+        place = parents[place]
+    return branch[::-1]
+
+
+class _Session:
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.finished: bool | None = None
+
+    def entry(self, entry: Record) -> None:
+        kind = _type(entry)
+        if kind in ("message", "message_end"):
+            self.message(as_dict(entry.get("message")))
+        elif kind not in _SILENT and not self._notice(kind, entry):
+            self.builder.log.unknown("entry", entry.get("type"), self.builder.line)
+
+    def message(self, message: Record) -> None:
+        role = parse_role(message.get("role"))
+        if role == "user":
+            text, files = split_content(content_blocks(message.get("content")))
+            self.builder.user([*_prompt(text), *files])
+            self.finished = False
+        elif role == "assistant":
+            self._reply(message)
+        elif role == "tool":
+            self._result(message)
+        elif role != "system" and not self._notice(as_str(message.get("role")).lower(), message):
+            self.builder.log.unknown("message", message.get("role"), self.builder.line)
+
+    def _notice(self, kind: str, record: Record) -> bool:
+        """Each of these is spelled one way as an entry and another as a message."""
+        if kind in ("compaction", "compactionsummary"):
+            self.builder.notice("compaction", text=as_str(record.get("summary")))
+        elif kind in ("branch_summary", "branchsummary"):
+            self.builder.notice("info", "Summary of an abandoned branch", as_str(record.get("summary")))
+        elif kind in ("custom_message", "custom", "hookmessage"):
+            if record.get("display") is True:
+                text, _ = split_content(content_blocks(record.get("content")))
+                self.builder.notice("info", first_str(record, "customType") or "Extension", text)
+        elif kind == "bashexecution":
+            code = as_int(record.get("exitCode"))
+            ending = "(cancelled)" if record.get("cancelled") else f"(exit code {code})" if code else ""
+            output = f"{as_str(record.get('output')).rstrip()}\n{ending}".strip("\n")
+            self.builder.notice("shell", as_str(record.get("command")), output)
+        else:
+            return False
+        return True
+
+    def _reply(self, message: Record) -> None:
+        builder = self.builder
+        for block in content_blocks(message.get("content")):
+            if _type(block) == "toolcall":
+                builder.call(as_str(block.get("name")), block.get("arguments"), block.get("id"))
+            elif not block.get("redacted"):
+                add_blocks(builder, block)
+                if dig(parse_json(block.get("textSignature")), "phase") == "final_answer":
+                    builder.mark_final()
+        reason, error = as_str(message.get("stopReason")).lower(), as_str(message.get("errorMessage"))
+        if reason == "aborted":
+            builder.notice("interrupted")
+        elif reason == "error":
+            detail = parse_json(error)
+            builder.notice(
+                "error", text=first_str(detail, "detail") or as_str(dig(detail, "error", "message")) or error
+            )
+        elif reason == "length":
+            builder.notice("error", "The reply reached the output limit")
+        elif reason == "stop":
+            builder.mark_final()
+        self.finished = reason != "tooluse" if reason else None
+        if message.get("content") or reason not in ("aborted", "error"):
+            builder.model(message.get("model"))
+        usage = {name: as_int(count) or 0 for name, count in as_dict(message.get("usage")).items()}
+        sent = sum(usage.get(name, 0) for name in ("input", "cacheRead", "cacheWrite"))
+        builder.usage(input=sent, cached=usage.get("cacheRead"), output=usage.get("output"))
+
+    def _result(self, message: Record) -> None:
+        output, files = split_content(content_blocks(message.get("content")))
+        name, failed = as_str(message.get("toolName")), bool(message.get("isError"))
+        call = self.builder.result(message.get("toolCallId"), output, error=failed, name=name, files=files)
+        refine(call, message.get("details"))
+        runs = [run for run in dicts(dig(message, "details", "results")) if dicts(run.get("messages"))]
+        if runs and self.builder.depth < MAX_SUBAGENT_DEPTH:
+            self._subagents(call, runs)
+
+    def _subagents(self, call: Call, runs: list[Record]) -> None:
+        """The subagent extension keeps its children's messages in the result. Several show as turns of one."""
+        child = _Session(self.builder.child(call.id))
+        for run in runs:
+            for index, message in enumerate(dicts(run.get("messages"))):
+                if index or len(runs) > 1 or parse_role(message.get("role")) != "user":
+                    child.builder.at(self.builder.line, time=message.get("timestamp"))
+                    child.message(message)
+        names = dict.fromkeys(filter(None, (as_str(first(run, "agent")) for run in runs)))
+        call.args = {key: value for key, value in as_dict(call.args).items() if key not in ("agent", "tasks", "chain")}
+        call.set(kind="subagent", subagent=child.builder.finish(agent=", ".join(names), finished=child.finished))
+
+
+def _prompt(text: str) -> list[UserPart]:
+    """Undo what pi expands before it records a prompt: `@file` arguments, and a `/skill:` command."""
+    if (skill := _SKILL.match(text)) and "\n</skill>" in text:
+        request = text.partition("\n</skill>")[2].strip()
+        return [Text(text=f"/skill:{skill[1]} {request}".strip())]
+    files, position = [], 0
+    while (file := _FILE.match(text, position)) and (end := text.find("</file>\n", file.end())) >= 0:
+        files.append(File(name=file[1], text=text[file.end() : end].removesuffix("\n")))
+        position = end + len("</file>\n")
+    return [Text(text=text[position:]), *(file for file in files if file.text)]
