@@ -23,7 +23,9 @@ def clean_image(data: bytes) -> tuple[bytes, str]:
             name = "JPEG" if image.format == "MPO" else str(image.format)
             # Asking a PNG for EXIF data that it lacks would decode all its pixels.
             turn = image.getexif().get(_ORIENTATION) if name != "PNG" or b"eXIf" in data else None
-        exif = struct.pack(">4sIHHHIHHI", b"MM\0*", 8, 1, _ORIENTATION, 3, 1, turn, 0, 0) if turn in range(2, 9) else b""
+        exif = (
+            struct.pack(">4sIHHHIHHI", b"MM\0*", 8, 1, _ORIENTATION, 3, 1, turn, 0, 0) if turn in range(2, 9) else b""
+        )
         return b"".join(_CLEANERS[name](data, exif)), f"image/{name.lower()}"
     except (OSError, ValueError, IndexError, SyntaxError, struct.error, Image.DecompressionBombError):
         return b"", ""

@@ -6,25 +6,19 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import PurePath
-from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 
 from ssg.model import AgentMessage, File, Hunk, Reasoning, Text, Transcript, UserMessage
 from ssg.redact.findings import BROKEN_IMAGE, IMAGE, Finding
 from ssg.redact.omission import numbered
+from ssg.redact.search import Edit
 from ssg.settings import Table
 
 _WORDLESS = frozenset({type(None), bool, int, float, dt.datetime, dt.date, dt.time, dt.timedelta})
 # Settings that were checked against a closed grammar, and that would stop working if a digit were replaced.
 _CHECKED_SETTINGS = ("omit_turns", "timezone")
-
-
-class Edit(NamedTuple):
-    """A string's new text, and the kind and line of each thing removed from it."""
-
-    text: str
-    removed: list[tuple[str, int | None]]
 
 
 @cache
@@ -170,7 +164,9 @@ class Rewriter:
             return self._ids[old]
         if cls is Hunk and name == "text":
             lines = zip(old.split("\n"), new.split("\n"), strict=True)
-            return "\n".join(was[0] + now if was[:1] in (" ", "+", "-") and now[:1] != was[0] else now for was, now in lines)
+            return "\n".join(
+                was[0] + now if was[:1] in (" ", "+", "-") and now[:1] != was[0] else now for was, now in lines
+            )
         return new
 
     def _image(self, file: File, within: str) -> dict[str, Any]:

@@ -1,0 +1,207 @@
+"""All the text to search, as one run of bytes: the strings, then each other way in which a reader may meet them.
+
+Rendering drops colour codes, applies backspaces and decodes escapes, so a secret can appear on the page that is not
+in the string. Each such reading knows where its bytes came from, so that a match in it is removed from the original.
+"""
+
+import html
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import accumulate, pairwise
+from operator import itemgetter
+
+SEPARATOR = b"\n^^^^^^\n"
+
+Span = tuple[int, int]
+# Bytes of a reading, and the span that they were made from.
+_Piece = tuple[bytes, int, int]
+
+# Each pattern starts with one set of bytes, which `re` can skip to quickly.
+_HIDDEN = re.compile(
+    rb"""[\x00-\x08\x0b-\x1f\x7f\xc2\xe2\xef\xf3] (?:
+        (?<=\x1b) (?: \[[0-?]*+[ -/]*+[@-~] | [\]PX^_][^\x07\x1b\n]{0,2000}+(?:\x07|\x1b\\) | [ -/]*+[0-~] )?
+      | (?<=\r) (?!\n)
+      | (?<=[\x00-\x0c\x0e-\x1f\x7f])
+      | (?<=\xc2) (?: \x9b[0-?]*+[ -/]*+[@-~] | [\x80-\x9f\xad] )
+      | (?<=\xe2) (?: \x80[\x8b-\x8f\xaa-\xae] | \x81[\xa0-\xaf] )
+      | (?<=\xef) (?: \xbb\xbf | \xb8[\x80-\x8f] )
+      | (?<=\xf3) \xa0[\x80\x81][\x80-\xbf]
+    )""",
+    re.VERBOSE,
+)
+_ESCAPED = re.compile(
+    rb"""[\\%&*`~] (?:
+        (?<=\\) (?: (?:u001[bB]|x1[bB]|033|e)\[[0-9;]*+m | u[dD][89abAB]\w\w\\u[dD]\w{3} | u[0-9a-fA-F]{4} | [nrt!-/:-@\[-`{-~] )
+      | (?<=%) [0-9a-fA-F]{2}
+      | (?<=&) (?: \#[0-9]{1,7} | \#[xX][0-9a-fA-F]{1,6} | [A-Za-z]{2,20} );
+      | (?<=[\w-][*`~]) [*`~]{0,2} (?=[\w-])
+    )""",
+    re.VERBOSE,
+)
+_MOVES = re.compile(rb"\x08|\r(?!\n|$)|\x1b\[[0-9]*+[CDG]")
+_TELLING_KEY = re.compile(r"(?i)pass|pwd|secret|token|key|auth|cookie|cred")
+_SEAM = 300
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+class Readings:
+    """`data` holds the strings and their readings, with `SEPARATOR` after each."""
+
+    def __init__(
+        self, strings: Sequence[str], entries: Iterable[tuple[str, str]], neighbours: Iterable[Sequence[str]]
+    ) -> None:
+        self.data = b""
+        self.starts = [0]
+        self.originals = len(strings)
+        self._makers: list[Callable[[], Iterable[_Piece]]] = []
+        self._maps: dict[int, list[tuple[int, int, int, int]]] = {}
+        self._append(list(map(encode, strings)))
+        index = {text: number for number, text in enumerate(strings)}
+        self._derive(
+            partial(self._entry, key, self.span(index[value])) for key, value in entries if _TELLING_KEY.search(key)
+        )
+        first = len(self.starts) - 1
+        self._derive(maker for run in neighbours for maker in self._seams([self.span(index[text]) for text in run]))
+        self.seams = range(first, len(self.starts) - 1)
+        self._derive(maker for line in self._lines(_HIDDEN) for maker in self._as_shown(line))
+        done = len(self.data)
+        self._derive(partial(self._replaced, _ESCAPED, _unescape, line) for line in self._lines(_ESCAPED))
+        # Once more, for JSON inside JSON and a URL inside a URL.
+        self._derive(partial(self._replaced, _ESCAPED, _unescape, line) for line in self._lines(_ESCAPED, done))
+
+    def number(self, offset: int) -> int:
+        """Which string or reading holds this offset."""
+        return bisect_right(self.starts, offset) - 1
+
+    def span(self, number: int) -> Span:
+        return self.starts[number], self.starts[number + 1] - len(SEPARATOR)
+
+    def sources(self, start: int, end: int) -> list[Span]:
+        """The spans of the original strings that a span of `data` shows."""
+        number = self.number(start)
+        if number < self.originals:
+            return [(start, end)]
+        if number not in self._maps:
+            pieces = [piece for piece in self._makers[number - self.originals]() if piece[0]]
+            edges = pairwise(accumulate((len(piece[0]) for piece in pieces), initial=self.starts[number]))
+            self._maps[number] = [(*edge, *piece[1:]) for edge, piece in zip(edges, pieces, strict=True)]
+        pieces = self._maps[number]
+        spans: list[Span] = []
+        for at in range(bisect_right(pieces, start, key=itemgetter(0)) - 1, len(pieces)):
+            left, right, low, high = pieces[at]
+            if left >= end:
+                break
+            if low == high:
+                continue
+            if right - left == high - low:
+                low, high = low + max(start - left, 0), high - max(right - end, 0)
+            if spans and self.number(low) == self.number(spans[-1][0]):
+                low, high = min(low, spans[-1][0]), max(high, spans.pop()[1])
+            spans.append((low, high))
+        return [source for span in spans for source in self.sources(*span)]
+
+    def _append(self, texts: list[bytes]) -> None:
+        self.starts += accumulate((len(text) + len(SEPARATOR) for text in texts), initial=self.starts.pop())
+        self.data = b"".join((self.data, SEPARATOR.join([*texts, b""])))
+
+    def _derive(self, makers: Iterable[Callable[[], Iterable[_Piece]]]) -> None:
+        """Add readings. Their pieces are worked out again if something is found in them, which is rare."""
+        added = list(makers)
+        if added:
+            self._makers += added
+            self._append([b"".join(map(itemgetter(0), maker())) for maker in added])
+
+    def _lines(self, pattern: re.Pattern[bytes], at: int = 0) -> Iterator[Span]:
+        data = self.data
+        while match := pattern.search(data, at):
+            at = data.index(b"\n", match.start())
+            yield data.rfind(b"\n", 0, match.start()) + 1, at
+
+    def _piece(self, start: int, end: int) -> _Piece:
+        return self.data[start:end], start, end
+
+    def _entry(self, key: str, span: Span) -> list[_Piece]:
+        value = self._piece(*span)
+        quote = next((mark for mark in (b'"', b"'") if mark not in value[0]), b"`")
+        return [(encode(key) + b"=" + quote, 0, 0), value, (quote, 0, 0)]
+
+    def _seams(self, spans: list[Span]) -> Iterator[Callable[[], list[_Piece]]]:
+        """Passages joined, without the middles of long ones, and only where a word could run on."""
+        groups: list[list[_Piece]] = [[]]
+        for start, end in spans:
+            head = self._piece(start, min(end, start + _SEAM))
+            if head[0][:1].isspace():
+                groups.append([])
+            groups[-1].append(head)
+            if end - start > _SEAM:
+                groups.append([self._piece(end - _SEAM, end)])
+            if self.data[end - 1 : end].isspace():
+                groups.append([])
+        return (group.copy for group in groups if len(group) > 1)
+
+    def _as_shown(self, line: Span) -> Iterator[Callable[[], Iterable[_Piece]]]:
+        yield partial(self._replaced, _HIDDEN, lambda _: b"", line)
+        if _MOVES.search(self.data, *line):
+            yield partial(self._overwritten, line, erasing=False)
+            if self.data.find(b"\b", *line) >= 0:
+                yield partial(self._overwritten, line, erasing=True)
+
+    def _replaced(self, pattern: re.Pattern[bytes], change: Callable[[bytes], bytes], line: Span) -> Iterator[_Piece]:
+        data, at = self.data, line[0]
+        for match in pattern.finditer(data, *line):
+            start, end = match.span()
+            yield data[at:start], at, start
+            yield change(match[0]), start, end
+            at = end
+        yield self._piece(at, line[1])
+
+    def _overwritten(self, line: Span, *, erasing: bool) -> list[_Piece]:
+        """The line as a terminal leaves it. Programs differ on whether a backspace erases."""
+        cells: list[_Piece] = []
+        column = 0
+        for number, (text, start, end) in enumerate(self._replaced(_HIDDEN, bytes, line)):
+            if number % 2 == 0:
+                if text.isascii():
+                    written = [(text[at - start : at - start + 1], at, at + 1) for at in range(start, end)]
+                else:
+                    written = [(char[0], *char.span()) for char in _CHARACTER.finditer(self.data, start, end)]
+                cells[column : column + len(written)] = written
+                column += len(written)
+            elif text == b"\r":
+                column = 0
+            elif text == b"\b" and column:
+                column -= 1
+                del cells[column : column + erasing]
+            elif move := re.fullmatch(rb"\x1b\[([0-9]{0,4})([CDGK])", text):
+                steps = int(move[1] or 1)
+                if move[2] != b"K":
+                    column = {b"C": column + steps, b"D": column - steps, b"G": steps - 1}[move[2]]
+                elif move[1] != b"1":
+                    del cells[0 if move[1] == b"2" else column :]
+                column = max(0, min(column, len(cells)))
+        return cells
+
+
+_CHARACTER = re.compile(rb"(?s).[\x80-\xbf]*")
+
+
+@lru_cache(maxsize=1024)
+def _unescape(escape: bytes) -> bytes:
+    first, rest = escape[:1], escape[1:]
+    if first == b"%":
+        return bytes.fromhex(rest.decode())
+    if first == b"&":
+        text = encode(html.unescape(escape.decode()))
+    elif first != b"\\" or (len(rest) > 1 and rest.endswith(b"m")):
+        return b""
+    elif len(rest) == 1:
+        return {b"n": b"\n", b"r": b"\n", b"t": b"\t"}.get(rest, rest)
+    else:
+        units = bytes.fromhex(re.sub(rb"[^0-9a-fA-F]", b"0", escape.replace(b"\\u", b"")).decode())
+        text = units.decode("utf-16-be", "replace").encode()
+    return _HIDDEN.sub(b"", text)
