@@ -68,7 +68,8 @@ class Builder:
         self._uses: Counter[str] = Counter()
         self._ids: set[str] = set()
         self._latest: dict[str, Call] = {}
-        self._waiting: dict[str, list[Call]] = {}
+        self._waiting: dict[str, list[deque[Call]]] = {}
+        self._batch_by_id: dict[str, deque[Call]] = {}
         self._batch: deque[Call] = deque()
         self._batch_over = False
         self._started: datetime | None = None
@@ -181,11 +182,15 @@ class Builder:
         self._append(call)
         if self._batch_over:
             self._batch.clear()
+            self._batch_by_id.clear()
             self._batch_over = False
         self._batch.append(call)
         if key := as_str(call_id):
             self._latest[key] = call
-            self._waiting.setdefault(key, []).append(call)
+            if key not in self._batch_by_id:
+                self._batch_by_id[key] = deque()
+                self._waiting.setdefault(key, []).append(self._batch_by_id[key])
+            self._batch_by_id[key].append(call)
         return call
 
     def find(self, call_id: Any) -> Call | None:
@@ -202,8 +207,9 @@ class Builder:
         name: str = "",
         **fields: Any,
     ) -> Call:
-        """Give a call its result, and any other fields of a `ToolCall`. A result with no call gets one of its own."""
-        call = self._unanswered(as_str(call_id)) or self.call(name, None, call_id)
+        """Give a call, or the call with an id, its result and other `ToolCall` fields. With no call, one is made."""
+        call = call_id if isinstance(call_id, Call) else self._unanswered(as_str(call_id))
+        call = call or self.call(name, None, call_id)
         self._batch_over = True
         call.status = status or ("error" if error else "completed")
         call.output = output
@@ -212,23 +218,34 @@ class Builder:
         return call
 
     def _unanswered(self, key: str) -> Call | None:
-        """Ids repeat, so take the latest call that still waits. With no id on one side, go by order."""
-        waiting = self._waiting.get(key, [])
-        while waiting:
-            if (call := waiting.pop()).status is None:
-                return call
-        while self._batch and self._batch[0].status is not None:
-            self._batch.popleft()
-        return self._batch[0] if self._batch and not (key and self._latest) else None
+        """Ids repeat, so take the latest batch of calls in which one waits. With no id on one side, go by order."""
+        batches = self._waiting.get(key, []) if key and self._latest else [self._batch]
+        while batches:
+            while batches[-1]:
+                if (call := batches[-1].popleft()).status is None:
+                    return call
+            batches.pop()
+        return None
 
     # The whole
+
+    def place_by_time(self, count: int) -> None:
+        """Move each of the last `count` messages, which are in order, to before the first that is later than it."""
+        if not count:
+            return
+        late, merged = deque(self._messages[-count:]), []
+        for message in self._messages[:-count]:
+            while late and late[0].time and message.time and late[0].time < message.time:
+                merged.append(late.popleft())
+            merged.append(message)
+        self._messages = [*merged, *late]
 
     def model(self, name: Any) -> None:
         if isinstance(name, str) and name.strip() and not name.startswith("<"):
             self._models[name] = None
 
     def usage(self, key: Any = None, input: Any = 0, cached: Any = 0, output: Any = 0) -> None:
-        """Count a reply's tokens. `input` includes `cached`. A reply that is logged again counts once, at its largest."""
+        """Count a reply's tokens. `input` includes `cached`. One logged again counts once, at its largest."""
         slot = as_str(key) or len(self._usage)
         counts = (as_int(input) or 0, as_int(cached) or 0, as_int(output) or 0)
         self._usage[slot] = tuple(map(max, counts, self._usage.get(slot, (0, 0, 0))))

@@ -31,6 +31,10 @@ class Inputs(msgspec.Struct, frozen=True, array_like=True):
 
     entries: tuple[Input, ...] = ()
 
+    @property
+    def paths(self) -> list[Path]:
+        return list(dict.fromkeys(Path(os.fsdecode(entry.path)) for entry in self.entries))
+
     def unchanged(self) -> bool:
         return all(_observe(Path(os.fsdecode(entry.path)), entry.listed) == entry for entry in self.entries)
 

@@ -11,14 +11,16 @@ from ssg.readers.common.values import as_dict, as_str
 _NAMES: dict[ToolKind, str] = {
     "read": "read readfile readtextfile view viewfile viewimage open openfile notebookread cat readskillfile",
     "search": """grep glob ls rg find list listdir listdirectory listfiles grepsearch searchfilecontent searchfiles
-        filesearch codebasesearch semanticsearch codesearch globfilesearch findfile searchdir searchfile readmanyfiles""",
+        filesearch
+        codebasesearch semanticsearch codesearch globfilesearch findfile searchdir searchfile readmanyfiles""",
     "edit": """edit multiedit write writefile writetofile create createfile editfile editfiles replace strreplace
         searchreplace replaceinfile applypatch patch applydiff notebookedit delete deletefile insert""",
     "run": """bash shell sh powershell shellcommand execcommand execute executebash executecommand runcommand
         runshellcommand runterminalcmd localshell localshellcall bashtool bashcommand terminal containerexec python
         executeipythoncell""",
     "web": "webfetch websearch websearchcall googlewebsearch fetch fetchurl web webrun browser searchweb",
-    "plan": "todowrite todoread writetodos updateplan todolist taskcreate taskupdate exitplanmode proposeplan createplan",
+    "plan": """todowrite todoread writetodos updateplan todolist taskcreate taskupdate
+        exitplanmode proposeplan createplan""",
     "question": "askuserquestion askuser askquestion question requestuserinput askfollowupquestion",
     "subagent": "task agent subagent spawnagent spawnsubagent spawnexploreagent spawncomputeruseagent invokeagent",
 }

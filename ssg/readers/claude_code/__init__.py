@@ -1,0 +1,51 @@
+"""Claude Code: session files, and the output of `claude -p --output-format stream-json`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ssg.model import Transcript
+from ssg.readers.claude_code.conversation import Conversation
+from ssg.readers.claude_code.session import BOOKKEEPING, load_session
+from ssg.readers.claude_code.subagents import Subagents, belongs_to_parent, is_housekeeping
+from ssg.readers.common import Builder, Log, as_str
+
+_SIDE_FILE = re.compile(r"agent-.+\.meta\.json|sessions-index\.json")
+
+
+def detect(log: Log) -> bool:
+    return _is_side_file(log) or any(map(_is_ours, log.head))
+
+
+def _is_ours(record: dict[str, Any]) -> bool:
+    kind = as_str(record.get("type")).lower()
+    if kind in ("user", "assistant"):
+        return isinstance(record.get("message"), dict)
+    if kind in ("system", "result"):
+        return "subtype" in record and ("session_id" in record or "sessionId" in record)
+    return (kind == "summary" or kind in BOOKKEEPING) and any(
+        key in record for key in ("sessionId", "leafUuid", "snapshot")
+    )
+
+
+def _is_side_file(log: Log) -> bool:
+    """Files that Claude Code keeps beside its logs, and that hold no conversation."""
+    return (
+        bool(_SIDE_FILE.fullmatch(log.filename))
+        or log.folder_name == "tool-results"
+        or (log.filename == "journal.jsonl" and log.folder_name.startswith("wf_"))
+    )
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    if _is_side_file(log) or is_housekeeping(log) or belongs_to_parent(log):
+        log.side_file = True
+        return
+    session = load_session(log)
+    conversation = Conversation(Builder(log), Subagents(log, session))
+    conversation.add_all(session.entries)
+    yield conversation.finish(
+        id=session.id, title=session.title, agent="Claude Code", cwd=session.cwd, rewound=session.rewound
+    )

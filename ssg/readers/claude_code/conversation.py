@@ -1,0 +1,283 @@
+"""Lines to messages, for a session and for each of its subagents."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from ssg.model import File, NoticeKind, Outcome, Text, Transcript, UserPart
+from ssg.readers.claude_code.markup import inner, text_kind, without_injected
+from ssg.readers.claude_code.results import TaskList, agent_id, apply_result
+from ssg.readers.claude_code.session import Entry, session_id
+from ssg.readers.claude_code.subagents import CALLS, Subagent, Subagents
+from ssg.readers.common import (
+    MAX_SUBAGENT_DEPTH,
+    Builder,
+    Call,
+    add_blocks,
+    as_dict,
+    as_int,
+    as_list,
+    as_str,
+    content_blocks,
+    dig,
+    first_str,
+    parse_todos,
+    split_content,
+    user_parts,
+)
+
+_TASK_OUTCOMES: dict[str, Outcome] = {"failed": "error", "killed": "interrupted", "stopped": "interrupted"}
+_FILLER = ("No response requested.", "(no content)")
+
+
+@dataclass(slots=True)
+class _Delegation:
+    """A call that started a subagent."""
+
+    call: Call
+    call_id: str
+    agent_id: str = ""
+
+
+class Conversation:
+    def __init__(self, builder: Builder, subagents: Subagents) -> None:
+        self._builder, self._subagents = builder, subagents
+        self._finished: bool | None = None
+        self._session = ""
+        self._queued: list[UserPart] = []
+        self._has_reply = False
+        self._calls: dict[tuple[str, str], Call] = {}
+        self._delegations: dict[str, _Delegation] = {}
+        self._background: dict[str, Call] = {}
+        self._tasks = TaskList()
+
+    def add_all(self, entries: list[Entry]) -> None:
+        builder = self._builder
+        for entry in entries:
+            builder.at(entry.line, entry.uuid, entry.record.get("timestamp"))
+            with builder.log.guard(entry.line):
+                self._mark_new_session(entry.record)
+                if entry.kind == "assistant":
+                    self._assistant(entry)
+                elif entry.kind == "system":
+                    self._system(entry)
+                elif entry.kind == "result":
+                    self._result(entry.record)
+                else:
+                    self._user(entry)
+
+    def finish(self, **fields: Any) -> Transcript:
+        self._nest_subagents()
+        if self._builder.depth == 0:
+            self._adopt_subagents()
+        return self._builder.finish(finished=self._finished, **fields)
+
+    def _mark_new_session(self, record: dict[str, Any]) -> None:
+        session = session_id(record)
+        continues = first_str(record, "parentUuid", "logicalParentUuid")
+        if session and self._session not in ("", session) and not continues:
+            self._builder.notice("session")
+        self._session = session or self._session
+
+    # The agent
+
+    def _assistant(self, entry: Entry) -> None:
+        builder, message = self._builder, as_dict(entry.record.get("message"))
+        self._queued, self._has_reply = [], True
+        if entry.record.get("isApiErrorMessage") or entry.record.get("error"):
+            builder.notice("error", text=entry.text)
+            self._finished = True
+            return
+        builder.model(message.get("model"))
+        if usage := as_dict(message.get("usage")):
+            cached = as_int(usage.get("cache_read_input_tokens")) or 0
+            fresh = sum(as_int(usage.get(key)) or 0 for key in ("input_tokens", "cache_creation_input_tokens"))
+            # What was sent tells replies apart where a publisher has blanked their ids.
+            key = f"{as_str(message.get('id')) or entry.uuid}:{fresh}:{cached}"
+            builder.usage(key, fresh + cached, cached, usage.get("output_tokens"))
+        stop_reason = message.get("stop_reason")
+        self._finished = True if stop_reason == "end_turn" else False if stop_reason == "tool_use" else None
+        for block in content_blocks(entry.content):
+            if block.get("type") == "tool_use":
+                self._call(entry, block)
+            elif block.get("text") not in _FILLER:
+                add_blocks(builder, block)
+        if stop_reason == "end_turn":
+            builder.mark_final()
+
+    def _call(self, entry: Entry, block: dict[str, Any]) -> None:
+        call_id = as_str(block.get("id"))
+        call = self._builder.call(as_str(block.get("name")), block.get("input"), call_id)
+        self._calls[entry.uuid, call_id] = call
+        if call.name in CALLS:
+            self._delegations[call.id] = _Delegation(call, call_id)
+
+    def _tool_result(self, entry: Entry, block: dict[str, Any], details: dict[str, Any]) -> None:
+        call_id = as_str(block.get("tool_use_id"))
+        output, files = split_content(block.get("content"))
+        # A result also names the line of its call, which settles the matter where ids repeat.
+        known = self._calls.pop((first_str(entry.record, "sourceToolAssistantUUID", "parentUuid"), call_id), None)
+        pair = known if known and known.status is None and entry.uuid else call_id
+        call = self._builder.result(pair, output, error=bool(block.get("is_error")), files=files)
+        if delegation := self._delegations.get(call.id):
+            delegation.agent_id = agent_id(output, details)
+            self._background[delegation.agent_id or call_id] = call
+        if feedback := apply_result(call, details):
+            self._builder.user(feedback)
+        if call.name in ("TaskCreate", "TaskUpdate") and call.status == "completed":
+            call.set(todos=parse_todos(self._tasks.update(call, details)), output="")
+        self._finished = None
+
+    # The user's lines, most of which the user did not type
+
+    def _user(self, entry: Entry) -> None:
+        builder, record = self._builder, entry.record
+        results = entry.blocks("tool_result")
+        for block in results:
+            self._tool_result(entry, block, entry.details if len(results) == 1 else {})
+        if record.get("isCompactSummary"):
+            self._detail("compaction", _compaction_summary(entry.text))
+            return
+        if record.get("isMeta") or record.get("isSynthetic") or dig(record, "attachment", "isMeta"):
+            return
+        parts: list[UserPart] = []
+        blocks = [block for block in content_blocks(entry.content) if block.get("type") != "tool_result"]
+        for part in user_parts(builder, blocks):
+            if isinstance(part, File):
+                parts.append(part)
+            elif (kind := _kind(text := without_injected(part.text), record)) == "prompt":
+                parts.append(Text(text=text))
+            else:
+                self._notice(kind, text)
+        # A prompt that was queued may be logged again when it is delivered.
+        if parts and not (entry.kind == "user" and parts == self._queued):
+            builder.user(parts)
+            self._finished, self._has_reply = None, False
+        if parts:
+            self._queued = parts if entry.kind == "queued" else []
+
+    def _notice(self, kind: str, text: str) -> None:
+        builder = self._builder
+        if kind == "command":
+            name = inner(text, "command-name").strip() or inner(text, "command-message").strip()
+            words = inner(text, "command-args", outermost=True) or inner(text, "user-memory-input")
+            command = f"/{name.removeprefix('/')}" if name else "#"
+            builder.notice("command", *_title_and_rest(f"{command} {words.strip()}"))
+        elif kind == "shell":
+            builder.notice("shell", *_title_and_rest(inner(text, "bash-input", outermost=True)))
+        elif kind == "command-output":
+            self._detail("command", _streams(text, "local-command"))
+        elif kind == "shell-output":
+            self._detail("shell", _streams(text, "bash"))
+        elif kind == "task":
+            self._task_ended(text)
+        elif kind == "interrupted":
+            builder.notice("interrupted")
+            self._finished = True
+
+    def _detail(self, kind: NoticeKind, text: str) -> None:
+        """Text that belongs to the notice before it."""
+        notice = self._builder.last_notice
+        if notice and notice.kind == kind and len(notice.text) < 10_000:
+            self._builder.amend_notice(text="\n".join(filter(None, (notice.text, text))))
+        elif text:
+            self._builder.notice(kind, text=text)
+
+    def _task_ended(self, text: str) -> None:
+        head = text.partition("<result>")[0]
+        summary, report = inner(head, "summary").strip(), inner(text, "result", outermost=True).strip()
+        call = self._background.get(inner(head, "task-id")) or self._background.get(inner(head, "tool-use-id"))
+        if call and not call.output:
+            call.set(output=report, status=_TASK_OUTCOMES.get(inner(head, "status")), ended=self._builder.time)
+            report = ""
+        elif text.lstrip().startswith("<teammate-message"):
+            summary, report = "Message from a teammate", text.partition(">")[2].rpartition("</")[0].strip()
+        elif not summary and not text.lstrip().startswith("<"):
+            report = text
+        self._builder.notice("task", summary.partition("\n")[0], report)
+
+    # The harness
+
+    def _system(self, entry: Entry) -> None:
+        subtype = entry.record.get("subtype")
+        if subtype == "compact_boundary":
+            self._builder.notice("compaction")
+        elif subtype == "local_command":
+            text = entry.text
+            if text.startswith("/"):
+                self._builder.notice("command", *_title_and_rest(text))
+            else:
+                self._notice(text_kind(text), text)
+        elif subtype == "turn_duration":
+            self._builder.mark_final()
+            self._finished = True
+
+    def _result(self, record: dict[str, Any]) -> None:
+        """The last line of stream output. Its text repeats the answer, unless that was never logged."""
+        builder, text = self._builder, as_str(record.get("result"))
+        if not record.get("is_error"):
+            if not self._has_reply:
+                builder.text(text)
+            builder.mark_final()
+        elif not (builder.last_notice and builder.last_notice.kind == "error"):
+            errors = "\n".join(map(as_str, as_list(record.get("errors"))))
+            builder.notice("error", text=text or errors or as_str(record.get("subtype")))
+        self._finished, self._has_reply = True, False
+
+    # Subagents
+
+    def _nest_subagents(self) -> None:
+        if self._builder.depth >= MAX_SUBAGENT_DEPTH:
+            return  # They are adopted at the top instead.
+        subagents, delegations = self._subagents, list(self._delegations.values())
+        # Ids first, so that a match by prompt never takes the log of a twin.
+        named = [subagents.by_id(each.agent_id) or subagents.by_id(each.call_id, beside=False) for each in delegations]
+        for delegation, subagent in zip(delegations, named, strict=True):
+            if not subagent and not delegation.agent_id:
+                subagent = subagents.by_prompt(as_str(dig(delegation.call.args, "prompt")), look_beside=True)
+            if subagent:
+                self._nest(delegation.call, subagent)
+
+    def _adopt_subagents(self) -> None:
+        """Give each subagent that no call started, such as those of a workflow, a call of its own."""
+        subagents = self._subagents.unclaimed()
+        for subagent in subagents:
+            self._builder.at(None, f"agent-{subagent.key}", subagent.started)
+            call = self._builder.call("Agent", {"prompt": subagent.prompt, "description": subagent.description})
+            call.status = "completed"
+            self._nest(call, subagent)
+        self._builder.place_by_time(len(subagents))
+
+    def _nest(self, call: Call, subagent: Subagent) -> None:
+        child = Conversation(self._builder.child(subagent.key, subagent.log), self._subagents)
+        opening = subagent.opening
+        child.add_all([entry for entry in subagent.entries if entry is not opening])
+        transcript = child.finish(agent=as_str(dig(call.args, "subagent_type")) or subagent.type)
+        if transcript.messages:
+            call.set(subagent=transcript)
+
+
+def _kind(text: str, record: dict[str, Any]) -> str:
+    kind = text_kind(text)
+    by_machine = "task-notification" in (dig(record, "origin", "kind"), dig(record, "attachment", "commandMode"))
+    return "task" if kind == "prompt" and by_machine else kind
+
+
+def _title_and_rest(text: str) -> tuple[str, str]:
+    title, _, rest = text.strip().partition("\n")
+    return title.strip(), rest
+
+
+def _streams(text: str, prefix: str) -> str:
+    streams = (inner(text, f"{prefix}-{name}", outermost=True).strip("\n") for name in ("stdout", "stderr"))
+    return "\n".join(stream for stream in streams if stream.strip() and stream not in _FILLER)
+
+
+def _compaction_summary(text: str) -> str:
+    """The summary, without the sentences around it that instruct the model."""
+    if text.startswith("This session is being continued"):
+        text = text.partition("\n")[2] or text
+    for ending in ("If you need specific details from before", "Please continue the conversation", "Continue the conv"):
+        text = text.rpartition(f"\n{ending}")[0] or text
+    return text.strip()

@@ -1,0 +1,165 @@
+"""What each tool returned, without the words that the harness adds for the model."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ssg.model import Hunk, Source
+from ssg.readers.claude_code.markup import inner, without_injected
+from ssg.readers.common import (
+    Call,
+    as_dict,
+    as_int,
+    as_list,
+    as_str,
+    change_from_hunks,
+    dicts,
+    dig,
+    parse_json,
+    parse_questions,
+    tool_kind,
+)
+
+_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\b\n?")
+_CUT = re.compile(r"\.\.\. \[\d+ (?:lines|characters) truncated\] \.\.\.")
+_AGENT_ID = re.compile(r"agentId: ([\w-]+)")
+_FEEDBACK = "the user said:\n"
+
+
+def apply_result(call: Call, details: dict[str, Any]) -> str:
+    """Refine a call that has just got its result. Returns what the user said, if they refused it with a reason."""
+    text = without_injected(call.output)
+    if text.startswith("<tool_use_error>"):
+        text = inner(text, "tool_use_error", outermost=True)
+    if text.startswith("<persisted-output>"):
+        preview = inner(text, "persisted-output", outermost=True).strip("\n")
+        text = preview.partition("\nPreview (")[2].partition("\n")[2] or preview
+        call.set(truncated=True)
+    call.output = text
+    if call.status == "error":
+        return _failure(call)
+    if details.get("interrupted") is True:
+        call.status = "interrupted"
+    if refine := _BY_KIND.get(tool_kind(call.name)):
+        refine(call, details)
+    return ""
+
+
+def _failure(call: Call) -> str:
+    text = call.output
+    if text.startswith("The user doesn't want to"):
+        call.set(status="declined", output="")
+        return text.partition(_FEEDBACK)[2].strip()
+    if text.startswith(("[Request interrupted by user", "Interrupted by user")):
+        call.set(status="interrupted", output="")
+    elif code := _EXIT_CODE.match(text):
+        call.set(exit_code=int(code[1]), output=text[code.end() :])
+    return ""
+
+
+def _read(call: Call, details: dict[str, Any]) -> None:
+    file = as_dict(details.get("file"))
+    if isinstance(content := file.get("content"), str):
+        first_line = max(as_int(file.get("startLine")) or 1, 1)
+        call.set(output=content, first_line=first_line, total_lines=as_int(file.get("totalLines")))
+
+
+def _edit(call: Call, details: dict[str, Any]) -> None:
+    hunks = [
+        Hunk(
+            text="\n".join(
+                line for line in map(as_str, as_list(hunk.get("lines"))) if line.startswith((" ", "+", "-"))
+            ),
+            old_start=as_int(hunk.get("oldStart")),
+            new_start=as_int(hunk.get("newStart")),
+        )
+        for hunk in dicts(details.get("structuredPatch"))
+    ]
+    path = as_str(dig(call.args, "file_path")) or as_str(details.get("filePath"))
+    if path and any(hunk.text for hunk in hunks):
+        call.set(changes=[change_from_hunks(path, hunks, "add" if details.get("type") == "create" else "update")])
+    if path and call.args:
+        call.output = ""  # It only confirms the edit, and quotes the file again.
+
+
+def _run(call: Call, details: dict[str, Any]) -> None:
+    if " truncated] ..." in call.output and _CUT.search(call.output):
+        call.set(truncated=True)
+
+
+def _web(call: Call, details: dict[str, Any]) -> None:
+    if not call.output.startswith("Web search results for query:"):
+        return
+    sources, kept = {}, []
+    for line in call.output.split("\n")[1:]:
+        if line.startswith("Links: [") and (links := dicts(parse_json(line.removeprefix("Links: ")))):
+            sources |= {as_str(link.get("url")): as_str(link.get("title")) for link in links}
+        elif not line.startswith("REMINDER: You MUST include the sources"):
+            kept.append(line)
+    found = [Source(url=url, title=title) for url, title in sources.items() if url]
+    call.set(output="\n".join(kept).strip(), sources=found)
+
+
+def _plan(call: Call, details: dict[str, Any]) -> None:
+    if call.name == "ExitPlanMode" and (plan := as_str(details.get("plan"))):
+        call.args = as_dict(call.args) | {"plan": plan}  # As approved: the user may have edited it.
+    if call.name in ("ExitPlanMode", "TodoWrite") and call.args:
+        call.output = ""
+
+
+def _question(call: Call, details: dict[str, Any]) -> None:
+    asked = dig(call.args, "questions") or details.get("questions")
+    answers = details.get("answers") or {
+        question.text: re.split(r'"(?:, "|\. You can now| user notes:|$)', rest, maxsplit=1)[0]
+        for question in parse_questions(asked)[:20]
+        if (rest := call.output.partition(f'"{question.text}"="')[2])
+    }
+    questions = parse_questions(asked, answers)
+    if any(question.answer for question in questions):
+        call.set(questions=questions, output="")
+
+
+def _subagent(call: Call, details: dict[str, Any]) -> None:
+    report, found, trailer = f"\n{call.output}".rpartition("\nagentId: ")
+    if details.get("status") == "async_launched" or call.output.startswith("Async agent launched"):
+        call.output = ""
+    elif found and len(trailer) < 1000:
+        call.output = report.strip("\n")
+
+
+def agent_id(output: str, details: dict[str, Any]) -> str:
+    """The subagent that a result names."""
+    return as_str(details.get("agentId")) or "".join(_AGENT_ID.findall(output[-1500:])[-1:])
+
+
+_BY_KIND = {
+    "read": _read,
+    "edit": _edit,
+    "run": _run,
+    "web": _web,
+    "plan": _plan,
+    "question": _question,
+    "subagent": _subagent,
+}
+
+
+class TaskList:
+    """Newer versions change the to-do list one item at a time. The model wants the whole list after each call."""
+
+    _LONGEST = 200
+
+    def __init__(self) -> None:
+        self._tasks: dict[str, dict[str, Any]] = {}
+
+    def update(self, call: Call, details: dict[str, Any]) -> list[dict[str, Any]]:
+        args = as_dict(call.args)
+        number = re.search(r"#(\w+)", call.output[:40])
+        key = as_str(args.get("taskId") or dig(details, "task", "id")) or (number[1] if number else call.id)
+        task = self._tasks.setdefault(key, {"subject": f"Task {key}"})
+        task |= {name: args[name] for name in ("subject", "status") if args.get(name)}
+        if task.get("status") == "deleted":
+            del self._tasks[key]
+        if len(self._tasks) > self._LONGEST:  # Or memory would grow with the square of the log's length.
+            del self._tasks[next(iter(self._tasks))]
+        return list(self._tasks.values())

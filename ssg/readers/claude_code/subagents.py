@@ -1,0 +1,188 @@
+"""Finds each subagent's lines, in any of the three places where Claude Code has kept them.
+
+They lie in the session file itself, in `agent-ID.jsonl` beside it, or under `SESSION/subagents/`. One that no call
+claims is not lost: in a session's own file or folder it is adopted by that session, and elsewhere it gets a page.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import deque
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from ssg.readers.claude_code.session import Entry, Session, load_session, session_id
+from ssg.readers.common import Log, as_str, dig, first_str, parse_time, split_content
+
+CALLS = ("Task", "Agent")
+_AGENT_FILE = re.compile(r"(?i)(?:.*/)?agent-([^/]+)\.jsonl")
+_PLAIN_NAME = re.compile(r"[\w-]{1,100}")
+
+
+@dataclass(slots=True)
+class Subagent:
+    """The lines of one subagent. `key` is its id, or that of its call."""
+
+    key: str
+    log: Log
+    entries: list[Entry]
+    type: str = ""
+    description: str = ""
+
+    @property
+    def opening(self) -> Entry | None:
+        """The line that gave it its task. Stream output may have none."""
+        entry = next((entry for entry in self.entries if entry.kind in ("user", "assistant")), None)
+        return entry if entry and entry.kind == "user" and not entry.blocks("tool_result") else None
+
+    @property
+    def prompt(self) -> str:
+        return self.opening.text.strip() if self.opening else ""
+
+    @property
+    def started(self) -> datetime | None:
+        return parse_time(self.entries[0].record.get("timestamp")) if self.entries else None
+
+
+class Subagents:
+    """The subagents of one session, at every depth. Each is handed out once."""
+
+    def __init__(self, log: Log, session: Session) -> None:
+        self._log, self._session = log, session
+        self._own = {key: Subagent(key, log, entries) for key, entries in session.inline.items()}
+        self._taken = {_agent_id(log.filename)}
+        for folder in dict.fromkeys((log.stem, session.id if _PLAIN_NAME.fullmatch(session.id) else log.stem)):
+            for name in log.list(f"{folder}/subagents", deep=True):
+                if subagent := self._load(name):
+                    self._own[subagent.key] = subagent
+        self._by_prompt = _by_prompt(list(self._own.values()))
+
+    def _load(self, name: str) -> Subagent | None:
+        key = _agent_id(name)
+        log = self._log.open(name) if key else None
+        if log is None or is_housekeeping(log):
+            return None
+        meta = self._log.open(f"{name[: -len('.jsonl')]}.meta.json")
+        about = meta.head[0] if meta and meta.head else {}
+        entries = load_session(log).entries
+        return Subagent(key, log, entries, as_str(about.get("agentType")), as_str(about.get("description")))
+
+    @cached_property
+    def _beside(self) -> dict[str, deque[Subagent]]:
+        """This session's logs in the shared folder. Finding them opens every agent's file, so it is the last resort."""
+        logs = {name: self._log.open(name) for name in self._log.list() if _agent_id(name)}
+        ours = [name for name, log in logs.items() if log and _session_of(log) == self._session.id]
+        return _by_prompt([subagent for name in ours if (subagent := self._load(name))])
+
+    def by_id(self, key: str, *, beside: bool = True) -> Subagent | None:
+        if key in self._taken or not key:
+            return None
+        if key not in self._own and beside and _PLAIN_NAME.fullmatch(key):
+            return self._take(self._load(f"agent-{key}.jsonl"))
+        return self._take(self._own.get(key))
+
+    def by_prompt(self, prompt: str, *, look_beside: bool) -> Subagent | None:
+        for source in range(1 + look_beside):
+            waiting = (self._beside if source else self._by_prompt).get(prompt.strip())
+            while waiting:
+                if subagent := self._take(waiting.popleft()):
+                    return subagent
+        return None
+
+    def _take(self, subagent: Subagent | None) -> Subagent | None:
+        if subagent is None or subagent.key in self._taken:
+            return None
+        self._taken.add(subagent.key)
+        return subagent
+
+    def unclaimed(self) -> list[Subagent]:
+        """Take all that are left, oldest first, but for those of calls that were rewound."""
+        for entry in self._session.withdrawn:
+            self._taken.add(as_str(entry.details.get("agentId")))
+            for prompt in _prompts(entry):
+                self.by_prompt(prompt, look_beside=False)
+        left = [subagent for subagent in self._own.values() if subagent.prompt != "Warmup" and self._take(subagent)]
+        return _oldest_first([subagent for subagent in left if subagent.entries])
+
+
+def _oldest_first(subagents: list[Subagent]) -> list[Subagent]:
+    return sorted(subagents, key=lambda subagent: subagent.started.timestamp() if subagent.started else float("inf"))
+
+
+def _by_prompt(subagents: list[Subagent]) -> dict[str, deque[Subagent]]:
+    found: dict[str, deque[Subagent]] = {}
+    for subagent in _oldest_first(subagents):
+        if prompt := subagent.prompt:
+            found.setdefault(prompt, deque()).append(subagent)
+    return found
+
+
+def _agent_id(name: str) -> str:
+    match = _AGENT_FILE.fullmatch(name)
+    return match[1] if match else ""
+
+
+def _session_of(log: Log) -> str:
+    return next(filter(None, map(session_id, log.head)), "")
+
+
+def _prompts(entry: Entry) -> list[str]:
+    calls = [block for block in entry.blocks("tool_use") if block.get("name") in CALLS]
+    return [as_str(dig(block, "input", "prompt")).strip() for block in calls]
+
+
+def _opening_prompt(log: Log) -> str:
+    record = next((record for record in log.head if record.get("type") == "user"), None)
+    return split_content(dig(record, "message", "content"))[0].strip()
+
+
+def _is_subagent(log: Log) -> bool:
+    lines = [record for record in log.head if record.get("type") in ("user", "assistant")]
+    return bool(_agent_id(log.filename)) and all(record.get("isSidechain", True) for record in lines)
+
+
+def is_housekeeping(log: Log) -> bool:
+    """A subagent that the harness ran for itself: to warm a cache, compact the history or suggest a prompt."""
+    if not _is_subagent(log):
+        return False
+    if _agent_id(log.filename).startswith(("acompact-", "aprompt_suggestion-")):
+        return True
+    # Early versions logged only the reply to the warm-up.
+    prompt = _opening_prompt(log)
+    return prompt == "Warmup" or (len(log.head) == 1 and log.head[0].get("type") == "assistant")
+
+
+def belongs_to_parent(log: Log) -> bool:
+    """Whether this is a subagent's log that a session in the input shows."""
+    if not _is_subagent(log):
+        return False
+    if log.folder_name == "subagents":
+        return _parent(log, "../..") is not None
+    if log.folder_name.startswith("wf_") and _parent(log, "../../../.."):
+        return True
+    parent = _parent(log, ".")
+    if parent is None:
+        return False
+    key, prompt = _agent_id(log.filename), _opening_prompt(log)
+    return any(
+        dig(record, "toolUseResult", "agentId") == key
+        or (
+            record.get("type") == "assistant"
+            and prompt in _prompts(Entry(line, "", {}, dig(record, "message", "content")))
+        )
+        for line, record in parent.records()
+    )
+
+
+def _parent(log: Log, folder: str) -> Log | None:
+    """The session's own log: under the name that Claude Code gave it or, if it was renamed, found by its content."""
+    session = _session_of(log)
+    if _PLAIN_NAME.fullmatch(session) and (parent := log.open(posixpath.join(folder, f"{session}.jsonl"))):
+        return parent
+    names = [name for name in log.list(folder) if name.lower().endswith(".jsonl") and not _agent_id(name)]
+    others = filter(None, map(log.open, names))
+    return next(
+        (other for other in others if any(first_str(line, "sessionId") == session for line in other.head)), None
+    )
