@@ -1,16 +1,17 @@
 """A build, top to bottom: see what changed, make those pages, settle the URLs, make the indexes, publish."""
 
 import dataclasses
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ssg.errors import Problem
+from ssg.errors import Problem, UsageError, suggest
+from ssg.readers import FORMATS
 from ssg.redact import Finding, warm_up
 from ssg.rendering import load_theme
 from ssg.settings import Settings
@@ -65,6 +66,13 @@ def build(
     return Builder(all=all, format=format, jobs=jobs, preview=preview).build(settings, progress)
 
 
+class _Keys(NamedTuple):
+    """Digests of the code, settings and theme that a transcript's page depends on, and that the rest does."""
+
+    pages: str
+    site: str
+
+
 class Builder:
     """Builds again and again, keeping the theme and what it knows of the site in memory.
 
@@ -75,7 +83,7 @@ class Builder:
     def __init__(self, *, all: bool = False, format: str = "", jobs: int | None = None, preview: bool = False) -> None:
         self._all, self._format, self._jobs, self._preview = all, format.lower(), jobs, preview
         self._state: tuple[Path, State] | None = None
-        self._maker: tuple[str, Maker] | None = None
+        self._maker: tuple[_Keys, Maker] | None = None
 
     def build(self, settings: Settings, progress: Progress | None = None) -> BuildResult:
         """As the function `build`."""
@@ -85,22 +93,21 @@ class Builder:
         if settings.search:
             require_pagefind()
         if self._format:
-            require_format(self._format)
-        key = digest_of(
-            code_version(),
-            load_theme(settings.theme, settings.theme_options).fingerprint,
-            replace(settings, content=name_digest(settings.content), output=""),
-            (content.is_dir(), self._all, self._format, self._preview),
-        )
-        if not self._maker or self._maker[0] != key + settings.output:
-            self._maker = key + settings.output, Maker(Recipe(settings, self._all, self._format, self._preview))
+            _require_format(self._format)
+        recipe = Recipe(settings, self._all, self._format, self._preview)
+        theme = load_theme(settings.theme, settings.theme_options)
+        # Pages only link to a theme's static files, so a change to one of those spares them.
+        key = name_digest(repr((code_version(), theme.page_fingerprint, recipe, content.is_dir())))
+        keys = _Keys(key, key + theme.fingerprint)
+        if not self._maker or self._maker[0] != keys:
+            self._maker = keys, Maker(recipe)
         file = None if self._preview else StateFile(output)
         if not self._state or self._state[0] != output:
             self._state = output, file.load() if file else State()
         maker, state = self._maker[1], self._state[1]
 
         with rare_collections():
-            run = _Run(maker, key, state, content, output)
+            run = _Run(maker, keys, state, content, output)
             if not run.is_done():
                 # Workers and the scanner take a while to start, so they go before the lock.
                 with Crew(maker.recipe, process_count(run.stale, self._jobs)) as crew:
@@ -108,18 +115,15 @@ class Builder:
                         warm_up()
                     with nullcontext() if self._preview else run.output.locked(), run.output.staging() as stage:
                         if not self._preview:  # Another build may have been here meanwhile.
-                            run = _Run(maker, key, state, content, output)
+                            run = _Run(maker, keys, state, content, output)
                         run.update(crew, stage, progress)
             if file:
                 file.save(state)
             return run.result()
 
 
-def require_format(format: str) -> None:
+def _require_format(format: str) -> None:
     """Refuse a format that no reader has, once and not for every log."""
-    from ssg.errors import UsageError, suggest
-    from ssg.readers import FORMATS
-
     if format not in FORMATS:
         raise UsageError(f"'{format}' is not a format. {suggest(format, FORMATS)}")
 
@@ -127,8 +131,8 @@ def require_format(format: str) -> None:
 class _Run:
     """One look at the content and the output, and the work that follows from it."""
 
-    def __init__(self, maker: Maker, key: str, state: State, content: Path, output: Path) -> None:
-        self.maker, self.key, self.state, self.content = maker, key, state, content
+    def __init__(self, maker: Maker, keys: _Keys, state: State, content: Path, output: Path) -> None:
+        self.maker, self.keys, self.state, self.content = maker, keys, state, content
         self.preview = maker.recipe.preview
         self.output = Output(output, state.stamps)
         self.jobs = {name_digest(source.name): self._job(source) for source in find_sources(content, output)}
@@ -139,7 +143,7 @@ class _Run:
 
     def _job(self, source: Source) -> Job:
         live = self.preview and time.time() - source.modified < LIVE_SECONDS
-        return Job(source, name_digest(f"{self.key} {live} {source.has_settings} {source.fault}"), live)
+        return Job(source, name_digest(f"{self.keys.pages} {live} {source.has_settings} {source.fault}"), live)
 
     def _is_fresh(self, job: Job, record: Record) -> bool:
         return (
@@ -154,7 +158,7 @@ class _Run:
             self.stale
             or self._misplaced()
             or not self._has(self.state.site, self._site_key())
-            or not self._has(self.state.search, digest_of(self.key, self._searched()))
+            or not self._has(self.state.search, digest_of(code_version(), self._searched()))
             or not self.output.is_exactly(self._files())
         )
 
@@ -173,7 +177,7 @@ class _Run:
         self._settle_urls(stage)
         if not self._has(state.site, key := self._site_key()):
             state.site = self.maker.site([page.entry for page in self._pages()], key, stage)
-        if not self._has(state.search, key := digest_of(self.key, searched := self._searched())):
+        if not self._has(state.search, key := digest_of(code_version(), searched := self._searched())):
             state.search = Part(key, search_index(searched, self.output.folder, stage) if searched else {})
         self.problems += self.output.publish(self._files(), stage)
 
@@ -218,7 +222,7 @@ class _Run:
         return [page for record in self.state.records.values() for page in record.pages]
 
     def _site_key(self) -> str:
-        return digest_of(self.key, [page.entry for page in self._pages()])
+        return digest_of(self.keys.site, [page.entry for page in self._pages()])
 
     def _searched(self) -> dict[str, str]:
         pages = [page for page in self._pages() if not page.entry.unlisted] if self.maker.recipe.settings.search else []
@@ -230,16 +234,17 @@ class _Run:
 
     def result(self) -> BuildResult:
         records = self.state.records.values()
-        folder = os.path.join(self.content if self.content.is_dir() else os.path.dirname(self.content), "")
+        folder = self.content if self.content.is_dir() else self.content.parent
         problems = [
-            dataclasses.replace(problem, file=os.path.normpath(folder + (problem.file or record.name)))
+            dataclasses.replace(problem, file=str(folder / (problem.file or record.name)))
             for record in records
             for problem in (*record.problems, *_renamings(record))
         ]
         if not records:
             message = "holds no logs. Copy some in, or run `ssg add` to pick from your recent sessions."
             problems.append(Problem(message, str(self.content)))
-        findings = [(folder + record.name, finding) for record in records for finding in record.findings]
+        prefix = str(folder / "_")[:-1]
+        findings = [(prefix + record.name, finding) for record in records for finding in record.findings]
         return BuildResult(
             pages=tuple(page.entry.url for page in self._pages()),
             rebuilt=sum(self.rebuilt.values()),
@@ -251,9 +256,8 @@ class _Run:
 
 def _renamings(record: Record) -> Iterator[Problem]:
     """A warning for each page that lost its URL to another source, or to the site itself."""
-    own = {urls.fold(page.entry.url) for page in record.pages}
     for page in record.pages:
-        if urls.fold(page.wish) not in own and not (record.pages[1:] and urls.is_reserved(page.wish)):
+        if urls.fold(page.wish) != urls.fold(page.entry.url):
             owner = "the site itself" if urls.is_reserved(page.wish) else "another log"
             yield Problem(
                 f"is published as {page.entry.url}, because {owner} has {page.wish}. "

@@ -1,5 +1,8 @@
 """Taking one source through every stage: read, redact, render, and into the staging folder."""
 
+# ruff: noqa: PTH100, PTH118, PTH122
+# Paths are strings here: each build handles thousands, and pathlib would take longer than the disk.
+
 import dataclasses
 import os
 from collections.abc import Iterable, Iterator
@@ -21,6 +24,7 @@ from ssg.site.page import Prepared, is_chosen, prepare, public_settings
 from ssg.site.sources import Source
 from ssg.site.stamps import Stamp, is_inside
 from ssg.site.state import Built, Part, Record
+from ssg.site.urls import Numbering
 
 if TYPE_CHECKING:
     from ssg.readers import Reading
@@ -105,6 +109,8 @@ class _Attempt:
         self.name = _encodable(job.source.name)
         self.own = PageSettings()
         self.record = Record(job.key)
+        self.numbering = Numbering()
+        self.matched: set[str] = set()
 
     def run(self) -> Record:
         try:
@@ -148,10 +154,11 @@ class _Attempt:
         first = list(islice(ahead, 2))
         if len(first) < 2:
             paths = self._stamp_inputs(reading)
-            if first:
-                record.problems += self._page(first.pop()[0], self._placed(reading.warnings), paths, several=False)
+            if first and self._is_wanted(first[0][0]):
+                warnings = [*self._placed(reading.warnings), *self._unmatched()]
+                record.problems += self._page(first.pop()[0], warnings, paths, several=False)
             else:
-                self._without_page(self._placed(reading.warnings), paths)
+                self._without_page([*self._placed(reading.warnings), *self._unmatched()], paths)
         elif reading.personal and not (recipe.all or self.own.conversations):
             message = (
                 "is an export of a whole history, so none of it was built. Pick conversations with `ssg add`, "
@@ -163,26 +170,30 @@ class _Attempt:
 
     def _several(self, reading: "Reading", transcripts: Iterator[tuple[Transcript, int]]) -> None:
         """Each warning is redacted with the conversation that it came up in."""
-        choices = self.own.conversations
-        everything = not choices or "all" in map(str.lower, choices)
-        unmatched = set() if everything else set(choices)
         seen = 0
         altered: dict[int, Problem] = {}
         for transcript, count in transcripts:
-            matches = {choice for choice in choices if is_chosen(transcript, choice)}
-            unmatched -= matches
-            if everything or matches:
+            if self._is_wanted(transcript):
                 warnings = self._placed(reading.warnings[seen:count])
                 clean = self._page(transcript, warnings, (), several=True)
                 altered |= {seen + n: new for n, new in enumerate(clean) if new != warnings[n]}
             seen = count
-        hints = [
-            Problem(f"has no conversation with the id or title '{choice}'. `ssg add` on this file lists them.")
-            for choice in sorted(unmatched)
-        ]
         # The reader counts repeats into its warnings, so their last wording is the one to keep.
         final = [altered.get(n, warning) for n, warning in enumerate(self._placed(reading.warnings))]
-        self._without_page([*final, *hints], self._stamp_inputs(reading))
+        self._without_page([*final, *self._unmatched()], self._stamp_inputs(reading))
+
+    def _is_wanted(self, transcript: Transcript) -> bool:
+        choices = self.own.conversations
+        matches = {choice for choice in choices if choice.lower() == "all" or is_chosen(transcript, choice)}
+        self.matched |= matches
+        return bool(matches) or not choices
+
+    def _unmatched(self) -> list[Problem]:
+        return [
+            Problem(f"has no conversation with the id or title '{choice}'. `ssg add` on this file lists them.")
+            for choice in self.own.conversations
+            if choice not in self.matched
+        ]
 
     def _page(
         self, transcript: Transcript, warnings: list[Problem], paths: tuple[str, ...], *, several: bool
@@ -200,16 +211,17 @@ class _Attempt:
         )
         self._keep(ready.name, paths, ready.paths)
         self.record.findings += ready.findings
-        self.record.pages.append(self._render(ready))
+        self.record.pages.append(
+            self._render(ready, self.numbering.unique(ready.page.url) if several else ready.page.url)
+        )
         return ready.warnings
 
-    def _render(self, ready: Prepared) -> Built:
-        page, number = ready.page, len(self.record.pages)
-        if number < len(self.job.urls):
-            page = msgspec.structs.replace(page, url=self.job.urls[number])
+    def _render(self, ready: Prepared, wish: str) -> Built:
+        number = len(self.record.pages)
+        page = msgspec.structs.replace(ready.page, url=self.job.urls[number] if number < len(self.job.urls) else wish)
         renderer = self.maker.renderer
         files = self.maker.put(renderer.transcript(ready.transcript, page, ready.settings), self.stage)
-        return Built(ready.page.url, renderer.entry(ready.transcript, page, ready.settings), files)
+        return Built(wish, renderer.entry(ready.transcript, page, ready.settings), files)
 
     def _without_page(self, problems: list[Problem], paths: tuple[str, ...] = ()) -> None:
         if problems or paths:

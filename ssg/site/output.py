@@ -4,6 +4,9 @@ New files are first written to a work folder inside the output. The manifest tak
 into place, and gives up old names only once those files are gone, so it is right wherever a build is killed.
 """
 
+# ruff: noqa: PTH103, PTH105, PTH106, PTH108, PTH118, PTH120, PTH208
+# Paths are strings here: each build handles thousands, and pathlib would take longer than the disk.
+
 import os
 import shutil
 import stat
@@ -161,9 +164,8 @@ class Output:
             for entry in entries:
                 if entry.is_file(follow_symlinks=False) and _mark(folder + entry.name) in marks:
                     os.unlink(entry.path)
-                elif entry.is_dir(follow_symlinks=False) and entry.name not in (".git", _WORK):
-                    if os.access(entry.path, os.R_OK):
-                        folders.append(f"{folder}{entry.name}/")
+                elif entry.is_dir(follow_symlinks=False) and entry.name != ".git" and os.access(entry, os.R_OK):
+                    folders.append(f"{folder}{entry.name}/")
         for folder in reversed(folders):
             if _mark(folder) in marks:
                 with suppress(OSError):  # It holds a file of someone else's.

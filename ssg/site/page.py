@@ -1,4 +1,4 @@
-"""From a transcript as it was read to one that is fit to publish. Every page, of a site or alone, comes through here."""
+"""Making a transcript fit to publish. Every page, in a site or alone, comes through here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -57,6 +57,10 @@ def prepare(
         (transcript, labels, own.tags, tuple(warnings), tuple(paths)), settings.redact
     )
     transcript = omit(transcript, settings.omit, settings.omit_turns)
+    if (settings.omit or settings.omit_turns) and any(finding.kind == "image" for finding in findings):
+        # Only the images that are left need a look from the user.
+        images = [finding for finding in redact(transcript, settings.redact)[1] if finding.kind == "image"]
+        findings = (*(finding for finding in findings if finding.kind != "image"), *images)
     path = _stem(labels["file name"], name)
     if labels["slug"]:
         path = f"{path.rpartition('/')[0]}/{labels['slug'].removesuffix('.html')}"

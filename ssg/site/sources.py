@@ -1,5 +1,8 @@
 """Finding the logs in a content folder."""
 
+# ruff: noqa: PTH118, PTH120, PTH122
+# Paths are strings here: each build handles thousands, and pathlib would take longer than the disk.
+
 import os
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,5 +1,8 @@
 """Telling, quickly and exactly, whether a file or folder is as it was."""
 
+# ruff: noqa: PTH116, PTH123, PTH208
+# Paths are strings here: each build handles thousands, and pathlib would take longer than the disk.
+
 import hashlib
 import os
 import stat
@@ -20,7 +23,7 @@ def digest(data: bytes) -> str:
 
 def digest_of(*values: Any) -> str:
     """A name for any nest of structs and plain values."""
-    return digest(msgspec.msgpack.encode(values, enc_hook=str))
+    return digest(msgspec.json.encode(values))
 
 
 def name_digest(name: str) -> str:
@@ -38,7 +41,7 @@ class Stamp(msgspec.Struct, array_like=True):
 
     @classmethod
     def take(cls, path: str, content: str = "", *, root: str = "") -> "Stamp":
-        """Stamp `path` as it is now. A caller that has just written it gives the digest. Outside `root` nothing is read."""
+        """Stamp `path` as it is now, reading nothing outside `root`. A caller that knows the digest gives it."""
         now = time.time_ns()
         try:
             info = os.stat(path)

@@ -1,6 +1,5 @@
 """What one build remembers for the next. It holds redacted text and digests only, and all of it can be made again."""
 
-import os
 import sys
 from contextlib import suppress
 from functools import cache
@@ -72,16 +71,17 @@ class StateFile:
         with suppress(OSError, msgspec.DecodeError):
             self._saved = self._path.read_bytes()
             if self._saved[:32] == digest(self._saved[32:]).encode():
-                return msgspec.msgpack.decode(self._saved[32:], type=State)
+                return msgspec.json.decode(self._saved[32:], type=State)
         return State()
 
     def save(self, state: State) -> None:
         """Save `state`, and forget the sites that were built longest ago. A cache that cannot be written is let be."""
-        body = msgspec.msgpack.encode(state)
+        body = msgspec.json.encode(state)
         data = digest(body).encode() + body
         with suppress(OSError):
             if data == self._saved:
-                return self._path.touch()
+                self._path.touch()
+                return
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch(mode=0o600)  # It names the unlisted pages.
             self._path.write_bytes(data)
@@ -94,7 +94,5 @@ class StateFile:
 def code_version() -> str:
     """A digest of Python's version, ssg's own code and the versions of the installed libraries."""
     code = [digest(file.read_bytes()) for file in sorted(Path(__file__).parent.parent.rglob("*.py"))]
-    libraries = {
-        name for folder in filter(os.path.isdir, sys.path) for name in os.listdir(folder) if name.endswith("-info")
-    }
+    libraries = {info.name for folder in filter(None, sys.path) for info in Path(folder).glob("*-info")}
     return digest_of(sys.version, code, sorted(libraries))

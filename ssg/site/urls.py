@@ -44,6 +44,21 @@ def conversation_name(title: str, identity: str) -> str:
     return f"{name}-{name_digest(identity)[:6]}" if identity else name
 
 
+class Numbering:
+    """Tells apart the conversations of one file that have the same name, in the order in which they come."""
+
+    def __init__(self) -> None:
+        self._counts: dict[str, int] = {}
+
+    def unique(self, wish: str) -> str:
+        url = wish
+        while fold(url) in self._counts or is_reserved(url):
+            number = self._counts[fold(wish)] = self._counts.get(fold(wish), 1) + 1
+            url = f"{wish.removesuffix('.html')}-{number}.html"
+        self._counts[fold(url)] = 1
+        return url
+
+
 def assign(wishes: Sequence[str]) -> list[str]:
     """A URL for each wish. The first to ask has it; the others get a number. Letter case tells no two apart."""
     spellings: dict[str, str] = {}

@@ -1,0 +1,23 @@
+import pytest
+
+from ssg.site import state, workers
+from tests.site.helpers import Site
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    """Each test has its own saved states, and shares the scanner's cache."""
+    folder = tmp_path_factory.mktemp("states")
+    monkeypatch.setattr(state, "cache_folder", lambda name: folder)
+    return folder
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Site(tmp_path)
+
+
+@pytest.fixture
+def eager_workers(monkeypatch):
+    """Start workers for small jobs too."""
+    monkeypatch.setattr(workers, "BYTES_PER_PROCESS", 1)
