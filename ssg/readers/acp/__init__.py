@@ -1,0 +1,26 @@
+"""Agent Client Protocol: recordings of the messages between an editor and an agent, in versions 1 and 2."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ssg.model import Transcript
+from ssg.readers.acp.connection import Connection
+from ssg.readers.acp.frames import is_acp, segments, unwrap
+from ssg.readers.common import Log
+
+
+def detect(log: Log) -> bool:
+    return any(is_acp(unwrap(record)[0]) for record in log.head)
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    """One transcript for each session."""
+    parts = segments(log)
+    log.side_file = not parts
+    connection = Connection(log)
+    for part in parts:
+        for line, record in part.records():
+            with part.guard(line):
+                connection.receive(*unwrap(record), line)
+    yield from connection.transcripts()

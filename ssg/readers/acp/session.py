@@ -1,0 +1,240 @@
+"""One session's updates to a transcript: chunks are joined, and a prompt that is logged twice shows once."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import Any
+
+from ssg.model import Artifact, Source, Text, Transcript, UserPart
+from ssg.readers.acp.calls import Calls
+from ssg.readers.acp.content import block_part, blocks
+from ssg.readers.common import (
+    MAX_SUBAGENT_DEPTH,
+    Builder,
+    as_dict,
+    as_int,
+    as_str,
+    dicts,
+    dig,
+    first,
+    first_str,
+)
+
+_NOISE = (
+    "available_commands_update",
+    "current_mode_update",
+    "usage_update",
+    "plan_removed",
+    "compaction_summary_chunk",
+)
+_STOPS = {
+    "max_tokens": "The reply reached the limit on tokens.",
+    "max_turn_requests": "The turn reached the limit on requests.",
+    "refusal": "The agent refused to continue.",
+}
+
+
+class Session:
+    """A conversation, or the part of one that a subagent carried out."""
+
+    METHODS = ("session/update", "session/prompt", "session/request_permission", "mux/user_message", "mux/turn_result")
+    """The messages that belong to a session even where they name none."""
+
+    def __init__(self, builder: Builder, id: str = "", cwd: str = "") -> None:
+        self.id = id
+        self.calls = Calls(builder, cwd)
+        self.replaying = False
+        """The agent is sending again what the log already holds."""
+        self._builder, self._cwd = builder, cwd
+        self._place: tuple[int, Any] = (0, None)
+        self._title = self._model = self._message_id = ""
+        self._finished: bool | None = None
+        self._stop = ""
+        self._unanswered = ""
+        """Which kind of record gave the last prompt, until the agent responds."""
+        self._prompt_text = ""
+        self._user_chunks: list[UserPart] = []
+        self._user_place: tuple[int, Any] = (0, None)
+        self._said: set[str] = set()
+        self._children: dict[str, Session] = {}
+
+    def at(self, line: int, time: Any) -> None:
+        self._place = (line, time)
+        self._builder.at(line, None, time)
+
+    def finish(self, agent: str) -> Transcript:
+        self._flush_user()
+        self._note_stop()
+        for call_id, child in self._children.items():
+            if call := self._builder.find(call_id):
+                call.set(subagent=child.finish(first_str(self.calls.input_of(call_id), "subagent_type")))
+        self.calls.settle()
+        self._builder.model(self._model)
+        finished = None if self._builder.depth else self._finished
+        return self._builder.finish(id=self.id, title=self._title, agent=agent, cwd=self._cwd, finished=finished)
+
+    def request(self, method: str, params: dict[str, Any]) -> None:
+        match method:
+            case "session/update":
+                if not self.replaying:
+                    self._update(as_dict(params.get("update")) or params)
+            case "session/prompt":
+                self.replaying = False
+                self._flush_user()
+                self._prompt(_user_parts(params.get("prompt")), method)
+            case "mux/user_message":
+                images = [image | {"type": "image"} for image in dicts(params.get("images"))]
+                self._prompt(_user_parts([first_str(params, "text"), *images]), method)
+            case "mux/turn_result" if not self._finished:
+                error = first_str(params, "errorText")
+                self.end_turn("error" if error else first_str(params, "status"), error)
+            case "session/load" | "session/resume":
+                self.replaying = self._finished is not None
+            case "session/request_permission":
+                self._owner(first_str(params.get("toolCall"), "toolCallId")).calls.asked(params)
+            case "session/set_model":
+                self._model = first_str(params, "modelId")
+
+    def configure(self, options: list[dict[str, Any]], model: Any = None) -> None:
+        self._model = as_str(model) or self._model
+        for option in options:
+            if "model" in (option.get("category"), option.get("id")) and (value := first_str(option, "currentValue")):
+                groups = dicts(option.get("options"))
+                choices = [choice for group in groups for choice in dicts(group.get("options")) or [group]]
+                self._model = next((first_str(it, "name") for it in choices if it.get("value") == value), "") or value
+
+    def count(self, usage: dict[str, Any]) -> None:
+        """Agents differ on whether input includes the cache. The total tells."""
+        names = ("inputTokens", "cachedReadTokens", "cachedWriteTokens", "outputTokens", "totalTokens")
+        sent, cached, written, received, total = (as_int(usage.get(name)) or 0 for name in names)
+        if cached > sent or total >= sent + cached + written + received:
+            sent += cached + written
+        self._builder.usage(None, sent, cached, received)
+
+    # Turns
+
+    def end_turn(self, reason: str, message: str = "") -> None:
+        self._flush_user()
+        self._finished, self._unanswered, self._stop = True, "", reason
+        if reason == "cancelled":
+            self.calls.cancel()
+        elif reason == "error" or reason in _STOPS:
+            self._builder.notice("error", text=message or _STOPS.get(reason, ""))
+        else:
+            self._builder.mark_final()
+
+    def _note_stop(self) -> None:
+        """The notice waits, because updates on the calls that were stopped can follow the end of the turn."""
+        if self._stop == "cancelled":
+            self._builder.notice("interrupted")
+        self._stop = ""
+
+    def _prompt(self, parts: list[UserPart], source: str) -> None:
+        text = "".join(part.text for part in parts if isinstance(part, Text)).strip()
+        is_echo = self._unanswered not in ("", source) and (source == "update" or text == self._prompt_text)
+        if not is_echo:
+            self._note_stop()
+            self._builder.user(parts)
+            self._finished, self._unanswered, self._prompt_text = False, source, text
+
+    def _flush_user(self) -> None:
+        if not self._user_chunks:
+            return
+        parts: list[UserPart] = []
+        for is_text, run in groupby(self._user_chunks, lambda part: isinstance(part, Text)):
+            chunks = list(run)
+            parts += [Text(text="".join(chunk.text for chunk in chunks))] if is_text else chunks
+        self._user_chunks = []
+        now = self._place
+        self.at(*self._user_place)
+        if not self._builder.depth:  # A subagent's prompt is its task, which the call shows.
+            self._prompt(parts, "update")
+        self.at(*now)
+
+    def _agent_acts(self) -> None:
+        self._flush_user()
+        if self._finished:
+            self._note_stop()
+            self._builder.notice("info", "Next turn. The log does not hold its prompt.")
+        self._builder.model(self._model)
+        self._finished, self._unanswered = False, ""
+
+    # Updates
+
+    def _owner(self, call_id: str) -> Session:
+        return next((child for child in self._children.values() if child._builder.find(call_id)), self)
+
+    def _update(self, update: dict[str, Any]) -> None:
+        """Claude's adapter sends a subagent's steps in the parent's session, marked with the call that started it."""
+        parent = as_str(dig(update, "_meta", "claudeCode", "parentToolUseId"))
+        session = self._owner(first_str(update, "toolCallId"))
+        if self._builder.find(parent) and self._builder.depth < MAX_SUBAGENT_DEPTH:
+            if parent not in self._children:
+                self._children[parent] = Session(self._builder.child(parent), cwd=self._cwd)
+            session = self._children[parent]
+        if session is not self:
+            session.at(*self._place)
+        session._apply(update)
+
+    def _apply(self, update: dict[str, Any]) -> None:
+        builder, kind = self._builder, first_str(update, "sessionUpdate").lower()
+        match kind.removesuffix("_chunk"):
+            case "user_message" | "agent_message" | "agent_thought":
+                self._message(kind, update)
+            case "tool_call" | "tool_call_update" | "tool_call_content":
+                is_new = self.calls.is_new(kind, update)
+                if is_new and self._stop != "cancelled":
+                    self._agent_acts()
+                self.calls.update(update, is_new=is_new, append=kind.endswith("_chunk"))
+                if is_new and self._stop == "cancelled":
+                    self.calls.cancel()
+            case "terminal_update" | "terminal_output":
+                self.calls.terminal(update)
+            case "plan" | "plan_update":
+                plan = as_dict(update.get("plan")) or update
+                self._flush_user()
+                if text := first_str(plan, "content"):
+                    builder.add(Artifact(text=text, kind="plan"))
+                self.calls.plan(plan.get("entries"))
+            case "session_info_update":
+                self._title = first_str(update, "title") or self._title
+            case "config_option_update":
+                self.configure(dicts(update.get("configOptions")))
+            case "state_update":
+                if reason := first_str(update, "stopReason"):
+                    self.count(as_dict(update.get("usage")))
+                    self.end_turn(reason)
+            case "compaction_update":
+                if update.get("status") == "completed":
+                    builder.notice("compaction")
+            case _ if kind not in _NOISE and not kind.startswith("_"):
+                builder.log.unknown("update", kind, builder.line)
+
+    def _message(self, kind: str, update: dict[str, Any]) -> None:
+        message_id, is_chunk = first_str(update, "messageId"), kind.endswith("_chunk")
+        if message_id and not is_chunk and kind + message_id in self._said:
+            return  # The whole of a message that came in chunks.
+        content = blocks(first(update, "content"))
+        if content and message_id:
+            self._said.add(kind.removesuffix("_chunk") + message_id)
+        join = is_chunk and message_id == self._message_id
+        self._message_id = message_id
+        if kind.startswith("user"):
+            if not join:
+                self._flush_user()
+            if not self._user_chunks:
+                self._user_place = self._place
+            self._user_chunks += _user_parts(content)
+            return
+        self._agent_acts()
+        write = self._builder.thinking if kind.startswith("agent_thought") else self._builder.text
+        for part in filter(None, map(block_part, content)):
+            if isinstance(part, Text):
+                write(part.text, join=join)
+            else:
+                self._builder.add(Source(url=part.url, title=part.name) if part.url and not part.media_type else part)
+            join = True
+
+
+def _user_parts(content: Any) -> list[UserPart]:
+    return list(filter(None, map(block_part, blocks(content))))

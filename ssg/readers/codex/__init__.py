@@ -1,0 +1,33 @@
+"""Codex: rollouts in the flat, envelope and paginated layouts, and the output of `codex exec --json`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ssg.model import Transcript
+from ssg.readers.codex.relatives import Relatives
+from ssg.readers.codex.rollout import read_rollout
+from ssg.readers.codex.stream import is_event, read_stream
+from ssg.readers.codex.thread import is_rollout_record
+from ssg.readers.common import Builder, Log
+
+_INDEXES = ({"session_id", "ts", "text"}, {"id", "thread_name", "updated_at"})
+"""The keys of `history.jsonl` and `session_index.jsonl`, which lie beside the rollouts."""
+
+
+def detect(log: Log) -> bool:
+    return _is_index(log.head) or any(is_rollout_record(record) or is_event(record) for record in log.head)
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    if any(map(is_event, log.head)):
+        yield read_stream(log)
+    elif _is_index(log.head) or Relatives(log).is_side_file():
+        log.side_file = True
+    else:
+        yield read_rollout(Builder(log), set())
+
+
+def _is_index(head: list[dict[str, Any]]) -> bool:
+    return bool(head) and set(head[0]) in _INDEXES

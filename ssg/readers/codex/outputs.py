@@ -1,0 +1,84 @@
+"""What a tool returned, without the wrappers that Codex puts around it for the model."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ssg.model import Outcome
+from ssg.readers.common import as_int, as_str, dig, parse_json
+
+_FIELD = (
+    r"(?:Chunk ID:|Wall time|Exit code:|Duration:|Process exited with|Process running with|Original token count:"
+    r"|Total output lines:|Script (?:completed|failed|running|terminated))[^\n]*+\n"
+)
+_HEADER = re.compile(rf"((?:{_FIELD})++)Output:\n?")
+_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})", re.M)
+_SESSION = re.compile(r"^Process running with session ID (\w+)", re.M)
+_CUT_HEADER = re.compile(r"(?:Warning: truncated output[^\n]*\n)?Total output lines: \d+\n\n")
+_CUT = re.compile(r"…\d+ (?:tokens|chars) truncated…|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]")
+_DECLINED = re.compile(
+    r"(?:exec command |patch )?rejected by user|user (?:rejected|cancelled) MCP tool call"
+    r"|exec_command failed[^\n]*Rejected\(\\*\"rejected by user"
+)
+_ABORTED = re.compile(r"aborted(?: by user[^\n]*)?\s*\Z|Wall time[^\n]*\naborted by user\s*\Z")
+_FAILED = re.compile(
+    r"(?:apply_patch(?: verification)?|exec_command|write_stdin|collab \w+) failed|failed (?:to parse|in sandbox)"
+    r"|unsupported (?:custom tool )?call|(?:execution|tool call|Script) error|patch rejected|approval policy is"
+    r"|unable to locate image|agent with id \S+ not found"
+)
+
+
+@dataclass(slots=True)
+class Output:
+    """One result."""
+
+    text: str
+    status: Outcome = "completed"
+    exit_code: int | None = None
+    truncated: bool = False
+    session: str = ""
+    """Names the process, if it is still running."""
+
+
+def peel(text: str) -> Output:
+    output = _from_json(text) or _from_header(text) or Output(text)
+    if cut := _CUT_HEADER.match(output.text):
+        output.text = output.text[cut.end() :]
+    output.truncated = output.truncated or bool(cut) or (len(text) > 1000 and bool(_CUT.search(output.text)))
+    # After a command that succeeded, such words are only its output.
+    if output.exit_code != 0 and not output.session:
+        if _DECLINED.match(output.text):
+            output.status, output.exit_code = "declined", None
+        elif _ABORTED.match(output.text):
+            output.status, output.exit_code, output.text = "interrupted", None, ""
+        elif output.exit_code or _FAILED.match(output.text):
+            output.status = "error"
+    return output
+
+
+def _from_json(text: str) -> Output | None:
+    value: Any = parse_json(text) if text.startswith("{") and '"output"' in text else None
+    if not isinstance(dig(value, "output"), str):
+        return None
+    if "chunk_id" in value or "wall_time_seconds" in value:
+        code, session = as_int(value.get("exit_code")), as_str(value.get("session_id"))
+        return Output(value["output"], exit_code=code, session=session)
+    code = as_int(dig(value, "metadata", "exit_code"))
+    return None if code is None else Output(value["output"], exit_code=code)
+
+
+def _from_header(text: str) -> Output | None:
+    # The echo of the command may run over several lines.
+    header = _HEADER.match(text, text.find("\nChunk ID: ") + 1 if text.startswith("Command: ") else 0)
+    if not header:
+        return None
+    code, session = _EXIT_CODE.search(header[1]), _SESSION.search(header[1])
+    return Output(
+        text[header.end() :],
+        "error" if header[1].startswith("Script failed") else "completed",
+        int(code[1]) if code else None,
+        "Total output lines:" in header[1],
+        session[1] if session else "",
+    )

@@ -1,0 +1,236 @@
+"""A rollout to a transcript. What the model saw and said is shown; events add only what that lacks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ssg.model import File, Transcript
+from ssg.readers.codex.calls import Calls
+from ssg.readers.codex.messages import add_passage, between, split_user
+from ssg.readers.codex.outputs import peel
+from ssg.readers.codex.relatives import spawn_of
+from ssg.readers.codex.thread import Thread
+from ssg.readers.common import (
+    MAX_SUBAGENT_DEPTH,
+    Builder,
+    as_dict,
+    as_list,
+    as_str,
+    dicts,
+    file_from_base64,
+    first,
+    first_str,
+    parse_json,
+    parse_role,
+    parse_time,
+    split_content,
+)
+
+_NOISE = (
+    *("world_state", "ghost_snapshot", "compaction", "compaction_summary", "context_compaction", "other"),
+    *("token_usage_record", "inter_agent_communication", "inter_agent_communication_metadata"),
+)
+_REVIEW = "Code review"
+
+
+def read_rollout(builder: Builder, seen: set[str]) -> Transcript:
+    """`seen` holds the ids of the threads that are already on the page."""
+    return _Rollout(builder).read(seen)
+
+
+class _Rollout:
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.thread = Thread(builder.log, nested=builder.depth > 0)
+        self.calls = Calls(builder)
+        self.cwd = first_str(self.thread.meta, "cwd")
+        self.sessions = {first_str(self.thread.meta, key) for key in ("id", "forked_from_id")}
+        self.finished: bool | None = None
+        self.marks_turns = False
+        self.awaits_task = builder.depth > 0
+        """A subagent's first prompt is its task, which the parent's call shows."""
+
+    def read(self, seen: set[str]) -> Transcript:
+        builder, thread, meta = self.builder, self.thread, self.thread.meta
+        for entry in thread.entries:
+            builder.at(entry.line, entry.key, entry.time)
+            with builder.log.guard(entry.line):
+                (self.event if entry.is_event else self.item)(entry.type, entry.payload)
+        self.calls.settle()
+        seen.add(first_str(meta, "id"))
+        self.nest_subagents(seen)
+        return builder.finish(
+            id=first_str(meta, "id"),
+            title=thread.title,
+            agent=(builder.depth and _subagent_name(meta)) or "Codex",
+            cwd=first_str(meta, "cwd") or self.cwd,
+            started=parse_time(meta.get("timestamp")),
+            usage=thread.meter.usage,
+            finished=self.finished,
+            rewound=thread.rewound,
+        )
+
+    def nest_subagents(self, seen: set[str]) -> None:
+        for agent_id, call in self.calls.agents.calls.items():
+            if agent_id in seen or self.builder.depth >= MAX_SUBAGENT_DEPTH:
+                continue
+            if log := self.thread.relatives.find(agent_id):
+                seen.add(agent_id)
+                child = read_rollout(self.builder.child(agent_id, log), seen)
+                call.set(subagent=child if child.messages else None)
+
+    def item(self, kind: str, item: dict[str, Any]) -> None:
+        builder = self.builder
+        match kind:
+            case "message":
+                self.message(item)
+            case "reasoning":
+                parts = as_list(first(item, "content", "summary"))
+                builder.thinking("\n\n".join(as_str(part) or first_str(part, "text") for part in parts))
+            case "function_call" | "custom_tool_call":
+                self.calls.start(_tool_name(item), first(item, "arguments", "input"), item.get("call_id"), self.cwd)
+            case "local_shell_call":
+                self.calls.start("local_shell", item.get("action"), first(item, "call_id", "id"), self.cwd)
+            case "function_call_output" | "custom_tool_call_output":
+                self.calls.answer(item.get("call_id"), item.get("output"))
+            case "tool_search_call":
+                builder.call("tool_search", item.get("arguments"), item.get("call_id"), "search")
+            case "tool_search_output":
+                names = (first_str(tool, "name") for tool in dicts(item.get("tools")))
+                builder.result(item.get("call_id"), "\n".join(names), name="tool_search")
+            case "web_search_call":
+                add_web_search(builder, item)
+            case "image_generation_call":
+                call = builder.call("image_generation", {"prompt": item.get("revised_prompt")}, kind="other")
+                call.status = "error" if item.get("status") == "failed" else "completed"
+                if image := first_str(item, "result"):
+                    builder.add(file_from_base64(image))
+            case "agent_message":
+                self.agent_mail(item)
+            case "compacted":
+                builder.notice("compaction", text=first_str(item, "message"))
+            case "turn_context":
+                builder.model(item.get("model"))
+                self.cwd = first_str(item, "cwd") or self.cwd
+            case "session_meta":
+                self.session(item)
+            case _ if kind not in _NOISE:
+                builder.log.unknown("record", kind, builder.line)
+
+    def event(self, kind: str, event: dict[str, Any]) -> None:
+        """There are dozens of other events, all for the interface."""
+        match kind:
+            case "task_started" | "turn_started":
+                self.finished, self.marks_turns = False, True
+            case "task_complete" | "turn_complete":
+                self.builder.mark_final()
+                self.finished = True
+                if message := first_str(event.get("error"), "message"):
+                    add_error(self.builder, message)
+            case "thread_rolled_back":
+                self.finished = True
+            case "turn_aborted":
+                self.interrupted()
+            case "error":
+                add_error(self.builder, first_str(event, "message"))
+            case "exec_command_end" | "CommandExecution":
+                self.calls.command_ended(event)
+            case "patch_apply_end" | "FileChange":
+                self.calls.patch_ended(event)
+            case "mcp_tool_call_end" | "McpToolCall":
+                self.calls.mcp_ended(event)
+            case "collab_agent_spawn_end" | "sub_agent_activity" | "CollabAgentToolCall" | "SubAgentActivity":
+                self.calls.agent_started(event)
+            case "fork":
+                name = _subagent_name(event)
+                self.builder.notice("session", f"Subagent {name} starts here" if name else "Forked here")
+
+    def session(self, meta: dict[str, Any]) -> None:
+        """The header is written again on resuming, and a fork copies those of its ancestors."""
+        own, parent = first_str(meta, "id"), first_str(meta, "forked_from_id")
+        if own not in self.sessions:
+            self.builder.notice("session", "Forked here" if parent else "")
+        self.sessions |= {own, parent}
+
+    def message(self, message: dict[str, Any]) -> None:
+        builder, role = self.builder, parse_role(message.get("role"))
+        if role == "assistant":
+            text, files = split_content(message.get("content"))
+            if builder.last_notice and builder.last_notice.title == _REVIEW:
+                builder.amend_notice(text="")  # The agent repeats the findings.
+            add_passage(builder, text, final=message.get("phase") == "final_answer")
+            for file in files:
+                builder.add(file)
+        elif role == "user":
+            self.user(message.get("content"))
+        else:
+            builder.log.unknown("message", message.get("role"), builder.line)
+
+    def user(self, content: Any) -> None:
+        parts, added = split_user(content, self.thread.typed)
+        for tag, text in added:
+            self.context(tag, text)
+        files = [part for part in parts if isinstance(part, File)]
+        if not parts or (len(files) == len(parts) and self.calls.attach(files)):
+            return
+        if not self.awaits_task:
+            self.builder.user(parts)
+        self.awaits_task = False
+        self.finished = False if self.marks_turns else None
+
+    def context(self, tag: str, text: str) -> None:
+        """Something that Codex told the model in the user's name. A few of these are news to a reader too."""
+        match tag:
+            case "environment_context":
+                self.cwd = self.cwd or between(text, "cwd")
+            case "turn_aborted":
+                self.interrupted()
+            case "user_shell_command":
+                result = peel(between(text, "result") + "\n")
+                lines = (result.text.strip("\n"), f"Exit code {result.exit_code}" if result.exit_code else "")
+                self.builder.notice("shell", between(text, "command"), "\n".join(filter(None, lines)))
+            case "user_action":
+                self.builder.notice("info", _REVIEW, between(text, "results").strip())
+            case "subagent_notification":
+                news = as_dict(parse_json(between(text, tag)))
+                agent_id = first_str(news, "agent_path", "agent_id")
+                self.builder.notice("task", *self.calls.agents.report(agent_id, news.get("status")))
+
+    def agent_mail(self, item: dict[str, Any]) -> None:
+        """A message from another agent, part of which may be encrypted."""
+        text = "\n".join(filter(None, (first_str(part, "text") for part in dicts(item.get("content")))))
+        if not self.awaits_task:
+            self.builder.notice("task", f"Message from {first_str(item, 'author') or 'another agent'}", text)
+        self.awaits_task = False
+
+    def interrupted(self) -> None:
+        last = self.builder.last_notice
+        if not last or last.kind != "interrupted":
+            self.builder.notice("interrupted")
+        self.finished = True
+
+
+def add_error(builder: Builder, message: str) -> None:
+    """Codex reports a failure both as an event and as the end of the turn."""
+    last = builder.last_notice
+    if not last or (last.kind, last.text) != ("error", message):
+        builder.notice("error", text=message)
+
+
+def add_web_search(builder: Builder, item: dict[str, Any]) -> None:
+    """The search runs at the model's provider, so the log has no result for it."""
+    action = as_dict(item.get("action"))
+    queries = [first_str(action, "url", "query") or first_str(item, "query"), *as_list(action.get("queries"))]
+    target, *more = dict.fromkeys(filter(None, map(as_str, queries))) or [""]
+    call = builder.call("web_search", {"more_queries": more or None, "pattern": action.get("pattern")}, kind="web")
+    call.set(target=target, status="error" if item.get("status") == "failed" else "completed")
+
+
+def _tool_name(item: dict[str, Any]) -> str:
+    name, namespace = first_str(item, "name"), first_str(item, "namespace")
+    return f"{namespace.rstrip('_')}__{name.lstrip('_')}" if namespace.startswith("mcp__") else name
+
+
+def _subagent_name(meta: dict[str, Any]) -> str:
+    name, role = (first_str(spawn_of(meta), key) for key in ("agent_nickname", "agent_role"))
+    return f"{name} ({role})" if name and role else name or role

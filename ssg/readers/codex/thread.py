@@ -1,0 +1,200 @@
+"""Which records of a rollout count: not the copies of other records, nor turns that were replayed or rolled back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ssg.model import Usage
+from ssg.readers.codex.messages import is_prompt
+from ssg.readers.codex.relatives import Relatives, id_time, spawn_of
+from ssg.readers.common import Log, as_dict, as_int, as_str, dig, first_str, parse_role, split_content
+
+_ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_UNUSED_FIELDS = ("encrypted_content", "replacement_history", "base_instructions", "instructions", "dynamic_tools")
+_MIRRORS = {
+    **dict.fromkeys(("user_message", "UserMessage"), "user"),
+    **dict.fromkeys(("agent_message", "AgentMessage"), "assistant"),
+}
+_MAX_BASES = 64
+FORK_NOTE = "You are the newly spawned agent."
+"""How the call that started a subagent is answered in the subagent's own copy of the history."""
+
+
+@dataclass(slots=True)
+class Entry:
+    """One record, the same for every layout."""
+
+    line: int
+    key: str
+    time: Any
+    ordinal: int | None
+    is_event: bool
+    type: str
+    payload: dict[str, Any]
+
+
+def is_rollout_record(record: dict[str, Any]) -> bool:
+    if "payload" in record:
+        return as_str(record.get("type")).lower() in _ENVELOPES and isinstance(record["payload"], dict)
+    return record.get("record_type") == "state" or _is_flat_header(record)
+
+
+def _is_flat_header(record: dict[str, Any]) -> bool:
+    return {"id", "timestamp"} < record.keys() <= {"id", "timestamp", "instructions", "git"}
+
+
+def _entries(log: Log, prefix: str = "") -> Iterator[Entry]:
+    for index, (line, record) in enumerate(log.records()):
+        if "record_type" in record:
+            continue
+        outer, payload = as_str(record.get("type")).lower(), as_dict(record.get("payload", record))
+        kind = outer or ("message" if "role" in record else "session_meta" if index == 0 else "")
+        if outer in ("response_item", "event_msg"):
+            kind = as_str(payload.get("type")).lower() or ("message" if "role" in payload else "")
+        if kind == "item_completed":
+            payload = as_dict(payload.get("item"))
+            kind = as_str(payload.get("type"))
+        payload = {name: value for name, value in payload.items() if name not in _UNUSED_FIELDS}
+        time, ordinal = record.get("timestamp"), as_int(record.get("ordinal"))
+        yield Entry(line, f"{prefix}{index}", time, ordinal, outer == "event_msg", kind, payload)
+
+
+class Meter:
+    """Tokens used, from running totals. A total may be repeated, start again, or include another thread's tokens."""
+
+    def __init__(self) -> None:
+        self._last = self._sum = (0, 0, 0)
+
+    def read(self, total: Any, *, counts: bool = True) -> None:
+        if not isinstance(total, dict):
+            return
+        now = tuple(as_int(total.get(name)) or 0 for name in ("input_tokens", "cached_input_tokens", "output_tokens"))
+        last = self._last if now[0] >= self._last[0] else (0, 0, 0)
+        if counts:
+            self._sum = tuple(used + max(new - old, 0) for used, new, old in zip(self._sum, now, last, strict=True))
+        self._last = now
+
+    @property
+    def usage(self) -> Usage | None:
+        sent, cached, received = self._sum
+        return Usage(input_tokens=sent, cached_tokens=cached, output_tokens=received) if sent or received else None
+
+
+class Thread:
+    """The entries to show, in order. A `nested` thread leaves out the history that it was given by its parent."""
+
+    def __init__(self, log: Log, *, nested: bool) -> None:
+        self.relatives = Relatives(log)
+        self.meter = Meter()
+        self.typed: set[str] = set()
+        """What the interface recorded as typed by the user."""
+        self.rewound = 0
+        self.title = ""
+        entries = list(_entries(log))
+        self.meta = _first_meta(entries)
+        if start := _own_start(entries, self.meta):
+            entries = self._split_fork(entries, start, nested)
+        if not nested:
+            entries = self._inherited(log) + entries
+        self.entries = self._roll_back(list(self._once(entries)))
+
+    def _split_fork(self, entries: list[Entry], start: int, nested: bool) -> list[Entry]:
+        """Replayed records bear the time of the fork, not their own."""
+        for entry in entries[:start]:
+            entry.time = None
+            if nested and entry.type == "token_count":
+                self.meter.read(dig(entry.payload, "info", "total_token_usage"), counts=False)
+        if nested:
+            return entries[start:]
+        fork = Entry(entries[start - 1].line, "fork", self.meta.get("timestamp"), None, True, "fork", self.meta)
+        return [*entries[:start], fork, *entries[start:]]
+
+    def _inherited(self, log: Log) -> list[Entry]:
+        """A paginated fork or revert does not copy its history, but points into another rollout."""
+        meta, parts, seen = self.meta, [], set()
+        while (base := as_dict(meta.get("history_base"))) and len(seen) < _MAX_BASES:
+            name, end = first_str(base, "thread_id"), as_int(base.get("end_ordinal_exclusive")) or 0
+            if name in seen or (source := self.relatives.find(name)) is None:
+                log.warn("continues a rollout that is not beside it, so its first turns are missing. Copy that too.")
+                break
+            seen.add(name)
+            entries = [entry for entry in _entries(source, f"{name}:") if (entry.ordinal or 0) < end]
+            meta = _first_meta(entries)
+            parts.append([entry for entry in entries if entry.type != "session_meta"])
+        return [entry for part in reversed(parts) for entry in part]
+
+    def _once(self, entries: list[Entry]) -> Iterator[Entry]:
+        """Without mirror events, and without turns that a fork further down the same file replays."""
+        has_messages = any(entry.type == "message" for entry in entries)
+        turns: set[str] = set()
+        forked = replayed = False
+        for entry in entries:
+            payload = entry.payload
+            if entry.type == "session_meta":
+                forked = forked or (bool(turns) and bool(payload.get("forked_from_id")))
+            elif entry.type == "task_started" and (turn := first_str(payload, "turn_id")):
+                replayed = forked and turn in turns
+                turns.add(turn)
+            if entry.type == "token_count":
+                self.meter.read(dig(payload, "info", "total_token_usage"), counts=not replayed)
+            elif entry.type == "thread_name_updated":
+                self.title = first_str(payload, "thread_name")
+            elif replayed:
+                continue
+            elif entry.is_event and (role := _MIRRORS.get(entry.type)):
+                text = first_str(payload, "message") or _item_text(payload)
+                if role == "user":
+                    self.typed.add(text.strip())
+                if not has_messages:
+                    entry.is_event, entry.type, entry.payload = False, "message", payload | {"role": role}
+                    entry.payload["content"] = text
+                    yield entry
+            elif entry.type != "message" or parse_role(payload.get("role")) != "system":
+                yield entry
+
+    def _roll_back(self, entries: list[Entry]) -> list[Entry]:
+        kept: list[Entry] = []
+        prompts: list[int] = []
+        for entry in entries:
+            if entry.type == "thread_rolled_back":
+                for _ in range(min(as_int(entry.payload.get("num_turns")) or 0, len(prompts))):
+                    del kept[prompts.pop() :]
+                    self.rewound += 1
+            elif entry.type == "message" and is_prompt(entry.payload, self.typed):
+                prompts.append(len(kept))
+            kept.append(entry)
+        return kept
+
+
+def _item_text(item: dict[str, Any]) -> str:
+    parts = item.get("content")
+    return "".join(first_str(part, "text") for part in parts) if isinstance(parts, list) else as_str(parts)
+
+
+def _first_meta(entries: list[Entry]) -> dict[str, Any]:
+    return next((entry.payload for entry in entries if entry.type == "session_meta"), {})
+
+
+def _own_start(entries: list[Entry], meta: dict[str, Any]) -> int:
+    """How many entries a fork took over from its parent."""
+    if (ordinal := as_int(meta.get("subagent_history_start_ordinal"))) is not None:
+        start = next((at for at, entry in enumerate(entries) if (entry.ordinal or 0) >= ordinal), len(entries))
+        return start if start > 1 else 0
+    if not meta.get("forked_from_id"):
+        return 0
+    born = id_time(meta.get("id"))
+    turns = [
+        (at, began)
+        for at, entry in enumerate(entries)
+        if entry.type == "task_started" and (began := id_time(entry.payload.get("turn_id")))
+    ]
+    if born and turns:
+        return next((at for at, began in turns if began >= born), len(entries)) if turns[0][1] < born else 0
+    notes = (
+        at + 1
+        for at, entry in enumerate(entries)
+        if entry.type == "function_call_output" and split_content(entry.payload.get("output"))[0].startswith(FORK_NOTE)
+    )
+    return max(notes, default=0) if spawn_of(meta) else 0
