@@ -11,6 +11,7 @@ from typing import Protocol, cast
 
 from ssg.errors import Problem, SourceError, UnknownFormatError, UsageError, suggest
 from ssg.model import Transcript
+from ssg.readers.common.exports import is_account_file
 from ssg.readers.common.files import Inputs
 from ssg.readers.common.log import MALFORMED, Log, open_logs
 from ssg.readers.common.report import Report
@@ -118,6 +119,8 @@ def read(path: Path, *, root: Path | None = None, format: str = "") -> Reading:
 
 
 def _file_format(log: Log) -> str:
+    if is_account_file(log):
+        return "chatgpt"  # Whose reader passes over it as a side file.
     if log.is_empty:
         return "ssg"  # Agents leave empty files behind. Any reader finds no messages in one.
     name = _detect(log, FORMATS)

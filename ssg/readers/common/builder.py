@@ -49,7 +49,12 @@ class _Reply:
     id: str
     time: datetime | None
     unordered: bool = False
+    keep: bool = False
     parts: list[_Passage | Call | AgentPart] = field(default_factory=list)
+
+
+def _is_blank(part: UserPart) -> bool:
+    return isinstance(part, Text) and not part.id and not part.text.strip()
 
 
 class Builder:
@@ -103,10 +108,10 @@ class Builder:
     # The main rail
 
     def user(self, content: str | Iterable[UserPart], *, pending: bool = False, id: str = "") -> None:
-        """Add a prompt, unless it is empty."""
+        """Add a prompt, unless it is empty. Here and below, `id` is an anchor to keep, and keeps even what is empty."""
         parts = [Text(text=content)] if isinstance(content, str) else content
-        kept = tuple(self._named(part) for part in parts if not isinstance(part, Text) or part.text.strip())
-        if kept:
+        kept = tuple(self._named(part) for part in parts if not _is_blank(part))
+        if kept or id:
             self._messages.append(UserMessage(content=kept, id=self.new_id("m", id), time=self.time, pending=pending))
             self._reply = None
             self._batch_over = True
@@ -130,7 +135,7 @@ class Builder:
 
     def reply(self, *, unordered: bool = False, id: str = "") -> None:
         """Open an agent's message. The first part of a record does so by itself."""
-        self._reply = _Reply(self.new_id("m", id), self.time, unordered)
+        self._reply = _Reply(self.new_id("m", id), self.time, unordered, keep=bool(id))
         self._messages.append(self._reply)
 
     def text(self, text: str, *, final: bool = False, join: bool = False) -> None:
@@ -176,9 +181,11 @@ class Builder:
 
     # Calls
 
-    def call(self, name: str, args: Any = None, call_id: Any = "", kind: ToolKind | None = None) -> Call:
+    def call(
+        self, name: str, args: Any = None, call_id: Any = "", kind: ToolKind | None = None, *, id: str = ""
+    ) -> Call:
         """Add a call. `args` is an object, JSON text or raw text. Without `kind`, the name decides."""
-        call = Call(self.new_id("p"), name, args, kind, started=self.time)
+        call = Call(self.new_id("p", id), name, args, kind, started=self.time)
         self._append(call)
         if self._batch_over:
             self._batch.clear()
@@ -256,7 +263,7 @@ class Builder:
         for message in self._messages:
             if not isinstance(message, _Reply):
                 messages.append(message)
-            elif content := tuple(self._parts(message, results_recorded)):
+            elif (content := tuple(self._parts(message, results_recorded))) or message.keep:
                 messages.append(
                     AgentMessage(content=content, id=message.id, time=message.time, unordered=message.unordered)
                 )

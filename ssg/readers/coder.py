@@ -1,0 +1,127 @@
+"""Saved Coder chats: pages of messages as the API returns them, newest first, with or without the chat's own object."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ssg.model import Transcript
+from ssg.readers.common import MAX_SUBAGENT_DEPTH, Builder, Log, as_dict, as_int, as_str, dicts, dig, tool_kind
+from ssg.readers.stored.messages import add_message
+
+_MARKERS = {"chat_summarized": "compaction", "chat_cleared": "session"}
+
+
+@dataclass(slots=True)
+class _Chat:
+    messages: dict[Any, tuple[int, dict[str, Any]]] = field(default_factory=dict)
+    queued: dict[Any, tuple[int, dict[str, Any]]] = field(default_factory=dict)
+    about: dict[str, Any] = field(default_factory=dict)
+    has_more: list[bool] = field(default_factory=list)
+
+
+def detect(log: Log) -> bool:
+    return any(
+        "ssg" not in record and (_is_page(record) or any(map(_is_message, [record, *dicts(record.get("messages"))])))
+        for record in log.head
+    )
+
+
+def _is_page(record: dict[str, Any]) -> bool:
+    return "messages" in record and ("queued_messages" in record or ("has_more" in record and not record["messages"]))
+
+
+def _is_message(record: dict[str, Any]) -> bool:
+    has_parts = "role" in record and isinstance(record.get("content"), list)
+    return has_parts and "chat_id" in record and as_int(record.get("id")) is not None
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    chats = _gather(log)
+    while chats:
+        # A subagent's chat is taken out by its parent, so parents go first.
+        key = next(iter(chats))
+        yield _transcript(key, chats, Builder(log))
+
+
+def _gather(log: Log) -> dict[str, _Chat]:
+    chats: dict[str, _Chat] = {}
+    abouts, key = [], ""
+    for line, record in log.records():
+        is_message = "role" in record
+        for name in ("messages", "queued_messages"):
+            for message in [record] if is_message and name == "messages" else dicts(record.get(name)):
+                key = as_str(message.get("chat_id")) or key
+                chat = chats.setdefault(key, _Chat())
+                found = chat.messages if name == "messages" else chat.queued
+                found[as_str(message.get("id")) or len(found)] = (line, message)
+        if "has_more" in record and key in chats:
+            chats[key].has_more.append(record["has_more"] is True)
+        if not is_message:
+            about = as_dict(record.get("chat")) or record
+            abouts += [(as_str(each.get("id")) or key, each) for each in [about, *dicts(about.get("children"))]]
+    for key, about in abouts:
+        if key in chats and about.get("title"):
+            chats[key].about = about
+    children = {_child_id(part) for chat in chats.values() for _, m in chat.messages.values() for part in _parts(m)}
+    return dict(sorted(chats.items(), key=lambda item: item[0] in children))
+
+
+def _parts(message: dict[str, Any]) -> list[dict[str, Any]]:
+    """Neighbouring pieces of text are one passage."""
+    parts: list[dict[str, Any]] = []
+    pieces: list[str] = []
+    for part in [*dicts(message.get("content")), {}]:
+        if part.get("type") == "text":
+            pieces.append(as_str(part.get("text")))
+            continue
+        parts += [{"type": "text", "text": "".join(pieces)}] * bool(pieces) + [part] * bool(part)
+        pieces = []
+    return parts
+
+
+def _child_id(part: dict[str, Any]) -> str:
+    spawns = part.get("type") == "tool-result" and tool_kind(as_str(part.get("tool_name"))) == "subagent"
+    return as_str(dig(part, "result", "chat_id")) if spawns else ""
+
+
+def _in_order(messages: dict[Any, tuple[int, dict[str, Any]]]) -> list[tuple[int, dict[str, Any]]]:
+    return sorted(messages.values(), key=lambda entry: as_int(entry[1].get("id")) or 0)
+
+
+def _transcript(key: str, chats: dict[str, _Chat], builder: Builder) -> Transcript:
+    chat = chats.pop(key)
+    if chat.has_more and all(chat.has_more):
+        builder.log.warn("holds only part of a chat (has_more is true). Append the chat's other pages to this file.")
+    messages = _in_order(chat.messages)
+    if builder.depth:  # The opening prompt is the call's target.
+        opening = next((entry for entry in messages if entry[1].get("role") == "user"), None)
+        messages = [entry for entry in messages if entry is not opening]
+    for line, message in messages:
+        builder.at(line, message.get("id"), message.get("created_at"))
+        with builder.log.guard(line):
+            _add(message, chats, builder)
+    for line, message in _in_order(chat.queued):
+        builder.at(line, f"queued-{as_str(message.get('id'))}", message.get("created_at"))
+        add_message({"role": "user", "content": _parts(message), "pending": True}, builder)
+    return builder.finish(id=key, title=as_str(chat.about.get("title")), agent="" if builder.depth else "Coder")
+
+
+def _add(message: dict[str, Any], chats: dict[str, _Chat], builder: Builder) -> None:
+    parts = _parts(message)
+    kept = [part for part in parts if as_str(part.get("tool_name")) not in _MARKERS]
+    content = message["content"] if isinstance(message.get("content"), str) else kept
+    add_message({"role": message.get("role"), "content": content}, builder)
+    for part in parts:
+        marker = _MARKERS.get(as_str(part.get("tool_name")))
+        if marker and part.get("type") == "tool-result":
+            summary = as_str(dig(part, "result", "summary"))
+            builder.notice("compaction" if marker == "compaction" else "session", text=summary)
+        child = _child_id(part)
+        call = builder.find(part.get("tool_call_id"))
+        if call and child and child in chats and builder.depth < MAX_SUBAGENT_DEPTH:
+            call.set(subagent=_transcript(child, chats, builder.child(child)))
+    usage = as_dict(message.get("usage"))
+    sent = sum(as_int(usage.get(name)) or 0 for name in ("input_tokens", "cache_creation_tokens", "cache_read_tokens"))
+    builder.usage(None, sent, usage.get("cache_read_tokens"), usage.get("output_tokens"))

@@ -1,0 +1,68 @@
+"""`tool-result` parts, whose `result` is any JSON. The keys that are understood are those of Coder's tools."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ssg.readers.common import (
+    Builder,
+    Call,
+    as_dict,
+    as_int,
+    as_str,
+    changes_from_diff,
+    dicts,
+    dig,
+    file_from_base64,
+    first_str,
+    parse_questions,
+    parse_time,
+    split_content,
+    to_text,
+    tool_kind,
+)
+
+_TEXT_KEYS = ("output", "content", "report", "text")
+
+
+def add_result(part: dict[str, Any], builder: Builder) -> None:
+    result = part.get("result")
+    fields = as_dict(result)
+    exit_code = as_int(fields.get("exit_code"))
+    failed = (
+        part.get("is_error") or fields.get("error") or exit_code or False in (fields.get("success"), fields.get("ok"))
+    )
+    call = builder.result(part.get("tool_call_id"), error=bool(failed), name=as_str(part.get("tool_name")))
+    call.set(exit_code=exit_code, truncated=fields.get("truncated") is True, ended=parse_time(part.get("created_at")))
+    if part.get("is_media"):
+        image = file_from_base64(fields.get("data"), media_type=as_str(fields.get("mime_type")))
+        call.set(output=as_str(fields.get("text")), files=[image])
+    elif not fields:
+        call.output, files = split_content(None if result == {} else result)
+        call.set(files=files)
+    else:
+        _from_object(call, fields)
+
+
+def _from_object(call: Call, result: dict[str, Any]) -> None:
+    kind = call.kind or tool_kind(call.name, call.args)
+    key = next((key for key in _TEXT_KEYS if isinstance(result.get(key), str)), "")
+    text = as_str(result.get(key))
+    if call.status == "error":
+        message = as_str(dig(result, "error", "message")) or first_str(result, "error", "message")
+        call.output = "\n".join(filter(None, (text, message))) or ("" if kind != "other" else to_text(result))
+        call.set(changes=())
+    elif kind == "edit":
+        files = dicts(result.get("files"))
+        changes = [
+            each for file in files for each in changes_from_diff(as_str(file.get("diff")), as_str(file.get("path")))
+        ]
+        call.set(output=text, changes=changes or None)
+    elif kind == "question" and result.get("answers"):
+        call.set(questions=parse_questions(dig(call.args, "questions"), result["answers"]) or None)
+    elif call.name == "propose_plan" and text:
+        call.args = as_dict(call.args) | {"plan": text}
+    elif kind in ("read", "run", "subagent") and (key or "success" in result or "chat_id" in result):
+        call.set(output=text, total_lines=as_int(result.get("total_lines")))
+    else:
+        call.output = text if key and (len(result) == 1 or key == "report") else to_text(result)
