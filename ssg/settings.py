@@ -6,6 +6,7 @@ import datetime as dt
 import re
 import tomllib
 from collections.abc import Mapping
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
@@ -103,7 +104,11 @@ def load_settings(file: Path | None = None, **flags: Any) -> Settings:
                 _theme_folder(file.parent, settings.theme) or (theme if "/" in settings.theme else settings.theme)
             ),
         )
-    given = {key: str(value) if isinstance(value, Path) else value for key, value in flags.items() if value is not None}
+    given = {
+        key: fspath(value) if isinstance(value, PathLike) else value
+        for key, value in flags.items()
+        if value is not None
+    }
     parsed = _convert(given, Settings, "", "")
     changes = {key: getattr(parsed, key) for key in given}
     if "theme" in changes:

@@ -24,8 +24,10 @@ def private_home(request, tmp_path_factory):
         patch.setenv("HOME", str(home))
         patch.setenv("USERPROFILE", str(home))
         patch.setenv("SSG_CACHE_DIR", str(ROOT / ".pytest_cache" / "ssg"))
-        for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR", "CURSOR_CONFIG_DIR"):
-            patch.delenv(name, raising=False)
+        for name in [
+            name for name in os.environ if name.startswith(("CLAUDE_", "CODEX_", "GEMINI_", "PI_", "CURSOR_"))
+        ]:
+            patch.delenv(name)
         yield home
 
 

@@ -25,8 +25,10 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[_F], _F]:
     return decorate
 
 
+theme_option = click.option("--theme", metavar="NAME|DIR", help="A theme's name (see `ssg theme list`) or its folder.")
+
 display_options = _together(
-    click.option("--theme", metavar="NAME|DIR", help="A theme's name (see `ssg theme list`) or its folder."),
+    theme_option,
     click.option("--layout", type=_choice(Layout), help="Answers first (the default), or everything in its order."),
     click.option("--thoughts", type=_choice(Thoughts), help="Fold all thoughts, the long ones, or none."),
 )

@@ -1,0 +1,58 @@
+"""The Python API: what the commands do, as functions. Keyword settings are those of `ssg.toml`."""
+
+import warnings
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ssg import site
+from ssg.errors import SourceError
+from ssg.model import Transcript
+from ssg.readers import read
+from ssg.readers.stored import dumps
+from ssg.settings import load_settings
+from ssg.site.page import single_file
+
+__all__ = ["build", "dumps", "load", "load_all", "render"]
+
+StrPath = str | PathLike[str]
+
+
+def load(path: StrPath, *, format: str = "") -> Transcript:
+    """The one conversation in a log, not yet redacted. Raises `SourceError` if there is none or more than one."""
+    transcripts = load_all(path, format=format)
+    first = next(transcripts, None)
+    if first is None:
+        raise SourceError("holds no conversation of its own.", path)
+    if next(transcripts, None) is not None:
+        raise SourceError("holds several conversations. Use ssg.load_all.", path)
+    return first
+
+
+def load_all(path: StrPath, *, format: str = "") -> Iterator[Transcript]:
+    """Each conversation in a log or export, read as it is needed. Skipped content is told through `warnings`."""
+    reading = read(Path(path), format=format)
+    yield from reading.transcripts
+    for problem in reading.warnings:
+        warnings.warn(str(problem), stacklevel=2)
+
+
+def render(transcript: Transcript, *, config: StrPath | None = None, **settings: Any) -> str:
+    """One self-contained HTML page, redacted."""
+    return single_file(transcript, load_settings(Path(config) if config else None, **settings))[0]
+
+
+def build(
+    content: StrPath | None = None,
+    output: StrPath | None = None,
+    *,
+    config: StrPath | None = None,
+    all: bool = False,
+    format: str = "",
+    jobs: int | None = None,
+    **settings: Any,
+) -> site.BuildResult:
+    """Build a site. A log that cannot be read does not raise: it is among the result's `problems`."""
+    loaded = load_settings(Path(config) if config else None, content=content, output=output, **settings)
+    return site.build(loaded, all=all, format=format, jobs=jobs)

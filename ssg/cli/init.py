@@ -1,0 +1,50 @@
+"""`ssg init`."""
+
+from pathlib import Path
+
+import click
+
+from ssg.cli import console
+from ssg.errors import OutputError
+from ssg.settings import SITE_FILE
+
+_SETTINGS = """\
+# The settings of this site. All are optional; the commented ones show examples.
+title = "Transcripts"
+# description = "What we asked, and what came of it."
+
+# Where the site will be published. It turns on link previews and a sitemap.
+# base_url = "https://example.org/chats/"
+
+# theme = "catppuccin"       # see `ssg theme list`
+# layout = "timeline"        # everything in its order, instead of answers first
+# timezone = "Europe/Paris"
+# search = true              # needs the `search` extra
+
+# Leave out any of: thinking, tool-output, file-contents, tools, images, times.
+# omit = ["file-contents"]
+
+# Secrets, email addresses and the user name in home folders are always removed, unless switched off here.
+[redact]
+# strings = ["Project Bluebird"]
+# patterns = ['TICKET-\\d+']
+# allow = ["support@example.org"]
+"""
+_FILES = {SITE_FILE: _SETTINGS, "content/.gitkeep": "", ".gitignore": "site_out/\n"}
+
+
+@click.command("init", short_help="Start a site: a settings file and a content folder.")
+@click.argument("folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path))
+def command(folder: Path) -> None:
+    """Start a site in DIR, or here. Files that are already there stay as they are."""
+    missing = {folder / name: text for name, text in _FILES.items() if not (folder / name).exists()}
+    for file, text in missing.items():
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise OutputError(f"cannot be made: {error.strerror}", error.filename or file) from error
+    here = folder.resolve() == Path.cwd().resolve()
+    state = "Started a site" if folder / SITE_FILE in missing else "There is already a site"
+    console.say(f"{state} {'here' if here else f'in {folder}'}.")
+    console.say(f"Next{'' if here else ', in that folder'}: `ssg add` or copy logs to content/, then `ssg serve`.")

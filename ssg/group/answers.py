@@ -1,0 +1,73 @@
+"""Tells answers from narration, and so what shows at rest from what the container holds."""
+
+from collections.abc import Sequence
+
+from ssg.group.steps import Gathered
+from ssg.group.view import Answer, AnswerLink, Card, Narration, Note, Step, TurnItem
+from ssg.group.wording import first_line
+from ssg.model import Source, Text
+
+LONG_PASSAGE = 500
+"""Between steps, passages longer than this are mostly plans and findings; shorter ones, remarks in passing."""
+
+
+def all_shown(items: Sequence[Gathered]) -> list[TurnItem]:
+    """A turn with no container: everything stays in its place, and all text is answer."""
+    return [Answer(id=item.id, text=item.text) if isinstance(item, Text) else item for item in items]
+
+
+def answers_first(items: Sequence[Gathered], live: bool) -> tuple[list[TurnItem], list[TurnItem]]:
+    """What the container of a turn with steps holds, and what follows it."""
+    answers = _answer_places(items, live)
+    last_step = max(place for place, item in enumerate(items) if isinstance(item, Step))
+    last_work = max(place for place, item in enumerate(items) if not isinstance(item, Note))
+    folded: list[TurnItem] = []
+    shown: list[TurnItem] = []
+    cited: list[Card] = []
+    endings: list[TurnItem] = []
+    for place, item in enumerate(items):
+        if isinstance(item, Card) and item.kind == "sources":
+            cited.append(item)
+        elif isinstance(item, Card) or (isinstance(item, Text) and place in answers):
+            shown.append(Answer(id=item.id, text=item.text) if isinstance(item, Text) else item)
+            if place < last_step:
+                folded.append(AnswerLink(id=item.id, preview=_preview(item)))
+        elif isinstance(item, Text):
+            folded.append(Narration(id=item.id, text=item.text))
+        elif isinstance(item, Note) and item.kind != "task" and place > last_work:
+            endings.append(item)
+        else:
+            folded.append(item)
+    return folded, shown + _one_source_list(cited) + endings
+
+
+def _answer_places(items: Sequence[Gathered], live: bool) -> set[int]:
+    passages = [(place, item) for place, item in enumerate(items) if isinstance(item, Text)]
+    certain = {place for place, item in passages if item.final or len(item.text.strip()) > LONG_PASSAGE}
+    if live:
+        return certain | {place for place, _ in passages[-1:]}
+    closing = passages[-2:]
+    if len(closing) == 2 and len(closing[0][1].text.strip()) <= len(closing[1][1].text.strip()):
+        del closing[0]
+    return certain | {place for place, item in closing if not _introduces_step(item, items[place + 1 : place + 2])}
+
+
+def _introduces_step(passage: Text, following: Sequence[Gathered]) -> bool:
+    ends_in_colon = passage.text.rstrip().rstrip("*_").endswith((":", "："))
+    return ends_in_colon and any(isinstance(item, Step) for item in following)
+
+
+def _preview(item: Text | Card) -> str:
+    if isinstance(item, Text):
+        return first_line(item.text)
+    if item.artifact:
+        return item.artifact.title or first_line(item.artifact.text)
+    return item.file.name if item.file else ""
+
+
+def _one_source_list(cards: list[Card]) -> list[TurnItem]:
+    sources: dict[str, Source] = {}
+    for card in cards:
+        for source in card.sources:
+            sources.setdefault(source.url or source.id, source)
+    return [Card(id=cards[0].id, kind="sources", sources=tuple(sources.values()))] if cards else []

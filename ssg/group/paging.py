@@ -1,0 +1,67 @@
+"""Splits a long rail into pages.
+
+Where a thing goes depends only on what came before it, so a link into a log keeps working while the log grows.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ssg.group.rail import Laid, Stretch
+from ssg.group.view import Note, UserTurn
+from ssg.model import AgentPart, Artifact, File, Reasoning, Text, ToolCall
+
+_MARKUP = 400
+"""About how many bytes of markup go round any one part."""
+_LINE = 60
+
+
+def split(rail: list[Laid], page_kb: int, output_lines: int) -> list[list[Laid]]:
+    """Pages of about `page_kb` of text, or one page if that is 0. A reply starts on the page of its prompt."""
+    if not page_kb:
+        return [rail]
+    limit, shown = page_kb * 1000, output_lines * _LINE
+    pages: list[list[Laid]] = [[]]
+    filled = 0
+    for item in rail:
+        for piece, weight in _pieces(item, limit, shown):
+            if isinstance(piece, Stretch):
+                turn_page = piece.continued or (filled >= limit and not isinstance(pages[-1][-1], UserTurn))
+            else:
+                turn_page = filled >= limit
+            if turn_page:
+                pages.append([])
+                filled = 0
+            pages[-1].append(piece)
+            filled += weight
+    return pages
+
+
+def _pieces(item: Laid, limit: int, shown: int) -> Iterator[tuple[Laid, int]]:
+    """The item with its weight; or, of a turn that alone is too big, each of its parts."""
+    if isinstance(item, UserTurn):
+        yield item, _MARKUP + sum(map(len, item.texts)) + sum(_weight(file, shown) for file in item.files)
+    elif not isinstance(item, Stretch):
+        yield item, _weight(item if isinstance(item, Note) else item.tool, shown)
+    else:
+        start, weight = 0, _MARKUP
+        for index, (_, part) in enumerate(item.parts):
+            if weight >= limit and index > start:
+                yield (
+                    replace(item, parts=item.parts[start:index], times=[], continued=start > 0, continues=True),
+                    weight,
+                )
+                start, weight = index, _MARKUP
+            weight += _weight(part, shown)
+        yield (replace(item, parts=item.parts[start:], times=[], continued=True) if start else item), weight
+
+
+def _weight(part: AgentPart | Note, shown: int) -> int:
+    if isinstance(part, Text | Reasoning | Artifact | File | Note):
+        return _MARKUP + len(part.text)
+    if not isinstance(part, ToolCall):
+        return _MARKUP
+    sizes = [len(part.target), len(part.output), len(str(part.args))]
+    sizes += (sum(len(hunk.text) for hunk in change.hunks) for change in part.changes)
+    messages = part.subagent.messages if part.subagent else ()
+    child = sum(_weight(inner, shown) for message in messages for inner in getattr(message, "content", ()))
+    return _MARKUP + child + sum(min(size, shown or size) for size in sizes)

@@ -1,0 +1,91 @@
+"""Lays messages on the rail: finds where each agent turn starts and ends."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from ssg.group.anchors import Anchors
+from ssg.group.view import Asked, Note, UserTurn
+from ssg.group.wording import opening
+from ssg.model import AgentMessage, AgentPart, File, Notice, Reasoning, Text, ToolCall, Transcript, UserMessage
+
+IN_TURN = ("task", "error", "interrupted")
+
+
+@dataclass(slots=True)
+class Stretch:
+    """An agent turn before its parts are grouped."""
+
+    id: str
+    time: datetime | None
+    parts: list[tuple[str, AgentPart | Note]] = field(default_factory=list)
+    """Each with its anchor."""
+    times: list[datetime] = field(default_factory=list)
+    unordered: bool = False
+    continued: bool = False
+    continues: bool = False
+
+
+Laid = UserTurn | Stretch | Note | Asked
+
+
+def lay(transcript: Transcript, anchors: Anchors) -> list[Laid]:
+    """The things on the rail, in order."""
+    left_out = bool(transcript.omitted and transcript.omitted.kinds)
+    rail: list[Laid] = []
+    for item in _joined(transcript, anchors):
+        if not isinstance(item, Stretch):
+            rail.append(item)
+        elif item.parts and all(isinstance(part, Note) and part.kind == "task" for _, part in item.parts):
+            rail.extend(part for _, part in item.parts if isinstance(part, Note))
+        elif item.parts or left_out:  # A turn emptied on request keeps its place, so that links to it still land.
+            rail.append(item)
+    return rail
+
+
+def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
+    turn: Stretch | None = None
+    prompts = 0
+    for place, message in enumerate(transcript.messages, 1):
+        anchor = anchors.take(message.id or f"m{place}")
+        if isinstance(message, AgentMessage):
+            turn = turn or Stretch(anchor, message.time)
+            turn.unordered |= message.unordered
+            turn.times += filter(None, [message.time])
+            for index, part in enumerate(message.content, 1):
+                if isinstance(part, Text | Reasoning) and not part.text.strip():
+                    continue
+                part_anchor = anchors.take(part.id or f"m{place}-{index}")
+                if isinstance(part, ToolCall) and any(question.answer for question in part.questions):
+                    yield from filter(None, [turn])
+                    yield Asked(id=part_anchor, tool=part, status=part.status or "completed")
+                    turn = None
+                else:
+                    turn = turn or Stretch(f"{part_anchor}--turn", None)
+                    turn.parts.append((part_anchor, part))
+        elif isinstance(message, Notice) and message.kind in IN_TURN:
+            turn = turn or Stretch(f"{anchor}--turn", message.time)
+            turn.parts.append((anchor, _note(message, anchor)))
+        elif isinstance(message, Notice):
+            yield from filter(None, [turn, _note(message, anchor)])
+            turn = None
+        elif prompt := _prompt(message, anchor, prompts + 1, keep_empty=transcript.omitted is not None):
+            yield from filter(None, [turn, prompt])
+            turn = None
+            prompts += 1
+    yield from filter(None, [turn])
+
+
+def _note(notice: Notice, anchor: str) -> Note:
+    return Note(id=anchor, kind=notice.kind, title=notice.title, text=notice.text, time=notice.time)
+
+
+def _prompt(message: UserMessage, anchor: str, number: int, keep_empty: bool) -> UserTurn | None:
+    texts = tuple(part.text for part in message.content if isinstance(part, Text) and part.text.strip())
+    files = tuple(part for part in message.content if isinstance(part, File))
+    if not (texts or files or keep_empty):
+        return None
+    preview = opening("\n".join(texts), 200) or next((file.name for file in files if file.name), "")
+    return UserTurn(
+        id=anchor, number=number, time=message.time, texts=texts, files=files, preview=preview, pending=message.pending
+    )

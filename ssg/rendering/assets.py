@@ -1,0 +1,118 @@
+"""How a page reaches its stylesheet, its theme's files and its images: by link in a site, inline in a single file."""
+
+import mimetypes
+import re
+from base64 import b64encode
+from functools import cached_property
+from hashlib import sha256
+from io import BytesIO
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from markupsafe import Markup
+
+from ssg.errors import ThemeError, suggest
+from ssg.model import File
+from ssg.rendering.theme import Theme, read_file
+
+STYLESHEET = "assets/style.css"
+_IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
+_CSS_URL = re.compile(r"""url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))\s*\)""")
+_FONT_TYPES = {"woff2": "font/woff2", "woff": "font/woff", "ttf": "font/ttf", "otf": "font/otf", "webp": "image/webp"}
+
+
+class Picture(NamedTuple):
+    """What an `<img>` needs."""
+
+    src: str
+    width: int
+    height: int
+
+
+class ThemeAssets:
+    """A theme's static files, read once."""
+
+    def __init__(self, theme: Theme) -> None:
+        self.theme = theme
+
+    @cached_property
+    def css(self) -> str:
+        """All stylesheets as one."""
+        texts = (read_file(file).decode("utf-8-sig", "replace") for file in self.theme.stylesheets)
+        return re.sub(r"\r\n?", "\n", "\n".join(texts))
+
+    @cached_property
+    def inline_css(self) -> str:
+        """The same for a `<style>` element, with the fonts and images that it names inside it."""
+
+        def embed(match: re.Match[str]) -> str:
+            name = unquote(re.sub(r"[?#].*", "", match[match.lastindex or 0])).removeprefix("./")
+            return f'url("{self.data_url(name)}")' if name in self.theme.static else match[0]
+
+        return _CSS_URL.sub(embed, self.css).replace("</", "<\\/")
+
+    def data_url(self, name: str) -> str:
+        """A static file as a `data:` URL."""
+        media_type = _FONT_TYPES.get(name.rpartition(".")[2].lower()) or mimetypes.guess_type(name)[0]
+        return _data_url(media_type or "application/octet-stream", read_file(self.theme.static[name]))
+
+
+class PageAssets:
+    """The assets of one page. With `root`, the way from the page to the site's root, they are linked."""
+
+    def __init__(self, assets: ThemeAssets, root: str | None) -> None:
+        self._assets = assets
+        self._root = root
+        self.media: dict[str, bytes] = {}
+        """The images that the page links to, by their URL in the site."""
+
+    @property
+    def stylesheet(self) -> Markup:
+        """The element that styles the page."""
+        if self._root is None:
+            return Markup(f"<style>{self._assets.inline_css}</style>")
+        return Markup('<link rel="stylesheet" href="{}">').format(self._root + STYLESHEET)
+
+    def csp(self, scripts: bool = False) -> str:
+        """The page's policy: nothing runs, and nothing loads from elsewhere, unless the theme says so."""
+        policy = {"default-src": ["'none'"], "base-uri": ["'none'"], "form-action": ["'none'"]}
+        if self._root is None:
+            digest = b64encode(sha256(self._assets.inline_css.encode()).digest()).decode()
+            policy |= {"style-src": [f"'sha256-{digest}'"], "img-src": ["data:"], "font-src": ["data:"]}
+        else:
+            policy |= {"style-src": ["'self'"], "img-src": ["'self'", "data:"], "font-src": ["'self'", "data:"]}
+        if scripts:
+            policy |= {"script-src": ["'self'", "'wasm-unsafe-eval'"], "connect-src": ["'self'"]}
+        for directive, sources in self._assets.theme.csp.items():
+            kept = [source for source in policy.get(directive, []) if source != "'none'"]
+            if "'unsafe-inline'" in sources:  # A browser ignores that keyword beside a hash.
+                kept = [source for source in kept if not source.startswith("'sha256-")]
+            policy[directive] = list(dict.fromkeys(kept + sources))
+        return "; ".join(" ".join([directive, *sources]) for directive, sources in policy.items())
+
+    def asset(self, name: str) -> str:
+        """The URL of a file in the theme's `static/`."""
+        if name not in self._assets.theme.static:
+            raise ThemeError(f"there is no static file '{name}'. {suggest(name, self._assets.theme.static)}")
+        return self._assets.data_url(name) if self._root is None else f"{self._root}assets/{quote(name)}"
+
+    def picture(self, file: File) -> Picture | None:
+        """The image in `file`, or None. Its type is told from its bytes, never from what the log calls it."""
+        if not file.data:
+            return None
+        from PIL import Image
+
+        try:
+            with Image.open(BytesIO(file.data), formats=_IMAGE_FORMATS) as image:
+                kind, size = (image.format or "").lower().replace("mpo", "jpeg"), image.size
+        except (OSError, ValueError, Image.DecompressionBombError):
+            return None
+        if self._root is None:
+            return Picture(_data_url(f"image/{kind}", file.data), *size)
+        url = f"assets/media/{sha256(file.data).hexdigest()[:32]}.{kind}"
+        self.media[url] = file.data
+        return Picture(self._root + url, *size)
+
+
+def _data_url(media_type: str, data: bytes) -> str:
+    return f"data:{media_type};base64,{b64encode(data).decode()}"

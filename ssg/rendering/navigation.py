@@ -1,0 +1,67 @@
+"""Links between the pages of one long transcript or index."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+from urllib.parse import quote
+
+from ssg.group.overview import OutlineEntry, Place
+from ssg.rendering.page import part_url
+
+WHOLE_OUTLINE = 300
+"""Past this many prompts, another page has one line in the outline, so that pages do not grow with the log."""
+
+
+class Pager(NamedTuple):
+    """One of several pages whose first is at `url`."""
+
+    url: str
+    number: int = 1
+    last: int = 1
+
+    def href(self, number: int) -> str:
+        """The link from this page to another of them."""
+        return quote(part_url(self.url, number).rpartition("/")[2])
+
+    def to(self, place: Place) -> str:
+        """The link from this page to an anchor on any of them."""
+        return f"{'' if place.part == self.number else self.href(place.part)}#{place.id}"
+
+    @property
+    def near(self) -> list[int | None]:
+        """The numbers to offer: the first, the last and those round this one, with None where some are skipped."""
+        numbers = sorted({1, self.last, *range(max(self.number - 2, 1), min(self.number + 2, self.last) + 1)})
+        return [each for number in numbers for each in ([number] if number - 1 in [0, *numbers] else [None, number])]
+
+
+class OutlineLine(NamedTuple):
+    """A prompt, or the first of the prompts on another page."""
+
+    href: str
+    number: int
+    preview: str
+    failures: int
+    more: int = 0
+    """How many further prompts the line stands for."""
+
+
+class Outline:
+    """The prompts of a transcript, as each of its pages lists them."""
+
+    def __init__(self, entries: Sequence[OutlineEntry]) -> None:
+        self._whole = len(entries) <= WHOLE_OUTLINE
+        by_part = groupby(enumerate(entries, 1), lambda pair: pair[1].place.part)
+        self._parts = {part: list(prompts) for part, prompts in by_part}
+        self._failures = {part: sum(entry.failures for _, entry in prompts) for part, prompts in self._parts.items()}
+
+    def lines(self, pager: Pager) -> list[OutlineLine]:
+        """The outline on one page."""
+        lines: list[OutlineLine] = []
+        for part, prompts in self._parts.items():
+            if self._whole or part == pager.number:
+                lines += (OutlineLine(pager.to(it.place), number, it.preview, it.failures) for number, it in prompts)
+            else:
+                number, first = prompts[0]
+                href = pager.to(first.place)
+                lines.append(OutlineLine(href, number, first.preview, self._failures[part], len(prompts) - 1))
+        return lines

@@ -1,0 +1,45 @@
+"""Cuts a very long prompt in two, so that its start can show and the rest can fold."""
+
+import re
+
+START_LINES = 10
+FOLD_FROM = 18
+"""Lines, as they would wrap. Folding fewer would save no room."""
+_COLUMNS = 90
+_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
+
+
+def start_and_rest(prompt: str) -> tuple[str, str]:
+    """Two Markdown texts, the second empty for a prompt of ordinary length. A code block that is cut goes on in it."""
+    lines = prompt.strip("\n").split("\n")
+    if sum(map(_height, lines[: FOLD_FROM + 1])) <= FOLD_FROM:
+        return prompt, ""
+    place, room = 0, START_LINES
+    while _height(lines[place]) <= room:
+        room -= _height(lines[place])
+        place += 1
+    if room > START_LINES // 2:
+        line, width = lines[place], room * _COLUMNS
+        cut = line.rfind(" ", width // 2, width) + 1 or width
+        lines[place : place + 1] = line[:cut], line[cut:]
+        place += 1
+    elif blank := [at for at in range(START_LINES // 3, place) if not lines[at].strip()]:
+        place = blank[-1]
+    start, rest = lines[:place], lines[place:]
+    if opener := _open_fence(start):
+        start, rest = [*start, opener[1]], [opener.string, *rest]
+    return "\n".join(start), "\n".join(rest)
+
+
+def _height(line: str) -> int:
+    return len(line) // _COLUMNS + 1
+
+
+def _open_fence(lines: list[str]) -> re.Match[str] | None:
+    opener = None
+    for fence in filter(None, map(_FENCE.match, lines)):
+        if not opener:
+            opener = fence
+        elif fence[1].startswith(opener[1]) and fence.string.strip() == fence[1]:
+            opener = None
+    return opener

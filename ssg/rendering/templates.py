@@ -1,0 +1,111 @@
+"""A theme's Jinja templates, and their faults as errors with a file and a line."""
+
+import traceback
+import zlib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.bccache import Bucket
+from jinja2.runtime import Context
+from markupsafe import Markup
+
+from ssg.cache import cache_folder
+from ssg.errors import SsgError, ThemeError
+from ssg.group.view import Node
+from ssg.rendering.text import plain
+from ssg.rendering.theme import SHIPPED, Theme
+
+
+class Templates:
+    """Renders by name. A child's template hides its parent's, which stays within reach as `THEME/NAME`."""
+
+    def __init__(self, theme: Theme, filters: Mapping[str, Callable[..., Any]]) -> None:
+        self._folders = [folder / "templates" for folder in theme.folders]
+        loaders = {folder.parent.name: jinja2.FileSystemLoader(folder, "utf-8-sig") for folder in self._folders}
+        self._environment = jinja2.Environment(
+            loader=jinja2.ChoiceLoader(
+                [jinja2.FileSystemLoader(self._folders, "utf-8-sig"), jinja2.PrefixLoader(loaders)]
+            ),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            finalize=_printed,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+            bytecode_cache=_CompiledTemplates(),
+        )
+        self._environment.filters.update(filters)
+        self._environment.globals["show"] = _show
+
+    def render(self, name: str, variables: Mapping[str, Any]) -> str:
+        """The whole text of one page."""
+        try:
+            return self._environment.get_template(name).render(variables) + "\n"
+        except jinja2.TemplateSyntaxError as error:
+            raise ThemeError(
+                error.message or "is not a valid template", error.filename or name, error.lineno
+            ) from error
+        except MemoryError:
+            raise
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            inside = [frame for frame in frames if any(map(Path(frame.filename).is_relative_to, self._folders))]
+            file, line = (inside[-1].filename, inside[-1].lineno) if inside else (self._folders[0] / name, None)
+            raise ThemeError(_cause(error), file, line) from error
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, jinja2.TemplateNotFound):
+        return f"there is no template '{error.name}' in this theme or its parents."
+    if isinstance(error, UnicodeDecodeError):
+        return "a template is not UTF-8 text. Save it as UTF-8."
+    if isinstance(error, RecursionError):
+        return 'a template includes or extends itself. To build on a parent\'s, name that theme: "default/NAME.html".'
+    return str(error) if isinstance(error, jinja2.TemplateError | SsgError) else f"{type(error).__name__}: {error}"
+
+
+@jinja2.pass_context
+def _show(context: Context, node: Node, **variables: Any) -> Markup:
+    """Draw a node with its own template, which sees the page's variables and any given here."""
+    template = context.environment.get_template(f"{node.template}.html")
+    scope = template.new_context({**context.parent, **variables, "node": node}, shared=True)
+    try:
+        return Markup("".join(template.root_render_func(scope)))
+    except jinja2.TemplateSyntaxError:
+        raise
+    except Exception:
+        return context.environment.handle_exception()
+
+
+def _printed(value: object) -> object:
+    """No string that a template prints carries terminal escapes or control characters into the page."""
+    return plain(value) if type(value) is str else "" if value is None else value
+
+
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Keeps the shipped templates compiled between runs. Others may come and go, so they would fill the cache."""
+
+    def get_cache_key(self, name: str, filename: str | None = None) -> str:
+        if not filename or not Path(filename).is_relative_to(SHIPPED.resolve()):
+            return ""
+        return super().get_cache_key(name, Path(filename).relative_to(SHIPPED.resolve()).as_posix())
+
+    def get_bucket(self, environment: jinja2.Environment, name: str, filename: str | None, source: str) -> Bucket:
+        # The compiled code holds the file's path, and depends on Jinja and on the options above.
+        stamp = f"{filename} {Path(jinja2.__file__).stat().st_mtime_ns} {Path(__file__).stat().st_mtime_ns}"
+        return super().get_bucket(environment, name, filename, stamp + source)
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, zlib.error):  # zlib's checksum finds a damaged file
+            if bucket.key:
+                bucket.load_bytecode(BytesIO(zlib.decompress((cache_folder("templates") / bucket.key).read_bytes())))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            if bucket.key:
+                cache_folder("templates").mkdir(parents=True, exist_ok=True)
+                (cache_folder("templates") / bucket.key).write_bytes(zlib.compress(bucket.bytecode_to_string(), 1))
