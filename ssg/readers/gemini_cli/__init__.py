@@ -93,7 +93,11 @@ class _Session:
     def _reply(self, message: Record) -> None:
         builder, content = self._builder, message.get("content")
         for thought in dicts(message.get("thoughts")):
-            subject, body = (as_str(thought.get(key)).strip() for key in ("subject", "description"))
+            time = parse_time(thought.get("timestamp"))
+            if not content and not message.get("tokens") and time and builder.time and time > builder.time:
+                continue  # The record of a cancelled call is saved with the thoughts of the reply after it.
+            subject = as_str(thought.get("subject")).strip()
+            body = as_str(thought.get("description")).removeprefix("\\n\\n").strip()
             builder.thinking(f"**{subject}**\n\n{body}".strip() if subject else body)
         text = "".join(prompts.texts(content))
         builder.text("" if text in _CANNED else text)

@@ -132,7 +132,7 @@ class _Session:
             times = part.get("time")
             start, end = parse_time(first(times, "start", "created")), parse_time(first(times, "end", "completed"))
             seconds = (end - start).total_seconds() if start and end and end > start else None
-            builder.thinking(as_str(part.get("text")).replace("[REDACTED]", ""), seconds=seconds)
+            builder.thinking(as_str(part.get("text")).removesuffix("[REDACTED]"), seconds=seconds)
         elif kind == "tool":
             call = add_call(builder, part)
             if call.name in ("task", "subagent") and builder.depth < MAX_SUBAGENT_DEPTH:
@@ -203,7 +203,7 @@ def _before_undo(messages: list[tuple[Record, list[Record]]], undo: Record) -> l
 
 def _typed(parts: list[Record]) -> list[Text]:
     """The text that the program did not write itself."""
-    own = (part for part in parts if _type(part) == "text" and not first(part, "synthetic") and not part.get("ignored"))
+    own = (part for part in parts if _type(part) == "text" and not part.get("synthetic") and not part.get("ignored"))
     return [Text(text=text) for part in own if (text := as_str(part.get("text"))).strip()]
 
 

@@ -80,9 +80,9 @@ def file_text(output: str) -> tuple[str, int | None, str]:
 def _read(call: Call, args: Record, facts: Record) -> None:
     if "<type>directory</type>" in call.output.partition("<content>")[0] and call.output.startswith("<path>"):
         entries = call.output.partition("<entries>")[2].partition("</entries>")[0].strip()
-        call.set(kind="search", target=as_str(args.pop("filePath", "")) or None, output=entries)
+        _listing(call, args, entries)
     elif call.output.startswith("Read directory "):
-        call.set(kind="search", output=call.output.partition("\n")[2])
+        _listing(call, args, call.output.partition("\n")[2])
     elif call.fields.get("files"):
         call.output = ""
     else:
@@ -95,6 +95,10 @@ def _read(call: Call, args: Record, facts: Record) -> None:
             # The log calls any read that stops before the end truncated, also one that asked for just those lines.
             cut = note.startswith("Output ") or (call.fields["truncated"] and not limit)
             call.set(output=text, first_line=start or 1, total_lines=int(total[1]) if total else None, truncated=cut)
+
+
+def _listing(call: Call, args: Record, entries: str) -> None:
+    call.set(kind="search", target=as_str(args.pop("filePath", "") or args.pop("path", "")), output=entries)
 
 
 def _shell(call: Call, args: Record, facts: Record) -> None:

@@ -18,7 +18,6 @@ from ssg.readers.common import (
     as_str,
     dicts,
     dig,
-    first,
     first_str,
     parse_json,
     parse_role,
@@ -181,7 +180,7 @@ class _Session:
                 if index or len(runs) > 1 or parse_role(message.get("role")) != "user":
                     child.builder.at(self.builder.line, time=message.get("timestamp"))
                     child.message(message)
-        names = dict.fromkeys(filter(None, (as_str(first(run, "agent")) for run in runs)))
+        names = dict.fromkeys(filter(None, (first_str(run, "agent") for run in runs)))
         call.args = {key: value for key, value in as_dict(call.args).items() if key not in ("agent", "tasks", "chain")}
         call.set(kind="subagent", subagent=child.builder.finish(agent=", ".join(names), finished=child.finished))
 
