@@ -73,7 +73,7 @@ class Connection:
         if not from_agent and key in self._agent_requests:
             method, params, session = self._agent_requests.pop(key)
             if session:
-                session.calls.answered(method, params, result)
+                session.calls_for(params).answered(method, params, result)
             return
         method, params, session = self._client_requests.pop(key, ("", {}, None))
         if info := first(result, "agentInfo", "info"):

@@ -57,6 +57,9 @@ class Session:
         self._user_place: tuple[int, Any] = (0, None)
         self._said: set[str] = set()
         self._children: dict[str, Session] = {}
+        self._owners: dict[str, Session] = {}
+        """For each call's id, this session or the subagent that made it."""
+        self._marks_turns = False
 
     def at(self, line: int, time: Any) -> None:
         self._place = (line, time)
@@ -69,8 +72,7 @@ class Session:
             if call := self._builder.find(call_id):
                 call.set(subagent=child.finish(first_str(self.calls.input_of(call_id), "subagent_type")))
         self.calls.settle()
-        self._builder.model(self._model)
-        finished = None if self._builder.depth else self._finished
+        finished = self._finished if self._marks_turns else None
         return self._builder.finish(id=self.id, title=self._title, agent=agent, cwd=self._cwd, finished=finished)
 
     def request(self, method: str, params: dict[str, Any]) -> None:
@@ -79,7 +81,7 @@ class Session:
                 if not self.replaying:
                     self._update(as_dict(params.get("update")) or params)
             case "session/prompt":
-                self.replaying = False
+                self.replaying, self._marks_turns = False, True
                 self._flush_user()
                 self._prompt(_user_parts(params.get("prompt")), method)
             case "mux/user_message":
@@ -91,7 +93,7 @@ class Session:
             case "session/load" | "session/resume":
                 self.replaying = self._finished is not None
             case "session/request_permission":
-                self._owner(first_str(params.get("toolCall"), "toolCallId")).calls.asked(params)
+                self.calls_for(params).asked(params)
             case "session/set_model":
                 self._model = first_str(params, "modelId")
 
@@ -115,7 +117,7 @@ class Session:
 
     def end_turn(self, reason: str, message: str = "") -> None:
         self._flush_user()
-        self._finished, self._unanswered, self._stop = True, "", reason
+        self._finished, self._marks_turns, self._unanswered, self._stop = True, True, "", reason
         if reason == "cancelled":
             self.calls.cancel()
         elif reason == "error" or reason in _STOPS:
@@ -135,6 +137,7 @@ class Session:
         if not is_echo:
             self._note_stop()
             self._builder.user(parts)
+            self._builder.model(self._model)
             self._finished, self._unanswered, self._prompt_text = False, source, text
 
     def _flush_user(self) -> None:
@@ -161,17 +164,21 @@ class Session:
 
     # Updates
 
-    def _owner(self, call_id: str) -> Session:
-        return next((child for child in self._children.values() if child._builder.find(call_id)), self)
+    def calls_for(self, request: dict[str, Any]) -> Calls:
+        """The calls of whichever agent a request for permission concerns."""
+        return self._owners.get(first_str(request.get("toolCall"), "toolCallId"), self).calls
 
     def _update(self, update: dict[str, Any]) -> None:
         """Claude's adapter sends a subagent's steps in the parent's session, marked with the call that started it."""
-        parent = as_str(dig(update, "_meta", "claudeCode", "parentToolUseId"))
-        session = self._owner(first_str(update, "toolCallId"))
-        if self._builder.find(parent) and self._builder.depth < MAX_SUBAGENT_DEPTH:
-            if parent not in self._children:
-                self._children[parent] = Session(self._builder.child(parent), cwd=self._cwd)
-            session = self._children[parent]
+        call_id = first_str(update, "toolCallId")
+        parent_id = as_str(dig(update, "_meta", "claudeCode", "parentToolUseId"))
+        session = self._owners.get(call_id, self) if update.get("sessionUpdate") != "tool_call" else self
+        if (parent := self._owners.get(parent_id)) and parent._builder.depth < MAX_SUBAGENT_DEPTH:
+            if parent_id not in parent._children:
+                parent._children[parent_id] = Session(parent._builder.child(parent_id), cwd=self._cwd)
+            session = parent._children[parent_id]
+        if call_id:
+            self._owners[call_id] = session
         if session is not self:
             session.at(*self._place)
         session._apply(update)
@@ -208,7 +215,7 @@ class Session:
                 if update.get("status") == "completed":
                     builder.notice("compaction")
             case _ if kind not in _NOISE and not kind.startswith("_"):
-                builder.log.unknown("update", kind, builder.line)
+                builder.log.unknown("session update", kind, builder.line)
 
     def _message(self, kind: str, update: dict[str, Any]) -> None:
         message_id, is_chunk = first_str(update, "messageId"), kind.endswith("_chunk")

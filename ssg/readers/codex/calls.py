@@ -183,7 +183,7 @@ def _script_output(record: _Record, content: Any) -> Output:
 
 def _combine(pieces: list[Output], commands: list[str]) -> Output:
     """One result from several. Where each belongs to a known command, that is put above it, as in a terminal."""
-    texts = [piece.text.removesuffix("\n") for piece in pieces]
+    texts = [piece.text.removesuffix("\n") if len(pieces) > 1 else piece.text for piece in pieces]
     if len(commands) == len(pieces) > 1:
         texts = [f"$ {command}\n{text}".rstrip("\n") + "\n" for command, text in zip(commands, texts, strict=True)]
     worst = next((piece for piece in pieces if piece.status != "completed"), pieces[-1] if pieces else Output(""))
@@ -246,7 +246,7 @@ def _settle_script(record: _Record, script: scripts.Script) -> None:
             record.failed = True
     if told and record.pieces:
         _set_output(call, _combine(record.pieces, commands))
-    call.args = {} if told or not commands else {"script": record.args}
+    call.args = {} if told or not commands else {"javascript": record.args}
     call.set(kind="run", changes=changes)
     if told and polls and not commands:
         call.set(kind="other", intent="Wait for running commands")

@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from msgspec.structs import replace
+
 from ssg.model import Artifact, File, Text, UserPart
 from ssg.readers.common import Builder, block_file, first_str, parse_role
 from ssg.readers.common.blocks import content_blocks
+from ssg.readers.common.tags import split_tags
 
 _OPENING_TAG = re.compile(r"<([A-Za-z_][\w-]{0,60})[^<>\n]{0,300}>")
 _NOTICES = ("turn_aborted", "subagent_notification", "user_action", "user_shell_command")
@@ -26,7 +29,7 @@ _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.M)
 _MENTION = re.compile(r"^## ([^\n]{1,255}?): (?:/|[A-Za-z]:[\\/]|\\\\)", re.M)
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
-_DIRECTIVE = re.compile(r"::([a-z][a-z-]*)\{(.*)\}\s*")
+_DIRECTIVE = re.compile(r"::([a-z][a-z-]*)\{(.*)\}")
 _ATTRIBUTE = re.compile(r'\b(\w{1,20})="((?:[^"\\]|\\.)*+)"')
 _WEB_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")
 _FILE_CITATION = re.compile(r"【F:([^†【】`\n]+)†L(\d+)(?:-L\d+)?】")
@@ -42,17 +45,25 @@ def split_user(content: Any, typed: set[str]) -> tuple[list[UserPart], list[tupl
     """What the person sent, and the tag and text of each part that Codex added."""
     parts: list[UserPart] = []
     added: list[tuple[str, str]] = []
-    blocks = content_blocks(content)
-    files = [block_file(block) for block in blocks]
-    has_images = any(files)
-    for block, file in zip(blocks, files, strict=True):
+    mentioned: list[str] = []
+    for block in content_blocks(content):
         text = first_str(block, "text")
-        if file:
+        if file := block_file(block):
             parts.append(file)
         elif tag := _added_tag(text.strip(), typed):
             added.append((tag, text))
         elif text.strip() and not _IMAGE_BRACKET.fullmatch(text):
-            parts += _request(text, has_images)
+            text, names = _request(text)
+            parts.append(Text(text=text))
+            mentioned += names
+    # A picture is both mentioned by name and attached without one.
+    unnamed = [at for at, part in enumerate(parts) if isinstance(part, File) and not part.name][::-1]
+    for name in mentioned:
+        if unnamed and name.lower().endswith(_IMAGE_SUFFIXES):
+            at = unnamed.pop()
+            parts[at] = replace(parts[at], name=name)
+        else:
+            parts.append(File(name=name))
     return parts, added
 
 
@@ -74,43 +85,36 @@ def _added_tag(text: str, typed: set[str]) -> str:
     return tag if closed and typed and text not in typed else ""
 
 
-def _request(text: str, has_images: bool) -> list[UserPart]:
-    """Editors put the open tabs and attached files before what was typed."""
+def _request(text: str) -> tuple[str, list[str]]:
+    """What was typed, and the names of attached files. Editors put these and the open tabs first."""
     request = _REQUEST.search(text) if text.lstrip().startswith(("# ", "## My request", "<")) else None
     if not request:
-        return [Text(text=text)]
-    names = _MENTION.findall(text[: request.start()].partition("# Files mentioned by the user:")[2])
-    files = [File(name=name) for name in names if not (has_images and name.lower().endswith(_IMAGE_SUFFIXES))]
-    return [Text(text=text[request.end() :].strip()), *files]
+        return text, []
+    files = text[: request.start()].partition("# Files mentioned by the user:")[2]
+    return text[request.end() :].strip(), _MENTION.findall(files)
 
 
 def add_passage(builder: Builder, text: str, *, final: bool = False) -> None:
     """Add what the agent wrote. A plan that it proposes becomes a part of its own."""
+    for piece in split_tags(text, "proposed_plan", "oai-mem-citation"):
+        if not piece.tag:
+            builder.text(_prose(piece.text), final=final)
+        elif piece.tag == "proposed_plan" and piece.text.strip():
+            builder.add(Artifact(text=piece.text.strip(), kind="plan"))
+
+
+def _prose(text: str) -> str:
     lines: list[str] = []
-    block, fenced = "", False
-
-    def flush() -> None:
-        body = "\n".join(lines).strip("\n")
-        lines.clear()
-        if not block:
-            builder.text(_FILE_CITATION.sub(r" (`\1:\2`)", _WEB_CITATION.sub("", body)), final=final)
-        elif block == "proposed_plan" and body:
-            builder.add(Artifact(text=body, kind="plan"))
-
+    fenced = False
     for line in text.split("\n"):
-        mark = line.strip()
-        fenced ^= mark.startswith(("```", "~~~"))
-        if block and mark == f"</{block}>":
-            flush()
-            block, fenced = "", False
-        elif not fenced and not block and mark in ("<proposed_plan>", "<oai-mem-citation>"):
-            flush()
-            block = mark[1:-1]
-        elif not fenced and (directive := _DIRECTIVE.fullmatch(line)):
+        fenced ^= line.lstrip().startswith(("```", "~~~"))
+        if fenced:
+            lines.append(line)
+        elif directive := _DIRECTIVE.fullmatch(line.rstrip()):
             lines += _directive(directive[1], directive[2])
         else:
-            lines.append(line)
-    flush()
+            lines.append(_FILE_CITATION.sub(r" (`\1:\2`)", _WEB_CITATION.sub("", line)))
+    return "\n".join(lines).strip("\n")
 
 
 def _directive(name: str, attributes: str) -> list[str]:

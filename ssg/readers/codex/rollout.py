@@ -47,6 +47,8 @@ class _Rollout:
         self.sessions = {first_str(self.thread.meta, key) for key in ("id", "forked_from_id")}
         self.finished: bool | None = None
         self.marks_turns = False
+        self.inherited: set[str] = set()
+        """Subagents that the parent started before the fork. They belong on its page."""
         self.awaits_task = builder.depth > 0
         """A subagent's first prompt is its task, which the parent's call shows."""
 
@@ -72,7 +74,7 @@ class _Rollout:
 
     def nest_subagents(self, seen: set[str]) -> None:
         for agent_id, call in self.calls.agents.calls.items():
-            if agent_id in seen or self.builder.depth >= MAX_SUBAGENT_DEPTH:
+            if agent_id in seen or agent_id in self.inherited or self.builder.depth >= MAX_SUBAGENT_DEPTH:
                 continue
             if log := self.thread.relatives.find(agent_id):
                 seen.add(agent_id)
@@ -142,6 +144,7 @@ class _Rollout:
             case "collab_agent_spawn_end" | "sub_agent_activity" | "CollabAgentToolCall" | "SubAgentActivity":
                 self.calls.agent_started(event)
             case "fork":
+                self.inherited = set(self.calls.agents.calls)
                 name = _subagent_name(event)
                 self.builder.notice("session", f"Subagent {name} starts here" if name else "Forked here")
 
