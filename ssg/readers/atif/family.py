@@ -1,0 +1,60 @@
+"""The files of one run: the first trajectory, its continuations, and those of its subagents."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from ssg.readers.common import Log, dicts, dig, first_str
+
+_MAX_RELATIVES = 50
+
+
+def is_trajectory(record: dict[str, Any]) -> bool:
+    if not isinstance(steps := record.get("steps"), list):
+        return False
+    if first_str(record, "schema_version").upper().startswith("ATIF"):
+        return True
+    return "agent" in record and any("step_id" in step and "source" in step for step in dicts(steps))
+
+
+def open_trajectory(log: Log, name: str) -> tuple[Log, dict[str, Any]] | None:
+    other = log.open(name.replace("\\", "/")) if name else None
+    return (other, other.head[0]) if other and other.head and is_trajectory(other.head[0]) else None
+
+
+def subagent_references(result: dict[str, Any]) -> list[dict[str, Any]]:
+    references = result.get("subagent_trajectory_ref")
+    return dicts(references if isinstance(references, list) else [references])
+
+
+def is_referred_to(log: Log) -> bool:
+    """Whether this file is part of another's page. Nothing in it says so: the likely parents must be asked."""
+    stem, dot, _ = log.stem.partition(".")
+    names = ["../trajectory.json", "trajectory.json", *([f"{stem}.json"] if dot else [])]
+    if log.folder_name == "subagents":
+        names += [name for name in log.list("..") if name.lower().endswith(".json")][:_MAX_RELATIVES]
+    own = os.path.normpath(log.name)
+    seen = {own}
+    pending = [(log, name) for name in names if name != log.filename]
+    # A file at the head of its folder yields only to one above it, so that a ring of files still has a page.
+    pending = pending[:1] if log.filename == "trajectory.json" else pending
+    while pending and len(seen) <= _MAX_RELATIVES:
+        found = open_trajectory(*pending.pop())
+        if not found or (name := os.path.normpath(found[0].name)) in seen:
+            continue
+        seen.add(name)
+        parent, record = found
+        for path in _paths(record):
+            if os.path.normpath(os.path.join(os.path.dirname(name), path)) == own:  # noqa: PTH118, PTH120
+                return True
+        pending.append((parent, first_str(record, "continued_trajectory_ref")))
+    return False
+
+
+def _paths(record: dict[str, Any]) -> Iterator[str]:
+    yield first_str(record, "continued_trajectory_ref")
+    for step in dicts(record.get("steps")):
+        for result in dicts(dig(step, "observation", "results")):
+            yield from (first_str(reference, "trajectory_path") for reference in subagent_references(result))

@@ -1,0 +1,40 @@
+"""Terminus, Harbor's own agent, which types into a terminal and wraps both the task and the screen in its prompts."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ssg.readers.common import as_dict, dicts, first_str, parse_json
+
+HANDOFF = ("You are picking up work from a previous AI agent", "Here are the answers the other agent provided")
+"""How the messages begin that carry a summary from one context to the next."""
+PARSE_ERROR = "Previous response had parsing errors"
+
+
+def task(prompt: str) -> str:
+    """The first message is the system prompt, with the task near its end."""
+    if prompt.startswith("You are an AI assistant tasked with solving command-line tasks"):
+        return prompt.partition("\nTask Description:\n")[2].rpartition("\nCurrent terminal state:")[0].strip() or prompt
+    return prompt
+
+
+def screen(output: str) -> str:
+    rest = output.removeprefix("Current terminal state:\n")
+    for heading in ("New Terminal Output:\n", "Current Terminal Screen:\n"):
+        if rest.startswith(heading):
+            return rest.removeprefix(heading).strip("\n")
+    return output
+
+
+def parsed(step: dict[str, Any]) -> dict[str, Any]:
+    """A step that holds the model's raw JSON, as it would have been logged once parsed."""
+    message = first_str(step, "message")
+    if message.startswith("Analysis: "):
+        return step | {"message": message.replace("\nPlan: ", "\n\nPlan: ", 1)}
+    reply = as_dict(parse_json(message)) if not step.get("tool_calls") else {}
+    if not reply.keys() >= {"analysis", "plan", "commands"}:
+        return step
+    calls = [{"function_name": "bash_command", "arguments": command} for command in dicts(reply["commands"])]
+    calls += [{"function_name": "mark_task_complete"}] if reply.get("task_complete") else []
+    message = f"Analysis: {first_str(reply, 'analysis')}\n\nPlan: {first_str(reply, 'plan')}"
+    return step | {"message": message, "tool_calls": calls}

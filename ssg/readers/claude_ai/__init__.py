@@ -1,0 +1,89 @@
+"""Claude.ai's data export, and single chats saved from its web API."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ssg.model import File, Text, Transcript, UserPart
+from ssg.readers.claude_ai.replies import Replies, blocks_of
+from ssg.readers.common import Builder, Log, as_str, block_file, dicts, first, first_str, parse_role, parse_time
+from ssg.readers.common.exports import is_export, kept_branch, read_export
+
+_FINISHED = ("end_turn", "stop_sequence", "user_canceled", "refusal")
+
+
+def detect(log: Log) -> bool:
+    return is_export(log, "chat_messages", lambda value: isinstance(value, list))
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    return read_export(log, "chat_messages", lambda record, line: _conversation(log, record, line))
+
+
+def _conversation(log: Log, record: dict[str, Any], line: int) -> Transcript:
+    messages = dicts(record["chat_messages"])
+    kept = _kept(messages, as_str(record.get("current_leaf_message_uuid")))
+    builder = Builder(log)
+    builder.model(record.get("model"))
+    replies = Replies(builder)
+    for message in kept:
+        with log.guard(line):
+            builder.at(line, message.get("uuid"), message.get("created_at"))
+            if _role(message) == "user":
+                builder.user(_prompt(message))
+            elif _role(message) == "assistant":
+                replies.add(message)
+            elif _role(message) != "system":
+                log.unknown("message", message.get("sender"), line)
+    return builder.finish(
+        id=first_str(record, "uuid", "id"),
+        title=first_str(record, "name", "title").strip(),
+        agent="Claude",
+        started=parse_time(record.get("created_at")),
+        finished=True if kept and kept[-1].get("stop_reason") in _FINISHED else None,
+        rewound=_prompts(messages) - _prompts(kept),
+    )
+
+
+def _role(message: dict[str, Any]) -> str:
+    return parse_role(first(message, "sender", "role"))
+
+
+def _prompts(messages: list[dict[str, Any]]) -> int:
+    return sum(_role(message) == "user" for message in messages)
+
+
+def _kept(messages: list[dict[str, Any]], leaf: str) -> list[dict[str, Any]]:
+    """The list also holds abandoned branches. A message that names no parent follows the one before it."""
+    if not any(message.get("parent_message_uuid") for message in messages):
+        return messages
+    by_id = {as_str(message.get("uuid")) or f"#{index}": message for index, message in enumerate(messages)}
+    parents = {
+        key: as_str(by_id[key].get("parent_message_uuid", previous))
+        for previous, key in zip(["", *by_id], by_id, strict=False)
+    }
+
+    def age(key: str) -> float:
+        time = parse_time(by_id[key].get("created_at"))
+        return time.timestamp() if time else 0
+
+    return [by_id[key] for key in kept_branch(parents, leaf, age)]
+
+
+def _prompt(message: dict[str, Any]) -> list[UserPart]:
+    parts: list[UserPart] = []
+    for block in blocks_of(message):
+        if block.get("type") in ("text", "voice_note", None):
+            parts.append(Text(text=as_str(block.get("text"))))
+        elif file := block_file(block):
+            parts.append(file)
+    attachments = dicts(message.get("attachments"))
+    for attachment in attachments:
+        kind = first_str(attachment, "file_type")
+        name, text = first_str(attachment, "file_name") or "Pasted text", first_str(attachment, "extracted_content")
+        parts.append(File(name=name, media_type=kind if "/" in kind else "", text=text))
+    # Exports list an attachment again among the files, which have no content.
+    attached = {first_str(attachment, "file_name") for attachment in attachments}
+    names = (first_str(file, "file_name") for file in dicts(first(message, "files_v2", "files")))
+    return parts + [File(name=name or "file") for name in names if name not in attached]

@@ -1,0 +1,91 @@
+"""Plain lists of messages, as model APIs take them and as data sets and benchmarks publish them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ssg.model import Transcript
+from ssg.readers.common import Builder, Log, as_dict, as_list, as_str, dicts, dig, first, first_str, parse_time
+from ssg.readers.messages import openhands, swe_agent
+from ssg.readers.messages.chat import Chat, is_message
+from ssg.readers.messages.finding import Entry, find_messages
+
+
+def detect(log: Log) -> bool:
+    if not log.head:  # An array of arrays.
+        return log.is_array and is_message(dig(next(log.documents())[1], 0, 0))
+    return any(_holds_messages(record) for record in log.head) or _is_flat(log.head)
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    if log.head and not _is_flat(log.head):
+        for number, (line, record) in enumerate(log.records(), 1):
+            if items := find_messages(record):
+                yield from _conversation(log, record, [(line, item) for item in items])
+            elif items is None:
+                log.warn(f"skipped record {number}, which holds no list of messages.", line)
+        return
+    loose: list[Entry] = []
+    for line, document in log.documents():
+        if not isinstance(document, list):
+            loose.append((line, document))
+            continue
+        for items in document if isinstance(dig(document, 0), list) else [document]:
+            yield from _conversation(log, {}, [(line, item) for item in as_list(items)])
+    yield from _conversation(log, {}, loose)
+
+
+def _holds_messages(record: dict[str, Any]) -> bool:
+    return any(is_message(item) or openhands.is_event(item) for item in find_messages(record) or ())
+
+
+def _is_flat(head: list[dict[str, Any]]) -> bool:
+    """Whether the records are themselves the messages. A few others, such as a header, may be among them."""
+    count = sum(is_message(record) or openhands.is_event(record) for record in head)
+    return 2 * count >= len(head) and not any(map(_holds_messages, head))
+
+
+def _conversation(log: Log, record: dict[str, Any], entries: list[Entry]) -> Iterator[Transcript]:
+    if not entries:
+        return
+    builder = Builder(log)
+    chat = Chat(builder)
+    items = dicts([item for _, item in entries])
+    if any(map(openhands.is_event, items)):
+        dialect = openhands.Events(chat)
+    elif swe_agent.is_run(record, items):
+        dialect = swe_agent.Run(chat, record, items)
+    else:
+        dialect = chat
+    for line, item in entries:
+        with log.guard(line):
+            fields = as_dict(item)
+            builder.at(line, fields.get("id"), first(fields, "timestamp", "created_at", "createdAt", "time"))
+            if isinstance(item, dict):
+                dialect.add(item)
+            elif item is not None:
+                log.warn("skipped a message that is not a JSON object.", line)
+    transcript = None
+    with log.guard(entries[0][0]):
+        facts = _facts(chat, record)
+        transcript = builder.finish(**facts | dialect.close())
+    if transcript:
+        yield transcript
+
+
+def _facts(chat: Chat, record: dict[str, Any]) -> dict[str, Any]:
+    """What the object around the messages says about them."""
+    response = as_dict(record.get("response")) or record
+    request = as_dict(first(record, "responses_create_params", "request", "body")) or record
+    chat.builder.model(response.get("model") or request.get("model") or record.get("model"))
+    if not chat.counted:
+        chat.count_tokens(None, response.get("usage"))
+    task = first_str(record, "instance_id") or first_str(request.get("metadata"), "instance_id")
+    name = first_str(record, "conversation_id", "session_id", "id", "task_id") or task
+    trial = as_str(record.get("trial"))
+    return {
+        "id": f"{name}-{trial}" if name and trial else name,
+        "title": first_str(record, "title").strip() or task,
+        "started": parse_time(first(response, "created_at", "createdAt", "created", "timestamp")),
+    }

@@ -1,0 +1,249 @@
+"""One message, in the spelling of any API: OpenAI's chat and Responses, Anthropic, Vercel's AI SDK, ShareGPT."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ssg.model import File, Source, Text, UserPart
+from ssg.readers.common import (
+    Builder,
+    Call,
+    as_dict,
+    as_int,
+    as_list,
+    as_str,
+    block_file,
+    dicts,
+    dig,
+    file_from_base64,
+    first,
+    first_str,
+    parse_json,
+    parse_role,
+)
+from ssg.readers.common.blocks import content_blocks
+from ssg.readers.common.citations import cite, unique, web_source
+from ssg.readers.messages.prose import split_prose
+from ssg.readers.messages.results import Calls
+
+Record = dict[str, Any]
+
+_CONTENT = ("parts", "content", "value", "text", "message")
+_TEXT = ("text", "input_text", "output_text", "refusal")
+_CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "toolcall", "function_call", "custom_tool_call")
+_NOISE = ("step_start", "redacted_thinking", "redacted_reasoning", "item_reference", "mcp_list_tools")
+_FINAL = ("stop", "end_turn", "stop_sequence")
+_STATES: dict[str, Any] = {
+    "output-available": None,
+    "result": None,
+    "output-error": "error",
+    "output-denied": "declined",
+}
+
+
+def _speaker(item: Record) -> Any:
+    return first(item, "role", "from", "speaker", "sender")
+
+
+def _role(item: Record) -> str:
+    """LangChain names the speaker in `type`."""
+    return parse_role(_speaker(item) or item.get("type"))
+
+
+def _type(block: Record) -> str:
+    return as_str(block.get("type")).lower().replace("-", "_") or ("text" if "text" in block else "")
+
+
+def is_message(item: Any) -> bool:
+    item = as_dict(item)
+    if _role(item):
+        keys = (*_CONTENT, "tool_calls", "function_call") if _speaker(item) else ("content",)
+        return any(key in item for key in keys)
+    return _type(item) in ("function_call", "function_call_output") and "call_id" in item
+
+
+class Chat:
+    """Adds messages to a builder. Files mix the dialects, so each message and block is taken for what it is."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.calls = Calls(builder)
+        self.counted = False
+        self._finished: bool | None = None
+        self._cited: list[Source | None] = []
+
+    def add(self, item: Record) -> None:
+        role, content = _role(item), first(item, *_CONTENT)
+        if role == "user":
+            self._user(item, content)
+        elif role == "assistant":
+            self._assistant(item, content)
+        elif role == "tool":
+            self._tool(item, content)
+        elif as_str(_speaker(item)).lower() in _CALLS:
+            self._written_calls(content)
+        elif _speaker(item) and not role:
+            self.builder.log.unknown("message", _speaker(item), self.builder.line)
+        elif not role:
+            self._block(item)
+
+    def close(self) -> Record:
+        """The fields of the transcript that the messages decide."""
+        return {"finished": self._finished or self.calls.finished, "results_recorded": self.calls.results_recorded}
+
+    def count_tokens(self, key: Any, usage: Any) -> None:
+        if not (usage := as_dict(usage)):
+            return
+        self.counted = True
+        # Anthropic counts cached tokens apart from the input. The others count them within it.
+        read, written = (as_int(usage.get(f"cache_{way}_input_tokens")) or 0 for way in ("read", "creation"))
+        sent = as_int(first(usage, "input_tokens", "prompt_tokens", "inputTokens", "promptTokens")) or 0
+        cached = dig(first(usage, "input_tokens_details", "prompt_tokens_details"), "cached_tokens")
+        received = first(usage, "output_tokens", "completion_tokens", "outputTokens", "completionTokens")
+        self.builder.usage(key, sent + read + written, read or cached or usage.get("cachedInputTokens"), received)
+
+    def prose(self, text: str, *, final: bool = False) -> None:
+        """The model's text, which may hold its thinking and its calls as tags."""
+        for tag, body in split_prose(text):
+            if tag == "think":
+                self.builder.thinking(body)
+            elif tag:
+                self._written_calls(body)
+            elif body.strip():
+                self.calls.went_on()
+                self.builder.text(body, final=final)
+
+    def _user(self, item: Record, content: Any) -> None:
+        parts: list[UserPart] = []
+        for block in content_blocks(content):
+            kind = _type(block)
+            if kind in _TEXT:
+                text = first_str(block, "text", "value")
+                if not self.calls.tagged_results(text):
+                    parts.append(Text(text=text))
+            elif file := _file(block):
+                parts.append(file)
+            elif kind.endswith("tool_result"):
+                self.calls.result(block)
+            elif kind not in _NOISE and not kind.startswith("data_"):
+                self.builder.log.unknown("block", block.get("type"), self.builder.line)
+        parts += filter(None, (_file({"type": "file"} | file) for file in dicts(item.get("experimental_attachments"))))
+        if parts:
+            self._finished = None
+            self.calls.went_on()
+            self.builder.user(parts)
+
+    def _assistant(self, item: Record, content: Any) -> None:
+        builder = self.builder
+        builder.model(item.get("model"))
+        self.count_tokens(item.get("id"), item.get("usage"))
+        final = item.get("phase") == "final_answer" or first(item, "stop_reason", "finish_reason") in _FINAL
+        if not item.get("parts"):  # Beside `parts`, these fields are copies.
+            builder.thinking(first_str(item, "reasoning_content", "reasoning", "thinking"))
+        if isinstance(content, str):
+            content = [{"type": "text", "text": content, "annotations": item.get("annotations")}]
+        passage, cited = [], False
+        # Citations cut a passage into blocks, even in the middle of a sentence.
+        for block in content_blocks(content):
+            is_text = _type(block) in _TEXT
+            if not is_text or not (cited or block.get("citations")):
+                self.prose("".join(passage))
+                passage = []
+            cited = bool(block.get("citations"))
+            if is_text:
+                text, sources = cite(
+                    first_str(block, "text", "value", "refusal"), first(block, "citations", "annotations")
+                )
+                passage.append(text)
+                self._cited += sources
+            else:
+                self._block(block)
+        self.prose("".join(passage) or first_str(item, "refusal"), final=final and not item.get("tool_calls"))
+        for call in dicts([*as_list(item.get("tool_calls")), item.get("function_call")]):
+            self._call(call)
+        for invocation in [] if item.get("parts") else dicts(item.get("toolInvocations")):
+            self._tool_part(invocation)
+        for source in unique(self._cited):
+            builder.add(source)
+        self._cited = []
+        self._finished = (final and not item.get("tool_calls")) or None
+
+    def _tool(self, item: Record, content: Any) -> None:
+        blocks = content_blocks(content)
+        if blocks and all(_type(block) == "tool_result" for block in blocks):
+            for block in blocks:
+                self.calls.result(block)
+            return
+        if all(block.keys() == {"type", "value"} for block in blocks):
+            content = "\n".join(first_str(block, "value") for block in blocks)
+        if not self.calls.tagged_results(as_str(content)):
+            self.calls.result(item | {"content": content})
+
+    def _block(self, block: Record) -> None:
+        """A part of the model's message, or a Responses item, which stands among the messages."""
+        kind = _type(block)
+        if kind in ("thinking", "reasoning"):
+            summary = [first_str(part, "text") for part in dicts(first(block, "content", "summary"))]
+            self.builder.thinking(first_str(block, "thinking", "text", "value", "reasoning") or "\n\n".join(summary))
+        elif kind in _CALLS and "value" in block:
+            self._written_calls(block["value"])
+        elif kind in _CALLS:
+            self._call(block)
+        elif kind.endswith(("tool_result", "_call_output")):
+            self.calls.result(block)
+        elif kind.endswith("_call"):
+            self._hosted_call(kind, block)
+        elif kind.startswith(("tool_approval", "data_")) or kind in _NOISE:
+            pass
+        elif kind.startswith("tool_") or kind == "dynamic_tool":
+            self._tool_part(as_dict(block.get("toolInvocation")) or block)
+        elif kind in ("source", "source_url", "source_document"):
+            self._cited.append(web_source(block.get("source") or block))
+        elif kind == "compaction":
+            self.builder.notice("compaction", text=first_str(block, "content"))
+        elif file := _file(block):
+            self.builder.add(file)
+        else:
+            self.builder.log.unknown("block", block.get("type"), self.builder.line)
+
+    def _call(self, record: Record) -> Call:
+        fields = record | as_dict(first(record, "function", "custom"))
+        name, call_id = first_str(fields, "name", "toolName"), first_str(fields, "call_id", "toolCallId", "id")
+        return self.calls.call(name, first(fields, "arguments", "input", "args", "parameters"), call_id)
+
+    def _written_calls(self, value: Any) -> None:
+        """One call or a list of them, as JSON text."""
+        parsed = parse_json(value) or value
+        for record in dicts(parsed if isinstance(parsed, list) else [parsed]) or [{"arguments": value}]:
+            self._call(record)
+
+    def _tool_part(self, part: Record) -> None:
+        """In the AI SDK's UI messages, one part holds a call and its result."""
+        call = self._call(part | {"name": first_str(part, "toolName") or first_str(part, "type").removeprefix("tool-")})
+        if (state := as_str(part.get("state"))) in _STATES:
+            content = first(part, "errorText", "output", "result") or dig(part, "approval", "reason")
+            self.calls.answer(call, content, _STATES[state])
+
+    def _hosted_call(self, kind: str, item: Record) -> None:
+        """A tool that the Responses API ran itself, or a built-in one that the client runs."""
+        action = {key: value for key, value in as_dict(item.get("action")).items() if key != "sources"}
+        if kind != "computer_call":
+            action.pop("type", None)
+        args = first(item, "arguments", "operation") or action
+        args = args or {key: item[key] for key in ("code", "queries", "revised_prompt") if key in item}
+        call = self.calls.call(first_str(item, "name") or kind.removesuffix("_call"), args, first_str(item, "call_id"))
+        if item.get("call_id"):
+            return
+        logs = "\n".join(first_str(output, "logs") for output in dicts(item.get("outputs")))
+        failed = item.get("status") == "failed" or item.get("error")
+        self.calls.answer(call, first(item, "error", "output", "results") or logs, "error" if failed else None)
+        call.set(sources=unique(map(web_source, dicts(dig(item, "action", "sources")))))
+        if kind == "image_generation_call" and item.get("result"):
+            self.builder.add(file_from_base64(item["result"]))
+
+
+def _file(block: Record) -> File | None:
+    """The AI SDK gives an image as bare Base64, where others give a URL or an object."""
+    if _type(block) == "image" and isinstance(block.get("image"), str):
+        return file_from_base64(block["image"])
+    return block_file(block)

@@ -1,0 +1,37 @@
+"""Where in an object its messages are."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ssg.readers.common import as_dict, as_list, dicts, dig, first, parse_json
+
+Entry = tuple[int, Any]
+"""A message with its line."""
+
+_LISTS = ("messages", "conversations", "conversation", "history", "traj", "trajectory", "chat", "chat_history", "turns")
+_REQUESTS = ("responses_create_params", "request", "body")
+
+
+def find_messages(record: dict[str, Any]) -> list[Any] | None:
+    """The messages of a saved conversation, or of a request and its response. None if it is neither."""
+    request = as_dict(first(record, *_REQUESTS)) or record
+    response = as_dict(dig(record, "response", "body") or record.get("response")) or record
+    replies = [response] if response is not record and "role" in response else _replies(response)
+    for holder in (record, request):
+        for key in _LISTS:
+            # Data sets that were saved from a table hold the list as JSON text.
+            if dicts(items := as_list(parse_json(holder.get(key)) or holder.get(key))):
+                return items if replies == items[-1:] else items + replies
+    prompt = request.get("input")
+    if isinstance(prompt, str) and replies:
+        return [{"role": "user", "content": prompt}, *replies]
+    if dicts(prompt) or replies:
+        return as_list(prompt) + replies
+    return [] if any(record.get(key) == [] for key in _LISTS) else None
+
+
+def _replies(response: dict[str, Any]) -> list[Any]:
+    if isinstance(message := dig(response, "choices", 0, "message"), dict):
+        return [{"role": "assistant", "finish_reason": dig(response, "choices", 0, "finish_reason")} | message]
+    return dicts(response.get("output"))

@@ -1,0 +1,157 @@
+"""Calls and their results, in formats that have no flag for failure and leave each harness's wrapping in the text."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ssg.model import Outcome, ToolKind
+from ssg.readers.common import (
+    Builder,
+    Call,
+    as_dict,
+    as_int,
+    as_list,
+    as_str,
+    dicts,
+    dig,
+    first,
+    first_str,
+    parse_json,
+    split_content,
+    to_text,
+    tool_kind,
+)
+from ssg.readers.common.citations import unique, web_source
+from ssg.readers.common.tags import split_tags
+from ssg.readers.opencode.calls import file_text
+
+_RUNS_CODE = re.compile(
+    r"(?:stateful_)?python_code_exec|code_interpreter|(?:bash_)?code_execution|(?:run|execute)_(?:python|code)"
+)
+_ERROR = re.compile(r"\s*(?:\w{0,30}Error|ERROR|error)(?::| executing\b| calling\b)")
+_EXIT_NOTE = re.compile(r"\n?\[(?:The command completed|Command finished) with exit code (-?\d{1,4})\.?\]")
+_RETURN_CODE = re.compile(r"<returncode>(-?\d{1,4})</returncode>\s*")
+_TOTAL = re.compile(r"(?:total|of) (\d{1,9})")
+_OUTCOMES: dict[str, Outcome | None] = {"text": None, "json": None, "content": None}
+_OUTCOMES |= {"error-text": "error", "error-json": "error", "execution-denied": "declined"}
+
+_OUTCOME_KEYS = {"type", "value", "reason", "providerOptions"}
+
+
+class Calls:
+    """Makes calls and answers them, and notes how the conversation stands."""
+
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self.finished: bool | None = None
+        self._unanswered = 0
+        self._any_result = self._went_on = False
+
+    @property
+    def results_recorded(self) -> bool:
+        """A list that goes on after its calls, and never gives a result, leaves them out by design."""
+        return self._any_result or not self._went_on
+
+    def went_on(self) -> None:
+        """Someone spoke."""
+        self._went_on = self._went_on or self._unanswered > 0
+        self._unanswered = 0
+        self.finished = None
+
+    def call(self, name: str, args: Any, call_id: str = "") -> Call:
+        kind: ToolKind | None = "run" if _RUNS_CODE.fullmatch(name) else None
+        call = self._builder.call(name, args, call_id, kind)
+        self._unanswered += 1
+        self.finished = None
+        fields = as_dict(parse_json(args) or args)
+        if name == "finish" and (answer := first_str(fields, "message")):
+            call.args, call.status = {key: value for key, value in fields.items() if key != "message"}, "completed"
+            self._builder.text(answer, final=True)
+            self.finished = True
+        return call
+
+    def result(self, record: dict[str, Any]) -> None:
+        """A result as a message or block of its own."""
+        call_id = first_str(record, "tool_call_id", "tool_use_id", "call_id", "toolCallId")
+        call_id = call_id or as_str(dig(record, "tool_call_ids", 0))
+        content = first(record, "content", "output", "result")
+        # One message may answer several calls, with a list.
+        several = as_list(parse_json(content)) if not call_id and self._unanswered > 1 else []
+        failed = record.get("is_error") or record.get("isError") or record.get("status") == "error"
+        status = "error" if failed else "completed" if record.get("is_error") is False else None
+        for item in map(_content, several) if len(several) == self._unanswered > 1 else [content]:
+            call = self._builder.result(call_id, name=first_str(record, "name", "toolName"))
+            self.answer(call, item, status)
+
+    def tagged_results(self, text: str) -> bool:
+        """Take text that is nothing but `<tool_response>` tags as results."""
+        if not text.lstrip().startswith("<tool_response>"):
+            return False
+        pieces = list(split_tags(text, "tool_response"))
+        if any(body.strip() for tag, body, _ in pieces if not tag):
+            return False
+        for body in (body.strip() for tag, body, _ in pieces if tag):
+            self.result({"content": _content(parsed) if isinstance(parsed := parse_json(body), dict) else body})
+        return True
+
+    def answer(self, call: Call, content: Any, status: Outcome | None = None) -> None:
+        """Without a `status`, the content decides."""
+        self._any_result = True
+        self._unanswered = max(self._unanswered - 1, 0)
+        fields = as_dict(content)
+        if (kind := as_str(fields.get("type"))) in _OUTCOMES and fields.keys() <= _OUTCOME_KEYS:
+            content, status = first(fields, "value", "reason"), _OUTCOMES[kind] or status
+        elif kind.endswith("_error"):
+            content, status = fields.get("error_code") or content, "error"
+        pages = [item for item in dicts(content) if item.get("type") == "web_search_result"]
+        call.output, files = ("", ()) if pages else split_content(content)
+        call.set(files=files, sources=unique(map(web_source, pages)))
+        kind = call.kind or tool_kind(call.name, parse_json(call.args) or call.args)
+        if kind == "run":
+            code = _unwrap_run(call)
+            failed = call.output.startswith("Traceback (most recent call last)") if code is None else code != 0
+        else:
+            failed = _says_error(call.output)
+            if kind == "read":
+                _unwrap_read(call)
+        call.status = status or ("error" if failed else "completed")
+
+
+def _content(result: Any) -> Any:
+    """A result that is written as a small message of its own, without the envelope."""
+    keys = as_dict(result).keys()
+    return result["content"] if keys >= {"name", "content"} and keys <= {"name", "content", "tool_call_id"} else result
+
+
+def _says_error(text: str) -> bool:
+    return bool(_ERROR.match(text) or ('"error"' in text[:100] and as_dict(parse_json(text)).get("error")))
+
+
+def _unwrap_run(call: Call) -> int | None:
+    """Take off what the harness put around a command's output, and give the exit code."""
+    text, code = call.output, None
+    fields = as_dict(parse_json(text)) if text.startswith("{") else {}
+    code_key = next((key for key in ("returncode", "return_code", "exit_code") if key in fields), "")
+    if code_key and fields.keys() & {"output", "output_head", "stdout"}:
+        code = as_int(fields[code_key])
+        streams = ("output", "output_head", "output_tail", "stdout", "stderr", "error", "exception_info")
+        text = "\n".join(filter(None, (to_text(fields.get(key)).rstrip("\n") for key in streams)))
+        call.set(truncated="output_head" in fields)
+    elif found := _RETURN_CODE.match(text):
+        code, text = int(found[1]), text[found.end() :].rstrip()
+        if text.startswith("<output>") and text.endswith("</output>"):
+            text = text.removeprefix("<output>").removesuffix("</output>").strip("\n")
+    elif found := _EXIT_NOTE.search(text, max(len(text) - 500, 0)):
+        code, text = int(found[1]), text[: found.start()]
+    call.set(output=text, exit_code=code)
+    return code
+
+
+def _unwrap_read(call: Call) -> None:
+    """Benchmarks often run OpenCode, and save its session as a list of messages."""
+    if call.output.startswith(("<path>", "<file>")):
+        text, start, note = file_text(call.output)
+        if start:
+            total = _TOTAL.search(note)
+            call.set(output=text, first_line=start, total_lines=int(total[1]) if total else None)
