@@ -1,13 +1,17 @@
 """`ssg outline`: print a page's structure."""
 
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 
+import ssg
 from ssg.cli import console
 from ssg.cli.options import config_option, display_options, privacy_options, settings_from
-from ssg.errors import UsageError
+from ssg.errors import Problem, SourceError, UsageError
 from ssg.settings import for_page, load_page_settings
 
 
@@ -31,18 +35,22 @@ def command(file: Path, config: Path | None, **flags: Any) -> None:
         raise UsageError(f"{cause}. Name one log or one HTML page.", file)
     if is_page(file) and (given := [name for name, value in flags.items() if value]):
         raise UsageError(f"is already built, so --{given[0].replace('_', '-')} cannot change it. Name its log.", file)
-    document = Document.without_colours(read_text(file) if is_page(file) else _render(file, config, flags))
-    if not document.kind and not document.nodes:
-        raise UsageError("has no transcript in it. Name a page that ssg built, or a log.", file)
-    console.emit(outline(document))
+    for html in [read_text(file)] if is_page(file) else _pages(file, config, flags):
+        document = Document.without_colours(html)
+        if not document.kind and not document.nodes:
+            raise UsageError("has no transcript in it. Name a page that ssg built, or a log.", file)
+        console.emit(outline(document))
 
 
-def _render(log: Path, config: Path | None, flags: dict[str, Any]) -> str:
-    import msgspec
-
-    import ssg
-
+def _pages(log: Path, config: Path | None, flags: dict[str, Any]) -> Iterator[str]:
+    """The page of each conversation in a log."""
     own = load_page_settings(log)
     settings = msgspec.to_builtins(for_page(settings_from(config, log, **flags), own))
-    transcript = ssg.load(log)
-    return ssg.render(msgspec.structs.replace(transcript, title=own.title or transcript.title), **settings)
+    transcript = None
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as skipped:
+        for transcript in ssg.load_all(log, format=own.format.lower()):
+            yield ssg.render(msgspec.structs.replace(transcript, title=own.title or transcript.title), **settings)
+    for warning in skipped:
+        console.report(Problem(str(warning.message)))
+    if transcript is None:
+        raise SourceError("holds no conversation of its own, so there is nothing to outline.", log)

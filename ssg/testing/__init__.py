@@ -22,11 +22,13 @@ from ssg.testing.builders import (
 )
 from ssg.testing.page import Page
 from ssg.testing.rendering import render
+from ssg.testing.themes import check_theme
 
 __all__ = [
     "Page",
     "agent",
     "ask",
+    "check_theme",
     "edit",
     "notice",
     "plan",
