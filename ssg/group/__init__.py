@@ -3,7 +3,7 @@
 from ssg.group.anchors import Anchors
 from ssg.group.paging import split
 from ssg.group.rail import lay
-from ssg.group.turns import Context, finish, unfinished_turn
+from ssg.group.turns import Context, finish, last_turn, unfinished_turn
 from ssg.group.view import RailItem
 from ssg.model import Transcript
 from ssg.settings import Settings
@@ -17,5 +17,5 @@ def group(
     `live` says that an agent is still writing the log. `scope` keeps anchors apart where transcripts share a page.
     """
     rail = lay(transcript, Anchors(scope))
-    context = Context(settings, transcript.cwd, unfinished_turn(rail, transcript.finished), live)
+    context = Context(settings, transcript.cwd, unfinished_turn(rail, transcript.finished), live, last_turn(rail))
     return [finish(page, context) for page in split(rail, settings.page_kb, settings.output_lines)]

@@ -22,6 +22,8 @@ class Stretch:
     """Each with its anchor."""
     times: list[datetime] = field(default_factory=list)
     unordered: bool = False
+    emptied: bool = False
+    """One of its messages has no content, as omitting leaves it."""
     continued: bool = False
     continues: bool = False
 
@@ -38,7 +40,7 @@ def lay(transcript: Transcript, anchors: Anchors) -> list[Laid]:
             rail.append(item)
         elif item.parts and all(isinstance(part, Note) and part.kind == "task" for _, part in item.parts):
             rail.extend(part for _, part in item.parts if isinstance(part, Note))
-        elif item.parts or left_out:  # A turn emptied on request keeps its place, so that links to it still land.
+        elif item.parts or (left_out and item.emptied):  # It keeps its place, so that links to it still land.
             rail.append(item)
     return rail
 
@@ -51,6 +53,7 @@ def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
         if isinstance(message, AgentMessage):
             turn = turn or Stretch(anchor, message.time)
             turn.unordered |= message.unordered
+            turn.emptied |= not message.content
             turn.times += filter(None, [message.time])
             for index, part in enumerate(message.content, 1):
                 if isinstance(part, Text | Reasoning) and not part.text.strip():

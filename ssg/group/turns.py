@@ -8,7 +8,7 @@ from ssg.group.anchors import Anchors
 from ssg.group.answers import all_shown, answers_first
 from ssg.group.rail import Laid, Stretch, lay
 from ssg.group.steps import Gathered, Part, gather
-from ssg.group.view import AgentTurn, Answer, Call, Note, RailItem, Step, Thought, TurnStatus, UserTurn
+from ssg.group.view import AgentTurn, Answer, Call, Card, Note, RailItem, Step, Thought, TurnStatus, UserTurn
 from ssg.group.wording import digest, relative_path
 from ssg.model import Reasoning, ToolCall
 from ssg.settings import Settings
@@ -23,6 +23,8 @@ class Context:
     unfinished: str
     """The id of the turn that has not ended, if there is one."""
     live: bool
+    last: str
+    """The id of the last agent turn."""
 
 
 def unfinished_turn(rail: list[Laid], finished: bool | None) -> str:
@@ -32,6 +34,11 @@ def unfinished_turn(rail: list[Laid], finished: bool | None) -> str:
         return ""
     ends_in_step = not last.unordered and any(isinstance(part, Reasoning | ToolCall) for _, part in last.parts[-1:])
     return last.id if finished is False or ends_in_step else ""
+
+
+def last_turn(rail: list[Laid]) -> str:
+    """The id of the last agent turn."""
+    return next((item.id for item in reversed(rail) if isinstance(item, Stretch)), "")
 
 
 def finish(rail: list[Laid], context: Context) -> tuple[RailItem, ...]:
@@ -53,6 +60,7 @@ def _turn(stretch: Stretch, context: Context) -> AgentTurn:
     if live and items:
         items[-1] = _current(items[-1])
     steps = sum(isinstance(item, Step) for item in items)
+    items = _marked_overtaken(items, later_turns=stretch.id != context.last or stretch.continues)
     if steps and context.settings.layout == "answers" and not stretch.unordered:
         folded, shown = answers_first(items, live)
     else:
@@ -81,7 +89,7 @@ def _call(anchor: str, tool: ToolCall, running: bool, context: Context) -> Call:
         rail = lay(child, Anchors(anchor))
         at_work = context.unfinished and (child.finished is False or (running and not tool.status))
         unfinished = unfinished_turn(rail, child.finished) if at_work else ""
-        subagent = finish(rail, Context(context.settings, context.cwd or child.cwd, unfinished, live=False))
+        subagent = finish(rail, Context(context.settings, context.cwd or child.cwd, unfinished, False, last_turn(rail)))
     return Call(
         id=anchor,
         tool=tool,
@@ -96,6 +104,12 @@ def _ends_with(rail: tuple[RailItem, ...], report: str) -> bool:
     turns = [item for item in rail if isinstance(item, AgentTurn)][-1:]
     said = " ".join(item.text for turn in turns for item in turn.shown if isinstance(item, Answer))
     return bool(turns) and "".join(report.split()) in "".join(said.split())
+
+
+def _marked_overtaken(items: list[Gathered], later_turns: bool) -> list[Gathered]:
+    steps = [place for place, item in enumerate(items) if isinstance(item, Step)]
+    end = len(items) if later_turns else max(steps, default=0)
+    return [replace(item, overtaken=True) if isinstance(item, Card) else item for item in items[:end]] + items[end:]
 
 
 def _current(item: Gathered) -> Gathered:

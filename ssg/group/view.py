@@ -105,6 +105,8 @@ class Card(Node, frozen=True, kw_only=True):
     artifact: Artifact | None = None
     file: File | None = None
     sources: tuple[Source, ...] = ()
+    overtaken: bool = False
+    """The agent went on to work after it, so it is no longer the last word."""
 
 
 class Note(Node, frozen=True, kw_only=True):

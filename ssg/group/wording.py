@@ -65,7 +65,9 @@ def read_label(reads: Sequence[Call], running: bool) -> str:
 
 
 def digest(calls: Sequence[Call], cwd: str) -> str:
-    """`read 8 files, edited 2, ran 5 commands`. An edit that did not go through is not told as one that did."""
+    """`read 8 files, edited 2, ran 5 commands`. What did not go through is not told as done."""
+    declined = sum(call.status == "declined" for call in calls)
+    calls = [call for call in calls if call.status != "declined"]
     kinds = Counter(call.tool.kind for call in calls)
     read = different_paths([call for call in calls if call.tool.kind == "read"])
     edited = len(
@@ -87,6 +89,7 @@ def digest(calls: Sequence[Call], cwd: str) -> str:
         (kinds["question"], f"asked {count(kinds['question'], 'question')}"),
         (kinds["plan"], "planned"),
         (kinds["other"], f"called {count(kinds['other'], 'tool' if len(kinds) == 1 else 'other tool')}"),
+        (declined, f"{count(declined, 'call')} declined"),
     )
     return ", ".join(phrase for present, phrase in phrases if present)
 

@@ -1,30 +1,32 @@
-"""Cuts a very long prompt in two, so that its start can show and the rest can fold."""
+"""Cuts a very long prompt or plan in two, so that its start can show and the rest can fold."""
 
 import re
 
-START_LINES = 10
 FOLD_FROM = 18
 """Lines, as they would wrap. Folding fewer would save no room."""
 _COLUMNS = 90
+_HEADING = re.compile(r"#{1,6} ")
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 
 
-def start_and_rest(prompt: str) -> tuple[str, str]:
+def start_and_rest(prompt: str, start_lines: int = 10) -> tuple[str, str]:
     """Two Markdown texts, the second empty for a prompt of ordinary length. A code block that is cut goes on in it."""
     lines = prompt.strip("\n").split("\n")
     if sum(map(_height, lines[: FOLD_FROM + 1])) <= FOLD_FROM:
         return prompt, ""
-    place, room = 0, START_LINES
+    place, room = 0, start_lines
     while _height(lines[place]) <= room:
         room -= _height(lines[place])
         place += 1
-    if room > START_LINES // 2:
+    if room > start_lines // 2:
         line, width = lines[place], room * _COLUMNS
         cut = line.rfind(" ", width // 2, width) + 1 or width
         lines[place : place + 1] = line[:cut], line[cut:]
         place += 1
-    elif blank := [at for at in range(START_LINES // 3, place) if not lines[at].strip()]:
+    elif blank := [at for at in range(start_lines // 3, place) if not lines[at].strip()]:
         place = blank[-1]
+    while place > 1 and (not lines[place - 1].strip() or _HEADING.match(lines[place - 1])):
+        place -= 1  # A heading stays with its text.
     start, rest = lines[:place], lines[place:]
     if opener := _open_fence(start):
         start, rest = [*start, opener[1]], [opener.string, *rest]

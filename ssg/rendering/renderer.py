@@ -22,6 +22,7 @@ from ssg.settings import Settings
 TITLE_LENGTH = 80
 SITEMAP_SIZE = 50_000
 """The most addresses that the sitemap protocol allows in one file."""
+_KEPT_LISTS = 200
 _SEARCH_SCRIPT = "search.js"
 
 Files = Iterator[tuple[str, bytes]]
@@ -35,6 +36,7 @@ class Renderer:
         self._settings = settings
         self._templates = Templates(theme, FILTERS)
         self._assets = ThemeAssets(theme)
+        self._lists: dict[str, tuple[index.IndexPage, bytes]] = {}
 
     def entry(self, transcript: Transcript, page: Page, settings: Settings) -> Entry:
         """What the index says of a transcript."""
@@ -75,10 +77,7 @@ class Renderer:
             if settings.search or name != _SEARCH_SCRIPT:
                 yield f"assets/{name}", read_file(file)
         listed = index.listed(entries)
-        for page in index.index_pages(listed, settings.index_size):
-            variables = {"index": page, "pager": Pager(page.first_url, page.number, page.last)}
-            assets = PageAssets(self._assets, _root(page.url))
-            yield page.url, _encoded(self._page("index.html", page.url, assets, variables))
+        yield from self._indexes(listed)
         # A host shows this page at any depth, where no relative link to a stylesheet would hold.
         yield "404.html", _encoded(self._page("404.html", None, PageAssets(self._assets, None), {}))
         if settings.search:
@@ -87,6 +86,19 @@ class Renderer:
         if settings.base_url:
             urls = [settings.base_url, *(settings.base_url + quote(entry.url) for entry in listed if not entry.draft)]
             yield "sitemap.xml", _encoded(self._templates.render("sitemap.xml", {"urls": urls[:SITEMAP_SIZE]}))
+
+    def _indexes(self, listed: list[Entry]) -> Files:
+        """The lists. The first few are kept, since a preview asks for them again whenever one entry changes."""
+        earlier, self._lists = self._lists, {}
+        for page in index.index_pages(listed, self._settings.index_size):
+            was, data = earlier.get(page.url, (None, b""))
+            if page != was:
+                variables = {"index": page, "pager": Pager(page.first_url, page.number, page.last)}
+                assets = PageAssets(self._assets, _root(page.url))
+                data = _encoded(self._page("index.html", page.url, assets, variables))
+            if len(self._lists) < _KEPT_LISTS:
+                self._lists[page.url] = page, data
+            yield page.url, data
 
     def _page(self, template: str, url: str | None, assets: PageAssets, variables: dict[str, Any]) -> str:
         """`url` is None for a page that stands alone."""

@@ -14,10 +14,10 @@ def delay(attempt: int) -> float:
 _TEST = "def test_cap():\n    for attempt in range(10):\n        assert delay(attempt) <= CAP + 0.95"
 _FIX = change(
     "/srv/app/src/retry.py",
-    (3, " CAP = 30.0  # seconds\n+JITTER = 1.0"),
+    (3, " CAP = 30.0  # seconds\n+TRIES = 10"),
     (
         8,
-        "-    return min(2**attempt, CAP) + random.random()\n+    return min(2**attempt + JITTER * random.random(), CAP)",
+        "-    return min(2**attempt, CAP) + random.random()\n+    return min(2**attempt + random.random(), CAP)",
     ),
 )
 _READS = (
