@@ -3,12 +3,13 @@
 from typing import TypeVar
 
 from ssg.redact.findings import Finding, report_line, summary
-from ssg.redact.omission import omit, omitted_turns
+from ssg.redact.omission import omit
 from ssg.settings import RedactSettings
 
-__all__ = ["Finding", "find_secrets", "omit", "omitted_turns", "redact", "report_line", "summary", "warm_up"]
+__all__ = ["Finding", "find_secrets", "omit", "redact", "report_line", "summary", "warm_up"]
 
 _T = TypeVar("_T")
+_MOST_PASSES = 5
 
 
 def redact(value: _T, settings: RedactSettings) -> tuple[_T, tuple[Finding, ...]]:
@@ -20,12 +21,19 @@ def redact(value: _T, settings: RedactSettings) -> tuple[_T, tuple[Finding, ...]
     from ssg.redact.search import edits_for
     from ssg.redact.walk import Leaves, Rewriter
 
-    leaves = Leaves(value)
-    edits = edits_for(list(leaves.strings), settings, leaves.entries, leaves.neighbours)
-    if not edits and not leaves.has_images:
-        return value, ()
-    rewriter = Rewriter(edits, leaves.strings, images=True)
-    return rewriter.rewrite(value), tuple(rewriter.findings)
+    findings: list[Finding] = []
+    for attempt in range(_MOST_PASSES):
+        leaves = Leaves(value)
+        edits = edits_for(list(leaves.strings), settings, leaves.entries, leaves.neighbours)
+        if edits or leaves.has_images:
+            rewriter = Rewriter(edits, leaves.strings, images=attempt == 0)
+            value = rewriter.rewrite(value)
+            findings += rewriter.findings
+        # A placeholder ends a word, which can uncover a secret that was glued to the one removed.
+        changed = {edit.text: None for edit in edits.values() if any(kind != "home" for kind, _ in edit.removed)}
+        if not changed or not edits_for(list(changed), settings):
+            break
+    return value, tuple(findings)
 
 
 def find_secrets(text: str, settings: RedactSettings) -> tuple[Finding, ...]:

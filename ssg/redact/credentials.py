@@ -91,6 +91,8 @@ def _assignment(data: bytes, name: re.Match[bytes]) -> Hit | None:
     is_password = word.startswith((b"passw", b"passp", b"passc")) or (
         word.startswith(b"p") and (prefix.endswith((b"_", b"-")) or full == b"Pwd") and not in_prose
     )
+    if full.lower() == b"pass" and not sign.startswith((b'"', b"'", b"=")):  # A test's result.
+        return None
     if in_prose and not (is_password or sign or before.endswith(b"ENV " + prefix)):
         return None
     value_at = _QUOTED.match(data, name.end()) or _BARE.match(data, name.end())
@@ -131,8 +133,9 @@ def _is_dotted_secret(value: bytes) -> bool:
     """Looks like the start of an expression, but is too jumbled to be one."""
     head = re.split(rb"[(\[<{]", value)[0]
     if head != value:
-        return bool(head) and not re.search(rb"[)\]>}]|[(\[<{]$", value) and is_random(head, 6) and not is_wordy(value)
-    return any(is_random(part, 8) for part in re.split(rb"[./]", value)) and not is_wordy(value)
+        return bool(head) and not re.search(rb"[)\]>}]|[(\[<{]$", value) and is_random(head, 5) and not is_wordy(value)
+    parts = re.split(rb"[./]", value)
+    return not is_wordy(value) and any(is_random(part, 16 if b"_" in part else 8) for part in parts)
 
 
 def _is_password(value: bytes, *, literal: bool) -> bool:

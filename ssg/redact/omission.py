@@ -56,12 +56,6 @@ def omit(transcript: Transcript, kinds: Sequence[Omission], turns: str) -> Trans
     )
 
 
-def omitted_turns(transcript: Transcript) -> str:
-    """The turns that `transcript` already lacks, written as `omit` takes them."""
-    gaps = filter(None, map(_gap, transcript.messages))
-    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in gaps)
-
-
 def numbered(messages: Sequence[Message]) -> Iterator[tuple[int, Message]]:
     """Each message with the number of its turn in the whole log; 0 before the first prompt."""
     turn = 0

@@ -23,7 +23,9 @@ _NOBODY = re.compile(rb"git|hg|(?:no|do-?not)[_-]?reply")
 _ANYBODY = re.compile(
     rb"(?:user|you|your|test|name|email|foo|bar|someone|example|me|admin|username)(?:[._-]?(?:name|email|\d))?"
 )
-_ANYWHERE = re.compile(rb"(?:.*\.)?(?:example(?:\.\w+)?|test|invalid|(?:test|domain|email|company|bar|host)\.com)")
+_ANYWHERE = re.compile(
+    rb"(?:.*\.)?(?:example(?:\.\w+)?|test|invalid|(?:your|my)?(?:test|domain|email|company|bar|host)\.com)"
+)
 
 _NAME = rb"(?:\w|[\xc3-\xe1\xe4-\xed][\x80-\xbf]{1,2})(?:[\w-]|[.@](?=\w)|[\xc3-\xe1\xe4-\xed][\x80-\xbf]{1,2}){0,63}+"
 _HOMES = (
@@ -33,7 +35,7 @@ _HOMES = (
 # What may stand before `/home`: anything but more of a path or URL, unless that is a known root.
 _ROOT = re.compile(
     rb"(?:(?<![\w./~*}\])%-])(?:-[a-z]|[ab+-]|\.\.(?:/\.\.)*|/[a-z]|/mnt/\w+|/var|/usr|/export|/data|/host|/cygdrive/\w)?"
-    rb"|\\[nrt]|\[[0-9;]*m|file:/*|/volumes/[^/\n]+|wsl[^\\]*\\+[\w.-]+)\\*$"
+    rb"|(?<![/*])\*\*|\\[nrt]|\[[0-9;]*m|file:/*|/volumes/[^/\n]+|wsl[^\\]*\\+[\w.-]+)\\*$"
 )
 _DASHED = re.compile(rb"-(?:home|users)-(?:(?<![\w.]-home-)(?<![\w.]-users-)|(?<=-mnt-\w-users-))")
 _SHARED = frozenset({b"shared", b"public", b"default", b"linuxbrew", b"all users", b"username", b"yourname", b"you"})
@@ -55,7 +57,7 @@ def emails(data: bytes, lower: bytes) -> Iterator[Hit]:
         elif colour := re.search(rb"(?:\x1b|001b)\[[0-9;]*$", before) and re.match(rb"[0-9]*m", mailbox):
             mailbox = mailbox[colour.end() :]
         mailbox = mailbox.lstrip(b".+-_")
-        is_login = re.search(rb"://[^\s/@\"',]*$", before)
+        is_login = re.search(rb"://[^\s/\"',]*$", before)
         is_stand_in = _NOBODY.fullmatch(mailbox) or (_ANYBODY.fullmatch(mailbox) and _ANYWHERE.fullmatch(domain[1]))
         if mailbox and not is_login and not is_stand_in and domain[1] != b"openssh.com":
             yield at - len(mailbox), domain.end(), "email"

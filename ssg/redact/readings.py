@@ -20,14 +20,16 @@ _Piece = tuple[bytes, int, int]
 
 # Each pattern starts with one set of bytes, which `re` can skip to quickly.
 _HIDDEN = re.compile(
-    rb"""[\x00-\x08\x0b-\x1f\x7f\xc2\xe2\xef\xf3] (?:
-        (?<=\x1b) (?: \[[0-?]*+[ -/]*+[@-~] | [\]PX^_][^\x07\x1b\n]{0,2000}+(?:\x07|\x1b\\) | [ -/]*+[0-~] )?
+    rb"""[\x00-\x08\x0b-\x1f\x7f\xc2\xe2\xed\xef-\xf4] (?:
+        (?<=\x1b) (?: \[[0-?]*+[ -/]*+[@-~] | [\]PX^_k](?:[^\x07\x1b\n\xc2]|\xc2(?!\x9c))*+(?:\x07|\x1b\\|\xc2\x9c)
+                    | [ -/]*+[0-~] )?
       | (?<=\r) (?!\n)
       | (?<=[\x00-\x0c\x0e-\x1f\x7f])
-      | (?<=\xc2) (?: \x9b[0-?]*+[ -/]*+[@-~] | [\x80-\x9f\xad] )
-      | (?<=\xe2) (?: \x80[\x8b-\x8f\xaa-\xae] | \x81[\xa0-\xaf] )
-      | (?<=\xef) (?: \xbb\xbf | \xb8[\x80-\x8f] )
-      | (?<=\xf3) \xa0[\x80\x81][\x80-\xbf]
+      | (?<=\xc2) (?: \x9b[0-?]*+[ -/]*+[@-~] | [\x80-\x9f\xad] )            # C1 controls, soft hyphen
+      | (?<=\xe2) (?: \x80[\x8b-\x8f\xaa-\xae] | \x81[\xa0-\xaf] )           # zero-width and bidi
+      | (?<=\xed) [\xa0-\xbf].                                               # half a surrogate pair
+      | (?<=\xef) (?: \xbb\xbf | \xb8[\x80-\x8f] | \xb7[\x90-\xaf] | \xbf[\xbe\xbf] )
+      | (?<=[\xf0-\xf4]) (?: [\x8f\x9f\xaf\xbf]\xbf[\xbe\xbf] | (?<=\xf3)\xa0[\x80\x81]. )
     )""",
     re.VERBOSE,
 )
@@ -40,7 +42,7 @@ _ESCAPED = re.compile(
     )""",
     re.VERBOSE,
 )
-_MOVES = re.compile(rb"\x08|\r(?!\n|$)|\x1b\[[0-9]*+[CDG]")
+_MOVES = re.compile(rb"[\x08\x0b\x0c]|\r(?!$)|\x1b\[(?:[01]?G|[12]K)")
 _TELLING_KEY = re.compile(r"(?i)pass|pwd|secret|token|key|auth|cookie|cred")
 _SEAM = 300
 
@@ -147,9 +149,7 @@ class Readings:
     def _as_shown(self, line: Span) -> Iterator[Callable[[], Iterable[_Piece]]]:
         yield partial(self._replaced, _HIDDEN, lambda _: b"", line)
         if _MOVES.search(self.data, *line):
-            yield partial(self._overwritten, line, erasing=False)
-            if self.data.find(b"\b", *line) >= 0:
-                yield partial(self._overwritten, line, erasing=True)
+            yield partial(self._on_screen, line)
 
     def _replaced(self, pattern: re.Pattern[bytes], change: Callable[[bytes], bytes], line: Span) -> Iterator[_Piece]:
         data, at = self.data, line[0]
@@ -160,34 +160,22 @@ class Readings:
             at = end
         yield self._piece(at, line[1])
 
-    def _overwritten(self, line: Span, *, erasing: bool) -> list[_Piece]:
-        """The line as a terminal leaves it. Programs differ on whether a backspace erases."""
-        cells: list[_Piece] = []
-        column = 0
+    def _on_screen(self, line: Span) -> list[_Piece]:
+        """The line with its backspaces applied, and with each state that was written over on a line of its own."""
+        data = self.data
+        kept: list[Span] = []
         for number, (text, start, end) in enumerate(self._replaced(_HIDDEN, bytes, line)):
-            if number % 2 == 0:
-                if text.isascii():
-                    written = [(text[at - start : at - start + 1], at, at + 1) for at in range(start, end)]
-                else:
-                    written = [(char[0], *char.span()) for char in _CHARACTER.finditer(self.data, start, end)]
-                cells[column : column + len(written)] = written
-                column += len(written)
-            elif text == b"\r":
-                column = 0
-            elif text == b"\b" and column:
-                column -= 1
-                del cells[column : column + erasing]
-            elif move := re.fullmatch(rb"\x1b\[([0-9]{0,4})([CDGK])", text):
-                steps = int(move[1] or 1)
-                if move[2] != b"K":
-                    column = {b"C": column + steps, b"D": column - steps, b"G": steps - 1}[move[2]]
-                elif move[1] != b"1":
-                    del cells[0 if move[1] == b"2" else column :]
-                column = max(0, min(column, len(cells)))
-        return cells
-
-
-_CHARACTER = re.compile(rb"(?s).[\x80-\xbf]*")
+            if text == b"\b" and kept:
+                low, high = kept.pop()
+                high -= 1
+                while high > low and data[high] & 0xC0 == 0x80:
+                    high -= 1
+                kept += [(low, high)] * (high > low)
+            elif number % 2 and (text == b"\r" or _MOVES.match(text)):
+                kept.append((start, start))
+            elif text and not number % 2:
+                kept.append((start, end))
+        return [(data[low:high] or b"\n", low, high) for low, high in kept]
 
 
 @lru_cache(maxsize=1024)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _SIEVE = "sieve"
 _WHOLE = "whole"
+_VELES = "veles"
 # Past this many rules loaded one by one, the whole catalog is the cheaper way.
 _MOST_SINGLE_RULES = 16
 # Our own rules for these keep line numbers and host names, and know placeholders.
@@ -65,14 +66,17 @@ def _findings(text: bytes) -> list[Finding]:
     found = sieve.scan(text)
     if sieve is _scanners.get(_WHOLE):
         return found
-    rules = {finding.rule_id for finding in found}
+    # Where rules of both catalogs match, Kingfisher drops the Veles match, and the other may then be filtered out.
+    rules = {finding.rule_id for finding in found if not finding.rule_id.startswith(_VELES)} | {_VELES for _ in found}
     if rules and (_WHOLE in _scanners or len(rules | _scanners.keys()) > _MOST_SINGLE_RULES):
         return _scanner(_WHOLE).scan(text)
     return [finding for rule in sorted(rules) for finding in _scanner(rule).scan(text)]
 
 
 def _kind(rule: str) -> str:
-    name = re.sub(r"^betterleaks\.|^veles\.secrets/|\.\d+$", "", rule)
+    name = re.sub(r"^betterleaks\.|\.\d+$", "", rule)
+    if rule.startswith(_VELES):  # These names run their words together.
+        return "api-key"
     return "github-token" if name.startswith("github-") else name
 
 
@@ -100,7 +104,7 @@ def _load_catalog(folder: Path) -> dict[str, bytes]:
     """The rule files: the sieve, and each rule with its companions. Only one process at a time makes them."""
     from kingfisher_sdk import __version__
 
-    file = folder / f"catalog-1-{__version__}"
+    file = folder / f"catalog-3-{__version__}"
     if catalog := _read_catalog(file):
         return catalog
     from filelock import FileLock
@@ -144,4 +148,5 @@ def _make_catalog() -> dict[str, bytes]:
         for name, rule in rules.items()
     ]
     files = {name: list(family(name).values()) for name in rules} | {_SIEVE: sieve}
+    files[_VELES] = [rule for name, rule in rules.items() if name.startswith(_VELES)]
     return {name: msgspec.json.encode({"rules": content}, order="sorted") for name, content in files.items()}

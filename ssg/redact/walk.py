@@ -142,9 +142,10 @@ class Rewriter:
             if cls is File and name == "data":
                 continue
             if cls is Transcript and name == "messages":
-                new = _same_or_new(old, [self._record(item, f"{within}turn {turn}, ") for turn, item in numbered(old)])
+                places = ((item, within or f"turn {turn}, " * bool(turn)) for turn, item in numbered(old))
+                new = _same_or_new(old, [self._record(item, place) for item, place in places])
             else:
-                new = self.rewrite(old, within + "subagent " * (name == "subagent"), _label(cls, name))
+                new = self.rewrite(old, within + "subagent, " * (name == "subagent"), _label(cls, name))
             if new is not old:
                 changes[name] = self._fitted(cls, name, old, new)
         if cls is File and value.data:

@@ -1,0 +1,5 @@
+"""Storing cleaned copies of logs in a content folder."""
+
+from ssg.add.folder import Added, ContentFolder
+
+__all__ = ["Added", "ContentFolder"]

@@ -1,0 +1,248 @@
+import base64
+import json
+from urllib.parse import quote
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ssg.errors import SourceError
+from ssg.redact import custom, find_secrets, redact
+from ssg.rendering.text import markdown, plain
+from ssg.settings import RedactSettings
+from tests.redact.made_up import secrets
+
+SECRETS = secrets()
+TOKEN = SECRETS["gitlab"].value
+WORD = SECRETS["env-password"].value
+
+
+def clean(value, **options):
+    return redact(value, RedactSettings(**options))[0]
+
+
+@pytest.mark.parametrize("name", SECRETS)
+@pytest.mark.parametrize("frame", ["{}", "Use {}.", "a ({}), b", "`{}`", "one\r\n{}\r\ntwo", "é “{}”", "**{}**"])
+def test_each_kind_of_secret_goes_wherever_it_stands(name, frame):
+    text = frame.format(SECRETS[name].text)
+    result = clean(text)
+    assert SECRETS[name].value not in result
+    assert result.count("\n") == text.count("\n")
+    assert clean(result) == result
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "PASSWORD=«swordfish»",
+        "export PGPASSWORD='«two words»'",
+        "  POSTGRES_PASSWORD: «swordfish»",
+        "  password: «swordfish»\n",
+        "DB_PASS=«p4$$w(rd»",
+        "SMTP_PASSWORD=«Tr0ub4dor&3»",
+        'password: str = "«hunter2»"',
+        'os.environ["DB_PASSWORD"] = "«hunter2»"',
+        '{\\"password\\": \\"«hunter2»\\"}',
+        ":password => '«hunter2»'",
+        "<password>«hunter2»</password>",
+        "**Password:** «hunter2»",
+        "my password is «hunter2».",
+        "machine example.com login dev password «hunter2»",
+        "Server=db;Uid=sa;Pwd=«hunter2»;Encrypt=true",
+        "- name: DB_PASSWORD\n  value: «hunter2»",
+        "mysql -u root -p«hunter2» shop",
+        "login --password «swordfish» --verbose",
+        "redis://:«hunter2»@cache:6379",
+        "https://dev:«p@ss-w0rd»@example.com/a",
+        "https://«0f3a9c1d77b2e4a6c8d0f1e2»@example.com/a.git",
+        "JWT_SECRET=«purple-monkey-dishwasher»",
+        "MAPS_KEY=«0f3a9c1d77b2e4a6c8d0f1e2»",
+        "?a=1&access_token=«0f3a9c1d77b2e4a6»&b=2",
+        "X-Api-Key: «0f3a9c1d-77b2-44a6-88d0-f1e20f3a9c1d»",
+        "Set-Cookie: id=«0f3a9c1d77b2»; Path=/account/2024; HttpOnly",
+        "Author: Dev <«dev@example.com»>",
+        "first\\n«dev+tag@example.co.uk»",
+        "«dév@example.fr»",
+    ],
+)
+def test_only_the_value_is_replaced(text):
+    before, value, after = text.replace("»", "«").split("«")
+    result = clean(before + value + after)
+    assert result.startswith(before + "[redacted:")
+    assert result[len(before) :].partition("]")[2] == after
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "password = get_password()",
+        "connect(password=password, token=self.token)",
+        "password: string;",
+        "    password: Optional[str] = None",
+        "password = os.environ['DB_PASSWORD']",
+        "const apiKey = process.env.API_KEY_2;",
+        "password2 = password1",
+        "PASSWORD=${DB_PASSWORD} TOKEN=$TOKEN API_KEY=<your key> SECRET=changeme",
+        'api_key = "your-api-key-here"',
+        'password: "{{ vault_password }}"',
+        '"password": "Enter your password"',
+        "The password is required, and the token is invalid.",
+        "max_tokens=4096, token_count: 123456789012",
+        "--- PASS: TestResolveMaxRefUpdatesPerPush (0.00s)",
+        "PWD=/srv/app OLDPWD=/srv",
+        "PASSWORD_FILE=/run/secrets/db",
+        "commit 3f786850e387550fdab836ed7e6dc881de23001b",
+        "key: 550e8400-e29b-41d4-a716-446655440000",
+        '"nextPageToken": "0f3a9c1d77b2e4a6c8d0f1e2"',
+        "git@github.com:org/repo.git ssh://deploy@example.com/repo",
+        "pkg@1.2.3 @scope/pkg@latest icon@2x.png actions/checkout@v4 a@b.transpose",
+        "+@pytest.mark.parametrize\\n@app.post",
+        "Co-Authored-By: Bot <noreply@example.com>, user@example.com",
+        "postgres://user:password@localhost http://localhost:8080?next=a@b",
+        "Authorization: Bearer $TOKEN, Authorization: `Bearer ${token}`",
+        "AK" + "IAIOSFODNN7EXAMPLE",
+        "sk-learn-compatible-estimator-interface task-0f3a9c1d77b2e4a6c8d0f1e2",
+        'if line == "-----BEGIN RSA PRIVATE' + ' KEY-----":\n    return parseEncryptedPrivateKeyBlock(line)',
+        "https://example.com/home/about src/pages/home/index.tsx GET /users/42 /Users/Shared/a /home/$USER/a",
+        "--home-dir nav-home-link",
+    ],
+)
+def test_code_and_placeholders_stay(text):
+    assert clean(text) == text
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/home/{}/a",
+        "cd /Users/{}",
+        "file:///Users/{}/a",
+        "C:\\Users\\{}\\a",
+        "c:\\\\users\\\\{}\\\\a",
+        "/mnt/c/Users/{}/a",
+        "PATH=/bin:/home/{}/bin",
+        "--- a/home/{}/a",
+        "\x1b[1m/home/{}/a",
+        "%2FUsers%2F{}%2Fa",
+        ".claude/projects/-Users-{}-code-app",
+        "-home-{}-app",
+        "C--Users-{}-app",
+        "/home/{0}/a and /backup/home/{0}/a",
+        "/home/{0}\ndrwxr-xr-x  2 {0} {0} 4096 a",
+    ],
+)
+def test_a_home_folder_loses_its_name(path):
+    assert clean(path.format("dev")) == path.format("USER")
+
+
+def test_a_name_of_several_words_goes_whole():
+    paths = ["C:\\Users\\Dev User\\a", "/Users/dev.user/a", "-Users-dev-user-a", "/home/dév/a"]
+    assert clean(paths) == ["C:\\Users\\USER\\a", "/Users/USER/a", "-Users-USER-a", "/home/USER/a"]
+
+
+@pytest.mark.parametrize("prefix", ["{:>4}→", "{:>6}\t", "key.pem-{}-", "+", "> "])
+@pytest.mark.parametrize("lines", [slice(None), slice(3), slice(1, None)], ids=["whole", "head", "tail"])
+def test_a_private_key_goes_whatever_is_in_front_of_its_lines(prefix, lines):
+    key = SECRETS["private-key"].text.split("\n")[lines]
+    result, findings = redact("\n".join(prefix.format(n) + line for n, line in enumerate(key)), RedactSettings())
+    expected = [line if "-----" in line else "[redacted:private-key]" for line in key]
+    assert result.split("\n") == [prefix.format(n) + line for n, line in enumerate(expected)]
+    assert [(finding.kind, finding.count) for finding in findings] == [("private-key", 1)]
+
+
+def test_a_private_key_goes_from_a_json_string():
+    result = json.loads(clean(json.dumps(SECRETS["private-key"].text)))
+    assert result.split("\n")[1:-1] == ["[redacted:private-key]"] * 3
+
+
+BREAKS = ["\x1b[01;31m\x1b[K", "\x1b]8;;https://example.com\x1b\\", "\x1bkx\x9c", "\x9b0m", "\0", "\u202e", "\u200b"]
+BREAKS += ["é\b", "ab\b\b", "\r", "\ud800", "\U0001fffe", "\ufdd0", "&#8203;", "**", "\\u001b[0m"]
+
+
+@pytest.mark.parametrize("mark", BREAKS)
+def test_hidden_characters_do_not_save_a_secret(mark):
+    assert clean(f"a {TOKEN[:9]}{mark}{TOKEN[9:]} b") == "a [redacted:gitlab-pat] b"
+
+
+@pytest.mark.parametrize("spelling", ["\\-", "&#45;", "&#x2d;", "%2D", "%252D", "\\u002d"])
+def test_escapes_do_not_save_a_secret(spelling):
+    assert clean(f"a {TOKEN.replace('-', spelling)} b") == "a [redacted:gitlab-pat] b"
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.tuples(st.integers(0, len(TOKEN)), st.sampled_from(BREAKS)), max_size=4), st.sampled_from(["", "50%\r"])
+)
+def test_rendering_never_puts_a_secret_together_again(marks, before):
+    text = TOKEN
+    for at, mark in sorted(marks, reverse=True):
+        text = text[:at] + mark + text[at:]
+    result = clean(before + text)
+    assert TOKEN not in plain(result) + markdown(result).striptags()
+
+
+def test_a_key_in_base64_goes():
+    encoded = base64.b64encode(f"token: {TOKEN} and some more text".encode()).decode()
+    assert clean(f"data: {encoded}") == "data: [redacted:gitlab-pat]"
+
+
+def test_a_found_value_goes_where_it_has_no_context():
+    word = WORD + '/é" x'
+    copies = [word, f"a{word}b", quote(word, safe=""), json.dumps(word), word[:4] + "\x1b[0m" + word[4:]]
+    result = clean([f"password = '{word}'", *copies])
+    assert result[1:] == [frame.format("[redacted:password]") for frame in ("{}", "a{}b", "{}", '"{}"', "{}")]
+
+
+def test_hundreds_of_values_are_all_followed():
+    words = [f"{WORD[n % 5 :]}{n}q" for n in range(300)]
+    result = clean(["\n".join(f"PASSWORD={word}" for word in words), " ".join(words)])
+    assert result[1].split() == ["[redacted:password]"] * 300
+
+
+def test_a_short_value_is_not_cut_out_of_other_words():
+    assert clean(["PASSWORD=orange", "orange oranges"])[1] == "[redacted:password] oranges"
+
+
+def test_settings_add_strings_and_patterns():
+    result = clean(
+        "é Project\nFalcon, project falcon, TICKET-12", strings=("Project Falcon",), patterns=(r"TICKET-\d+",)
+    )
+    assert result == "é [redacted:custom]\n[redacted:custom], [redacted:custom], [redacted:custom]"
+
+
+def test_own_rules_leave_placeholders_alone():
+    options = {"strings": ("redacted", "user", "", " "), "patterns": ("x*", "l]")}
+    once = clean("dev@example.com /home/dev/a", **options)
+    assert once == clean(once, **options) == "[redacted:email] /home/USER/a"
+
+
+def test_settings_allow_values_and_switch_classes_off():
+    text = f"dev@example.com /home/dev/a {TOKEN}"
+    assert clean(text, allow=("dev@example.com", "/home/dev", TOKEN)) == text
+    assert clean(text, off=("email", "home", "secret")) == text
+    assert clean(text, off=("home",)) == "[redacted:email] /home/dev/a [redacted:gitlab-pat]"
+
+
+@pytest.mark.skipif(not hasattr(custom.signal, "setitimer"), reason="needs interval timers")
+def test_a_pattern_that_backtracks_fails_the_log_and_skips_nothing(monkeypatch):
+    monkeypatch.setattr(custom, "SECONDS", 0.05)
+    with pytest.raises(SourceError, match="pattern 2 under"):
+        clean("a" * 60 + "!", patterns=("b", "(a+)+$"))
+
+
+def test_find_secrets_gives_lines():
+    found = find_secrets(f"a\n{TOKEN}\n\ndev@example.com", RedactSettings())
+    assert [(finding.kind, finding.line) for finding in found] == [("gitlab-pat", 2), ("email", 4)]
+
+
+PIECES = (
+    [planted.text for planted in SECRETS.values()] + BREAKS + [" ", "\n", '"', "=", "@", "\\", "password", "/home/"]
+)
+
+
+@settings(max_examples=80)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=6).map("".join))
+def test_redacting_twice_changes_nothing_and_keeps_the_lines(text):
+    once = clean(text)
+    assert clean(once) == once
+    assert once.count("\n") == text.count("\n")
