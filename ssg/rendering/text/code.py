@@ -1,11 +1,12 @@
 """Source code as HTML, with a span for each coloured stretch and nothing else.
 
 Code stays uncoloured if its language is not in `languages.LANGUAGES`, if it is longer than `MAX_CODE` characters, if
-it has a line longer than `MAX_LINE`, or if it takes the lexer more than 10 steps a character. The last resort,
-for text on which a lexer's patterns backtrack, is a clock: one second of CPU time and five more for each million
-characters, which is over twenty times what code takes.
+it has a line longer than `MAX_LINE` or a word or stretch of white space longer than `MAX_RUN`, or if it takes the
+lexer more than 10 steps a character. The last resort, for text on which patterns backtrack within those limits, is a
+clock: one second of CPU time and five more for each million characters, over twenty times what code takes.
 """
 
+import re
 from functools import lru_cache
 
 from markupsafe import Markup
@@ -13,8 +14,13 @@ from markupsafe import Markup
 from ssg.rendering.text.characters import clean_code, escape_text, keep_first_newline
 from ssg.rendering.text.languages import find_language
 
-MAX_CODE = 500_000
+MAX_CODE = 250_000
 MAX_LINE = 2_000
+MAX_RUN = 300
+
+# Each ASCII character as a space, "w" for a part of a word, or a dot.
+_KINDS = re.sub(rb"[^ w]", b".", re.sub(rb"\w", b"w", re.sub(rb"\s", b" ", bytes(range(256)))))
+_WIDE_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 
 # Control characters, which clean code never holds, stand for the tags until the text has been escaped in one go.
 _CLOSE = "\x00"
@@ -43,7 +49,7 @@ def _html(code: str, name: str, path: str, *, by_line: bool) -> str:
 def _colour(code: str, language: str, by_line: bool) -> str:
     from ssg.rendering.text.lexing import coloured_spans
 
-    if len(code) > MAX_LINE and max(map(len, code.split("\n"))) > MAX_LINE:
+    if len(code) > MAX_RUN and _invites_backtracking(code):
         return escape_text(code)
     try:
         spans = coloured_spans(code if code.endswith("\n") else code + "\n", language)
@@ -53,6 +59,15 @@ def _colour(code: str, language: str, by_line: bool) -> str:
     for mark, tag in _TAGS:
         html = html.replace(mark, tag)
     return html
+
+
+def _invites_backtracking(code: str) -> bool:
+    if max(map(len, code.split("\n"))) > MAX_LINE:
+        return True
+    if not code.isascii():
+        code = _WIDE_SPACE.sub(" ", code)
+    kinds = code.encode("ascii", "replace").translate(_KINDS)
+    return b" " * (MAX_RUN + 1) in kinds or b"w" * (MAX_RUN + 1) in kinds
 
 
 # Two sizes, so that the memory that they hold is bounded.

@@ -145,6 +145,9 @@ def _colour(details: list[int]) -> int | None:
             wanted = [red, green, blue]
         case _:
             return None
-    # By distance alone, every pastel would turn grey.
-    choices = (0, 7, 8, 15) if max(wanted) - min(wanted) < 48 else (*range(1, 7), *range(9, 15))
+    low, high = min(wanted), max(wanted)
+    choices = (0, 7, 8, 15)
+    if high - low >= 48:  # By distance alone every pastel would turn grey, so compare the pure hue with the hues.
+        wanted = [(value - low) * high // (high - low) for value in wanted]
+        choices = (*range(1, 7), *range(9, 15))
     return min(choices, key=lambda n: sum((a - b) ** 2 for a, b in zip(_PALETTE[n], wanted, strict=True)))

@@ -2,26 +2,29 @@
 
 Pygments compiles every rule of a lexer at the start, and tries them all in turn at each place. This loop tries only
 those that can match the next character, compiles a rule when it is first tried, and makes no token for text that
-gets no colour.
+gets no colour. A rule sees at most `MAX_TOKEN` characters ahead, which bounds the time that one match can take.
 """
 
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
-from inspect import getclosurevars
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from pygments.lexer import RegexLexer, RegexLexerMeta
 from pygments.token import Name, Text, Token
 
 from ssg.rendering.text.budget import OverBudgetError, Watch
 from ssg.rendering.text.colours import TOKEN_TYPES, Span, add_tokens, colour
-from ssg.rendering.text.patterns import Matcher, Pattern, character_bit
+from ssg.rendering.text.patterns import Matcher, Pattern, place_bit
 
 MAX_DEPTH = 12
+MAX_TOKEN = 32_000
 
 # Pygments' callbacks stand between a lexer and those that it runs, and pass nothing on.
 WATCH: ContextVar[Watch] = ContextVar("watch")
 
+# Lexers whose own loop does nothing but give some names another type.
+_RENAMING = {"CFamilyLexer", "CudaLexer", "ElixirLexer", "GeneratedObjectiveCVariant", "PhpLexer", "SwiftLexer"}
 _TOKEN_TYPE = type(Token)
 _BATCH = range(Watch.BATCH)
 
@@ -36,9 +39,8 @@ class _Names(dict[str, str]):
 
     def __init__(self, lexer_class: Any, token_type: Any) -> None:
         one_token = {"tokens": {"root": [("(?s).+", token_type)]}}
-        self._lexer = type(lexer_class)(lexer_class.__name__, (lexer_class,), {})
-        self._lexer._tokens = type("OneToken", (RegexLexer,), one_token)()._tokens
-        self._lexer = self._lexer()
+        rules = type("OneToken", (RegexLexer,), one_token)()._tokens
+        self._lexer = type(lexer_class.__name__, (lexer_class,), {"_tokens": rules})()
 
     def __missing__(self, name: str) -> str:
         if len(self) > 20_000:
@@ -50,14 +52,15 @@ class _Names(dict[str, str]):
 class _State(dict[str, tuple[tuple[Matcher, Any, Any], ...]]):
     """For each character, the rules of one state that can match there: matcher, action and change of state."""
 
-    def __init__(self, driver: "Driver", rules: list[Any]) -> None:
+    def __init__(self, driver: "Driver", rules: list[Any], starts_line: bool) -> None:
+        self._starts_line = starts_line
         self._driver = driver
         self._rules = rules
 
     def __missing__(self, character: str) -> tuple[tuple[Matcher, Any, Any], ...]:
         if character > "\x80":
             return self["\x80"]
-        bit = character_bit(character)
+        bit = place_bit(character, self._starts_line)
         self[character] = found = tuple(
             (pattern.match if isinstance(pattern, Pattern) else pattern, self._driver.action(action), move)
             for pattern, action, move in self._rules
@@ -66,17 +69,35 @@ class _State(dict[str, tuple[tuple[Matcher, Any, Any], ...]]):
         return found
 
 
-class Driver:
-    """Runs a RegexLexer's rules. `renames` says that its own loop gives some names another type, by their text."""
+class _Part(NamedTuple):
+    """How a part of a match is lexed in its turn."""
 
-    def __init__(self, lexer_class: Any, *, renames: bool = False, callbacks: dict[str, Any] | None = None) -> None:
+    driver: "Driver"
+    stack: Sequence[str]
+
+    def spans(self, text: str, offset: int) -> list[Span]:
+        watch = WATCH.get()
+        watch.depth += 1
+        if watch.depth > MAX_DEPTH:
+            raise OverBudgetError
+        spans = self.driver.spans(text, self.stack)
+        watch.depth -= 1
+        return [(start + offset, end + offset, name) for start, end, name in spans]
+
+
+class Driver:
+    """Runs a RegexLexer's rules. `callbacks` stand in for the lexer's own callbacks of those names."""
+
+    def __init__(self, lexer_class: Any, callbacks: dict[str, Any] | None = None) -> None:
         self._class = lexer_class
-        self._renames = renames
+        self._renames = _loop(lexer_class) is not RegexLexer
         self._callbacks = callbacks or {}
         self._actions: dict[Any, Any] = {None: ""}
         members = {"get_tokens_unprocessed": self.tokens}
         self._lexer = _LateMeta(lexer_class.__name__, (lexer_class,), members)()
-        self._states = {name: _State(self, rules) for name, rules in self._lexer._tokens.items()}
+        self._states = {
+            name: (_State(self, rules, False), _State(self, rules, True)) for name, rules in self._lexer._tokens.items()
+        }
 
     def action(self, action: Any) -> Any:
         """A rule's action in its quickest form: a class, a table of names, a class for each group, or a callback."""
@@ -87,14 +108,21 @@ class Driver:
     def _simplify(self, action: Any) -> Any:
         if isinstance(action, _TOKEN_TYPE):
             return _Names(self._class, action) if self._renames and action in Name else colour(action)
-        if getattr(action, "__qualname__", "") == "bygroups.<locals>.callback":
-            groups = getclosurevars(action).nonlocals.get("args", [action])
-            if all(group is None or isinstance(group, _TOKEN_TYPE) for group in groups):
-                actions = [self.action(group) for group in groups]
-                if all(isinstance(name, str) for name in actions):
-                    return [(number, name) for number, name in enumerate(actions, 1) if name]
+        groups = enumerate(args, 1) if (args := _arguments(action, "bygroups").get("args")) else [(0, action)]
+        actions = [(number, self._group_action(group)) for number, group in groups if group is not None]
+        if all(simple is not None for _, simple in actions):
+            return [(number, simple) for number, simple in actions if simple]
         callback = self._callbacks.get(getattr(action, "__name__", ""), action)
         return self._renaming(callback) if self._renames else callback
+
+    def _group_action(self, action: Any) -> str | _Part | None:
+        if isinstance(action, _TOKEN_TYPE):
+            return None if self._renames and action in Name else colour(action)
+        using = _arguments(action, "using")
+        if "gt_kwargs" not in using or using.get("kwargs"):
+            return None
+        driver = driver_for(using["_other"]) if "_other" in using else self
+        return driver and _Part(driver, using["gt_kwargs"].get("stack", ("root",)))
 
     def _renaming(self, callback: Any) -> Any:
         def renamed(lexer: Any, match: Any) -> Iterator[tuple[int, Any, str]]:
@@ -107,14 +135,8 @@ class Driver:
 
     def tokens(self, text: str, stack: Sequence[str] = ("root",)) -> Iterator[tuple[int, Any, str]]:
         """The spans as Pygments tokens, for callbacks that lex a part of their match."""
-        watch = WATCH.get()
-        watch.depth += 1
-        if watch.depth > MAX_DEPTH:
-            raise OverBudgetError
-        spans = self.spans(text, stack)
-        watch.depth -= 1
         position = 0
-        for start, end, name in spans:
+        for start, end, name in _Part(self, stack).spans(text, 0):
             yield position, Text, text[position:start]
             yield start, TOKEN_TYPES[name][0], text[start:end]
             position = end
@@ -122,15 +144,17 @@ class Driver:
 
     def spans(self, text: str, start: Sequence[str] = ("root",)) -> list[Span]:
         watch, states, stack = WATCH.get(), self._states, list(start)
-        state = states[stack[-1]]
+        within_line, at_line_start = states[stack[-1]]
         spans: list[Span] = []
         position, size = 0, len(text)
         while True:
             for _ in _BATCH:
                 if position >= size:
                     return spans
+                state = within_line if position and text[position - 1] != "\n" else at_line_start
+                horizon = position + MAX_TOKEN
                 for matcher, action, move in state[text[position]]:
-                    if not (match := matcher(text, position)):
+                    if not (match := matcher(text, position, horizon)):
                         continue
                     end = match.end()
                     if action == "":
@@ -141,7 +165,10 @@ class Driver:
                         for number, name in action:
                             first, last = match.span(number)
                             if position <= first < last <= end:
-                                spans.append((first, last, name))
+                                if type(name) is str:
+                                    spans.append((first, last, name))
+                                else:
+                                    spans += name.spans(text[first:last], first)
                                 position = last
                     elif kind is _Names:
                         if end > position and (name := action[match[0]]):
@@ -151,13 +178,35 @@ class Driver:
                     position = end
                     if move is not None:
                         _move(stack, move)
-                        state = states[stack[-1]]
+                        within_line, at_line_start = states[stack[-1]]
                     break
                 else:
                     if text[position] == "\n":
-                        stack, state = ["root"], states["root"]
+                        stack = ["root"]
+                        within_line, at_line_start = states["root"]
                     position += 1
             watch.check()
+
+
+@cache
+def driver_for(lexer_class: Any) -> Driver | None:
+    """None for a lexer that has a loop of its own, or picks its rules when it is made."""
+    loop = _loop(lexer_class)
+    if (loop is RegexLexer or loop.__name__ in _RENAMING) and not hasattr(lexer_class, "token_variants"):
+        return Driver(lexer_class)
+    return None
+
+
+def _loop(lexer_class: Any) -> type:
+    return next(base for base in lexer_class.__mro__ if "get_tokens_unprocessed" in vars(base))
+
+
+def _arguments(callback: Any, maker: str) -> dict[str, Any]:
+    """What Pygments' function `maker` was given, if it made this callback."""
+    if getattr(callback, "__qualname__", "") != f"{maker}.<locals>.callback":
+        return {}
+    cells = zip(callback.__code__.co_freevars, callback.__closure__, strict=True)
+    return {name: cell.cell_contents for name, cell in cells}
 
 
 def _move(stack: list[str], move: int | str | tuple[str, ...]) -> None:

@@ -9,10 +9,10 @@ from functools import cache
 # By Pygments' first alias. Where two claim a file name, the earlier has it.
 LANGUAGES = """
     python pycon pytb cython javascript typescript jsx tsx vue json json5 yaml toml ini properties
-    bash console fish powershell batch tcsh awk c cpp objective-c cuda csharp vb.net java kotlin scala groovy swift
-    go rust zig d nimrod odin ruby php perl lua luau splus julia dart elixir erlang gleam haskell ocaml fsharp elm lean4
-    clojure scheme racket common-lisp emacs-lisp nixos sql postgresql mysql tsql graphql protobuf thrift
-    html xml css scss less markdown restructuredtext tex typst bibtex diff django html+django handlebars
+    bash console fish powershell tcsh awk c cpp objective-c cuda csharp vb.net java kotlin scala groovy swift
+    go rust zig d nimrod odin ruby php perl lua splus julia dart elixir erlang gleam haskell ocaml fsharp elm lean4
+    clojure scheme common-lisp emacs-lisp nixos sql mysql tsql graphql protobuf thrift
+    html xml css scss less markdown tex typst bibtex diff django html+django handlebars
     docker make cmake meson terraform nginx apacheconf systemd gherkin solidity glsl hlsl wgsl vim tcl matlab fortran
     gas nasm llvm wast verilog systemverilog vhdl gdscript cr
 """.split()  # noqa: SIM905
@@ -25,6 +25,7 @@ _MORE_NAMES = {
     "typescript": "mts cts",
     "html": "svelte astro heex eex erb ejs",
     "django": "jinja2 j2 njk liquid twig",
+    "sql": "postgresql postgres psql pgsql plpgsql sqlite",
     "xml": "svg plist csproj xaml",
     "markdown": "mdx mdc",
     "ruby": "ru podfile brewfile",

@@ -14,7 +14,8 @@ _COMMAND = re.compile(r"\\[A-Za-z]{2}")
 _OPERATOR = re.compile(r"[=^_+<>]|\\[A-Za-z]{2}")
 _CODE_OR_PROSE = re.compile(
     r"""["@#]|&&|\*\*|\\\||^[{?!/,.;:)]|[/:=,;(\[_.-]$"""
-    r"|\b(?!(?:sinh?|cosh?|tanh?|log|exp|max|min|mod|det|gcd|lim)\b)(?:[A-Za-z]{4}|[A-Za-z]{2,3} [A-Za-z]{2}|[A-Z]{2,3}_[A-Z])"
+    r"|\b(?!(?:sinh?|cosh?|tanh?|log|exp|max|min|mod|det|gcd|lim)\b)"
+    r"(?:[A-Za-z]{4}|[A-Za-z]{2,3} [A-Za-z]{2}|[A-Z]{2,3}_[A-Z]|(?:and|or|to|vs)\b)"
     r"|^\d[\d,.]*+[kKMB]? [A-Za-z]++ "
 )
 

@@ -106,9 +106,8 @@ def _definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     known = len(references)
     if not rules_block.reference(state, line, end, silent):
         return False
-    if len(references) == known or not safe_url(references[next(reversed(references))]["href"]):
-        if len(references) > known:
-            references.popitem()
+    if len(references) > known and not safe_url(references[next(reversed(references))]["href"]):
+        references.popitem()  # More likely a footnote or a remark, such as `[warning]: deprecated`.
         return False
     state.push("definition", "p", 0).content = state.getLines(line, state.line, state.blkIndent, False).strip()
     return True

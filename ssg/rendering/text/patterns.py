@@ -15,16 +15,37 @@ from pygments.lexer import Future
 _parser: Any = re._parser  # pyright: ignore[reportAttributeAccessIssue]
 _compiler: Any = re._compiler  # pyright: ignore[reportAttributeAccessIssue]
 
-Matcher = Callable[[str, int], re.Match[str] | None]
+Matcher = Callable[[str, int, int], re.Match[str] | None]
 
-# A set of characters is a bit mask: a bit for each ASCII character, and one for all the others together.
+# A set of characters is a bit mask: a bit for each ASCII character, and one for all the others together. A set of
+# places is two of those: characters within a line, and above them characters that start one.
 _OTHER = 1 << 128
-_ANY = (_OTHER << 1) - 1
+_CHARACTERS = (_OTHER << 1) - 1
+_LINE_START = 129
+_ANYWHERE = 1 | 1 << _LINE_START
+_ANY = _CHARACTERS * _ANYWHERE
 _LETTERS = sum(1 << point for point in range(65, 91))
 
 
-def character_bit(character: str) -> int:
-    return 1 << min(ord(character), 128)
+# Parts of rules that can match the same text in two ways, and so take exponential time to fail.
+_REPAIRS = (
+    (r"(?:\w|[^\x00-\x7f])", r"[^\x00-/:-@\[-^`{-\x7f]"),  # A name in PHP.
+    (r"(\\\\|\\!|[^!])*", r"(\\[\s\S]|[^\\!])*"),  # s!…!…! in Perl.
+    (r"//(?:.|(?<=\\)\n)*\n", r"//(?:[^\n]|(?<=\\)\n)*(?<!\\)\n"),  # A comment in C.
+)
+
+
+def place_bit(character: str, starts_line: bool) -> int:
+    return 1 << min(ord(character), 128) + _LINE_START * starts_line
+
+
+def repaired(source: str) -> str:
+    """A pattern without the parts that are known to be very slow, to compile or to match."""
+    if len(source) > len(unistring.xid_start):  # Python's rules spell out every letter of Unicode, many times over.
+        source = source.replace(f"[{unistring.xid_start}]", r"[^\W\d]").replace(unistring.xid_continue, r"\w")
+    for ambiguous, sound in _REPAIRS:
+        source = source.replace(ambiguous, sound)
+    return source
 
 
 class Pattern:
@@ -35,10 +56,7 @@ class Pattern:
     @cached_property
     def _tree(self) -> Any:
         source = self._source.get() if isinstance(self._source, Future) else self._source
-        if len(source) > len(unistring.xid_start):
-            # Python's lexer spells out every letter of Unicode in many rules, which is most of its time to start.
-            source = source.replace(f"[{unistring.xid_start}]", r"[^\W\d]").replace(unistring.xid_continue, r"\w")
-        return _parser.parse(source, self._flags)
+        return _parser.parse(repaired(source), self._flags)
 
     @cached_property
     def match(self) -> Matcher:
@@ -46,41 +64,43 @@ class Pattern:
 
     @cached_property
     def starts(self) -> int:
-        """The characters at which a match is possible."""
-        starts, can_be_empty = _starts(self._tree, bool(self._tree.state.flags & re.IGNORECASE))
-        return _ANY if can_be_empty else starts
+        """The places at which a match is possible."""
+        starts, empty = _starts(self._tree, bool(self._tree.state.flags & re.IGNORECASE))
+        return starts | empty
 
 
-def _starts(sequence: Any, any_case: bool) -> tuple[int, bool]:
-    """The characters that a sequence of nodes can start with, and whether it can also match without one."""
-    mask = 0
+def _starts(sequence: Any, any_case: bool) -> tuple[int, int]:
+    """The places at which a sequence of nodes can match some text, and those at which it can match none."""
+    mask, reached = 0, _ANY
     for operation, value in sequence:
-        empty = False
+        starts, empty = 0, 0
         match operation.name:
             case "LITERAL":
-                starts = _set(((operation, value),), any_case)
+                starts = _set(((operation, value),), any_case) * _ANYWHERE
             case "IN":
-                starts = _set(value, any_case)
+                starts = _set(value, any_case) * _ANYWHERE
             case "NOT_LITERAL" | "ANY":
                 starts = _ANY
             case "SUBPATTERN":
                 starts, empty = _starts(value[3], any_case or bool(value[1] & re.IGNORECASE))
             case "BRANCH":
-                starts = 0
                 for branch in value[1]:
-                    more, can_be_empty = _starts(branch, any_case)
-                    starts, empty = starts | more, empty or can_be_empty
+                    more, more_empty = _starts(branch, any_case)
+                    starts, empty = starts | more, empty | more_empty
             case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
                 starts, empty = _starts(value[2], any_case)
-                empty = empty or value[0] == 0
+                empty = empty if value[0] else _ANY
+            case "AT" if value.name in ("AT_BEGINNING", "AT_BEGINNING_STRING"):
+                empty = _CHARACTERS << _LINE_START
             case "AT" | "ASSERT" | "ASSERT_NOT":
-                starts, empty = 0, True
+                empty = _ANY
             case _:
-                starts, empty = _ANY, True
-        mask |= starts
-        if not empty:
-            return mask, False
-    return mask, True
+                starts = empty = _ANY
+        mask |= starts & reached
+        reached &= empty
+        if not reached:
+            break
+    return mask, reached
 
 
 def _set(items: Any, any_case: bool) -> int:
@@ -96,9 +116,9 @@ def _set(items: Any, any_case: bool) -> int:
             case "NEGATE":
                 negated = True
             case _:
-                return _ANY
+                return _CHARACTERS
     if negated:
-        return ~mask & _ANY | _OTHER
+        return ~mask & _CHARACTERS | _OTHER
     if any_case:  # Case also joins letters across the edge of ASCII, such as k and the Kelvin sign.
         letters = _LETTERS if mask & _OTHER else (mask | mask >> 32) & _LETTERS
         mask |= letters | letters << 32 | _OTHER

@@ -1,0 +1,173 @@
+import html
+import itertools
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pygments.lexer import RegexLexer, default
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Keyword
+
+from ssg.rendering.text import budget, code, highlight, highlight_lines, lexing
+from ssg.rendering.text.colours import add_tokens, colour
+from ssg.rendering.text.driver import Driver
+from ssg.rendering.text.languages import LANGUAGES, find_language
+from ssg.rendering.text.patterns import Pattern, place_bit
+
+SAMPLES = [
+    '@cache\ndef größe(a: int = 0x1F) -> str:\n    """Doc\n\n    more"""\n    return f"{a!r:>3} →" # note\n',
+    "#include <stdio.h>\n/* a\n b */\nstatic size_t f(char *s) { return s[0] == 'x' ? 1.5e3 : NULL; } // c\n",
+    'defmodule A do\n  @doc ~S"""\n  x\n  """\n  def f(%{a: b}), do: "#{b}" |> g(:ok, nil)\nend\n',
+    "for f in *.txt; do echo \"${f%.*} $(date)\" | grep -E 'a|b'; done\ncat <<EOF\nx\nEOF\n",
+    '<?php echo strlen($a); ?>\n<p class="a">&amp;<script>let a = /x/g, b = `${c}`;</script><style>a{color:red}</style>\n',
+    "# Title\n\n- **a** `b` [c](d)\n\n```go\nfunc main() {}\n```\n\n```unknown\nx\n```\n",
+    "--- a\n+++ b\n@@ -1 +1 @@\n-SELECT a FROM b;\n+key: [1, true]\n[section]\nname = 'unclosed\n",
+]
+
+
+def text_of(markup):
+    return html.unescape(re.sub(r"</?span[^>]*>", "", markup))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_language_is_coloured_as_by_pygments_itself(language):
+    lexer = get_lexer_by_name(language)
+    compared = 0
+    for sample in SAMPLES:
+        tokens = list(lexer.get_tokens_unprocessed(sample))
+        if "".join(value for _, _, value in tokens) != sample or (language == "php" and "<?" not in sample):
+            continue
+        found = [""] * len(sample)
+        for start, end, name in lexing.coloured_spans(sample, language):
+            found[start:end] = [name] * (end - start)
+        expected = [colour(token_type) for _, token_type, value in tokens for _ in value]
+        assert found == ["a" if name == "t" and language in ("json", "yaml") else name for name in expected]
+        compared += 1
+    assert compared or language == "console"
+
+
+@given(
+    st.lists(
+        st.sampled_from(["a", "K", "ſ", "^", "|", r"\b", r"\W", "[^k]", "(?i:k)", "[0-é]?", "(?=a)", "(a|)", "\n*"])
+    ),
+    st.sampled_from([0, re.IGNORECASE, re.MULTILINE, re.ASCII]),
+    st.text("aAkKsſ\u212aé1 \n", min_size=1, max_size=5),
+)
+def test_no_rule_is_passed_over_where_it_could_match(pieces, flags, text):
+    source = "".join(pieces[:4])
+    for position, character in enumerate(text):
+        if re.compile(source, flags).match(text, position):
+            assert Pattern(source, flags).starts & place_bit(character, position == 0 or text[position - 1] == "\n")
+
+
+def test_only_coloured_text_gets_a_span_and_neighbours_share_one():
+    assert highlight("async def f(): x < 'a' 'b'", language="python") == (
+        '<span class="k">async def</span> <span class="f">f</span>(): x &lt; <span class="s">\'a\' \'b\'</span>'
+    )
+    assert highlight("-a\n+b\n", path="x.patch") == '<span class="gd">-a</span>\n<span class="gi">+b</span>\n'
+    assert highlight('{"a": 1}', path="a.json") == '{<span class="a">"a"</span>: <span class="n">1</span>}'
+    assert '<span class="k">return' in highlight("return $a;", language="php")
+
+
+@given(
+    st.lists(st.sampled_from([*"\n\t <&\"'`#\\é", '"""', "/*", "if ", "$ ", ">>> ", "a: "])).map("".join),
+    st.sampled_from(["python", "c", "markdown", "yaml", "console", "pycon", "make", "ruby", ""]),
+)
+def test_the_text_comes_out_as_it_went_in(source, language):
+    assert text_of(highlight(source, language=language)) == source
+    lines = highlight_lines(source, language=language)
+    assert [text_of(line) for line in lines] == source.split("\n")
+    assert all(line.count("<span") == line.count("</span>") and hasattr(line, "__html__") for line in lines)
+
+
+def test_hidden_characters_are_named_and_line_ends_are_not():
+    assert highlight_lines("a\r\n\x1b[1mb\u202e\x00\rc\r") == ["a", "b&lt;U+202E&gt;␀␍c"]
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "language"),
+    [
+        ("C++", "", "cpp"),
+        ("yml", "a.py", "yaml"),
+        ("nonesuch", "C:\\src\\A.PY", "python"),
+        ("", "a/b.h", "c"),
+        ("", "Makefile", "make"),
+        ("", "Dockerfile.dev", "docker"),
+        ("", "CMakeLists.txt", "cmake"),
+        ("", "/app/.env", "bash"),
+        ("", "notes.txt", ""),
+        ("", "python", ""),
+        ("text", "", ""),
+    ],
+)
+def test_languages_are_found_by_name_or_file(name, path, language):
+    assert find_language(name, path) == language
+
+
+@pytest.mark.parametrize(
+    ("build", "limit"),
+    [
+        (lambda size: "#".ljust(size, "."), code.MAX_LINE),
+        (lambda size: "#" + "a" * size, code.MAX_RUN),
+        (lambda size: "#" + ("\n \xa0" * size)[:size], code.MAX_RUN),
+        (lambda size: (("#" + "." * 98 + "\n") * size)[:size], code.MAX_CODE),
+    ],
+)
+def test_code_past_a_limit_stays_plain(build, limit):
+    assert "<span" in highlight(build(limit), language="python")
+    assert highlight(build(limit + 1), language="python") == build(limit + 1)
+
+
+@pytest.mark.parametrize(
+    ("language", "source"),
+    [("php", "<<<" + "é" * 60), ("perl", "s!!" + "\\\\" * 60), ("c", "int a()" + "//\n\n//\\\n" * 60)],
+)
+def test_text_on_which_pygments_takes_exponential_time_is_rendered(language, source):
+    assert text_of(highlight(source, language=language)) == source
+
+
+def test_a_lexer_that_never_moves_on_is_given_up(monkeypatch):
+    class Stuck(RegexLexer):
+        tokens = {"root": [("a", Keyword), default("#push")]}  # noqa: RUF012
+
+    monkeypatch.setattr(lexing, "_lexer", lambda _: Driver(Stuck))
+    assert highlight("a stuck lexer", language="go") == "a stuck lexer"
+
+
+def test_a_token_counts_only_where_it_really_stands():
+    spans = []
+    tokens = [(9, Keyword, "a"), (1, Keyword, "x"), (4, Keyword, "c")]
+    add_tokens(spans, "a b c", 0, tokens, budget.Watch(100, 1))
+    assert spans == [(0, 1, "k"), (4, 5, "k")]
+
+
+def test_lexers_nest_only_so_deep():
+    assert "<span" not in highlight("".join(f"```md\n# {n}x\n" for n in range(20)), language="md")
+
+
+def test_the_clock_stops_slow_work_but_forgives_one_pause(monkeypatch):
+    source = "return 1\n" * 100
+    pause = itertools.chain([0, 0], itertools.repeat(60))
+    monkeypatch.setattr(budget, "thread_time", lambda: next(pause))
+    assert "<span" in highlight(source + "paused", language="go")
+    monkeypatch.setattr(budget, "thread_time", itertools.count().__next__)
+    assert highlight(source + "slow", language="go") == source + "slow"
+
+
+def test_threads_get_the_same_result():
+    sources = [SAMPLES[0] * times for times in range(1, 20)]
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda source: lexing.coloured_spans(source, "python"), sources))
+    assert found == [lexing.coloured_spans(source, "python") for source in sources]
+
+
+def test_simple_text_loads_no_library():
+    script = (
+        "import sys; from ssg.rendering.text import *; markdown('Hello.'); highlight('a'); terminal('a');"
+        "print({'pygments', 'markdown_it', 'latex2mathml'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
