@@ -259,6 +259,11 @@ def test_a_question_has_its_answer_or_is_declined(call):
     assert call("ask_user", args, "User dismissed ask_user dialog without answering.").status == "declined"
 
 
+def test_headings_and_default_arguments_are_dropped(call):
+    assert call("list_directory", {"dir_path": "."}, "Directory listing for /srv:\na.py").output == "a.py"
+    assert call("replace", {"file_path": "a", "new_string": "x", "allow_multiple": False}, "Done").args == {}
+
+
 def test_other_tools_name_what_they_act_on(call):
     assert call("read_many_files", {"include": ["*.py", "*.md"]}, "x").target == "*.py, *.md"
     topic = call("update_topic", {"title": "Testing", "strategic_intent": "Run it."}, "Current topic")

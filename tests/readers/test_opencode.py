@@ -115,7 +115,8 @@ def test_notices(log):
         message("assistant", {"type": "hologram"}, finish="length"),
         message("assistant", "So far.", summary=True),
         message("hologram"),
-        warnings=2,
+        message("user", {"type": "gesture"}),
+        warnings=3,
     )
     assert story(transcript) == [
         "[shell] ls a.py",
@@ -182,6 +183,11 @@ def test_a_read_loses_its_wrapper(call, output, expected):
 def test_listing_a_folder_is_not_reading_a_file(call, output):
     listing = call("read", {"filePath": "src"}, output=output)
     assert (listing.kind, listing.target, listing.output) == ("search", "src", "a.py")
+
+
+def test_a_whole_file_is_read_to_its_last_line(call):
+    read = call("read", {"filePath": "a"}, output="<file>\n00001| a\n00002| \n\n(End of file - total 2 lines)\n</file>")
+    assert (read.last_line, read.total_lines) == (1, 1)
 
 
 def test_an_image_that_was_read_is_kept(call):

@@ -128,8 +128,15 @@ def _edit(call: Call, args: dict[str, Any], display: dict[str, Any]) -> None:
         call.set(changes=[replace(change, action="add") if is_new else change for change in changes])
         for key in ("old_string", "new_string", "content"):
             args.pop(key, None)
+    if not args.get("allow_multiple"):
+        args.pop("allow_multiple", None)
     if call.status == "completed":
         call.output = ""  # It repeats the new text.
+
+
+def _listing(call: Call, args: dict[str, Any], display: dict[str, Any]) -> None:
+    if call.output.startswith("Directory listing for "):
+        call.output = call.output.partition("\n")[2]
 
 
 def _web(call: Call, args: dict[str, Any], display: dict[str, Any]) -> None:
@@ -178,6 +185,7 @@ _TOOLS = {
     "run_shell_command": _shell,
     "read_file": _read,
     "read_many_files": _read_many,
+    "list_directory": _listing,
     "replace": _edit,
     "write_file": _edit,
     "google_web_search": _web,

@@ -100,6 +100,8 @@ class _Session:
                 builder.notice("compaction")
             elif _type(part) == "subtask":  # The call that follows holds the command's prompt.
                 builder.notice("command", "/" + first_str(part, "command", "agent").removeprefix("/"))
+            elif _type(part) not in ("text", "file", *_SILENT_PARTS):
+                builder.log.unknown("part", part.get("type"), self._line)
         if content := [*_typed(parts), *_attachments(parts)]:
             if not self._awaits_task:
                 builder.user(content)
@@ -179,7 +181,7 @@ class _Session:
 
 
 def _type(record: Record) -> str:
-    return as_str(record.get("type")).lower()
+    return as_str(record.get("type")).strip().lower()
 
 
 def _role(info: Record) -> str:

@@ -91,10 +91,12 @@ def _read(call: Call, args: Record, facts: Record) -> None:
         if start or note:
             args.pop("offset", None)
             args.pop("limit", None)
-            total = _TOTAL.search(note)
+            total = int(match[1]) if (match := _TOTAL.search(note)) else None
+            if total and note.startswith("End of file") and text.endswith("\n"):
+                total -= 1  # Older versions count what follows the last line break as a line.
             # The log calls any read that stops before the end truncated, also one that asked for just those lines.
             cut = note.startswith("Output ") or (call.fields["truncated"] and not limit)
-            call.set(output=text, first_line=start or 1, total_lines=int(total[1]) if total else None, truncated=cut)
+            call.set(output=text, first_line=start or 1, total_lines=total, truncated=cut)
 
 
 def _listing(call: Call, args: Record, entries: str) -> None:

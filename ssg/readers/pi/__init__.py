@@ -66,7 +66,7 @@ def read(log: Log) -> Iterator[Transcript]:
 
 
 def _type(entry: Record) -> str:
-    return as_str(entry.get("type")).lower()
+    return as_str(entry.get("type")).strip().lower()
 
 
 def _count_prompts(entries: list[tuple[int, Record]]) -> int:
