@@ -28,7 +28,7 @@ from ssg.model import (
 )
 from ssg.readers.common.calls import Call
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import as_int, as_str, parse_time
+from ssg.readers.common.values import as_int, as_str, is_ambiguous_date, parse_time
 
 MAX_SUBAGENT_DEPTH = 8
 
@@ -88,6 +88,8 @@ class Builder:
         self._reply = None
         self.line = line
         self.time = parse_time(time)
+        if self.time is None and is_ambiguous_date(time):
+            self.log.warn("left out a time whose day and month could be swapped. Write it as 2026-01-31T09:00Z.", line)
 
     def child(self, key: Any, log: Log | None = None) -> Builder:
         """A builder for a subagent, whose ids differ from all others on the page."""

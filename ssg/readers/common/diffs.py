@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
+from operator import itemgetter
 from typing import Literal
 
 from ssg.model import FileChange, Hunk
 
 Action = Literal["add", "update", "delete"]
 
-_MAX_COMPARISONS = 250_000
-"""Matching lines takes quadratic time or worse. Past this many pairs, a stretch shows as removed and added whole."""
+_MAX_DEPTH = 6
 _CONTEXT = 3
 _HUNK_HEADER = re.compile(r"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
 _PATCH_HEADER = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to): (.*)")
@@ -48,24 +49,41 @@ def change_from_strings(path: str, old: str, new: str) -> FileChange:
     return change_from_hunks(path, [Hunk(text="\n".join(lines[start:end])) for start, end in spans])
 
 
-def _compare(old: list[str], new: list[str]) -> list[str]:
+def _compare(old: list[str], new: list[str], depth: int = 0) -> list[str]:
+    """Patience diff. `difflib` can take cubic time, which would let one edit stall a build."""
     shortest, start, end = min(len(old), len(new)), 0, 0
     while start < shortest and old[start] == new[start]:
         start += 1
     while end < shortest - start and old[-1 - end] == new[-1 - end]:
         end += 1
-    before, after = old[:start], old[len(old) - end :]
+    lines, after = [f" {line}" for line in old[:start]], [f" {line}" for line in old[len(old) - end :]]
     old, new = old[start : len(old) - end], new[start : len(new) - end]
-    if 1 < len(old) * len(new) <= _MAX_COMPARISONS:
-        steps = SequenceMatcher(None, old, new).get_opcodes()
-    else:
-        steps = [("replace", 0, len(old), 0, len(new))]
-    lines = [f" {line}" for line in before]
-    for step, old_start, old_end, new_start, new_end in steps:
-        lines += [f"{' ' if step == 'equal' else '-'}{line}" for line in old[old_start:old_end]]
-        if step != "equal":
-            lines += [f"+{line}" for line in new[new_start:new_end]]
-    return lines + [f" {line}" for line in after]
+    anchors = _anchors(old, new) if old and new and depth < _MAX_DEPTH else []
+    if not anchors:
+        return lines + [f"-{line}" for line in old] + [f"+{line}" for line in new] + after
+    old_start = new_start = 0
+    for old_index, new_index in anchors:
+        lines += _compare(old[old_start:old_index], new[new_start:new_index], depth + 1)
+        lines.append(f" {old[old_index]}")
+        old_start, new_start = old_index + 1, new_index + 1
+    return lines + _compare(old[old_start:], new[new_start:], depth + 1) + after
+
+
+def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
+    """The places of the longest series of lines that occur once on each side, in the same order."""
+    old_counts, new_counts = Counter(old), Counter(new)
+    places = {line: index for index, line in enumerate(new) if old_counts[line] == new_counts[line] == 1}
+    tails: list[tuple[int, int]] = []
+    before: dict[tuple[int, int], tuple[int, int] | None] = {}
+    for pair in ((index, places[line]) for index, line in enumerate(old) if line in places):
+        length = bisect(tails, pair[1], key=itemgetter(1))
+        before[pair] = tails[length - 1] if length else None
+        tails[length : length + 1] = [pair]
+    series, pair = [], tails[-1] if tails else None
+    while pair:
+        series.append(pair)
+        pair = before[pair]
+    return series[::-1]
 
 
 @dataclass(slots=True)

@@ -135,7 +135,7 @@ class Log:
     def unknown(self, what: str, type_name: Any, line: int | None = None) -> None:
         """Say that a record or block was skipped. Its type is quoted only if it looks like the name of one."""
         name = f" '{type_name}'" if isinstance(type_name, str) and _TYPE_NAME.fullmatch(type_name) else ""
-        self.warn(f"skipped {'an' if what[0] in 'aeio' else 'a'} {what} of unknown type{name}.", line)
+        self.warn(f"skipped {'an' if what[0] in 'aeiou' else 'a'} {what} of unknown type{name}.", line)
 
     @contextmanager
     def guard(self, line: int | None) -> Iterator[None]:

@@ -12,7 +12,7 @@ _NUMBER = re.compile(r" {0,9}(\d{1,9})(→|\t|\| ?|: ?)")
 _SHELL = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?", re.I)
 _SCRIPT_FLAGS = ("-c", "-lc", "-ic", "-command", "/c")
 _NOT_PLAIN = re.compile(r"[;&<>`$*?(){}\n]")
-_LINE_RANGE = re.compile(r"(\d{1,9})(?:,\+?\d{1,9})?p")
+_LINE_RANGE = re.compile(r"(\d{1,9})(?:,\+?\d{1,9})?p((?:; ?\d{1,9}(?:,\d{1,9})?p)*)")
 
 
 def strip_line_numbers(text: str) -> tuple[str, int | None]:
@@ -38,7 +38,8 @@ def strip_line_numbers(text: str) -> tuple[str, int | None]:
         spaced = spaced and rest[:1] in ("", " ", "\r")
         kept.append(rest)
     after = lines[len(kept) :]
-    if not kept or (after and (after[0].strip() or len(after) > 6)):
+    is_time = mark == ":" and not spaced and len(kept) == 1
+    if not kept or is_time or (after and (after[0].strip() or len(after) > 6)):
         return text, None
     return "\n".join([line.removeprefix(" ") for line in kept] if spaced else kept), max(start, 1)
 
@@ -86,11 +87,13 @@ def _stage(words: list[str]) -> FileRead | None:
         case ["cat", "-n", *paths] | ["nl", "-ba", *paths] | ["nl", "-b", "a", *paths] | ["nl", *paths]:
             first_line, numbered = 1, True
         case ["sed", "-n", script, *paths] if lines := _LINE_RANGE.fullmatch(script.replace(",$", "")):
-            first_line, numbered = int(lines[1]), False
+            first_line, numbered = None if lines[2] else int(lines[1]), False
         case ["head", "-n", _, *paths] | ["cat", *paths]:
             first_line, numbered = 1, False
-        case ["head", *paths]:
-            first_line, numbered = 1, False
+        case ["tail", "-n", count, *paths]:
+            first_line, numbered = int(count) if re.fullmatch(r"\+\d{1,9}", count) else None, False
+        case ["head" | "tail", *paths]:
+            first_line, numbered = 1 if words[0] == "head" else None, False
             paths = paths[1:] if paths and re.fullmatch(r"-n?\d+", paths[0]) else paths
         case _:
             return None

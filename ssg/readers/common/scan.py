@@ -132,7 +132,8 @@ class Scanner:
             self._advance(max(self._position, len(self._text) - 1))
             if not self._extend():
                 self._advance(len(self._text))
-                self._skip("skipped the last record, which is cut short or is not JSON.", line)
+                if self._count:  # Otherwise nothing could be read, which is an error.
+                    self._skip("skipped the last record, which is cut short or is not JSON.", line)
                 return
         self._advance(index + 1)
         self._skip("skipped a record that is not valid JSON.", line)

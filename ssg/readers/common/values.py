@@ -20,6 +20,8 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("functionresponse", "functionresult"), "tool"),
 }
 _UTC_OFFSET = re.compile(r"\(?\b(?:UTC|GMT) ?([+-])(\d{1,2})(?::?(\d\d))?\)?")
+_SLASHED_DATE = re.compile(r" ?(\d\d?)[/-](\d\d?)[/-]\d{2,4}\b")
+_DOTTED_DATE = re.compile(r" ?\d\d?\.\d\d?\.\d{4}")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONE_HOURS |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "BST": 1, "JST": 9}
 
@@ -75,12 +77,18 @@ def dig(value: Any, *steps: str | int) -> Any:
 def first(record: Any, *keys: str) -> Any:
     """The first value under one of `keys` that is neither null nor empty."""
     fields = as_dict(record)
-    return next((fields[key] for key in keys if fields.get(key) not in (None, "", [], {})), None)
+    for key in keys:
+        if (value := fields.get(key)) or value == 0:
+            return value
+    return None
 
 
 def first_str(record: Any, *keys: str) -> str:
     fields = as_dict(record)
-    return next(filter(None, (as_str(fields.get(key)) for key in keys)), "")
+    for key in keys:
+        if key in fields and (text := as_str(fields[key])):
+            return text
+    return ""
 
 
 def to_text(value: Any) -> str:
@@ -129,15 +137,23 @@ def _unix_time(number: float) -> datetime | None:
     return None
 
 
+def is_ambiguous_date(value: Any) -> bool:
+    """Whether day and month could be either way round, as in 01/02/2026."""
+    match = _SLASHED_DATE.match(value) if isinstance(value, str) else None
+    return bool(match) and int(match[1]) != int(match[2]) and max(int(match[1]), int(match[2])) <= 12
+
+
 def _prose_time(text: str) -> datetime | None:
     from dateutil import parser
 
-    if not re.search(r"\d{4}", text):
+    if not re.search(r"\d{4}", text) or is_ambiguous_date(text):
         return None
     # dateutil reads "UTC-5" as POSIX does, with the sign reversed.
     text = _UTC_OFFSET.sub(lambda match: f"{match[1]}{int(match[2]):02}:{match[3] or '00'}", text)
     with warnings.catch_warnings(action="ignore"):
-        return parser.parse(text, default=datetime(1970, 1, 1), tzinfos=_zone_offset)
+        return parser.parse(
+            text, default=datetime(1970, 1, 1), dayfirst=bool(_DOTTED_DATE.match(text)), tzinfos=_zone_offset
+        )
 
 
 def _zone_offset(name: str | None, offset: int | None) -> int:

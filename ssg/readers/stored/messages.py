@@ -69,6 +69,7 @@ def add_message(message: dict[str, Any], builder: Builder) -> None:
     elif role in ("assistant", "tool"):
         if role == "assistant":
             builder.reply(unordered=message.get("unordered") is True, id=own_id)
+            builder.thinking(as_str(message.get("thinking")))
         for part in parts:
             if role == "tool" and _type(part) == "text":
                 part = message | {"type": "tool-result", "result": part.get("text")}
@@ -125,10 +126,11 @@ def _plain_part(part: dict[str, Any], builder: Builder) -> Text | Reasoning | Ar
         if not text.strip() and not own_id:
             return None
         fields = read_fields(cls, part, builder, skip=["id", main])
+        fields[main] = text
         start, end = parse_time(part.get("created_at")), parse_time(part.get("completed_at"))
         if cls is Reasoning and start and end and end >= start:
             fields["seconds"] = (end - start).total_seconds()
-        return cls(**fields, **{main: text}, id=own_id)
+        return cls(**fields, id=own_id)
     if not (file := block_file(part)) and kind not in _HIDDEN_PARTS:
         builder.log.unknown("part", part.get("type"), builder.line)
     return file

@@ -14,7 +14,8 @@ _SPELLINGS = {"tPath": "path", "tOffset": "offset", "tLimit": "limit"}
 
 
 def is_turn(message: dict[str, Any]) -> bool:
-    return any(message.get(key) is not None for key in ("segments", "thinking", "tools"))
+    older = not isinstance(message.get("content"), list) and first(message, "thinking", "tools") is not None
+    return older or message.get("segments") is not None
 
 
 def add_turn(message: dict[str, Any], builder: Builder, own_id: str) -> None:
