@@ -48,7 +48,8 @@ def pytest_runtest_makereport(call: pytest.CallInfo[None]) -> Generator[None, An
         return
     # pytest keeps each part of a failed `assert` among the locals, so a page needs no name to be found.
     values = (value for entry in call.excinfo.traceback for value in entry.locals.values())
-    pages = dict.fromkeys(value.page for value in values if issubclass(type(value), module.Element))
+    held = (value[0] if type(value) is list and value else value for value in values)
+    pages = dict.fromkeys(value.page for value in held if issubclass(type(value), module.Element))  # pyright: ignore[reportAttributeAccessIssue]
     for page in list(pages)[-_MOST_PAGES:]:
         from ssg.cli.console import printable
 

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from html.parser import HTMLParser
 
-from bs4 import BeautifulSoup, Comment, NavigableString, PageElement, Tag
+from bs4 import BeautifulSoup, Comment, Tag
 from bs4.builder import HTMLTreeBuilder
+from bs4.element import NavigableString, PageElement
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BLOCKS = HEADINGS | {
@@ -59,7 +60,7 @@ class _Builder(HTMLTreeBuilder):
 def parse(html: str) -> BeautifulSoup:
     """The tree of `html`. Every attribute, `class` too, is one string."""
     # The newline keeps BeautifulSoup from warning that a short text looks like a file name.
-    return BeautifulSoup(html + "\n", builder=_Builder(multi_valued_attributes=None))
+    return BeautifulSoup(html + "\n", builder=_Builder(multi_valued_attributes={}))
 
 
 def attribute(tag: Tag, name: str) -> str:

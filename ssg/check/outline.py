@@ -3,7 +3,7 @@
 It is made only of what the contract names, and holds no id or time, so it is the same for every theme.
 """
 
-from bs4 import PageElement, Tag
+from bs4.element import PageElement, Tag
 
 from ssg.check import markup
 from ssg.check.document import CALL, Document, Node
@@ -29,7 +29,7 @@ def describe(node: Node) -> str:
         return ""
     states = [
         node["data-status"],
-        node.says("failures"),
+        "" if node.is_a(CALL) else node.says("failures"),
         "unordered" if node["data-order"] == "unknown" else "",
         *(flag.removeprefix("data-") for flag in ("data-continued", "data-live", "open") if node.has(flag)),
         "unfolded" if node.is_a("thinking") and node.tag.name != "details" else "",

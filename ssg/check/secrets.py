@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from bs4 import Comment, NavigableString, Tag
+from bs4.element import Comment, NavigableString, Tag
 
 from ssg.check.document import Document
 from ssg.check.findings import Fault

@@ -206,7 +206,7 @@ def _read_count(group: Node, paths: list[Node]) -> Iterator[Fault]:
 
 def _read_status(group: Node, status: str) -> Iterator[Fault]:
     label, summary = group.says("read-label"), group.summary
-    marked = summary is not None and summary.tag.find(attrs={"aria-label": ERROR_MARK}) is not None
+    marked = summary is not None and summary.tag.find(True, {"aria-label": ERROR_MARK}) is not None
     running = status == "running"
     if group["data-status"] != status:
         yield fault(group.tag, "read-status", quote(status), quote(group["data-status"]))

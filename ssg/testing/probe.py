@@ -44,8 +44,8 @@ class Probe:
         if not any(node.tag.find("img") for node in document.by_name["card"]):
             yield "dropped: a generated image"
 
-    def badly_escaped(self, html: str) -> Iterator[str]:
-        names = " ".join(name for tag in Document(html).tags for name in tag.attrs)
+    def badly_escaped(self, html: str, document: Document) -> Iterator[str]:
+        names = " ".join(name for tag in document.tags for name in tag.attrs)
         for mark in (*re.findall(f"<x-({_MARK})>", html), *re.findall(f"x-({_MARK})", names)):
             yield f"unescaped: {self._fields[mark]}"
         for mark in re.findall(f"&amp;lt;x-({_MARK})", html):

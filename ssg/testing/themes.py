@@ -43,10 +43,11 @@ def _problems(settings: Settings, skip: list[str]) -> Iterator[str]:
     probe = Probe()
     files = _site(probe, settings)
     pages = {name: data.decode() for name, data in files.items() if name.endswith(".html")}
-    for html in pages.values():
-        yield from probe.badly_escaped(html)
+    documents = {name: Document.without_colours(html) for name, html in pages.items()}
+    for name, html in pages.items():
+        yield from probe.badly_escaped(html, documents[name])
     for name in (_IN_SITE, _ALONE):
-        yield from probe.dropped(Document.without_colours(pages[name]))
+        yield from probe.dropped(documents[name])
 
     with TemporaryDirectory() as folder:
         for name, data in files.items():
@@ -58,9 +59,8 @@ def _problems(settings: Settings, skip: list[str]) -> Iterator[str]:
 
     usual = _site(Probe(), replace(settings, theme="default", theme_options={}))
     for name in (_GALLERY, _IN_SITE):
-        expected, found = (
-            outline(Document.without_colours(site[name].decode())).split("\n") for site in (usual, files)
-        )
+        expected = outline(Document.without_colours(usual[name].decode())).split("\n")
+        found = outline(documents[name]).split("\n")
         changes = [line[0] + line[1:].strip() for line in unified_diff(expected, found, n=0)][2:]
         if changes := [line for line in changes if line[0] != "@"]:
             yield "\n  ".join(["outline: differs from the default theme's", *changes[:6]])

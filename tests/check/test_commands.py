@@ -146,3 +146,15 @@ def test_outline_says_why_it_has_nothing_to_print(cli, tmp_path, arguments, caus
     result = cli("outline", *arguments)
     assert result.exit_code == 2
     assert cause in result.stderr
+
+
+def test_outline_tells_of_skipped_content_and_of_a_log_with_no_messages(cli, tmp_path):
+    skipped = {"messages": [{"role": "assistant", "text": "Done", "segments": [7]}]}
+    (tmp_path / "skipped.json").write_text(json.dumps(skipped), encoding="utf-8")
+    result = cli("outline", "skipped.json")
+    assert "answer: Done" in result.stdout
+    assert result.stderr.startswith("warning: skipped.json")
+    (tmp_path / "empty.json").write_text('{"ssg": 1, "messages": []}', encoding="utf-8")
+    result = cli("outline", "empty.json")
+    assert result.exit_code == 1
+    assert "nothing to outline" in result.stderr
