@@ -18,7 +18,7 @@ _MARKER = re.compile(
     r"|:?contentReference\[oaicite:\d{1,9}\]\{index=\d{1,9}\}"
     r"|\{\{file:file[-_]\w{1,64}\}\}"
 )
-_STRAY = re.compile(r"[\ue200-\ue206]")
+_STRAY = re.compile(r"[\ue200-\ue206]|【\d{1,9}†")
 _PAGE_LINK = re.compile(r"【\d{1,9}†([^【】†]*)(?:†[^【】]*)?】")
 _SANDBOX_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\(<?sandbox:((?:[^()<>\n]|\([^()\n]*\)){1,500})>?\)")
 _LISTS = ("nav_list", "navlist")
