@@ -1,11 +1,11 @@
 """A progress bar, for terminals only."""
 
 import sys
-import time
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
-DELAY_SECONDS = 0.5
+DELAY_SECONDS = 0.7
 
 
 @contextmanager
@@ -14,25 +14,31 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    started = time.monotonic()
-    show: Callable[[int, int], None] | None = None
+    counts: tuple[int, int | None] = (0, None)
+    finished = threading.Event()
 
     def update(done: int, total: int) -> None:
-        nonlocal show
-        if not show and done < total and time.monotonic() - started >= DELAY_SECONDS:
-            show = _start(label, stack)
-        if show:
-            show(done, total)
+        nonlocal counts
+        counts = done, total
 
-    with ExitStack() as stack:
+    def draw() -> None:
+        if finished.wait(DELAY_SECONDS):
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+        columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+        with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+            task = bar.add_task(label, total=None)
+            while not finished.is_set():
+                bar.update(task, completed=counts[0], total=counts[1], refresh=True)
+                finished.wait(0.2)
+
+    # In a thread of its own, so that it also moves while one long log is being built.
+    thread = threading.Thread(target=draw, daemon=True)
+    thread.start()
+    try:
         yield update
-
-
-def _start(label: str, stack: ExitStack) -> Callable[[int, int], None]:
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-    columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5))
-    task = bar.add_task(label)
-    return lambda done, total: bar.update(task, completed=done, total=total)
+    finally:
+        finished.set()
+        thread.join()

@@ -138,7 +138,7 @@ class _Run:
         self.jobs = {name_digest(source.name): self._job(source) for source in find_sources(content, output)}
         state.records = {name: state.records.get(name) or Record() for name in self.jobs}
         self.stale = [job for name, job in self.jobs.items() if not self._is_fresh(job, state.records[name])]
-        self.rebuilt: dict[str, int] = {}
+        self.rebuilt: dict[str, list[Built]] = {}
         self.problems: list[Problem] = []
 
     def _job(self, source: Source) -> Job:
@@ -183,7 +183,7 @@ class _Run:
 
     def _keep(self, job: Job, record: Record) -> None:
         name = name_digest(job.source.name)
-        self.rebuilt[name] = len(record.pages)
+        self.rebuilt[name] = record.pages
         old = self.state.records[name]
         if self.preview and any(problem.severity == "error" for problem in record.problems):
             pages = [page for page in old.pages if self.output.holds(page.files)]
@@ -201,7 +201,8 @@ class _Run:
         while jobs := self._misplaced():
             for job in jobs:
                 record = self.state.records[name_digest(job.source.name)]
-                record.key, record.pages = "", []
+                record.key = ""
+                record.pages.clear()
                 record.problems.append(Problem("has no settled URL yet. Build again.", severity="error"))
 
     def _misplaced(self) -> list[Job]:
@@ -245,9 +246,10 @@ class _Run:
             problems.append(Problem(message, str(self.content)))
         prefix = str(folder / "_")[:-1]
         findings = [(prefix + record.name, finding) for record in records for finding in record.findings]
+        published = self.output.stamps  # Not a page whose place a foreign file has.
         return BuildResult(
-            pages=tuple(page.entry.url for page in self._pages()),
-            rebuilt=sum(self.rebuilt.values()),
+            pages=tuple(page.entry.url for page in self._pages() if page.entry.url in published),
+            rebuilt=sum(page.entry.url in published for pages in self.rebuilt.values() for page in pages),
             drafts=0 if self.preview else sum(record.draft for record in records),
             problems=(*problems, *self.problems),
             findings=(*findings, *(("settings", finding) for finding in self.state.site.findings)),

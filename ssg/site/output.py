@@ -23,6 +23,10 @@ MANIFEST = ".ssg-manifest"
 _HEADING = "# Digests of the paths that ssg wrote here. Without this file it cannot remove old pages.\n"
 _WORK = ".ssg-work"
 _LOCK = ".ssg-lock"
+_FOREIGN = (
+    f"is in the way, and {MANIFEST} does not list it as written by ssg, so it is left as it is. "
+    "Move it away, or build elsewhere with -o."
+)
 
 
 class Stage(NamedTuple):
@@ -98,7 +102,11 @@ class Output:
             wanted = _with_folders(files)
             marks = {path: _mark(path) for path in wanted}
             # A lost manifest is made good by the cache, for the files that are still as we wrote them.
-            remembered = [] if listed else [path for path, old in self.stamps.items() if self._holds(path, old.content)]
+            remembered = [
+                path
+                for path, old in self.stamps.items()
+                if (marks.get(path) or _mark(path)) not in listed and old.holds(self._prefix + path)
+            ]
             owned = listed | _digests(_with_folders(remembered))
             self._remove(owned.difference(marks.values()))
 
@@ -109,10 +117,7 @@ class Output:
                     blocked.add(path)
                 elif self._is_foreign(path, files.get(path, ""), marks[path] in owned):
                     blocked.add(path)
-                    message = (
-                        "was not written by ssg, so it is left as it is. Move it away, or build elsewhere with -o."
-                    )
-                    problems.append(Problem(message, str(self.folder / path), severity="error"))
+                    problems.append(Problem(_FOREIGN, str(self.folder / path), severity="error"))
             ours = {mark for path, mark in marks.items() if path not in blocked}
             if ours != listed:
                 draft = stage.put("".join([_HEADING, *(f"{mark}\n" for mark in sorted(ours))]).encode())

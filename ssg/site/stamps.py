@@ -1,6 +1,6 @@
 """Telling, quickly and exactly, whether a file or folder is as it was."""
 
-# ruff: noqa: PTH116, PTH123, PTH208
+# ruff: noqa: PTH116, PTH123
 # Paths are strings here: each build handles thousands, and pathlib would take longer than the disk.
 
 import hashlib
@@ -77,7 +77,8 @@ def is_inside(path: str | Path, root: str | Path) -> bool:
 
 def _content(path: str, info: os.stat_result) -> str:
     if stat.S_ISDIR(info.st_mode):
-        return name_digest("/".join(["", *sorted(os.listdir(path))]))
+        with os.scandir(path) as listing:
+            return name_digest(repr(sorted((entry.name, entry.is_dir(follow_symlinks=False)) for entry in listing)))
     if not stat.S_ISREG(info.st_mode) or info.st_size > 2 << 30:  # No reader takes these, so do not wait on them.
         return digest_of(status(info))
     with open(path, "rb") as file:

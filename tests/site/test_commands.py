@@ -2,11 +2,12 @@ import io
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
 from ssg.cli import pick, progress
-from tests.site.helpers import TOKEN, chat, export, session, subagent, tree, write
+from tests.site.helpers import TOKEN, chat, export, tree, write
 
 
 def test_build_ends_with_one_line_that_counts_what_was_removed(cli, site):
@@ -41,14 +42,14 @@ def test_the_exit_status_tells_warnings_errors_and_wrong_use_apart(cli, site):
         ("page content/a.json -o content/../content/a.json", 2, "the log itself"),
         ("page content/none.json", 1, "no messages"),
         ("page content/odd.json", 1, "claude-code"),
-        ("page content/s/subagents/agent-a1.jsonl", 1, "main log"),
+        ("page content/agent-a1.meta.json", 1, "main log"),
         ("page content/e.json", 2, "--match"),
         ("page content/e.json --match dogs", 2, "no such conversation"),
     ],
 )
 def test_a_refusal_says_what_to_do(cli, site, args, status, advice):
     site.write({"a.json": chat(), "none.json": "", "odd.json": '{"name": 1}', "e.json": export("Owls", "Cats")})
-    site.write({"s.jsonl": session(), "s/subagents/agent-a1.jsonl": subagent("Hi")})
+    site.write({"agent-a1.meta.json": '{"agentType": "Explore"}'})
     (site.root / "empty").mkdir()
     result = cli(*args.split())
     assert result.exit_code == status
@@ -113,4 +114,7 @@ def test_a_progress_bar_shows_on_a_terminal(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     with progress.progress_bar("Building") as update:
         update(3, 7)
+        deadline = time.monotonic() + 60
+        while "3/7" not in sys.stderr.getvalue() and time.monotonic() < deadline:
+            time.sleep(0.01)
     assert "3/7" in sys.stderr.getvalue()

@@ -57,7 +57,7 @@ def test_foreign_files_are_neither_deleted_nor_overwritten(site):
     site.write({name: chat() for name in ("a.json", "d/b.json", "e/c.json", "f.json")})
     for _ in range(2):
         assert [Path(problem.file).name for problem in site.build().problems] == ["a.html", "e", "f.html"]
-    assert (site.output / "d/b.html").exists()
+    assert site.build().pages == ("d/b.html",)
     shutil.rmtree(site.content)
     site.content.mkdir()
     site.build()
