@@ -102,7 +102,7 @@ def _assignment(data: bytes, name: re.Match[bytes]) -> Hit | None:
     start, value = value_at.start(value_at.lastindex or 1), value_at[value_at.lastindex or 1]
     in_env = full.isupper() and name["sign"] in (b"=", b": ")
     if not quoted:
-        if _CODE.match(value) and not _is_dotted_secret(value):
+        if _CODE.match(value) and not _is_jumbled(value):
             return None
         value = value.rstrip(b",;" if in_env and sign == b"=" else b".,;:)]}")
     if len(value) < 4 or is_stand_in(value) or is_path(value) or _HARMLESS_NAME.search(prefix.lower()):
@@ -123,14 +123,20 @@ def _assignment(data: bytes, name: re.Match[bytes]) -> Hit | None:
         found = is_random(value, 16)
     else:
         # People make up their own secrets, so in a settings file words will do.
-        made_up = (in_env or (quoted and word.startswith(b"secret"))) and len(value) >= 8 and b" " not in value
+        made_up = (
+            (in_env or (quoted and (word.startswith(b"secret") or value.isalnum() and not value.isalpha())))
+            and len(value) >= 8
+            and b" " not in value
+        )
         found = is_random(value, 8 if quoted or in_env else 12) or (made_up and _is_password(value, literal=True))
     kind = "api-key" if word.startswith(b"key") else "token" if word.startswith(b"token") else "secret"
     return (start, start + len(value), kind) if found else None
 
 
-def _is_dotted_secret(value: bytes) -> bool:
+def _is_jumbled(value: bytes) -> bool:
     """Looks like the start of an expression, but is too jumbled to be one."""
+    if re.search(rb"[A-Za-z0-9][!@#%^&*]", value) and re.search(rb"[0-9]", value) and not is_wordy(value):
+        return True
     head = re.split(rb"[(\[<{]", value)[0]
     if head != value:
         return bool(head) and not re.search(rb"[)\]>}]|[(\[<{]$", value) and is_random(head, 5) and not is_wordy(value)
@@ -140,7 +146,7 @@ def _is_dotted_secret(value: bytes) -> bool:
 
 def _is_password(value: bytes, *, literal: bool) -> bool:
     """`literal` says that the value cannot be the name of a variable."""
-    if b"://" in value or re.fullmatch(rb"[A-Z]+(?:_[A-Z0-9]+)+|[\W_]+|-.*", value):
+    if b"://" in value or re.fullmatch(rb"[A-Z]+(?:_[A-Z0-9]+)+|[\W_]+|--?[a-z-]+(?:=.*)?|.*\[[^\]]*a-z.*", value):
         return False
     if b" " in value:  # A passphrase, unless it is a label or a message.
         return (
@@ -149,7 +155,7 @@ def _is_password(value: bytes, *, literal: bool) -> bool:
             and not re.search(rb"(?i)pass|[,:;=]| \+", value)
         )
     if _IDENTIFIER.fullmatch(value) and not re.search(rb"[0-9]", value):
-        return (literal and not re.search(rb"(?i)_pass|pass(?:word)?_|_pw", value)) or is_random(value, 16)
+        return (literal and not re.search(rb"(?i)_pass|pass(?:word)?_|_pw", value)) or is_random(value, 12)
     if literal:
         return True
     return (

@@ -89,6 +89,10 @@ def _sound(readings: Readings, hits: list[Hit]) -> list[Hit]:
             rest = [readings.data[low:high] for low, high in parts if not direct.touches(low, high)]
             if len(parts) < 2 or (len(rest) < len(parts) and not is_random(b"".join(rest), 4)):
                 continue
+        if kind == "home" and re.search(
+            rb"\\[^_u]", b"".join(readings.data[low:high] for low, high in readings.sources(start, end))
+        ):
+            continue  # In `C:\Users\dev\.ssh` the backslash is no escape.
         sound.append((start, end, kind))
     return sound
 

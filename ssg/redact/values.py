@@ -11,14 +11,14 @@ _STOCK_WORDS = (
 )
 _STOCK = re.compile(rb"(?:%b|[_. -])++" % b"|".join(sorted(_STOCK_WORDS.split(), key=len, reverse=True)))
 _STAND_IN = re.compile(
-    rb"""(?x) ^\$[A-Za-z_]+$ | ^\$[A-Z_][A-Z0-9_]*\b | \$[{(] | \{\{ | \{[\w.\[\]'"()]*\} | <[\w -]+> | ^[<\[(].*[>\])]$
+    rb"""(?x) ^\$[A-Za-z_]+$ | ^\$[A-Z_][A-Z0-9_]{2,}\b | \$[{(] | \{\{ | \{[\w.\[\]'"()]*\} | <[\w -]+> | ^[<\[(].*[>\])]$
     | ^%\(?\w*\)?[%sdvq]$ | \.\.\. | \xe2\x80[\xa6\xa2] | \*\*\* | [xX]{5} | ^(.)\1*$ | \[redacted: | EXAMPLE
     | (?<![A-Za-z0-9]) (?i:your|example|placeholder|changeme|dummy|redacted|fake|mock|sample|here|todo|x{3,4}) (?![a-z0-9])
     | ^(?i:your)[A-Za-z]+$ | (?i:abcdefghijkl) | ^(?:env|op|vault|secretsmanager|arn|ssm): """
 )
 _PATH = re.compile(rb"(?:~|\.{1,2})?/[\w.@-]+(?:/[\w.@-]+)*/?|[\w.@-]+(?:/[\w.@-]+)+/?")
 _WORD = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
-_VOWEL = re.compile(rb"(?i)[aeiouy]")
+_UNSPEAKABLE = re.compile(rb"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptcm]")
 
 
 def is_stand_in(value: bytes) -> bool:
@@ -28,8 +28,9 @@ def is_stand_in(value: bytes) -> bool:
 
 def is_wordy(value: bytes) -> bool:
     """Made mostly of words, as names and paths are."""
-    words = [word for word in _WORD.findall(value) if _VOWEL.search(word)]
-    return sum(map(len, words)) >= 0.75 * len(re.sub(rb"[\W_]", b"", value)) and sum(map(len, words)) >= 4 * len(words)
+    lengths = [len(word) for word in _WORD.findall(value) if not _UNSPEAKABLE.search(word)]
+    share = 0.6 if re.search(rb"[_./-]", value) and not re.search(rb"[0-9][A-Za-z]", value) else 0.75
+    return sum(lengths) >= max(share * len(re.sub(rb"[\W_]", b"", value)), 4 * len(lengths))
 
 
 def is_path(value: bytes) -> bool:
@@ -42,5 +43,5 @@ def is_random(value: bytes, shortest: int) -> bool:
         return False
     has_digit = re.search(rb"[0-9]", value)
     return bool(has_digit and (len(value) >= 16 or not value.isdigit())) or bool(
-        len(value) >= 16 and value not in (value.lower(), value.upper())
+        len(value) >= 12 and value not in (value.lower(), value.upper())
     )

@@ -119,6 +119,7 @@ def test_code_and_placeholders_stay(text):
         "file:///Users/{}/a",
         "C:\\Users\\{}\\a",
         "c:\\\\users\\\\{}\\\\a",
+        "C:\\Users\\{}\\.ssh",
         "/mnt/c/Users/{}/a",
         "PATH=/bin:/home/{}/bin",
         "--- a/home/{}/a",
