@@ -210,6 +210,12 @@ def test_kinds_without_input_fall_back_on_title_and_locations(session):
     assert (file.output, file.first_line, file.total_lines) == ("x", 3, 3)
 
 
+def test_a_failed_edit_keeps_the_change_that_it_tried(session):
+    diff = {"type": "diff", "path": "a", "oldText": None, "newText": "x"}
+    (edit,) = calls(session(start(kind="edit", content=[diff]), change(status="failed", content=content("Read-only"))))
+    assert (edit.status, edit.output, edit.changes[0].action) == ("error", "Read-only", "add")
+
+
 def test_a_todo_call_and_its_plan_update_are_one(session):
     entries = [{"content": "Go", "status": "pending"}]
     plan = update("plan", entries=entries)

@@ -208,6 +208,14 @@ def test_plans_and_marks_for_the_app_leave_the_prose(rollout):
     assert texts(transcript) == ["Ready.", "Done (`a.py:3`).\n```\n::keep{a}\n```", '**Leak** (`a.py`): Close "f".']
 
 
+def test_a_summary_that_is_restated_shows_once(rollout):
+    def thought(*lines):
+        return item("reasoning", summary=[{"text": line} for line in lines])
+
+    transcript = rollout(thought("A"), thought("A", "B"), thought("A", "B"), agent("Next"), thought("A"))
+    assert [part.text for part in parts(transcript, Reasoning)] == ["A", "B", "A"]
+
+
 def test_each_happening_is_one_notice(rollout):
     result = "<result>\nExit code: 2\nDuration: 0.1 seconds\nOutput:\nno\n</result>"
     transcript = rollout(
@@ -412,6 +420,16 @@ def test_a_subagent_without_its_parent_has_a_page_and_no_false_times(tmp_path):
     assert notices(transcript) == [("session", "Subagent Scout starts here", "")]
 
 
+@pytest.mark.parametrize("fields", [{"subagent_history_start_ordinal": 4}, {"forked_from_id": PARENT}])
+def test_a_subagents_own_work_is_found_without_turn_ids(tmp_path, fields):
+    note = call("spawn_agent", "You are the newly spawned agent.")
+    records = [meta(CHILD, source=SOURCE, **fields), agent("Parent's"), *note, user("Check a.py"), agent("Own")]
+    write(tmp_path / f"{CHILD}.jsonl", *(each | {"ordinal": at} for at, each in enumerate(records)))
+    started = event("sub_agent_activity", event_id="c", agent_thread_id=CHILD)
+    parent = write(tmp_path / "parent.jsonl", meta(), *call("spawn_agent", '{"task_name": "/root/a"}', started))
+    assert texts(calls(load(parent))[0].subagent) == ["Own"]
+
+
 def test_a_fork_does_not_claim_its_parents_subagents(tmp_path):
     write(tmp_path / f"{CHILD}.jsonl", *FORKED_CHILD)
     fork = write(tmp_path / "fork.jsonl", meta(uuid(5), forked_from_id=PARENT), *FIRST_TURN, *SPAWN, *OWN_TURN)
@@ -501,8 +519,8 @@ def test_real_rollouts_keep_every_prompt_passage_and_call(corpus):
         shown = parts(transcript, (Text, Artifact))
         assert len(shown) == len(said), path
         assert all(part.text in text for part, text in zip(shown, said, strict=True)), path
-        assert len(parts(transcript, Reasoning)) == sum(
-            e.get("type") == "reasoning" and bool(e["summary"]) for e in items
-        )
+        thought = "\n\n".join(part.text for part in parts(transcript, Reasoning))
+        summaries = [part["text"] for each in items if each.get("type") == "reasoning" for part in each["summary"]]
+        assert all(summary in thought for summary in summaries), path
         names = [each.get("name", "web_search") for each in items if each.get("type", "").endswith("_call")]
         assert [each.tool_name for each in calls(transcript)] == names, path

@@ -56,6 +56,8 @@ class _Record:
     terminal: _Terminal = field(default_factory=_Terminal)
     description: str = ""
     """Text that was sent before the call ran."""
+    diffs: list[dict[str, Any]] = field(default_factory=list)
+    """The last that were sent. A failure's message replaces them in the content."""
     todos: tuple[Todo, ...] = ()
     verdict: Outcome | None = None
     """Why it did not succeed, if that was the user's doing."""
@@ -92,10 +94,13 @@ class Calls:
             self._records.append(self._latest[key])
         record = self._latest[key]
         fields, meta = record.fields, as_dict(update.get("_meta"))
+        diffs = [item for item in blocks(update.get("content")) if item.get("type") == "diff"]
         if append:
+            record.diffs += diffs
             fields["content"] = fields["content"] if isinstance(fields.get("content"), list) else []
             fields["content"] += blocks(update.get("content"))
             return
+        record.diffs = diffs or record.diffs
         fields |= {name: value for name, value in update.items() if value is not None}
         if name := dig(meta, "claudeCode", "toolName") or first(meta, "toolName", "tool_name"):
             fields.setdefault("name", name)
@@ -210,8 +215,7 @@ def _set_result(record: _Record) -> None:
     text, files = _content(record.fields.get("content"))
     text = "" if text == record.description else _unfenced(text)
     text = b"".join(terminal.chunks).decode(errors="replace") or text
-    changed = any(item.get("type") == "diff" for item in dicts(record.fields.get("content")))
-    if not text and not (changed and record.status == "completed"):
+    if not text and not (record.diffs and record.status == "completed"):
         known = isinstance(raw, dict) and raw.keys() & _OUTPUT_KEYS
         text, more = split_content(first(raw, *_OUTPUT_KEYS) if known else raw or "")
         text = "\n".join(filter(None, (text, first_str(raw, "stderr") if "stdout" in as_dict(raw) else "")))
@@ -233,7 +237,7 @@ def _set_request(record: _Record, cwd: str) -> None:
         given = {key: value for key, value in given.items() if key not in noise and (key, value) != ("cwd", cwd)}
     values = {plain_name(key): value for key, value in as_dict(given).items()}
     path = as_str(dig(fields, "locations", 0, "path")) or first_str(values, *PATH)
-    changes = changes_of([item for item in dicts(fields.get("content")) if item.get("type") == "diff"])
+    changes = changes_of(record.diffs)
     call.args, call.kind = given, kind
     if record.todos or record.proposed:
         call.args = given if record.proposed else None

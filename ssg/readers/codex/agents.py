@@ -22,7 +22,9 @@ class Agents:
     def spawned(self, call: Call, agent_id: str, name: str = "") -> None:
         if agent_id:
             self.calls[agent_id] = call
-            self._names[agent_id] = name or self._names.get(agent_id, "")
+        if agent_id and name:
+            self._names[agent_id] = name
+            call.args = {"nickname": name} | as_dict(call.args)
 
     def aim(self, call: Call, args: dict[str, Any]) -> None:
         """Name the agents that a call waits for, writes to or closes."""

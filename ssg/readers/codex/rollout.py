@@ -47,6 +47,7 @@ class _Rollout:
         self.sessions = {first_str(self.thread.meta, key) for key in ("id", "forked_from_id")}
         self.finished: bool | None = None
         self.marks_turns = False
+        self.thoughts: set[str] = set()
         self.inherited: set[str] = set()
         """Subagents that the parent started before the fork. They belong on its page."""
         self.awaits_task = builder.depth > 0
@@ -83,12 +84,13 @@ class _Rollout:
 
     def item(self, kind: str, item: dict[str, Any]) -> None:
         builder = self.builder
+        if kind != "reasoning":
+            self.thoughts.clear()
         match kind:
             case "message":
                 self.message(item)
             case "reasoning":
-                parts = as_list(first(item, "content", "summary"))
-                builder.thinking("\n\n".join(as_str(part) or first_str(part, "text") for part in parts))
+                self.reasoning(item)
             case "function_call" | "custom_tool_call":
                 self.calls.start(_tool_name(item), first(item, "arguments", "input"), item.get("call_id"), self.cwd)
             case "local_shell_call":
@@ -147,6 +149,12 @@ class _Rollout:
                 self.inherited = set(self.calls.agents.calls)
                 name = _subagent_name(event)
                 self.builder.notice("session", f"Subagent {name} starts here" if name else "Forked here")
+
+    def reasoning(self, item: dict[str, Any]) -> None:
+        """In a run of these, some models restate the whole summary so far in each."""
+        texts = [as_str(part) or first_str(part, "text") for part in as_list(first(item, "content", "summary"))]
+        self.builder.thinking("\n\n".join(text for text in texts if text not in self.thoughts))
+        self.thoughts.update(texts)
 
     def session(self, meta: dict[str, Any]) -> None:
         """The header is written again on resuming, and a fork copies those of its ancestors."""

@@ -35,9 +35,13 @@ class Entry:
     payload: dict[str, Any]
 
 
+def _type(record: dict[str, Any]) -> str:
+    return as_str(record.get("type")).strip().lower()
+
+
 def is_rollout_record(record: dict[str, Any]) -> bool:
     if "payload" in record:
-        return as_str(record.get("type")).lower() in _ENVELOPES and isinstance(record["payload"], dict)
+        return _type(record) in _ENVELOPES and isinstance(record["payload"], dict)
     return record.get("record_type") == "state" or _is_flat_header(record)
 
 
@@ -49,10 +53,10 @@ def _entries(log: Log, prefix: str = "") -> Iterator[Entry]:
     for index, (line, record) in enumerate(log.records()):
         if "record_type" in record:
             continue
-        outer, payload = as_str(record.get("type")).lower(), as_dict(record.get("payload", record))
+        outer, payload = _type(record), as_dict(record.get("payload", record))
         kind = outer or ("message" if "role" in record else "session_meta" if index == 0 else "")
         if outer in ("response_item", "event_msg"):
-            kind = as_str(payload.get("type")).lower() or ("message" if "role" in payload else "")
+            kind = _type(payload) or ("message" if "role" in payload else "")
         if kind == "item_completed":
             payload = as_dict(payload.get("item"))
             kind = as_str(payload.get("type"))
