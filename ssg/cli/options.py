@@ -50,6 +50,10 @@ config_option = click.option(
     help=f"The settings file. Default: {SITE_FILE} here, or else in or beside the content folder.",
 )
 
+all_option = click.option(
+    "--all", "everything", is_flag=True, help="Build every conversation of a ChatGPT or Claude.ai export."
+)
+
 format_option = click.option(
     "--from", "format", metavar="FORMAT", help="Read logs as this format, without detecting it."
 )

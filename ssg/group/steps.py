@@ -20,7 +20,7 @@ Gathered = Thought | Run | ReadGroup | Call | Text | Card | Note
 
 
 def gather(parts: Sequence[Part], cwd: str, settings: Settings) -> list[Gathered]:
-    """The turn in its own order. Cards end no run: those made during one come straight after it."""
+    """The turn in its own order. A source ends no run: those cited during one come straight after it."""
     items: list[Gathered] = []
     for span in _spans(parts):
         first = span[0]
@@ -38,7 +38,7 @@ def _spans(parts: Sequence[Part]) -> Iterator[list[Part]]:
     span: list[Part] = []
     for part in parts:
         same_run = span and isinstance(part, Reasoning | Call) and type(part) is type(span[0])
-        if span and not same_run and not isinstance(part, Artifact | File | Source):
+        if span and not same_run and not isinstance(part, Source):
             yield span
             span = []
         span.append(part)

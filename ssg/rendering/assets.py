@@ -60,9 +60,10 @@ class ThemeAssets:
 class PageAssets:
     """The assets of one page. With `root`, the way from the page to the site's root, they are linked."""
 
-    def __init__(self, assets: ThemeAssets, root: str | None) -> None:
+    def __init__(self, assets: ThemeAssets, root: str | None, embed_images: bool = False) -> None:
         self._assets = assets
         self._root = root
+        self._embed_images = embed_images
         self.media: dict[str, bytes] = {}
         """The images that the page links to, by their URL in the site."""
 
@@ -107,7 +108,7 @@ class PageAssets:
                 kind, size = (image.format or "").lower().replace("mpo", "jpeg"), image.size
         except (OSError, ValueError, Image.DecompressionBombError):
             return None
-        if self._root is None:
+        if self._root is None or self._embed_images:
             return Picture(_data_url(f"image/{kind}", file.data), *size)
         url = f"assets/media/{sha256(file.data).hexdigest()[:32]}.{kind}"
         self.media[url] = file.data

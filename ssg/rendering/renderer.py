@@ -59,15 +59,17 @@ class Renderer:
         variables = next(_parts(transcript, page, replace(settings, page_kb=0)))
         return self._page("transcript.html", None, PageAssets(self._assets, None), variables)
 
-    def gallery(self) -> str:
-        """One self-contained page with every component in every state."""
+    def gallery(self, root: str | None = None) -> str:
+        """One page with every component in every state. It is self-contained, unless `root` leads to a built site."""
         from ssg.rendering.gallery import gallery
 
         sections = []
         for number, exhibit in enumerate(gallery(), 1):
             settings = replace(self._settings, page_kb=0, **exhibit.settings)
             sections.append(next(_parts(exhibit.transcript, exhibit.page, settings, scope=f"g{number}")))
-        return self._page("gallery.html", None, PageAssets(self._assets, None), {"sections": sections})
+        return self._page(
+            "gallery.html", None, PageAssets(self._assets, root, embed_images=True), {"sections": sections}
+        )
 
     def site(self, entries: Sequence[Entry]) -> Files:
         """All that a site has besides its transcripts."""

@@ -1,0 +1,111 @@
+"""`ssg serve`."""
+
+import signal
+import tempfile
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ssg.cli import console
+from ssg.cli.options import (
+    all_option,
+    config_option,
+    display_options,
+    format_option,
+    privacy_options,
+    settings_file,
+    settings_from,
+)
+from ssg.cli.outcome import counted
+from ssg.cli.progress import progress_bar
+from ssg.errors import UsageError
+from ssg.redact import summary
+from ssg.settings import SITE_FILE
+
+if TYPE_CHECKING:
+    from ssg.serve.preview import Snapshot
+
+
+@click.command("serve", short_help="Preview a site or a theme, or follow a running agent.")
+@click.argument("content", required=False, type=click.Path(path_type=Path))
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free one.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any other address lets others read the site.")
+@click.option("--open", "open_browser", is_flag=True, help="Open the site in a browser.")
+@display_options
+@privacy_options
+@all_option
+@format_option
+@config_option
+def command(
+    content: Path | None,
+    port: int,
+    host: str,
+    open_browser: bool,
+    everything: bool,
+    format: str | None,
+    config: Path | None,
+    **flags: Any,
+) -> None:
+    """Serve CONTENT, a folder of logs or one log, and update open pages as logs, theme and settings change.
+
+    Drafts show, and a log that an agent is still writing is followed live. The built site is not touched.
+    """
+    from ssg.serve import app, server
+    from ssg.serve.preview import Preview
+    from ssg.site import Builder
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # The temporary folder goes either way.
+    with (
+        suppress(KeyboardInterrupt),
+        server.listen(host, port) as listener,
+        tempfile.TemporaryDirectory(prefix="ssg-serve-", ignore_cleanup_errors=True) as folder,
+    ):
+        preview = Preview(
+            lambda: settings_from(config, content, **flags),
+            Builder(all=everything, format=format or "", preview=True),
+            Path(folder),
+            settings_file(config, content) or Path(SITE_FILE),
+        )
+        if not Path(preview.settings.content).exists():
+            hint = "does not exist. Name a log or a folder of logs, or start a site with `ssg init`."
+            raise UsageError(hint, preview.settings.content)
+        with progress_bar("Building") as progress:
+            first = preview.rebuild(progress)
+        for problem in first.problems:
+            console.report(problem)
+        if first.result:
+            removed = summary(finding for _, finding in first.result.findings)
+            console.say("; ".join(filter(None, (f"Built {counted(len(first.result.pages), 'page')}", removed))) + ".")
+        name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        url = f"http://{name}:{listener.getsockname()[1]}"
+
+        def announce() -> None:
+            if not app.is_loopback(host):
+                console.say("Anyone who can reach this machine can read the site, drafts and unlisted pages too.")
+            console.say(f"Serving {url}/ (theme gallery: {url}{app.OURS}/gallery). Ctrl-C stops.")
+            if open_browser:
+                threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+        server.run(preview, listener, host, on_ready=announce, on_build=_tell, on_problem=console.report)
+
+
+def _tell(before: "Snapshot", after: "Snapshot", seconds: float) -> None:
+    """Say what a rebuild changed. A problem is told once, not on every save."""
+    for problem in after.problems:
+        if problem not in before.problems:
+            console.report(problem)
+    if not after.result:
+        return
+    gone = len(set(before.result.pages) - set(after.result.pages)) if before.result else 0
+    changes = [
+        *([f"rebuilt {counted(after.result.rebuilt, 'page')}"] if after.result.rebuilt else []),
+        *([f"removed {counted(gone, 'page')}"] if gone else []),
+        *(["updated the theme"] if after.styles != before.styles else []),
+        *(["no errors now"] if after.result.ok and not (before.result and before.result.ok) else []),
+    ]
+    if changes:
+        console.say(f"{', '.join(changes).capitalize()} ({seconds:.2f} s).")

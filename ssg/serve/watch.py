@@ -1,0 +1,148 @@
+"""Waits for the files that a preview depends on to change."""
+
+import re
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import watchfiles
+
+from ssg.readers import SOURCE_SUFFIXES
+from ssg.serve.preview import Preview
+
+_STEP_MS = 15
+_SETTLE_SECONDS = 0.2
+"""When files come or go, more may follow: a copy of many, or an editor that moves the old file away first."""
+_LONGEST_SETTLING = 25
+_SCRATCH = re.compile(r"(^|/)(\.|#|4913$|__pycache__/|node_modules/)|(~|\.tmp|\.sw[a-px]|\.bak|\.crdownload|___)$")
+
+
+class Scope(NamedTuple):
+    """What to watch. Only folders can be: a watch on a file is lost when an editor saves by renaming."""
+
+    trees: frozenset[Path]
+    """All that is under these."""
+    names: frozenset[Path]
+    """Just these files and folders, which need not exist."""
+    beside: frozenset[Path]
+    """The logs and settings directly in these."""
+    output: Path
+    identity: tuple[int, ...]
+    """Tells a folder from a new one of the same name."""
+
+    def matters(self, path: Path) -> bool:
+        """Whether a change to `path` can change the site."""
+        if path in self.names:
+            return True
+        if path.parent in self.beside and path.suffix.lower() in (*SOURCE_SUFFIXES, ".toml"):
+            return not _SCRATCH.search(path.name)
+        inside = (tree for tree in self.trees if path.is_relative_to(tree))
+        return any(
+            not _SCRATCH.search(path.relative_to(tree).as_posix() if path != tree else "")
+            and not (path.is_relative_to(self.output) and self.output.is_relative_to(tree) and self.output != tree)
+            for tree in inside
+        )
+
+
+def scope_of(preview: Preview) -> Scope:
+    """The content, the settings file and the themes, a theme that would not load among them."""
+    content = Path(preview.settings.content).resolve()
+    one_log = content.suffix.lower() in SOURCE_SUFFIXES if not content.exists() else content.is_file()
+    # A log's subagents lie beside it, or in a folder of its name.
+    folders = {content.with_suffix("") if one_log else content, preview.own_themes, *preview.theme.folders}
+    folders |= {Path(preview.settings.theme)} if Path(preview.settings.theme).is_dir() else set()
+    faulty = (Path(problem.file) for problem in preview.snapshot.problems)
+    folders |= {file.parent for file in faulty if file.name == "theme.toml"}
+    names = {path.resolve() for path in (*folders, content, preview.config)}
+    trees = sorted(path for path in names if path.is_dir())
+    identity: list[int] = []
+    for folder in (*trees, *sorted({name.parent for name in names})):
+        with suppress(OSError):
+            identity.append(folder.stat().st_ino)
+    beside = frozenset([content.parent] if one_log else [])
+    return Scope(frozenset(trees), frozenset(names), beside, Path(preview.settings.output).resolve(), tuple(identity))
+
+
+class Watcher:
+    """Watches in the background, so that what changes during a build is not missed."""
+
+    def __init__(self) -> None:
+        self._changed, self._stop = threading.Event(), threading.Event()
+        self._threads: list[threading.Thread] = []
+        self._scope: Scope | None = None
+        self._unsettled = False
+        self._turn = threading.Lock()
+        self._closed = False
+
+    def follow(self, scope: Scope) -> bool:
+        """Watch `scope` from now on. True if that is new, as a change just before may then have gone unseen."""
+        with self._turn:
+            if scope == self._scope or self._closed:
+                return False
+            self._end_threads()
+            self._scope, self._stop = scope, threading.Event()
+            parents = {name.parent for name in scope.names if name.parent.is_dir()}
+            for folders, recursive in ((scope.trees, True), (parents, False)):
+                if folders:
+                    ready = threading.Event()
+                    thread = threading.Thread(target=self._watch, args=(scope, folders, recursive, ready), daemon=True)
+                    thread.start()
+                    self._threads.append(thread)
+                    ready.wait()
+            return True
+
+    def wait(self, seconds: float) -> bool:
+        """Return when something has changed and is at rest, or after `seconds`. True if something has."""
+        if not self._changed.wait(seconds):
+            return False
+        self._changed.clear()
+        if self._unsettled:
+            for _ in range(_LONGEST_SETTLING):
+                if not self._changed.wait(_SETTLE_SECONDS):
+                    break
+                self._changed.clear()
+        self._unsettled = False
+        return True
+
+    def wake(self) -> None:
+        """End the wait as a change would."""
+        self._changed.set()
+
+    def close(self) -> None:
+        """Stop watching for good."""
+        with self._turn:
+            self._closed = True
+            self._end_threads()
+
+    def _end_threads(self) -> None:
+        self._stop.set()
+        while self._threads:
+            self._threads.pop().join()
+
+    def _watch(self, scope: Scope, folders: set[Path], recursive: bool, ready: threading.Event) -> None:
+        try:
+            for changes in watchfiles.watch(
+                *folders,
+                watch_filter=lambda _, path: scope.matters(Path(path)),
+                recursive=recursive,
+                step=_STEP_MS,
+                debounce=300,
+                stop_event=self._stop,
+                rust_timeout=50,
+                yield_on_timeout=True,
+                ignore_permission_denied=True,
+            ):
+                ready.set()
+                if changes:
+                    self._unsettled |= any(change != watchfiles.Change.modified for change, _ in changes)
+                    if any(
+                        change == watchfiles.Change.deleted and Path(path) in scope.trees for change, path in changes
+                    ):
+                        self._scope = None  # A new folder may get the old one's number, but not its watch.
+                    self._changed.set()
+        except FileNotFoundError:
+            self._scope = None
+            self._changed.set()
+        finally:
+            ready.set()
