@@ -17,5 +17,5 @@ def group(
     `live` says that an agent is still writing the log. `scope` keeps anchors apart where transcripts share a page.
     """
     rail = lay(transcript, Anchors(scope))
-    context = Context(settings, transcript.cwd, unfinished_turn(rail, transcript.finished), live, last_turn(rail))
+    context = Context(settings, transcript.cwd, unfinished_turn(rail, transcript.finished, live), live, last_turn(rail))
     return [finish(page, context) for page in split(rail, settings.page_kb, settings.output_lines)]

@@ -41,6 +41,11 @@ def answers_first(items: Sequence[Gathered], live: bool) -> tuple[list[TurnItem]
     return folded, shown + _one_source_list(cited) + endings
 
 
+def ends_in_colon(passage: Text) -> bool:
+    """Also inside bold or italics."""
+    return passage.text.rstrip().rstrip("*_").endswith((":", "："))
+
+
 def _answer_places(items: Sequence[Gathered], live: bool) -> set[int]:
     passages = [(place, item) for place, item in enumerate(items) if isinstance(item, Text)]
     certain = {place for place, item in passages if item.final or len(item.text.strip()) > LONG_PASSAGE}
@@ -53,8 +58,7 @@ def _answer_places(items: Sequence[Gathered], live: bool) -> set[int]:
 
 
 def _introduces_step(passage: Text, following: Sequence[Gathered]) -> bool:
-    ends_in_colon = passage.text.rstrip().rstrip("*_").endswith((":", "："))
-    return ends_in_colon and any(isinstance(item, Step) for item in following)
+    return ends_in_colon(passage) and any(isinstance(item, Step) for item in following)
 
 
 def _preview(item: Text | Card) -> str:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from ssg.group.anchors import Anchors
-from ssg.group.answers import all_shown, answers_first
+from ssg.group.answers import all_shown, answers_first, ends_in_colon
 from ssg.group.rail import Laid, Stretch, lay
 from ssg.group.steps import Gathered, Part, gather
 from ssg.group.view import AgentTurn, Answer, Call, Card, Note, RailItem, Step, Thought, TurnStatus, UserTurn
 from ssg.group.wording import digest, relative_path
-from ssg.model import Reasoning, ToolCall
+from ssg.model import Reasoning, Text, ToolCall
 from ssg.settings import Settings
 
 
@@ -27,13 +27,14 @@ class Context:
     """The id of the last agent turn."""
 
 
-def unfinished_turn(rail: list[Laid], finished: bool | None) -> str:
+def unfinished_turn(rail: list[Laid], finished: bool | None, live: bool = False) -> str:
     """The id of the last turn if the log says that it goes on or, not saying, ends in a thought or a call."""
     last = next((item for item in reversed(rail) if not (isinstance(item, UserTurn) and item.pending)), None)
     if finished or not isinstance(last, Stretch) or _ending(last):
         return ""
     ends_in_step = not last.unordered and any(isinstance(part, Reasoning | ToolCall) for _, part in last.parts[-1:])
-    return last.id if finished is False or ends_in_step else ""
+    announces_step = live and any(isinstance(part, Text) and ends_in_colon(part) for _, part in last.parts[-1:])
+    return last.id if finished is False or ends_in_step or announces_step else ""
 
 
 def last_turn(rail: list[Laid]) -> str:

@@ -170,7 +170,7 @@ def test_a_live_turn_is_followed_line_by_line(site, serve, tab):
     assert page.locator("details.thinking:not([open])").count() == page.locator("details.tool[open]").count() == 1
 
     log.result("make one")
-    log.say("That worked, on to the rest.")
+    log.say("That worked, on to the rest.", stop="tool_use")
     page.locator(".answer").get_by_text("That worked").wait_for()
     assert page.locator(".reasoning[open]").count() == 1
     assert page.locator("details.tool[open]").count() == 0
@@ -189,6 +189,9 @@ def test_a_live_turn_is_followed_line_by_line(site, serve, tab):
     place = reading.bounding_box()["y"]
     grow(3)
     assert reading.bounding_box()["y"] == pytest.approx(place, abs=2)
+
+    log.say("With no word from the log, a colon tells that more will come:")
+    page.locator("[data-live] > .answer").get_by_text("a colon tells").wait_for()
 
     log.say("All fixed.", stop="end_turn")
     status.get_by_text("3 steps").wait_for()
