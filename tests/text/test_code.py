@@ -23,7 +23,8 @@ SAMPLES = [
     "#include <stdio.h>\n/* a\n b */\nstatic size_t f(char *s) { return s[0] == 'x' ? 1.5e3 : NULL; } // c\n",
     'defmodule A do\n  @doc ~S"""\n  x\n  """\n  def f(%{a: b}), do: "#{b}" |> g(:ok, nil)\nend\n',
     "for f in *.txt; do echo \"${f%.*} $(date)\" | grep -E 'a|b'; done\ncat <<EOF\nx\nEOF\n",
-    '<?php echo strlen($a); ?>\n<p class="a">&amp;<script>let a = /x/g, b = `${c}`;</script><style>a{color:red}</style>\n',
+    '<?php echo strlen($a); ?>\n<p class="a">&amp;<script>let a = /x/g, b = `${c}`;</script>'
+    "<style>a{color:red}</style>\n",
     "# Title\n\n- **a** `b` [c](d)\n\n```go\nfunc main() {}\n```\n\n```unknown\nx\n```\n",
     "--- a\n+++ b\n@@ -1 +1 @@\n-SELECT a FROM b;\n+key: [1, true]\n[section]\nname = 'unclosed\n",
 ]

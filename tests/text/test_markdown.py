@@ -295,6 +295,7 @@ def test_no_text_becomes_active_or_unbalanced(text, breaks):
         ("MAILTO:dev@example.com", "mailto:dev@example.com"),
         *((url, "") for url in ("javascript:x", "java\nscript:x", "data:,x", "file:///a", "/a", "", "mailto:")),
         *((url, "") for url in ("https:a", "http://a:99999", "http://1.2.3.999", "http://a..b", "http://a\u202eb")),
+        ("https://example.com@example.org/", ""),
         ("http://" + "a." * 200 + "com", ""),
     ],
 )

@@ -86,6 +86,8 @@ def _collapse(text: str) -> str:
 
 def _last_state(line: str) -> str:
     """The last state that shows anything, between the style changes of the others, which outlast their text."""
+    if "\x1b" not in line and "\x9b" not in line:
+        return line[line.rstrip().rfind("\r") + 1 :].partition("\r")[0]
     states = line.split("\r")
     last = next((n for n in reversed(range(len(states))) if ESCAPE_SEQUENCE.sub("", states[n]).strip()), 0)
     return "".join(

@@ -39,8 +39,8 @@ class _Names(dict[str, str]):
 
     def __init__(self, lexer_class: Any, token_type: Any) -> None:
         one_token = {"tokens": {"root": [("(?s).+", token_type)]}}
-        rules = type("OneToken", (RegexLexer,), one_token)()._tokens
-        self._lexer = type(lexer_class.__name__, (lexer_class,), {"_tokens": rules})()
+        probe: Any = type("OneToken", (RegexLexer,), one_token)()
+        self._lexer = type(lexer_class.__name__, (lexer_class,), {"_tokens": probe._tokens})()
 
     def __missing__(self, name: str) -> str:
         if len(self) > 20_000:
@@ -94,7 +94,7 @@ class Driver:
         self._callbacks = callbacks or {}
         self._actions: dict[Any, Any] = {None: ""}
         members = {"get_tokens_unprocessed": self.tokens}
-        self._lexer = _LateMeta(lexer_class.__name__, (lexer_class,), members)()
+        self._lexer: Any = _LateMeta(lexer_class.__name__, (lexer_class,), members)()
         self._states = {
             name: (_State(self, rules, False), _State(self, rules, True)) for name, rules in self._lexer._tokens.items()
         }

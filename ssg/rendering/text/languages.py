@@ -1,7 +1,8 @@
 """The languages that are highlighted, and finding one by its name or a file's.
 
 Pygments has some 600 lexers, and a few have rules that take exponential time, which nothing in Python can interrupt.
-Those listed here have been tried against that. No plugin is loaded, so a page does not depend on what else is installed.
+Those listed here have been tried against that, rule by rule. No plugin is loaded, so a page does not depend on what
+else is installed.
 """
 
 from functools import cache

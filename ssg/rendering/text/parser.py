@@ -24,7 +24,7 @@ from ssg.rendering.text.urls import safe_url
 
 BASE_STEPS = 2_000
 STEPS_PER_CHARACTER = 3
-MAX_STEPS = 300_000
+MAX_STEPS = 100_000
 MAX_DEPTH = 24
 
 Env = dict[str, Any]
@@ -47,6 +47,7 @@ def parse_blocks(text: str, breaks: bool) -> tuple[list[Token], Env]:
 
 
 def parse_inline(text: str, env: Env) -> list[Token]:
+    env["budget"].spend(text.count("*") + text.count("~~") + text.count("__"))  # A run of them is one step.
     parser = _parser()
     return parser.inline.parse(text, parser, env, [])
 

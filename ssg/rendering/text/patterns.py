@@ -10,7 +10,6 @@ from functools import cache, cached_property
 from typing import Any
 
 from pygments import unistring
-from pygments.lexer import Future
 
 _parser: Any = re._parser  # pyright: ignore[reportAttributeAccessIssue]
 _compiler: Any = re._compiler  # pyright: ignore[reportAttributeAccessIssue]
@@ -55,7 +54,7 @@ class Pattern:
 
     @cached_property
     def _tree(self) -> Any:
-        source = self._source.get() if isinstance(self._source, Future) else self._source
+        source = self._source if isinstance(self._source, str) else self._source.get()
         return _parser.parse(repaired(source), self._flags)
 
     @cached_property
@@ -126,8 +125,12 @@ def _set(items: Any, any_case: bool) -> int:
 
 
 _CATEGORIES = {
-    **{"CATEGORY_DIGIT": r"\d", "CATEGORY_SPACE": r"\s", "CATEGORY_WORD": r"\w"},
-    **{"CATEGORY_NOT_DIGIT": r"\D", "CATEGORY_NOT_SPACE": r"\S", "CATEGORY_NOT_WORD": r"\W"},
+    "CATEGORY_DIGIT": r"\d",
+    "CATEGORY_SPACE": r"\s",
+    "CATEGORY_WORD": r"\w",
+    "CATEGORY_NOT_DIGIT": r"\D",
+    "CATEGORY_NOT_SPACE": r"\S",
+    "CATEGORY_NOT_WORD": r"\W",
 }
 
 

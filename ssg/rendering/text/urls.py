@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 MAX_URL = 8_000
 
 _WEB = re.compile(
-    r"(https?://)((?:[\w.~%!$&'()*+,;=:-]*@)?)([^\W_][\w-]*(?:\.[\w-]+)*\.?|\[[0-9a-f:.]+\])(:\d{1,5})?([/?#].*)?",
+    r"(https?://)([^\W_][\w-]*(?:\.[\w-]+)*\.?|\[[0-9a-f:.]+\])(:\d{1,5})?([/?#].*)?",
     re.IGNORECASE,
 )
 _NUMERIC_HOST = re.compile(r"(?:^|\.)\d+\.?$")
@@ -15,9 +15,10 @@ _CLOSERS = {")": "(", "]": "[", "}": "{"}
 
 
 def safe_url(url: str) -> str:
-    """The address, percent-encoded, if it is a sound http, https or mailto one; otherwise "".
+    """The address, percent-encoded, if it is a sound http, https or mailto one. Any other is refused with "".
 
-    An address with a part redacted leads nowhere, so it is refused too. The result still needs escaping for HTML.
+    So is one with a part redacted, which leads nowhere, or with a user name, which can disguise the host. The
+    result still needs escaping for HTML.
     """
     url = url.strip()
     if len(url) > MAX_URL or not url.isprintable() or "[redacted" in unquote(url):
@@ -26,10 +27,10 @@ def safe_url(url: str) -> str:
         return "mailto:" + _encode(url[7:]) if url[7:8] not in ("", "/", "#") else ""
     if not (match := _WEB.fullmatch(url)):
         return ""
-    scheme, user, host, port, rest = match.groups("")
+    scheme, host, port, rest = match.groups("")
     if int(port[1:] or 0) > 65535 or not (host := _ascii_host(host)):
         return ""
-    return scheme.lower() + _encode(user) + host + port + _encode(rest)
+    return scheme.lower() + host + port + _encode(rest)
 
 
 def trim_url(candidate: str) -> str:
