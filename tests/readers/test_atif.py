@@ -68,7 +68,10 @@ def test_terminus_shows_its_task_and_commands_without_its_prompts(run):
     raw = {"analysis": "Empty.", "plan": "List.", "commands": [{"keystrokes": "ls\n", "duration": 1}]}
     transcript = run(
         user(f"{opening}\n\nCurrent terminal state:\n$"),
-        {"message": json.dumps(raw), "observation": {"results": [{"content": "New Terminal Output:\n\na.txt\n"}]}},
+        {
+            "message": json.dumps(raw),
+            "observation": {"results": [{"content": "New Terminal Output:\n\n/app# ls\na.txt\n"}]},
+        },
         {"source": "system", "message": "Performed context summarization."},
         user("Here are the answers the other agent provided. None."),
         {"message": "Analysis: Done.\nPlan: Stop."} | step(["mark_task_complete"], {"content": ""}),

@@ -236,9 +236,9 @@ def test_the_corpus_has_each_prompt_passage_and_call_of_the_kept_branch(corpus):
             each, key = record["mapping"][key]["message"], record["mapping"][key].get("parent")
             if each and each.get("recipient") != "all" and each["author"]["role"] == "assistant":
                 expected[2] += 1
-            elif each and each["content"]["content_type"].endswith(("multimodal_text", "text")):
-                if any(each["content"].get("parts", [])) and each["author"]["role"] in ("user", "assistant"):
-                    expected[each["author"]["role"] == "assistant"] += 1
+            elif each and each["author"]["role"] in ("user", "assistant"):
+                said = each["content"]["content_type"] in ("multimodal_text", "text") and any(each["content"]["parts"])
+                expected[each["author"]["role"] == "assistant"] += said
         transcript = read_one(path, "chatgpt")
         assert [len(prompts(transcript)), len(passages(transcript)), len(calls(transcript))] == expected, path
         assert not re.search(r"\\ue20|†|Be terse", repr(transcript))

@@ -56,7 +56,7 @@ def test_a_cited_sentence_stays_one_passage(kettle):
     answer = parts(kettle, Text)[0]
     assert answer.text == "Tea needs three minutes ([example.com](https://example.com/tea)), so I used that."
     assert answer.final
-    assert [source.url for source in parts(kettle, Source)] == ["https://example.com/tea"]
+    assert [(source.url, source.title) for source in parts(kettle, Source)] == [("https://example.com/tea", "Tea")]
 
 
 def test_an_artifact_shows_its_last_version_of_each_turn(kettle):
@@ -111,6 +111,11 @@ def test_a_result_never_shows_under_a_call_of_another_name(reply):
     assert "PRIVATE" not in repr(transcript)
 
 
+def test_types_and_tool_names_may_be_in_any_case(reply):
+    transcript = reply(use("Recent_Chats") | {"type": "TOOL_USE"}, result("PRIVATE"), use("Artifacts", content="a"))
+    assert ([call.output for call in calls(transcript)], len(parts(transcript, Artifact))) == (["", ""], 1)
+
+
 def test_the_analysis_tool_is_a_run(reply):
     [call] = calls(
         reply(use("repl", code="go()"), result(json.dumps({"status": "error", "logs": ["a"], "error": "b"})))
@@ -135,6 +140,13 @@ def test_without_a_leaf_the_newest_message_is_kept(tmp_path):
         for text, time in (("new", "2026-01-02"), ("old", "2026-01-01"))
     ]
     assert prompts(read_one(save(tmp_path / "a.json", {"chat_messages": messages}), "claude-ai")) == ["new"]
+
+
+@pytest.mark.parametrize("parent", [None, "deleted"])
+def test_a_lost_parent_does_not_cost_the_start_of_the_chat(tmp_path, kettle, parent):
+    [record] = json.loads(EXPORT.read_bytes())
+    record["chat_messages"][1]["parent_message_uuid"] = parent
+    assert read_one(save(tmp_path / "a.json", record), "claude-ai") == kettle
 
 
 def test_unknown_blocks_and_bad_conversations_are_warnings(tmp_path):

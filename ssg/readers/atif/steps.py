@@ -150,7 +150,8 @@ class Trajectory:
     def _result(self, call: Call, result: Record) -> None:
         content = result.get("content")
         parts = self._parts(content) if isinstance(content, list) else [Text(text=split_content(content or "")[0])]
-        text = terminus.screen("\n".join(part.text for part in parts if isinstance(part, Text)))
+        text = "\n".join(part.text for part in parts if isinstance(part, Text))
+        text = terminus.screen(text, first_str(call.args, "keystrokes"))
         failed = result.get("is_error") or dig(result, "extra", "is_error") or text.startswith(terminus.PARSE_ERROR)
         self._chat.calls.answer(call, text, "error" if failed else None)
         call.set(files=[part for part in parts if isinstance(part, File)])

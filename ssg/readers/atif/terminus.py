@@ -18,11 +18,14 @@ def task(prompt: str) -> str:
     return prompt
 
 
-def screen(output: str) -> str:
+def screen(output: str, typed: str) -> str:
+    """What a command printed, without the heading and the echo of the command itself."""
     rest = output.removeprefix("Current terminal state:\n")
     for heading in ("New Terminal Output:\n", "Current Terminal Screen:\n"):
         if rest.startswith(heading):
-            return rest.removeprefix(heading).strip("\n")
+            rest = rest.removeprefix(heading).strip("\n")
+            echo, _, printed = rest.partition("\n")
+            return printed if typed and echo.endswith((f"$ {typed}", f"# {typed}")) else rest
     return output
 
 

@@ -22,7 +22,7 @@ _SHELL = re.compile(r"(?:/bin/)?bash -l?c ")
 
 def family(tool: str) -> str:
     """Of `web.run` it is `web`."""
-    return tool.partition(".")[0]
+    return tool.partition(".")[0].strip().lower()
 
 
 def describe(call: Call) -> None:
@@ -62,7 +62,7 @@ def answer(call: Call, results: list[Message]) -> None:
     call.set(sources=sources)
     if sources and as_str(call.args).startswith(("mclick(", "click(", "quote")):
         call.args = None  # Places in a list that the reader cannot see.
-        call.set(target=sources[0].url if len(sources) == 1 else f"{len(sources)} pages")
+        call.set(target=sources[0].url)
 
 
 def found_pages(message: Message) -> list[Source]:

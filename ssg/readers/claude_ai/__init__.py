@@ -10,6 +10,7 @@ from ssg.readers.claude_ai.replies import Replies, blocks_of
 from ssg.readers.common import Builder, Log, as_str, block_file, dicts, first, first_str, parse_role, parse_time
 from ssg.readers.common.exports import is_export, kept_branch, read_export
 
+_ROOT = "00000000-0000-4000-8000-000000000000"
 _FINISHED = ("end_turn", "stop_sequence", "user_canceled", "refusal")
 
 
@@ -55,14 +56,15 @@ def _prompts(messages: list[dict[str, Any]]) -> int:
 
 
 def _kept(messages: list[dict[str, Any]], leaf: str) -> list[dict[str, Any]]:
-    """The list also holds abandoned branches. A message that names no parent follows the one before it."""
+    """The list also holds abandoned branches. A message whose parent is lost follows the one before it."""
     if not any(message.get("parent_message_uuid") for message in messages):
         return messages
     by_id = {as_str(message.get("uuid")) or f"#{index}": message for index, message in enumerate(messages)}
-    parents = {
-        key: as_str(by_id[key].get("parent_message_uuid", previous))
-        for previous, key in zip(["", *by_id], by_id, strict=False)
-    }
+    roots = (_ROOT, messages[0].get("parent_message_uuid", _ROOT))
+    parents = {}
+    for previous, (key, message) in zip(["", *by_id], by_id.items(), strict=False):
+        parent = message.get("parent_message_uuid", "")
+        parents[key] = "" if parent in roots else as_str(parent) if as_str(parent) in by_id else previous
 
     def age(key: str) -> float:
         time = parse_time(by_id[key].get("created_at"))
@@ -74,7 +76,7 @@ def _kept(messages: list[dict[str, Any]], leaf: str) -> list[dict[str, Any]]:
 def _prompt(message: dict[str, Any]) -> list[UserPart]:
     parts: list[UserPart] = []
     for block in blocks_of(message):
-        if block.get("type") in ("text", "voice_note", None):
+        if block["type"] in ("text", "voice_note"):
             parts.append(Text(text=as_str(block.get("text"))))
         elif file := block_file(block):
             parts.append(file)

@@ -42,7 +42,9 @@ _LANGUAGES = {"react": "jsx", "svg+xml": "xml", "code": "", "plain": ""}
 
 def blocks_of(message: dict[str, Any]) -> list[dict[str, Any]]:
     """`text` is a poorer copy of `content`, for when that is empty."""
-    blocks = content_blocks(message.get("content") or [])
+    blocks = [
+        block | {"type": _word(block, "type") or "text"} for block in content_blocks(message.get("content") or [])
+    ]
     if any(block.get("type") != "text" or block.get("text") for block in blocks):
         return blocks
     return [{"type": "text", "text": as_str(message.get("text"))}]
@@ -54,8 +56,10 @@ class Replies:
     def __init__(self, builder: Builder) -> None:
         self._builder = builder
         self._documents = Documents(builder)
-        self._files: dict[str, str] = {}
+        self._files: dict[str, dict[str, str]] = {}
+        """The text of files that Claude wrote, by name and then by path."""
         self._cited: list[Source] = []
+        self._found: dict[str, Source] = {}
 
     def add(self, message: dict[str, Any]) -> None:
         builder = self._builder
@@ -85,7 +89,7 @@ class Replies:
             builder.mark_final()
         self._documents.show()
         for source in unique(self._cited):
-            builder.add(source)
+            builder.add(source if source.title else self._found.get(source.url, source))
         builder.model(message.get("model"))
         if message.get("stop_reason") == "user_canceled":
             builder.notice("interrupted")
@@ -106,9 +110,10 @@ class Replies:
                 self._builder.text(body.lstrip("\n").removeprefix(" ").rstrip())
 
     def _call(self, use: dict[str, Any], result: dict[str, Any] | None, *, stopped: bool) -> None:
-        name = as_str(use.get("name"))
+        name = _word(use, "name")
         private = _PRIVATE_TOOL.fullmatch(name)
-        call = self._builder.call(name, None if private else use.get("input"), kind="run" if name == "repl" else None)
+        call = self._builder.call(as_str(use.get("name")), None if private else use.get("input"))
+        call.kind = "run" if name == "repl" else None
         call.set(started=parse_time(use.get("start_timestamp")))
         args = as_dict(call.args)
         if result:
@@ -116,17 +121,19 @@ class Replies:
             call.ended = parse_time(result.get("stop_timestamp"))
             if not private:
                 _read_result(call, result.get("content"))
+                self._found |= {source.url: source for source in call.fields["sources"]}
         elif not stopped:
             call.status = "completed"  # Older exports record no results.
         if call.status == "error":
             return
         path = as_str(args.get("path"))
+        files = self._files.setdefault(posixpath.basename(path), {})
         if name in _ARTIFACT_TOOLS:
             self._artifact(call, args)
         elif name == "create_file":
-            self._files[path] = as_str(args.get("file_text"))
-        elif name == "str_replace" and path in self._files:
-            self._files[path] = _replaced(self._files[path], args) or ""
+            files[path] = as_str(args.get("file_text"))
+        elif name == "str_replace" and path in files:
+            files[path] = _replaced(files[path], args) or ""
         elif name == "bash_tool":
             self._forget_files(as_str(args.get("command")))
         elif name == "present_files":
@@ -142,6 +149,7 @@ class Replies:
             self._cited += sources
             self._documents.write(key, text, title=first_str(args, "title"), language=_language(args), call=call)
         elif "old_str" in args:
+            self._documents.lose(key)
             title = self._documents.title(key) or key
             change = change_from_strings(title, as_str(args["old_str"]), as_str(args.get("new_str")))
             call.args = None
@@ -149,8 +157,8 @@ class Replies:
 
     def _forget_files(self, command: str) -> None:
         """A command that names a file may have changed it."""
-        words = set(re.findall(r"[^\s/'\"<>;]+", command))
-        self._files = {path: text for path, text in self._files.items() if posixpath.basename(path) not in words}
+        for word in re.findall(r"[^\s/'\"<>;]+", command):
+            self._files.pop(word, None)
 
     def _present(self, call: Call, paths: list[str]) -> None:
         """Files that are handed to the user are answers."""
@@ -158,7 +166,7 @@ class Replies:
         call.args = None
         call.set(target=", ".join(names))
         for path, name in zip(paths, names, strict=True):
-            if text := self._files.get(path):
+            if text := self._files.get(name, {}).get(path):
                 self._documents.write(path, text, title=name, language=posixpath.splitext(name)[1][1:])
                 self._documents.show(path)
             else:
@@ -195,7 +203,7 @@ def _pair(blocks: list[dict[str, Any]]) -> dict[int, dict[str, Any] | None]:
         elif block.get("type") == "tool_result":
             use = by_id.get(as_str(block.get("tool_use_id")), next(reversed(waiting), index))
             # The names must agree, lest a private tool's result show under another.
-            if use in waiting and block.get("name") in (None, "", blocks[use].get("name")):
+            if use in waiting and _word(block, "name") in ("", _word(blocks[use], "name")):
                 del waiting[use]
                 results[use] = block
             else:
@@ -220,8 +228,12 @@ def _read_result(call: Call, content: Any) -> None:
         call.set(output="\n".join(filter(None, lines)), status="error" if ran.get("status") == "error" else None)
 
 
+def _word(block: dict[str, Any], key: str) -> str:
+    return as_str(block.get(key)).strip().lower()
+
+
 def _artifact_id(block: dict[str, Any]) -> str:
-    return first_str(block.get("input"), "id") if block.get("name") in _ARTIFACT_TOOLS else "#"
+    return first_str(block.get("input"), "id") if _word(block, "name") in _ARTIFACT_TOOLS else "#"
 
 
 def _replaced(text: str | None, args: dict[str, Any]) -> str | None:

@@ -51,7 +51,7 @@ def _role(item: Record) -> str:
 
 
 def _type(block: Record) -> str:
-    return as_str(block.get("type")).lower().replace("-", "_") or ("text" if "text" in block else "")
+    return as_str(block.get("type")).strip().lower().replace("-", "_") or ("text" if "text" in block else "")
 
 
 def is_message(item: Any) -> bool:
