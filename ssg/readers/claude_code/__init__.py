@@ -42,10 +42,15 @@ def _is_side_file(log: Log) -> bool:
 def read(log: Log) -> Iterator[Transcript]:
     if _is_side_file(log) or is_housekeeping(log) or belongs_to_parent(log):
         log.side_file = True
-        return
+    else:
+        yield _transcript(log)
+
+
+def _transcript(log: Log) -> Transcript:
+    """Apart from `read`, so that the lines are freed before the page is made."""
     session = load_session(log)
     conversation = Conversation(Builder(log), Subagents(log, session))
     conversation.add_all(session.entries)
-    yield conversation.finish(
+    return conversation.finish(
         id=session.id, title=session.title, agent="Claude Code", cwd=session.cwd, rewound=session.rewound
     )

@@ -18,8 +18,17 @@ BOOKKEEPING = frozenset(
     attribution-snapshot content-replacement rate_limit_event stream_event tool_progress tool_use_summary auth_status
     control_request control_response keep_alive""".split()  # noqa: SIM905
 )
-_COPIES = ("originalFile", "originalFileContents", "stdout", "stderr", "oldString", "newString", "content")
-"""Parts of a structured result that repeat other text. They are dropped at once, to halve the memory of a long log."""
+# A session is in memory whole, so only what is used is kept. A result's other fields hold whole files.
+_RECORD_KEYS = (
+    *("uuid", "parentUuid", "logicalParentUuid", "sourceToolAssistantUUID", "parent_tool_use_id", "timestamp", "cwd"),
+    *("sessionId", "session_id", "agentId", "isSidechain", "isMeta", "isSynthetic", "isCompactSummary", "origin"),
+    *("isApiErrorMessage", "error"),
+)
+_DETAIL_KEYS = (
+    *("type", "file", "filePath", "structuredPatch", "interrupted", "status", "agentId", "task", "plan"),
+    *("questions", "answers"),
+)
+_USAGE_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
 @dataclass(slots=True)
@@ -38,7 +47,7 @@ class Entry:
     @property
     def details(self) -> dict[str, Any]:
         """The structured form of a tool's result."""
-        return as_dict(first(self.record, "toolUseResult", "tool_use_result"))
+        return as_dict(self.record.get("toolUseResult"))
 
     def blocks(self, kind: str) -> list[dict[str, Any]]:
         return [block for block in content_blocks(self.content) if block.get("type") == kind]
@@ -109,14 +118,21 @@ def session_id(record: dict[str, Any]) -> str:
     return first_str(record, "sessionId", "session_id")
 
 
+def _only(value: Any, keys: tuple[str, ...]) -> dict[str, Any]:
+    fields = as_dict(value)
+    return {key: fields[key] for key in keys if key in fields}
+
+
 def _entry(line: int, kind: str, record: dict[str, Any]) -> Entry | None:
     if kind in ("user", "assistant"):
         message = record.get("message")
-        entry = Entry(line, kind, record, message.get("content") if isinstance(message, dict) else message)
-        if details := entry.details:
-            for key in _COPIES:
-                details.pop(key, None)
-        return entry
+        kept = _only(record, _RECORD_KEYS)
+        if details := _only(first(record, "toolUseResult", "tool_use_result"), _DETAIL_KEYS):
+            kept["toolUseResult"] = details
+        if kind == "assistant":
+            usage = _only(dig(message, "usage"), _USAGE_KEYS)
+            kept["message"] = _only(message, ("id", "model", "stop_reason")) | {"usage": usage}
+        return Entry(line, kind, kept, message.get("content") if isinstance(message, dict) else message)
     if kind == "attachment" and dig(record, "attachment", "type") == "queued_command":
         return Entry(line, "queued", record, record["attachment"].get("prompt"))
     return Entry(line, kind, record, record.get("content")) if kind in ("system", "result") else None

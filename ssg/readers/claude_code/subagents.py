@@ -159,7 +159,9 @@ def belongs_to_parent(log: Log) -> bool:
     if not _is_subagent(log):
         return False
     if log.folder_name == "subagents":
-        return _parent(log, "../..") is not None
+        parent = _parent(log, "../..")
+        folders = (parent.stem, _session_of(log)) if parent else ()
+        return any(log.exists(f"../../{folder}/subagents/{log.filename}") for folder in folders)
     if log.folder_name.startswith("wf_") and _parent(log, "../../../.."):
         return True
     parent = _parent(log, ".")

@@ -41,8 +41,10 @@ class Log:
         self.in_archive = isinstance(place, Archive)
         self.side_file = False
         """Set by a reader that finds this file to be part of another's conversation, or to hold none by design."""
+        self.where = ""
+        """Set by a reader to place its warnings where a line cannot, as in `message 3`."""
         self._place, self._member, self._report = place, name, report
-        self._said: set[tuple[str, int | None]] = set()
+        self._said: dict[str, int] = {}
         self._unread: Iterator[tuple[int, Any]] | None = None
 
     # Records
@@ -124,12 +126,12 @@ class Log:
 
     def warn(self, message: str, line: int | None = None) -> None:
         """The message must not quote the transcript, which is not yet redacted."""
-        self._report.warn(message, self.name, line)
+        self._report.warn(message, self.name, line, self.where)
 
     def _warn_once(self, message: str, line: int | None) -> None:
         """For what a second pass over the file would find again."""
-        if (message, line) not in self._said:
-            self._said.add((message, line))
+        if (line or 0) > self._said.get(message, -1):
+            self._said[message] = line or 0
             self.warn(message, line)
 
     def unknown(self, what: str, type_name: Any, line: int | None = None) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 from ssg.errors import Problem
 from ssg.readers.common.files import Input, Inputs
@@ -16,28 +17,28 @@ class Report:
     def __init__(self, file: str) -> None:
         self.file = file
         self.looked_at: dict[Input, None] = {}
-        self._lines: dict[tuple[str, str], int | None] = {}
+        self._firsts: dict[tuple[str, str], Problem] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
         self._dropped = 0
 
-    def warn(self, message: str, file: str, line: int | None = None) -> None:
+    def warn(self, message: str, file: str, line: int | None = None, where: str = "") -> None:
         """A warning that repeats is given once, at its first line, with a count."""
         key = (file, message)
-        if key in self._lines or len(self._lines) < MAX_WARNINGS:
-            self._lines.setdefault(key, line)
+        if key in self._firsts or len(self._firsts) < MAX_WARNINGS:
+            self._firsts.setdefault(key, Problem(f"{where}: {message}" if where else message, file, line))
             self._counts[key] += 1
         else:
             self._dropped += 1
 
     def clear(self) -> None:
-        self._lines.clear()
+        self._firsts.clear()
         self._counts.clear()
         self._dropped = 0
 
     def problems(self) -> list[Problem]:
         problems = [
-            Problem(message if count == 1 else f"{message} ({count} times)", file, self._lines[file, message])
-            for (file, message), count in self._counts.items()
+            first if self._counts[key] == 1 else replace(first, message=f"{first.message} ({self._counts[key]} times)")
+            for key, first in self._firsts.items()
         ]
         if self._dropped:
             problems.append(Problem(f"{self._dropped} more warnings are not shown.", self.file))

@@ -17,6 +17,7 @@ _WHOLE = 1 << 23
 _PIECEWISE_DEPTH = 3
 
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
+_RECORD_START = re.compile(r"\n[{\[]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -128,14 +129,14 @@ class Scanner:
 
     def _pass_damage(self, line: int) -> None:
         """Move to the next line that opens a record."""
-        while (index := self._text.find("\n{", self._position)) < 0:
+        while not (found := _RECORD_START.search(self._text, self._position)):
             self._advance(max(self._position, len(self._text) - 1))
             if not self._extend():
                 self._advance(len(self._text))
                 if self._count:  # Otherwise nothing could be read, which is an error.
                     self._skip("skipped the last record, which is cut short or is not JSON.", line)
                 return
-        self._advance(index + 1)
+        self._advance(found.start() + 1)
         self._skip("skipped a record that is not valid JSON.", line)
 
     def _extend(self) -> bool:

@@ -7,6 +7,7 @@ import re
 import warnings
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
+from unicodedata import normalize
 
 Role = Literal["user", "assistant", "system", "tool", ""]
 
@@ -30,7 +31,7 @@ def as_str(value: Any) -> str:
     """A string as it is. A number counts too, since ids are written both ways."""
     if isinstance(value, str):
         return value
-    return str(value) if type(value) in (int, float) else ""
+    return str(value).removesuffix(".0") if type(value) in (int, float) else ""
 
 
 def as_float(value: Any) -> float | None:
@@ -99,7 +100,7 @@ def to_text(value: Any) -> str:
 
 
 def parse_role(value: Any) -> Role:
-    return _ROLES.get(re.sub(r"[\s_-]", "", as_str(value).lower()), "")
+    return _ROLES.get(re.sub(r"[\W_]", "", normalize("NFKC", as_str(value)[:40]).lower()), "")
 
 
 def parse_time(value: Any) -> datetime | None:

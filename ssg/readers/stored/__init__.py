@@ -37,7 +37,7 @@ def read(log: Log) -> Iterator[Transcript]:
     for line, record in log.records():
         _check_version(record, log, line)
         if "ssg" in record or message_list(record) is not None:
-            yield transcript_from(record, Builder(log))
+            yield transcript_from(record, Builder(log), line if line > 1 else None)
         else:
             loose.append(record)
     if loose:

@@ -39,15 +39,19 @@ def message_role(message: dict[str, Any]) -> str:
     return "notice" if name.lower() == "notice" else parse_role(name)
 
 
-def transcript_from(document: dict[str, Any], builder: Builder) -> Transcript:
-    for message in as_list(message_list(document)):
+def transcript_from(document: dict[str, Any], builder: Builder, line: int | None = None) -> Transcript:
+    for number, message in enumerate(as_list(message_list(document)), 1):
+        if not builder.depth:
+            builder.log.where = f"message {number}"
         if not isinstance(message, dict):
-            builder.log.warn("skipped a message that is not a JSON object.")
+            builder.log.warn("skipped a message that is not a JSON object.", line)
             continue
-        builder.at(None, message.get("id"), first(message, "time", "created_at", "timestamp"))
+        builder.at(line, message.get("id"), first(message, "time", "created_at", "timestamp"))
         builder.time = read_fields(Notice, {"time": message.get("time")}, builder).get("time") or builder.time
-        with builder.log.guard(None):
+        with builder.log.guard(line):
             add_message(message, builder)
+    if not builder.depth:
+        builder.log.where = ""
     document = document | {"id": as_str(document.get("id"))}
     return replace(
         builder.finish(), **{"started": None} | read_fields(Transcript, document, builder, skip=["messages"])

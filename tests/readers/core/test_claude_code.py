@@ -152,6 +152,14 @@ def test_commands_under_one_parent_and_missing_parents_are_no_rewind(session):
     assert outline(transcript) == ["user: First", "[command] | /clear", "[shell] | ls | a.py\ndenied", "user: Second"]
 
 
+def test_commands_in_system_lines_are_notices_too(session):
+    texts = ("/usage", "<local-command-stdout>3 left</local-command-stdout>", "<command-name>/exit</command-name>")
+    lines = [{"type": "system", "subtype": "local_command", "content": text} for text in texts]
+    transcript = session(*lines, agent("Bye"), {"type": "system", "subtype": "turn_duration"})
+    assert outline(transcript) == ["[command] | /usage | 3 left", "[command] | /exit", "text: Bye"]
+    assert transcript.finished and parts(transcript)[0].final
+
+
 def test_harness_text_never_shows(session):
     summary = "This session is being continued from before.\nSummary here.\nPlease continue the conversation now."
     transcript = session(
@@ -308,11 +316,12 @@ def test_a_subagent_that_no_call_claims_is_adopted_at_its_time(session, tmp_path
     assert pages(meta, tmp_path) == []
 
 
+@pytest.mark.parametrize("folder", [".", "renamed/subagents"])
 @pytest.mark.parametrize("with_parent", [True, False])
-def test_a_subagent_that_no_session_shows_gets_a_page(tmp_path, with_parent):
+def test_a_subagent_that_no_session_shows_gets_a_page(tmp_path, with_parent, folder):
     if with_parent:
         write(tmp_path / "s.jsonl", *chain(user("Hi")))
-    (transcript,) = pages(write(tmp_path / "agent-x.jsonl", *child("Look", "Found")), tmp_path)
+    (transcript,) = pages(write(tmp_path / folder / "agent-x.jsonl", *child("Look", "Found")), tmp_path)
     assert [part.text for part in parts(transcript, Text)] == ["Look", "Found"]
 
 

@@ -57,7 +57,7 @@ def test_an_ambiguous_date_is_a_warning_not_a_guess(builder, report):
 
 
 def test_roles_are_read_in_any_spelling():
-    names = ["Human", " USER", "AI", "gpt", "developer", "tool_result", "narrator", None]
+    names = ["Human", " ＵSER:", "AI", "gpt", "developer", "tool_result", "narrator", None]
     expected = ["user", "user", "assistant", "assistant", "system", "tool", "", ""]
     assert [common.parse_role(name) for name in names] == expected
 

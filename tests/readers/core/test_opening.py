@@ -74,11 +74,12 @@ def test_a_huge_document_is_read_piece_by_piece(file, monkeypatch):
         (f"{LINES[0]}\n{LINES[0][:30]}\n{LINES[1]}", 2),
         (f'{LINES[0]}\n{{"a":\n{LINES[1]}', 2),
         (f"[info] Exporting\n{CLEAN}", 1),
+        (f"// Saved today\n{json.dumps(RECORDS, indent=1)}", 1),
         (f"2 sessions found\n{CLEAN}", 1),
         (f'{CLEAN}{{"a": {"9" * 5000}}}', 3),
         (f"{CLEAN}true", 3),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_damaged_line_costs_only_itself(file, text, line):
     path = file(text)

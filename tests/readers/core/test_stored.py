@@ -183,7 +183,7 @@ def test_malformed_segments_are_skipped_with_a_warning(tmp_path):
     transcript, warnings = load(write(tmp_path / "t.json", turns))
     assert outline(transcript) == ["read: completed", "[interrupted]", "[error] | Busy"]
     assert calls(transcript)[0].target == "a"
-    assert warnings == [f"{tmp_path / 't.json'}: skipped a malformed segment. (3 times)"]
+    assert warnings == [f"{tmp_path / 't.json'}: message 1: skipped a malformed segment. (3 times)"]
 
 
 def test_coder_pages_are_merged_oldest_first():
