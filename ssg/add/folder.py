@@ -14,13 +14,15 @@ import msgspec
 
 from ssg.add.record import Outline, Record, is_untouched, read_record, with_record
 from ssg.errors import OutputError
-from ssg.model import Omission, Transcript
+from ssg.model import Transcript
 from ssg.readers.stored import dumps
 from ssg.redact import Finding, omit, redact
 from ssg.settings import PageSettings, Settings, for_page, load_page_settings, page_settings_file, read_toml
 from ssg.site.output import write_file
 from ssg.site.page import title_of
 from ssg.site.urls import conversation_name, fold
+
+Outcome = Literal["added", "updated", "unchanged"]
 
 _TOKEN_BYTES = 16
 # The settings beside a log that `add` itself applies. The others go beside the copy.
@@ -32,7 +34,7 @@ class Added:
     """What became of one transcript."""
 
     file: Path
-    outcome: Literal["added", "updated", "unchanged"]
+    outcome: Outcome
     findings: tuple[Finding, ...]
     still_omitted: tuple[str, ...]
     """What is left out only because an earlier `add` left it out."""
@@ -46,10 +48,12 @@ class ContentFolder:
         self._root = Path(settings.content)
         self._copies: defaultdict[str, dict[Path, Record]] = defaultdict(dict)
         self._stems: set[str] = set()
+        self._numbers: defaultdict[str, count[int]] = defaultdict(lambda: count(1))
         self._claimed: dict[Path, Path] = {}
         for file in _files(self._root):
             self._stems.add(fold(file.name.partition(".")[0]))
-            if file.suffix.lower() == ".json" and (record := read_record(file)):
+            is_ours = file.suffix.lower() == ".json" and file.is_file() and not file.is_symlink()
+            if is_ours and (record := read_record(file)):
                 self._copies[record.conversation][file] = record
 
     def add(self, transcript: Transcript, source: Path, own: PageSettings) -> Added:
@@ -65,32 +69,40 @@ class ContentFolder:
             settings = for_page(settings, PageSettings(omit=earlier.omit, omit_turns=earlier.omit_turns))
 
         (transcript, page), findings = redact((transcript, _page_table(own)), settings.redact)
+        # Without these the build would remove from the copy what it leaves in the original.
+        if lenient := {key: value for key in ("allow", "off") if (value := getattr(own.redact, key))}:
+            page = page | {"redact": lenient}
         transcript = omit(transcript, settings.omit, settings.omit_turns)
         if transcript.omitted and any(finding.kind == "image" for finding in findings):
             left = redact(transcript, settings.redact)[1]
             findings = (*(finding for finding in findings if finding.kind != "image"), *left)
-        kinds: tuple[Omission, ...] = settings.omit
-        record = msgspec.structs.replace(outline.record(), omit=kinds, omit_turns=",".join(_items(settings.omit_turns)))
+        turns = ",".join(_items(settings.omit_turns))
+        record = msgspec.structs.replace(outline.record(), omit=settings.omit, omit_turns=turns)
         data = with_record(dumps(transcript), record)
 
-        target = file or self._new_file(transcript, page.get("title", ""))
-        outcome = "updated" if file else "added"
-        if file and file.read_bytes().replace(b"\r\n", b"\n") == data:
-            outcome = "unchanged"
-        if self._unlisted and not re.search(rf"-[0-9a-f]{{{2 * _TOKEN_BYTES}}}$", target.stem):
-            target = target.with_stem(f"{target.stem}-{secrets.token_hex(_TOKEN_BYTES)}")
-            outcome = "updated" if file else "added"
-        # The settings go first: a copy without them would be listed, or built although it is a draft.
-        self._write_page_settings(target, file, page)
-        if outcome != "unchanged":
-            write_file(target, data)
-        if file and file != target:
-            file.unlink()
-            page_settings_file(file).unlink(missing_ok=True)
-            del self._copies[record.conversation][file]
+        try:
+            target, outcome = self._store(data, file or self._new_file(transcript, page.get("title", "")), file, page)
+        except (OSError, OutputError) as error:
+            cause = getattr(error.__cause__ or error, "strerror", None) or error
+            message = f"cannot be written: {cause}. Put that right, or choose another folder with --to."
+            raise OutputError(message, file or self._root) from error
+        self._copies[record.conversation].pop(file or target, None)
         self._copies[record.conversation][target] = read_record(target) or record
         self._claimed[target] = source
         return Added(target, outcome, findings, tuple(still))
+
+    def _store(self, data: bytes, target: Path, earlier: Path | None, page: dict[str, Any]) -> tuple[Path, Outcome]:
+        if self._unlisted and not re.search(rf"-[0-9a-f]{{{2 * _TOKEN_BYTES}}}$", target.stem):
+            target = target.with_stem(f"{target.stem}-{secrets.token_hex(_TOKEN_BYTES)}")
+        # The settings go first: a copy without them would be listed, or built although it is a draft.
+        self._write_page_settings(target, earlier, page)
+        if target == earlier and target.read_bytes().replace(b"\r\n", b"\n") == data:
+            return target, "unchanged"
+        write_file(target, data)
+        if earlier and earlier != target:
+            earlier.unlink()
+            page_settings_file(earlier).unlink(missing_ok=True)
+        return target, "updated" if earlier else "added"
 
     def _earlier_copy(self, outline: Outline, source: Path, *, has_id: bool) -> tuple[Path | None, Record | None]:
         """The copy that this log may replace. Two conversations of one file never share a copy."""
@@ -116,7 +128,7 @@ class ContentFolder:
         name = conversation_name(words, "")
         if started := transcript.started or next(filter(None, (message.time for message in transcript.messages)), None):
             name = f"{started.date().isoformat()}-{name}"
-        names = (f"{name}-{number}" if number > 1 else name for number in count(1))
+        names = (f"{name}-{number}" if number > 1 else name for number in self._numbers[name])
         name = next(name for name in names if fold(name) not in self._stems and name != "ssg")
         self._stems.add(fold(name))
         return self._root / f"{name}.json"
@@ -150,6 +162,4 @@ def _items(turns: str) -> list[str]:
 def _files(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
-        for name in sorted(names):
-            file = Path(folder, name)
-            yield file if file.is_file() and not file.is_symlink() else file.with_suffix(".link")
+        yield from (Path(folder, name) for name in sorted(names))

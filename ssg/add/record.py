@@ -36,6 +36,7 @@ class Outline:
 
     def __init__(self, transcript: Transcript, public_id: str) -> None:
         self._passages = list(_passages(transcript)) or [""]
+        self._digests: dict[tuple[int, int], str] = {}
         self.conversation = _digest([public_id, _mark(self._passages[0])])
 
     def record(self) -> Record:
@@ -50,7 +51,10 @@ class Outline:
         return in_reach and self._up_to(record.passages, record.last_length) == record.outline
 
     def _up_to(self, count: int, length: int) -> str:
-        return _digest(list(map(_mark, [*self._passages[: count - 1], self._passages[count - 1][:length]])))
+        if (count, length) not in self._digests:
+            passages = [*self._passages[: count - 1], self._passages[count - 1][:length]]
+            self._digests[count, length] = _digest(list(map(_mark, passages)))
+        return self._digests[count, length]
 
 
 def with_record(stored: bytes, record: Record) -> bytes:

@@ -24,14 +24,14 @@ def redact(value: _T, settings: RedactSettings) -> tuple[_T, tuple[Finding, ...]
     findings: list[Finding] = []
     for attempt in range(_MOST_PASSES):
         leaves = Leaves(value)
-        edits = edits_for(list(leaves.strings), settings, leaves.entries, leaves.neighbours)
+        edits = edits_for(leaves.strings, settings, leaves.entries, leaves.neighbours)
         if edits or leaves.has_images:
             rewriter = Rewriter(edits, leaves.strings, images=attempt == 0)
             value = rewriter.rewrite(value)
             findings += rewriter.findings
         # A placeholder ends a word, which can uncover a secret that was glued to the one removed.
         changed = {edit.text: None for edit in edits.values() if any(kind != "home" for kind, _ in edit.removed)}
-        if not changed or not edits_for(list(changed), settings):
+        if not changed or not edits_for(changed, settings):
             break
     return value, tuple(findings)
 

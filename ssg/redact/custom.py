@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ssg.errors import SourceError
-from ssg.redact.readings import Readings
+from ssg.redact.readings import Hit, Readings
 from ssg.settings import RedactSettings
 
 # The processor time that one pattern may take.
@@ -15,7 +15,7 @@ SECONDS = 5.0
 SECONDS_PER_MB = 1.0
 
 
-def custom_matches(readings: Readings, settings: RedactSettings) -> Iterator[tuple[int, int, str]]:
+def custom_matches(readings: Readings, settings: RedactSettings) -> Iterator[Hit]:
     """The start, end and kind of each match. Strings match in any letter case, and across a wrapped line."""
     literals = [r"(?i)" + r"\s+".join(map(re.escape, text.split())) for text in settings.strings]
     if not literals and not settings.patterns:

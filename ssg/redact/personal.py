@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-Hit = tuple[int, int, str]
+from ssg.redact.readings import Hit
 
 _DOMAIN = re.compile(
-    rb"@(?<=[\w+\x80-\xbf-]@)((?:[a-z0-9][a-z0-9-]{0,62}+\.(?=[a-z0-9])){1,8}+([a-z]{2,24}+))(?![\w(]|-\w)"
+    rb"@(?<=[\w+\x80-\xbf-]@)((?:[a-z0-9][a-z0-9-]{0,62}+\.(?=[a-z0-9])){1,8}+[a-z]{2,24}+)(?![\w(]|-\w)"
 )
 # Read backwards from the @. Accented Latin letters are two bytes.
 _MAILBOX = re.compile(rb"(?:[\w.+-]|[\x80-\xbf][\xc3-\xc5]|'(?=[a-z]\b))++")
@@ -18,7 +18,7 @@ _ENDINGS = frozenset(
     b"tokyo io inc ltd llc corp internal lan local example test invalid codes science foundation games fun "
     b"engineer expert family house land link ninja rocks today work google amazon apple microsoft".split()
 )
-_FILE_ENDINGS = frozenset(b"js ts py md rb cs go sh gz db so kt hs ex el".split())
+_FILE_ENDINGS = b"js|ts|py|md|rb|cs|go|gz|db|kt|hs|ex|el|jsonl?|ndjson|traj|zst|zip|toml|ya?ml|txt|csv|html|pdf|pem|pub"
 _NOBODY = re.compile(rb"git|hg|(?:no|do-?not)[_-]?reply")
 _ANYBODY = re.compile(
     rb"(?:user|you|your|test|name|email|foo|bar|someone|example|me|admin|username)(?:[._-]?(?:name|email|\d))?"
@@ -46,8 +46,9 @@ _OWNER = re.compile(rb"r(?<=[-dl]r)[-w][-xs][-r][-w][-xs][-r][-w][-xt][@+.]? {1,
 def emails(data: bytes, lower: bytes) -> Iterator[Hit]:
     """The start, end and kind of each address. `lower` is `data` in lower case."""
     for domain in _DOMAIN.finditer(lower):
-        at, ending = domain.start(), domain[2]
-        if ending in _FILE_ENDINGS or (len(ending) > 2 and ending not in _ENDINGS):
+        at, host = domain.start(), re.sub(rb"(?:\.(?:%b))+$" % _FILE_ENDINGS, b"", domain[1])
+        ending = host.rpartition(b".")[2]
+        if ending == host or not ending.isalpha() or (len(ending) != 2 and ending not in _ENDINGS):
             continue
         backwards = _MAILBOX.match(lower[max(0, at - 100) : at][::-1])
         mailbox = backwards[0][::-1] if backwards else b""
@@ -58,14 +59,13 @@ def emails(data: bytes, lower: bytes) -> Iterator[Hit]:
             mailbox = mailbox[colour.end() :]
         mailbox = mailbox.lstrip(b".+-_")
         is_login = re.search(rb"://[^\s/\"',]*$", before)
-        is_stand_in = _NOBODY.fullmatch(mailbox) or (_ANYBODY.fullmatch(mailbox) and _ANYWHERE.fullmatch(domain[1]))
-        if mailbox and not is_login and not is_stand_in and domain[1] != b"openssh.com":
-            yield at - len(mailbox), domain.end(), "email"
+        is_stand_in = _NOBODY.fullmatch(mailbox) or (_ANYBODY.fullmatch(mailbox) and _ANYWHERE.fullmatch(host))
+        if mailbox and not is_login and not is_stand_in and host != b"openssh.com":
+            yield at - len(mailbox), at + 1 + len(host), "email"
 
 
-def home_names(data: bytes, lower: bytes) -> Iterator[Hit]:
-    """The user's name in each home path, and as the owner in a listing of files."""
-    names: set[bytes] = set()
+def home_names(data: bytes, lower: bytes, names: set[bytes]) -> Iterator[Hit]:
+    """The user's name in each home path, and as the owner in a listing of files. `names` gathers them."""
     unsure: list[re.Match[bytes]] = []
     for pattern in _HOMES:
         for match in pattern.finditer(lower):

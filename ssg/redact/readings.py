@@ -15,6 +15,8 @@ from operator import itemgetter
 SEPARATOR = b"\n^^^^^^\n"
 
 Span = tuple[int, int]
+# The start, end and kind of something to remove.
+Hit = tuple[int, int, str]
 # Bytes of a reading, and the span that they were made from.
 _Piece = tuple[bytes, int, int]
 
@@ -35,7 +37,8 @@ _HIDDEN = re.compile(
 )
 _ESCAPED = re.compile(
     rb"""[\\%&*`~] (?:
-        (?<=\\) (?: (?:u001[bB]|x1[bB]|033|e)\[[0-9;]*+m | u[dD][89abAB]\w\w\\u[dD]\w{3} | u[0-9a-fA-F]{4} | [nrt!-/:-@\[-`{-~] )
+        (?<=\\) (?: (?:u001[bB]|x1[bB]|033|e)\[[0-9;]*+m | u[dD][89abAB]\w\w\\u[dD]\w{3} | u[0-9a-fA-F]{4}
+                  | [nrt!-/:-@\[-`{-~] )
       | (?<=%) [0-9a-fA-F]{2}
       | (?<=&) (?: \#[0-9]{1,7} | \#[xX][0-9a-fA-F]{1,6} | [A-Za-z]{2,20} );
       | (?<=[\w-][*`~]) [*`~]{0,2} (?=[\w-])

@@ -1,26 +1,25 @@
 """From strings to their edits: run the rules, follow each value to its other copies, and put placeholders in."""
 
-import json
 import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
-from urllib.parse import quote_plus, unquote_to_bytes
 
 from ssg.redact import scanner
-from ssg.redact.credentials import Hit, credentials
+from ssg.redact.assignments import assignments
+from ssg.redact.copies import Copies, occurrences
+from ssg.redact.credentials import credentials
 from ssg.redact.custom import custom_matches
 from ssg.redact.personal import emails, home_names
-from ssg.redact.readings import Readings, Span, encode
+from ssg.redact.readings import Hit, Readings, Span, encode
 from ssg.redact.values import is_path, is_random, is_stand_in
 from ssg.settings import RedactSettings
 
 _PLACEHOLDER = re.compile(rb"\[redacted:[a-z0-9.-]{1,60}\]")
-_PREFIX = 6
-# Up to this many values, a search for each is quicker than one search for all.
-_FEW_VALUES = 24
+_BATCH_SIZE = 4_000_000
 
 
 class Edit(NamedTuple):
@@ -31,41 +30,88 @@ class Edit(NamedTuple):
 
 
 def edits_for(
-    strings: Sequence[str],
+    strings: Iterable[str],
     settings: RedactSettings,
     entries: Iterable[tuple[str, str]] = (),
     neighbours: Iterable[Sequence[str]] = (),
 ) -> dict[str, Edit]:
-    """The edit of each of `strings`, which are distinct, that needs one."""
-    readings = Readings(strings, entries, neighbours)
-    allowed = _Spans(
-        span for text in filter(None, settings.allow) for span in _occurrences(readings.data, encode(text))
-    )
-    hits = _sound(readings, [hit for hit in _hits(readings, settings) if not allowed.covers(hit[0], hit[1])])
+    """The edit of each of `strings` that needs one. `entries` and `neighbours` are those of `walk.Leaves`."""
+    keys: defaultdict[str, list[str]] = defaultdict(list)
+    for key, value in entries:
+        keys[value].append(key)
+    batches = list(_batches(strings, list(neighbours)))
+    found: defaultdict[str, list[Hit]] = defaultdict(list)
     values: dict[bytes, str] = {}
-    for start, end, kind in hits:
-        if kind not in ("email", "home", "custom"):  # Those rules need no context, so they have found every copy.
-            values.setdefault(readings.data[start:end], kind)
-    hits += (hit for hit in _copies(readings.data, values) if not allowed.covers(hit[0], hit[1]))
+    names: set[bytes] = set()
 
-    kept = _Spans(match.span() for match in _PLACEHOLDER.finditer(readings.data))
-    by_string: defaultdict[int, list[tuple[int, int, int, str]]] = defaultdict(list)
-    for rank, (start, end, kind) in enumerate(hits):
-        for low, high in readings.sources(start, end):
-            if not kept.covers(low, high) and not allowed.covers(low, high) and readings.data[low:high] != b"USER":
-                by_string[readings.number(low)].append((*kept.widened(low, high), rank, kind))
-    return {strings[number]: _edit(readings.data, readings.span(number), found) for number, found in by_string.items()}
+    @lru_cache(maxsize=1)
+    def opened(number: int) -> _Batch:
+        return _Batch(batches[number], keys, settings)
+
+    for batch in map(opened, range(len(batches))):
+        hits = _sound(batch.readings, batch.unless_allowed(_hits(batch.readings, settings, names)))
+        for start, end, kind in hits:
+            if kind not in ("email", "home", "custom"):  # Those rules need no context, so they find every copy.
+                values.setdefault(batch.readings.data[start:end], kind)
+        batch.trace(hits, found)
+    if values:
+        copies = Copies(values)
+        for batch in map(opened, range(len(batches))):
+            batch.trace(batch.unless_allowed(copies.find(batch.readings.data)), found)
+    return {text: _edit(encode(text), hits) for text, hits in found.items()}
 
 
-def _hits(readings: Readings, settings: RedactSettings) -> Iterator[Hit]:
+def _batches(strings: Iterable[str], runs: list[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
+    """Runs of neighbours and lone strings, a few megabytes at a time, since a search makes several copies."""
+    in_runs = {text for run in runs for text in run}
+    batch: list[Sequence[str]] = []
+    size = 0
+    for run in chain(((text,) for text in strings if text not in in_runs), runs):
+        batch.append(run)
+        size += sum(map(len, run))
+        if size > _BATCH_SIZE:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+class _Batch:
+    """Some of the strings, with their readings and the spans that must stay."""
+
+    def __init__(self, runs: list[Sequence[str]], keys: Mapping[str, list[str]], settings: RedactSettings) -> None:
+        self._strings = list(dict.fromkeys(chain.from_iterable(runs)))
+        entries = ((key, text) for text in self._strings if text in keys for key in keys[text])
+        self.readings = Readings(self._strings, entries, (run for run in runs if len(run) > 1))
+        data = self.readings.data
+        self._allowed = _Spans(span for text in settings.allow if text for span in occurrences(data, encode(text)))
+        self._placeholders = _Spans(match.span() for match in _PLACEHOLDER.finditer(data))
+
+    def unless_allowed(self, hits: Iterable[Hit]) -> list[Hit]:
+        return [hit for hit in hits if not self._allowed.covers(hit[0], hit[1])]
+
+    def trace(self, hits: Iterable[Hit], found: defaultdict[str, list[Hit]]) -> None:
+        """Add each hit to `found`, as spans of the strings that it was read from."""
+        readings = self.readings
+        for start, end, kind in hits:
+            for span in readings.sources(start, end):
+                if self._placeholders.covers(*span) or self._allowed.covers(*span):
+                    continue
+                low, high = self._placeholders.widened(*span)
+                if readings.data[low:high] != b"USER":
+                    number = readings.number(low)
+                    offset = readings.starts[number]
+                    found[self._strings[number]].append((low - offset, high - offset, kind))
+
+
+def _hits(readings: Readings, settings: RedactSettings, names: set[bytes]) -> Iterator[Hit]:
     """Where two hits start together and are as long, the earlier one names the kind."""
     data, lower = readings.data, readings.data.lower()
     # Our own rules go first, which gives a scanner that is still loading more time.
-    own = [] if "secret" in settings.off else list(credentials(data, lower))
+    own = [] if "secret" in settings.off else [*credentials(data, lower), *assignments(data, lower)]
     if "email" not in settings.off:
         own += emails(data, lower)
     if "home" not in settings.off:
-        own += home_names(data, lower)
+        own += home_names(data, lower, names)
     if "secret" not in settings.off:
         found = (hit for hit in scanner.scan(data) if not _is_false_alarm(data[hit[0] : hit[1]]))
         yield from sorted(set(found))
@@ -97,64 +143,20 @@ def _sound(readings: Readings, hits: list[Hit]) -> list[Hit]:
     return sound
 
 
-def _copies(data: bytes, found: Mapping[bytes, str]) -> Iterator[Hit]:
-    """Each place where a found value stands. A short one must be a whole word, and a very short one is let be."""
-    values: dict[bytes, str] = {}
-    for value, kind in found.items():
-        if len(value) >= _PREFIX:
-            escaped = json.dumps(value.decode(errors="replace"))[1:-1].encode()
-            forms = (value, escaped, quote_plus(value).encode(), unquote_to_bytes(value))
-            values |= {form: kind for form in forms if len(form) >= _PREFIX and form not in values}
-    if len(values) <= _FEW_VALUES:
-        spans = (span for value in values for span in _occurrences(data, value))
-    else:
-        spans = _occurrences_of_many(data, values)
-    for start, end in sorted(spans):
-        if end - start >= 10 or not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum()):
-            yield start, end, values[data[start:end]]
-
-
-def _occurrences(data: bytes, value: bytes) -> Iterator[Span]:
-    end = 0
-    while (start := data.find(value, end)) >= 0:
-        yield start, (end := start + len(value))
-
-
-def _occurrences_of_many(data: bytes, values: Mapping[bytes, str]) -> Iterator[Span]:
-    """One pass, with a pattern shaped as a tree of the values' first bytes."""
-    lengths: defaultdict[bytes, set[int]] = defaultdict(set)
-    for value in values:
-        lengths[value[:_PREFIX]].add(len(value))
-
-    def tree(prefixes: Iterable[bytes]) -> bytes:
-        groups = groupby(prefixes, key=lambda prefix: prefix[:1])
-        branches = [re.escape(head) + tree([prefix[1:] for prefix in group]) for head, group in groups if head]
-        return b"(?:%b)" % b"|".join(branches) if len(branches) > 1 else b"".join(branches)
-
-    pattern, at = re.compile(tree(sorted(lengths))), 0
-    ends: dict[bytes, int] = {}
-    while match := pattern.search(data, at):
-        start, at = match.start(), match.start() + 1
-        for length in lengths[match[0]]:
-            if (value := data[start : start + length]) in values and start >= ends.get(value, 0):
-                ends[value] = start + len(value)
-                yield start, ends[value]
-
-
-def _edit(data: bytes, string: Span, found: list[tuple[int, int, int, str]]) -> Edit:
+def _edit(data: bytes, found: list[Hit]) -> Edit:
     merged: list[Hit] = []
-    for start, end, _, kind in sorted(found, key=lambda hit: (hit[0], -hit[1], hit[2])):
+    for start, end, kind in sorted(found, key=lambda hit: (hit[0], -hit[1])):
         while data[start] & 0xC0 == 0x80:  # Never cut a character in two.
             start -= 1
-        while data[end] & 0xC0 == 0x80:
+        while end < len(data) and data[end] & 0xC0 == 0x80:
             end += 1
         if merged and start < merged[-1][1]:
             first, last, earlier = merged[-1]
             merged[-1] = (first, max(last, end), kind if earlier == "home" and end > last else earlier)
         else:
             merged.append((start, end, kind))
-    at, line, previous = string[0], 1, ""
-    numbered = data.find(b"\n", *string) >= 0
+    at, line, previous = 0, 1, ""
+    numbered = b"\n" in data
     pieces: list[bytes] = []
     removed: list[tuple[str, int | None]] = []
     for start, end, kind in merged:
@@ -165,7 +167,7 @@ def _edit(data: bytes, string: Span, found: list[tuple[int, int, int, str]]) -> 
         lines = data[start:end].split(b"\n")
         pieces += data[at:start], b"\n".join(placeholder if text.strip() else text for text in lines)
         at, line, previous = end, line + len(lines) - 1, kind
-    pieces.append(data[at : string[1]])
+    pieces.append(data[at:])
     return Edit(b"".join(pieces).decode(errors="surrogatepass"), removed)
 
 

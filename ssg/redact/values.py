@@ -11,11 +11,12 @@ _STOCK_WORDS = (
 )
 _STOCK = re.compile(rb"(?:%b|[_. -])++" % b"|".join(sorted(_STOCK_WORDS.split(), key=len, reverse=True)))
 _STAND_IN = re.compile(
-    rb"""(?x) ^\$[A-Za-z_]+$ | ^\$[A-Z_][A-Z0-9_]{2,}\b | \$[{(] | \{\{ | \{[\w.\[\]'"()]*\} | <[\w -]+> | ^[<\[(].*[>\])]$
-    | ^%\(?\w*\)?[%sdvq]$ | \.\.\. | \xe2\x80[\xa6\xa2] | \*\*\* | [xX]{5} | ^(.)\1*$ | \[redacted: | EXAMPLE
-    | (?<![A-Za-z0-9]) (?i:your|example|placeholder|changeme|dummy|redacted|fake|mock|sample|here|todo|x{3,4}) (?![a-z0-9])
-    | ^(?i:your)[A-Za-z]+$ | (?i:abcdefghijkl) | ^(?:env|op|vault|secretsmanager|arn|ssm): """
+    rb"""^\$[A-Za-z_]+$ | ^\$[A-Z_][A-Z0-9_]{2,}\b | \$[{(] | \{\{ | \{[\w.\[\]'"()]*\} | ^%\(?\w*\)?[%sdvq]$
+    | <[\w -]+> | ^[<\[(].*[>\])]$ | \.\.\. | \xe2\x80[\xa6\xa2] | \*\*\* | [xX]{5} | ^(.)\1*$ | \[redacted:
+    | EXAMPLE | ^(?i:your)[A-Za-z]+$ | ^(?:env|op|vault|secretsmanager|arn|ssm): """,
+    re.VERBOSE,
 )
+_PRETEND = re.compile(rb"your|example|placeholder|changeme|dummy|redacted|fake|mock|sample|here|todo|x{3,4}")
 _PATH = re.compile(rb"(?:~|\.{1,2})?/[\w.@-]+(?:/[\w.@-]+)*/?|[\w.@-]+(?:/[\w.@-]+)+/?")
 _WORD = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
 _UNSPEAKABLE = re.compile(rb"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptcm]")
@@ -23,7 +24,10 @@ _UNSPEAKABLE = re.compile(rb"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyp
 
 def is_stand_in(value: bytes) -> bool:
     """A placeholder, a reference to a variable, or a stock word such as `password`."""
-    return bool(_STAND_IN.search(value[:500]) or _STOCK.fullmatch(value.lower()))
+    if _STAND_IN.search(value[:500]) or _STOCK.fullmatch(value.lower()):
+        return True
+    parts = re.split(rb"[\W_]+", value[:500].lower())
+    return any(map(_PRETEND.fullmatch, parts)) and all(len(part) < 12 or part.isalpha() for part in parts)
 
 
 def is_wordy(value: bytes) -> bool:

@@ -5,6 +5,7 @@ import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import groupby
 from pathlib import PurePath
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
@@ -48,7 +49,7 @@ class Leaves:
         self.entries: dict[tuple[str, str], None] = {}
         """A dictionary's key with a value under it."""
         self.neighbours: dict[tuple[str, ...], None] = {}
-        """Passages that follow one another with nothing between."""
+        """Passages that follow one another."""
         self.has_images = False
         self._visit(value)
 
@@ -85,16 +86,11 @@ class Leaves:
                     self._visit(item)
 
     def _find_neighbours(self, transcript: Transcript) -> None:
+        """Calls and thoughts between two passages do not part them, as those may be folded away or left out."""
         runs: list[list[str]] = []
-        last = None
-        for message in transcript.messages:
-            for part in message.content if isinstance(message, UserMessage | AgentMessage) else (message,):
-                sort = (type(message), type(part))
-                if isinstance(part, Text | Reasoning):
-                    if sort != last:
-                        runs.append([])
-                    runs[-1].append(part.text)
-                last = sort
+        for _, group in groupby(transcript.messages, key=type):
+            parts = [part for item in group if isinstance(item, UserMessage | AgentMessage) for part in item.content]
+            runs += ([part.text for part in parts if isinstance(part, sort)] for sort in (Text, Reasoning))
         self.neighbours |= {tuple(run): None for run in runs if len(run) > 1}
 
 

@@ -232,6 +232,17 @@ def test_a_source_in_the_content_folder_is_pointed_out_and_never_changed(cli):
     assert stored() == before
 
 
+def test_a_value_allowed_beside_the_log_stays_on_the_page(cli):
+    Path("a.toml").write_text('redact.allow = ["help@example.org"]', encoding="utf-8")
+    cli("add", session("a.jsonl", "One", "Ask help@example.org"))
+    assert "help@example.org" in cli("page", only_copy(), "-o", "-").stdout
+
+
+def test_a_folder_that_cannot_be_written_is_a_message(cli):
+    result = cli("add", session("a.jsonl", "One"), "--to", "a.jsonl/content")
+    assert (result.exit_code, "--to" in result.output) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("args", "words"),
     [(["none"], "does not exist"), (["."], "is a folder"), (["a", "--last"], "either"), (["--all"], "Name the export")],

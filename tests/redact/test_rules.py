@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ssg.errors import SourceError
-from ssg.redact import custom, find_secrets, redact
+from ssg.redact import custom, find_secrets, redact, search
 from ssg.rendering.text import markdown, plain
 from ssg.settings import RedactSettings
 from tests.redact.made_up import secrets
@@ -62,6 +62,8 @@ def test_each_kind_of_secret_goes_wherever_it_stands(name, frame):
         "Set-Cookie: id=«0f3a9c1d77b2»; Path=/account/2024; HttpOnly",
         "Author: Dev <«dev@example.com»>",
         "first\\n«dev+tag@example.co.uk»",
+        "keys/«dev@example.io».jsonl.zst",
+        "ENV API_TOKEN «0f3a9c1d77b2e4a6»",
         "«dév@example.fr»",
     ],
 )
@@ -81,6 +83,7 @@ def test_only_the_value_is_replaced(text):
         "    password: Optional[str] = None",
         "password = os.environ['DB_PASSWORD']",
         "const apiKey = process.env.API_KEY_2;",
+        'auth := &transporthttp.BasicAuth{Username: "user"}',
         "password2 = password1",
         "PASSWORD=${DB_PASSWORD} TOKEN=$TOKEN API_KEY=<your key> SECRET=changeme",
         'api_key = "your-api-key-here"',
@@ -198,6 +201,11 @@ def test_hundreds_of_values_are_all_followed():
     words = [f"{WORD[n % 5 :]}{n}q" for n in range(300)]
     result = clean(["\n".join(f"PASSWORD={word}" for word in words), " ".join(words)])
     assert result[1].split() == ["[redacted:password]"] * 300
+
+
+def test_a_value_is_followed_through_a_log_too_big_for_one_search(monkeypatch):
+    monkeypatch.setattr(search, "_BATCH_SIZE", 1)
+    assert WORD not in "".join(clean([f"before {WORD}", f"PASSWORD={WORD}", f"after {WORD}"]))
 
 
 def test_a_short_value_is_not_cut_out_of_other_words():

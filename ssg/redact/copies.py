@@ -1,0 +1,60 @@
+"""Finding a secret again where nothing around it says that it is one."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from urllib.parse import quote_plus, unquote_to_bytes
+
+from ssg.redact.readings import Hit, Span
+
+# A shorter value would match too much else, and one of middling length must stand as a whole word.
+_SHORTEST = 6
+_UNMISTAKABLE = 10
+# Up to this many values, a search for each is quicker than one search for all.
+_FEW = 24
+
+
+class Copies:
+    """A search for values, given with their kinds, as they are and as JSON and URLs spell them."""
+
+    def __init__(self, found: Mapping[bytes, str]) -> None:
+        self._kinds: dict[bytes, str] = {}
+        self._lengths: defaultdict[bytes, set[int]] = defaultdict(set)
+        for value, kind in found.items():
+            escaped = json.dumps(value.decode(errors="replace"))[1:-1].encode()
+            for form in (value, escaped, quote_plus(value).encode(), unquote_to_bytes(value)):
+                if min(len(form), len(value)) >= _SHORTEST:
+                    self._kinds.setdefault(form, kind)
+                    self._lengths[form[:_SHORTEST]].add(len(form))
+        self._starts = re.compile(_tree(sorted(self._lengths))) if len(self._kinds) > _FEW else None
+
+    def find(self, data: bytes) -> Iterator[Hit]:
+        for start, end in sorted(self._spans(data)):
+            if end - start >= _UNMISTAKABLE or not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum()):
+                yield start, end, self._kinds[data[start:end]]
+
+    def _spans(self, data: bytes) -> Iterator[Span]:
+        if not self._starts:
+            yield from (span for value in self._kinds for span in occurrences(data, value))
+            return
+        at = 0
+        while match := self._starts.search(data, at):
+            start, at = match.start(), match.start() + 1
+            for length in self._lengths[match[0]]:
+                if (value := data[start : start + length]) in self._kinds:
+                    yield start, start + len(value)
+
+
+def occurrences(data: bytes, value: bytes) -> Iterator[Span]:
+    end = 0
+    while (start := data.find(value, end)) >= 0:
+        yield start, (end := start + len(value))
+
+
+def _tree(words: Iterable[bytes]) -> bytes:
+    """A pattern for sorted words of one length, which never tries a shared beginning twice."""
+    groups = groupby(words, key=lambda word: word[:1])
+    branches = [re.escape(head) + _tree([word[1:] for word in group]) for head, group in groups if head]
+    return b"(?:%b)" % b"|".join(branches) if len(branches) > 1 else b"".join(branches)
