@@ -182,6 +182,12 @@ def test_extreme_text_stays_small_shallow_and_whole(text):
     assert deepest < 60
 
 
+def test_a_message_of_too_many_lines_is_shown_as_typed():
+    text = "*a*" + "\n" * (prose.MAX_LINES - 1)
+    assert soup(text).em
+    assert soup(text + "\n").select_one("pre.wrap").text == text + "\n"
+
+
 BLOCKS = (
     "a",
     "b c",

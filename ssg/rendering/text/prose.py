@@ -1,7 +1,7 @@
 """Markdown to HTML that is safe to publish.
 
-A message longer than `MAX_TEXT` characters, or one that takes the parser more steps than its size warrants (see
-`parser`), is shown as it was typed.
+A message longer than `MAX_TEXT` characters or `MAX_LINES` lines, or one that takes the parser more steps than its
+size warrants (see `parser`), is shown as it was typed.
 """
 
 import re
@@ -11,6 +11,7 @@ from markupsafe import Markup
 from ssg.rendering.text.characters import clean_prose, escape_text
 
 MAX_TEXT = 500_000
+MAX_LINES = 15_000
 
 # One line of ordinary words needs no parser, nor the time that importing it takes.
 _SENTENCE = re.compile(r"""[A-Za-z](?:[A-Za-z0-9,;?!'"()/%=+’—-]| (?! )|:(?!/)|(?<![Ww]{3})\.)*+(?<! )""")
@@ -23,7 +24,7 @@ def markdown(text: str, *, breaks: bool = False, heading_base: int = 2) -> Marku
         return Markup()
     if _SENTENCE.fullmatch(text):
         return Markup(f"<p>{text}</p>\n")
-    if len(text) <= MAX_TEXT:
+    if len(text) <= MAX_TEXT and text.count("\n") < MAX_LINES:
         from ssg.rendering.text.blocks import render_blocks
         from ssg.rendering.text.budget import OverBudgetError
 
