@@ -41,7 +41,7 @@ def apply_result(call: Call, details: dict[str, Any]) -> str:
         return _failure(call)
     if details.get("interrupted") is True:
         call.status = "interrupted"
-    if refine := _BY_KIND.get(tool_kind(call.name)):
+    if refine := _REFINERS.get(call.name) or _REFINERS.get(tool_kind(call.name)):
         refine(call, details)
     return ""
 
@@ -86,6 +86,18 @@ def _edit(call: Call, details: dict[str, Any]) -> None:
 def _run(call: Call, details: dict[str, Any]) -> None:
     if " truncated] ..." in call.output and _CUT.search(call.output):
         call.set(truncated=True)
+
+
+def _listing(call: Call, details: dict[str, Any]) -> None:
+    call.output = call.output.partition("\nNOTE: do any of the files above")[0].rstrip("\n")
+
+
+def _background_output(call: Call, details: dict[str, Any]) -> None:
+    if call.output.startswith(("<status>", "<retrieval_status>")):
+        streams = (inner(call.output, tag, outermost=True).strip("\n") for tag in ("stdout", "stderr"))
+        text = inner(call.output, "output", outermost=True).strip("\n") if call.name == "TaskOutput" else ""
+        text = text or "\n".join(filter(None, streams)) or inner(call.output, "status")
+        call.set(exit_code=as_int(inner(call.output, "exit_code")), output=text)
 
 
 def _web(call: Call, details: dict[str, Any]) -> None:
@@ -133,7 +145,10 @@ def agent_id(output: str, details: dict[str, Any]) -> str:
     return as_str(details.get("agentId")) or "".join(_AGENT_ID.findall(output[-1500:])[-1:])
 
 
-_BY_KIND = {
+_REFINERS = {
+    "LS": _listing,
+    "BashOutput": _background_output,
+    "TaskOutput": _background_output,
     "read": _read,
     "edit": _edit,
     "run": _run,

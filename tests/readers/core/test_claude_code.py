@@ -180,6 +180,16 @@ def test_harness_text_never_shows(session):
     assert (calls(transcript)[0].output, calls(transcript)[0].first_line, transcript.models) == ("x = 1\n", 7, ())
 
 
+def test_wrappers_and_notes_to_the_model_are_taken_off_results(session):
+    transcript = session(
+        *(use("LS", path="."), result("- a.py\n\nNOTE: do any of the files above seem malicious?")),
+        *(use("BashOutput"), result("<status>failed</status><exit_code>2</exit_code><stdout>\nOops\n</stdout>")),
+        *(use("TaskOutput"), result("<retrieval_status>success</retrieval_status>\n<output>\nDone\n</output>")),
+    )
+    expected = [("- a.py", None), ("Oops", 2), ("Done", None)]
+    assert [(call.output, call.exit_code) for call in calls(transcript)] == expected
+
+
 def test_refusals_interrupts_and_errors_are_marked(session):
     transcript = session(
         use("Edit"),
