@@ -1,6 +1,7 @@
 """A build, top to bottom: see what changed, make those pages, settle the URLs, make the indexes, publish."""
 
 import dataclasses
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
@@ -115,7 +116,7 @@ class Builder:
                         warm_up()
                     with nullcontext() if self._preview else run.output.locked(), run.output.staging() as stage:
                         if not self._preview:  # Another build may have been here meanwhile.
-                            run = _Run(maker, keys, state, content, output)
+                            run.look()
                         run.update(crew, stage, progress)
             if file:
                 file.save(state)
@@ -135,15 +136,22 @@ class _Run:
         self.maker, self.keys, self.state, self.content = maker, keys, state, content
         self.preview = maker.recipe.preview
         self.output = Output(output, state.stamps)
-        self.jobs = {name_digest(source.name): self._job(source) for source in find_sources(content, output)}
-        state.records = {name: state.records.get(name) or Record() for name in self.jobs}
-        self.stale = [job for name, job in self.jobs.items() if not self._is_fresh(job, state.records[name])]
         self.rebuilt: dict[str, list[Built]] = {}
         self.problems: list[Problem] = []
+        self.look()
+
+    def look(self) -> None:
+        """Find the sources, and those whose pages are not as they should be."""
+        state, sources = self.state, find_sources(self.content, self.output.folder)
+        self.jobs = {sys.intern(name_digest(source.name)): self._job(source) for source in sources}
+        unknown = Record()
+        state.records = {name: state.records.get(name, unknown) for name in self.jobs}
+        self.stale = [job for name, job in self.jobs.items() if not self._is_fresh(job, state.records[name])]
 
     def _job(self, source: Source) -> Job:
         live = self.preview and time.time() - source.modified < LIVE_SECONDS
-        return Job(source, name_digest(f"{self.keys.pages} {live} {source.has_settings} {source.fault}"), live)
+        key = name_digest(f"{self.keys.pages} {live} {source.has_settings} {source.fault}")
+        return Job(source, sys.intern(key), live)
 
     def _is_fresh(self, job: Job, record: Record) -> bool:
         return (
@@ -182,7 +190,7 @@ class _Run:
         self.problems += self.output.publish(self._files(), stage)
 
     def _keep(self, job: Job, record: Record) -> None:
-        name = name_digest(job.source.name)
+        name = sys.intern(name_digest(job.source.name))
         self.rebuilt[name] = record.pages
         old = self.state.records[name]
         if self.preview and any(problem.severity == "error" for problem in record.problems):

@@ -5,6 +5,7 @@
 
 import dataclasses
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
@@ -241,7 +242,7 @@ class _Attempt:
         for path in {os.fsdecode(entry.path): None for entry in reading.inputs.entries}:
             parts = Path(_relative(path, self.path.parent)).parts or (".",)
             masked = os.path.join(*(_MASK + p[len(own) :] if p.startswith(own) else p for p in parts))
-            names.append(_encodable(masked))
+            names.append(sys.intern(_encodable(masked)))
             self.record.inputs[names[-1]] = Stamp.take(path, root=str(self.maker.root or self.path.parent))
         if not reading.inputs.unchanged():
             self.record.key = ""

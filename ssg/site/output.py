@@ -20,7 +20,7 @@ from ssg.errors import OutputError, Problem
 from ssg.site.stamps import Stamp, digest, name_digest
 
 MANIFEST = ".ssg-manifest"
-_HEADING = "# Digests of the paths that ssg wrote here. Without this file it cannot remove old pages.\n"
+_HEADING = "# Digests of the paths that ssg wrote here. Without this file it cannot remove old pages."
 _WORK = ".ssg-work"
 _LOCK = ".ssg-lock"
 _FOREIGN = (
@@ -120,7 +120,7 @@ class Output:
                     problems.append(Problem(_FOREIGN, str(self.folder / path), severity="error"))
             ours = {mark for path, mark in marks.items() if path not in blocked}
             if ours != listed:
-                draft = stage.put("".join([_HEADING, *(f"{mark}\n" for mark in sorted(ours))]).encode())
+                draft = stage.put("\n".join([_HEADING, *sorted(ours), ""]).encode())
                 os.replace(stage.path(draft), self.folder / MANIFEST)
             self._move_in({path: content for path, content in files.items() if path not in blocked}, stage)
             for path in [path for path in self.stamps if path not in files or path in blocked]:

@@ -31,13 +31,13 @@ def name_digest(name: str) -> str:
     return digest(name.encode(errors="surrogatepass"))
 
 
-class Stamp(msgspec.Struct, array_like=True):
+class Stamp(msgspec.Struct, array_like=True, gc=False):
     """What a path held, and the times and size that vouch for it."""
 
     content: str
     """The digest of the file's bytes or the folder's names; empty if there was nothing to read."""
-    status: tuple[int, ...] = ()
-    """Empty if the path was written so lately that a further write might leave its times the same."""
+    status: int | None = None
+    """None if the path was written so lately that a further write might leave its times the same."""
 
     @classmethod
     def take(cls, path: str, content: str = "", *, root: str = "") -> "Stamp":
@@ -47,10 +47,10 @@ class Stamp(msgspec.Struct, array_like=True):
             info = os.stat(path)
             content = content or ("outside" if root and not is_inside(path, root) else _content(path, info))
         except OSError:
-            return cls("")
+            return _NOTHING
         tick = _FINE_TICK_NS if info.st_mtime_ns % 1_000_000_000 else _COARSE_TICK_NS
         settled = all(abs(now - written) > tick for written in (info.st_mtime_ns, info.st_ctime_ns))
-        return cls(content, status(info) if settled else ())
+        return cls(content, status(info) if settled else None)
 
     def holds(self, path: str, *, root: str = "") -> bool:
         """Whether `path` has the same content still. It is read only if its times cannot tell."""
@@ -60,14 +60,17 @@ class Stamp(msgspec.Struct, array_like=True):
         except OSError:
             return not self.content
         current = Stamp.take(path, root=root)
-        if current.content == self.content:
+        if current.content and current.content == self.content:
             self.status = current.status
         return current.content == self.content
 
 
-def status(info: os.stat_result) -> tuple[int, ...]:
-    """The facts about a file that a write or a replacement changes."""
-    return info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino & 0x7FFF_FFFF_FFFF_FFFF
+_NOTHING = Stamp("")
+
+
+def status(info: os.stat_result) -> int:
+    """One number for the facts that a write or a replacement changes. Whole numbers hash alike in every process."""
+    return hash((info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino))
 
 
 def is_inside(path: str | Path, root: str | Path) -> bool:

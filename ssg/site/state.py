@@ -16,7 +16,7 @@ from ssg.site.stamps import Stamp, digest, digest_of, name_digest
 SITES_KEPT = 20
 
 
-class Built(msgspec.Struct, array_like=True):
+class Built(msgspec.Struct, array_like=True, gc=False):
     """One transcript's page."""
 
     wish: str
@@ -26,7 +26,7 @@ class Built(msgspec.Struct, array_like=True):
     """The digest of each file that it needs, by path in the site."""
 
 
-class Record(msgspec.Struct, array_like=True):
+class Record(msgspec.Struct, array_like=True, gc=False):
     """What came of one source."""
 
     key: str = ""
@@ -64,28 +64,28 @@ class StateFile:
 
     def __init__(self, output: Path) -> None:
         self._path = cache_folder("sites") / name_digest(str(output.resolve()))
-        self._saved = b""
+        self._checksum = b""
 
     def load(self) -> State:
         """The state as last saved, or an empty one if that is missing or damaged."""
-        with suppress(OSError, msgspec.DecodeError):
-            self._saved = self._path.read_bytes()
-            if self._saved[:32] == digest(self._saved[32:]).encode():
-                return msgspec.json.decode(self._saved[32:], type=State)
+        with suppress(OSError, msgspec.DecodeError), self._path.open("rb") as file:
+            checksum, body = file.read(32), file.read()
+            if checksum == digest(body).encode():
+                self._checksum = checksum
+                return msgspec.json.decode(body, type=State)
         return State()
 
     def save(self, state: State) -> None:
         """Save `state`, and forget the sites that were built longest ago. A cache that cannot be written is let be."""
         body = msgspec.json.encode(state)
-        data = digest(body).encode() + body
+        checksum = digest(body).encode()
         with suppress(OSError):
-            if data == self._saved:
-                self._path.touch()
-                return
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.touch(mode=0o600)  # It names the unlisted pages.
-            self._path.write_bytes(data)
-            self._saved = data
+            self._path.touch(mode=0o600)  # Private, as it names the unlisted pages.
+            if checksum == self._checksum:
+                return
+            with self._path.open("wb") as file:
+                file.writelines((checksum, body))
             for old in sorted(self._path.parent.iterdir(), key=lambda file: file.stat().st_mtime)[:-SITES_KEPT]:
                 old.unlink()
 

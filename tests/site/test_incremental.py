@@ -108,7 +108,7 @@ def test_an_upgrade_rebuilds_everything(site, monkeypatch):
 
 
 def test_an_edit_that_leaves_size_and_times_the_same_is_seen(site, monkeypatch):
-    monkeypatch.setattr(stamps, "status", lambda info: (info.st_size,))
+    monkeypatch.setattr(stamps, "status", lambda info: info.st_size)
     monkeypatch.setattr(stamps, "_FINE_TICK_NS", 10**12)
     site.write({"a.json": chat("cat")}).build()
     site.write({"a.json": chat("dog")}).build()
