@@ -8,7 +8,7 @@ from pathlib import Path
 from ssg.check import references, safety, secrets, structure
 from ssg.check.document import Document
 from ssg.check.findings import Fault, fault, quote
-from ssg.check.markup import attribute
+from ssg.check.markup import MAX_DEPTH, TooDeepError, attribute
 from ssg.check.references import Reference
 from ssg.errors import SourceError
 from ssg.settings import RedactSettings
@@ -23,6 +23,7 @@ class Scan:
     faults: list[Fault] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
     anchors: frozenset[str] = frozenset()
+    """Empty only if the file was not read as a page."""
     kind: str = ""
     base: str = ""
     """The `href` of `<base>`."""
@@ -50,7 +51,10 @@ def scan_file(file: Path, skip: frozenset[str], redact: RedactSettings) -> Scan:
 
 
 def scan_page(html: str, skip: frozenset[str], redact: RedactSettings) -> Scan:
-    document = Document.without_colours(html)
+    try:
+        document = Document.without_colours(html)
+    except TooDeepError as error:
+        return Scan([Fault(error.problem.line or 1, "depth", f"at most {MAX_DEPTH} nested elements", "more")])
     anchors: dict[str, int] = {}
     faults = [*structure.faults(document), *safety.faults(document, skip), *_ids(document, anchors)]
     if "secret" not in skip:

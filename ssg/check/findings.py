@@ -10,6 +10,7 @@ from ssg.errors import UsageError, suggest
 
 RULES = {
     "page": "A page has a `main` of a known kind; a transcript has a layout and a title.",
+    "depth": "Elements nest at most 512 deep. A deeper page is not checked further.",
     "turn": "A turn is an `article` of the user or the agent, with an id; a user's has a prompt.",
     "turn-heading": "A turn's header has a heading and a permalink to the turn.",
     "container": "A turn's steps and narration are in one container, before its answers.",

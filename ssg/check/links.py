@@ -71,7 +71,7 @@ class Links:
 
 def anchor_faults(reference: Reference, fragment: str, target: Scan) -> Iterator[Fault]:
     name = fragment.partition(":~:")[0]
-    if name not in target.anchors and unquote(name) not in target.anchors:
+    if target.anchors and name not in target.anchors and unquote(name) not in target.anchors:
         yield Fault(reference.line, "anchor", f"an element for {quote(reference.url)}", "none")
 
 

@@ -1,4 +1,4 @@
-"""HTML as a BeautifulSoup tree, and the text in it. Nothing here recurses, so no depth of nesting is too much."""
+"""HTML as a BeautifulSoup tree, and the text in it."""
 
 from collections.abc import Callable, Iterator
 from html.parser import HTMLParser
@@ -7,6 +7,10 @@ from bs4 import BeautifulSoup, Comment, Tag
 from bs4.builder import HTMLTreeBuilder
 from bs4.element import NavigableString, PageElement
 
+from ssg.errors import SourceError
+
+MAX_DEPTH = 512
+"""Chromium nests no deeper. Reading stops there, which bounds every walk up the tree."""
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BLOCKS = HEADINGS | {
     *("address", "article", "aside", "blockquote", "br", "caption", "dd", "details", "div", "dl", "dt", "fieldset"),
@@ -16,6 +20,10 @@ BLOCKS = HEADINGS | {
 _UNSHOWN = frozenset({"head", "script", "style", "template", "title", "annotation"})
 _MEDIA = frozenset({"img", "svg", "math", "hr", "video", "audio", "input"})
 _CLOSED_BY_TWIN = frozenset({"p", "li", "dt", "dd", "tr", "td", "th", "option"})
+
+
+class TooDeepError(SourceError):
+    """Elements are nested deeper than `MAX_DEPTH`."""
 
 
 class _Events(HTMLParser):
@@ -28,6 +36,9 @@ class _Events(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in _CLOSED_BY_TWIN and self.soup.currentTag is not None and self.soup.currentTag.name == tag:
             self.soup.handle_endtag(tag)
+        if len(self.soup.tagStack) > MAX_DEPTH:
+            message = f"nests elements more than {MAX_DEPTH} deep. Look for a tag that is never closed."
+            raise TooDeepError(message, line=self.getpos()[0])
         values = {name: value or "" for name, value in reversed(attrs)}  # As in a browser, the first of a name wins.
         element = self.soup.handle_starttag(tag, None, None, values, sourceline=self.getpos()[0], sourcepos=0)
         if element is not None and element.can_be_empty_element:

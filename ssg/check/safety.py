@@ -1,6 +1,7 @@
 """The rules that keep a page from running code or calling another host."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from ssg.check.document import Document
 from ssg.check.findings import Fault, fault, quote
@@ -36,7 +37,9 @@ def url_faults(references: Iterable[Reference]) -> Iterator[Fault]:
 
 def _policy(document: Document, *, scripts: bool, hosts: bool) -> Iterator[Fault]:
     """The first policy must do the whole job. It may allow only what a skipped rule allows."""
-    metas = (tag for tag in document.by_tag["meta"] if tag.find_parent("body") is None)
+    metas = (
+        tag for tag in takewhile(lambda tag: tag.name not in ("body", "main"), document.tags) if tag.name == "meta"
+    )
     meta = next((tag for tag in metas if attribute(tag, "http-equiv").lower() == "content-security-policy"), None)
     if meta is None:
         yield Fault(1, "csp", '<meta http-equiv="Content-Security-Policy"> in the head', "none")

@@ -36,7 +36,10 @@ def command(file: Path, config: Path | None, **flags: Any) -> None:
     if is_page(file) and (given := [name for name, value in flags.items() if value]):
         raise UsageError(f"is already built, so --{given[0].replace('_', '-')} cannot change it. Name its log.", file)
     for html in [read_text(file)] if is_page(file) else _pages(file, config, flags):
-        document = Document.without_colours(html)
+        try:
+            document = Document.without_colours(html)
+        except SourceError as error:
+            raise SourceError(error.problem.message, file, error.problem.line) from error
         if not document.kind and not document.nodes:
             raise UsageError("has no transcript in it. Name a page that ssg built, or a log.", file)
         console.emit(outline(document))

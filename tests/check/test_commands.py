@@ -148,6 +148,11 @@ def test_outline_says_why_it_has_nothing_to_print(cli, tmp_path, arguments, caus
     assert cause in result.stderr
 
 
+def test_outline_refuses_a_page_that_nests_too_deeply(cli, tmp_path):
+    write_site(tmp_path, "\n" + "<div>" * 600)
+    assert "retries.html:2: nests elements more than 512 deep" in cli("outline", "retries.html").stderr
+
+
 def test_outline_tells_of_skipped_content_and_of_a_log_with_no_messages(cli, tmp_path):
     skipped = {"messages": [{"role": "assistant", "text": "Done", "segments": [7]}]}
     (tmp_path / "skipped.json").write_text(json.dumps(skipped), encoding="utf-8")

@@ -47,6 +47,7 @@ FAULTS = {
         changed("<h1>Retries</h1>", "<h2>Retries</h2>"),
         changed("</main>", "</main><main></main>"),
     ],
+    "depth": [adding("<div>" * 600)],
     "turn": [
         changed('"turn turn-user"', '"turn"'),
         changed('"turn turn-user"', '"turn-user"'),
@@ -296,5 +297,5 @@ def test_skipping_a_rule_lets_the_policy_allow_what_it_forbade():
     assert [finding.rule for finding in check_html(fonts, skip=["script"])] == ["csp"]
 
 
-def test_no_depth_of_nesting_is_too_much():
-    assert check_html(changed("<p>Because.</p>", "<div>" * 3000 + "Because." + "</div>" * 3000)) == []
+def test_nesting_within_the_limit_is_sound():
+    assert check_html(changed("<p>Because.</p>", "<div>" * 500 + "Because." + "</div>" * 500)) == []
