@@ -59,6 +59,6 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     """The sentence that follows an unknown name: the likely right one, or else all of them."""
     from difflib import get_close_matches
 
-    names = sorted(choices)
+    names = {name.lower(): name for name in sorted(choices)}
     close = get_close_matches(word.lower(), names, n=1)
-    return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(names) or '(none)'}."
+    return f"Did you mean '{names[close[0]]}'?" if close else f"Choose from: {', '.join(names.values()) or '(none)'}."

@@ -191,7 +191,9 @@ def _convert(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
         key = written.lower().replace("-", "_")
         try:
             if key not in fields:
-                raise ValueError(f"unknown setting '{written}'. {suggest(key, fields)}")
+                raise ValueError(_misplaced(key, table) or f"unknown setting '{written}'. {suggest(key, fields)}")
+            if key in result:
+                raise ValueError("is set twice, in different spellings.")
             if key == "redact" and isinstance(value, dict):
                 result[key] = _convert(value, RedactSettings, file, text)
             else:
@@ -201,6 +203,19 @@ def _convert(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
             line = text.count("\n", 0, found.start()) + 1 if found else None
             raise SettingsError(f"{key}: {error}" if key in fields else str(error), file, line) from error
     return table(**result)
+
+
+def _misplaced(key: str, table: type[Table]) -> str:
+    """Advice for a key that is right, but in another file or table."""
+    if table is RedactSettings and key in Settings.__struct_fields__ + PageSettings.__struct_fields__:
+        return f"'{key}' belongs above the first [table] of this file. Move it up."
+    if key in RedactSettings.__struct_fields__:
+        return f"'{key}' belongs under [redact]."
+    if key in PageSettings.__struct_fields__:
+        return f"'{key}' is a setting of one page. Put it in NAME.toml, beside the log NAME."
+    return (
+        f"'{key}' is a setting of the whole site. Put it in {SITE_FILE}." if key in Settings.__struct_fields__ else ""
+    )
 
 
 def _as_meant(key: str, value: Any, expected: msgspec.inspect.Type) -> Any:
@@ -262,7 +277,7 @@ def _checked(key: str, value: Any) -> Any:
 
         zones = {zone.lower(): zone for zone in available_timezones()}
         if value.lower() not in zones:
-            hint = suggest(value, zones)
+            hint = suggest(value, zones.values())
             hint = hint if hint.startswith("Did") else "Use a name such as Europe/Paris."
             raise ValueError(f"'{value}' is not a time zone. {hint}")
         return zones[value.lower()]

@@ -26,7 +26,8 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
     url: str
     title: str
     description: str = ""
-    """The page's own, or else the start of the first prompt."""
+    prompt: str = ""
+    """The start of the first one."""
     agent: str = ""
     date: datetime | None = None
     prompts: int = 0

@@ -137,7 +137,6 @@ def _parts(transcript: Transcript, page: Page, settings: Settings, scope: str = 
         pager = Pager(page.url, number, len(rails))
         yield {
             "page": replace(page, title=entry.title, date=entry.date),
-            "summary": entry.description,
             "transcript": transcript,
             "totals": totals,
             "rail": rail,
@@ -154,7 +153,8 @@ def _entry(transcript: Transcript, page: Page, totals: overview.Totals) -> Entry
     return Entry(
         url=page.url,
         title=next(filter(None, (plain(title).strip() for title in titles)), "Untitled transcript"),
-        description=page.description or totals.first_prompt,
+        description=page.description,
+        prompt=totals.first_prompt,
         agent=shorten(transcript.agent, 60),
         date=page.date or totals.started,
         prompts=totals.prompts,

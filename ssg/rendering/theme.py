@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from ssg.errors import SettingsError, ThemeError, suggest
-from ssg.settings import read_toml
+from ssg.settings import Settings, read_toml
 
 THEME_FILE = "theme.toml"
 _PACKAGE = Path(__file__).parent.parent
@@ -143,6 +143,8 @@ def _sources(directive: str, sources: list[str] | str, file: Path) -> list[str]:
 
 def _checked_options(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> Mapping[str, Any]:
     for key, value in given.items():
+        if key not in defaults and key in Settings.__struct_fields__:
+            raise SettingsError(f"theme_options: '{key}' belongs above the first [table] of the file. Move it up.")
         if key not in defaults:
             raise SettingsError(f"theme_options: the theme has no option '{key}'. {suggest(key, defaults)}")
         kinds = {float if type(each) is int else type(each) for each in (value, defaults[key])}
