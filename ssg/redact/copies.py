@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
+from os.path import commonprefix
 from urllib.parse import quote_plus, unquote_to_bytes
 
 from ssg.redact.readings import Hit, Span
@@ -22,9 +23,13 @@ class Copies:
     def __init__(self, found: Mapping[bytes, str]) -> None:
         self._kinds: dict[bytes, str] = {}
         self._lengths: defaultdict[bytes, set[int]] = defaultdict(set)
+        self._whole: dict[bytes, bytes] = {}
         for value, kind in found.items():
+            # Agents cut titles and output short. Most of a key is still the key, but its first bytes are common.
+            head = value[: max(20, len(value) * 2 // 3)] if b"://" not in value else value
+            self._whole[head] = value
             escaped = json.dumps(value.decode(errors="replace"))[1:-1].encode()
-            for form in (value, escaped, quote_plus(value).encode(), unquote_to_bytes(value)):
+            for form in (value, head, escaped, quote_plus(value).encode(), unquote_to_bytes(value)):
                 if min(len(form), len(value)) >= _SHORTEST:
                     self._kinds.setdefault(form, kind)
                     self._lengths[form[:_SHORTEST]].add(len(form))
@@ -33,7 +38,9 @@ class Copies:
     def find(self, data: bytes) -> Iterator[Hit]:
         for start, end in sorted(self._spans(data)):
             if end - start >= _UNMISTAKABLE or not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum()):
-                yield start, end, self._kinds[data[start:end]]
+                form = data[start:end]
+                whole = self._whole.get(form, form)
+                yield start, start + len(commonprefix([whole, data[start : start + len(whole)]])), self._kinds[form]
 
     def _spans(self, data: bytes) -> Iterator[Span]:
         if not self._starts:

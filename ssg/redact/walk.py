@@ -138,7 +138,7 @@ class Rewriter:
             if cls is File and name == "data":
                 continue
             if cls is Transcript and name == "messages":
-                places = ((item, within or f"turn {turn}, " * bool(turn)) for turn, item in numbered(old))
+                places = ((item, within or f"turn {turn}, " * bool(turn)) for turn, item in numbered(value.messages))
                 new = _same_or_new(old, [self._record(item, place) for item, place in places])
             else:
                 new = self.rewrite(old, within + "subagent, " * (name == "subagent"), _label(cls, name))

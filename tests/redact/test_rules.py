@@ -208,6 +208,11 @@ def test_a_value_is_followed_through_a_log_too_big_for_one_search(monkeypatch):
     assert WORD not in "".join(clean([f"before {WORD}", f"PASSWORD={WORD}", f"after {WORD}"]))
 
 
+def test_a_copy_that_was_cut_short_goes():
+    key = SECRETS["pypi"].value
+    assert clean([key, f"Use {key[:70]}…", key[:20]])[1:] == ["Use [redacted:pypi-upload-token]…", key[:20]]
+
+
 def test_a_short_value_is_not_cut_out_of_other_words():
     assert clean(["PASSWORD=orange", "orange oranges"])[1] == "[redacted:password] oranges"
 
