@@ -69,6 +69,7 @@ class ContentFolder:
             settings = for_page(settings, PageSettings(omit=earlier.omit, omit_turns=earlier.omit_turns))
 
         (transcript, page), findings = redact((transcript, _page_table(own)), settings.redact)
+        title = page.get("title", "")
         # Without these the build would remove from the copy what it leaves in the original.
         if lenient := {key: value for key in ("allow", "off") if (value := getattr(own.redact, key))}:
             page = page | {"redact": lenient}
@@ -81,7 +82,7 @@ class ContentFolder:
         data = with_record(dumps(transcript), record)
 
         try:
-            target, outcome = self._store(data, file or self._new_file(transcript, page.get("title", "")), file, page)
+            target, outcome = self._store(data, file or self._new_file(transcript, title), file, page)
         except (OSError, OutputError) as error:
             cause = getattr(error.__cause__ or error, "strerror", None) or error
             message = f"cannot be written: {cause}. Put that right, or choose another folder with --to."

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
-from os.path import commonprefix
 from urllib.parse import quote_plus, unquote_to_bytes
 
 from ssg.redact.readings import Hit, Span
@@ -39,8 +38,11 @@ class Copies:
         for start, end in sorted(self._spans(data)):
             if end - start >= _UNMISTAKABLE or not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum()):
                 form = data[start:end]
-                whole = self._whole.get(form, form)
-                yield start, start + len(commonprefix([whole, data[start : start + len(whole)]])), self._kinds[form]
+                for byte in self._whole.get(form, b"")[len(form) :]:
+                    if data[end : end + 1] != bytes([byte]):
+                        break
+                    end += 1
+                yield start, end, self._kinds[form]
 
     def _spans(self, data: bytes) -> Iterator[Span]:
         if not self._starts:

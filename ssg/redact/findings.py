@@ -45,5 +45,5 @@ def summary(findings: Iterable[Finding]) -> str:
 def report_line(file: str, finding: Finding) -> str:
     """One line of `--report`, such as `a.jsonl: github-token (2 times): turn 3, tool-call output, line 12`."""
     times = f" ({finding.count:,} times)" if finding.count > 1 else ""
-    place = ", ".join(filter(None, (finding.place, finding.line and f"line {finding.line}")))
+    place = ", ".join(filter(None, (finding.place, f"line {finding.line}" if finding.line else "")))
     return ": ".join(filter(None, (file, finding.kind + times, place)))

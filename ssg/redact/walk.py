@@ -148,8 +148,9 @@ class Rewriter:
             changes |= self._image(value, within)
         if not changes:
             return value
-        copy = msgspec.structs.replace if isinstance(value, msgspec.Struct) else dataclasses.replace
-        return copy(value, **changes)
+        if isinstance(value, msgspec.Struct):
+            return msgspec.structs.replace(value, **changes)
+        return dataclasses.replace(value, **changes)
 
     def _fitted(self, cls: type, name: str, old: Any, new: Any) -> Any:
         """Keep what later stages rely on: an id is an anchor, and each line of a diff starts with its sign."""

@@ -64,6 +64,7 @@ def test_each_kind_of_secret_goes_wherever_it_stands(name, frame):
         "first\\n«dev+tag@example.co.uk»",
         "keys/«dev@example.io».jsonl.zst",
         "ENV API_TOKEN «0f3a9c1d77b2e4a6»",
+        "\x1b[1;32m«dev@example.com»\x1b[0m",
         "«dév@example.fr»",
     ],
 )
