@@ -1,0 +1,53 @@
+"""Takes the pictures in the README and the docs from the samples. Needs Chromium on PATH."""
+
+import shutil
+import tempfile
+from io import BytesIO
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import Browser, sync_playwright
+
+import ssg
+
+HERE = Path(__file__).parent
+SAMPLE = HERE.parent.parent / "content" / "flaky-retry-test.json"
+
+
+def shot(browser: Browser, theme: str, scheme: str, size: tuple[int, int], opened: str = "") -> Image.Image:
+    """The sample from its title down, with the folds that match `opened` open."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "page.html")
+        file.write_text(ssg.render(ssg.load(SAMPLE), theme=theme), encoding="utf-8")
+        page = browser.new_page(
+            viewport={"width": size[0], "height": size[1]},
+            color_scheme="dark" if scheme == "dark" else "light",
+            device_scale_factor=1.5,
+            reduced_motion="reduce",
+        )
+        page.goto(file.as_uri())
+        if opened:
+            page.evaluate("selector => document.querySelectorAll(selector).forEach(fold => fold.open = true)", opened)
+        page.evaluate("scrollTo(0, 50)")
+        return Image.open(BytesIO(page.screenshot()))
+
+
+def side_by_side(name: str, *shots: Image.Image) -> None:
+    sheet = Image.new("RGB", (sum(each.width for each in shots), shots[0].height))
+    for place, each in enumerate(shots):
+        sheet.paste(each, (place * each.width, 0))
+    sheet.save(HERE / name, optimize=True)
+
+
+def main() -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        size = (700, 640)
+        opened = shot(browser, "default", "dark", size, "#cause > .reasoning")
+        side_by_side("page.png", shot(browser, "default", "light", size), opened)
+        looks = (("default", "light"), ("catppuccin", "dark"), ("chat", "light"))
+        side_by_side("themes.png", *(shot(browser, theme, scheme, (480, 760)) for theme, scheme in looks))
+
+
+if __name__ == "__main__":
+    main()
