@@ -121,7 +121,9 @@ class ToolCall(Value, frozen=True, kw_only=True, tag="tool-call"):
     target: str = ""
     """What the call acts on: the path read, the command run, the pattern, the URL or query, a subagent's task."""
     intent: str = ""
-    """The agent's own one-line description of the call."""
+    """The agent's own one-line description of the call or, for a built-in tool, a label such as `Used memory`."""
+    language: str = ""
+    """Of a run: the language of `target` where it is not a shell's, such as `python`."""
     args: dict[str, Any] = {}
     """The arguments that no other field holds."""
     output: str = ""
