@@ -143,14 +143,18 @@ class _Run:
     def look(self) -> None:
         """Find the sources, and those whose pages are not as they should be."""
         state, sources = self.state, find_sources(self.content, self.output.folder)
-        self.jobs = {sys.intern(name_digest(source.name)): self._job(source) for source in sources}
+        # A folder that is moved out and linked back keeps the times of its files, yet they may no longer be read.
+        links = name_digest(
+            repr([source.name for source in sources if source.fault and Path(source.path).is_symlink()])
+        )
+        self.jobs = {sys.intern(name_digest(source.name)): self._job(source, links) for source in sources}
         unknown = Record()
         state.records = {name: state.records.get(name, unknown) for name in self.jobs}
         self.stale = [job for name, job in self.jobs.items() if not self._is_fresh(job, state.records[name])]
 
-    def _job(self, source: Source) -> Job:
+    def _job(self, source: Source, links: str) -> Job:
         live = self.preview and time.time() - source.modified < LIVE_SECONDS
-        key = name_digest(f"{self.keys.pages} {live} {source.has_settings} {source.fault}")
+        key = name_digest(f"{self.keys.pages} {links} {live} {source.has_settings} {source.fault}")
         return Job(source, sys.intern(key), live)
 
     def _is_fresh(self, job: Job, record: Record) -> bool:

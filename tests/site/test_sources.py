@@ -6,7 +6,18 @@ import zstandard
 
 from ssg.errors import UsageError
 from ssg.site import maker
-from tests.site.helpers import TOKEN, chat, chat_with_image, everything_in, export, session, subagent, tree, write
+from tests.site.helpers import (
+    TOKEN,
+    chat,
+    chat_with_image,
+    chats,
+    everything_in,
+    export,
+    session,
+    subagent,
+    tree,
+    write,
+)
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
 
@@ -66,6 +77,41 @@ def test_a_fault_in_ssg_costs_one_page_and_quotes_nothing(site, monkeypatch):
     assert result.pages == ("b.html",)
     assert "KeyError" in result.problems[0].message
     assert "private" not in result.problems[0].message
+
+
+def test_a_folder_that_cannot_be_listed_is_named(site, monkeypatch):
+    site.write({"a.json": chat(), "locked/b.json": chat()})
+    real = os.scandir
+
+    def scandir(path):
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return real(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    result = site.build()
+    assert result.pages == ("a.html",)
+    assert [str(problem) for problem in result.problems] == [
+        f"{site.content / 'locked'}: cannot be read: Permission denied."
+    ]
+    with pytest.raises(UsageError, match="Permission denied"):
+        site.build(content=site.content / "locked")
+
+
+@posix
+def test_a_side_file_that_becomes_a_link_out_of_the_content_leaves_its_page(site):
+    site.write({"s.jsonl": session(), "s/subagents/agent-a1.jsonl": subagent("From below")}).build()
+    (site.content / "s").rename(site.root / "far")
+    (site.content / "s").symlink_to(site.root / "far")
+    site.build()
+    assert "From below" not in site.text("s.html")
+
+
+def test_a_warning_in_a_file_of_several_conversations_is_given_once(site):
+    text = chats("One") + "{oops\n" + chats("Two") + "{oops\n" + chats("Three")
+    (problem,) = site.write({"c.jsonl": text}).build().problems
+    assert (problem.line, problem.severity) == (2, "warning")
+    assert "2 times" in problem.message
 
 
 @posix
