@@ -12,6 +12,9 @@ from ssg.model import AgentPart, Artifact, File, Reasoning, Text, ToolCall
 
 _MARKUP = 400
 """About how many bytes of markup go round any one part."""
+_TURN = 3_000
+"""A turn weighs more than its bytes: a browser lays it out at once, unlike what is folded. Fewer turns to a page is
+the cure, since `content-visibility` makes links land beside their targets."""
 _LINE = 60
 
 
@@ -39,18 +42,18 @@ def split(rail: list[Laid], page_kb: int, output_lines: int) -> list[list[Laid]]
 def _pieces(item: Laid, limit: int, shown: int) -> Iterator[tuple[Laid, int]]:
     """The item with its weight; or, of a turn that alone is too big, each of its parts."""
     if isinstance(item, UserTurn):
-        yield item, _MARKUP + sum(map(len, item.texts)) + sum(_weight(file, shown) for file in item.files)
+        yield item, _TURN + sum(map(len, item.texts)) + sum(_weight(file, shown) for file in item.files)
     elif not isinstance(item, Stretch):
         yield item, _weight(item if isinstance(item, Note) else item.tool, shown)
     else:
-        start, weight = 0, _MARKUP
+        start, weight = 0, _TURN
         for index, (_, part) in enumerate(item.parts):
             if weight >= limit and index > start:
                 yield (
                     replace(item, parts=item.parts[start:index], times=[], continued=start > 0, continues=True),
                     weight,
                 )
-                start, weight = index, _MARKUP
+                start, weight = index, _TURN
             weight += _weight(part, shown)
         yield (replace(item, parts=item.parts[start:], times=[], continued=True) if start else item), weight
 

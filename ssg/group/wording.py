@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ssg.group.view import Call
 
 _LINE = re.compile(r"[^\n]+")
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
+_LINK = re.compile(r"!?\[(?!redacted:)([^\[\]]*)\]\([^()\s]*\)")
 _MARKS = re.compile(r"^(?:#{1,6}(?:\s+|$)|>\s*|(?:```|~~~).*)|\*\*|`")
 
 

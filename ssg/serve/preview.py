@@ -60,6 +60,8 @@ class Preview:
             problems = tuple(dict.fromkeys(result.problems))
         except SsgError as error:
             problems = (error.problem,)
+        except OSError as error:  # A file that went away while it was being looked at. The next event tries again.
+            problems = (Problem(error.strerror or str(error), str(error.filename or ""), severity="error"),)
         self.snapshot = Snapshot(
             secrets.token_hex(8),
             self.theme.fingerprint,

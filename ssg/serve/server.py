@@ -1,4 +1,4 @@
-"""Runs the watch server: the application in this thread, and the rebuilding in another."""
+"""Runs the watch server. Builds stay in the main thread, where Ctrl-C and time limits can stop them."""
 
 import errno
 import socket
@@ -37,38 +37,30 @@ def run(
     on_problem: Callable[[Problem], None],
 ) -> None:
     """Serve until interrupted. `on_build` gets the snapshots before and after each rebuild, and the seconds it took."""
-    watcher, over = Watcher(), threading.Event()
+    watcher = Watcher()
 
     def choose_theme(name: str) -> None:
         preview.chosen = name
         watcher.wake()
 
-    def rebuild_forever() -> None:
-        unseen = True
-        while not over.is_set():
+    app = App(preview, host, choose_theme, on_problem)
+    server = uvicorn.Server(
+        uvicorn.Config(app, log_level="error", lifespan="off", ws="wsproto", timeout_graceful_shutdown=2)
+    )
+    serving = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    serving.start()
+    try:
+        unseen = watcher.follow(scope_of(preview))
+        on_ready()
+        while True:
             changed = unseen or watcher.wait(_LOOK_AGAIN_SECONDS)
             before, start = preview.snapshot, time.perf_counter()
-            try:
-                after = preview.rebuild()
-            except Exception as error:  # Pages that silently stop updating would be worse than any message.
-                if not over.is_set():
-                    on_problem(Problem(f"the rebuild failed: {type(error).__name__}: {error}", severity="error"))
-                unseen = False
-                continue
-            if not over.is_set() and (
-                changed or after.problems != before.problems or (after.result and after.result.rebuilt)
-            ):
+            after = preview.rebuild()
+            if changed or after.problems != before.problems or (after.result and after.result.rebuilt):
                 app.notify()
                 on_build(before, after, time.perf_counter() - start)
             unseen = watcher.follow(scope_of(preview))
-
-    app = App(preview, host, choose_theme, on_problem)
-    config = uvicorn.Config(app, log_level="error", lifespan="off", ws="wsproto", timeout_graceful_shutdown=2)
-    try:
-        watcher.follow(scope_of(preview))
-        threading.Thread(target=rebuild_forever, daemon=True).start()
-        on_ready()
-        uvicorn.Server(config).run([listener])
     finally:
-        over.set()
+        server.should_exit = True
         watcher.close()
+        serving.join()

@@ -72,25 +72,22 @@ class Watcher:
         self._threads: list[threading.Thread] = []
         self._scope: Scope | None = None
         self._unsettled = False
-        self._turn = threading.Lock()
-        self._closed = False
 
     def follow(self, scope: Scope) -> bool:
         """Watch `scope` from now on. True if that is new, as a change just before may then have gone unseen."""
-        with self._turn:
-            if scope == self._scope or self._closed:
-                return False
-            self._end_threads()
-            self._scope, self._stop = scope, threading.Event()
-            parents = {name.parent for name in scope.names if name.parent.is_dir()}
-            for folders, recursive in ((scope.trees, True), (parents, False)):
-                if folders:
-                    ready = threading.Event()
-                    thread = threading.Thread(target=self._watch, args=(scope, folders, recursive, ready), daemon=True)
-                    thread.start()
-                    self._threads.append(thread)
-                    ready.wait()
-            return True
+        if scope == self._scope:
+            return False
+        self.close()
+        self._scope, self._stop = scope, threading.Event()
+        parents = {name.parent for name in scope.names if name.parent.is_dir()}
+        for folders, recursive in ((scope.trees, True), (parents, False)):
+            if folders:
+                ready = threading.Event()
+                thread = threading.Thread(target=self._watch, args=(scope, folders, recursive, ready), daemon=True)
+                thread.start()
+                self._threads.append(thread)
+                ready.wait()
+        return True
 
     def wait(self, seconds: float) -> bool:
         """Return when something has changed and is at rest, or after `seconds`. True if something has."""
@@ -110,12 +107,7 @@ class Watcher:
         self._changed.set()
 
     def close(self) -> None:
-        """Stop watching for good."""
-        with self._turn:
-            self._closed = True
-            self._end_threads()
-
-    def _end_threads(self) -> None:
+        """Stop watching."""
         self._stop.set()
         while self._threads:
             self._threads.pop().join()

@@ -16,7 +16,7 @@ def turns(count):
 
 
 def test_a_long_log_splits_between_turns_and_the_outline_covers_every_page(tmp_path):
-    site = built(tmp_path, {"a.json": transcript(*turns(9))}, page_kb=10)
+    site = built(tmp_path, {"a.json": transcript(*turns(9))}, page_kb=25)
     pages = [site[name] for name in ("a.html", "a~2.html", "a~3.html")]
     assert [len(page.select(".turn")) for page in pages] == [6, 6, 6]
     assert all(len(page.select(".outline a")) == 9 for page in pages)
@@ -34,7 +34,7 @@ def test_zero_keeps_one_page(tmp_path):
 def test_a_turn_too_big_for_a_page_continues_under_the_same_heading(tmp_path):
     steps = [it for n in range(8) for it in (think(f"Thought {n}"), run(f"step {n}", "x" * 2000))]
     reply = agent(*steps, "Done.", time=datetime(2026, 1, 1, 9, tzinfo=UTC))
-    site = built(tmp_path, {"a.json": transcript(user("Go"), reply)}, page_kb=12)
+    site = built(tmp_path, {"a.json": transcript(user("Go"), reply)}, page_kb=16)
     first, second = (site[name].select_one(".turn-agent") for name in ("a.html", "a~2.html"))
     assert (first["id"], first.time.text, first.h2.text) == (second["id"], second.time.text, second.h2.text)
     assert first.select_one(".continues a")["href"] == f"a~2.html#{first['id']}"
@@ -44,7 +44,7 @@ def test_a_turn_too_big_for_a_page_continues_under_the_same_heading(tmp_path):
 
 
 def test_with_very_many_prompts_other_pages_have_one_line_each(tmp_path):
-    site = built(tmp_path, {"a.json": transcript(*(user(f"Prompt {n}") for n in range(400)))}, page_kb=41)
+    site = built(tmp_path, {"a.json": transcript(*(user(f"Prompt {n}") for n in range(400)))}, page_kb=300)
     lines = [words(link) for link in site["a~2.html"].select(".outline a")]
     assert len(lines) < 110
     assert lines[0].startswith("1 Prompt 0 and ")
@@ -53,7 +53,7 @@ def test_with_very_many_prompts_other_pages_have_one_line_each(tmp_path):
 
 def places(messages):
     found = {}
-    for number, rail in enumerate(group(transcript(*messages), Settings(page_kb=5))):
+    for number, rail in enumerate(group(transcript(*messages), Settings(page_kb=10))):
         for item in rail:
             for node in (item, *(item.calls if isinstance(item, AgentTurn) else ())):
                 found.setdefault(node.id, number)

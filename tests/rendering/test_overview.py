@@ -35,6 +35,10 @@ def test_the_header_sums_the_session_up():
     assert facts == ["Codex", "m1, m2", "9 Mar 2026", "2 prompts", "4 tool calls", "2h 5m", "12.5k tokens in, 950 out"]
 
 
+def test_a_title_from_a_prompt_loses_its_marks_but_not_a_placeholder():
+    assert render(user("See [this](https://example.org) `[redacted:x](y)`")).title == "See this [redacted:x](y)"
+
+
 def test_the_header_keeps_the_totals_of_what_is_left_out_and_says_so():
     page = session(omit="tools")
     assert "4 tool calls" in words(page.select_one(".transcript-header"))

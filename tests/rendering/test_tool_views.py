@@ -44,6 +44,10 @@ def test_a_command_shows_its_colours_its_last_progress_and_its_exit_code():
     assert words(page.select_one(".exit-code")) == "Exit code 2"
 
 
+def test_code_that_is_run_is_coloured_as_its_own_language():
+    assert turn(run("import os", language="python")).select_one("pre.script .k").text == "import"
+
+
 def test_search_hits_are_relative_to_the_project():
     page = turn(search("TODO", "/srv/app/a.py:3\n/mnt/srv/app/b.py:4", args={"path": "/srv/app", "glob": "*.py"}))
     assert page.select_one("pre").get_text() == "a.py:3\n/mnt/srv/app/b.py:4"

@@ -42,7 +42,7 @@
     });
   }
 
-  const address = (page) => "./" + page.raw_url.replace(/^\//, "").split("/").map(encodeURIComponent).join("/");
+  const address = (page) => "./" + page.raw_url.replace(/^\//, "");
 
   async function showBatch(from) {
     const pages = await Promise.all(from.splice(0, BATCH).map((result) => result.data()));
