@@ -44,8 +44,9 @@ def describe(call: Call) -> None:
             call.args = {key: value for key, value in args.items() if key != "queries"}
             call.set(target="; ".join(queries))
     elif call.name in ("python", "python_user_visible", "container.exec"):
-        call.kind = "run"
-        call.args = args if "cmd" in args else {"code": text[shell.end() :] if (shell := _SHELL.match(text)) else text}
+        shell = _SHELL.match(text)
+        call.args = args if "cmd" in args else {"code": text[shell.end() :] if shell else text}
+        call.set(language="" if shell else None)
     elif isinstance(args.get("prompt"), str):
         call.args = args
         call.set(target=args.pop("prompt"))

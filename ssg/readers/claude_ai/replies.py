@@ -113,7 +113,6 @@ class Replies:
         name = _word(use, "name")
         private = _PRIVATE_TOOL.fullmatch(name)
         call = self._builder.call(as_str(use.get("name")), None if private else use.get("input"))
-        call.kind = "run" if name == "repl" else None
         call.set(started=parse_time(use.get("start_timestamp")))
         args = as_dict(call.args)
         if result:
@@ -144,6 +143,8 @@ class Replies:
         whole = args.get("content") if args.get("command") != "update" else None
         text = whole if isinstance(whole, str) else _replaced(self._documents.text(key), args)
         call.output = "" if call.output == "OK" else call.output
+        if self._documents.text(key) is None and isinstance(whole, str):
+            call.set(intent="Created an artifact")
         if text is not None:
             text, sources = cite(text, args.get("md_citations"))
             self._cited += sources

@@ -16,6 +16,7 @@ from ssg.readers.common import (
     change_from_hunks,
     dicts,
     dig,
+    first_str,
     parse_json,
     parse_questions,
     tool_kind,
@@ -86,6 +87,36 @@ def _edit(call: Call, details: dict[str, Any]) -> None:
 def _run(call: Call, details: dict[str, Any]) -> None:
     if " truncated] ..." in call.output and _CUT.search(call.output):
         call.set(truncated=True)
+    rest, _, last = call.output.rpartition("\n")
+    if last.startswith("Shell cwd was reset to "):
+        call.output = rest
+    elif not rest and last.startswith("Command running in background with ID: "):
+        call.output = last.partition(". Output is being written to")[0]
+
+
+def _acknowledged(call: Call, details: dict[str, Any]) -> None:
+    call.output = first_str(parse_json(call.output), "message") or call.output
+
+
+def _message(call: Call, details: dict[str, Any]) -> None:
+    """The harness repeats the recipient and the start of the message under older names."""
+    _acknowledged(call, details)
+    args = as_dict(call.args)
+    if recipient := first_str(args, "to", "recipient"):
+        copies = ("to", "recipient", *(("type", "content") if "message" in args else ()))
+        call.args = {key: value for key, value in args.items() if key not in copies}
+        call.set(intent="Sent a message to", target=recipient)
+
+
+def _workflow(call: Call, details: dict[str, Any]) -> None:
+    if call.output.startswith("Workflow launched"):
+        call.set(intent="Started a workflow", target=call.output.partition("\nSummary: ")[2].partition("\n")[0])
+        call.output = ""
+
+
+def _skill(call: Call, details: dict[str, Any]) -> None:
+    if call.output.startswith("Launching skill: "):
+        call.output = ""
 
 
 def _listing(call: Call, details: dict[str, Any]) -> None:
@@ -149,6 +180,11 @@ _REFINERS = {
     "LS": _listing,
     "BashOutput": _background_output,
     "TaskOutput": _background_output,
+    "KillShell": _acknowledged,
+    "TaskStop": _acknowledged,
+    "SendMessage": _message,
+    "Workflow": _workflow,
+    "Skill": _skill,
     "read": _read,
     "edit": _edit,
     "run": _run,

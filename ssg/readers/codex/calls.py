@@ -26,6 +26,7 @@ from ssg.readers.common import (
     split_content,
     tool_kind,
 )
+from ssg.readers.common.tools import LABELS, plain_name
 
 _SHELLS = ("shell", "shell_command", "exec_command", "local_shell", "container.exec")
 _NO_NEWS = ("Plan updated", "Success. Updated the following files:", "attached local image path")
@@ -220,13 +221,15 @@ def _settle(record: _Record) -> None:
     elif record.tool == "write_stdin":
         typed = first_str(args, "chars")
         call.args = {"input": typed.replace("\x03", "^C").replace("\x04", "^D")} if typed else {}
-        call.set(kind="other", intent="Send input to a running command" if typed else "Wait for a running command")
+        verb = "Typed into" if typed else "Waited for"
+        call.set(kind="other", intent=verb if call.fields.get("target") else f"{verb} a command")
     elif record.script and record.tool == "exec":
         _settle_script(record, record.script)
     elif record.tool == "apply_patch":
         call.kind = "edit"
     elif record.script and call.kind == "other":
-        call.set(target=record.tool)
+        label = LABELS.get(plain_name(record.tool))
+        call.set(intent=label, target=None if label else record.tool)
     if record.failed and call.status == "completed":
         call.status = "error"
     _settle_patches(record)
@@ -249,11 +252,11 @@ def _settle_script(record: _Record, script: scripts.Script) -> None:
     call.args = {} if told or not commands else {"javascript": record.args}
     call.set(kind="run", changes=changes)
     if told and polls and not commands:
-        call.set(kind="other", intent="Wait for running commands")
+        call.set(kind="other", intent="Waited for" if call.fields.get("target") else "Waited for commands")
     elif told and changes and not commands:
         call.kind = "edit"
     else:
-        call.set(target="\n".join(commands) or record.args)
+        call.set(target="\n".join(commands) or record.args, language="" if commands else "javascript")
 
 
 def _settle_patches(record: _Record) -> None:

@@ -92,6 +92,7 @@ class _Rollout:
             case "reasoning":
                 self.reasoning(item)
             case "function_call" | "custom_tool_call":
+                self.finished = False if self.marks_turns else None
                 self.calls.start(_tool_name(item), first(item, "arguments", "input"), item.get("call_id"), self.cwd)
             case "local_shell_call":
                 self.calls.start("local_shell", item.get("action"), first(item, "call_id", "id"), self.cwd)
@@ -169,7 +170,10 @@ class _Rollout:
             text, files = split_content(message.get("content"))
             if builder.last_notice and builder.last_notice.title == _REVIEW:
                 builder.amend_notice(text="")  # The agent repeats the findings.
-            add_passage(builder, text, final=message.get("phase") == "final_answer")
+            final = message.get("phase") == "final_answer"
+            add_passage(builder, text, final=final)
+            # A hook that saves the log runs before the turn's end is written.
+            self.finished = final or self.finished
             for file in files:
                 builder.add(file)
         elif role == "user":

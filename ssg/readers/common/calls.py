@@ -62,7 +62,8 @@ class Call:
         found |= _typed_fields(kind, name, args)
         if self.kind is None and kind in ("read", "edit") and args.rest and not self._acts_on_file(found):
             found["kind"] = "other"  # Some other tool that happens to be called `open` or `create`.
-        if kind == "run" and shell_reads and (read := shell_read(self.fields.get("target") or found["target"])):
+        may_read = shell_reads and kind == "run" and not found["language"]
+        if may_read and (read := shell_read(self.fields.get("target") or found["target"])):
             found |= {"kind": "read", "target": read.path, "first_line": read.first_line}
             self.fields.pop("target", None)
             if read.numbered:
@@ -125,11 +126,16 @@ def _typed_fields(kind: ToolKind, name: str, args: _Arguments) -> dict[str, Any]
     found: dict[str, Any] = {}
     if kind == "run":
         found["target"] = shell_command(args.take(tools.TARGET[kind], (str, list)))
+        language = args.text("language").lower() or tools.LANGUAGES.get(name, "")
+        found["language"] = "" if language in ("bash", "sh", "shell", "zsh") else language
     else:
         found["target"] = args.text(*tools.TARGET.get(kind, ()))
     # To an unknown tool, `description` is as likely to be data, such as the body of a ticket.
     found["intent"] = args.text(*tools.INTENT[: 1 if kind == "other" else None])
-    if kind == "subagent":
+    if kind == "other":
+        found["intent"] = found["intent"] or tools.LABELS.get(name, "")
+        found["target"] = found["target"] or (args.text("query") if name == "toolsearch" else "")
+    elif kind == "subagent":
         found["intent"] = found["intent"] or args.text("title")
     elif kind == "edit":
         found["changes"] = changes = _changes(found["target"], name, args)

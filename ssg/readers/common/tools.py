@@ -16,17 +16,49 @@ _NAMES: dict[ToolKind, str] = {
     "edit": """edit multiedit write writefile writetofile create createfile editfile editfiles replace strreplace
         searchreplace replaceinfile applypatch patch applydiff notebookedit delete deletefile insert""",
     "run": """bash shell sh powershell shellcommand execcommand execute executebash executecommand runcommand
-        runshellcommand runterminalcmd localshell localshellcall bashtool bashcommand terminal containerexec python
-        executeipythoncell""",
+        runshellcommand runterminalcmd localshell localshellcall bashtool bashcommand terminal containerexec runcode
+        executecode bashcodeexecution""",
     "web": "webfetch websearch websearchcall googlewebsearch fetch fetchurl web webrun browser searchweb",
     "plan": """todowrite todoread writetodos updateplan todolist taskcreate taskupdate
         exitplanmode proposeplan createplan""",
     "question": "askuserquestion askuser askquestion question requestuserinput askfollowupquestion",
     "subagent": "task agent subagent spawnagent spawnsubagent spawnexploreagent spawncomputeruseagent invokeagent",
 }
+_INTERPRETERS = {
+    "python": """python pythonuservisible runpython executepython runipython executeipythoncell codeinterpreter
+        codeexecution pythoncodeexec statefulpythoncodeexec""",
+    "javascript": "repl jsrepl",
+}
+LANGUAGES = {name: language for language, names in _INTERPRETERS.items() for name in names.split()}
+"""The tools that run code which is not a shell's."""
 _KINDS: dict[str, ToolKind] = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+_KINDS |= dict.fromkeys(LANGUAGES, "run")
 _EDITORS = ("strreplaceeditor", "strreplacebasededittool", "texteditor", "fileeditor")
 """One tool that reads or edits, by its `command`."""
+
+_LABELLED = {
+    "Created a canvas": "canmorecreatetextdoc",
+    "Updated a canvas": "canmoreupdatetextdoc",
+    "Commented on a canvas": "canmorecommenttextdoc",
+    "Generated an image": "dalletext2im imagegentext2im imagegeneration t2uay3ksj1i4kz",
+    "Used memory": "bio memory memoryuseredits savememory personalcontext",
+    "Searched earlier chats": "conversationsearch recentchats",
+    "Read an earlier chat": "readconversation",
+    "Presented": "presentfiles",
+    "Used a skill": "skill activateskill",
+    "Looked up tools": "toolsearch",
+    "Entered plan mode": "enterplanmode",
+    "Listed the tasks": "tasklist",
+    "Looked up a task": "taskget",
+    "Checked a background task": "bashoutput taskoutput",
+    "Stopped a background task": "killshell killbash taskstop",
+    "Waited for a subagent": "waitagent",
+    "Resumed a subagent": "resumeagent",
+    "Closed a subagent": "closeagent",
+    "Marked the task complete": "marktaskcomplete completetask",
+}
+LABELS = {name: label for label, names in _LABELLED.items() for name in names.split()}
+"""Built-in tools of no known kind whose names tell a reader little. A label has at most 30 characters."""
 
 PROPOSES_PLAN = ("exitplanmode", "proposeplan", "createplan")
 DELETES = ("delete", "deletefile")

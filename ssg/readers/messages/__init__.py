@@ -68,8 +68,10 @@ def _conversation(log: Log, record: dict[str, Any], entries: list[Entry]) -> Ite
                 log.warn("skipped a message that is not a JSON object.", line)
     transcript = None
     with log.guard(entries[0][0]):
-        facts = _facts(chat, record)
-        transcript = builder.finish(**facts | dialect.close())
+        facts = _facts(chat, record) | dialect.close()
+        if record.get("reward") is not None:  # A run that was scored is over, even if it ends in a call.
+            facts["finished"] = True
+        transcript = builder.finish(**facts)
     if transcript:
         yield transcript
 

@@ -68,4 +68,4 @@ class Events:
             self._chat.prose(first_str(args, "thought"))
             kept = {key: value for key, value in args.items() if key not in _SETTINGS and value != ""}
             call = self._chat.calls.call(action, kept, as_str(event.get("id")))
-            call.kind = "run" if action in ("run", "run_ipython") else "web" if action.startswith("browse") else None
+            call.kind = "run" if action == "run" else "web" if action.startswith("browse") else None

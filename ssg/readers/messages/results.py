@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ssg.model import Outcome, ToolKind
+from ssg.model import Outcome
 from ssg.readers.common import (
     Builder,
     Call,
@@ -26,9 +26,6 @@ from ssg.readers.common.citations import unique, web_source
 from ssg.readers.common.tags import split_tags
 from ssg.readers.opencode.calls import file_text
 
-_RUNS_CODE = re.compile(
-    r"(?:stateful_)?python_code_exec|code_interpreter|(?:bash_)?code_execution|(?:run|execute)_(?:python|code)"
-)
 _ERROR = re.compile(r"\s*(?:\w{0,30}Error|ERROR|error)(?::| executing\b| calling\b)")
 _EXIT_NOTE = re.compile(r"\n?\[(?:The command completed|Command finished) with exit code (-?\d{1,4})\.?\]")
 _RETURN_CODE = re.compile(r"<returncode>(-?\d{1,4})</returncode>\s*")
@@ -60,8 +57,7 @@ class Calls:
         self.finished = None
 
     def call(self, name: str, args: Any, call_id: str = "") -> Call:
-        kind: ToolKind | None = "run" if _RUNS_CODE.fullmatch(name) else None
-        call = self._builder.call(name, args, call_id, kind)
+        call = self._builder.call(name, args, call_id)
         self._unanswered += 1
         self.finished = None
         fields = as_dict(parse_json(args) or args)
@@ -77,10 +73,11 @@ class Calls:
         call_id = call_id or as_str(dig(record, "tool_call_ids", 0))
         content = first(record, "content", "output", "result")
         # One message may answer several calls, with a list.
-        several = as_list(parse_json(content)) if not call_id and self._unanswered > 1 else []
+        several = as_list(parse_json(content)) if not call_id and self._unanswered else []
         failed = record.get("is_error") or record.get("isError") or record.get("status") == "error"
         status = "error" if failed else "completed" if record.get("is_error") is False else None
-        for item in map(_content, several) if len(several) == self._unanswered > 1 else [content]:
+        unpack = len(several) == self._unanswered and (len(several) > 1 or any(map(_is_envelope, several)))
+        for item in map(_content, several) if unpack else [content]:
             call = self._builder.result(call_id, name=first_str(record, "name", "toolName"))
             self.answer(call, item, status)
 
@@ -118,10 +115,13 @@ class Calls:
         call.status = status or ("error" if failed else "completed")
 
 
+def _is_envelope(result: Any) -> bool:
+    """Whether a result is written as a small message of its own."""
+    return {"name", "content"} <= as_dict(result).keys() <= {"name", "content", "tool_call_id"}
+
+
 def _content(result: Any) -> Any:
-    """A result that is written as a small message of its own, without the envelope."""
-    keys = as_dict(result).keys()
-    return result["content"] if keys >= {"name", "content"} and keys <= {"name", "content", "tool_call_id"} else result
+    return result["content"] if _is_envelope(result) else result
 
 
 def _says_error(text: str) -> bool:
