@@ -1,5 +1,6 @@
-"""A session at a glance: its totals, its prompts, and the files that it changed."""
+"""A session at a glance: its totals, its prompts, the files that it changed and the calls that failed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
@@ -10,6 +11,7 @@ from ssg.group.wording import opening, relative_path
 from ssg.model import AgentMessage, Text, ToolCall, Transcript, Usage, UserMessage
 
 Pages = Sequence[Sequence[RailItem]]
+_MISTYPED_COMMAND = re.compile(r"\s*/[\w-]*\s*")
 
 
 class Totals(msgspec.Struct, frozen=True, kw_only=True):
@@ -57,6 +59,7 @@ def totals(transcript: Transcript) -> Totals:
     times = [message.time for message in transcript.messages if message.time]
     times += [call.ended for call in calls if call.ended]
     texts = (part.text for prompt in prompts for part in prompt.content if isinstance(part, Text))
+    texts = (text for text in texts if not _MISTYPED_COMMAND.fullmatch(text))
     before = transcript.omitted
     return Totals(
         first_prompt=next(filter(None, (opening(text, 240) for text in texts)), ""),
@@ -102,6 +105,14 @@ def changed_files(pages: Pages, cwd: str) -> list[ChangedFile]:
             edits=tuple(place for place, _ in edits),
         )
         for path, edits in sorted(found.items())
+    ]
+
+
+def failed_calls(pages: Pages) -> list[tuple[Place, ToolCall]]:
+    """Those of the main conversation, in order. The place is each one's body, so that a link to it opens the call."""
+    turns = ((part, item) for part, rail in enumerate(pages, 1) for item in rail if isinstance(item, AgentTurn))
+    return [
+        (Place(part, f"{call.id}--open"), call.tool) for part, turn in turns for call in turn.calls if call.failures
     ]
 
 

@@ -143,6 +143,7 @@ def _parts(transcript: Transcript, page: Page, settings: Settings, scope: str = 
             "pager": pager,
             "outline": outline.lines(pager),
             "changed_files": overview.changed_files(rails, transcript.cwd) if number == 1 else [],
+            "failed_calls": overview.failed_calls(rails) if number == 1 else [],
             "display": settings,
             "cwd": transcript.cwd,
         }

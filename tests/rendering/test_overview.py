@@ -57,6 +57,17 @@ def test_files_changed_sums_each_file_and_links_to_every_edit():
         assert page.find(id=link["href"][1:]).select_one("pre ins")
 
 
+def test_failed_calls_are_listed_with_links_that_open_them():
+    page = session()
+    (row,) = page.select(".failed-calls li")
+    assert row.a.text == "make"
+    assert page.find(id=row.a["href"][1:]).parent["data-status"] == "error"
+
+
+def test_a_mistyped_command_is_no_title():
+    assert render(user("/mode"), user("/model is broken")).title == "/model is broken"
+
+
 def test_the_outline_lists_the_prompts_and_what_failed_after_each():
     page = session()
     assert [words(link) for link in page.select(".outline a")] == ["1 First job 1", "2 Second job"]
