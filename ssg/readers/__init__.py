@@ -64,7 +64,7 @@ FORMATS = {
 class Reading:
     """A source being read. `warnings`, `side_file` and `inputs` are complete once `transcripts` is exhausted."""
 
-    def __init__(self, format: str, logs: Iterable[Log], report: Report) -> None:
+    def __init__(self, format: str, logs: Iterable[tuple[str, Log]], report: Report) -> None:
         self.format = format
         self.personal = FORMATS[format].personal
         self.side_file = False
@@ -80,16 +80,19 @@ class Reading:
         """The other files and folders that the result depends on."""
         return self._report.inputs()
 
-    def _read(self, logs: Iterable[Log]) -> Iterator[Transcript]:
+    def _read(self, logs: Iterable[tuple[str, Log]]) -> Iterator[Transcript]:
         found = side_file = False
-        for log in logs:
+        for format, log in logs:
+            if FORMATS[format].personal and not self.personal:
+                log.warn("is a chat export among other logs, so it is left out. Unpack the zip first.")
+                continue
             try:
-                for transcript in FORMATS[self.format].reader.read(log):
+                for transcript in FORMATS[format].reader.read(log):
                     if transcript.messages:
                         found = True
                         yield transcript
             except MALFORMED as error:
-                message = f"is not laid out as the {self.format} format is ({type(error).__name__})."
+                message = f"is not laid out as the {format} format is ({type(error).__name__})."
                 raise SourceError(f"{message} If it is in another format, name that with --from.", log.name) from error
             side_file = side_file or log.side_file
         self.side_file = side_file and not found
@@ -107,18 +110,20 @@ def read(path: Path, *, root: Path | None = None, format: str = "") -> Reading:
     if format and format not in FORMATS:
         raise UsageError(f"There is no format '{format}'. {suggest(format, FORMATS)}")
     report = Report(str(path))
-    logs = open_logs(path, root, report)
-    for log in logs:
-        name = _member_format(log, format) if log.in_archive else format or _file_format(log)
-        if name:
-            rest = (member for member in logs if _member_format(member, name))
-            return Reading(name, chain([log], rest), report)
+    named = ((_format_of(log, format), log) for log in open_logs(path, root, report))
+    logs = ((name, log) for name, log in named if name)
+    if first := next(logs, None):
+        return Reading(first[0], chain([first], logs), report)
     raise UnknownFormatError(
         f"holds no conversation in a known format. The formats are: {', '.join(FORMATS)}. Force one with --from.", path
     )
 
 
-def _file_format(log: Log) -> str:
+def _format_of(log: Log, forced: str) -> str:
+    if log.in_archive:  # It also holds files that are no logs, such as account details. Those go in silence.
+        return _detect(log, [forced] if forced else FORMATS)
+    if forced:
+        return forced
     if is_account_file(log):
         return "chatgpt"  # Whose reader passes over it as a side file.
     if log.is_empty:
@@ -127,11 +132,6 @@ def _file_format(log: Log) -> str:
     if not name:
         log.require_sound()
     return name
-
-
-def _member_format(log: Log, only: str) -> str:
-    """An archive also holds files that are no logs, such as account details. Those are passed over in silence."""
-    return _detect(log, [only] if only else FORMATS)
 
 
 def _detect(log: Log, names: Iterable[str]) -> str:

@@ -51,7 +51,7 @@ def detect(log: Log) -> bool:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    if log.folder_name == "subagents" and any(map(_is_log, log.list(".."))):
+    if log.folder_name == "subagents" and any(_shows(parent, log) for parent in _parents(log)):
         log.side_file = True
     else:
         yield _Session(Builder(log), _Subagents(log)).transcript("Cursor")
@@ -61,10 +61,25 @@ def _is_log(name: str) -> bool:
     return name.lower().endswith(".jsonl")
 
 
+def _parents(log: Log) -> Iterator[Log]:
+    """The logs that look in this one's folder: `X/X.jsonl`, or in the older layout `X.jsonl`, for `X/subagents/`."""
+    yield from filter(None, map(log.open, filter(_is_log, log.list(".."))))
+    for name in filter(_is_log, log.list("../..")):
+        if log.exists(f"{name[: -len('.jsonl')]}/subagents/{log.filename}") and (parent := log.open(name)):
+            yield parent
+
+
+def _shows(parent: Log, log: Log) -> bool:
+    subagents = _Subagents(parent)
+    _Session(Builder(parent), subagents).transcript("")
+    return log.filename in subagents.taken
+
+
 class _Subagents:
     """The logs in `subagents/`. Nothing ties one to its call but the prompt."""
 
     def __init__(self, parent: Log) -> None:
+        self.taken: set[str] = set()
         self._parent = parent
 
     @cached_property
@@ -78,7 +93,10 @@ class _Subagents:
 
     def take(self, task: str) -> Log | None:
         logs = self._by_task.get(task.strip()) if task.strip() else None
-        return logs.popleft() if logs else None
+        if not logs:
+            return None
+        self.taken.add(logs[0].filename)
+        return logs.popleft()
 
 
 class _Session:

@@ -104,7 +104,7 @@ def load_session(log: Log) -> Session:
             log.unknown("record", record.get("type"), line)
 
     _split_sidechains(session, entries, parents)
-    _withdraw_rewinds(session, parents)
+    _withdraw_rewinds(session, parents, log)
     # A summary usually describes some other session.
     own = [as_str(record.get("summary")) for record in summaries if as_str(record.get("leafUuid")) in parents]
     session.title = (titles.get("custom-title") or titles.get("ai-title") or "".join(own[-1:])).strip()
@@ -157,13 +157,31 @@ def _split_sidechains(session: Session, entries: list[Entry], parents: dict[str,
             session.entries.append(entry)
 
 
-def _withdraw_rewinds(session: Session, parents: dict[str, str]) -> None:
+def _first_prompts(session: Session, parents: dict[str, str]) -> list[list[Entry]]:
+    """The typed prompts that have no parent, by session. Several in one mean that its first prompt was rewound.
+
+    A restart has another session id, or follows `/clear`. A file with no parents at all has lost them.
+    """
+    groups: dict[tuple[str, int], list[Entry]] = {}
+    clears = 0
+    for entry in session.entries if any(parents.values()) else ():
+        name = session_id(entry.record)
+        if entry.kind != "assistant" and "<command-name>/clear<" in entry.text:
+            clears += 1
+        elif name and parents.get(entry.uuid) == "" and not entry.record.get("isSidechain") and entry.is_typed:
+            groups.setdefault((name, clears), []).append(entry)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _withdraw_rewinds(session: Session, parents: dict[str, str], log: Log) -> None:
     """Of several typed prompts under one parent, only the one that the conversation went on from is kept."""
     prompts: dict[str, list[str]] = {}
     for entry in session.entries:
         if (parent := parents.get(entry.uuid)) and entry.is_typed:
             prompts.setdefault(parent, []).append(entry.uuid)
+    restarts = _first_prompts(session, parents)
     forks = [uuids for uuids in prompts.values() if len(uuids) > 1]
+    forks += [[entry.uuid for entry in group] for group in restarts]
     if not forks:
         return
     latest = {entry.uuid: index for index, entry in enumerate(session.entries) if entry.kind in ("user", "assistant")}
@@ -175,3 +193,7 @@ def _withdraw_rewinds(session: Session, parents: dict[str, str]) -> None:
             abandoned.add(uuid)
     session.withdrawn = [entry for entry in session.entries if entry.uuid in abandoned]
     session.entries = [entry for entry in session.entries if entry.uuid not in abandoned]
+    # A log with a broken chain looks the same, so more than one lost prompt is worth a word.
+    if restarts and session.rewound > sum(len(uuids) - 1 for uuids in forks):
+        message = "starts again here, so what came before is left out as rewound. To keep it, split the file here."
+        log.warn(message, restarts[0][-1].line)

@@ -149,9 +149,9 @@ def is_housekeeping(log: Log) -> bool:
         return False
     if _agent_id(log.filename).startswith(("acompact-", "aprompt_suggestion-")):
         return True
-    # Early versions logged only the reply to the warm-up.
-    prompt = _opening_prompt(log)
-    return prompt == "Warmup" or (len(log.head) == 1 and log.head[0].get("type") == "assistant")
+    if len(log.head) == 1 and log.head[0].get("type") == "assistant":
+        return not log.head[0].get("parentUuid")  # Early versions logged only the reply to the warm-up.
+    return _opening_prompt(log) == "Warmup"
 
 
 def belongs_to_parent(log: Log) -> bool:

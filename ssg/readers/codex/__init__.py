@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import Transcript
-from ssg.readers.codex.relatives import Relatives
-from ssg.readers.codex.rollout import read_rollout
+from ssg.readers.codex.relatives import Relatives, meta_of
+from ssg.readers.codex.rollout import read_rollout, spawns
 from ssg.readers.codex.stream import is_event, read_stream
 from ssg.readers.codex.thread import is_rollout_record
-from ssg.readers.common import Builder, Log
+from ssg.readers.common import Builder, Log, dig, first_str
 
 _INDEXES = ({"session_id", "ts", "text"}, {"id", "thread_name", "updated_at"})
 """The keys of `history.jsonl` and `session_index.jsonl`, which lie beside the rollouts."""
@@ -23,7 +23,7 @@ def detect(log: Log) -> bool:
 def read(log: Log) -> Iterator[Transcript]:
     if any(map(is_event, log.head)):
         yield read_stream(log)
-    elif _is_index(log.head) or Relatives(log).is_side_file():
+    elif _is_index(log.head) or _is_side_file(log):
         log.side_file = True
     else:
         yield read_rollout(Builder(log), set())
@@ -31,3 +31,12 @@ def read(log: Log) -> Iterator[Transcript]:
 
 def _is_index(head: list[dict[str, Any]]) -> bool:
     return bool(head) and set(head[0]) in _INDEXES
+
+
+def _is_side_file(log: Log) -> bool:
+    """Whether this is Codex's own review of an approval, or a subagent that its parent's page will hold."""
+    meta = meta_of(log)
+    if dig(meta, "source", "subagent") in ("guardian", {"other": "guardian"}):
+        return True
+    parent = Relatives(log).parent()
+    return parent is not None and spawns(parent, first_str(meta, "id"))

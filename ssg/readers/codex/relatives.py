@@ -25,7 +25,8 @@ def spawn_of(meta: dict[str, Any]) -> dict[str, Any]:
     return as_dict(dig(meta, "source", "subagent", "thread_spawn"))
 
 
-def _meta(log: Log) -> dict[str, Any]:
+def meta_of(log: Log) -> dict[str, Any]:
+    """The header of a rollout."""
     return as_dict(dig(log.head, 0, "payload"))
 
 
@@ -49,23 +50,20 @@ class Relatives:
                 return self._log.open(name)
         return None
 
-    def is_side_file(self) -> bool:
-        """Whether this is a subagent that its parent's page will hold, or Codex's own review of an approval."""
-        meta = _meta(self._log)
-        if dig(meta, "source", "subagent") in ("guardian", {"other": "guardian"}):
-            return True
-        spawn = spawn_of(meta)
+    def parent(self) -> Log | None:
+        """The rollout that started this subagent, if it lies where it can find this one."""
+        spawn = spawn_of(meta := meta_of(self._log))
         own, parent = first_str(meta, "id"), first_str(spawn, "parent_thread_id")
         if parent in ("", own) or _id_in(self._log.filename) != own:
-            return False
+            return None
         if (as_int(spawn.get("depth")) or 1) > MAX_SUBAGENT_DEPTH:
-            return False
-        return self.find(parent) is not None or self._has_renamed(parent)
+            return None
+        return self.find(parent) or self._renamed(parent)
 
-    def _has_renamed(self, thread_id: str) -> bool:
+    def _renamed(self, thread_id: str) -> Log | None:
         renamed = [name for name in self._logs(".") if not _id_in(name)]
         logs = filter(None, map(self._log.open, renamed[:_MAX_RENAMED]))
-        return any(_meta(log).get("id") == thread_id for log in logs)
+        return next((log for log in logs if meta_of(log).get("id") == thread_id), None)
 
     def _logs(self, folder: str) -> list[str]:
         return [name for name in self._log.list(folder) if name.lower().endswith(_SUFFIXES)]

@@ -9,10 +9,11 @@ from ssg.readers.codex.calls import Calls
 from ssg.readers.codex.messages import add_passage, between, split_user
 from ssg.readers.codex.outputs import peel
 from ssg.readers.codex.relatives import spawn_of
-from ssg.readers.codex.thread import Thread
+from ssg.readers.codex.thread import Thread, entries_of
 from ssg.readers.common import (
     MAX_SUBAGENT_DEPTH,
     Builder,
+    Log,
     as_dict,
     as_list,
     as_str,
@@ -30,12 +31,32 @@ _NOISE = (
     *("world_state", "ghost_snapshot", "compaction", "compaction_summary", "context_compaction", "other"),
     *("token_usage_record", "inter_agent_communication", "inter_agent_communication_metadata"),
 )
+_CALLS = ("function_call", "custom_tool_call")
+_OUTPUTS = ("function_call_output", "custom_tool_call_output")
+_SPAWN_EVENTS = ("collab_agent_spawn_end", "sub_agent_activity", "CollabAgentToolCall", "SubAgentActivity")
 _REVIEW = "Code review"
 
 
 def read_rollout(builder: Builder, seen: set[str]) -> Transcript:
     """`seen` holds the ids of the threads that are already on the page."""
     return _Rollout(builder).read(seen)
+
+
+def spawns(log: Log, thread_id: str) -> bool:
+    """Whether a call in this rollout names the subagent that it started. Only then can its page hold that one."""
+    calls = Calls(builder := Builder(log))
+    for entry in entries_of(log):
+        item = entry.payload
+        with log.guard(entry.line):
+            if entry.type in _CALLS and "spawn_agent" in first_str(item, "name") + first_str(item, "input"):
+                calls.start(_tool_name(item), first(item, "arguments", "input"), item.get("call_id"), "")
+            elif entry.type in _OUTPUTS and builder.find(item.get("call_id")):
+                calls.answer(item.get("call_id"), item.get("output"))
+            elif entry.type in _SPAWN_EVENTS:
+                calls.agent_started(item)
+        if thread_id in calls.agents.calls:
+            return True
+    return False
 
 
 class _Rollout:
@@ -91,12 +112,12 @@ class _Rollout:
                 self.message(item)
             case "reasoning":
                 self.reasoning(item)
-            case "function_call" | "custom_tool_call":
+            case _ if kind in _CALLS:
                 self.finished = False if self.marks_turns else None
                 self.calls.start(_tool_name(item), first(item, "arguments", "input"), item.get("call_id"), self.cwd)
             case "local_shell_call":
                 self.calls.start("local_shell", item.get("action"), first(item, "call_id", "id"), self.cwd)
-            case "function_call_output" | "custom_tool_call_output":
+            case _ if kind in _OUTPUTS:
                 self.calls.answer(item.get("call_id"), item.get("output"))
             case "tool_search_call":
                 builder.call("tool_search", item.get("arguments"), item.get("call_id"), "search")
@@ -144,7 +165,7 @@ class _Rollout:
                 self.calls.patch_ended(event)
             case "mcp_tool_call_end" | "McpToolCall":
                 self.calls.mcp_ended(event)
-            case "collab_agent_spawn_end" | "sub_agent_activity" | "CollabAgentToolCall" | "SubAgentActivity":
+            case _ if kind in _SPAWN_EVENTS:
                 self.calls.agent_started(event)
             case "fork":
                 self.inherited = set(self.calls.agents.calls)

@@ -49,7 +49,7 @@ def _is_flat_header(record: dict[str, Any]) -> bool:
     return {"id", "timestamp"} < record.keys() <= {"id", "timestamp", "instructions", "git"}
 
 
-def _entries(log: Log, prefix: str = "") -> Iterator[Entry]:
+def entries_of(log: Log, prefix: str = "") -> Iterator[Entry]:
     for index, (line, record) in enumerate(log.records()):
         if "record_type" in record:
             continue
@@ -96,7 +96,7 @@ class Thread:
         """What the interface recorded as typed by the user."""
         self.rewound = 0
         self.title = ""
-        entries = list(_entries(log))
+        entries = list(entries_of(log))
         self.meta = _first_meta(entries)
         if start := _own_start(entries, self.meta):
             entries = self._split_fork(entries, start, nested)
@@ -124,7 +124,7 @@ class Thread:
                 log.warn("continues a rollout that is not beside it, so its first turns are missing. Copy that too.")
                 break
             seen.add(name)
-            entries = [entry for entry in _entries(source, f"{name}:") if (entry.ordinal or 0) < end]
+            entries = [entry for entry in entries_of(source, f"{name}:") if (entry.ordinal or 0) < end]
             meta = _first_meta(entries)
             parts.append([entry for entry in entries if entry.type != "session_meta"])
         return [entry for part in reversed(parts) for entry in part]

@@ -46,11 +46,30 @@ def detect(log: Log) -> bool:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    history = History(log)
-    if as_str(history.header.get("kind")).lower() == "subagent":
+    if as_str(dig(log.head, 0, "kind")).lower() == "subagent" and any(_calls(other, log) for other in _parents(log)):
         log.side_file = True
     else:
-        yield _Session(Builder(log), history, set()).transcript("Gemini CLI")
+        yield _Session(Builder(log), History(log), set()).transcript("Gemini CLI")
+
+
+def _parents(log: Log) -> Iterator[Log]:
+    """The session that this subagent's folder is named after, then the other subagents in it."""
+    names = [name for name in log.list("..") if name.lower().endswith((".json", ".jsonl"))]
+    # A session's file name holds the start of its id, unless it was renamed.
+    for parent in filter(None, map(log.open, sorted(names, key=lambda name: log.folder_name[:8] not in name))):
+        if dig(parent.head, 0, "sessionId") == log.folder_name:
+            yield parent
+    siblings = [name for name in log.list() if name.endswith(".jsonl") and name != log.filename]
+    yield from filter(None, map(log.open, siblings))
+
+
+def _calls(parent: Log, log: Log) -> bool:
+    """Whether any call started this subagent. One that was rewound counts, so that its subagent gets no page."""
+    for _, record in parent.records():
+        for message in (record, *dicts(record.get("messages")), *dicts(dig(record, "$set", "messages"))):
+            if any(f"{call.get('agentId')}.jsonl" == log.filename for call in dicts(message.get("toolCalls"))):
+                return True
+    return False
 
 
 class _Session:

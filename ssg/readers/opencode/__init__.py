@@ -33,6 +33,7 @@ Record = dict[str, Any]
 _UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-\d\d-\d\dT\S+")
 _SILENT_PARTS = ("step-start", "step-finish", "patch", "snapshot", "agent", "retry")
 _SILENT_MESSAGES = ("synthetic", "system", "skill", "idle")
+_DELEGATING = ("task", "subagent")
 _SHELL_ESCAPE = "The following tool was executed by the user"
 
 
@@ -45,11 +46,22 @@ def detect(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     for line, export in log.records():
-        parent = as_str(dig(export, "info", "parentID"))
-        if parent and log.stem == dig(export, "info", "id") and log.exists(f"{parent}.json"):
+        parent, own = as_str(dig(export, "info", "parentID")), as_str(dig(export, "info", "id"))
+        if parent and log.filename == f"{own}.json" and own in _children(log.open(f"{parent}.json")):
             log.side_file = True
         else:
             yield _Session(Builder(log), line, {log.stem}).transcript(export, "OpenCode")
+
+
+def _children(log: Log | None) -> Iterator[str]:
+    """The sessions that an export's calls started."""
+    for message in dicts(dig(log and log.head, 0, "messages")):
+        yield from (_child_id(part) for part in _parts(message))
+
+
+def _child_id(part: Record) -> str:
+    delegates = _type(part) == "tool" and first_str(part, "tool", "name") in _DELEGATING
+    return first_str(dig(part, "state", "metadata"), "sessionId", "sessionID") if delegates else ""
 
 
 class _Session:
@@ -137,8 +149,8 @@ class _Session:
             builder.thinking(as_str(part.get("text")).removesuffix("[REDACTED]"), seconds=seconds)
         elif kind == "tool":
             call = add_call(builder, part)
-            if call.name in ("task", "subagent") and builder.depth < MAX_SUBAGENT_DEPTH:
-                self._subagent(call, as_dict(dig(part, "state", "metadata")))
+            if call.name in _DELEGATING and builder.depth < MAX_SUBAGENT_DEPTH:
+                self._subagent(call, part)
         elif kind == "file":
             builder.add(_file(part))
         elif kind not in _SILENT_PARTS:
@@ -162,16 +174,16 @@ class _Session:
         else:
             self._finished = None if dig(info, "time", "completed") else False
 
-    def _subagent(self, call: Call, facts: Record) -> None:
+    def _subagent(self, call: Call, part: Record) -> None:
         """The child is a session of its own. Use its export if that lies beside, or else the list of its calls."""
-        key, name = first_str(facts, "sessionId", "sessionID"), first_str(call.args, "subagent_type", "agent")
+        key, name = _child_id(part), first_str(call.args, "subagent_type", "agent")
         log = self._builder.log.open(f"{key}.json") if key and key not in self._subagents else None
         self._subagents.add(key)
         builder = self._builder.child(call.id, log)
         if log and log.head:
             child = _Session(builder, 1, self._subagents).transcript(log.head[0], name)
         else:
-            for step in dicts(facts.get("summary")):
+            for step in dicts(dig(part, "state", "metadata", "summary")):
                 status = {"completed": "completed", "error": "error"}.get(as_str(dig(step, "state", "status")))
                 builder.call(as_str(step.get("tool"))).set(status=status, target=as_str(dig(step, "state", "title")))
             child = builder.finish(agent=name, finished=call.status == "completed")
