@@ -58,7 +58,9 @@ def command(
     from ssg.serve.preview import Preview
     from ssg.site import Builder
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # The temporary folder goes either way.
+    # Either ends it cleanly, also when a script started it in the background and so with SIGINT ignored.
+    for name in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(name, signal.default_int_handler)
     with (
         suppress(KeyboardInterrupt),
         server.listen(host, port) as listener,
