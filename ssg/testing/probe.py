@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from ssg.check import markup
 from ssg.check.document import Document
+from ssg.compose import agent, ask, notice, plan, read, run, say, subagent, think, tool, transcript, user
 from ssg.model import Artifact, File, FileChange, Hunk, Source, Todo, ToolCall, Transcript
-from ssg.testing.builders import agent, ask, notice, plan, read, run, say, subagent, think, tool, transcript, user
 
 _MARK = r"q\d+z"
 

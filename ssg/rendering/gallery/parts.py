@@ -1,4 +1,4 @@
-"""Short ways to write the gallery's messages and calls."""
+"""Made-up times, diffs and an image for the gallery."""
 
 from datetime import UTC, datetime, timedelta
 from io import BytesIO
@@ -6,37 +6,11 @@ from typing import Any
 
 from PIL import Image, ImageDraw
 
-from ssg.model import (
-    AgentMessage,
-    AgentPart,
-    File,
-    FileChange,
-    Hunk,
-    Outcome,
-    Text,
-    ToolCall,
-    ToolKind,
-    UserMessage,
-    UserPart,
-)
+from ssg.model import File, FileChange, Hunk
 
 
 def at(seconds: int) -> datetime:
     return datetime(2026, 3, 9, 14, 0, tzinfo=UTC) + timedelta(seconds=seconds)
-
-
-def user(*parts: str | UserPart, **fields: Any) -> UserMessage:
-    return UserMessage(content=tuple(Text(text=part) if isinstance(part, str) else part for part in parts), **fields)
-
-
-def agent(*parts: str | AgentPart, **fields: Any) -> AgentMessage:
-    return AgentMessage(content=tuple(Text(text=part) if isinstance(part, str) else part for part in parts), **fields)
-
-
-def call(
-    name: str, kind: ToolKind, target: str = "", output: str = "", status: Outcome | None = "completed", **fields: Any
-) -> ToolCall:
-    return ToolCall(tool_name=name, kind=kind, target=target, output=output, status=status, **fields)
 
 
 def change(path: str, *hunks: tuple[int, str], **fields: Any) -> FileChange:

@@ -1,7 +1,8 @@
 """The gallery's transcripts. All are made up."""
 
-from ssg.model import Artifact, File, Notice, Omitted, Question, Reasoning, Source, Todo, Transcript, Usage
-from ssg.rendering.gallery.parts import agent, at, call, change, chart, user
+from ssg.compose import agent, read, run, search, think, tool, user
+from ssg.model import Artifact, File, Notice, Omitted, Question, Source, Todo, Transcript, Usage
+from ssg.rendering.gallery.parts import at, change, chart
 
 _RETRY = """import random
 
@@ -21,8 +22,8 @@ _FIX = change(
     ),
 )
 _READS = (
-    call("Read", "read", "/srv/app/src/retry.py", _RETRY, first_line=1, last_line=8, total_lines=8),
-    call("Read", "read", "/srv/app/tests/test_retry.py", _TEST, first_line=12, last_line=14, total_lines=40),
+    read("/srv/app/src/retry.py", _RETRY, first_line=1, last_line=8, total_lines=8),
+    read("/srv/app/tests/test_retry.py", _TEST, first_line=12, last_line=14, total_lines=40),
 )
 _DOCS = Source(url="https://example.org/backoff", title="Backoff and jitter")
 _MARKDOWN = r"""# A heading
@@ -60,12 +61,12 @@ def session() -> Transcript:
     messages = (
         user("The retry test fails about once in twenty runs. Can you find out why?", time=at(0)),
         agent(
-            Reasoning(text="**Looking for randomness**\n\nOne run in twenty suggests jitter.", seconds=4),
+            think("**Looking for randomness**\n\nOne run in twenty suggests jitter.", seconds=4),
             *_READS,
             "Jitter is added after the cap. I'll reproduce it with a fixed seed:",
-            call("Bash", "run", "pytest -q --seed 7", "\x1b[31mFAILED\x1b[0m test_cap[9]", "error", exit_code=1),
-            call("Edit", "edit", _FIX.path, changes=(_FIX,)),
-            call("Bash", "run", "pytest -q", "\x1b[32m42 passed\x1b[0m in 0.31s", exit_code=0, ended=at(52)),
+            run("pytest -q --seed 7", "\x1b[31mFAILED\x1b[0m test_cap[9]", failed=True, exit_code=1),
+            tool("Edit", _FIX.path, kind="edit", changes=(_FIX,)),
+            run("pytest -q", "\x1b[32m42 passed\x1b[0m in 0.31s", exit_code=0, ended=at(52)),
             "`delay()` added its jitter **after** applying the cap. The cap now comes last, and all 42 tests pass.",
             time=at(3),
         ),
@@ -85,9 +86,7 @@ def tools() -> Transcript:
     )
     helper = Transcript(
         agent="Explorer",
-        messages=(
-            agent(call("Grep", "search", "delay(", "src/client.py:41"), *_READS, "Only `Client.send` calls it."),
-        ),
+        messages=(agent(search("delay(", "src/client.py:41"), *_READS, "Only `Client.send` calls it."),),
     )
     colours = " ".join(f"\x1b[{code}m{code}\x1b[0m" for code in (1, 2, 3, 4, *range(30, 38), *range(40, 48)))
     issue = {"title": "Cap the jitter", "labels": ["bug", "retry"], "fields": {"priority": 2, "body": "One.\nTwo."}}
@@ -97,23 +96,19 @@ def tools() -> Transcript:
         messages=(
             user("Show one of each."),
             agent(
-                call("TodoWrite", "plan", todos=todos),
-                call("Read", "read", "notes.txt", "The first part.", first_line=200, last_line=200, truncated=True),
-                call(
-                    "Grep", "search", r"\bdelay\(", "/srv/app/src/client.py:41: sleep(delay(n))", args={"glob": "*.py"}
-                ),
-                call("apply_patch", "edit", changes=patch),
-                call(
-                    "Bash", "run", "./colours.sh", f"10%\r55%\r100%\n{colours}", exit_code=0, intent="Try the colours"
-                ),
-                call("Bash", "run", "seq 100", "\n".join(map(str, range(1, 101))), exit_code=0),
-                call("WebSearch", "web", "exponential backoff jitter", sources=(_DOCS,)),
-                call("WebFetch", "web", _DOCS.url, "Add the jitter first, then apply the cap."),
-                call("Task", "subagent", "Find every caller of `delay`.", intent="Find callers", subagent=helper),
-                call("Task", "subagent", "Review the change.", "It looks right."),
-                call("screenshot", "other", files=(chart("waits.png"),)),
-                call("mcp__tracker__create_issue", "other", output='{"id": 17, "state": "open"}', args=issue),
-                call("ping", "other"),
+                tool("TodoWrite", kind="plan", todos=todos),
+                read("notes.txt", "The first part.", first_line=200, last_line=200, truncated=True),
+                search(r"\bdelay\(", "/srv/app/src/client.py:41: sleep(delay(n))", args={"glob": "*.py"}),
+                tool("apply_patch", kind="edit", changes=patch),
+                run("./colours.sh", f"10%\r55%\r100%\n{colours}", exit_code=0, intent="Try the colours"),
+                run("seq 100", "\n".join(map(str, range(1, 101))), exit_code=0),
+                tool("WebSearch", "exponential backoff jitter", kind="web", sources=(_DOCS,)),
+                tool("WebFetch", _DOCS.url, "Add the jitter first, then apply the cap.", kind="web"),
+                tool("Task", "Find every caller of `delay`.", kind="subagent", intent="Find callers", subagent=helper),
+                tool("Task", "Review the change.", "It looks right.", kind="subagent"),
+                tool("screenshot", files=(chart("waits.png"),)),
+                tool("mcp__tracker__create_issue", output='{"id": 17, "state": "open"}', args=issue),
+                tool("ping"),
                 "Two parts of one file are one group too:",
                 _READS[0],
                 _READS[0],
@@ -131,19 +126,21 @@ def states() -> Transcript:
             user("Read the settings."),
             agent(
                 _READS[0],
-                call("Read", "read", "missing.toml", "File does not exist.", "error"),
-                call("Read", "read", status="error"),
+                read("missing.toml", "File does not exist.", failed=True),
+                read(failed=True),
             ),
             Notice(kind="error", title="API error", text="529: the service is overloaded."),
             user("Clean up instead."),
             agent(
-                call("Bash", "run", "rm -rf build", status="declined"),
-                call("Edit", "edit", _FIX.path, "The text to replace was not found.", "error", changes=(_FIX,)),
-                call("Bash", "run", "sleep 600", status=None),
+                run("rm -rf build", status="declined"),
+                tool(
+                    "Edit", _FIX.path, "The text to replace was not found.", kind="edit", failed=True, changes=(_FIX,)
+                ),
+                run("sleep 600", status=None),
             ),
             Notice(kind="interrupted"),
             user("Just read the two files."),
-            agent(_READS[0], call("Read", "read", "tests/test_retry.py", status=None)),
+            agent(_READS[0], read("tests/test_retry.py", status=None)),
             user("And then run the tests.", pending=True),
         ),
     )
@@ -159,11 +156,13 @@ def notices() -> Transcript:
             Notice(kind="shell", title="git status --short", text=" M src/retry.py\n?? notes.txt"),
             user("Cap the wait, and run the slow tests in the background."),
             agent(
-                call("AskUserQuestion", "question", questions=(choice,)),
-                call("Bash", "run", "pytest -m slow", "Started in the background."),
+                tool("AskUserQuestion", kind="question", questions=(choice,)),
+                run("pytest -m slow", "Started in the background."),
             ),
             Notice(kind="task", title="The slow tests finished", text="All **12** passed."),
-            agent(call("AskUserQuestion", "question", questions=(Question(text="Commit it?"),), status="declined")),
+            agent(
+                tool("AskUserQuestion", kind="question", questions=(Question(text="Commit it?"),), status="declined")
+            ),
             agent("The wait is capped at 30 seconds."),
             Notice(kind="omitted", title="2 turns left out"),
             Notice(kind="compaction", text="The user asked for a cap of 30 seconds, which is done."),
@@ -185,9 +184,9 @@ def prose() -> Transcript:
                 File(name="diagram.png", url="https://example.org/diagram.png"),
             ),
             agent(
-                call("ExitPlanMode", "plan"),
+                tool("ExitPlanMode", kind="plan"),
                 Artifact(kind="plan", text="1. Move the cap.\n2. Seed the test."),
-                call("artifacts", "other", args={"command": "create"}),
+                tool("artifacts", args={"command": "create"}),
                 Artifact(title="banner.html", language="html", text='<p class="banner">Retrying…</p>'),
                 chart("generated.png"),
                 File(name="waits.csv", text="attempt,wait\n1,2"),
@@ -196,29 +195,29 @@ def prose() -> Transcript:
             ),
             user("A very long line: " + "unbroken" * 30),
             agent(
-                call("Read", "read", "deep/" * 30 + "data.json", '{"values": [' + "1234567890, " * 60 + "0]}"),
+                read("deep/" * 30 + "data.json", '{"values": [' + "1234567890, " * 60 + "0]}"),
                 "```\n" + "a long line of code " * 20 + "\n```\n\nhttps://example.org/" + "segment/" * 30,
             ),
             user("لماذا يفشل الاختبار أحيانًا؟"),
-            agent(Reasoning(text="נבדוק קודם את הקוד."), "لأن التأخير العشوائي يُضاف بعد الحد الأقصى في `delay`."),
+            agent(think("נבדוק קודם את הקוד."), "لأن التأخير العشوائي يُضاف بعد الحد الأقصى في `delay`."),
         )
     )
 
 
 def thoughts(done: bool) -> Transcript:
     steps = "\n".join(f"- Attempt {number} waits {min(2**number, 30)} seconds." for number in range(1, 25))
-    parts = (Reasoning(text="A short thought stays open."), _READS[0], Reasoning(text=f"## Adding up\n\n{steps}"))
+    parts = (think("A short thought stays open."), _READS[0], think(f"## Adding up\n\n{steps}"))
     reply = agent(*parts, "About ten minutes.") if done else agent(*parts)
     return Transcript(cwd="/srv/app", messages=(user("How long do 24 tries take?"), reply), finished=done)
 
 
 def working() -> Transcript:
-    steps = (Reasoning(text="Start with the code."), *_READS, Reasoning(text="The cap comes too early."))
-    calls = (call("Edit", "edit", _FIX.path, changes=(_FIX,)), call("Bash", "run", "pytest -q", status=None))
+    steps = (think("Start with the code."), *_READS, think("The cap comes too early."))
+    calls = (tool("Edit", _FIX.path, kind="edit", changes=(_FIX,)), run("pytest -q", status=None))
     messages = (user("Fix the retry test."), agent(*steps, "I found it. Fixing the cap and running the tests.", *calls))
     return Transcript(cwd="/srv/app", messages=messages, finished=False)
 
 
 def unordered() -> Transcript:
-    parts = (Reasoning(text="List the folder."), call("ls", "search", "docs"), call("read", "read", "docs/retry.md"))
+    parts = (think("List the folder."), tool("ls", "docs", kind="search"), tool("read", "docs/retry.md", kind="read"))
     return Transcript(messages=(user("What is in the docs?"), agent(*parts, "One page, on retries.", unordered=True)))

@@ -1,4 +1,7 @@
-"""Build a transcript in a few lines. Each function returns a value of `ssg.model`; other keywords set its fields."""
+"""Write a transcript in a few lines, for tests and the gallery.
+
+Each function returns a value of `ssg.model`; other keywords set its fields.
+"""
 
 from typing import Any
 
