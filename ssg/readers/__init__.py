@@ -32,7 +32,6 @@ class Reader(Protocol):
 class Format:
     """One row of the table."""
 
-    label: str
     module: str
     personal: bool = False
     """A file holds someone's whole history, so conversations must be chosen from it."""
@@ -44,20 +43,20 @@ class Format:
 
 # Tried from the top, so the loosest shapes come last. A module is imported when its turn comes.
 FORMATS = {
-    "claude-code": Format("Claude Code", "claude_code"),
-    "coder": Format("Coder", "coder"),
-    "ssg": Format("ssg's stored format", "stored"),
-    "segments": Format("segments records", "segments"),
-    "codex": Format("Codex", "codex"),
-    "acp": Format("Agent Client Protocol", "acp"),
-    "gemini-cli": Format("Gemini CLI", "gemini_cli"),
-    "opencode": Format("OpenCode", "opencode"),
-    "pi": Format("pi", "pi"),
-    "cursor": Format("Cursor", "cursor"),
-    "chatgpt": Format("ChatGPT", "chatgpt", personal=True),
-    "claude-ai": Format("Claude.ai", "claude_ai", personal=True),
-    "atif": Format("ATIF", "atif"),
-    "messages": Format("message lists", "messages"),
+    "claude-code": Format("claude_code"),
+    "coder": Format("coder"),
+    "ssg": Format("stored"),
+    "segments": Format("segments"),
+    "codex": Format("codex"),
+    "acp": Format("acp"),
+    "gemini-cli": Format("gemini_cli"),
+    "opencode": Format("opencode"),
+    "pi": Format("pi"),
+    "cursor": Format("cursor"),
+    "chatgpt": Format("chatgpt", personal=True),
+    "claude-ai": Format("claude_ai", personal=True),
+    "atif": Format("atif"),
+    "messages": Format("messages"),
 }
 
 

@@ -6,7 +6,6 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from ssg.model import File, Text, Transcript
 from ssg.readers.common import (
@@ -14,23 +13,24 @@ from ssg.readers.common import (
     Builder,
     Call,
     Log,
+    Record,
     add_blocks,
     as_dict,
     as_str,
+    content_blocks,
     dicts,
     dig,
     file_from_url,
     first,
     first_str,
+    inner,
+    keyword,
     parse_role,
     parse_time,
     parse_todos,
     tool_kind,
     user_parts,
 )
-from ssg.readers.common.blocks import content_blocks
-
-Record = dict[str, Any]
 
 _OPENING = re.compile(r"\s*+(?:\[Image\]\s*+)*+<([a-z_]{1,60})(?: [^<>\n]*+)?>")
 _INJECTED = frozenset(
@@ -111,7 +111,7 @@ class _Session:
         for line, record in log.records():
             with log.guard(line):
                 role = parse_role(record.get("role"))
-                if as_str(record.get("type")).lower() == "turn_ended":
+                if keyword(record) == "turn_ended":
                     self._turn_ended(line, record)
                 elif role in ("user", "assistant", "tool"):
                     builder.at(line, time=record.get("timestamp"))
@@ -124,7 +124,7 @@ class _Session:
         return builder.finish(results_recorded=False, id=key, agent=agent, finished=self._finished)
 
     def _turn_ended(self, line: int, record: Record) -> None:
-        builder, status, error = self._builder, as_str(record.get("status")).lower(), as_str(record.get("error"))
+        builder, status, error = self._builder, keyword(record, "status"), as_str(record.get("error"))
         builder.line, builder.time = line, None
         self._finished = True
         if status == "aborted" or error.startswith("User aborted"):
@@ -150,7 +150,7 @@ class _Session:
     def _reply(self, record: Record) -> None:
         builder = self._builder
         for block in content_blocks(dig(record, "message", "content")):
-            kind = as_str(block.get("type")).lower()
+            kind = keyword(block)
             if kind == "tool_use":
                 self._refine(builder.call(as_str(block.get("name")), block.get("input"), block.get("id")))
             elif kind in ("text", ""):
@@ -197,7 +197,7 @@ def _query(text: str) -> tuple[str, dict[str, str]]:
         position = end + len(opening[1]) + 3
     text = text[position:]
     if "<user_query>" in text and "</user_query>" in text:
-        text = text.partition("<user_query>")[2].rpartition("</user_query>")[0]
+        text = inner(text, "user_query", outermost=True)
     return text.strip(), context
 
 

@@ -7,7 +7,8 @@ import pytest
 from ssg.errors import UnknownFormatError
 from ssg.model import AgentMessage, Artifact, File, Notice, Reasoning, Source, Text, ToolCall, Usage, UserMessage
 from ssg.readers import read
-from tests.readers.test_codex import PNG, calls, notices, parts, texts, write
+from tests.readers.helpers import calls, parts, write
+from tests.readers.test_codex import PNG, notices, texts
 
 FIXTURES = Path(__file__).parent / "fixtures" / "acp"
 

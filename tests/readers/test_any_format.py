@@ -13,7 +13,7 @@ from ssg.model import ToolCall, Transcript
 from ssg.readers import FORMATS, read
 from ssg.readers.common.log import MALFORMED
 from ssg.readers.stored import dumps
-from tests.readers.core.helpers import FIXTURES, FROZEN, load
+from tests.readers.helpers import FIXTURES, FROZEN, load
 
 SAMPLES = [path for path in sorted(FIXTURES.rglob("*")) if path.suffix in (".json", ".jsonl", ".ndjson", ".traj")]
 ROUNDS = 40

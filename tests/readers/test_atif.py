@@ -4,8 +4,7 @@ import pytest
 
 from ssg.model import File, Usage, UserMessage
 from ssg.readers import read
-
-from .chat_logs import FIXTURES, PNG, calls, notices, parts, passages, prompts, read_all, read_one, save
+from tests.readers.helpers import FIXTURES, PNG, calls, notices, parts, passages, prompts, read_all, read_one, save
 
 
 def trajectory(*steps, **fields):

@@ -5,8 +5,19 @@ import pytest
 
 from ssg.model import Artifact, File, Reasoning, Source, Text, UserMessage
 from ssg.readers import read
-
-from .chat_logs import FIXTURES, PNG, calls, notices, parts, passages, prompts, read_all, read_one, save, save_zip
+from tests.readers.helpers import (
+    FIXTURES,
+    PNG,
+    calls,
+    notices,
+    parts,
+    passages,
+    prompts,
+    read_all,
+    read_one,
+    save,
+    save_zip,
+)
 
 EXPORT = FIXTURES / "chatgpt" / "conversations.json"
 PAGE = {"url": "https://www.example.com/a_(b)", "title": "A [page]"}

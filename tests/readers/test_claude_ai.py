@@ -5,8 +5,7 @@ import pytest
 
 from ssg.model import Artifact, File, Reasoning, Source, Text, UserMessage
 from ssg.readers import read
-
-from .chat_logs import FIXTURES, calls, notices, parts, passages, prompts, read_all, read_one, save, save_zip
+from tests.readers.helpers import FIXTURES, calls, notices, parts, passages, prompts, read_all, read_one, save, save_zip
 
 EXPORT = FIXTURES / "claude-ai" / "conversations.json"
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from ssg.model import AgentMessage, Artifact, File, Notice, Reasoning, Text, Todo, ToolCall, Usage, UserMessage
+from ssg.model import AgentMessage, Artifact, File, Notice, Reasoning, Text, Todo, Usage, UserMessage
 from ssg.readers import read
 from ssg.readers.codex.scripts import scan
+from tests.readers.helpers import calls, is_side_file, parts, write
 
 FIXTURES = Path(__file__).parent / "fixtures" / "codex"
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(8)
@@ -68,12 +69,6 @@ def tokens(count):
     return event("token_count", info={"total_token_usage": {"input_tokens": count}})
 
 
-def write(path, *records):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
-    return path
-
-
 def load(path, **options):
     reading = read(path, **options)
     (transcript,) = reading.transcripts
@@ -86,16 +81,8 @@ def rollout(tmp_path):
     return lambda *records: load(write(tmp_path / "log.jsonl", meta(), *records))
 
 
-def parts(transcript, kind, side=AgentMessage):
-    return [p for m in transcript.messages if isinstance(m, side) for p in m.content if isinstance(p, kind)]
-
-
 def texts(transcript, side=AgentMessage):
     return [part.text for part in parts(transcript, Text, side)]
-
-
-def calls(transcript):
-    return parts(transcript, ToolCall)
 
 
 def notices(transcript):
@@ -524,3 +511,41 @@ def test_real_rollouts_keep_every_prompt_passage_and_call(corpus):
         assert all(summary in thought for summary in summaries), path
         names = [each.get("name", "web_search") for each in items if each.get("type", "").endswith("_call")]
         assert [each.tool_name for each in calls(transcript)] == names, path
+
+
+@pytest.mark.parametrize("spawn", [[], call("spawn_agent", '{"task_name": "scout"}'), call("exec_command", CHILD)])
+def test_a_subagent_that_its_parent_never_names_has_a_page(tmp_path, spawn):
+    write(tmp_path / f"rollout-{PARENT}.jsonl", meta(), *FIRST_TURN, *spawn)
+    assert texts(load(write(tmp_path / f"rollout-{CHILD}.jsonl", *FORKED_CHILD)))[-1] == "No faults."
+
+
+@pytest.mark.parametrize(
+    "spawn",
+    [
+        call("spawn_agent", "{}", event("collab_agent_spawn_end", call_id="c", new_thread_id=CHILD)),
+        script('text(await tools.spawn_agent({message: "Look"}))', json.dumps({"agent_id": CHILD})),
+    ],
+)
+def test_a_subagent_named_by_an_event_or_a_script_shows_once(tmp_path, spawn):
+    parent = write(tmp_path / f"rollout-{PARENT}.jsonl", meta(), *FIRST_TURN, *spawn)
+    assert is_side_file(write(tmp_path / f"rollout-{CHILD}.jsonl", *FORKED_CHILD), tmp_path)
+    assert texts(calls(load(parent))[0].subagent) == ["No faults."]
+
+
+def test_a_final_answer_ends_the_turn_unless_more_follows(rollout):
+    answer = item("message", role="assistant", content=blocks(["Done."]), phase="final_answer")
+    turn = (event("task_started"), user("Go"), answer)
+    assert (rollout(*turn).finished, rollout(*turn, *call("exec_command", cmd="ls")).finished) == (True, False)
+
+
+def test_a_script_is_javascript_unless_its_commands_show(rollout):
+    found = calls(rollout(*script("text(1 + 1)", "2"), *script('await tools.exec_command({cmd: "make"})', "ok")))
+    assert [(call.target, call.language) for call in found] == [("text(1 + 1)", "javascript"), ("make", "")]
+
+
+def test_a_poll_is_labelled_by_what_it_does(rollout):
+    start = call("exec_command", "Process running with session ID 7\nOutput:\n", cmd="make")
+    polls = (call("write_stdin", "", session_id=id, chars=chars) for id, chars in ((7, ""), (7, "y"), (8, "")))
+    found = calls(rollout(*start, *(line for poll in polls for line in poll)))[1:]
+    labels = [f"{call.intent} {call.target}".strip() for call in found]
+    assert labels == ["Waited for make", "Typed into make", "Waited for a command"]

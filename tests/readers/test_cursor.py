@@ -3,14 +3,14 @@ from datetime import UTC, datetime
 import pytest
 
 from ssg.model import File, Hunk, Text, UserMessage
-from tests.readers.agent_logs import (
+from tests.readers.helpers import (
     FIXTURES,
     calls,
     is_side_file,
-    load,
     parts,
     passages,
     prompts,
+    read_one,
     records,
     story,
     write,
@@ -32,11 +32,11 @@ def use(name, input):
 
 @pytest.fixture
 def log(tmp_path):
-    return lambda *lines, warnings=0: load(write(tmp_path / "a.jsonl", *lines), "cursor", warnings)
+    return lambda *lines, warnings=0: read_one(write(tmp_path / "a.jsonl", *lines), "cursor", warnings)
 
 
 def test_calls_without_results_are_completed():
-    transcript = load(FOLDER / "session.jsonl", "cursor")
+    transcript = read_one(FOLDER / "session.jsonl", "cursor")
     assert story(transcript) == [
         "> Fix the total.",
         "Let me look.",
@@ -53,7 +53,7 @@ def test_calls_without_results_are_completed():
 
 
 def test_a_subagent_is_found_by_its_prompt_and_has_no_page():
-    child = calls(load(FOLDER / "session.jsonl", "cursor"))[-1].subagent
+    child = calls(read_one(FOLDER / "session.jsonl", "cursor"))[-1].subagent
     assert (child.agent, story(child)) == ("explore", ["search total: completed", "There are none."])
     assert is_side_file(FOLDER / "subagents" / "child.jsonl", FOLDER)
 
@@ -67,7 +67,7 @@ def test_each_subagent_log_joins_one_call(log, tmp_path):
 
 def test_only_a_name_that_cursor_gave_is_the_id(tmp_path):
     key = "0a1b2c3d-0000-4000-8000-000000000000"
-    assert [load(write(tmp_path / f"{name}.jsonl", message("user", "Hi")), "cursor").id for name in (key, "a")] == [
+    assert [read_one(write(tmp_path / f"{name}.jsonl", message("user", "Hi")), "cursor").id for name in (key, "a")] == [
         key,
         "",
     ]
@@ -152,7 +152,17 @@ def test_every_prompt_passage_and_call_of_the_corpus_shows_once(corpus):
             b["text"].split("<user_query>\n")[-1].split("\n</user_query>")[0] for role, b in blocks if role == "user"
         ]
         said = [b.get("text", "").replace("[REDACTED]", "").strip() for role, b in blocks if role == "assistant"]
-        transcript = load(path, "cursor", warnings=int("edge-cases" in path.name))
+        transcript = read_one(path, "cursor", warnings=int("edge-cases" in path.name))
         assert prompts(transcript) == list(filter(None, typed))
         assert passages(transcript) == list(filter(None, said))
         assert [call.tool_name for call in calls(transcript)] == [b["name"] for _, b in blocks if "name" in b]
+
+
+@pytest.mark.parametrize("parent", ["s/s.jsonl", "s.jsonl"])
+def test_a_subagent_log_shows_either_under_a_call_or_as_a_page(tmp_path, parent):
+    write(tmp_path / parent, use("Task", {"prompt": "Look."}))
+    joined, twin, stray = (
+        write(tmp_path / "s" / "subagents" / f"{name}.jsonl", message("user", task), message("assistant", name))
+        for name, task in (("a", "Look."), ("b", "Look."), ("c", "Something else."))
+    )
+    assert [is_side_file(path, tmp_path) for path in (joined, twin, stray)] == [True, False, False]

@@ -4,14 +4,14 @@ from datetime import UTC, datetime
 import pytest
 
 from ssg.model import File, Hunk, Question, Reasoning, Source, Todo, Usage, UserMessage
-from tests.readers.agent_logs import (
+from tests.readers.helpers import (
     FIXTURES,
     calls,
     is_side_file,
-    load,
     parts,
     passages,
     prompts,
+    read_one,
     records,
     story,
     write,
@@ -54,7 +54,7 @@ COMPRESSED = [
 
 @pytest.fixture
 def log(tmp_path):
-    return lambda *lines, warnings=0: load(write(tmp_path / "a.jsonl", HEADER, *lines), "gemini-cli", warnings)
+    return lambda *lines, warnings=0: read_one(write(tmp_path / "a.jsonl", HEADER, *lines), "gemini-cli", warnings)
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def call(log):
 
 
 def test_a_log_of_updates_shows_each_message_once():
-    transcript = load(FOLDER / "session.jsonl", "gemini-cli")
+    transcript = read_one(FOLDER / "session.jsonl", "gemini-cli")
     assert story(transcript) == [
         "> Fix the total.",
         "(**Finding the sum**\n\nIt skips an item.)",
@@ -91,7 +91,7 @@ def test_a_log_of_updates_shows_each_message_once():
 
 
 def test_calls_fill_the_typed_fields():
-    found = read, edit, run, plan, _ = calls(load(FOLDER / "session.jsonl", "gemini-cli"))
+    found = read, edit, run, plan, _ = calls(read_one(FOLDER / "session.jsonl", "gemini-cli"))
     assert read.output == "def total(items):\n    return sum(items[1:])"
     assert (read.first_line, read.last_line, read.total_lines, read.truncated) == (7, 8, 20, False)
     text = " def total(items):\n-    return sum(items[1:])\n+    return sum(items)"
@@ -107,7 +107,7 @@ def test_calls_fill_the_typed_fields():
 
 
 def test_a_subagent_is_nested_and_has_no_page():
-    call = calls(load(FOLDER / "session.jsonl", "gemini-cli"))[-1]
+    call = calls(read_one(FOLDER / "session.jsonl", "gemini-cli"))[-1]
     assert (call.output, call.subagent.agent) == ("There are none.", "investigator")
     assert story(call.subagent) == ["search total: completed", "other : completed"]
     assert "There are none." not in repr(call.subagent)
@@ -118,11 +118,11 @@ def test_a_subagent_outside_the_input_is_not_read(tmp_path):
     write(tmp_path / "other.jsonl", HEADER, reply("g", "HIDDEN"))
     record = {"name": "invoke_agent", "agentId": "../../other"}
     path = write(tmp_path / "content" / "a.jsonl", HEADER, reply("g", "") | {"toolCalls": [record]})
-    assert calls(load(path, "gemini-cli"))[0].subagent is None
+    assert calls(read_one(path, "gemini-cli"))[0].subagent is None
 
 
 def test_the_document_form_has_attachments_refusals_interrupts_and_errors():
-    transcript = load(FOLDER / "document.json", "gemini-cli")
+    transcript = read_one(FOLDER / "document.json", "gemini-cli")
     assert story(transcript) == [
         "> Match @notes.md",
         "Writing it.",
@@ -292,8 +292,15 @@ def test_every_prompt_passage_thought_and_call_of_the_corpus_shows_once(corpus):
                 messages = dict(list(messages.items())[: list(messages).index(record["$rewindTo"])])
         typed = [m["content"][0].get("text", "").strip() for m in messages.values() if m["type"] == "user"]
         replies = [m for m in messages.values() if m["type"] == "gemini"]
-        transcript = load(path, "gemini-cli")
+        transcript = read_one(path, "gemini-cli")
         assert prompts(transcript) == [text for text in typed if text and not text.startswith("I ran the following")]
         assert passages(transcript) == [m["content"] for m in replies if m["content"].strip()]
         assert [c.tool_name for c in calls(transcript)] == [c["name"] for m in replies for c in m.get("toolCalls", [])]
         assert len(parts(transcript, Reasoning)) == len({str(t) for m in replies for t in m.get("thoughts", [])})
+
+
+def test_a_subagent_that_no_call_names_has_a_page(tmp_path):
+    child = write(tmp_path / "s" / "k.jsonl", HEADER | {"kind": "subagent"}, user("u", "Look."), reply("g", "Seen."))
+    assert story(read_one(child, "gemini-cli")) == ["> Look.", "Seen."]
+    write(tmp_path / "session.jsonl", HEADER, *START)
+    assert not is_side_file(child, tmp_path)

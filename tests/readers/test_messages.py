@@ -5,8 +5,19 @@ import pytest
 
 from ssg.errors import UnknownFormatError
 from ssg.model import Artifact, File, Reasoning, Source, Text, Usage, UserMessage
-
-from .chat_logs import FIXTURES, PNG, PNG_BASE64, calls, notices, parts, passages, prompts, read_all, read_one, save
+from tests.readers.helpers import (
+    FIXTURES,
+    PNG,
+    PNG_BASE64,
+    calls,
+    notices,
+    parts,
+    passages,
+    prompts,
+    read_all,
+    read_one,
+    save,
+)
 
 FOLDER = FIXTURES / "messages"
 HELLO = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Hi"}]
@@ -248,3 +259,30 @@ def test_the_corpus_has_each_prompt_passage_and_call(corpus):
         for record, each in zip(records, transcripts, strict=True):
             found = Counter(prompts=len(prompts(each)), calls=len(calls(each)), passages=len(passages(each)))
             assert +found == tally(record), path
+
+
+@pytest.mark.parametrize(
+    ("name", "args", "language"),
+    [
+        ("python", {"code": "1"}, "python"),
+        ("code_interpreter", {"code": "1"}, "python"),
+        ("run_ipython", {"code": "1"}, "python"),
+        ("repl", {"code": "1"}, "javascript"),
+        ("run_code", {"code": "1", "language": "Ruby"}, "ruby"),
+        ("run_code", {"code": "1", "language": "bash"}, ""),
+        ("bash", {"command": "1"}, ""),
+    ],
+)
+def test_a_run_names_its_language(tmp_path, name, args, language):
+    asked = {"role": "assistant", "tool_calls": [{"name": name, "arguments": args}]}
+    [call] = calls(read_one(save(tmp_path / "a.json", [asked]), "messages"))
+    assert (call.kind, call.target, call.language, call.args) == ("run", "1", language, {})
+
+
+def test_a_scored_run_is_over_and_a_lone_result_loses_its_envelope(tmp_path):
+    messages = [
+        {"role": "assistant", "tool_calls": [{"name": "transfer"}]},
+        {"role": "tool", "content": json.dumps([{"name": "transfer", "content": "Done"}])},
+    ]
+    transcript = read_one(save(tmp_path / "a.json", {"reward": 0, "messages": messages}), "messages")
+    assert (calls(transcript)[0].output, transcript.finished) == ("Done", True)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ssg.model import File, Question, Reasoning, Text, Todo, Usage, UserMessage
-from tests.readers.agent_logs import FIXTURES, calls, is_side_file, load, parts, passages, prompts, story, write
+from tests.readers.helpers import FIXTURES, calls, is_side_file, parts, passages, prompts, read_one, story, write
 
 EXPORT = FIXTURES / "opencode" / "export.json"
 
@@ -24,7 +24,7 @@ def export(*messages, **info):
 @pytest.fixture
 def log(tmp_path):
     def run(*messages, warnings=0, **info):
-        return load(write(tmp_path / "a.json", export(*messages, **info)), "opencode", warnings)
+        return read_one(write(tmp_path / "a.json", export(*messages, **info)), "opencode", warnings)
 
     return run
 
@@ -35,7 +35,7 @@ def call(log):
 
 
 def test_an_export_shows_what_was_said_and_done():
-    transcript = load(EXPORT, "opencode")
+    transcript = read_one(EXPORT, "opencode")
     assert story(transcript) == [
         "> Fix the total in @notes.md",
         "(It skips an item.)",
@@ -58,7 +58,7 @@ def test_an_export_shows_what_was_said_and_done():
 
 
 def test_calls_fill_the_typed_fields():
-    found = read, edit, run, plan, task = calls(load(EXPORT, "opencode"))
+    found = read, edit, run, plan, task = calls(read_one(EXPORT, "opencode"))
     assert read.output == "def total(items):\n    return sum(items[1:])"
     assert (read.first_line, read.last_line, read.total_lines, read.truncated) == (7, 8, 20, False)
     assert (edit.changes[0].hunks[0].old_start, edit.changes[0].added, edit.output) == (7, 1, "")
@@ -73,7 +73,7 @@ def test_calls_fill_the_typed_fields():
 
 
 def test_version_2():
-    transcript = load(EXPORT.with_name("version-2.json"), "opencode")
+    transcript = read_one(EXPORT.with_name("version-2.json"), "opencode")
     assert story(transcript) == [
         "> Test it.",
         "run pytest: completed",
@@ -90,9 +90,9 @@ def test_version_2():
 def test_a_childs_export_joins_its_parent_and_is_a_page_only_without_it(tmp_path):
     messages = message("user", "Find other callers."), message("assistant", "There are none.")
     child = write(tmp_path / "ses_2.json", export(*messages, id="ses_2", parentID="ses_1"))
-    assert prompts(load(child, "opencode")) == ["Find other callers."]
+    assert prompts(read_one(child, "opencode")) == ["Find other callers."]
     parent = write(tmp_path / "ses_1.json", json.loads(EXPORT.read_bytes()))
-    assert story(calls(load(parent, "opencode"))[-1].subagent) == ["There are none."]
+    assert story(calls(read_one(parent, "opencode"))[-1].subagent) == ["There are none."]
     assert is_side_file(child, tmp_path)
 
 
@@ -230,8 +230,14 @@ def test_every_prompt_passage_and_call_of_the_corpus_shows_once(corpus):
         messages = [m for m in json.loads(path.read_bytes())["messages"] if m["info"].get("summary") is not True]
         found = [(m["info"]["role"], part) for m in messages for part in m["parts"] if not part.get("synthetic")]
         texts = [(role, part["text"]) for role, part in found if part["type"] == "text" and part["text"].strip()]
-        transcript = load(path, "opencode")
+        transcript = read_one(path, "opencode")
         assert prompts(transcript) == [text for role, text in texts if role == "user"]
         assert passages(transcript) == [text for role, text in texts if role == "assistant"]
         assert [c.tool_name for c in calls(transcript)] == [part["tool"] for _, part in found if "tool" in part]
         assert all(c.first_line for c in calls(transcript) if c.kind == "read" and c.output)
+
+
+def test_a_child_that_its_parent_never_names_has_a_page(tmp_path):
+    write(tmp_path / "ses_1.json", export(message("user", "Hi")))
+    child = write(tmp_path / "ses_2.json", export(message("user", "Look."), id="ses_2", parentID="ses_1"))
+    assert prompts(read_one(child, "opencode")) == ["Look."]

@@ -1,7 +1,7 @@
 import pytest
 
 from ssg.model import File, Hunk, Text, Usage, UserMessage
-from tests.readers.agent_logs import FIXTURES, calls, load, parts, passages, prompts, records, story, write
+from tests.readers.helpers import FIXTURES, calls, parts, passages, prompts, read_one, records, story, write
 
 SESSION = FIXTURES / "pi" / "session.jsonl"
 HEADER = {"type": "session", "id": "s", "cwd": "/srv/shop"}
@@ -19,7 +19,7 @@ def asks(name, **args):
 
 @pytest.fixture
 def log(tmp_path):
-    return lambda *lines, warnings=0: load(write(tmp_path / "a.jsonl", HEADER, *lines), "pi", warnings)
+    return lambda *lines, warnings=0: read_one(write(tmp_path / "a.jsonl", HEADER, *lines), "pi", warnings)
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def call(log):
 
 
 def test_only_the_kept_branch_shows():
-    transcript = load(SESSION, "pi")
+    transcript = read_one(SESSION, "pi")
     assert story(transcript) == [
         "> Fix the total.",
         "(It skips an item.)",
@@ -54,7 +54,7 @@ def test_only_the_kept_branch_shows():
 
 
 def test_calls_fill_the_typed_fields():
-    found = read, edit, run = calls(load(SESSION, "pi"))
+    found = read, edit, run = calls(read_one(SESSION, "pi"))
     assert read.output == "def total(items):\n    return sum(items[1:])"
     assert (read.first_line, read.last_line, read.total_lines, read.truncated) == (7, 8, 20, False)
     first = " def total(items):\n-    return sum(items[1:])\n+    # All of them.\n+    return sum(items)\n "
@@ -69,7 +69,7 @@ def test_calls_fill_the_typed_fields():
 
 def test_a_lost_entry_does_not_take_the_history_before_it(tmp_path):
     path = write(tmp_path / "a.jsonl", *(record for record in records(SESSION) if record["id"] != "f"))
-    assert prompts(load(path, "pi")) == ["Fix the total.", "Now the docs."]
+    assert prompts(read_one(path, "pi")) == ["Fix the total.", "Now the docs."]
 
 
 def test_a_new_first_prompt_takes_back_all_before_it(log):
@@ -177,7 +177,7 @@ def test_every_prompt_passage_and_call_of_the_corpus_shows_once(corpus):
                 entries.insert(0, by_id[entries[0]["parentId"]])
         blocks = [(m["role"], b) for e in entries if (m := e.get("message")) for b in m.get("content", [])]
         texts = [(role, block["text"]) for role, block in blocks if block.get("text", "").strip()]
-        transcript = load(path, "pi")
+        transcript = read_one(path, "pi")
         assert prompts(transcript) == [text for role, text in texts if role == "user"]
         assert passages(transcript) == [text for role, text in texts if role == "assistant"]
         assert [c.tool_name for c in calls(transcript)] == [b["name"] for _, b in blocks if b["type"] == "toolCall"]

@@ -19,6 +19,7 @@ from ssg.readers.common import (
     dig,
     first,
     first_str,
+    keyword,
     parse_todos,
     split_content,
     tool_kind,
@@ -34,7 +35,6 @@ _KINDS: dict[str, ToolKind] = {
 }
 _STATUS: dict[str, Outcome] = {"completed": "completed", "failed": "error", "cancelled": "interrupted"}
 _FENCE = re.compile(r"(`{3,20})[\w-]{0,20}\n")
-_TOTAL_LINES = re.compile(r"\n\((?:End of file - total (\d{1,9}) lines|Showing lines [\d-]+ of (\d{1,9}))[^\n]*\s*\Z")
 _OUTPUT_KEYS = ("formatted_output", "aggregated_output", "output", "stdout", "content", "result", "error")
 _BOOKKEEPING = ("call_id", "turn_id", "process_id", "parsed_cmd", "source", "auto_approved", "changes")
 """What Codex's adapter passes on as input."""
@@ -65,7 +65,7 @@ class _Record:
 
     @property
     def status(self) -> Outcome | None:
-        return _STATUS.get(first_str(self.fields, "status").lower())
+        return _STATUS.get(keyword(self.fields, "status"))
 
 
 class Calls:
@@ -117,7 +117,7 @@ class Calls:
     def _propose(self, record: _Record) -> None:
         """A call that asks to leave plan mode carries the plan as its description."""
         fields = record.fields
-        about_plan = fields.get("kind") == "switch_mode" or first_str(fields, "title").lower().startswith("plan")
+        about_plan = fields.get("kind") == "switch_mode" or keyword(fields, "title").startswith("plan")
         plan = first_str(fields.get("rawInput"), "plan") or record.description
         if about_plan and "\n" in plan and not record.proposed and plain_name(_name(fields)) not in PROPOSES_PLAN:
             record.proposed = True
@@ -231,7 +231,7 @@ def _set_request(record: _Record, cwd: str) -> None:
     call, fields = record.call, record.fields
     call.name, title, given = _name(fields), first_str(fields, "title"), fields.get("rawInput")
     kind = tool_kind(first_str(fields, "name"), given)
-    kind = _KINDS.get(first_str(fields, "kind").lower(), kind) if kind == "other" else kind
+    kind = _KINDS.get(keyword(fields, "kind"), kind) if kind == "other" else kind
     if isinstance(given, dict):
         noise = (*(_BOOKKEEPING if "call_id" in given else ()), *(("plan",) if record.proposed else ()))
         given = {key: value for key, value in given.items() if key not in noise and (key, value) != ("cwd", cwd)}
@@ -246,7 +246,6 @@ def _set_request(record: _Record, cwd: str) -> None:
         _set_edit(record, changes, path)
     elif kind == "read" and path:
         call.set(target=path)
-        _unwrap_file(call)
     elif kind == "read":
         call.set(kind="other", target=title)
     elif kind in TARGET and kind != "other" and not first(values, *TARGET[kind]) and not isinstance(given, str):
@@ -273,13 +272,3 @@ def _set_edit(record: _Record, changes: tuple[FileChange, ...], path: str) -> No
     record.call.set(kind="edit", changes=changes or None, target=target or None)
     if not changes and not path:
         record.call.set(intent=first_str(fields, "title"))
-
-
-def _unwrap_file(call: Call) -> None:
-    """Several agents return `<path>…</path> <content>…</content>`, with a last line on the file's length."""
-    if call.output.startswith("<path>") and "<content>\n" in call.output:
-        text = call.output.partition("<content>\n")[2].rpartition("</content>")[0]
-        if total := _TOTAL_LINES.search(text, max(len(text) - 300, 0)):
-            text = text[: total.start()]
-            call.set(total_lines=int(total[1] or total[2]))
-        call.output = text.rstrip("\n")

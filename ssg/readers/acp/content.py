@@ -14,13 +14,13 @@ from ssg.readers.common import (
     change_from_hunks,
     change_from_strings,
     changes_from_diff,
+    content_blocks,
     dicts,
     dig,
     file_from_base64,
     file_from_url,
     first_str,
 )
-from ssg.readers.common.blocks import content_blocks
 
 
 def blocks(content: Any) -> list[dict[str, Any]]:

@@ -18,6 +18,7 @@ from ssg.readers.common import (
     dig,
     first,
     first_str,
+    keyword,
 )
 
 _NOISE = (
@@ -184,7 +185,7 @@ class Session:
         session._apply(update)
 
     def _apply(self, update: dict[str, Any]) -> None:
-        builder, kind = self._builder, first_str(update, "sessionUpdate").lower()
+        builder, kind = self._builder, keyword(update, "sessionUpdate")
         match kind.removesuffix("_chunk"):
             case "user_message" | "agent_message" | "agent_thought":
                 self._message(kind, update)

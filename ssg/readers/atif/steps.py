@@ -15,8 +15,10 @@ from ssg.readers.common import (
     Builder,
     Call,
     Log,
+    Record,
     as_str,
     block_file,
+    content_blocks,
     dicts,
     dig,
     file_from_bytes,
@@ -25,8 +27,7 @@ from ssg.readers.common import (
     parse_role,
     split_content,
 )
-from ssg.readers.common.blocks import content_blocks
-from ssg.readers.messages.chat import Chat, Record
+from ssg.readers.messages.chat import Chat
 
 _COMPACTION = re.compile(r"summari[sz]|compact|condens", re.I)
 _AGENTS = {"openhands": "OpenHands", "terminus-2": "Terminus 2", "claude-code": "Claude Code", "codex": "Codex"}

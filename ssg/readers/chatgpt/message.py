@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.readers.common import as_dict, as_str, dicts, dig, first, first_str, parse_role
+from ssg.readers.common import as_dict, as_str, dicts, dig, first, first_str, keyword, parse_role
 
 _PRIVATE = ("user_editable_context", "model_editable_context")
 
@@ -20,7 +20,7 @@ class Message:
         self.metadata = as_dict(record.get("metadata"))
         content = record.get("content")
         self.content = content if isinstance(content, dict) else {"parts": content}
-        self.type = as_str(self.content.get("content_type")).lower() or "text"
+        self.type = keyword(self.content, "content_type") or "text"
         parts = self.content.get("parts")
         self.parts = parts if isinstance(parts, list) else [parts]
         recipient = as_str(record.get("recipient"))

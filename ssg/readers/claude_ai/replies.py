@@ -17,17 +17,19 @@ from ssg.readers.common import (
     as_str,
     block_file,
     change_from_strings,
+    content_blocks,
     dicts,
     first_str,
+    keyword,
     parse_json,
     parse_time,
+    seconds_between,
     split_content,
+    split_tags,
     to_text,
 )
-from ssg.readers.common.blocks import content_blocks
 from ssg.readers.common.citations import cite, unique, web_source
 from ssg.readers.common.documents import Documents
-from ssg.readers.common.tags import split_tags
 
 _ARTIFACT_TOOLS = ("artifacts", "create_artifact")
 _PRIVATE_TOOL = re.compile(r"conversation_search|recent_chats|read_conversation|memory(?:_\w+)?|user_location\w*")
@@ -42,9 +44,7 @@ _LANGUAGES = {"react": "jsx", "svg+xml": "xml", "code": "", "plain": ""}
 
 def blocks_of(message: dict[str, Any]) -> list[dict[str, Any]]:
     """`text` is a poorer copy of `content`, for when that is empty."""
-    blocks = [
-        block | {"type": _word(block, "type") or "text"} for block in content_blocks(message.get("content") or [])
-    ]
+    blocks = [block | {"type": keyword(block) or "text"} for block in content_blocks(message.get("content") or [])]
     if any(block.get("type") != "text" or block.get("text") for block in blocks):
         return blocks
     return [{"type": "text", "text": as_str(message.get("text"))}]
@@ -76,7 +76,8 @@ class Replies:
                 self._prose("\n\n".join(filter(None, (first_str(block, "title"), first_str(block, "text")))))
             elif kind == "thinking":
                 summaries = "\n\n".join(first_str(summary, "summary") for summary in dicts(block.get("summaries")))
-                builder.thinking(first_str(block, "thinking") or summaries, seconds=_seconds(block))
+                seconds = seconds_between(block.get("start_timestamp"), block.get("stop_timestamp"))
+                builder.thinking(first_str(block, "thinking") or summaries, seconds=seconds)
             elif index in results:
                 self._call(block, results[index], stopped=message.get("stop_reason") == "user_canceled")
                 if last_use[key := _artifact_id(block)] == index:
@@ -110,7 +111,7 @@ class Replies:
                 self._builder.text(body.lstrip("\n").removeprefix(" ").rstrip())
 
     def _call(self, use: dict[str, Any], result: dict[str, Any] | None, *, stopped: bool) -> None:
-        name = _word(use, "name")
+        name = keyword(use, "name")
         private = _PRIVATE_TOOL.fullmatch(name)
         call = self._builder.call(as_str(use.get("name")), None if private else use.get("input"))
         call.set(started=parse_time(use.get("start_timestamp")))
@@ -204,7 +205,7 @@ def _pair(blocks: list[dict[str, Any]]) -> dict[int, dict[str, Any] | None]:
         elif block.get("type") == "tool_result":
             use = by_id.get(as_str(block.get("tool_use_id")), next(reversed(waiting), index))
             # The names must agree, lest a private tool's result show under another.
-            if use in waiting and _word(block, "name") in ("", _word(blocks[use], "name")):
+            if use in waiting and keyword(block, "name") in ("", keyword(blocks[use], "name")):
                 del waiting[use]
                 results[use] = block
             else:
@@ -229,12 +230,8 @@ def _read_result(call: Call, content: Any) -> None:
         call.set(output="\n".join(filter(None, lines)), status="error" if ran.get("status") == "error" else None)
 
 
-def _word(block: dict[str, Any], key: str) -> str:
-    return as_str(block.get(key)).strip().lower()
-
-
 def _artifact_id(block: dict[str, Any]) -> str:
-    return first_str(block.get("input"), "id") if _word(block, "name") in _ARTIFACT_TOOLS else "#"
+    return first_str(block.get("input"), "id") if keyword(block, "name") in _ARTIFACT_TOOLS else "#"
 
 
 def _replaced(text: str | None, args: dict[str, Any]) -> str | None:
@@ -246,8 +243,3 @@ def _language(fields: dict[str, Any]) -> str:
     """Types are such as `text/html` and `application/vnd.ant.react`."""
     kind = re.split(r"[/.]", first_str(fields, "type"))[-1]
     return first_str(fields, "language") or _LANGUAGES.get(kind, kind)
-
-
-def _seconds(block: dict[str, Any]) -> float | None:
-    start, stop = parse_time(block.get("start_timestamp")), parse_time(block.get("stop_timestamp"))
-    return (stop - start).total_seconds() if start and stop and stop > start else None

@@ -10,7 +10,8 @@ from ssg.model import Transcript
 from ssg.readers.claude_code.conversation import Conversation
 from ssg.readers.claude_code.session import BOOKKEEPING, load_session
 from ssg.readers.claude_code.subagents import Subagents, belongs_to_parent, is_housekeeping
-from ssg.readers.common import Builder, Log, as_str
+from ssg.readers.common import Builder, Log, keyword
+from ssg.readers.common import as_str as as_str
 
 _SIDE_FILE = re.compile(r"agent-.+\.meta\.json|sessions-index\.json")
 
@@ -20,7 +21,7 @@ def detect(log: Log) -> bool:
 
 
 def _is_ours(record: dict[str, Any]) -> bool:
-    kind = as_str(record.get("type")).lower()
+    kind = keyword(record)
     if kind in ("user", "assistant"):
         return isinstance(record.get("message"), dict)
     if kind in ("system", "result"):

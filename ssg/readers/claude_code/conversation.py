@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ssg.model import File, NoticeKind, Outcome, Text, Transcript, UserPart
-from ssg.readers.claude_code.markup import inner, text_kind, without_injected
+from ssg.readers.claude_code.markup import text_kind, without_injected
 from ssg.readers.claude_code.results import TaskList, agent_id, apply_result
 from ssg.readers.claude_code.session import Entry, session_id
 from ssg.readers.claude_code.subagents import CALLS, Subagent, Subagents
@@ -22,6 +22,7 @@ from ssg.readers.common import (
     content_blocks,
     dig,
     first_str,
+    inner,
     parse_todos,
     split_content,
     user_parts,

@@ -16,13 +16,6 @@ _KINDS = {
 }
 
 
-def inner(text: str, tag: str, *, outermost: bool = False) -> str:
-    """The text between a pair of tags. `outermost` is for free text, which may itself hold the closing tag."""
-    rest = text.partition(f"<{tag}>")[2]
-    before, closing, _ = rest.rpartition(f"</{tag}>") if outermost else rest.partition(f"</{tag}>")
-    return before if closing else rest
-
-
 def without_injected(text: str) -> str:
     """Text without the spans that the harness added. A tag in the middle of a line is being quoted, and stays."""
     if "</" not in text:

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from ssg.model import Hunk, Source
-from ssg.readers.claude_code.markup import inner, without_injected
+from ssg.readers.claude_code.markup import without_injected
 from ssg.readers.common import (
     Call,
     as_dict,
@@ -17,6 +17,7 @@ from ssg.readers.common import (
     dicts,
     dig,
     first_str,
+    inner,
     parse_json,
     parse_questions,
     tool_kind,

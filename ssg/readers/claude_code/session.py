@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ssg.readers.claude_code.markup import text_kind, without_injected
-from ssg.readers.common import Log, as_dict, as_str, content_blocks, dig, first, first_str
+from ssg.readers.common import Log, as_dict, as_str, content_blocks, dig, first, first_str, keyword
 
 BOOKKEEPING = frozenset(
     """progress file-history-snapshot file-history-delta last-prompt mode permission-mode bridge-session atis-latch
@@ -93,7 +93,7 @@ def load_session(log: Log) -> Session:
             if uuid in parents:
                 continue
             parents[uuid] = first_str(record, "parentUuid", "logicalParentUuid")
-        kind = as_str(record.get("type")).lower()
+        kind = keyword(record)
         if kind in ("ai-title", "custom-title"):
             titles[kind] = first_str(record, "customTitle", "aiTitle")
         elif kind == "summary":

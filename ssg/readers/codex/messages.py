@@ -8,9 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ssg.model import Artifact, File, Text, UserPart
-from ssg.readers.common import Builder, block_file, first_str, parse_role
-from ssg.readers.common.blocks import content_blocks
-from ssg.readers.common.tags import split_tags
+from ssg.readers.common import Builder, block_file, content_blocks, first_str, parse_role, split_tags
 
 _OPENING_TAG = re.compile(r"<([A-Za-z_][\w-]{0,60})[^<>\n]{0,300}>")
 _NOTICES = ("turn_aborted", "subagent_notification", "user_action", "user_shell_command")
@@ -33,12 +31,6 @@ _DIRECTIVE = re.compile(r"::([a-z][a-z-]*)\{(.*)\}")
 _ATTRIBUTE = re.compile(r'\b(\w{1,20})="((?:[^"\\]|\\.)*+)"')
 _WEB_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")
 _FILE_CITATION = re.compile(r"【F:([^†【】`\n]+)†L(\d+)(?:-L\d+)?】")
-
-
-def between(text: str, tag: str) -> str:
-    """The text inside a tag."""
-    inside = text.partition(f"<{tag}>")[2]
-    return (inside.rpartition(f"</{tag}>")[0] or inside).strip("\n")
 
 
 def split_user(content: Any, typed: set[str]) -> tuple[list[UserPart], list[tuple[str, str]]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ssg.model import File, Transcript
 from ssg.readers.codex.calls import Calls
-from ssg.readers.codex.messages import add_passage, between, split_user
+from ssg.readers.codex.messages import add_passage, split_user
 from ssg.readers.codex.outputs import peel
 from ssg.readers.codex.relatives import spawn_of
 from ssg.readers.codex.thread import Thread, entries_of
@@ -21,6 +21,7 @@ from ssg.readers.common import (
     file_from_base64,
     first,
     first_str,
+    inner,
     parse_json,
     parse_role,
     parse_time,
@@ -218,17 +219,17 @@ class _Rollout:
         """Something that Codex told the model in the user's name. A few of these are news to a reader too."""
         match tag:
             case "environment_context":
-                self.cwd = self.cwd or between(text, "cwd")
+                self.cwd = self.cwd or _field(text, "cwd")
             case "turn_aborted":
                 self.interrupted()
             case "user_shell_command":
-                result = peel(between(text, "result") + "\n")
+                result = peel(_field(text, "result") + "\n")
                 lines = (result.text.strip("\n"), f"Exit code {result.exit_code}" if result.exit_code else "")
-                self.builder.notice("shell", between(text, "command"), "\n".join(filter(None, lines)))
+                self.builder.notice("shell", _field(text, "command"), "\n".join(filter(None, lines)))
             case "user_action":
-                self.builder.notice("info", _REVIEW, between(text, "results").strip())
+                self.builder.notice("info", _REVIEW, _field(text, "results").strip())
             case "subagent_notification":
-                news = as_dict(parse_json(between(text, tag)))
+                news = as_dict(parse_json(_field(text, tag)))
                 agent_id = first_str(news, "agent_path", "agent_id")
                 self.builder.notice("task", *self.calls.agents.report(agent_id, news.get("status")))
 
@@ -260,6 +261,10 @@ def add_web_search(builder: Builder, item: dict[str, Any]) -> None:
     target, *more = dict.fromkeys(filter(None, map(as_str, queries))) or [""]
     call = builder.call("web_search", {"more_queries": more or None, "pattern": action.get("pattern")}, kind="web")
     call.set(target=target, status="error" if item.get("status") == "failed" else "completed")
+
+
+def _field(text: str, tag: str) -> str:
+    return inner(text, tag, outermost=True).strip("\n")
 
 
 def _tool_name(item: dict[str, Any]) -> str:

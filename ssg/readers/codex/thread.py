@@ -9,7 +9,7 @@ from typing import Any
 from ssg.model import Usage
 from ssg.readers.codex.messages import is_prompt
 from ssg.readers.codex.relatives import Relatives, id_time, spawn_of
-from ssg.readers.common import Log, as_dict, as_int, as_str, dig, first_str, parse_role, split_content
+from ssg.readers.common import Log, as_dict, as_int, as_str, dig, first_str, keyword, parse_role, split_content
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _UNUSED_FIELDS = ("encrypted_content", "replacement_history", "base_instructions", "instructions", "dynamic_tools")
@@ -35,13 +35,9 @@ class Entry:
     payload: dict[str, Any]
 
 
-def _type(record: dict[str, Any]) -> str:
-    return as_str(record.get("type")).strip().lower()
-
-
 def is_rollout_record(record: dict[str, Any]) -> bool:
     if "payload" in record:
-        return _type(record) in _ENVELOPES and isinstance(record["payload"], dict)
+        return keyword(record) in _ENVELOPES and isinstance(record["payload"], dict)
     return record.get("record_type") == "state" or _is_flat_header(record)
 
 
@@ -53,10 +49,10 @@ def entries_of(log: Log, prefix: str = "") -> Iterator[Entry]:
     for index, (line, record) in enumerate(log.records()):
         if "record_type" in record:
             continue
-        outer, payload = _type(record), as_dict(record.get("payload", record))
+        outer, payload = keyword(record), as_dict(record.get("payload", record))
         kind = outer or ("message" if "role" in record else "session_meta" if index == 0 else "")
         if outer in ("response_item", "event_msg"):
-            kind = _type(payload) or ("message" if "role" in payload else "")
+            kind = keyword(payload) or ("message" if "role" in payload else "")
         if kind == "item_completed":
             payload = as_dict(payload.get("item"))
             kind = as_str(payload.get("type"))

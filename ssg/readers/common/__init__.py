@@ -12,10 +12,12 @@ from ssg.readers.common.diffs import (
 )
 from ssg.readers.common.log import Log
 from ssg.readers.common.media import file_from_base64, file_from_bytes, file_from_url
-from ssg.readers.common.reads import FileRead, shell_command, shell_read, strip_line_numbers
+from ssg.readers.common.reads import shell_command, shell_read, strip_line_numbers, tagged_file
 from ssg.readers.common.scan import parse_json
+from ssg.readers.common.tags import inner, split_tags
 from ssg.readers.common.tools import tool_kind
 from ssg.readers.common.values import (
+    Record,
     as_dict,
     as_float,
     as_int,
@@ -25,16 +27,18 @@ from ssg.readers.common.values import (
     dig,
     first,
     first_str,
+    keyword,
     parse_role,
     parse_time,
+    seconds_between,
     to_text,
 )
 
 __all__ = [
-    "MAX_SUBAGENT_DEPTH", "Builder", "Call", "FileRead", "Log", "add_blocks", "as_dict", "as_float", "as_int",
-    "as_list", "as_str", "block_file", "change_from_content", "change_from_hunks", "change_from_strings",
-    "changes_from_diff", "changes_from_patch", "content_blocks",
-    "dicts", "dig", "file_from_base64", "file_from_bytes", "file_from_url",
-    "first", "first_str", "parse_json", "parse_questions", "parse_role", "parse_time", "parse_todos", "shell_command",
-    "shell_read", "split_content", "strip_line_numbers", "to_text", "tool_kind", "user_parts",
+    "MAX_SUBAGENT_DEPTH", "Builder", "Call", "Log", "Record", "add_blocks", "as_dict", "as_float", "as_int", "as_list",
+    "as_str", "block_file", "change_from_content", "change_from_hunks", "change_from_strings", "changes_from_diff",
+    "changes_from_patch", "content_blocks", "dicts", "dig", "file_from_base64", "file_from_bytes", "file_from_url",
+    "first", "first_str", "inner", "keyword", "parse_json", "parse_questions", "parse_role", "parse_time",
+    "parse_todos", "seconds_between", "shell_command", "shell_read", "split_content", "split_tags",
+    "strip_line_numbers", "tagged_file", "to_text", "tool_kind", "user_parts",
 ]  # fmt: skip

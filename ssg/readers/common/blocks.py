@@ -7,7 +7,7 @@ from typing import Any
 from ssg.model import File, Source, Text, UserPart
 from ssg.readers.common.builder import Builder
 from ssg.readers.common.media import file_from_base64, file_from_url
-from ssg.readers.common.values import as_dict, as_str, dicts, first, first_str, to_text
+from ssg.readers.common.values import as_dict, as_str, dicts, first, first_str, keyword, to_text
 
 _TEXT = ("text", "input_text", "output_text")
 _FILES = ("image", "image_url", "input_image", "output_image", "document", "file", "input_file", "audio", "input_audio")
@@ -21,7 +21,7 @@ def content_blocks(content: Any) -> list[dict[str, Any]]:
 
 
 def _type(block: dict[str, Any]) -> str:
-    return as_str(block.get("type")).lower() or ("text" if isinstance(block.get("text"), str) else "")
+    return keyword(block) or ("text" if isinstance(block.get("text"), str) else "")
 
 
 def block_file(block: Any) -> File | None:

@@ -16,7 +16,7 @@ from ssg.readers.common.diffs import (
     changes_from_diff,
     changes_from_patch,
 )
-from ssg.readers.common.reads import shell_command, shell_read, strip_line_numbers
+from ssg.readers.common.reads import shell_command, shell_read, strip_line_numbers, tagged_file
 from ssg.readers.common.scan import parse_json
 from ssg.readers.common.tools import plain_name
 from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str
@@ -83,6 +83,8 @@ class Call:
     def _file_text(self, args: _Arguments, start: int | None) -> dict[str, Any]:
         if self.status != "completed" or "first_line" in self.fields:
             return {}
+        if (file := tagged_file(self.output)) and (file.first_line or file.total_lines is not None):
+            return {"output": file.text, "first_line": file.first_line, "total_lines": file.total_lines}
         text, number = strip_line_numbers(self.output)
         if number is None:
             number = start or as_int(args.get("offset", "startline") or dig(args.get("viewrange"), 0))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ssg.readers.common.values import as_list, as_str
 
 _NUMBER = re.compile(r" {0,9}(\d{1,9})(→|\t|\| ?|: ?)")
+_TOTAL = re.compile(r"(?:End of file - total|Showing lines \d+-\d+ of) (\d{1,9})")
 _SHELL = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?", re.I)
 _SCRIPT_FLAGS = ("-c", "-lc", "-ic", "-command", "/c")
 _NOT_PLAIN = re.compile(r"[;&<>`$*?(){}\n]")
@@ -42,6 +43,27 @@ def strip_line_numbers(text: str) -> tuple[str, int | None]:
     if not kept or is_time or (after and (after[0].strip() or len(after) > 6)):
         return text, None
     return "\n".join([line.removeprefix(" ") for line in kept] if spaced else kept), max(start, 1)
+
+
+class FileText(NamedTuple):
+    """What a read tool printed, taken apart."""
+
+    text: str
+    first_line: int | None
+    total_lines: int | None
+    note: str
+    """What followed the text in brackets, such as `End of file - total 9 lines)`."""
+
+
+def tagged_file(output: str) -> FileText | None:
+    """The file in `<path>…</path> <content>…</content>` or `<file>…</file>`, which OpenCode and its kin print."""
+    tag = "file" if output.startswith("<file>") else "content"
+    if not output.startswith(("<file>", "<path>")) or f"<{tag}>" not in output:
+        return None
+    # Every line of the file has a number before it, so the first closing tag on a line of its own is the real one.
+    text, _, note = output.partition(f"<{tag}>")[2].partition(f"\n</{tag}>")[0].partition("\n\n(")
+    total = _TOTAL.match(note)
+    return FileText(*strip_line_numbers(text.strip("\n")), int(total[1]) if total else None, note)
 
 
 def shell_command(command: Any) -> str:

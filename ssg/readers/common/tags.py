@@ -1,4 +1,4 @@
-"""Tags such as `<think>` that models write into their prose."""
+"""Tags that models and harnesses write into text, such as `<think>`. They look like XML, but nothing is escaped."""
 
 from __future__ import annotations
 
@@ -8,6 +8,13 @@ from functools import cache
 from typing import NamedTuple
 
 _ATTRIBUTE = re.compile(r'\b(\w{1,30})="([^"]*)"')
+
+
+def inner(text: str, tag: str, *, outermost: bool = False) -> str:
+    """The text between a pair of tags. `outermost` is for free text, which may itself hold the closing tag."""
+    rest = text.partition(f"<{tag}>")[2]
+    before, closing, _ = rest.rpartition(f"</{tag}>") if outermost else rest.partition(f"</{tag}>")
+    return before if closing else rest
 
 
 class Piece(NamedTuple):

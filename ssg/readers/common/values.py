@@ -9,6 +9,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 from unicodedata import normalize
 
+Record = dict[str, Any]
+"""A JSON object."""
 Role = Literal["user", "assistant", "system", "tool", ""]
 
 _LARGEST = 2**53
@@ -92,6 +94,11 @@ def first_str(record: Any, *keys: str) -> str:
     return ""
 
 
+def keyword(record: Any, key: str = "type") -> str:
+    """A field that holds one of a fixed set of words, whatever its letter case and padding."""
+    return as_str(as_dict(record).get(key)).strip().lower()
+
+
 def to_text(value: Any) -> str:
     """Any value as text to show."""
     if value is None:
@@ -114,6 +121,12 @@ def parse_time(value: Any) -> datetime | None:
         return None
     # Programs write year 1 or 1970 for "not set".
     return time if 1971 <= time.year < 9999 else None
+
+
+def seconds_between(start: Any, end: Any) -> float | None:
+    """How long something took, if both times are known and the end is the later."""
+    start, end = parse_time(start), parse_time(end)
+    return (end - start).total_seconds() if start and end and end > start else None
 
 
 def _time(value: Any) -> datetime | None:

@@ -13,6 +13,7 @@ from ssg.readers.common import (
     MAX_SUBAGENT_DEPTH,
     Builder,
     Log,
+    Record,
     as_dict,
     as_int,
     as_str,
@@ -20,13 +21,14 @@ from ssg.readers.common import (
     dicts,
     dig,
     first_str,
+    keyword,
     parse_json,
     parse_role,
     parse_time,
 )
 from ssg.readers.gemini_cli import prompts
 from ssg.readers.gemini_cli.calls import add_call
-from ssg.readers.gemini_cli.history import History, Record, is_user
+from ssg.readers.gemini_cli.history import History, is_user
 
 _CANCELLED = ("Request cancelled", "User cancelled the request")
 _CANNED = (
@@ -42,7 +44,7 @@ def detect(log: Log) -> bool:
     header = log.head[0] if log.head else {}
     if "sessionId" in header and "projectHash" in header:
         return True
-    return any(as_str(message.get("type")).lower() == "gemini" for message in dicts(header.get("messages")) or log.head)
+    return any(keyword(message) == "gemini" for message in dicts(header.get("messages")) or log.head)
 
 
 def read(log: Log) -> Iterator[Transcript]:
@@ -146,7 +148,7 @@ class _Session:
 
     def _notice(self, message: Record) -> None:
         """Every line that the interface showed is recorded. Most are tips and update reminders."""
-        kind, text = as_str(message.get("type")).lower(), "".join(prompts.texts(message.get("content"))).strip()
+        kind, text = keyword(message), "".join(prompts.texts(message.get("content"))).strip()
         if _is_cancellation(message):
             self._builder.notice("interrupted")
         elif text.startswith("[API Error: "):
@@ -166,7 +168,7 @@ def _in_order(messages: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
     """Calls are recorded when they end, so those that the user stopped come after the notice of it."""
     ordered = list(messages)
     for index in range(1, len(ordered)):
-        statuses = [as_str(call.get("status")).lower() for call in dicts(ordered[index][1].get("toolCalls"))]
+        statuses = [keyword(call, "status") for call in dicts(ordered[index][1].get("toolCalls"))]
         if "cancelled" in statuses and _is_cancellation(ordered[index - 1][1]):
             ordered[index - 1], ordered[index] = ordered[index], ordered[index - 1]
     return ordered

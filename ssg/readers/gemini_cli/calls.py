@@ -21,6 +21,7 @@ from ssg.readers.common import (
     dig,
     first,
     first_str,
+    keyword,
     parse_json,
     parse_questions,
     parse_time,
@@ -46,7 +47,7 @@ def add_call(builder: Builder, record: dict[str, Any]) -> Call:
     args = dict(as_dict(record.get("args")))
     call = builder.call(as_str(record.get("name")), args)
     output, files, failed = _result(record.get("result"))
-    status = _STATUS.get(as_str(record.get("status")).lower()) or ("completed" if record.get("result") else None)
+    status = _STATUS.get(keyword(record, "status")) or ("completed" if record.get("result") else None)
     if status == "completed" and failed:
         status = "error"
     elif status == "interrupted":

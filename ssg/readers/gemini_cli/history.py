@@ -8,12 +8,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ssg.readers.common import Log, as_dict, as_list, as_str, dicts, parse_role
+from ssg.readers.common import Log, Record, as_dict, as_list, as_str, dicts, parse_role
 from ssg.readers.gemini_cli.prompts import is_context, is_snapshot, texts, typed_text
-
-Record = dict[str, Any]
 
 
 class _Copy(NamedTuple):

@@ -8,25 +8,25 @@ from ssg.model import File, Source, Text, UserPart
 from ssg.readers.common import (
     Builder,
     Call,
+    Record,
     as_dict,
     as_int,
     as_list,
     as_str,
     block_file,
+    content_blocks,
     dicts,
     dig,
     file_from_base64,
     first,
     first_str,
+    keyword,
     parse_json,
     parse_role,
 )
-from ssg.readers.common.blocks import content_blocks
 from ssg.readers.common.citations import cite, unique, web_source
 from ssg.readers.messages.prose import split_prose
 from ssg.readers.messages.results import Calls
-
-Record = dict[str, Any]
 
 _CONTENT = ("parts", "content", "value", "text", "message")
 _TEXT = ("text", "input_text", "output_text", "refusal")
@@ -51,7 +51,7 @@ def _role(item: Record) -> str:
 
 
 def _type(block: Record) -> str:
-    return as_str(block.get("type")).strip().lower().replace("-", "_") or ("text" if "text" in block else "")
+    return keyword(block).replace("-", "_") or ("text" if "text" in block else "")
 
 
 def is_message(item: Any) -> bool:

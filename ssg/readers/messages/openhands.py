@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.readers.common import as_dict, as_int, as_str, dig, first_str
-from ssg.readers.messages.chat import Chat, Record
+from ssg.readers.common import Record, as_dict, as_int, as_str, dig, first_str
+from ssg.readers.messages.chat import Chat
 
 _NOISE = ("null", "system", "recall", "change_agent_state", "agent_state_changed", "initialize", "condensation_request")
 _SETTINGS = ("thought", "is_input", "blocking", "hidden", "confirmation_state", "security_risk", "impl_source")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ssg.readers.common.tags import split_tags
+from ssg.readers.common import split_tags
 
 _THINKING = ("think", "thinking")
 

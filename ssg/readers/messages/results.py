@@ -19,17 +19,15 @@ from ssg.readers.common import (
     first_str,
     parse_json,
     split_content,
+    split_tags,
     to_text,
     tool_kind,
 )
 from ssg.readers.common.citations import unique, web_source
-from ssg.readers.common.tags import split_tags
-from ssg.readers.opencode.calls import file_text
 
 _ERROR = re.compile(r"\s*(?:\w{0,30}Error|ERROR|error)(?::| executing\b| calling\b)")
 _EXIT_NOTE = re.compile(r"\n?\[(?:The command completed|Command finished) with exit code (-?\d{1,4})\.?\]")
 _RETURN_CODE = re.compile(r"<returncode>(-?\d{1,4})</returncode>\s*")
-_TOTAL = re.compile(r"(?:total|of) (\d{1,9})")
 _OUTCOMES: dict[str, Outcome | None] = {"text": None, "json": None, "content": None}
 _OUTCOMES |= {"error-text": "error", "error-json": "error", "execution-denied": "declined"}
 
@@ -110,8 +108,6 @@ class Calls:
             failed = call.output.startswith("Traceback (most recent call last)") if code is None else code != 0
         else:
             failed = _says_error(call.output)
-            if kind == "read":
-                _unwrap_read(call)
         call.status = status or ("error" if failed else "completed")
 
 
@@ -146,12 +142,3 @@ def _unwrap_run(call: Call) -> int | None:
         code, text = int(found[1]), text[: found.start()]
     call.set(output=text, exit_code=code)
     return code
-
-
-def _unwrap_read(call: Call) -> None:
-    """Benchmarks often run OpenCode, and save its session as a list of messages."""
-    if call.output.startswith(("<path>", "<file>")):
-        text, start, note = file_text(call.output)
-        if start:
-            total = _TOTAL.search(note)
-            call.set(output=text, first_line=start, total_lines=int(total[1]) if total else None)

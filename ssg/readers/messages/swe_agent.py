@@ -7,6 +7,7 @@ import re
 from ssg.model import Artifact, Hunk
 from ssg.readers.common import (
     Call,
+    Record,
     as_dict,
     as_int,
     as_str,
@@ -19,7 +20,7 @@ from ssg.readers.common import (
     parse_role,
     split_content,
 )
-from ssg.readers.messages.chat import Chat, Record
+from ssg.readers.messages.chat import Chat
 
 _FENCES = ("```mswea_bash_command\n", "```bash\n")
 _STATE = re.compile(r"\n?\(Open file: ([^\n]*)\)\n\(Current directory: ([^\n]*)\)\nbash-\$\s*\Z")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,6 +13,7 @@ from ssg.readers.common import (
     Builder,
     Call,
     Log,
+    Record,
     as_dict,
     as_int,
     as_str,
@@ -23,12 +23,13 @@ from ssg.readers.common import (
     file_from_url,
     first,
     first_str,
+    keyword,
     parse_role,
     parse_time,
+    seconds_between,
+    tagged_file,
 )
-from ssg.readers.opencode.calls import add_call, file_text
-
-Record = dict[str, Any]
+from ssg.readers.opencode.calls import add_call
 
 _UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-\d\d-\d\dT\S+")
 _SILENT_PARTS = ("step-start", "step-finish", "patch", "snapshot", "agent", "retry")
@@ -60,7 +61,7 @@ def _children(log: Log | None) -> Iterator[str]:
 
 
 def _child_id(part: Record) -> str:
-    delegates = _type(part) == "tool" and first_str(part, "tool", "name") in _DELEGATING
+    delegates = keyword(part) == "tool" and first_str(part, "tool", "name") in _DELEGATING
     return first_str(dig(part, "state", "metadata"), "sessionId", "sessionID") if delegates else ""
 
 
@@ -91,7 +92,7 @@ class _Session:
         )
 
     def _message(self, info: Record, parts: list[Record]) -> None:
-        kind = _type(info)
+        kind = keyword(info)
         if _role(info) == "user":
             self._user(parts)
         elif _role(info) == "assistant":
@@ -108,11 +109,11 @@ class _Session:
         builder = self._builder
         self._in_shell = any(part.get("synthetic") and part.get("text") == _SHELL_ESCAPE for part in parts)
         for part in parts:
-            if _type(part) == "compaction":
+            if keyword(part) == "compaction":
                 builder.notice("compaction")
-            elif _type(part) == "subtask":  # The call that follows holds the command's prompt.
+            elif keyword(part) == "subtask":  # The call that follows holds the command's prompt.
                 builder.notice("command", "/" + first_str(part, "command", "agent").removeprefix("/"))
-            elif _type(part) not in ("text", "file", *_SILENT_PARTS):
+            elif keyword(part) not in ("text", "file", *_SILENT_PARTS):
                 builder.log.unknown("part", part.get("type"), self._line)
         if content := [*_typed(parts), *_attachments(parts)]:
             if not self._awaits_task:
@@ -123,7 +124,7 @@ class _Session:
         builder = self._builder
         if self._in_shell:
             self._in_shell = False
-            for state in (as_dict(part.get("state")) for part in parts if _type(part) == "tool"):
+            for state in (as_dict(part.get("state")) for part in parts if keyword(part) == "tool"):
                 builder.notice("shell", as_str(dig(state, "input", "command")), first_str(state, "output", "error"))
             return
         if info.get("summary") is True:
@@ -138,14 +139,13 @@ class _Session:
         _count_tokens(builder, as_dict(info.get("tokens")))
 
     def _part(self, part: Record) -> None:
-        builder, kind = self._builder, _type(part)
+        builder, kind = self._builder, keyword(part)
         if kind == "text":
             final = dig(part, "metadata", "openai", "phase") == "final_answer"
             builder.text(as_str(part.get("text")) if _typed([part]) else "", final=final)
         elif kind == "reasoning":
             times = part.get("time")
-            start, end = parse_time(first(times, "start", "created")), parse_time(first(times, "end", "completed"))
-            seconds = (end - start).total_seconds() if start and end and end > start else None
+            seconds = seconds_between(first(times, "start", "created"), first(times, "end", "completed"))
             builder.thinking(as_str(part.get("text")).removesuffix("[REDACTED]"), seconds=seconds)
         elif kind == "tool":
             call = add_call(builder, part)
@@ -157,7 +157,7 @@ class _Session:
             builder.log.unknown("part", part.get("type"), self._line)
 
     def _ending(self, info: Record, parts: list[Record]) -> None:
-        builder, error, finish = self._builder, as_dict(info.get("error")), as_str(info.get("finish")).lower()
+        builder, error, finish = self._builder, as_dict(info.get("error")), keyword(info, "finish")
         name = first_str(error, "name", "type")
         if "abort" in name.lower():
             builder.notice("interrupted")
@@ -192,10 +192,6 @@ class _Session:
             call.set(subagent=child)
 
 
-def _type(record: Record) -> str:
-    return as_str(record.get("type")).strip().lower()
-
-
 def _role(info: Record) -> str:
     return parse_role(first(info, "role", "type"))
 
@@ -217,7 +213,7 @@ def _before_undo(messages: list[tuple[Record, list[Record]]], undo: Record) -> l
 
 def _typed(parts: list[Record]) -> list[Text]:
     """The text that the program did not write itself."""
-    own = (part for part in parts if _type(part) == "text" and not part.get("synthetic") and not part.get("ignored"))
+    own = (part for part in parts if keyword(part) == "text" and not part.get("synthetic") and not part.get("ignored"))
     return [Text(text=text) for part in own if (text := as_str(part.get("text"))).strip()]
 
 
@@ -226,10 +222,10 @@ def _attachments(parts: list[Record]) -> Iterator[UserPart]:
     reads = [as_str(part.get("text")) for part in parts if part.get("synthetic")]
     contents = {read[6:].partition("</path>")[0]: read for read in reads if read.startswith("<path>")}
     for part in parts:
-        if _type(part) == "file":
+        if keyword(part) == "file":
             file = _file(part)
             read = contents.get(as_str(part.get("url")).removeprefix("file://").partition("?")[0], "")
-            yield replace(file, text=file_text(read)[0]) if "<content>" in read else file
+            yield replace(file, text=found.text) if (found := tagged_file(read)) else file
 
 
 def _file(part: Record) -> File:

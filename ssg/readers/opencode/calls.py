@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -11,6 +10,7 @@ from ssg.model import FileChange, Outcome
 from ssg.readers.common import (
     Builder,
     Call,
+    Record,
     as_dict,
     as_int,
     as_str,
@@ -21,20 +21,20 @@ from ssg.readers.common import (
     dig,
     first,
     first_str,
+    inner,
+    keyword,
     parse_json,
     parse_questions,
     parse_time,
     parse_todos,
     split_content,
     strip_line_numbers,
+    tagged_file,
 )
-
-Record = dict[str, Any]
 
 _REFUSED = ("The user rejected permission", "The user dismissed this question")
 _STOPPED = ("Tool execution aborted", "Tool execution interrupted", "The operation was aborted")
 _DONE = ("Edit applied successfully.", "Wrote file successfully.")
-_TOTAL = re.compile(r"(?:End of file - total|Showing lines \d+-\d+ of) (\d{1,9})")
 _EXIT = re.compile(r"Command exited with code -?\d+\.")
 _ACTIONS = {"add": "add", "delete": "delete"}
 
@@ -54,7 +54,7 @@ def add_call(builder: Builder, part: Record) -> Call:
         # What is worth keeping of a refusal is the user's feedback, and of an interrupt the output so far.
         feedback = error.partition("with the following feedback: ")[2]
         output = {"declined": feedback, "interrupted": as_str(facts.get("output")), "error": error}[status]
-    elif (word := as_str(state.get("status")).lower()) in ("completed", "error"):
+    elif (word := keyword(state, "status")) in ("completed", "error"):
         status = "error" if word == "error" or call.name == "invalid" else "completed"
     time = first(state, "time") or part.get("time")
     call.set(status=status, output=output, files=[*files, *attached], truncated=facts.get("truncated") is True)
@@ -66,32 +66,20 @@ def add_call(builder: Builder, part: Record) -> Call:
     return call
 
 
-def file_text(output: str) -> tuple[str, int | None, str]:
-    """What the read tool printed as text, the number of its first line, and the note after it."""
-    tag = "file" if output.startswith("<file>") else "content"
-    if not output.startswith(("<file>", "<path>")) or f"<{tag}>" not in output:
-        return *strip_line_numbers(output), ""
-    # Every line of the file has a number before it, so the first closing tag on a line of its own is the real one.
-    body = output.partition(f"<{tag}>")[2].partition(f"\n</{tag}>")[0]
-    text, _, note = body.partition("\n\n(")
-    return *strip_line_numbers(text.strip("\n")), note
-
-
 def _read(call: Call, args: Record, facts: Record) -> None:
     if "<type>directory</type>" in call.output.partition("<content>")[0] and call.output.startswith("<path>"):
-        entries = call.output.partition("<entries>")[2].partition("</entries>")[0].strip()
+        entries = inner(call.output, "entries").strip()
         _listing(call, args, entries)
     elif call.output.startswith("Read directory "):
         _listing(call, args, call.output.partition("\n")[2])
     elif call.fields.get("files"):
         call.output = ""
     else:
-        text, start, note = file_text(call.output)
+        text, start, total, note = tagged_file(call.output) or (*strip_line_numbers(call.output), None, "")
         limit = args.get("limit")
         if start or note:
             args.pop("offset", None)
             args.pop("limit", None)
-            total = int(match[1]) if (match := _TOTAL.search(note)) else None
             if total and note.startswith("End of file") and text.endswith("\n"):
                 total -= 1  # Older versions count what follows the last line break as a line.
             # The log calls any read that stops before the end truncated, also one that asked for just those lines.
@@ -149,7 +137,7 @@ def _question(call: Call, args: Record, facts: Record) -> None:
 def _task(call: Call, args: Record, facts: Record) -> None:
     text = call.output.partition("<task_metadata>")[0]
     if "<task_result>" in text and text.startswith(("task_id:", "<task")):
-        text = text.partition("<task_result>")[2].rpartition("</task_result>")[0]
+        text = inner(text, "task_result", outermost=True)
     call.output = text.strip()
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from ssg.model import File, Text, Transcript, UserPart
 from ssg.readers.common import (
@@ -12,22 +11,22 @@ from ssg.readers.common import (
     Builder,
     Call,
     Log,
+    Record,
     add_blocks,
     as_dict,
     as_int,
     as_str,
+    content_blocks,
     dicts,
     dig,
     first_str,
+    keyword,
     parse_json,
     parse_role,
     parse_time,
     split_content,
 )
-from ssg.readers.common.blocks import content_blocks
 from ssg.readers.pi.calls import refine
-
-Record = dict[str, Any]
 
 _SILENT = ("session", "session_info", "model_change", "thinking_level_change", "custom", "label")
 _EVENTS = ("agent_", "turn_", "message_start", "message_update", "tool_execution_", "auto_", "compaction_", "queue_")
@@ -38,15 +37,15 @@ _FILE = re.compile(r'<file name="([^"\n]+)">\n?')
 
 def detect(log: Log) -> bool:
     header = log.head[0] if log.head else {}
-    if _type(header) != "session":
+    if keyword(header) != "session":
         return False
     return ("id" in header and "cwd" in header) or any(dig(entry, "message", "role") for entry in log.head)
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    entries = [(line, entry) for line, entry in log.records() if not _type(entry).startswith(_EVENTS)]
-    header = next((entry for _, entry in entries if _type(entry) == "session"), {})
-    names = [as_str(entry.get("name")) for _, entry in entries if _type(entry) == "session_info"]
+    entries = [(line, entry) for line, entry in log.records() if not keyword(entry).startswith(_EVENTS)]
+    header = next((entry for _, entry in entries if keyword(entry) == "session"), {})
+    names = [as_str(entry.get("name")) for _, entry in entries if keyword(entry) == "session_info"]
     branch = _kept_branch(entries)
     session = _Session(Builder(log))
     for line, entry in branch:
@@ -65,10 +64,6 @@ def read(log: Log) -> Iterator[Transcript]:
     )
 
 
-def _type(entry: Record) -> str:
-    return as_str(entry.get("type")).strip().lower()
-
-
 def _count_prompts(entries: list[tuple[int, Record]]) -> int:
     return sum(parse_role(dig(entry, "message", "role")) == "user" for _, entry in entries)
 
@@ -80,7 +75,7 @@ def _kept_branch(entries: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
     is_tree = any(entry.get("parentId") for _, entry in entries)
     for place, (_, entry) in enumerate(entries):
         key, parent = as_str(entry.get("id")), as_str(entry.get("parentId"))
-        is_root = is_tree and key and not parent and _type(entry) != "session"
+        is_root = is_tree and key and not parent and keyword(entry) != "session"
         parents.append(-1 if is_root else places.get(parent, place - 1))
         if key:
             places[key] = place
@@ -97,7 +92,7 @@ class _Session:
         self.finished: bool | None = None
 
     def entry(self, entry: Record) -> None:
-        kind = _type(entry)
+        kind = keyword(entry)
         if kind in ("message", "message_end"):
             self.message(as_dict(entry.get("message")))
         elif kind not in _SILENT and not self._notice(kind, entry):
@@ -113,7 +108,7 @@ class _Session:
             self._reply(message)
         elif role == "tool":
             self._result(message)
-        elif role != "system" and not self._notice(as_str(message.get("role")).lower(), message):
+        elif role != "system" and not self._notice(keyword(message, "role"), message):
             self.builder.log.unknown("message", message.get("role"), self.builder.line)
 
     def _notice(self, kind: str, record: Record) -> bool:
@@ -138,13 +133,13 @@ class _Session:
     def _reply(self, message: Record) -> None:
         builder = self.builder
         for block in content_blocks(message.get("content")):
-            if _type(block) == "toolcall":
+            if keyword(block) == "toolcall":
                 builder.call(as_str(block.get("name")), block.get("arguments"), block.get("id"))
             elif not block.get("redacted"):
                 add_blocks(builder, block)
                 if dig(parse_json(block.get("textSignature")), "phase") == "final_answer":
                     builder.mark_final()
-        reason, error = as_str(message.get("stopReason")).lower(), as_str(message.get("errorMessage"))
+        reason, error = keyword(message, "stopReason"), as_str(message.get("errorMessage"))
         if reason == "aborted":
             builder.notice("interrupted")
         elif reason == "error":

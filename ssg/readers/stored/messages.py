@@ -17,8 +17,10 @@ from ssg.readers.common import (
     file_from_base64,
     first,
     first_str,
+    keyword,
     parse_role,
     parse_time,
+    seconds_between,
 )
 from ssg.readers.stored.fields import anchor, checked_file, read_fields
 from ssg.readers.stored.results import add_result
@@ -83,7 +85,7 @@ def add_message(message: dict[str, Any], builder: Builder) -> None:
 
 
 def _type(part: dict[str, Any]) -> str:
-    return as_str(part.get("type")).lower().replace("_", "-") or ("text" if "text" in part else "")
+    return keyword(part).replace("_", "-") or ("text" if "text" in part else "")
 
 
 def _user_parts(parts: list[dict[str, Any]], builder: Builder) -> list[UserPart]:
@@ -131,9 +133,8 @@ def _plain_part(part: dict[str, Any], builder: Builder) -> Text | Reasoning | Ar
             return None
         fields = read_fields(cls, part, builder, skip=["id", main])
         fields[main] = text
-        start, end = parse_time(part.get("created_at")), parse_time(part.get("completed_at"))
-        if cls is Reasoning and start and end and end >= start:
-            fields["seconds"] = (end - start).total_seconds()
+        if cls is Reasoning and (seconds := seconds_between(part.get("created_at"), part.get("completed_at"))):
+            fields["seconds"] = seconds
         return cls(**fields, id=own_id)
     if not (file := block_file(part)) and kind not in _HIDDEN_PARTS:
         builder.log.unknown("part", part.get("type"), builder.line)

@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 from ssg.model import File, FileChange, Hunk, Question, Source, Todo
 from ssg.readers import common
-from ssg.readers.common import Builder, FileRead
+from ssg.readers.common import Builder
 from ssg.readers.common.diffs import _compare
 from ssg.readers.common.log import open_logs
+from ssg.readers.common.reads import FileRead
 from ssg.readers.common.report import Report
-from tests.readers.core.helpers import calls, outline, parts, write
+from tests.readers.helpers import calls, outline, parts, write
 
 GIF = "R0lGODlh"
 

@@ -4,7 +4,7 @@ import pytest
 
 from ssg.model import Artifact, Hunk, Question, Text, Todo, Usage
 from ssg.readers import read
-from tests.readers.core.helpers import FIXTURES, calls, load, outline, parts, write
+from tests.readers.helpers import FIXTURES, calls, load, outline, parts, prompts, write
 
 
 def user(content, **more):
@@ -332,7 +332,7 @@ def test_a_subagent_that_no_session_shows_gets_a_page(tmp_path, with_parent, fol
     if with_parent:
         write(tmp_path / "s.jsonl", *chain(user("Hi")))
     (transcript,) = pages(write(tmp_path / folder / "agent-x.jsonl", *child("Look", "Found")), tmp_path)
-    assert [part.text for part in parts(transcript, Text)] == ["Look", "Found"]
+    assert [part.text for part in parts(transcript, Text, object)] == ["Look", "Found"]
 
 
 @pytest.mark.parametrize(("name", "prompt"), [("agent-x.jsonl", "Warmup"), ("agent-acompact-1.jsonl", "Summarise")])
@@ -352,3 +352,50 @@ def test_a_subagent_log_that_appears_later_changes_the_inputs(tmp_path):
     assert reading.inputs.unchanged() and reading.inputs.paths == [tmp_path / "s/subagents"]
     write(tmp_path / "s/subagents/agent-x.jsonl", *child("Look", "Found"))
     assert not reading.inputs.unchanged()
+
+
+def test_a_rewound_first_prompt_is_left_out(session):
+    transcript = session(user("Wrong"), agent("No"), user("Right", parentUuid=None), agent("Yes"))
+    assert (outline(transcript), transcript.rewound) == (["user: Right", "text: Yes"], 1)
+
+
+def test_a_rewind_to_the_start_that_takes_several_prompts_is_said_aloud(tmp_path):
+    lines = chain(user("One"), agent("1"), user("Two"), agent("2"), user("Again", parentUuid=None))
+    transcript, [warning] = load(write(tmp_path / "s.jsonl", *lines))
+    assert (outline(transcript), transcript.rewound) == (["user: Again"], 2)
+    assert "s.jsonl:5: starts again here" in warning
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        [agent("1"), user("Two", parentUuid=None, sessionId="other")],
+        [user("<command-name>/clear</command-name>"), user("Two", parentUuid=None)],
+        [agent("1", parentUuid=None), user("Two", parentUuid=None)],
+    ],
+    ids=["another session", "after /clear", "no parents at all"],
+)
+def test_a_restart_is_no_rewind(session, rest):
+    assert prompts(session(user("One"), *rest)) == ["One", "Two"]
+
+
+@pytest.mark.parametrize(("parent", "count"), [(None, 0), ("lost", 1)])
+def test_a_lone_reply_is_a_warm_up_only_if_nothing_came_before(tmp_path, parent, count):
+    log = write(tmp_path / "agent-a.jsonl", *chain(agent("Ready", parentUuid=parent), isSidechain=True))
+    assert len(pages(log, tmp_path)) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "args", "output", "expected"),
+    [
+        ("ToolSearch", {"query": "select:Read"}, "Read", ("Looked up tools", "select:Read", "Read")),
+        ("Skill", {"skill": "pdf"}, "Launching skill: pdf", ("Used a skill", "pdf", "")),
+        ("KillShell", {}, '{"message": "Killed"}', ("Stopped a background task", "", "Killed")),
+        ("SendMessage", {"to": "dev", "message": "Go"}, '{"message": "Sent"}', ("Sent a message to", "dev", "Sent")),
+        ("Workflow", {}, "Workflow launched.\nSummary: Lint\nScript file: /x", ("Started a workflow", "Lint", "")),
+        ("Bash", {"command": "cd /"}, "ok\nShell cwd was reset to /app", ("", "cd /", "ok")),
+    ],
+)
+def test_built_in_tools_show_without_the_harness_words(session, name, args, output, expected):
+    [call] = calls(session(use(name, **args), result(output)))
+    assert (call.intent, call.target, call.output) == expected

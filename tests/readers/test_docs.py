@@ -7,8 +7,8 @@ from ssg.readers import FORMATS
 from ssg.readers.common.log import open_logs
 from ssg.readers.common.report import Report
 from tests.conftest import ROOT
-from tests.readers.core.helpers import calls, load, outline, write
-from tests.readers.core.test_stored import CLASSES, SCHEMA
+from tests.readers.helpers import calls, load, outline, write
+from tests.readers.test_stored import CLASSES, SCHEMA
 
 
 def page(name):

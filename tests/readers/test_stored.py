@@ -13,7 +13,7 @@ from ssg import model
 from ssg.errors import SourceError
 from ssg.readers import read
 from ssg.readers.stored import dumps
-from tests.readers.core.helpers import FIXTURES, FROZEN, calls, load, outline, parts, write
+from tests.readers.helpers import FIXTURES, FROZEN, calls, load, outline, parts, write
 
 SCHEMA = json.loads(files("ssg.readers.stored").joinpath("schema.json").read_text(encoding="utf-8"))
 CLASSES = model.Value.__subclasses__()
@@ -207,7 +207,7 @@ def test_coder_pages_are_merged_oldest_first():
     assert (reading.output, reading.first_line, reading.intent) == ("def delay(n):\n\treturn n", 4, "See the cap")
     assert (edit.changes[0].hunks[0].old_start, run.exit_code, run.output) == (5, 1, "1 failed")
     assert outline(spawn.subagent) == ["text: One caller."] and computer.files[0].data
-    assert (parts(transcript)[1].name, parts(transcript)[2].seconds) == ("retry.py:4-5", 2)
+    assert (parts(transcript, side=object)[1].name, parts(transcript)[0].seconds) == ("retry.py:4-5", 2)
     assert (transcript.title, transcript.usage.input_tokens, warnings) == ("Fix the cap", 100, [])
     assert transcript.messages[-1].pending
 

@@ -13,7 +13,7 @@ from ssg.readers import Inputs, read
 from ssg.readers.common import log as log_module
 from ssg.readers.common import scan
 from ssg.readers.common.report import Report
-from tests.readers.core.helpers import FIXTURES, calls, load, outline, write
+from tests.readers.helpers import FIXTURES, calls, load, outline, write
 
 RECORDS = [
     {"type": "user", "uuid": "1", "message": {"content": "Größe\u2028🙂?"}, "size": 1234.5},
@@ -199,3 +199,11 @@ def test_inputs_survive_storage_and_notice_a_change(file):
     assert inputs.unchanged()
     side.write_bytes(b"{ }")
     assert not inputs.unchanged()
+
+
+def test_a_zip_may_mix_formats_but_a_chat_export_in_it_is_not_published(tmp_path):
+    names = ("codex/flat.jsonl", "pi/session.jsonl", "chatgpt/conversations.json")
+    members = {f"{index}.json": (FIXTURES / name).read_bytes() for index, name in enumerate(names)}
+    reading = read(zipped(tmp_path / "logs.zip", members))
+    assert [transcript.agent for transcript in reading.transcripts] == ["Codex", "pi"]
+    assert [warning.message.partition(",")[0] for warning in reading.warnings] == ["is a chat export among other logs"]
