@@ -13,6 +13,8 @@ from ssg.rendering.text import highlight, highlight_lines, plain, terminal
 
 _LINE_WIDTH = 200
 """Output is also cut past this many characters for each line allowed, so that one huge line cannot flood a page."""
+_SPREAD_JSON = 20_000
+"""Longer JSON stays on its line: indenting what is deeply nested multiplies its size."""
 _SIGNS: dict[str, Literal["added", "removed"]] = {"+": "added", "-": "removed"}
 
 
@@ -54,7 +56,7 @@ def code(text: str, limit: int, *, path: str = "", language: str = "", first_lin
 
 def output(text: str, limit: int) -> Listing:
     """What a tool printed, with its colours. JSON on one line is spread out."""
-    if text.startswith(("{", "[{", '["')) and "\n" not in text.rstrip():
+    if len(text) <= _SPREAD_JSON and text.startswith(("{", "[{", '["')) and "\n" not in text.rstrip():
         try:
             return code(msgspec.json.format(text, indent=2), limit, language="json")
         except (ValueError, RecursionError):

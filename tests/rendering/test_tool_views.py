@@ -87,6 +87,13 @@ def test_an_unknown_tool_has_a_readable_name_and_a_list_of_arguments():
     assert page.select_one("pre").get_text() == '{\n  "id": 7\n}'
 
 
+@pytest.mark.parametrize(
+    "text", ["{not json}", '["a", ' + "[" * 5000, '{"a":' * 500 + "[" + "1," * 20_000 + "1]" + "}" * 500]
+)
+def test_output_that_is_no_json_or_would_swell_stays_as_it_is(text):
+    assert turn(tool("get", output=text)).select_one("pre").get_text() == text
+
+
 def test_a_screenshot_loads_lazily_and_bytes_that_are_no_image_never_show():
     page = turn(
         tool("shot", files=(chart("a.png"), File(name="b.png", media_type="image/png", data=b"<svg onload=x>")))

@@ -133,9 +133,7 @@ def states() -> Transcript:
             user("Clean up instead."),
             agent(
                 run("rm -rf build", status="declined"),
-                tool(
-                    "Edit", _FIX.path, "The text to replace was not found.", kind="edit", failed=True, changes=(_FIX,)
-                ),
+                tool("Edit", _FIX.path, "The old text was not found.", kind="edit", failed=True, changes=(_FIX,)),
                 run("sleep 600", status=None),
             ),
             Notice(kind="interrupted"),
@@ -160,9 +158,7 @@ def notices() -> Transcript:
                 run("pytest -m slow", "Started in the background."),
             ),
             Notice(kind="task", title="The slow tests finished", text="All **12** passed."),
-            agent(
-                tool("AskUserQuestion", kind="question", questions=(Question(text="Commit it?"),), status="declined")
-            ),
+            agent(tool("AskUserQuestion", kind="question", questions=(Question(text="Commit?"),), status="declined")),
             agent("The wait is capped at 30 seconds."),
             Notice(kind="omitted", title="2 turns left out"),
             Notice(kind="compaction", text="The user asked for a cap of 30 seconds, which is done."),
