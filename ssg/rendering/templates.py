@@ -16,7 +16,7 @@ from markupsafe import Markup
 from ssg.cache import cache_folder
 from ssg.errors import SsgError, ThemeError
 from ssg.group.view import Node
-from ssg.rendering.text import plain
+from ssg.rendering import engine
 from ssg.rendering.theme import SHIPPED, Theme
 
 
@@ -26,18 +26,10 @@ class Templates:
     def __init__(self, theme: Theme, filters: Mapping[str, Callable[..., Any]]) -> None:
         self._folders = [folder / "templates" for folder in theme.folders]
         loaders = {folder.parent.name: jinja2.FileSystemLoader(folder, "utf-8-sig") for folder in self._folders}
-        self._environment = jinja2.Environment(
-            loader=jinja2.ChoiceLoader(
-                [jinja2.FileSystemLoader(self._folders, "utf-8-sig"), jinja2.PrefixLoader(loaders)]
-            ),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            finalize=_printed,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-            bytecode_cache=_CompiledTemplates(),
+        loader = jinja2.ChoiceLoader(
+            [jinja2.FileSystemLoader(self._folders, "utf-8-sig"), jinja2.PrefixLoader(loaders)]
         )
+        self._environment = engine.Environment(loader, _CompiledTemplates())
         self._environment.filters.update(filters)
         self._environment.globals["show"] = _show
 
@@ -81,11 +73,6 @@ def _show(context: Context, node: Node, **variables: Any) -> Markup:
         return context.environment.handle_exception()
 
 
-def _printed(value: object) -> object:
-    """No string that a template prints carries terminal escapes or control characters into the page."""
-    return plain(value) if type(value) is str else "" if value is None else value
-
-
 class _CompiledTemplates(jinja2.BytecodeCache):
     """Keeps the shipped templates compiled between runs. Others may come and go, so they would fill the cache."""
 
@@ -95,8 +82,8 @@ class _CompiledTemplates(jinja2.BytecodeCache):
         return super().get_cache_key(name, Path(filename).relative_to(SHIPPED.resolve()).as_posix())
 
     def get_bucket(self, environment: jinja2.Environment, name: str, filename: str | None, source: str) -> Bucket:
-        # The compiled code holds the file's path, and depends on Jinja and on the options above.
-        stamp = f"{filename} {Path(jinja2.__file__).stat().st_mtime_ns} {Path(__file__).stat().st_mtime_ns}"
+        # The compiled code holds the file's path, and depends on Jinja and on our way of running it.
+        stamp = f"{filename} {Path(jinja2.__file__).stat().st_mtime_ns} {Path(engine.__file__).stat().st_mtime_ns}"
         return super().get_bucket(environment, name, filename, stamp + source)
 
     def load_bytecode(self, bucket: Bucket) -> None:
