@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import Protocol, cast
+from typing import TYPE_CHECKING, Protocol, cast
 
 from ssg.errors import Problem, SourceError, UnknownFormatError, UsageError, suggest
 from ssg.model import Transcript
-from ssg.readers.common.exports import is_account_file
-from ssg.readers.common.files import Inputs
-from ssg.readers.common.log import MALFORMED, Log, open_logs
-from ssg.readers.common.report import Report
 
-__all__ = ["FORMATS", "SOURCE_SUFFIXES", "Inputs", "Reading", "read"]
+if TYPE_CHECKING:  # The rest is imported on first use, so that a build with nothing to read starts sooner.
+    from ssg.readers.common.files import Inputs
+    from ssg.readers.common.log import Log
+    from ssg.readers.common.report import Report
+
+__all__ = ["FORMATS", "SOURCE_SUFFIXES", "Reading", "read"]
 
 SOURCE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".zst", ".zip")
 
@@ -80,6 +81,8 @@ class Reading:
         return self._report.inputs()
 
     def _read(self, logs: Iterable[tuple[str, Log]]) -> Iterator[Transcript]:
+        from ssg.readers.common.log import MALFORMED
+
         found = side_file = False
         for format, log in logs:
             if FORMATS[format].personal and not self.personal:
@@ -106,6 +109,9 @@ def read(path: Path, *, root: Path | None = None, format: str = "") -> Reading:
 
     Raises `SourceError`, here or while the transcripts are taken, and `UnknownFormatError`.
     """
+    from ssg.readers.common.log import open_logs
+    from ssg.readers.common.report import Report
+
     if format and format not in FORMATS:
         raise UsageError(f"There is no format '{format}'. {suggest(format, FORMATS)}")
     report = Report(str(path))
@@ -119,6 +125,8 @@ def read(path: Path, *, root: Path | None = None, format: str = "") -> Reading:
 
 
 def _format_of(log: Log, forced: str) -> str:
+    from ssg.readers.common.exports import is_account_file
+
     if log.in_archive:  # It also holds files that are no logs, such as account details. Those go in silence.
         return _detect(log, [forced] if forced else FORMATS)
     if forced:

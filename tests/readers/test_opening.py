@@ -9,9 +9,10 @@ import pytest
 import zstandard
 
 from ssg.errors import SourceError, UnknownFormatError, UsageError
-from ssg.readers import Inputs, read
+from ssg.readers import read
 from ssg.readers.common import log as log_module
 from ssg.readers.common import scan
+from ssg.readers.common.files import Inputs
 from ssg.readers.common.report import Report
 from tests.readers.helpers import FIXTURES, calls, load, outline, write
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import deque
+from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -19,6 +20,8 @@ from ssg.readers.common import Log, as_str, dig, first_str, parse_time, split_co
 CALLS = ("Task", "Agent")
 _AGENT_FILE = re.compile(r"(?i)(?:.*/)?agent-([^/]+)\.jsonl")
 _PLAIN_NAME = re.compile(r"[\w-]{1,100}")
+_SESSIONS_KEPT = 1000
+_known_claims: dict[Hashable, set[int]] = {}
 
 
 @dataclass(slots=True)
@@ -167,15 +170,24 @@ def belongs_to_parent(log: Log) -> bool:
     parent = _parent(log, ".")
     if parent is None:
         return False
-    key, prompt = _agent_id(log.filename), _opening_prompt(log)
-    return any(
-        dig(record, "toolUseResult", "agentId") == key
-        or (
-            record.get("type") == "assistant"
-            and prompt in _prompts(Entry(line, "", {}, dig(record, "message", "content")))
-        )
-        for line, record in parent.records()
-    )
+    claims = _claims(parent)
+    return hash(("id", _agent_id(log.filename))) in claims or hash(("prompt", _opening_prompt(log))) in claims
+
+
+def _claims(session: Log) -> set[int]:
+    """Hashes of the ids and prompts of a session's subagents. They are kept, as each of those asks for them."""
+    if (claims := _known_claims.get(version := session.version)) is None:
+        claims = set()
+        for line, record in session.records():
+            if key := as_str(dig(record, "toolUseResult", "agentId")):
+                claims.add(hash(("id", key)))
+            if record.get("type") == "assistant":
+                prompts = _prompts(Entry(line, "", {}, dig(record, "message", "content")))
+                claims.update(hash(("prompt", prompt)) for prompt in prompts)
+        if len(_known_claims) >= _SESSIONS_KEPT:
+            _known_claims.clear()
+        _known_claims[version] = claims
+    return claims
 
 
 def _parent(log: Log, folder: str) -> Log | None:

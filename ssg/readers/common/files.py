@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import stat
+from collections.abc import Hashable
 from hashlib import blake2b
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Protocol
@@ -48,13 +49,13 @@ def _entries(folder: Path) -> list[tuple[str, bool]]:
         return []
 
 
-def _observe(path: Path, listed: bool) -> Input:
+def _observe(path: Path, listed: bool, real: str = "") -> Input:
     try:
         status = path.stat()
     except OSError:
         return Input(os.fsencode(path), listed, "missing")
     facts = _entries(path) if listed else (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    state = ascii((os.path.realpath(path), facts))
+    state = ascii((real or os.path.realpath(path), facts))
     return Input(os.fsencode(path), listed, blake2b(state.encode(), digest_size=12).hexdigest())
 
 
@@ -73,19 +74,23 @@ class Place(Protocol):
         """The file's name in a message."""
         ...
 
+    def version(self, name: str) -> Hashable:
+        """A key that is the same only for this file with this content."""
+        ...
+
 
 class Folder:
     """The folder of a log. Every look at another file is noted in `looked_at`."""
 
     def __init__(self, log: Path, root: Path | None, looked_at: dict[Input, None]) -> None:
         self._log = log
-        self._root = Path(os.path.realpath(root or log.parent))
+        self._root = os.path.normcase(os.path.join(os.path.realpath(root or log.parent), ""))  # noqa: PTH118
         self._looked_at = looked_at
-        if root and not self._inside(log):
+        if root and not self._inside(os.path.realpath(log)):
             raise SourceError(f"leads outside {root}, so it is not read. Copy the file into that folder.", log)
 
-    def _inside(self, path: Path) -> bool:
-        return Path(os.path.realpath(path)).is_relative_to(self._root)
+    def _inside(self, real: str) -> bool:
+        return os.path.normcase(real + os.sep).startswith(self._root)
 
     def _look(self, name: str, *, listed: bool) -> Path | None:
         path = (self._log.parent / name).absolute()
@@ -93,9 +98,9 @@ class Folder:
             # First by name alone: on Windows, merely resolving a network path contacts its host.
             if path.anchor != self._log.absolute().anchor:
                 return None
-            inside = self._inside(path)
-            if inside or os.path.realpath(path) != os.path.normpath(path):
-                self._looked_at[_observe(path, listed)] = None
+            inside = self._inside(real := os.path.realpath(path))
+            if inside or real != os.path.normpath(path):
+                self._looked_at[_observe(path, listed, real)] = None
         except (ValueError, OSError):  # A NUL, or a character that no file name can hold.
             return None
         return path if inside else None
@@ -118,6 +123,9 @@ class Folder:
     def label(self, name: str) -> str:
         return str(self._log.parent / name)
 
+    def version(self, name: str) -> Hashable:
+        return _observe(self._log.parent / name, listed=False)
+
 
 class Archive:
     """A zip. Nothing is unpacked to disk, so a member's name can do no harm."""
@@ -125,6 +133,7 @@ class Archive:
     def __init__(self, archive: ZipFile, file: str) -> None:
         self._archive = archive
         self._file = file
+        self._opening = object()
         self.members = {
             posixpath.normpath(info.filename.replace("\\", "/").lstrip("/")): info
             for info in archive.infolist()
@@ -149,3 +158,6 @@ class Archive:
 
     def label(self, name: str) -> str:
         return f"{self._file}/{name}"
+
+    def version(self, name: str) -> Hashable:
+        return self._opening, name

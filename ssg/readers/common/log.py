@@ -6,7 +6,7 @@ import codecs
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
@@ -22,7 +22,7 @@ MAX_BYTES = 1 << 30
 MALFORMED = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
 """What code raises when a record has a shape that nobody foresaw."""
 
-_CHUNK = 1 << 18
+_CHUNK = 1 << 16
 _HEAD_RECORDS = 100
 _HEAD_CHARACTERS = 1 << 22
 _ZIP, _ZSTANDARD, _GZIP = b"PK", b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
@@ -72,6 +72,11 @@ class Log:
     @property
     def is_empty(self) -> bool:
         return not self._start[1]
+
+    @property
+    def version(self) -> Hashable:
+        """A key under which to remember something about this file, for as long as it does not change."""
+        return self._place.version(self._member)
 
     def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each object with its line, streamed. A top-level array stands for its items."""
