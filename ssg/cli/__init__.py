@@ -1,7 +1,9 @@
 """The `ssg` command. Each subcommand is a module here, imported only when it runs."""
 
+import gc
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -13,6 +15,14 @@ COMMANDS = ("build", "page", "serve", "add", "init", "check", "outline", "theme"
 
 class Commands(click.Group):
     """Finds subcommands by module name, and turns ssg's errors into a message and an exit status."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as the whole program. Searching for cycles while it starts, and again as it ends, would find few."""
+        gc.set_threshold(200_000, 20, 20)
+        try:
+            return super().__call__(*args, **kwargs)
+        finally:
+            gc.freeze()
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
