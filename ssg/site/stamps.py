@@ -1,12 +1,13 @@
 """Telling, quickly and exactly, whether a file or folder is as it was."""
 
-# ruff: noqa: PTH116, PTH123
+# ruff: noqa: PTH116, PTH118, PTH123
 # Paths are strings here: each build handles thousands, and pathlib would take longer than the disk.
 
 import hashlib
 import os
 import stat
 import time
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -45,11 +46,13 @@ class Stamp(msgspec.Struct, array_like=True, gc=False):
         now = time.time_ns()
         try:
             info = os.stat(path)
-            content = content or ("outside" if root and not is_inside(path, root) else _content(path, info))
+            tick = _FINE_TICK_NS if info.st_mtime_ns % 1_000_000_000 else _COARSE_TICK_NS
+            settled = abs(now - info.st_mtime_ns) > tick and abs(now - info.st_ctime_ns) > tick
+            if root and not content and not is_inside(path, root):
+                content = "outside"
+            content = content or (_settled_content(path, status(info)) if settled else _content(path, info))
         except OSError:
             return _NOTHING
-        tick = _FINE_TICK_NS if info.st_mtime_ns % 1_000_000_000 else _COARSE_TICK_NS
-        settled = all(abs(now - written) > tick for written in (info.st_mtime_ns, info.st_ctime_ns))
         return cls(content, status(info) if settled else None)
 
     def holds(self, path: str, *, root: str = "") -> bool:
@@ -75,7 +78,14 @@ def status(info: os.stat_result) -> int:
 
 def is_inside(path: str | Path, root: str | Path) -> bool:
     """Whether `path`, with its links followed, lies in `root`."""
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
+    inner, outer = (os.path.normcase(os.path.join(os.path.realpath(place), "")) for place in (path, root))
+    return inner.startswith(outer)
+
+
+@lru_cache(maxsize=256)
+def _settled_content(path: str, _status: int) -> str:
+    """Remembered, since each of a long log's subagents depends on that log."""
+    return _content(path, os.stat(path))
 
 
 def _content(path: str, info: os.stat_result) -> str:
