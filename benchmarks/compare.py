@@ -200,8 +200,9 @@ def main() -> None:
         benchmark = Benchmark(tools, options.logs, options.reference, options.runs, options.scale)
         cores = len(os.sched_getaffinity(0))
         print(f"{platform.machine()}, {cores} cores, Python {platform.python_version()}", *names[1:], sep="; ")
-        generate.write_set(sample := tools.scratch / "sample", 3, TYPICAL_LOG)
-        tools.warm(sample)
+        tools.warm(benchmark.logs, benchmark.reference[0], benchmark.generated(20))
+        for name in names:  # Untimed, so that the system has read each program once.
+            benchmark.one_log(name)
         for row in options.rows or ROWS:
             print(f"\n{row}: {getattr(Benchmark, row).__doc__}", flush=True)
             getattr(benchmark, row)()

@@ -127,15 +127,15 @@ class Tools:
     def __init__(self, programs: dict[str, Path], scratch: Path) -> None:
         self.programs, self.scratch = programs, scratch
         self._compiled = scratch / "compiled"
+        self._compiled.mkdir()
 
-    def warm(self, logs: Path) -> None:
-        """Run each tool once, untimed. Of ssg's cache, keep what is compiled once on a machine and holds no page."""
-        for name in self.programs:
-            with self.trial(name, logs, cold=True) as trial:
+    def warm(self, *inputs: Path) -> None:
+        """Keep what ssg compiles once on a machine: the scanner's rules and the templates. Neither holds any log."""
+        for logs in inputs:
+            with self.trial(SSG, logs) as trial:
                 trial.site()
-                if name == SSG:
-                    for kind in ("rules", "templates"):
-                        shutil.copytree(trial.cache / kind, self._compiled / kind)
+                for kind in ("rules", "templates"):
+                    shutil.copytree(trial.cache / kind, self._compiled / kind, dirs_exist_ok=True)
 
     @contextmanager
     def trial(self, name: str, logs: Path, *, cold: bool = False, copy: bool = True) -> Iterator[Trial]:
