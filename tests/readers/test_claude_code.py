@@ -294,7 +294,7 @@ def test_unknown_records_and_blocks_cost_nothing_else(tmp_path):
 
 def test_ids_stay_as_the_log_grows(session):
     records = [user("Hi"), use("Bash", command="ls"), result("a.py"), agent("One file.")]
-    short, long = ([part.id for part in parts(session(*records[:count]))] for count in (2, 4))
+    short, long = ([part.id for part in parts(session(*records[:count]), side=object)] for count in (2, 4))
     assert short == long[:2] and len(set(long)) == 3
 
 

@@ -6,7 +6,9 @@ from ssg.check.document import Document
 from ssg.check.outline import outline
 from ssg.errors import UnknownFormatError
 from ssg.readers import read
-from ssg.settings import PageSettings, load_settings
+from ssg.rendering import Renderer, load_theme
+from ssg.settings import PageSettings, Settings, load_settings
+from ssg.site.page import prepare
 
 
 def conversations(corpus):
@@ -17,14 +19,19 @@ def conversations(corpus):
             continue
 
 
-def outline_of(transcript):
-    return outline(Document.without_colours(ssg.render(transcript)))
-
-
 def test_every_conversation_survives_add_with_the_same_outline(corpus, tmp_path):
+    settings = Settings()
+    renderer = Renderer(load_theme(settings.theme, {}), settings)
+
+    def outline_of(ready):
+        return outline(Document.without_colours(renderer.single_file(ready.transcript, ready.page, ready.settings)))
+
     count = 0
     for count, (path, transcript) in enumerate(conversations(corpus), 1):
         folder = ContentFolder(load_settings(None, content=tmp_path / str(count)))
         copy = ssg.load(folder.add(transcript, path, PageSettings()).file)
-        assert outline_of(copy) == outline_of(transcript), path
+        before, after = (prepare(each, settings, PageSettings()) for each in (transcript, copy))
+        # Rendering is the slow part, and the same transcript always gives the same page.
+        if (before.transcript, before.page) != (after.transcript, after.page):
+            assert outline_of(after) == outline_of(before), path
     assert count
