@@ -96,7 +96,7 @@ class Environment(jinja2.Environment):
     template_class = _Template
     html = staticmethod(_html)
 
-    def __init__(self, loader: jinja2.BaseLoader, bytecode_cache: jinja2.BytecodeCache) -> None:
+    def __init__(self, loader: jinja2.BaseLoader, bytecode_cache: jinja2.BytecodeCache | None) -> None:
         super().__init__(
             loader=loader,
             autoescape=True,

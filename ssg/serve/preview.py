@@ -1,7 +1,9 @@
 """The site as the watch server shows it: built into a folder of its own, again and again."""
 
+import dataclasses
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +44,14 @@ class Preview:
         """The theme picked in a browser, which wins over the settings."""
         self.snapshot = Snapshot("", "", (), "", (), None)
         self._gallery: tuple[str, str] = "", ""
+
+    def refresh(self, modified: Collection[Path]) -> bool:
+        """Update the pages of logs that were written to, ahead of the rebuild, which reports any fault. True if any."""
+        with suppress(SsgError, OSError):
+            if self._builder.refresh(modified):
+                self.snapshot = dataclasses.replace(self.snapshot, version=secrets.token_hex(8))
+                return True
+        return False
 
     def rebuild(self, progress: Progress | None = None) -> Snapshot:
         """Bring the folder up to date."""

@@ -55,6 +55,8 @@ def run(
         while True:
             changed = unseen or watcher.wait(_LOOK_AGAIN_SECONDS)
             before, start = preview.snapshot, time.perf_counter()
+            if (modified := watcher.take_modified()) and preview.refresh(modified):
+                app.notify()
             after = preview.rebuild()
             if changed or after.problems != before.problems or (after.result and after.result.rebuilt):
                 app.notify()

@@ -4,6 +4,7 @@ import re
 import threading
 from contextlib import suppress
 from pathlib import Path
+from queue import SimpleQueue
 from typing import NamedTuple
 
 import watchfiles
@@ -11,7 +12,8 @@ import watchfiles
 from ssg.readers import SOURCE_SUFFIXES
 from ssg.serve.preview import Preview
 
-_STEP_MS = 15
+_STEP_MS = 10
+_FEW_FILES = 4
 _SETTLE_SECONDS = 0.2
 """When files come or go, more may follow: a copy of many, or an editor that moves the old file away first."""
 _LONGEST_SETTLING = 25
@@ -72,6 +74,7 @@ class Watcher:
         self._threads: list[threading.Thread] = []
         self._scope: Scope | None = None
         self._unsettled = False
+        self._paths: SimpleQueue[Path] = SimpleQueue()
 
     def follow(self, scope: Scope) -> bool:
         """Watch `scope` from now on. True if that is new, as a change just before may then have gone unseen."""
@@ -102,6 +105,11 @@ class Watcher:
         self._unsettled = False
         return True
 
+    def take_modified(self) -> set[Path]:
+        """The files that changed since the last call, if they are few."""
+        paths = {self._paths.get() for _ in range(self._paths.qsize())}
+        return paths if len(paths) <= _FEW_FILES else set()
+
     def wake(self) -> None:
         """End the wait as a change would."""
         self._changed.set()
@@ -127,6 +135,8 @@ class Watcher:
             ):
                 ready.set()
                 if changes:
+                    for _, path in changes:
+                        self._paths.put(Path(path))
                     self._unsettled |= any(change != watchfiles.Change.modified for change, _ in changes)
                     if any(
                         change == watchfiles.Change.deleted and Path(path) in scope.trees for change, path in changes

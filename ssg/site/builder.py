@@ -3,7 +3,7 @@
 import dataclasses
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -85,9 +85,11 @@ class Builder:
         self._all, self._format, self._jobs, self._preview = all, format.lower(), jobs, preview
         self._state: tuple[Path, State] | None = None
         self._maker: tuple[_Keys, Maker] | None = None
+        self._last: _Run | None = None
 
     def build(self, settings: Settings, progress: Progress | None = None) -> BuildResult:
         """As the function `build`."""
+        ahead, self._last = self._last.ahead if self._last else {}, None
         content, output = content_and_output(settings)
         if self._preview:
             settings = replace(settings, search=False)
@@ -120,7 +122,16 @@ class Builder:
                         run.update(crew, stage, progress)
             if file:
                 file.save(state)
-            return run.result()
+            self._last = run if self._preview else None
+            return run.result(ahead)
+
+    def refresh(self, modified: Collection[Path]) -> bool:
+        """In a preview, update just the pages of these logs, however large the site. True if there were any.
+
+        This gets a growing log's page out early. A build must follow, for the indexes and all else.
+        """
+        with rare_collections():
+            return self._last is not None and self._last.refresh(modified)
 
 
 def _require_format(format: str) -> None:
@@ -137,6 +148,8 @@ class _Run:
         self.preview = maker.recipe.preview
         self.output = Output(output, state.stamps)
         self.rebuilt: dict[str, list[Built]] = {}
+        self.ahead: dict[str, list[Built]] = {}
+        """The pages that were made ahead of the next run."""
         self.problems: list[Problem] = []
         self.look()
 
@@ -144,17 +157,17 @@ class _Run:
         """Find the sources, and those whose pages are not as they should be."""
         state, sources = self.state, find_sources(self.content, self.output.folder)
         # A folder that is moved out and linked back keeps the times of its files, yet they may no longer be read.
-        links = name_digest(
+        self.links = name_digest(
             repr([source.name for source in sources if source.fault and Path(source.path).is_symlink()])
         )
-        self.jobs = {sys.intern(name_digest(source.name)): self._job(source, links) for source in sources}
+        self.jobs = {sys.intern(name_digest(source.name)): self._job(source) for source in sources}
         unknown = Record()
         state.records = {name: state.records.get(name, unknown) for name in self.jobs}
         self.stale = [job for name, job in self.jobs.items() if not self._is_fresh(job, state.records[name])]
 
-    def _job(self, source: Source, links: str) -> Job:
+    def _job(self, source: Source) -> Job:
         live = self.preview and time.time() - source.modified < LIVE_SECONDS
-        key = name_digest(f"{self.keys.pages} {links} {live} {source.has_settings} {source.fault}")
+        key = name_digest(f"{self.keys.pages} {self.links} {live} {source.has_settings} {source.fault}")
         return Job(source, sys.intern(key), live)
 
     def _is_fresh(self, job: Job, record: Record) -> bool:
@@ -192,6 +205,24 @@ class _Run:
         if not self._has(state.search, key := digest_of(code_version(), searched := self._searched())):
             state.search = Part(key, search_index(searched, self.output.folder, stage) if searched else {})
         self.problems += self.output.publish(self._files(), stage)
+
+    def refresh(self, modified: Collection[Path]) -> bool:
+        """Make the pages of these sources again, and put in place those that keep their URLs."""
+        root = self.content.resolve() if self.content.is_dir() else self.content.resolve().parent
+        names = [name_digest(path.relative_to(root).as_posix()) for path in modified if path.is_relative_to(root)]
+        if len(names) < len(modified) or not self.jobs.keys() >= set(names):
+            return False  # Settings may have changed too.
+        with self.output.staging() as stage:
+            for name in names:
+                source, old = self.jobs[name].source, self.state.records[name].pages
+                if len(old) != 1 or self.maker.inputs_hold(source, self.state.records[name]):
+                    continue
+                job = self._job(dataclasses.replace(source, modified=Path(source.path).stat().st_mtime))
+                record = self.maker.make(job._replace(urls=(old[0].entry.url,)), stage)
+                if [page.wish for page in record.pages] == [old[0].wish]:
+                    self.output.move_in(record.pages[0].files, stage)
+                    self.state.records[name], self.ahead[name] = record, record.pages
+        return bool(self.ahead)
 
     def _keep(self, job: Job, record: Record) -> None:
         name = sys.intern(name_digest(job.source.name))
@@ -245,7 +276,7 @@ class _Run:
         parts = (*self._pages(), self.state.site, self.state.search)
         return {path: content for part in parts for path, content in part.files.items()}
 
-    def result(self) -> BuildResult:
+    def result(self, ahead: dict[str, list[Built]]) -> BuildResult:
         records = self.state.records.values()
         folder = self.content if self.content.is_dir() else self.content.parent
         problems = [
@@ -261,7 +292,7 @@ class _Run:
         published = self.output.stamps  # Not a page whose place a foreign file has.
         return BuildResult(
             pages=tuple(page.entry.url for page in self._pages() if page.entry.url in published),
-            rebuilt=sum(page.entry.url in published for pages in self.rebuilt.values() for page in pages),
+            rebuilt=sum(page.entry.url in published for pages in (ahead | self.rebuilt).values() for page in pages),
             drafts=0 if self.preview else sum(record.draft for record in records),
             problems=(*problems, *self.problems),
             findings=(*findings, *(("settings", finding) for finding in self.state.site.findings)),

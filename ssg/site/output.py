@@ -122,7 +122,7 @@ class Output:
             if ours != listed:
                 draft = stage.put("\n".join([_HEADING, *sorted(ours), ""]).encode())
                 os.replace(stage.path(draft), self.folder / MANIFEST)
-            self._move_in({path: content for path, content in files.items() if path not in blocked}, stage)
+            self.move_in({path: content for path, content in files.items() if path not in blocked}, stage)
             for path in [path for path in self.stamps if path not in files or path in blocked]:
                 del self.stamps[path]
         return problems
@@ -145,7 +145,7 @@ class Output:
             return not stat.S_ISDIR(mode)
         return not (stat.S_ISREG(mode) and (owned or self._holds(path, content)))
 
-    def _move_in(self, files: Mapping[str, str], stage: Stage) -> None:
+    def move_in(self, files: Mapping[str, str], stage: Stage) -> None:
         """Images and styles go first and index pages last, so that a link seldom leads nowhere."""
         staged = set(os.listdir(stage.folder))
         changed = [path for path, content in files.items() if content in staged and not self._holds(path, content)]

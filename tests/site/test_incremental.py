@@ -185,3 +185,23 @@ def test_a_turn_is_live_only_in_a_preview_of_a_log_written_lately(site, monkeypa
     monkeypatch.setattr(builder, "LIVE_SECONDS", -1)
     preview.build(site.settings())
     assert "data-live" not in site.text("a.html")
+
+
+def test_a_preview_refreshes_a_page_ahead_of_the_build_that_counts_it(site):
+    preview = Builder(preview=True)
+    preview.build(site.write({"a.json": chat("before"), "b.json": chat("other")}).settings())
+    site.write({"a.json": chat("after")})
+    assert preview.refresh([(site.content / "a.json").resolve()])
+    assert "after" in site.text("a.html")
+    assert preview.build(site.settings()).rebuilt == 1
+    assert "after" in site.text("index.html")
+    assert preview.build(site.settings()).rebuilt == 0
+
+
+@pytest.mark.parametrize("files", [{"a.json": "{oops"}, {"a.json": chat("after"), "ssg.toml": ""}])
+def test_a_refresh_leaves_a_fault_or_a_change_of_settings_to_the_build(site, files):
+    preview = Builder(preview=True)
+    preview.build(site.write({"a.json": chat("before")}).settings())
+    site.write(files)
+    assert not preview.refresh([(site.content / name).resolve() for name in files])
+    assert "before" in site.text("a.html")

@@ -5,6 +5,7 @@ size warrants (see `parser`), is shown as it was typed.
 """
 
 import re
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -12,6 +13,7 @@ from ssg.rendering.text.characters import clean_prose, escape_text
 
 MAX_TEXT = 500_000
 MAX_LINES = 15_000
+_REMEMBERED_LENGTH = 20_000
 
 # One line of ordinary words needs no parser, nor the time that importing it takes.
 _SENTENCE = re.compile(r"""[A-Za-z](?:[A-Za-z0-9,;?!'"()/%=+’—-]| (?! )|:(?!/)|(?<![Ww]{3})\.)*+(?<! )""")
@@ -19,6 +21,10 @@ _SENTENCE = re.compile(r"""[A-Za-z](?:[A-Za-z0-9,;?!'"()/%=+’—-]| (?! )|:(?!
 
 def markdown(text: str, *, breaks: bool = False, heading_base: int = 2) -> Markup:
     """Render one message. `breaks` keeps line breaks and spacing as typed; `#` becomes `h{heading_base + 1}`."""
+    return (_remembered if len(text) <= _REMEMBERED_LENGTH else _render)(text, breaks, heading_base)
+
+
+def _render(text: str, breaks: bool, heading_base: int) -> Markup:
     text = clean_prose(text)
     if not text.strip():
         return Markup()
@@ -33,3 +39,7 @@ def markdown(text: str, *, breaks: bool = False, heading_base: int = 2) -> Marku
         except OverBudgetError:
             pass
     return Markup(f'<pre class="code wrap" tabindex="0"><code>{escape_text(text)}</code></pre>\n')
+
+
+# A preview renders a growing log again with each new line.
+_remembered = lru_cache(maxsize=256)(_render)
