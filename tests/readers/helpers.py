@@ -67,7 +67,9 @@ def is_side_file(path, root):
 
 
 def parts(transcript, kind=object, side=AgentMessage):
-    return [p for m in transcript.messages if isinstance(m, side) for p in getattr(m, "content", ()) if isinstance(p, kind)]
+    return [
+        p for m in transcript.messages if isinstance(m, side) for p in getattr(m, "content", ()) if isinstance(p, kind)
+    ]
 
 
 def calls(transcript):

@@ -5,6 +5,7 @@ import pytest
 
 from ssg.model import Artifact, File, Reasoning, Source, Text, UserMessage
 from ssg.readers import read
+from ssg.readers.chatgpt.markers import unfence_drafts
 from tests.readers.helpers import (
     FIXTURES,
     PNG,
@@ -253,3 +254,15 @@ def test_the_corpus_has_each_prompt_passage_and_call_of_the_kept_branch(corpus):
         transcript = read_one(path, "chatgpt")
         assert [len(prompts(transcript)), len(passages(transcript)), len(calls(transcript))] == expected, path
         assert not re.search(r"\\ue20|†|Be terse", repr(transcript))
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('Try:\n\n:::writing{id="1" subject="Leave"}\nDear team,\n:::\nOK?', "Try:\n\n**Leave**\n\nDear team,\n\nOK?"),
+        (':::writing{id="1"}\nCut sho', "Cut sho"),
+        (":::note\nKept\n:::", ":::note\nKept\n:::"),
+    ],
+)
+def test_a_draft_loses_its_fence(text, shown):
+    assert unfence_drafts(text) == shown

@@ -399,3 +399,33 @@ def test_a_lone_reply_is_a_warm_up_only_if_nothing_came_before(tmp_path, parent,
 def test_built_in_tools_show_without_the_harness_words(session, name, args, output, expected):
     [call] = calls(session(use(name, **args), result(output)))
     assert (call.intent, call.target, call.output) == expected
+
+
+@pytest.mark.parametrize(
+    ("output", "status", "shown"),
+    [
+        ("Permission for this tool use was denied. The tool use was rejected. Try again.", "declined", ""),
+        ("Permission for this tool use was denied. Nobody can approve.", "error", None),
+        ("Exit code 137\nhalf\n[Request interrupted by user for tool use]", "interrupted", "half"),
+        ("Sibling tool call errored", "interrupted", None),
+    ],
+)
+def test_a_call_that_was_refused_or_stopped_has_not_failed(session, output, status, shown):
+    [call] = calls(session(use("Bash", command="make"), result(output, error=True)))
+    assert (call.status, call.output) == (status, output if shown is None else shown)
+
+
+def test_a_reason_for_refusing_holds_only_the_users_words(session):
+    text = "The user doesn't want to. Then the user said:\nUse make\n\nNote: The user's next message may contain more."
+    assert prompts(session(use("Bash", command="ninja"), result(text, error=True))) == ["Use make"]
+
+
+@pytest.mark.parametrize(("logged", "shown"), [("a &lt;b&gt; &amp;lt;", "a <b> &lt;"), ("<p>&amp;", "<p>&amp;")])
+def test_a_shell_escape_shows_what_was_printed(session, logged, shown):
+    transcript = session(user("<bash-input>cat a</bash-input>"), user(f"<bash-stdout>{logged}</bash-stdout>"))
+    assert transcript.messages[0].text == shown
+
+
+def test_an_api_error_shows_its_message_not_its_json(session):
+    error = agent('API Error: 529 {"error": {"message": "Overloaded"}}', isApiErrorMessage=True)
+    assert outline(session(error)) == ["[error] | API Error: 529 Overloaded"]

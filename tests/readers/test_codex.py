@@ -549,3 +549,18 @@ def test_a_poll_is_labelled_by_what_it_does(rollout):
     found = calls(rollout(*start, *(line for poll in polls for line in poll)))[1:]
     labels = [f"{call.intent} {call.target}".strip() for call in found]
     assert labels == ["Waited for make", "Typed into make", "Waited for a command"]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "status"),
+    [
+        ("rg -n 'a|b;' src", "", "completed"),
+        ('git ls-files | grep "x"', "", "completed"),
+        ("make && grep x log", "", "error"),
+        ("rg x | false", "", "error"),
+        ("rg x", "rg: no such file", "error"),
+    ],
+)
+def test_a_search_that_finds_nothing_has_not_failed(rollout, command, output, status):
+    [found] = calls(rollout(*call("exec_command", f"Exit code: 1\nOutput:\n{output}", cmd=command)))
+    assert (found.status, found.exit_code) == (status, 1)

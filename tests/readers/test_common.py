@@ -11,6 +11,7 @@ from ssg.readers.common.diffs import _compare
 from ssg.readers.common.log import open_logs
 from ssg.readers.common.reads import FileRead
 from ssg.readers.common.report import Report
+from ssg.readers.common.tools import LABELS
 from tests.readers.helpers import calls, outline, parts, write
 
 GIF = "R0lGODlh"
@@ -224,3 +225,7 @@ def test_a_server_side_search_gives_sources(builder):
     common.add_blocks(builder, blocks)
     call, _, cited = parts(builder.finish())
     assert call.sources == (Source(url=cited.url, title="Example"),)
+
+
+def test_every_label_is_short_enough_for_a_theme_to_show_as_one():
+    assert max(map(len, LABELS.values())) <= 30

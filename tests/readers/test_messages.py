@@ -17,6 +17,7 @@ from tests.readers.helpers import (
     read_all,
     read_one,
     save,
+    story,
 )
 
 FOLDER = FIXTURES / "messages"
@@ -286,3 +287,15 @@ def test_a_scored_run_is_over_and_a_lone_result_loses_its_envelope(tmp_path):
     ]
     transcript = read_one(save(tmp_path / "a.json", {"reward": 0, "messages": messages}), "messages")
     assert (calls(transcript)[0].output, transcript.finished) == ("Done", True)
+
+
+def test_googles_parts_are_read_and_reminders_are_not_prompts(tmp_path):
+    messages = [
+        {"role": "user", "parts": [{"text": "<system-reminder>HIDDEN</system-reminder>"}, {"text": "Rain?"}]},
+        {"role": "model", "parts": [{"text": "Ask.", "thought": True}, {"functionCall": {"name": "weather"}}]},
+        {"role": "user", "parts": [{"functionResponse": {"name": "weather", "response": {"output": "sun"}}}]},
+        {"role": "model", "parts": [{"text": "No."}]},
+    ]
+    transcript = read_one(save(tmp_path / "a.json", messages), "messages")
+    assert story(transcript) == ["> Rain?", "(Ask.)", "other : completed", "No."]
+    assert calls(transcript)[0].output == "sun"

@@ -241,3 +241,9 @@ def test_a_child_that_its_parent_never_names_has_a_page(tmp_path):
     write(tmp_path / "ses_1.json", export(message("user", "Hi")))
     child = write(tmp_path / "ses_2.json", export(message("user", "Look."), id="ses_2", parentID="ses_1"))
     assert prompts(read_one(child, "opencode")) == ["Look."]
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_the_line_that_export_prints_first_is_no_damage(tmp_path, gap):
+    (tmp_path / "a.json").write_text(f"Exporting session: ses_1{gap}{json.dumps(export(message('user', 'Hi')))}")
+    assert prompts(read_one(tmp_path / "a.json", "opencode")) == ["Hi"]

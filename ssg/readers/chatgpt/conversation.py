@@ -10,7 +10,7 @@ from ssg.model import File, Text, Transcript, UserPart
 from ssg.readers.chatgpt import tools
 from ssg.readers.chatgpt.assets import Assets, asset_id
 from ssg.readers.chatgpt.canvas import Canvas
-from ssg.readers.chatgpt.markers import resolve, unlink_files
+from ssg.readers.chatgpt.markers import resolve, unfence_drafts, unlink_files
 from ssg.readers.chatgpt.message import Message
 from ssg.readers.common import Builder, Call, Log, as_dict, as_float, as_list, as_str, dicts, dig, first_str, parse_time
 from ssg.readers.common.documents import Documents
@@ -148,7 +148,7 @@ class _Chat:
         if not text and message.type not in ("text", "multimodal_text", "code"):
             builder.log.unknown("message", message.type, builder.line)
         text, sources = resolve(text, message.metadata)
-        text, files = unlink_files(text)
+        text, files = unlink_files(unfence_drafts(text))
         final = record.get("end_turn") is True or record.get("channel") == "final"
         if final:
             self.documents.show()

@@ -21,6 +21,8 @@ _MARKER = re.compile(
 _STRAY = re.compile(r"[\ue200-\ue206]|【\d{1,9}†")
 _PAGE_LINK = re.compile(r"【\d{1,9}†([^【】†]*)(?:†[^【】]*)?】")
 _SANDBOX_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\(<?sandbox:((?:[^()<>\n]|\([^()\n]*\)){1,500})>?\)")
+_WRITING = re.compile(r"^:::writing\b([^\n]*)\n((?:(?!:::)[^\n]*\n?)*+)(?::::[ \t]*$)?", re.M)
+_WRITING_TITLE = re.compile(r'\b(?:title|subject)="([^"]+)"')
 _LISTS = ("nav_list", "navlist")
 
 
@@ -54,6 +56,16 @@ def resolve(text: str, metadata: dict[str, Any]) -> tuple[str, list[Source]]:
     for reference in dicts(metadata.get("content_references")):
         sources += map(web_source, dicts(reference.get("sources")))
     return "".join(pieces), unique(sources)
+
+
+def unfence_drafts(text: str) -> str:
+    """A draft, such as an email, stands between `:::writing{…}` and `:::`. Its words stay, under its title."""
+
+    def draft(found: re.Match[str]) -> str:
+        title = _WRITING_TITLE.search(found[1])
+        return (f"**{title[1]}**\n\n" if title else "") + found[2]
+
+    return _WRITING.sub(draft, text)
 
 
 def unlink_files(text: str) -> tuple[str, list[File]]:

@@ -16,7 +16,7 @@ PRIVATE_TOOLS = ("bio", "memory", "personal_context", "user_info", "user_setting
 FILE_TOOLS = ("file_search", "myfiles_browser")
 
 _FUNCTION = re.compile(r'(?:search|open_url)\(\s*("(?:[^"\\]|\\.)*+")\s*\)')
-_FOR_THE_MODEL = re.compile(r"\s*(?:DALL·E|GPT-\w+) (?:displayed|returned) \d+ images?")
+_FOR_THE_MODEL = re.compile(r"\s*(?:DALL·E|GPT-\w+) (?:displayed|returned) \d+ images?|Processing image\s")
 _SHELL = re.compile(r"(?:/bin/)?bash -l?c ")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ssg.model import File, NoticeKind, Outcome, Text, Transcript, UserPart
-from ssg.readers.claude_code.markup import text_kind, without_injected
+from ssg.readers.claude_code.markup import text_kind, unescaped, without_injected
 from ssg.readers.claude_code.results import TaskList, agent_id, apply_result
 from ssg.readers.claude_code.session import Entry, session_id
 from ssg.readers.claude_code.subagents import CALLS, Subagent, Subagents
@@ -21,6 +21,7 @@ from ssg.readers.common import (
     as_str,
     content_blocks,
     dig,
+    error_message,
     first_str,
     inner,
     parse_todos,
@@ -87,7 +88,7 @@ class Conversation:
         builder, message = self._builder, as_dict(entry.record.get("message"))
         self._queued, self._has_reply = [], True
         if entry.record.get("isApiErrorMessage") or entry.record.get("error"):
-            builder.notice("error", text=entry.text)
+            builder.notice("error", text=error_message(entry.text))
             self._finished = True
             return
         builder.model(message.get("model"))
@@ -170,7 +171,7 @@ class Conversation:
         elif kind == "command-output":
             self._detail("command", _streams(text, "local-command"))
         elif kind == "shell-output":
-            self._detail("shell", _streams(text, "bash"))
+            self._detail("shell", unescaped(_streams(text, "bash")))
         elif kind == "task":
             self._task_ended(text)
         elif kind == "interrupted":

@@ -16,6 +16,13 @@ _KINDS = {
 }
 
 
+def unescaped(output: str) -> str:
+    """The output of a shell escape. Later versions write `&lt;`, so a bare bracket shows that this one did not."""
+    if "<" in output or ">" in output:
+        return output
+    return output.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
 def without_injected(text: str) -> str:
     """Text without the spans that the harness added. A tag in the middle of a line is being quoted, and stays."""
     if "</" not in text:

@@ -26,7 +26,11 @@ from ssg.readers.common import (
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\b\n?")
 _CUT = re.compile(r"\.\.\. \[\d+ (?:lines|characters) truncated\] \.\.\.")
 _AGENT_ID = re.compile(r"agentId: ([\w-]+)")
-_FEEDBACK = "the user said:\n"
+_REFUSED = ("The user doesn't want to", "Permission for this tool use was denied. The tool use was rejected")
+_FEEDBACK, _AFTER_FEEDBACK = "the user said:\n", "\n\nNote: The user's next message may contain"
+_STOPPED = ("[Request interrupted by user", "Interrupted by user")
+_SKIPPED = ("Sibling tool call errored", "Cancelled: parallel tool call")
+"""The call did not fail itself: another, made at the same time, did."""
 
 
 def apply_result(call: Call, details: dict[str, Any]) -> str:
@@ -50,13 +54,16 @@ def apply_result(call: Call, details: dict[str, Any]) -> str:
 
 def _failure(call: Call) -> str:
     text = call.output
-    if text.startswith("The user doesn't want to"):
+    if text.startswith(_REFUSED):
         call.set(status="declined", output="")
-        return text.partition(_FEEDBACK)[2].strip()
-    if text.startswith(("[Request interrupted by user", "Interrupted by user")):
-        call.set(status="interrupted", output="")
-    elif code := _EXIT_CODE.match(text):
+        return text.partition(_FEEDBACK)[2].partition(_AFTER_FEEDBACK)[0].strip()
+    if code := _EXIT_CODE.match(text):
         call.set(exit_code=int(code[1]), output=text[code.end() :])
+    printed, _, last = call.output.rpartition("\n")
+    if last.startswith(_STOPPED) and (code or not printed):
+        call.set(status="interrupted", output=printed)
+    elif text.startswith(_SKIPPED):
+        call.status = "interrupted"
     return ""
 
 
@@ -115,8 +122,8 @@ def _workflow(call: Call, details: dict[str, Any]) -> None:
         call.output = ""
 
 
-def _skill(call: Call, details: dict[str, Any]) -> None:
-    if call.output.startswith("Launching skill: "):
+def _instructions(call: Call, details: dict[str, Any]) -> None:
+    if call.output.startswith(("Launching skill: ", "Entered plan mode.")):
         call.output = ""
 
 
@@ -185,7 +192,8 @@ _REFINERS = {
     "TaskStop": _acknowledged,
     "SendMessage": _message,
     "Workflow": _workflow,
-    "Skill": _skill,
+    "Skill": _instructions,
+    "EnterPlanMode": _instructions,
     "read": _read,
     "edit": _edit,
     "run": _run,

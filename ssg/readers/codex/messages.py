@@ -30,7 +30,7 @@ _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _DIRECTIVE = re.compile(r"::([a-z][a-z-]*)\{(.*)\}")
 _ATTRIBUTE = re.compile(r'\b(\w{1,20})="((?:[^"\\]|\\.)*+)"')
 _WEB_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")
-_FILE_CITATION = re.compile(r"【F:([^†【】`\n]+)†L(\d+)(?:-L\d+)?】")
+_FILE_CITATION = re.compile(r" ?【F:([^†【】`\n]+)†L(\d+)(?:-L\d+)?】")
 
 
 def split_user(content: Any, typed: set[str]) -> tuple[list[UserPart], list[tuple[str, str]]]:

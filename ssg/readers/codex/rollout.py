@@ -18,6 +18,7 @@ from ssg.readers.common import (
     as_list,
     as_str,
     dicts,
+    error_message,
     file_from_base64,
     first,
     first_str,
@@ -249,7 +250,7 @@ class _Rollout:
 
 def add_error(builder: Builder, message: str) -> None:
     """Codex reports a failure both as an event and as the end of the turn."""
-    last = builder.last_notice
+    last, message = builder.last_notice, error_message(message)
     if not last or (last.kind, last.text) != ("error", message):
         builder.notice("error", text=message)
 

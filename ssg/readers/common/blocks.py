@@ -7,7 +7,8 @@ from typing import Any
 from ssg.model import File, Source, Text, UserPart
 from ssg.readers.common.builder import Builder
 from ssg.readers.common.media import file_from_base64, file_from_url
-from ssg.readers.common.values import as_dict, as_str, dicts, first, first_str, keyword, to_text
+from ssg.readers.common.scan import parse_json
+from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_str, keyword, to_text
 
 _TEXT = ("text", "input_text", "output_text")
 _FILES = ("image", "image_url", "input_image", "output_image", "document", "file", "input_file", "audio", "input_audio")
@@ -58,6 +59,14 @@ def split_content(content: Any) -> tuple[str, tuple[File, ...]]:
         else:
             texts.append(to_text(block))
     return "\n".join(filter(None, texts)), tuple(files)
+
+
+def error_message(text: str) -> str:
+    """An API's error with the JSON body, if it ends in one, cut down to its message."""
+    status, brace, rest = text.partition("{")
+    body = parse_json(brace + rest)
+    message = as_str(dig(body, "error", "message")) or first_str(body, "detail")
+    return status + message if message else text
 
 
 def add_blocks(builder: Builder, content: Any) -> None:

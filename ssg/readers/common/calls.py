@@ -16,7 +16,7 @@ from ssg.readers.common.diffs import (
     changes_from_diff,
     changes_from_patch,
 )
-from ssg.readers.common.reads import shell_command, shell_read, strip_line_numbers, tagged_file
+from ssg.readers.common.reads import is_shell_search, shell_command, shell_read, strip_line_numbers, tagged_file
 from ssg.readers.common.scan import parse_json
 from ssg.readers.common.tools import plain_name
 from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str
@@ -60,6 +60,8 @@ class Call:
         found: dict[str, Any] = {"kind": kind, "output": self.output, "status": self.status}
         plan = args.text("plan") if name in tools.PROPOSES_PLAN else ""
         found |= _typed_fields(kind, name, args)
+        if name in tools.EDITORS and args.get("command") in ("view", "create", "str_replace"):
+            args.text("command")
         if self.kind is None and kind in ("read", "edit") and args.rest and not self._acts_on_file(found):
             found["kind"] = "other"  # Some other tool that happens to be called `open` or `create`.
         may_read = shell_reads and kind == "run" and not found["language"]
@@ -73,6 +75,8 @@ class Call:
         found |= {"args": args.rest, "started": self.started, "ended": self.ended} | self.fields
         if found["kind"] == "read":
             _set_line_range(found)
+        elif found["kind"] == "run" and found["status"] == "error" and _found_nothing(found):
+            found["status"] = "completed"
         yield ToolCall(tool_name=self.name or "tool", id=self.id, **found)
         if plan.strip():
             yield Artifact(text=plan, id=f"{self.id}-plan", kind="plan")
@@ -89,6 +93,10 @@ class Call:
         if number is None:
             number = start or as_int(args.get("offset", "startline") or dig(args.get("viewrange"), 0))
         return {"output": text, "first_line": number if number and number > 0 else None}
+
+
+def _found_nothing(found: dict[str, Any]) -> bool:
+    return found.get("exit_code") == 1 and not found["output"].strip() and is_shell_search(found["target"])
 
 
 def _set_line_range(found: dict[str, Any]) -> None:

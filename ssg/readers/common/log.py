@@ -26,6 +26,8 @@ _CHUNK = 1 << 16
 _HEAD_RECORDS = 100
 _HEAD_CHARACTERS = 1 << 22
 _ZIP, _ZSTANDARD, _GZIP = b"PK", b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
+_BANNER = re.compile(rb"Exporting session: \w+")
+"""What `opencode export` prints before the JSON, in some versions on the same line."""
 _TYPE_NAME = re.compile(r"[A-Za-z][A-Za-z_./:-]{0,38}\d{0,2}")
 
 
@@ -123,6 +125,8 @@ class Log:
             if chunk.startswith(_ZSTANDARD):
                 yield from _unpack(stream, label)
                 return
+            if banner := _BANNER.match(chunk):
+                chunk = chunk[banner.end() :]
             while chunk:
                 yield chunk
                 chunk = stream.read(_CHUNK)

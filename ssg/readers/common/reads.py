@@ -13,6 +13,7 @@ _TOTAL = re.compile(r"(?:End of file - total|Showing lines \d+-\d+ of) (\d{1,9})
 _SHELL = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?", re.I)
 _SCRIPT_FLAGS = ("-c", "-lc", "-ic", "-command", "/c")
 _NOT_PLAIN = re.compile(r"[;&<>`$*?(){}\n]")
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*+\"""")
 _LINE_RANGE = re.compile(r"(\d{1,9})(?:,\+?\d{1,9})?p((?:; ?\d{1,9}(?:,\d{1,9})?p)*)")
 
 
@@ -74,6 +75,12 @@ def shell_command(command: Any) -> str:
     if len(words) >= 3 and _SHELL.fullmatch(words[0][-100:]) and words[-2].lower() in _SCRIPT_FLAGS:
         return words[-1]
     return words[0] if len(words) == 1 else shlex.join(words)
+
+
+def is_shell_search(command: str) -> bool:
+    """Whether a command's exit status is that of `grep` or `rg`, where 1 means only that nothing was found."""
+    bare = _QUOTED.sub("", command.strip()) if len(command) < 1000 else ""
+    return not re.search(r"[;&\n]", bare) and bare.rpartition("|")[2].split()[:1] in (["rg"], ["grep"])
 
 
 class FileRead(NamedTuple):

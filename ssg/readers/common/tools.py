@@ -33,7 +33,7 @@ LANGUAGES = {name: language for language, names in _INTERPRETERS.items() for nam
 """The tools that run code which is not a shell's."""
 _KINDS: dict[str, ToolKind] = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _KINDS |= dict.fromkeys(LANGUAGES, "run")
-_EDITORS = ("strreplaceeditor", "strreplacebasededittool", "texteditor", "fileeditor")
+EDITORS = ("strreplaceeditor", "strreplacebasededittool", "texteditor", "fileeditor")
 """One tool that reads or edits, by its `command`."""
 
 _LABELLED = {
@@ -99,6 +99,6 @@ def plain_name(name: str) -> str:
 
 def tool_kind(name: str, args: Any = None) -> ToolKind:
     plain = plain_name(name)
-    if plain in _EDITORS:
+    if plain in EDITORS:
         return "read" if as_str(as_dict(args).get("command")) == "view" else "edit"
     return _KINDS.get(plain, "other")

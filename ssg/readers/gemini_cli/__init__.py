@@ -20,12 +20,13 @@ from ssg.readers.common import (
     block_file,
     dicts,
     dig,
+    error_message,
     first_str,
     keyword,
-    parse_json,
     parse_role,
     parse_time,
 )
+from ssg.readers.common import parse_json as parse_json
 from ssg.readers.gemini_cli import prompts
 from ssg.readers.gemini_cli.calls import add_call
 from ssg.readers.gemini_cli.history import History, is_user
@@ -153,7 +154,7 @@ class _Session:
             self._builder.notice("interrupted")
         elif text.startswith("[API Error: "):
             text = text.removeprefix("[API Error: ").removesuffix("]")
-            self._builder.notice("error", text=as_str(dig(parse_json(text), "error", "message")) or text)
+            self._builder.notice("error", text=error_message(text))
         elif text.lstrip("⚠\ufe0f ").startswith(("Response truncated", "Response stopped")):
             self._builder.notice("error", text=text)
         elif kind not in ("info", "warning", "error", "system"):

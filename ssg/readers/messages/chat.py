@@ -54,6 +54,25 @@ def _type(block: Record) -> str:
     return keyword(block).replace("-", "_") or ("text" if "text" in block else "")
 
 
+def _blocks(content: Any) -> list[Record]:
+    """Google's API gives its parts no type, and tells them apart by their keys."""
+    blocks = []
+    for block in content_blocks(content):
+        if call := as_dict(block.get("functionCall")):
+            block = call | {"type": "function_call"}
+        elif result := as_dict(block.get("functionResponse")):
+            response = result.get("response")
+            block = {"type": "tool_result", "call_id": result.get("id"), "content": dig(response, "output") or response}
+        blocks.append(block | {"type": "thinking"} if block.get("thought") is True else block)
+    return blocks
+
+
+def _is_reminder(text: str) -> bool:
+    """A request that was captured from a coding agent holds its harness's reminders as blocks of the user's."""
+    before, closing, after = text.strip().partition("</system-reminder>")
+    return before.startswith("<system-reminder>") and bool(closing) and not after
+
+
 def is_message(item: Any) -> bool:
     item = as_dict(item)
     if _role(item):
@@ -115,11 +134,11 @@ class Chat:
 
     def _user(self, item: Record, content: Any) -> None:
         parts: list[UserPart] = []
-        for block in content_blocks(content):
+        for block in _blocks(content):
             kind = _type(block)
             if kind in _TEXT:
                 text = first_str(block, "text", "value")
-                if not self.calls.tagged_results(text):
+                if not self.calls.tagged_results(text) and not _is_reminder(text):
                     parts.append(Text(text=text))
             elif file := _file(block):
                 parts.append(file)
@@ -144,7 +163,7 @@ class Chat:
             content = [{"type": "text", "text": content, "annotations": item.get("annotations")}]
         passage, cited = [], False
         # Citations cut a passage into blocks, even in the middle of a sentence.
-        for block in content_blocks(content):
+        for block in _blocks(content):
             is_text = _type(block) in _TEXT
             if not is_text or not (cited or block.get("citations")):
                 self.prose("".join(passage))

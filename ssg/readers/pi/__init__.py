@@ -19,6 +19,7 @@ from ssg.readers.common import (
     content_blocks,
     dicts,
     dig,
+    error_message,
     first_str,
     keyword,
     parse_json,
@@ -143,10 +144,7 @@ class _Session:
         if reason == "aborted":
             builder.notice("interrupted")
         elif reason == "error":
-            detail = parse_json(error)
-            builder.notice(
-                "error", text=first_str(detail, "detail") or as_str(dig(detail, "error", "message")) or error
-            )
+            builder.notice("error", text=error_message(error))
         elif reason == "length":
             builder.notice("error", "The reply reached the output limit")
         elif reason == "stop":
