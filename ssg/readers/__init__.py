@@ -64,11 +64,11 @@ FORMATS = {
 class Reading:
     """A source being read. `warnings`, `side_file` and `inputs` are complete once `transcripts` is exhausted."""
 
-    def __init__(self, format: str, logs: Iterable[tuple[str, Log]], report: Report) -> None:
+    def __init__(self, format: str, logs: Iterable[tuple[str, Log]], report: Report, *, forced: bool) -> None:
         self.format = format
         self.personal = FORMATS[format].personal
         self.side_file = False
-        self._report = report
+        self._report, self._forced = report, forced
         self.transcripts: Iterator[Transcript] = self._read(logs)
 
     @property
@@ -101,7 +101,8 @@ class Reading:
         if self.side_file:
             self._report.clear()
         elif not found:
-            self._report.warn("holds no messages, so it has no page.", self._report.file)
+            advice = f" It was read as {self.format}: leave that out, and the format is detected." * self._forced
+            self._report.warn(f"holds no messages, so it has no page.{advice}", self._report.file)
 
 
 def read(path: Path, *, root: Path | None = None, format: str = "") -> Reading:
@@ -118,10 +119,9 @@ def read(path: Path, *, root: Path | None = None, format: str = "") -> Reading:
     named = ((_format_of(log, format), log) for log in open_logs(path, root, report))
     logs = ((name, log) for name, log in named if name)
     if first := next(logs, None):
-        return Reading(first[0], chain([first], logs), report)
-    raise UnknownFormatError(
-        f"holds no conversation in a known format. The formats are: {', '.join(FORMATS)}. Force one with --from.", path
-    )
+        return Reading(first[0], chain([first], logs), report, forced=bool(format))
+    advice = "Convert it to ssg's own format (docs/stored-format.md), or force one with --from."
+    raise UnknownFormatError(f"holds no conversation in a known format ({', '.join(FORMATS)}). {advice}", path)
 
 
 def _format_of(log: Log, forced: str) -> str:

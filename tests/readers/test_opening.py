@@ -102,7 +102,8 @@ def test_bytes_in_another_encoding_are_a_warning(file):
     [
         ('{\n "messages": [\n  {"role": }]}', ":3: is not valid JSON"),
         (json.dumps(RECORDS)[:-1], "cut short"),
-        ("Dear diary", "not valid JSON"),
+        ("Dear diary", "starts with plain text"),
+        ("<!doctype html>\n{}", "starts with a web page"),
         (CLEAN + "{oops\n" * 1001, "not valid JSON"),
         ("[" * 100_000, "100 levels"),
         ('{"a":' * 101 + "1" + "}" * 101, "100 levels"),
@@ -110,7 +111,7 @@ def test_bytes_in_another_encoding_are_a_warning(file):
         (b"PK\x03\x04 and no more", "cannot be unpacked"),
         (zstandard.compress(CLEAN.encode())[:20], "cut short"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_that_cannot_be_read_names_the_cause(file, content, message):
     with pytest.raises(SourceError, match=message) as caught:
@@ -208,3 +209,8 @@ def test_a_zip_may_mix_formats_but_a_chat_export_in_it_is_not_published(tmp_path
     reading = read(zipped(tmp_path / "logs.zip", members))
     assert [transcript.agent for transcript in reading.transcripts] == ["Codex", "pi"]
     assert [warning.message.partition(",")[0] for warning in reading.warnings] == ["is a chat export among other logs"]
+
+
+def test_a_forced_format_that_finds_nothing_is_named(file):
+    reading = read(file(CLEAN), format="pi")
+    assert not list(reading.transcripts) and "It was read as pi" in reading.warnings[-1].message

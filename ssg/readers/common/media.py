@@ -32,7 +32,7 @@ def file_from_base64(data: Any, name: str = "", media_type: str = "") -> File:
     if text.startswith(("data:", "http://", "https://")):
         return file_from_url(text, name, media_type)
     try:
-        content = base64.urlsafe_b64decode(text + "==")  # Takes either alphabet, and ignores spare padding.
+        content = base64.b64decode(text.replace("-", "+").replace("_", "/") + "==")  # Spare padding is ignored.
     except ValueError:
         content = None
     return file_from_bytes(content, name, media_type)

@@ -128,6 +128,10 @@ class Scanner:
             except _DamageError as error:
                 cause, place = error.args
                 failure = SourceError(f"is not valid JSON: {cause}. Repair it, or save it again.", self._file, place)
+                if opening not in "{[" and not (self._count or self.damage):
+                    what = "a web page" if opening == "<" else "plain text"
+                    advice = "Use the agent's own .jsonl file, or the chat app's data export."
+                    failure = SourceError(f"starts with {what}, not with the JSON of a log. {advice}", self._file, line)
                 self.damage = self.damage or failure
                 damaged += 1
                 if self._count > count or damaged > MAX_DAMAGED_LINES:
