@@ -83,6 +83,12 @@ class PageSettings(Table, frozen=True, kw_only=True):
 
 
 _DISPLAY = ("layout", "thoughts", "long_thought_lines", "output_lines", "page_kb", "timezone")
+_TOML_FORM = 'Write one `key = value` a line, with text in straight quotes: title = "Our chats".'
+_TOML_ADVICE = {
+    "Unescaped": "Put a path or a pattern with backslashes in single quotes.",
+    "Invalid hex": "Put a path or a pattern with backslashes in single quotes.",
+    "Cannot": "Set each key and each [table] only once.",
+}
 _T = TypeVar("_T", bound=Table)
 
 
@@ -112,7 +118,7 @@ def load_settings(file: Path | None = None, **flags: Any) -> Settings:
     parsed = _convert(given, Settings, "", "")
     changes = {key: getattr(parsed, key) for key in given}
     if "theme" in changes:
-        changes["theme"] = str(_theme_folder(file.parent if file else Path(), parsed.theme) or parsed.theme)
+        changes["theme"] = str(_flagged_theme(parsed.theme, file))
     return msgspec.structs.replace(settings, **(changes | _tightened(settings, parsed)))
 
 
@@ -161,6 +167,13 @@ def _theme_folder(base: Path, name: str) -> Path | None:
     return next((folder for folder in (base / name, base / "themes" / name) if (folder / "theme.toml").is_file()), None)
 
 
+def _flagged_theme(name: str, file: Path | None) -> Path | str:
+    """A path on the command line starts at the current folder, which need not be the site's."""
+    if (Path(name) / "theme.toml").is_file():
+        return name
+    return _theme_folder(file.parent if file else Path(), name) or name
+
+
 def read_toml(file: Path) -> tuple[dict[str, Any], str]:
     """A TOML file's table and its text."""
     from json import detect_encoding
@@ -168,14 +181,19 @@ def read_toml(file: Path) -> tuple[dict[str, Any], str]:
     try:
         data = file.read_bytes()
         text = data.decode(detect_encoding(data))
-        return tomllib.loads(text), text
     except OSError as error:
-        raise SettingsError(f"cannot be read: {error.strerror}", file) from error
+        raise SettingsError(f"cannot be read: {error.strerror}.", file) from error
     except UnicodeDecodeError as error:
         raise SettingsError("is not UTF-8 text. Save it as UTF-8.", file) from error
+    try:
+        return tomllib.loads(text), text
     except tomllib.TOMLDecodeError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise SettingsError(f"is not valid TOML: {error}", file, int(line[1]) if line else None) from error
+        line = int(found[1]) if (found := re.search(r"at line (\d+)", str(error))) else None
+        pasted = line and re.search("[\xa0\u2018\u2019\u201c\u201d]", text.split("\n")[line - 1])
+        cause = str(error).partition(" (at ")[0]
+        advice = next((advice for start, advice in _TOML_ADVICE.items() if cause.startswith(start)), _TOML_FORM)
+        hint = "The line has a curly quote or a no-break space: type plain ones." if pasted else advice
+        raise SettingsError(f"is not valid TOML: {cause}. {hint}", file, line) from error
 
 
 def _read(file: Path, table: type[_T]) -> _T:
@@ -201,8 +219,29 @@ def _convert(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
         except (ValueError, msgspec.ValidationError) as error:
             found = re.search(rf"""^[ \t]*(?:\[|redact\.)?["']?{re.escape(written)}\b""", text, re.MULTILINE)
             line = text.count("\n", 0, found.start()) + 1 if found else None
-            raise SettingsError(f"{key}: {error}" if key in fields else str(error), file, line) from error
+            cause = _expected(fields[key].type) if isinstance(error, msgspec.ValidationError) else str(error)
+            raise SettingsError(f"{key}: {cause}" if key in fields else cause, file, line) from error
     return table(**result)
+
+
+def _expected(kind: msgspec.inspect.Type) -> str:
+    """How to write a value of this type."""
+    info = msgspec.inspect
+    match kind:
+        case info.UnionType():
+            return _expected(kind.types[0])
+        case info.BoolType():
+            return "must be true or false, without quotes."
+        case info.IntType():
+            return f"must be a whole number from {kind.ge or 0} up, without quotes."
+        case info.VarTupleType():
+            return 'must be a list of texts, such as ["one", "two"].'
+        case info.DateTimeType():
+            return "must be a date, such as 2026-03-31."
+        case info.StrType():
+            return "must be text, in quotes."
+        case _:
+            return "must be a table: its name in [brackets], with its keys on the lines below."
 
 
 def _misplaced(key: str, table: type[Table]) -> str:
@@ -237,6 +276,8 @@ def _as_meant(key: str, value: Any, expected: msgspec.inspect.Type) -> Any:
         return ",".join(map(str, value))
     if isinstance(expected, info.StrType) and type(value) is int:
         return str(value)
+    if isinstance(expected, info.IntType | info.BoolType) and isinstance(value, str):
+        return msgspec.convert(value.strip(), int if isinstance(expected, info.IntType) else bool, strict=False)
     return value
 
 
@@ -267,7 +308,9 @@ def _checked(key: str, value: Any) -> Any:
             try:
                 re.compile(str(pattern))
             except re.error as error:
-                raise ValueError(f"pattern {number} is not a regular expression: {error}") from error
+                raise ValueError(
+                    f"pattern {number} is not a regular expression: {error}. Plain text goes in `strings`."
+                ) from error
     elif not isinstance(value, str):
         pass
     elif key == "omit_turns":

@@ -51,13 +51,21 @@ def test_a_page_overrides_the_display_and_adds_to_what_is_hidden(tmp_path):
         ("draft = true", ":1: 'draft' is a setting of one page"),
         ('omit = ["tools"]\nOmit = []', "is set twice"),
         ('thoughts = "ful"', "Did you mean 'full'?"),
-        ("output_lines = -1", ":1: output_lines: Expected `int` >= 0"),
-        ('search = "yes"', "search: Expected `bool`"),
+        ("output_lines = -1", ":1: output_lines: must be a whole number from 0 up"),
+        ('search = "yes"', "search: must be true or false"),
+        ("title = true", "title: must be text"),
+        ("redact = 1", "redact: must be a table"),
+        ("[redact]\nstrings = [[]]", "strings: must be a list"),
+        ("title = Chats", "in straight quotes"),
+        ('content = "C:\\Users"', "in single quotes"),
+        ('content = "C:\\logs"', "in single quotes"),
+        ("search = true\nsearch = true", "only once"),
         ('timezone = "Europe/Pariss"', "Did you mean 'Europe/Paris'?"),
         ('base_url = "example.org"', "Write it as https://"),
         ('omit_turns = "5-2"', "'5-2' is not a turn or a range"),
         ('[redact]\npatterns = ["("]', ":2: patterns: pattern 1 is not a regular expression"),
         ("\n\ntitle = Mine", ":3: is not valid TOML"),
+        ("title = \u201cMine\u201d", "has a curly quote or a no-break space"),
     ],
 )
 def test_a_slip_gets_its_line_and_the_way_out(tmp_path, text, message):
@@ -85,9 +93,14 @@ def test_turn_ranges():
 def test_init_starts_a_site_whose_examples_all_work_and_keeps_what_is_there(cli, tmp_path):
     assert "Started a site in new" in cli("init", "new").stderr
     file = tmp_path / "new" / "ssg.toml"
-    file.write_text(re.sub(r"(?m)^# (\w+ = )", r"\1", file.read_text(encoding="utf-8")), encoding="utf-8")
+    file.write_text(re.sub(r"(?m)^# ([\w.]+ = )", r"\1", file.read_text(encoding="utf-8")), encoding="utf-8")
     assert "already" in cli("init", "new").stderr
     settings = load_settings(file)
     assert (settings.theme, settings.redact.patterns) == ("catppuccin", (r"TICKET-\d+",))
     assert settings.layout != Settings().layout
     assert (tmp_path / "new" / "content").is_dir()
+
+
+def test_a_number_or_switch_may_be_in_quotes(tmp_path):
+    settings = site(tmp_path, 'output_lines = "20"\nsearch = "true"')
+    assert (settings.output_lines, settings.search) == (20, True)

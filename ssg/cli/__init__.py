@@ -1,8 +1,10 @@
 """The `ssg` command. Each subcommand is a module here, imported only when it runs."""
 
 import gc
+import os
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,6 +20,7 @@ class Commands(click.Group):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Run as the whole program. Searching for cycles while it starts, and again as it ends, would find few."""
+        _use_utf8()
         gc.set_threshold(200_000, 20, 20)
         try:
             return super().__call__(*args, **kwargs)
@@ -29,7 +32,7 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
-            ctx.fail(f"No such command '{cmd_name}'. {suggest(cmd_name, COMMANDS)}")
+            ctx.fail(f"No such command '{cmd_name}'. {_likely(cmd_name)}")
         return import_module(f"ssg.cli.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> object:
@@ -38,6 +41,22 @@ class Commands(click.Group):
         except SsgError as error:
             console.report(error.problem)
             sys.exit(2 if isinstance(error, UsageError | SettingsError) else 1)
+        except (KeyboardInterrupt, click.Abort):
+            console.say("\nStopped. Run the command again to finish.")
+            sys.exit(130)
+
+
+def _likely(word: str) -> str:
+    """What to type in place of an unknown command."""
+    if Path(word).exists():
+        return f"Did you mean `ssg {'build' if Path(word).is_dir() else 'page'} {console.typed(word)}`?"
+    return suggest(word, COMMANDS)
+
+
+def _use_utf8() -> None:
+    """Start again in Python's UTF-8 mode under any other locale. A page's file must have the bytes of its URL."""
+    if os.name == "posix" and sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "ssg", *sys.argv[1:]])
 
 
 @click.group(
@@ -48,6 +67,6 @@ def main() -> None:
     """Turn logs of AI chats and coding agents into web pages: answers first, no JavaScript, secrets removed.
 
     \b
-    Share one log:   ssg page LOG
+    Share one log:   ssg page --last, or ssg page LOG
     Start a site:    ssg init, then ssg add --last, then ssg serve or ssg build
     """

@@ -1,10 +1,7 @@
 """`ssg add`."""
 
-import os
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +10,18 @@ from msgspec.structs import replace
 
 from ssg.add import Added, ContentFolder
 from ssg.cli import console
-from ssg.cli.options import config_option, format_option, privacy_options, settings_from
+from ssg.cli.logs import missed_turns, require_file, require_one_way, row_of, sessions
+from ssg.cli.options import all_option, config_option, format_option, last_option, privacy_options
 from ssg.cli.outcome import report_option
 from ssg.cli.pick import pick
+from ssg.cli.site import settings_from
 from ssg.errors import OutputError, Problem, SettingsError, SourceError, UsageError
 from ssg.model import Transcript
 from ssg.readers import read
 from ssg.redact import redact, report_line, summary, warm_up
 from ssg.settings import PageSettings, RedactSettings, for_page, load_page_settings
-from ssg.site.page import is_chosen, title_of
+from ssg.site.page import is_chosen
 
-_RECENT = 20
 _OUTCOMES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to date:"}
 
 
@@ -48,11 +46,18 @@ class Choice:
 
 @click.command("add", short_help="Store cleaned copies of logs in the content folder.")
 @click.argument("logs", metavar="[LOG]...", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--last", is_flag=True, help="Take the newest session of the project that you are in.")
-@click.option("--to", metavar="CONTENT", type=click.Path(file_okay=False, path_type=Path), help="Default: content.")
-@click.option("--match", "matches", metavar="TEXT", multiple=True, help="Take conversations with this in the title.")
-@click.option("--id", "ids", metavar="ID", multiple=True, help="Take the conversation with this id.")
-@click.option("--all", "everything", is_flag=True, help="Take every conversation of a ChatGPT or Claude.ai export.")
+@last_option
+@click.option(
+    "--to",
+    metavar="CONTENT",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Store in this folder, not the site's content folder.",
+)
+@click.option(
+    "--match", "matches", metavar="TEXT", multiple=True, help="Take conversations with this in the title. Repeatable."
+)
+@click.option("--id", "ids", metavar="ID", multiple=True, help="Take the conversation with this id. Repeatable.")
+@all_option
 @privacy_options
 @click.option("--unlisted", is_flag=True, help="Keep the page out of every index, under a name that cannot be guessed.")
 @click.option("--force", is_flag=True, help="Replace the log's earlier copy even if that was edited.")
@@ -77,18 +82,17 @@ def command(
 
     With no LOG, choose from your recent sessions. Adding a log again updates its copy.
     """
-    if last and logs:
-        raise UsageError("--last finds the log itself. Give either it or a file.")
+    require_one_way(last, logs)
     if everything and not logs:
         raise UsageError("--all takes every conversation of an export. Name the export too.")
     for log in logs:
-        if not log.is_file():
-            state = "is a folder. Name the logs in it" if log.is_dir() else "does not exist. Check the path"
-            raise UsageError(f"{state}, or run `ssg add` alone to pick from your recent sessions.", log)
+        instead = "or run `ssg add` alone to pick from your recent sessions."
+        require_file(log, if_folder=f"Name the logs in it, {instead}", if_missing=f"Check the path, {instead}")
     warm_up()
     settings = settings_from(config, to, **flags)
     choice = Choice(matches, ids, everything)
-    logs = tuple(dict.fromkeys(logs)) or _local_logs(last, choice, settings.redact)
+    wanted = choice.takes if choice else None
+    logs = tuple(dict.fromkeys(logs)) or sessions("add", settings.redact, last=last, wanted=wanted, many=True)
     folder = ContentFolder(settings, unlisted=unlisted, force=force)
     stored: list[Path] = []
     failed = False
@@ -99,6 +103,7 @@ def command(
             own = load_page_settings(log)
             rules = for_page(settings, own).redact
             for transcript, page in _chosen(log, (format or own.format).lower(), own, choice, rules, problems):
+                problems += (Problem(text, str(log)) for text in missed_turns(transcript, flags["omit_turns"]))
                 try:
                     stored.append(_tell(folder.add(transcript, log, page), report))
                 except (OutputError, SettingsError) as error:
@@ -115,7 +120,7 @@ def command(
     for wish in unmet:
         console.report(Problem(f"No conversation matches '{wish}'. Leave that out to see a list.", severity="error"))
     if stored:
-        console.say(_next_step(stored, to))
+        console.say(_next_step(stored, to, config))
     if failed or unmet or not stored:
         raise SystemExit(1)
 
@@ -128,9 +133,9 @@ def _chosen(
     choice = choice or Choice(own.conversations)
     picked = None
     if reading.personal and not choice:
-        rows = [_row(transcript) for transcript in reading.transcripts]
+        rows = [row_of(transcript) for transcript in reading.transcripts]
         if len(rows) > 1:
-            listed = [(date, key, title[:70]) for date, key, title in redact(rows, rules)[0]]
+            listed = redact(rows, rules)[0]
             picked = {rows[index] for index in pick(listed, otherwise="Choose with --match TEXT, --id ID or --all.")}
         reading = read(log, format=format)
     transcripts = reading.transcripts
@@ -141,46 +146,10 @@ def _chosen(
         following = next(transcripts, None)
         if following:  # A title or a slug would name the whole file, not each conversation in it.
             own = replace(own, title="", slug="")
-        if choice.takes(transcript) and (picked is None or _row(transcript) in picked):
+        if choice.takes(transcript) and (picked is None or row_of(transcript) in picked):
             yield transcript, own
         transcript = following
     problems += reading.warnings
-
-
-def _row(transcript: Transcript) -> tuple[str, str, str]:
-    return f"{transcript.started:%Y-%m-%d}" if transcript.started else "", transcript.id, title_of(transcript)
-
-
-def _local_logs(last: bool, choice: Choice, rules: RedactSettings) -> tuple[Path, ...]:
-    from ssg.readers.local import LocalLog, find_logs, places
-
-    def sessions() -> Iterator[tuple[LocalLog, str]]:
-        for log in find_logs(Path.cwd() if last else None):
-            try:
-                transcript = next(read(log.path).transcripts, None)
-            except SourceError as error:
-                if last:  # Taking an older session in its place could publish the wrong one.
-                    raise
-                console.report(Problem(error.problem.message, error.problem.file, error.problem.line))
-                continue
-            if transcript and choice.takes(transcript):
-                yield log, title_of(transcript)
-
-    found = list(islice(sessions(), 1 if last else _RECENT))
-    if not found:
-        if choice or (last and find_logs()):
-            which = "matches" if choice else f"belongs to the project at {Path.cwd()}"
-            raise UsageError(f"No session {which}. Run `ssg add` alone to pick from your recent ones.")
-        raise UsageError(f"Found no sessions in {', '.join(map(str, places()))}. Name a log: ssg add LOG")
-    if last or (choice and len(found) == 1):
-        return (found[0][0].path,)
-    titles = redact([title for _, title in found], rules)[0]
-    rows = [
-        (f"{log.modified.astimezone():%Y-%m-%d %H:%M}", log.agent, Path(log.project).name, title[:60])
-        for (log, _), title in zip(found, titles, strict=True)
-    ]
-    otherwise = "Choose with --match TEXT, take this project's newest with --last, or name a log."
-    return tuple(found[index][0].path for index in pick(rows, otherwise=otherwise))
 
 
 def _tell(added: Added, report: bool) -> Path:
@@ -193,10 +162,8 @@ def _tell(added: Added, report: bool) -> Path:
     return added.file
 
 
-def _next_step(stored: list[Path], to: Path | None) -> str:
-    def typed(path: Path) -> str:
-        return f'"{path}"' if os.name == "nt" else shlex.quote(str(path))
-
-    folder = f" {typed(to)}" if to else ""
-    alone = f", or `ssg page {typed(stored[0])}` for one file to send" if len(stored) == 1 else ""
-    return f"Next: `ssg build{folder}` for the site{alone}."
+def _next_step(stored: list[Path], to: Path | None, config: Path | None) -> str:
+    folder = f" {console.typed(to)}" if to else ""
+    flag = f" --config {console.typed(config)}" if config else ""
+    alone = f", or `ssg page {console.typed(stored[0])}{flag}` for one file to send" if len(stored) == 1 else ""
+    return f"Next: `ssg build{folder}{flag}` for the site{alone}."

@@ -5,19 +5,23 @@ from typing import Any
 
 import click
 
-from ssg.cli.options import config_option, display_options, format_option, privacy_options, settings_from
+from ssg.cli import console
+from ssg.cli.options import all_option, config_option, display_options, format_option, privacy_options
 from ssg.cli.outcome import counted, finish, report_option, strict_option
 from ssg.cli.progress import progress_bar
+from ssg.cli.site import settings_from
 from ssg.site import build
 
 
 @click.command("build", short_help="Build a site from a folder of logs.")
 @click.argument("content", required=False, type=click.Path(path_type=Path))
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="The site's folder. Default: site_out.")
+@click.option(
+    "-o", "--output", metavar="OUT", type=click.Path(path_type=Path), help="The site's folder. Default: site_out."
+)
 @display_options
 @privacy_options
 @click.option("--base-url", metavar="URL", help="Where the site will be, for canonical links and a sitemap.")
-@click.option("--all", "everything", is_flag=True, help="Build every conversation of a ChatGPT or Claude.ai export.")
+@all_option
 @format_option
 @strict_option
 @report_option
@@ -35,13 +39,17 @@ def command(
     jobs: int | None,
     **flags: Any,
 ) -> None:
-    """Build a site from CONTENT, a folder of logs or one log. Default: content.
+    """Build a site from CONTENT, a folder of logs or one log. Default: the site's content folder.
 
     Only what changed is built again. Pages whose log is gone are removed; files that ssg did not write are left alone.
     """
     settings = settings_from(config, content, **flags)
+
+    def on_wait() -> None:
+        console.say(f"Waiting for another build into {settings.output} to finish. Ctrl-C stops this one.")
+
     with progress_bar("Building") as progress:
-        result = build(settings, all=everything, format=format or "", jobs=jobs, progress=progress)
+        result = build(settings, all=everything, format=format or "", jobs=jobs, progress=progress, on_wait=on_wait)
     kept = len(result.pages) - result.rebuilt
     notes = [
         *([f"{kept:,} unchanged"] if kept else []),

@@ -9,7 +9,8 @@ from pathlib import Path
 import click
 
 from ssg.cli import console
-from ssg.cli.options import config_option, settings_file
+from ssg.cli.options import config_option
+from ssg.cli.site import is_site, settings_file
 from ssg.errors import Problem
 from ssg.settings import load_settings
 
@@ -22,7 +23,7 @@ def _list_rules(ctx: click.Context, _param: click.Parameter, wanted: bool) -> No
         ctx.exit()
 
 
-@click.command("check")
+@click.command("check", short_help="Check a built site for faults, broken links and secrets.")
 @click.argument("out", required=False, type=click.Path(path_type=Path))
 @click.option("--skip", metavar="RULE", multiple=True, help="Switch off a rule, such as script. Repeatable.")
 @click.option(
@@ -41,8 +42,10 @@ def command(out: Path | None, skip: tuple[str, ...], format: str, config: Path |
     """
     from ssg.check import check
 
-    settings = load_settings(settings_file(config, out))
-    path = out or Path(settings.output)
+    file = settings_file(config, out)
+    settings = load_settings(file)
+    # A site's own folder stands for its output, unless that folder is itself what gets published.
+    path = out if out and not (is_site(out, file) and not (out / "index.html").exists()) else Path(settings.output)
     report = check(path, skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=os.cpu_count() or 1)
 
     if format == "json":
@@ -51,6 +54,8 @@ def command(out: Path | None, skip: tuple[str, ...], format: str, config: Path |
     elif report.findings:
         console.emit("\n".join(str(finding).replace("\n", "\\n") for finding in report.findings))
 
+    if report.findings and format == "text":
+        console.say("`ssg check --rules` says what each rule asks, and --skip RULE switches one off.")
     if report.pages:
         console.say(f"Checked {_count(report.pages, 'page')}: {_count(len(report.findings), 'finding')}.")
     else:

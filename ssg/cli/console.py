@@ -1,6 +1,8 @@
 """Messages for the terminal. They may quote a transcript or a file name, so control characters are shown as escapes."""
 
+import os
 import re
+import shlex
 
 import click
 
@@ -12,6 +14,11 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u20
 def printable(text: str) -> str:
     """`text` with nothing in it that a terminal would act on, but for tabs and newlines."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def typed(path: str | os.PathLike[str]) -> str:
+    """`path` as one would type it in a command."""
+    return f'"{path}"' if os.name == "nt" else shlex.quote(str(path))
 
 
 def say(text: str) -> None:

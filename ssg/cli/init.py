@@ -19,16 +19,15 @@ title = "Transcripts"
 # theme = "catppuccin"       # see `ssg theme list`
 # layout = "timeline"        # everything in its order, instead of answers first
 # timezone = "Europe/Paris"
-# search = true              # needs the `search` extra
+# search = true              # needs Pagefind: pip install "pagefind[bin]"
 
 # Leave out any of: thinking, tool-output, file-contents, tools, images, times.
 # omit = ["file-contents"]
 
-# Secrets, email addresses and the user name in home folders are always removed, unless switched off here.
-[redact]
-# strings = ["Project Bluebird"]
-# patterns = ['TICKET-\\d+']
-# allow = ["support@example.org"]
+# Secrets, email addresses and the user name in home folders are removed. Name more to remove, or some to keep:
+# redact.strings = ["Project Bluebird"]
+# redact.patterns = ['TICKET-\\d+']
+# redact.allow = ["support@example.org"]
 """
 _FILES = {SITE_FILE: _SETTINGS, "content/.gitkeep": "", ".gitignore": "site_out/\n"}
 
@@ -43,7 +42,8 @@ def command(folder: Path) -> None:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(text, encoding="utf-8")
         except OSError as error:
-            raise OutputError(f"cannot be made: {error.strerror}", error.filename or file) from error
+            advice = "Put that right, or name another folder."
+            raise OutputError(f"cannot be made: {error.strerror}. {advice}", error.filename or file) from error
     here = folder.resolve() == Path.cwd().resolve()
     state = "Started a site" if folder / SITE_FILE in missing else "There is already a site"
     console.say(f"{state} {'here' if here else f'in {folder}'}.")

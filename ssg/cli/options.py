@@ -1,4 +1,4 @@
-"""The options that several commands share, and turning them into settings."""
+"""The options that several commands share."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,13 +7,19 @@ from typing import Any, TypeVar, get_args
 import click
 
 from ssg.model import Omission
-from ssg.settings import SITE_FILE, Layout, Settings, Thoughts, load_settings
+from ssg.settings import SITE_FILE, Layout, Thoughts
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 
 def _choice(literal: object) -> click.Choice:
     return click.Choice(get_args(literal), case_sensitive=False)
+
+
+def _kinds(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    """Each `--omit` may be a list, as `--omit-turns` and `--skip` may."""
+    words = (word for text in given for word in text.replace(",", " ").split() or [text])
+    return tuple(_choice(Omission).convert(word, param, ctx) for word in words)
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[_F], _F]:
@@ -36,36 +42,27 @@ display_options = _together(
 privacy_options = _together(
     click.option(
         "--omit",
-        type=_choice(Omission),
+        callback=_kinds,
         multiple=True,
         metavar="KIND",
-        help=f"Leave out one of: {', '.join(get_args(Omission))}. Repeatable.",
+        help=f"Leave out any of: {', '.join(get_args(Omission))}. Repeatable.",
     ),
     click.option("--omit-turns", metavar="LIST", help="Leave out these prompts and their replies, such as 2,5-7,10-."),
 )
 
 config_option = click.option(
     "--config",
+    metavar="FILE",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help=f"The settings file. Default: {SITE_FILE} here, or else in or beside the content folder.",
+    help=f"The settings file. Default: the nearest {SITE_FILE}.",
 )
 
+last_option = click.option("--last", is_flag=True, help="Take the newest session of the project that you are in.")
+
 all_option = click.option(
-    "--all", "everything", is_flag=True, help="Build every conversation of a ChatGPT or Claude.ai export."
+    "--all", "everything", is_flag=True, help="Take every conversation of a ChatGPT or Claude.ai export."
 )
 
 format_option = click.option(
-    "--from", "format", metavar="FORMAT", help="Read logs as this format, without detecting it."
+    "--from", "format", metavar="FORMAT", help="Skip detection, and read logs as this: claude-code, codex, and so on."
 )
-
-
-def settings_file(config: Path | None, content: Path | None = None) -> Path | None:
-    """The settings file in force: the one named, the one here, or the one that goes with the content."""
-    folder = content and (content if content.is_dir() else content.parent)
-    places = [Path(), *([folder, folder.resolve().parent] if folder else [])]
-    return config or next((place / SITE_FILE for place in places if (place / SITE_FILE).is_file()), None)
-
-
-def settings_from(config: Path | None, content: Path | None = None, **flags: Any) -> Settings:
-    """The settings file in force, with the command's flags laid over it."""
-    return load_settings(settings_file(config, content), content=content, **flags)

@@ -10,7 +10,9 @@ import msgspec
 
 import ssg
 from ssg.cli import console
-from ssg.cli.options import config_option, display_options, privacy_options, settings_from
+from ssg.cli.logs import require_file
+from ssg.cli.options import config_option, display_options, format_option, privacy_options
+from ssg.cli.site import settings_from
 from ssg.errors import Problem, SourceError, UsageError
 from ssg.settings import for_page, load_page_settings
 
@@ -19,6 +21,7 @@ from ssg.settings import for_page, load_page_settings
 @click.argument("file", metavar="LOG|PAGE", type=click.Path(path_type=Path))
 @display_options
 @privacy_options
+@format_option
 @config_option
 def command(file: Path, config: Path | None, **flags: Any) -> None:
     """Print a page's turns, folds, labels and states as indented text.
@@ -30,12 +33,12 @@ def command(file: Path, config: Path | None, **flags: Any) -> None:
     from ssg.check.files import is_page, read_text
     from ssg.check.outline import outline
 
-    if not file.is_file():
-        cause = "is a folder" if file.is_dir() else "is not an ordinary file" if file.exists() else "does not exist"
-        raise UsageError(f"{cause}. Name one log or one HTML page.", file)
+    advice = "Name one log or one HTML page."
+    require_file(file, if_folder=advice, if_missing=advice)
     if is_page(file) and (given := [name for name, value in flags.items() if value]):
-        raise UsageError(f"is already built, so --{given[0].replace('_', '-')} cannot change it. Name its log.", file)
-    for html in [read_text(file)] if is_page(file) else _pages(file, config, flags):
+        flag = "from" if given[0] == "format" else given[0].replace("_", "-")
+        raise UsageError(f"is already built, so --{flag} cannot change it. Name its log.", file)
+    for html in [read_text(file)] if is_page(file) else _pages(file, config, **flags):
         try:
             document = Document.without_colours(html)
         except SourceError as error:
@@ -45,13 +48,13 @@ def command(file: Path, config: Path | None, **flags: Any) -> None:
         console.emit(outline(document))
 
 
-def _pages(log: Path, config: Path | None, flags: dict[str, Any]) -> Iterator[str]:
+def _pages(log: Path, config: Path | None, format: str | None, **flags: Any) -> Iterator[str]:
     """The page of each conversation in a log."""
     own = load_page_settings(log)
     settings = msgspec.to_builtins(for_page(settings_from(config, log, **flags), own))
     transcript = None
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as skipped:
-        for transcript in ssg.load_all(log, format=own.format.lower()):
+        for transcript in ssg.load_all(log, format=(format or own.format).lower()):
             yield ssg.render(msgspec.structs.replace(transcript, title=own.title or transcript.title), **settings)
     for warning in skipped:
         console.report(Problem(str(warning.message)))

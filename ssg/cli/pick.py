@@ -1,5 +1,6 @@
 """Asking the user to choose from a numbered list."""
 
+import shutil
 import sys
 from collections.abc import Sequence
 
@@ -8,6 +9,9 @@ import click
 from ssg.cli import console
 from ssg.errors import UsageError
 from ssg.settings import turn_ranges
+
+_MOST_CELLS = 70
+_FEWEST_CELLS = 24
 
 
 def can_ask() -> bool:
@@ -18,13 +22,21 @@ def can_ask() -> bool:
 def pick(rows: Sequence[Sequence[str]], *, otherwise: str, many: bool = True) -> list[int]:
     """List `rows` in columns and return the indexes of those chosen: exactly one, unless `many`.
 
+    The last column is cut to fit the terminal.
     Without a terminal, the list is followed by a `UsageError` that says `otherwise`: how to choose with flags.
     """
-    cells = [[console.printable(" ".join(cell.split())) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for number, row in enumerate(cells, 1):
-        line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        console.say(f"{number:>{len(str(len(rows))) + 1}}  {line}".rstrip())
+    from rich.cells import cell_len, set_cell_size
+
+    cells = [
+        [f" {number:>{len(str(len(rows)))}}", *(console.printable(" ".join(cell[:500].split())) for cell in row)]
+        for number, row in enumerate(rows, 1)
+    ]
+    widths = [max(map(cell_len, column)) for column in list(zip(*cells, strict=True))[:-1]]
+    room = shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths) - 1 if can_ask() else _MOST_CELLS
+    room = max(room, _FEWEST_CELLS)
+    for *lead, title in cells:
+        shown = title if cell_len(title) <= room else set_cell_size(title, room - 1).rstrip() + "…"
+        console.say("  ".join([*map(set_cell_size, lead, widths), shown]).rstrip())
     if not can_ask():
         raise UsageError(otherwise)
 

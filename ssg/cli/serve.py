@@ -7,24 +7,26 @@ import webbrowser
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 import click
 
 from ssg.cli import console
+from ssg.cli.logs import require_one_way, sessions
 from ssg.cli.options import (
     all_option,
     config_option,
     display_options,
     format_option,
+    last_option,
     privacy_options,
-    settings_file,
-    settings_from,
 )
 from ssg.cli.outcome import counted
 from ssg.cli.progress import progress_bar
-from ssg.errors import UsageError
+from ssg.cli.site import settings_file, settings_in
+from ssg.errors import Problem, UsageError
 from ssg.redact import summary
-from ssg.settings import SITE_FILE
+from ssg.settings import SITE_FILE, Settings
 
 if TYPE_CHECKING:
     from ssg.serve.preview import Snapshot
@@ -32,8 +34,16 @@ if TYPE_CHECKING:
 
 @click.command("serve", short_help="Preview a site or a theme, or follow a running agent.")
 @click.argument("content", required=False, type=click.Path(path_type=Path))
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free one.")
-@click.option("--host", default="127.0.0.1", show_default=True, help="Any other address lets others read the site.")
+@last_option
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="Default: 8000. 0 takes any free port."
+)
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    metavar="ADDRESS",
+    help="Default: 127.0.0.1, this machine only. 0.0.0.0 lets others read the site.",
+)
 @click.option("--open", "open_browser", is_flag=True, help="Open the site in a browser.")
 @display_options
 @privacy_options
@@ -42,6 +52,7 @@ if TYPE_CHECKING:
 @config_option
 def command(
     content: Path | None,
+    last: bool,
     port: int,
     host: str,
     open_browser: bool,
@@ -58,6 +69,16 @@ def command(
     from ssg.serve.preview import Preview
     from ssg.site import Builder
 
+    require_one_way(last, content)
+    file = settings_file(config, content)
+    if last:
+        (content,) = sessions("serve", settings_in(file).redact, last=True)
+
+    def load() -> Settings:
+        # A settings file that is made while the server runs counts too.
+        found = file or Path(SITE_FILE)
+        return settings_in(found if file or found.is_file() else None, content, **flags)
+
     # Either ends it cleanly, also when a script started it in the background and so with SIGINT ignored.
     for name in (signal.SIGINT, signal.SIGTERM):
         signal.signal(name, signal.default_int_handler)
@@ -67,10 +88,10 @@ def command(
         tempfile.TemporaryDirectory(prefix="ssg-serve-", ignore_cleanup_errors=True) as folder,
     ):
         preview = Preview(
-            lambda: settings_from(config, content, **flags),
+            load,
             Builder(all=everything, format=format or "", preview=True),
             Path(folder),
-            settings_file(config, content) or Path(SITE_FILE),
+            file or Path(SITE_FILE),
         )
         if not Path(preview.settings.content).exists():
             hint = "does not exist. Name a log or a folder of logs, or start a site with `ssg init`."
@@ -84,15 +105,21 @@ def command(
             console.say("; ".join(filter(None, (f"Built {counted(len(first.result.pages), 'page')}", removed))) + ".")
         name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url = f"http://{name}:{listener.getsockname()[1]}"
+        pages = first.result.pages if first.result else ()
+        start = f"{url}/{quote(pages[0]) if len(pages) == 1 and Path(preview.settings.content).is_file() else ''}"
+
+        def tell_of_gallery(problem: Problem) -> None:
+            if problem not in preview.snapshot.problems:
+                console.report(problem)
 
         def announce() -> None:
             if not app.is_loopback(host):
                 console.say("Anyone who can reach this machine can read the site, drafts and unlisted pages too.")
-            console.say(f"Serving {url}/ (theme gallery: {url}{app.OURS}/gallery). Ctrl-C stops.")
+            console.say(f"Serving {start} (theme gallery: {url}{app.OURS}/gallery). Ctrl-C stops.")
             if open_browser:
-                threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+                threading.Thread(target=webbrowser.open, args=(start,), daemon=True).start()
 
-        server.run(preview, listener, host, on_ready=announce, on_build=_tell, on_problem=console.report)
+        server.run(preview, listener, host, on_ready=announce, on_build=_tell, on_problem=tell_of_gallery)
 
 
 def _tell(before: "Snapshot", after: "Snapshot", seconds: float) -> None:

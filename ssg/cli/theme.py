@@ -7,10 +7,11 @@ from pathlib import Path
 import click
 
 from ssg.cli import console
-from ssg.cli.options import config_option, settings_from, theme_option
-from ssg.errors import ThemeError, UsageError
+from ssg.cli.options import config_option, theme_option
+from ssg.cli.site import settings_file, settings_from
+from ssg.cli.target import write_page
+from ssg.errors import OutputError, ThemeError, UsageError
 from ssg.rendering.theme import SHIPPED, THEME_FILE, load_theme, themes_in
-from ssg.site.output import write_file
 
 _STYLESHEET = """\
 /* This follows the parent's stylesheets, so it wins. Each colour is light-dark(LIGHT, DARK). */
@@ -29,10 +30,15 @@ def command() -> None:
     """List themes, start one of your own, or see every component of one."""
 
 
+def _own_themes() -> Path:
+    file = settings_file()
+    return file.parent / "themes" if file else Path("themes")
+
+
 @command.command("list")
 def list_themes() -> None:
-    """List the shipped themes, and those in themes/ here."""
-    themes = themes_in(SHIPPED) | themes_in(Path("themes"))
+    """List the shipped themes, and those in the site's themes/."""
+    themes = themes_in(SHIPPED) | themes_in(_own_themes())
     for name, folder in themes.items():
         try:
             description = load_theme(str(folder)).description
@@ -46,23 +52,36 @@ def list_themes() -> None:
 @click.option("--extends", default="default", show_default=True, metavar="NAME|DIR", help="The theme to start from.")
 def new(name: str, extends: str) -> None:
     """Make a child theme in themes/NAME, or at NAME if that is a path."""
-    folder = Path(name) if Path(name).name != name else Path("themes", name)
+    own = _own_themes()
+    folder = Path(name) if Path(name).name != name else own / name
+    if name.lower() in themes_in(SHIPPED):
+        raise UsageError(f"'{name}' is a shipped theme. To build on it, choose another name and add --extends {name}.")
     if folder.exists():
         raise UsageError("is already there. Choose another name, or edit that theme.", folder)
-    parent = load_theme(str(themes_in(Path("themes")).get(extends, extends))).folders[0]
+    parent = load_theme(str(themes_in(own).get(extends, extends))).folders[0]
     shipped = parent.parent == SHIPPED.resolve()
     extends = parent.name if shipped else Path(os.path.relpath(parent, folder.resolve())).as_posix()
     about = f'description = "A theme of our own."\nextends = {json.dumps(extends, ensure_ascii=False)}\n'
-    write_file(folder / THEME_FILE, about.encode())
-    write_file(folder / "static" / "style.css", _STYLESHEET.encode())
-    write_file(folder / "templates" / ".gitkeep", b"")
-    console.say(f"Made {folder}. Run `ssg serve --theme {name}`, and edit {folder / 'static' / 'style.css'}.")
+    try:
+        for file, text in {"static/style.css": _STYLESHEET, "templates/.gitkeep": "", THEME_FILE: about}.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / file).write_bytes(text.encode())
+    except OSError as error:
+        raise OutputError(f"cannot be made: {error.strerror}. Put that right, or name another path.", folder) from error
+    console.say(
+        f"Made {folder}. Run `ssg serve --theme {console.typed(name)}`, and edit {folder / 'static' / 'style.css'}."
+    )
     console.say(f"To change a component, copy its template from {SHIPPED / 'default' / 'templates'}.")
 
 
 @command.command("gallery")
 @click.option(
-    "-o", "--output", "target", default="gallery.html", show_default=True, metavar="OUT", help="A file or a folder."
+    "-o",
+    "--output",
+    "target",
+    default="gallery.html",
+    metavar="OUT",
+    help="A file, a folder, or - for standard output. Default: gallery.html.",
 )
 @theme_option
 @config_option
@@ -72,6 +91,4 @@ def gallery(target: str, theme: str | None, config: Path | None) -> None:
 
     settings = settings_from(config, theme=theme)
     html = Renderer(load_theme(settings.theme, settings.theme_options), settings).gallery()
-    file = Path(target) if Path(target).suffix.lower() in (".html", ".htm") else Path(target, "index.html")
-    write_file(file, html.encode())
-    console.say(f"Wrote {file}")
+    console.say(f"{write_page(html, target, 'index.html')}.")

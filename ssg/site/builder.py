@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ssg.errors import Problem, UsageError, suggest
-from ssg.readers import FORMATS
+from ssg.readers import FORMATS, SOURCE_SUFFIXES
 from ssg.redact import Finding, warm_up
 from ssg.rendering import load_theme
 from ssg.settings import Settings
@@ -59,12 +59,14 @@ def build(
     jobs: int | None = None,
     preview: bool = False,
     progress: Progress | None = None,
+    on_wait: Callable[[], None] = lambda: None,
 ) -> BuildResult:
     """Bring `settings.output` up to date with `settings.content`, which is a folder or one log.
 
     A source that fails is a problem in the result. Whatever stops the whole build raises an `SsgError`.
+    `on_wait` is called if another build is writing to the same folder.
     """
-    return Builder(all=all, format=format, jobs=jobs, preview=preview).build(settings, progress)
+    return Builder(all=all, format=format, jobs=jobs, preview=preview).build(settings, progress, on_wait)
 
 
 class _Keys(NamedTuple):
@@ -87,7 +89,9 @@ class Builder:
         self._maker: tuple[_Keys, Maker] | None = None
         self._last: _Run | None = None
 
-    def build(self, settings: Settings, progress: Progress | None = None) -> BuildResult:
+    def build(
+        self, settings: Settings, progress: Progress | None = None, on_wait: Callable[[], None] = lambda: None
+    ) -> BuildResult:
         """As the function `build`."""
         ahead, self._last = self._last.ahead if self._last else {}, None
         content, output = content_and_output(settings)
@@ -116,7 +120,7 @@ class Builder:
                 with Crew(maker.recipe, process_count(run.stale, self._jobs)) as crew:
                     if run.stale:
                         warm_up()
-                    with nullcontext() if self._preview else run.output.locked(), run.output.staging() as stage:
+                    with nullcontext() if self._preview else run.output.locked(on_wait), run.output.staging() as stage:
                         if not self._preview:  # Another build may have been here meanwhile.
                             run.look()
                         run.update(crew, stage, progress)
@@ -137,7 +141,7 @@ class Builder:
 def _require_format(format: str) -> None:
     """Refuse a format that no reader has, once and not for every log."""
     if format not in FORMATS:
-        raise UsageError(f"'{format}' is not a format. {suggest(format, FORMATS)}")
+        raise UsageError(f"There is no format '{format}'. {suggest(format, FORMATS)}")
 
 
 class _Run:
@@ -285,7 +289,7 @@ class _Run:
             for problem in (*record.problems, *_renamings(record))
         ]
         if not records:
-            message = "holds no logs. Copy some in, or run `ssg add` to pick from your recent sessions."
+            message = f"holds no logs ({', '.join(SOURCE_SUFFIXES)}). Copy some in, or run `ssg add` to find yours."
             problems.append(Problem(message, str(self.content)))
         prefix = str(folder / "_")[:-1]
         findings = [(prefix + record.name, finding) for record in records for finding in record.findings]

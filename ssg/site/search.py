@@ -14,8 +14,8 @@ def require_pagefind() -> None:
     """Say so before any work is done if Pagefind is not installed."""
     if not (find_spec("pagefind") and (find_spec("pagefind_bin") or find_spec("pagefind_bin_extended"))):
         raise SettingsError(
-            "`search = true` needs Pagefind. Install it with `pip install 'transcript-ssg[search]'`, "
-            "or take the setting out."
+            '`search = true` needs Pagefind. Run `pip install "pagefind[bin]"` in the environment that has ssg, '
+            "install ssg again with its `search` extra, or take the setting out."
         )
 
 

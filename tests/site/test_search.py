@@ -39,7 +39,7 @@ def test_a_site_with_no_pages_needs_no_index(site):
 
 def test_a_missing_pagefind_is_explained(site, monkeypatch):
     monkeypatch.setattr(search, "find_spec", lambda name: None)
-    with pytest.raises(SettingsError, match=r"transcript-ssg\[search\]"):
+    with pytest.raises(SettingsError, match=r"pip install .pagefind\[bin\]"):
         site.build(search=True)
 
 

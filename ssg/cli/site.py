@@ -1,0 +1,68 @@
+"""Finding the site that a command is about."""
+
+import os
+import stat
+from collections.abc import Iterator
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from ssg.cli import console
+from ssg.errors import SettingsError
+from ssg.settings import SITE_FILE, Settings, load_settings
+
+
+def settings_file(config: Path | None = None, named: Path | None = None) -> Path | None:
+    """The settings file in force, for a command that was given the path `named`. One from elsewhere is announced."""
+    if config:
+        return config
+    file = next((place / SITE_FILE for place in _places(named) if os.path.isfile(place / SITE_FILE)), None)  # noqa: PTH113 (pathlib raises on a closed folder)
+    if file and file != Path(SITE_FILE):
+        console.say(f"Using {file}.")
+    return file
+
+
+def settings_in(file: Path | None, content: Path | None = None, **flags: Any) -> Settings:
+    """The settings in `file`, with the command's flags laid over them. A site's own folder stands for its content."""
+    if is_site(content, file) and Path(load_settings(file).content).is_dir():
+        content = None
+    try:
+        return load_settings(file, content=content, **flags)
+    except SettingsError as error:
+        key, _, cause = error.problem.message.partition(": ")
+        if error.problem.file or key not in flags:
+            raise
+        raise SettingsError(f"--{key.replace('_', '-')}: {cause}") from error
+
+
+def settings_from(config: Path | None, content: Path | None = None, **flags: Any) -> Settings:
+    """Find the settings file, and read it."""
+    return settings_in(settings_file(config, content), content, **flags)
+
+
+def is_site(folder: Path | None, file: Path | None) -> bool:
+    """Whether `folder` is the one that has the settings file."""
+    return bool(folder and file and folder.resolve() == file.parent.resolve())
+
+
+def _places(named: Path | None) -> Iterator[Path]:
+    """Here; then from `named` up, until that path joins the one from here; then from here up."""
+    here = Path.cwd()
+    yield Path()
+    if named:
+        for folder in takewhile(lambda folder: not here.is_relative_to(folder), _upwards(named.resolve())):
+            yield folder.relative_to(here) if folder.is_relative_to(here) else folder
+    for steps, _ in enumerate(_upwards(here.parent), 1):
+        yield Path(*[os.pardir] * steps)
+
+
+def _upwards(path: Path) -> Iterator[Path]:
+    """`path` and its parents, short of a shared one such as /tmp, where anyone could have left settings and a theme."""
+
+    def is_private(folder: Path) -> bool:
+        try:
+            return not folder.stat().st_mode & stat.S_ISVTX
+        except OSError:
+            return True
+
+    return takewhile(is_private, (path, *path.parents))

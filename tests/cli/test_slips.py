@@ -1,0 +1,123 @@
+"""The usual slips get the same answer from every command, and it says what to do next."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+from ssg.cli import COMMANDS, console, pick
+from tests.add.test_add import export, session
+
+
+@pytest.fixture
+def log(cli):
+    return session("a.jsonl", "One", "Two")
+
+
+@pytest.mark.parametrize("command", ["page", "add", "outline"])
+@pytest.mark.parametrize(
+    ("path", "advice"),
+    [("https://example.com/share/1", "Download the log"), ("-", "Save the log"), (".", "Name "), ("b", "not exist")],
+)
+def test_what_is_not_a_file_is_wrong_use(cli, command, path, advice):
+    result = cli(command, path)
+    assert (result.exit_code, advice in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("a.jsonl", "Did you mean `ssg page a.jsonl`?"),
+        (".", "Did you mean `ssg build .`?"),
+        ("page a.jsonl --omit-turns x", "error: --omit-turns: 'x'"),
+        ("build a.jsonl --base-url x", "error: --base-url: 'x'"),
+        ("page a.jsonl --omit tools,thoughts", "'thoughts' is not one of"),
+        ("page a.jsonl --from codex", "Leave out --from"),
+        ("outline a.jsonl --from claud-code", "'claude-code'"),
+        ("page a.jsonl --last", "Give either"),
+        ("serve a.jsonl --last", "Give either"),
+        ("theme new chat", "--extends chat"),
+        ("theme new a.jsonl/mine", "name another path"),
+        ("init a.jsonl/site", "name another folder"),
+    ],
+)
+def test_a_slip_is_told_in_the_words_that_were_typed(cli, log, words, advice):
+    result = cli(*words.split())
+    assert result.exit_code
+    assert advice in result.stderr
+
+
+def test_omit_takes_a_list(cli, log):
+    assert "Pondering" in cli("page", log, "-o", "-").stdout
+    assert "Pondering" not in cli("page", log, "--omit", "times, Thinking", "-o", "-").stdout
+
+
+@pytest.mark.parametrize("command", ["page", "add"])
+def test_a_turn_past_the_end_is_a_warning(cli, log, command):
+    assert "has 2 prompts, so --omit-turns 3 left nothing out" in cli(command, log, "--omit-turns", "1,3").stderr
+    assert "warning" not in cli(command, log, "--omit-turns", "2-9").stderr
+
+
+@pytest.mark.parametrize(("command", "name"), [("page a.jsonl", "a.html"), ("theme gallery", "index.html")])
+def test_output_means_the_same_for_every_single_page(cli, log, command, name):
+    assert cli(*command.split(), "-o", "-").stdout.startswith("<!doctype html>")
+    for target, file in {"out": f"out/{name}", "v1.0/": f"v1.0/{name}", "x.html": "x.html"}.items():
+        assert cli(*command.split(), "-o", target).stderr == f"Wrote {Path(file)}.\n"
+    other = session("b.jsonl", "Precious")
+    before = other.read_bytes()
+    assert cli(*command.split(), "-o", other).exit_code == 2
+    assert other.read_bytes() == before
+
+
+def test_page_finds_sessions_as_add_does(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    assert "Name a log: ssg page LOG" in cli("page").stderr
+    os.utime(session("claude/projects/a/s1.jsonl", "Fix the cap", cwd=tmp_path), (1e9, 1e9))
+    session("claude/projects/b/s2.jsonl", "Another project", identity="s2")
+    assert cli("page", "--last").stderr == "Wrote fix-the-cap.html.\n"
+    assert cli("page", "--match", "another").stderr == "Wrote another-project.html.\n"
+    monkeypatch.setattr(pick, "can_ask", lambda: True)
+    assert "Wrote fix-the-cap.html" in cli("page", input="2\n").stderr
+
+
+def test_a_list_fits_the_terminal_and_leaving_it_is_no_error_message(cli, monkeypatch):
+    monkeypatch.setattr(pick, "can_ask", lambda: True)
+    monkeypatch.setenv("COLUMNS", "60")
+    result = cli("add", export("long " * 40, "語" * 40), input="")
+    first, second = result.stderr.splitlines()[:2]
+    assert (first[-1], second[-1]) == ("…", "…")
+    assert len(first) < 60
+    assert len(second) + second.count("語") < 60
+    assert (result.exit_code, "Stopped." in result.stderr) == (130, True)
+
+
+def test_the_list_of_commands_cuts_no_line_short(cli):
+    lines = cli("--help").stdout.partition("Commands:\n")[2].splitlines()
+    assert [line.split()[0] for line in lines] == list(COMMANDS)
+    assert not any(line.endswith("...") for line in lines)
+
+
+def test_a_build_says_that_it_waits_for_another(cli, log, monkeypatch):
+    other = FileLock("site_out/.ssg-lock")
+    other.acquire()
+    said = []
+    monkeypatch.setattr(console, "say", lambda text: (said.append(text), other.release()))
+    assert cli("build", log).exit_code == 0
+    assert [line.split()[0] for line in said] == ["Waiting", "Built"]
+
+
+def test_a_folder_of_other_files_is_told_which_count_as_logs(cli):
+    Path("content").mkdir()
+    Path("content/chat.md").touch()
+    assert "holds no logs (.json, .jsonl" in cli("build").stderr
+
+
+def test_urls_do_not_depend_on_the_locale(cli):
+    session("content/Café 語.jsonl", "One")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    for command in ("build", "check"):
+        subprocess.run([sys.executable, "-m", "ssg", command], env=ascii_only, check=True)
+    assert "Café-語.html".encode() in os.listdir(b"site_out")  # noqa: PTH208
