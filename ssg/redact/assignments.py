@@ -1,73 +1,79 @@
-"""Secrets known by the name in front of them: `PASSWORD=…`, `"api_key": "…"`, `--token …`."""
+"""Secrets known by the name in front of them: `PASSWORD=…`, `"api_key": "…"`, `--token …`.
+
+Three things decide: how telling the name is, whether the place could also hold a variable or an ordinary word, and
+how the value looks. The less the first two say, the more random the value must be.
+"""
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from enum import IntEnum
 
 from ssg.redact.readings import Hit
-from ssg.redact.values import is_path, is_random, is_stand_in, is_wordy
+from ssg.redact.values import is_code, is_path, is_placeholder, is_random, is_stand_in, is_wordy, noise, without_terms
 
 # A longer value is judged by its start, and no name is looked for inside it.
 _JUDGED = 300
 
+# A line break, and what may stand before the next line's text: its number, a diff's sign, indentation.
+NEXT_LINE = rb"\r?\n[ ]{0,9}+(?:[0-9]{1,7}(?:\t|\xe2\x86\x92))?[+-]?[ \t]{0,40}+"
 _AFTER_NAME = rb"""
-    (?: [_-]? (?: [0-9]{1,2}|prod|production|dev|staging|test|live|base|value|old|new|confirmation ) )?
+    (?: [ ][0-9](?=:) | [_-]? (?: [0-9]{1,2} | prod(?:uction)? | dev | staging | test | live | local | base | value
+                                | string | data | b64 | base64 | old | new | confirmation ) )?
     (?P<sign>
-        (?: \\?["'`]\]? | \*\* )?
-        (?: :[ ]?&?[a-z]{3,9}[ ]= | [ \t]{0,40}+ (?: := | => | ={1,3} | :(?!:)(?:\*\*(?=[ ]))? ) ) [ \t]{0,40}+
-      | >(?=[^<\s]{1,200}+</)                       # <password>
-      | ["'],[ ]?(?=["'])                           # setenv("PASSWORD", "
-      | ["']?\r?\n[ \t+-]{0,40}+value:[ ]           # Kubernetes
-      | [ \t](?:is:?[ ])?                           # a flag, or prose
-    ) (?=[^\s=])"""
-# One pattern for each word, as `re` finds a literal start much sooner than a choice of them.
-_WORDS = (rb"pass(?:word|wd|phrase|code)?", rb"pwd", rb"secret", rb"token", rb"key", rb"credentials?", rb"auth")
-_NAMES = [re.compile(word + _AFTER_NAME, re.VERBOSE) for word in _WORDS]
-_NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-_KEY_PREFIX = re.compile(
-    rb"(?i)(?:api|access|secret|private|auth|signing|encryption|master|licen[sc]e|client|app|account|service"
-    rb"|subscription|shared|session|admin|role|deploy|consumer|hmac|aes|jwt)[_.-]?$"
+        (?P<field>                                                  # The name is one field, and the value the next.
+            (?: ["'] | </[a-z]{3,4}> )? [, {]{0,3}+ (?:%b)?
+            (?: ["']?(?:parameter)?value["']?[ ]?[:=][ ]? | default[ ]{1,20}=[ ] | <value> | <string> )
+          | ["']?>(?=[^<\s]{1,200}+</) )
+      | :[ ][|>][+-]?%b                                             # A YAML block
+      | (?<=[a-z]):-(?=[^\s}]{1,200}+\})                            # ${PASSWORD:-
+      | (?: \\?["'`]\]? | \*\* )?
+        (?: :[ ]?&?[a-z]{3,9}[ ]= | [ \t]{0,40}+ (?: [:?]= | => | ={1,3} | :(?!:)(?:\*\*(?=[ ]))? ) ) [ \t]{0,40}+
+      | (?P<argument> ["'],[ ]? | \( | ["']?[\])]?[ ](?:\|\||\?\?|or)[ ] ) (?=["'])
+      | (?P<prose> (?:[ ]for(?:[ ][\w.@-]{1,40}+){1,3}?(?=[ ]is|:))?
+                   (?: [ ](?:is|was|to|is[ ]now):?[ ] | :[ ] | [`*]{0,2}[ ]{1,40}+\|[ ] | [ \t]{1,40}+ ) )
+    ) (?=[^\s=]|=[^\s=]{7})""" % (NEXT_LINE, NEXT_LINE)
+# One pattern for each first letter, as `re` finds a literal start much sooner than a choice of them.
+_WORDS = (
+    rb"p(?:ass(?:word|wd|phrase|code)?|wd?|sk)",
+    rb"s(?:ecret|alt)",
+    rb"token",
+    rb"key",
+    rb"credentials?",
+    b"auth",
 )
-_HARMLESS_PREFIX = re.compile(rb"(?i)(?:page|next|continuation|sync|cursor|pub|public|publishable|cache)[_.-]?$")
+_NAMES = [re.compile(rb"(?P<word>%b)%b" % (word, _AFTER_NAME), re.VERBOSE) for word in _WORDS]
+_NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+_SECRET_KEY = re.compile(
+    rb"(?i)(?:api|access|secret|private|auth|signing|encryption|master|licen[sc]e|client|app|account|service"
+    rb"|subscription|shared|session|admin|role|deploy|consumer|hmac|aes|jwt|unseal|recovery)[_. -]?$"
+)
+_HARMLESS = re.compile(rb"(?i)(?:page|next|continuation|sync|cursor|pub|public|publishable|cache)[_.-]?$")
+# `RESET_PASSWORD` is an action or a message, and `RENDER_PASS` no password at all.
+_ABOUT_PASSWORDS = re.compile(
+    rb"(?i)(?<![a-z])(?:reset|forgot|change|show|hide|enter|require|invalid|wrong|incorrect|ask|use|has"
+    rb"|render|multi|single|first|second|last)[_.-]?$"
+)
+_SETS_VARIABLE = re.compile(rb"(?:\bENV|\bsetx|\bsetenv|\bset(?: -[a-zA-Z]{1,3})?) $")
+_LINE_START = re.compile(rb"(?:\n|[0-9](?:[\t:]|\xe2\x86\x92))[ \t+-]*+$")
+_ENVIRONMENT_LINE = re.compile(rb"%b[A-Z][A-Z0-9_]*+=" % NEXT_LINE)
 
 _QUOTED = re.compile(rb"""[bfru]?(?:"((?:[^"\\\n]|\\.)++)"|'((?:[^'\\\n]|\\.)++)'|`([^`\n]++)`|\\"([^"\\\n]++)\\")""")
 _BARE = re.compile(rb"""["']?((?:[^\s"'`\\,;&<\xe2\xe3\xef]++|[,;&](?![\w.-]{1,40}=|[\s"']))++)""")
-_CODE = re.compile(rb"[&*!@:-]{0,2}[A-Za-z_$][\w$]*+(?:[(\[<{]|(?:\??\.|->|::)[A-Za-z_])|[(\[{/|>~]|\.\w")
-_DIGIT = re.compile(rb"[0-9]")
+_UNBROKEN = re.compile(rb"""([^\s"'`\\\xe2\xe3\xef]{8,64}+)(?!\S)""")
+_MORE_WORDS = re.compile(rb"(?: \w[\w!'-]*+){1,9}+(?=\r?\n)")
 
 
-class _Place(NamedTuple):
-    """Where a value stands."""
+class _Place(IntEnum):
+    """What else could stand where the value does."""
 
-    before: bytes
-    """The text up to the name."""
-    prefix: bytes
-    """The name up to its telling word: `DB_` of `DB_PASSWORD`."""
-    word: bytes
-    sign: bytes
-    quoted: bool
-    ends_line: bool
-
-    @property
-    def is_flag(self) -> bool:
-        return self.prefix.startswith(b"--")
-
-    @property
-    def in_prose(self) -> bool:
-        return self.sign.strip() in (b"", b"is", b"is:") and not self.is_flag and not self.before.endswith(b"ENV ")
-
-    @property
-    def in_list(self) -> bool:
-        return b"," in self.sign
-
-    @property
-    def in_environment(self) -> bool:
-        return (self.prefix + self.word).isupper() and self.sign in (b"=", b": ", b" ") and not self.in_prose
-
-    @property
-    def is_setting(self) -> bool:
-        """A line of its own, as in YAML."""
-        return self.ends_line and self.sign in (b"=", b": ") and self.before.rstrip(b" \t-+")[-1:] in (b"", b"\n")
+    PROSE = 0
+    """Any word: `the password is …`."""
+    CODE = 1
+    """A variable or a type, or some other string in a list: `password = …`."""
+    LITERAL = 2
+    """Only a value, though perhaps a label or one for a test: `password = "…"`."""
+    ENVIRONMENT = 3
+    """Only a value that is in use: `PASSWORD=…`."""
 
 
 def assignments(data: bytes, lower: bytes) -> Iterator[Hit]:
@@ -75,71 +81,193 @@ def assignments(data: bytes, lower: bytes) -> Iterator[Hit]:
     for pattern in _NAMES:
         done = 0
         for name in pattern.finditer(lower):
-            if name.start() < done or (name["sign"] == b" " and _is_plain_prose(lower, name)):
+            if name.start() < done or not (value := _value(data, name.end())):
                 continue
-            if not (match := _QUOTED.match(data, name.end()) or _BARE.match(data, name.end())):
-                continue
-            start, end = match.span(match.lastindex or 1)
-            lead = data[max(0, name.start() - 60) : name.start()]
-            before = lead.rstrip(_NAME_BYTES)
-            word = data[name.start() : name.start("sign")]
-            place = _Place(before, lead[len(before) :], word, name["sign"], match.re is _QUOTED, data[end] in b"\r\n")
-            value = data[start:end]
-            if len(value) > _JUDGED:
+            start, end = value.span(value.lastindex or 1)
+            if end - start > _JUDGED:
                 done = end
-            if not place.quoted:
-                if _is_code(value[:_JUDGED]):
-                    continue
-                value = value.rstrip(b",;" if place.in_environment else b".,;:)]}")
-            if kind := _kind(value[:_JUDGED], place):
-                done = end
-                yield start, start + len(value), kind
+            elif name["prose"] and value[0].isalpha() and value[0].islower() and name["word"][:1] != b"p":
+                continue  # A quick way past the commonest match, such as `the token was`.
+            if hit := _Assignment(data, name, value).secret():
+                done = hit[1]
+                yield hit
 
 
-def _is_plain_prose(lower: bytes, name: re.Match[bytes]) -> bool:
-    """A quick way past the commonest match, such as `the token was`."""
-    return lower[name.start() - 1] not in b"-_" and not name[0].startswith(b"passw")
+def _value(data: bytes, at: int) -> re.Match[bytes] | None:
+    """The signs that end a value in a URL or in code may also be part of a generated one."""
+    if quoted := _QUOTED.match(data, at):
+        return quoted
+    whole = _UNBROKEN.match(data, at)
+    if whole and noise(whole[0]) > 1 and not re.search(rb"[;&,][\w.-]{1,40}=\w|</[a-z]", whole[0]):
+        return whole
+    return _BARE.match(data, at)
 
 
-def _kind(value: bytes, place: _Place) -> str:
-    """The kind of secret that `value` is here, if it is one."""
-    if len(value) < 4 or is_stand_in(value) or is_path(value) or _HARMLESS_PREFIX.search(place.prefix):
-        return ""
-    word = place.word.lower()
-    ends_name = place.prefix.endswith((b"_", b"-")) or place.word == b"Pwd"
-    if word.startswith((b"passw", b"passp", b"passc")) or (word[:1] == b"p" and ends_name and not place.in_prose):
-        return "password" * _is_password(value, place)
-    if word.startswith(b"key") and not _KEY_PREFIX.search(place.prefix):
-        is_named = (place.word.isupper() and ends_name) or (not place.prefix and place.before.endswith((b"?", b"&")))
-        found = is_named and is_random(value, 20)
-    elif word.startswith((b"p", b"auth", b"cred")) or place.in_list or place.in_prose:
-        found = (place.quoted or place.in_environment or not word.startswith(b"p")) and _is_generated(value, 16)
-    elif place.quoted or place.in_environment:
-        # People make up their own secrets, so here words will do.
-        takes_words = place.in_environment or word.startswith(b"secret") or (value.isalnum() and not value.isalpha())
-        is_made_up = takes_words and len(value) >= 8 and b" " not in value and _is_literal_secret(value)
-        found = is_made_up or is_random(value, 8)
-    else:
-        found = _is_generated(value, 12)
-    return ("api-key" if word.startswith(b"key") else "token" if word.startswith(b"token") else "secret") * found
+class _Assignment:
+    """A telling name, and the value after it."""
+
+    def __init__(self, data: bytes, name: re.Match[bytes], value: re.Match[bytes]) -> None:
+        self.data, self.name, self.sign = data, name, name["sign"]
+        self.lead = (b"\n" if name.start() < 60 else b"") + data[max(0, name.start() - 60) : name.start()]
+        self.before = self.lead.rstrip(_NAME_BYTES)
+        self.prefix = self.lead[len(self.before) :]
+        """The name up to its telling word: `DB_` of `DB_PASSWORD`."""
+        self.word = data[name.start() : name.start("sign")]
+        self.is_upper = (self.prefix.rpartition(b"-")[2] + self.word).isupper()
+        self.quoted = value.re is _QUOTED
+        self.start, self.end = value.span(value.lastindex or 1)
+        self.value = data[self.start : min(self.end, self.start + _JUDGED)]
+        self.after = data[self.end : self.end + 2]
+        self.ends_line = self.after[:1] in b"\r\n" or self.after == b" #"
+
+    def secret(self) -> Hit | None:
+        if _HARMLESS.search(self.prefix) or (not self.quoted and is_code(self.value) and not self._is_env_line()):
+            return None
+        place, value, end = self._place(), self.value, self.end
+        if not self.quoted and end - self.start == len(value):
+            value = value.rstrip(b",;" if self.sign == b"=" and self.is_upper else b".,;:)]}")
+            end = self.start + len(value)
+            # Words after the value are a command, unless the lines around show that this is a file of settings.
+            if self._is_env_line() and (more := _MORE_WORDS.match(self.data, end)):
+                around = b"\n" + self.data[max(0, self.start - 200) : end + 100]
+                end = more.end() if len(_ENVIRONMENT_LINE.findall(around)) > 1 else end
+        kind = self._kind(value, place) if len(value) >= 4 and not is_path(value) else ""
+        return (self.start, end, kind) if kind else None
+
+    def _is_env_line(self) -> bool:
+        """`NAME=value` at the start of a line, and not plainly a call or a look-up."""
+        starts_line = self.before.endswith((b"\n", b"\t", b"\x92", b"export "))
+        is_plain_code = re.search(rb"[(\[,;)]$|\b(?:env|environ|settings|config|self|args)\b", self.value)
+        return self.is_upper and self.sign == b"=" and starts_line and not is_plain_code
+
+    def _place(self) -> _Place:
+        name = self.name
+        if self.prefix.startswith(b"--") or self.prefix in (b"-store", b"-key"):
+            place = self._after_flag()
+        elif name["prose"]:
+            place = self._after_space()
+        elif name["argument"]:
+            place = self._in_call()
+        elif name["field"]:
+            place = self._in_field()
+        else:
+            place = self._after_sign()
+        return min(place, _Place.CODE) if _ABOUT_PASSWORDS.search(self.prefix) else place
+
+    def _after_flag(self) -> _Place:
+        # Prose may go on after a flag, as in `use --password instead`.
+        goes_on = self.sign == b" " and self.value.isalpha() and re.match(rb" \w", self.after)
+        return _Place.LITERAL if (self.sign in (b" ", b"=") or self.name["argument"]) and not goes_on else _Place.PROSE
+
+    def _after_space(self) -> _Place:
+        if self.is_upper and _SETS_VARIABLE.search(self.before):
+            return _Place.ENVIRONMENT
+        is_netrc = re.search(rb"(?:machine \S++\s++|\n\W*+[0-9]*+\W*+)login \S++\s[\W0-9]*+$", self.before)
+        is_sql = self.is_upper and self.after.startswith(b"'")
+        is_said = self.quoted and self.sign.endswith((b" is ", b" is: ", b" now "))
+        return _Place.LITERAL if is_netrc or is_sql or is_said else _Place.PROSE
+
+    def _in_call(self) -> _Place:
+        if self.sign == b"(":
+            return _Place.LITERAL if self.prefix.lower().endswith((b"set", b"set_", b"with")) else _Place.PROSE
+        is_default = b"," not in self.sign or (self.is_upper and self.before[-2:-1] == b"(")
+        return _Place.LITERAL if is_default else _Place.CODE
+
+    def _in_field(self) -> _Place:
+        if self.sign in (b'">', b"'>"):
+            return _Place.LITERAL if self.before[:-1].endswith(b" name=") else _Place.PROSE
+        is_whole = self.quoted or self.ends_line or self.after.startswith(b"<")
+        return _Place.LITERAL if is_whole and not self.before[:-1].endswith(b" type=") else _Place.CODE
+
+    def _after_sign(self) -> _Place:
+        sign, before, value = self.sign, self.before, self.value
+        if self.is_upper and sign in (b"=", b":-") and not (self.quoted and before.endswith((b"(", b", "))):
+            return _Place.ENVIRONMENT
+        if self.quoted:
+            return _Place.LITERAL
+        above = b"\n" + self.data[max(0, self.start - 400) : self.start]
+        if self.ends_line and sign == b": " and self.is_upper and re.search(rb"env(?:ironment)?:\r?\n", above):
+            return _Place.ENVIRONMENT
+        if not self.ends_line or not _LINE_START.search(before):
+            # Connection strings, queries and properties on a command line, but not the arguments of a call.
+            is_listed = re.search(rb"(?:=[\w.-]*+[;& ]|[?=]|/:|--set )$", before) or self.prefix.startswith(b"-D")
+            is_setting = sign == b"=" and bool(is_listed)
+        elif sign == b": ":  # YAML, unless the value could be a type or a variable in camel case
+            is_setting = value.islower() or (self.is_upper and not without_terms(value).isalpha())
+        elif before.endswith(b" "):  # Settings files are not indented, and code is.
+            is_setting = False
+        else:
+            in_ini = re.search(rb"[\n\t\x92]\[[\w .-]++\]\r?\n", above)
+            is_setting = sign == b"=" or (sign == b" = " and bool(in_ini or (self.is_upper and b"_" not in value)))
+        return _Place.LITERAL if is_setting else _Place.CODE
+
+    def _kind(self, value: bytes, place: _Place) -> str:
+        """The kind of secret that `value` is here, if it is one."""
+        word = self.name["word"]
+        if place < _Place.LITERAL:
+            value = without_terms(value)
+        ends_name = self.prefix.endswith((b"_", b"-")) or (self.word.istitle() and self.prefix[-1:].islower())
+        is_short_for_password = word[:1] == b"p" and (
+            (ends_name and place > _Place.PROSE and not _ABOUT_PASSWORDS.search(self.prefix))
+            or self.word in (b"Pwd", b"psk")
+            or self.lead.endswith((b"require", b"-store", b"-key", b"-passin ", b"-passout "))
+        )
+        if word.startswith((b"passw", b"passp", b"passc")) or is_short_for_password:
+            return "password" * _is_password(value, place)
+        if word == b"key" and not _SECRET_KEY.search(self.lead):
+            is_named = (self.is_upper and ends_name) or (not self.prefix and self.before.endswith((b"?", b"&")))
+            found = is_named and place > _Place.PROSE and is_random(value, 16 if place is _Place.ENVIRONMENT else 20)
+        elif word in (b"secret", b"token", b"key"):
+            found = _is_key(value, place, made_up=word == b"secret")
+        else:
+            is_short_word = word[:1] in b"ps"  # `pass`, `pw` and `salt` are also what other things are called.
+            found = place >= (_Place.LITERAL if is_short_word else _Place.CODE) and _is_generated(value, 16)
+        return {b"key": "api-key", b"token": "token"}.get(word, "secret") * found
 
 
 def _is_password(value: bytes, place: _Place) -> bool:
-    if place.in_prose and not (place.quoted and place.sign.strip()):
-        return bool(re.search(rb"[A-Za-z]", value)) and _is_jumble(value) and bool(_DIGIT.search(value))
-    is_literal = place.quoted or place.in_environment or place.is_flag or (place.is_setting and value.islower())
-    if is_literal and not place.in_list:
+    if place is _Place.ENVIRONMENT:
+        return not is_placeholder(value) and not _is_notation(value)
+    if is_stand_in(value):
+        return False
+    if place is _Place.LITERAL:
         return _is_literal_secret(value)
-    return _is_jumble(value) or (value.isalpha() and is_random(value, 12))
+    if re.fullmatch(rb"[a-z]{4,}+(?:-[a-z]{4,}+){2,}+", value):
+        return b"pass" not in value
+    if place is _Place.PROSE:
+        return _is_generated(value, 12) or (_is_jumble(value) and bool(re.search(rb"[A-Za-z][0-9]|[0-9]\w", value)))
+    return _is_jumble(value) or _is_generated(value, 12)
+
+
+def _is_key(value: bytes, place: _Place, *, made_up: bool) -> bool:
+    """Of a token, a key or a secret. People make up their own secrets, so for those words will do."""
+    if place < _Place.LITERAL:
+        return _is_generated(value, 16 if place is _Place.PROSE else 12)
+    if place is _Place.ENVIRONMENT and made_up:
+        return len(value) >= 6 and _is_password(value, place)
+    if is_stand_in(value) or b" " in value or not _is_literal_secret(value):
+        return False
+    names_a_secret = re.search(rb"(?:^|[_-])(?:tls|cert|secrets?|creds|credentials|name)(?:$|-)", value)
+    takes_words = (
+        (made_up and not names_a_secret) or place is _Place.ENVIRONMENT or (value.isalnum() and not value.isalpha())
+    )
+    return (takes_words and len(value) >= 8) or is_random(value, 8) or (len(value) >= 12 and noise(value) > 1)
+
+
+def _is_notation(value: bytes) -> bool:
+    """A URL, a pattern, a constant's name, a flag, or only signs."""
+    return bool(
+        re.search(rb"://|a-z|required\||^(?:[A-Z]++(?:_[A-Z0-9]++)++|[\W_]++|--?[a-z-]++(?:=.*)?|string\?)$", value)
+    )
 
 
 def _is_literal_secret(value: bytes) -> bool:
-    """Of a value that cannot be a variable: whether it is more than a name, a label, a flag or a pattern."""
-    if re.search(rb"://|a-z|^(?:[A-Z]+(?:_[A-Z0-9]+)+|[\W_]+|--?[a-z-]+(?:=.*)?|string\?)$", value):
+    """Of a value that cannot be a variable: whether it is more than a name or a label."""
+    if _is_notation(value):
         return False
     if b" " in value:
-        return bool(re.fullmatch(rb"[a-z0-9]\S*(?: \S+){1,9}", value)) and not re.search(rb"(?i)pass|[,:;=+]", value)
-    return bool(_DIGIT.search(value)) or not re.search(rb"(?i)_pass|pass(?:word)?_|_pw", value)
+        return bool(re.fullmatch(rb"[a-z0-9]\S*+(?: \S++){1,9}", value)) and not re.search(rb"(?i)pass|[,:;=+]", value)
+    return bool(re.search(rb"[0-9]", value)) or not re.search(rb"(?i)_pass|pass(?:word)?_|_pw", value)
 
 
 def _is_jumble(value: bytes) -> bool:
@@ -151,18 +279,9 @@ def _is_jumble(value: bytes) -> bool:
 
 def _is_generated(value: bytes, shortest: int) -> bool:
     """Random, and unlike any name in camel case."""
-    return is_random(value, shortest) and bool(_DIGIT.search(value) or not re.search(rb"[a-z]{4}[A-Z][a-z]", value))
-
-
-def _is_code(value: bytes) -> bool:
-    """Starts as an expression does, and is not too jumbled to be one."""
-    if not _CODE.match(value):
+    if len(value) < shortest or re.search(rb"\s|://", value) or is_stand_in(value):
         return False
-    if is_wordy(value) or not _DIGIT.search(value):
-        return True
-    if re.search(rb"[A-Za-z0-9][!@#%^&*]", value):
-        return False
-    head = re.split(rb"[(\[<{]", value)[0]
-    if head != value:
-        return bool(re.search(rb"[)\]>}:]|[(\[<{]$", value)) or b"." in head or not is_random(head, 5)
-    return not any(_is_generated(part, 16 if b"_" in part else 8) for part in re.split(rb"[./]", value))
+    if is_wordy(value):
+        return noise(value) > 2
+    is_camel_case = re.search(rb"[a-z]{4}[A-Z][a-z]", value) and not re.search(rb"[0-9]", value) and noise(value) < 2
+    return is_random(value, shortest) and not is_camel_case

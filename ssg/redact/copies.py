@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
@@ -17,7 +18,7 @@ _FEW = 24
 
 
 class Copies:
-    """A search for values, given with their kinds, as they are and as JSON and URLs spell them."""
+    """A search for values, given with their kinds, as they are and as JSON, URLs and Base64 spell them."""
 
     def __init__(self, found: Mapping[bytes, str]) -> None:
         self._kinds: dict[bytes, str] = {}
@@ -28,7 +29,8 @@ class Copies:
             head = value[: max(20, len(value) * 2 // 3)] if b"://" not in value else value
             self._whole[head] = value
             escaped = json.dumps(value.decode(errors="replace"))[1:-1].encode()
-            for form in (value, head, escaped, quote_plus(value).encode(), unquote_to_bytes(value)):
+            encoded = (quote_plus(value).encode(), b64encode(value), b64encode(value + b"\n"))
+            for form in (value, head, escaped, unquote_to_bytes(value), *encoded):
                 if min(len(form), len(value)) >= _SHORTEST:
                     self._kinds.setdefault(form, kind)
                     self._lengths[form[:_SHORTEST]].add(len(form))

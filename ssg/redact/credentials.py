@@ -1,14 +1,16 @@
 """Our own rules for secrets: private keys, URLs, headers, and a few shapes that the scanner misses.
 
-Every pattern starts with a literal, which `re` finds quickly, and none can backtrack without bound.
+Every pattern that searches all the text starts with a literal, which `re` finds quickly. None can backtrack without
+bound.
 """
 
 import re
+from base64 import b64decode
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from ssg.redact.readings import SEPARATOR, Hit
-from ssg.redact.values import is_random, is_stand_in, is_wordy
+from ssg.redact.values import is_random, is_stand_in, is_wordy, noise
 
 _AUTHORIZATION = re.compile(
     rb"""authorization\\?["']?\]?[ \t]{0,9}[:=,][ \t]{0,9}\\?["'`]?(?:([a-z-]{3,12}) )?([\w.~+/=:|-]{6,}+)(?!\()"""
@@ -18,15 +20,28 @@ _COOKIES = re.compile(
     rb"""cookie(?:\\?["']?\]?[ \t]{0,9}[:=][ \t]{0,9}| )\\?["'`]?((?:[\w.%$-]++=[^\s;"'`\\]*+;? ?)++)"""
 )
 _COOKIE = re.compile(rb"([\w.%$-]++)=([^\s;]*+)")
-_URL_LOGIN = re.compile(rb"""://([^\s:/"'<>\\]{0,200})(?::([^\s/"'`<>\\]{1,2000}))?@(?=[\w\[$])""")
-_SIGNATURE = re.compile(rb"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]{20,}+)")
-_MYSQL = re.compile(rb"""mysql(?:dump|admin)? [^\n|;&]{0,200}?(?<= )-p["']?([^\s"'`\\]{4,200}+)""")
-_SHAPES = (
-    (re.compile(rb"A(?<![A-Za-z0-9]A)(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])"), "aws-key-id"),
-    # The scanner holds these to an exact length or checksum, which a key that was cut short no longer has.
-    (re.compile(rb"gh[pousr]_[A-Za-z0-9]{20,}+"), "github-token"),
-    (re.compile(rb"sk(?<![A-Za-z0-9]sk)(?:-|_live_|_test_)[\w-]{20,}+"), "api-key"),
+# A password should have its slashes escaped, but often has not. What starts as a port or a path does is none.
+_URL_LOGIN = re.compile(
+    rb"""://([^\s:/"'<>\\]{0,200})"""
+    rb"""(?::([^\s/"'`<>\\]{1,2000}|(?![0-9]*+[/?#,]|port|[${%])[^\s"'`<>\\@:]{1,100}+(?<!/)))?@(?=[\w\[$])"""
 )
+_SIGNATURE = re.compile(rb"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]{20,}+)")
+# The scanner holds most of these to an exact length or checksum, which a key that was cut short no longer has.
+_PREFIXES = (
+    b"ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ sk_live_ sk_test_ rk_live_ whsec_ hf_ npm_ gsk_ sbp_ sb_secret_ shpat_ "
+    b"sk- glpat- GOCSPX- xoxb- xoxp- xai- pplx- AIza ya29."
+).split()
+_PREFIXED = [
+    re.compile(
+        re.escape(end)
+        + rb"(?=[\w-]{16})(?:%b)(?=([\w-]{1,500}+))" % b"|".join(b"(?<=%b)" % re.escape(p) for p in group)
+    )
+    for end, group in groupby(_PREFIXES, key=lambda prefix: prefix[-1:] if prefix[-1:] in b"_-" else prefix)
+]
+_AWS_KEY_ID = re.compile(rb"A(?<![A-Za-z0-9]A)(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])")
+_JWT = re.compile(rb"eyJ(?<![A-Za-z0-9]eyJ)[\w-]{10,200}+\.eyJ[\w-]{16,}+(?:\.[\w-]++)?")
+# `-----BEGIN` in Base64, as Kubernetes keeps keys.
+_ENCODED_BLOCK = re.compile(rb"LS0tLS1CRUdJTi[A-Za-z0-9+/]{100,}+=*+")
 _KEY_MARK = re.compile(rb"PRIVATE KEY(?: BLOCK)?[ ]?-{4,5}")
 _KEY_LINE = re.compile(rb"\\[nr]|(?<![A-Za-z0-9/])\+|([A-Za-z0-9+/]{16,}+={0,2})")
 _LAST_KEY_LINE = re.compile(
@@ -36,16 +51,31 @@ _LAST_KEY_LINE = re.compile(
 
 def credentials(data: bytes, lower: bytes) -> Iterator[Hit]:
     """The start, end and kind of each secret in `data`. `lower` is `data` in lower case."""
-    for pattern, kind in _SHAPES:
-        for match in pattern.finditer(data):
-            if not is_stand_in(match[0]) and (kind == "aws-key-id" or is_random(match[0], 20)):
-                yield *match.span(), kind
+    yield from _shapes(data)
     yield from _private_keys(data)
     yield from _urls(data, lower)
     yield from _headers(data, lower)
-    for match in _MYSQL.finditer(data):
-        if not is_stand_in(match[1]):
-            yield *match.span(1), "password"
+
+
+def _shapes(data: bytes) -> Iterator[Hit]:
+    for pattern in _PREFIXED:
+        for match in pattern.finditer(data):
+            body, end = match[1], match.end(1)
+            prefix = max((prefix for prefix in _PREFIXES if data.endswith(prefix, 0, match.start(1))), key=len)
+            start, is_github = match.start(1) - len(prefix), prefix.startswith((b"gh", b"github"))
+            starts_word = is_github or not data[start - 1 : start].isalnum()
+            if (
+                starts_word
+                and is_random(body, 16)
+                and (noise(body) > 1 or len(body) >= 20)
+                and re.search(rb"[A-Za-z0-9]{12}", body)
+            ):
+                yield start, end, "github-token" if is_github else "api-key"
+    yield from ((*key.span(), "aws-key-id") for key in _AWS_KEY_ID.finditer(data) if not is_stand_in(key[0]))
+    yield from ((*token.span(), "jwt") for token in _JWT.finditer(data))
+    for block in _ENCODED_BLOCK.finditer(data):
+        if b"PRIVATE" in b64decode(block[0][:48]):
+            yield *block.span(), "private-key"
 
 
 def _urls(data: bytes, lower: bytes) -> Iterator[Hit]:

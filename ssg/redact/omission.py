@@ -28,7 +28,11 @@ _V = TypeVar("_V", bound=Value)
 # A gap's id records which turns it stands for, so that turns keep their numbers in a stored copy.
 _GAP = r"omitted-([0-9]{1,9})-([0-9]{1,9})"
 _CONTENT_KEY = r"(?i)content|text|body|patch|diff|edits|source|replacement|(?:old|new)_?str|^(?:data|code|input)$"
-_PRINTS_FILES = r"\b(?:cat|bat|head|tail|sed|awk|nl|less|[ef]?grep|rg|jq|diff|Get-Content|git (?:show|blame|log -p))\s"
+_PRINTS_FILES = (
+    r"\b(?:z?cat|tac|bat|head|tail|sed|awk|cut|sort|nl|less|more|tee|[efz]?grep|rg|ag|[jy]q|xxd|hexdump|od|strings"
+    r"|base64|diff|Get-Content|Select-String|git (?:-C \S+ |--no-pager ){0,3}(?:show|blame|log -p))(?![\w./=-])"
+)
+_DIFF = r"(?m)^(?:\x1b\[[0-9;]*m)?@@ -[0-9]"
 _HEREDOC = r"""<<-?[ \t]?['"\\]?[A-Za-z_]|\*\*\* Begin Patch"""
 _INLINE_IMAGE = r"data:image/[\w.+-]{1,20};base64,[\w+/=]+|(?<![\w+/])(?:iVBORw0KGgo|/9j/|R0lGOD|UklGR)[\w+/=]{40,}"
 
@@ -114,7 +118,7 @@ def _without(value: _V, kinds: frozenset[str]) -> _V:
             fields["text"] = ""
     elif isinstance(value, Notice):
         is_output = value.kind in ("shell", "command", "task") and kinds & {"tool-output", "tools"}
-        if is_output or (value.kind == "shell" and "file-contents" in kinds and re.search(_PRINTS_FILES, value.title)):
+        if is_output or (value.kind == "shell" and "file-contents" in kinds and _shows_files(value.title, value.text)):
             fields["text"] = ""
     elif isinstance(value, Reasoning) and "times" in kinds:
         fields["seconds"] = None
@@ -150,11 +154,15 @@ def _call_changes(call: ToolCall, kinds: frozenset[str]) -> dict[str, Any]:
             changes |= {"output": "", "args": {}, "target": call.target.partition("\n")[0]}
         elif call.kind == "read":
             changes |= {"files": ()} if call.status == "error" else {"files": (), "output": ""}
-        elif call.kind == "search" or (call.kind == "run" and re.search(_PRINTS_FILES, call.target)):
+        elif call.kind == "search" or (call.kind == "run" and _shows_files(call.target, call.output)):
             changes["output"] = ""
         if call.kind == "run" and (heredoc := re.search(_HEREDOC, call.target)):
             changes["target"] = call.target[: heredoc.end()] + re.split(r"\n|\\n", call.target[heredoc.end() :])[0]
     return changes
+
+
+def _shows_files(command: str, output: str) -> bool:
+    return bool(re.search(_PRINTS_FILES, command) or re.search(_DIFF, output))
 
 
 def _without_report(subagent: Transcript) -> Transcript:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ssg.redact.readings import Hit
+from ssg.redact.readings import Hit, Span
 
 _DOMAIN = re.compile(
     rb"@(?<=[\w+\x80-\xbf-]@)((?:[a-z0-9][a-z0-9-]{0,62}+\.(?=[a-z0-9])){1,8}+[a-z]{2,24}+)(?![\w(]|-\w)"
@@ -29,7 +29,7 @@ _ANYWHERE = re.compile(
 
 _NAME = rb"(?:\w|[\xc3-\xe1\xe4-\xed][\x80-\xbf]{1,2})(?:[\w-]|[.@](?=\w)|[\xc3-\xe1\xe4-\xed][\x80-\xbf]{1,2}){0,63}+"
 _HOMES = (
-    re.compile(rb"/home/(%b)" % _NAME),
+    re.compile(rb"home(?:(?<=/home)/|(?<=\\home)\\{1,8})(%b)" % _NAME),
     re.compile(rb"users(?<=[/\\]users)(?:/|\\{1,8})(%b(?:(?: %b){1,2}(?=\\))?)" % (_NAME, _NAME)),
 )
 # What may stand before `/home`: anything but more of a path or URL, unless that is a known root.
@@ -40,6 +40,9 @@ _ROOT = re.compile(
 _DASHED = re.compile(rb"-(?:home|users)-(?:(?<![\w.]-home-)(?<![\w.]-users-)|(?<=-mnt-\w-users-))")
 _SHARED = frozenset({b"shared", b"public", b"default", b"linuxbrew", b"all users", b"username", b"yourname", b"you"})
 _FILE_NAME = re.compile(rb".*\.(?:[jt]sx?|html?|py|rb|go|json|md|css|vue|php|png|svg)")
+# Where else a shell prints the name: in `env` and `id`, in its prompt, and as the owner in `ls -l`.
+_VARIABLE = re.compile(rb"""=(?:(?:(?<=USER=)|(?<=USERNAME=)|(?<=LOGNAME=))"?|[0-9]{1,10}+\(|/var/mail/)(%b)""" % _NAME)
+_PROMPT = re.compile(rb"@[\w.-]{1,64}+(?::[~/]| \S{1,64}+ [%$] )")
 _OWNER = re.compile(rb"r(?<=[-dl]r)[-w][-xs][-r][-w][-xs][-r][-w][-xt][@+.]? {1,9}[0-9]{1,9} {1,9}(\S++) {1,20}(\S++)")
 
 
@@ -65,7 +68,7 @@ def emails(data: bytes, lower: bytes) -> Iterator[Hit]:
 
 
 def home_names(data: bytes, lower: bytes, names: set[bytes]) -> Iterator[Hit]:
-    """The user's name in each home path, and as the owner in a listing of files. `names` gathers them."""
+    """The user's name in each home path, and where a shell prints it. `names` gathers them."""
     unsure: list[re.Match[bytes]] = []
     for pattern in _HOMES:
         for match in pattern.finditer(lower):
@@ -93,19 +96,24 @@ def home_names(data: bytes, lower: bytes, names: set[bytes]) -> Iterator[Hit]:
             end = start + (known[-1] if known else ends[0])
             if data[start:end] != b"USER" and lower[start:end] not in _SHARED:
                 yield start, end, "home"
-    for match in _OWNER.finditer(lower) if names else ():
-        yield from (
-            (*match.span(group), "home")
-            for group in (1, 2)
-            if match[group] in names and data[slice(*match.span(group))] != b"USER"
-        )
+    for start, end in _shell_names(data, lower) if names else ():
+        if lower[start:end] in names and data[start:end] != b"USER":
+            yield start, end, "home"
+
+
+def _shell_names(data: bytes, lower: bytes) -> Iterator[Span]:
+    yield from (match.span(group) for match in _OWNER.finditer(lower) for group in (1, 2))
+    yield from (match.span(1) for match in _VARIABLE.finditer(data))
+    for host in _PROMPT.finditer(data):
+        if backwards := _MAILBOX.match(lower[max(0, host.start() - 64) : host.start()][::-1]):
+            yield host.start() - backwards.end(), host.start()
 
 
 def _is_home(data: bytes, lower: bytes, match: re.Match[bytes]) -> bool:
-    start = match.start() - match[0].startswith(b"users")
+    start = match.start() - 1
     before = lower[max(0, start - 40) : start]
     if match[1] in _SHARED or _FILE_NAME.fullmatch(match[1]):
         return False
     if re.search(rb"(?:\b|\\[nt])[a-z]:\\*$", before):
         return True
-    return data.startswith((b"/home", b"/Users", b"\\Users"), start) and bool(_ROOT.search(before))
+    return data.startswith((b"/home", b"\\home", b"/Users", b"\\Users"), start) and bool(_ROOT.search(before))

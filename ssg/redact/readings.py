@@ -8,7 +8,7 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import accumulate, pairwise
 from operator import itemgetter
 
@@ -20,7 +20,7 @@ Hit = tuple[int, int, str]
 # Bytes of a reading, and the span that they were made from.
 _Piece = tuple[bytes, int, int]
 
-# Each pattern starts with one set of bytes, which `re` can skip to quickly.
+# Each pattern starts with one set of bytes, by which `Readings._lines` skips to it.
 _HIDDEN = re.compile(
     rb"""[\x00-\x08\x0b-\x1f\x7f\xc2\xe2\xed\xef-\xf4] (?:
         (?<=\x1b) (?: \[[0-?]*+[ -/]*+[@-~] | [\]PX^_k](?:[^\x07\x1b\n\xc2]|\xc2(?!\x9c))*+(?:\x07|\x1b\\|\xc2\x9c)
@@ -39,7 +39,7 @@ _ESCAPED = re.compile(
     rb"""[\\%&*`~] (?:
         (?<=\\) (?: (?:u001[bB]|x1[bB]|033|e)\[[0-9;]*+m | u[dD][89abAB]\w\w\\u[dD]\w{3} | u[0-9a-fA-F]{4}
                   | [nrt!-/:-@\[-`{-~] )
-      | (?<=%) [0-9a-fA-F]{2}
+      | (?<=%) (?: [0-7] | [c-fC-F](?=.%) | (?<=%..%)[89abAB] ) [0-9a-fA-F]      # UTF-8, so not `%DB_NAME%`
       | (?<=&) (?: \#[0-9]{1,7} | \#[xX][0-9a-fA-F]{1,6} | [A-Za-z]{2,20} );
       | (?<=[\w-][*`~]) [*`~]{0,2} (?=[\w-])
     )""",
@@ -122,10 +122,14 @@ class Readings:
             self._append([b"".join(map(itemgetter(0), maker())) for maker in added])
 
     def _lines(self, pattern: re.Pattern[bytes], at: int = 0) -> Iterator[Span]:
-        data = self.data
-        while match := pattern.search(data, at):
-            at = data.index(b"\n", match.start())
-            yield data.rfind(b"\n", 0, match.start()) + 1, at
+        """The lines in which `pattern` matches. `bytes.find` gets to its first byte much sooner than `re` does."""
+        data, offset = self.data, at
+        marks = data[offset:].translate(_first_bytes(pattern))
+        while (mark := marks.find(1, at - offset)) >= 0:
+            start = offset + mark
+            at = data.index(b"\n", start)
+            if pattern.search(data, start, at + 1):
+                yield data.rfind(b"\n", 0, start) + 1, at
 
     def _piece(self, start: int, end: int) -> _Piece:
         return self.data[start:end], start, end
@@ -179,6 +183,13 @@ class Readings:
             elif text and not number % 2:
                 kept.append((start, end))
         return [(data[low:high] or b"\n", low, high) for low, high in kept]
+
+
+@cache
+def _first_bytes(pattern: re.Pattern[bytes]) -> bytes:
+    """A table that turns each byte of the pattern's opening set into 1, and all others into 0."""
+    opening = re.compile(pattern.pattern.split()[0])
+    return bytes(bool(opening.match(bytes([byte]))) for byte in range(256))
 
 
 @lru_cache(maxsize=1024)

@@ -3,6 +3,10 @@
 Even from its cache Kingfisher is slow to start, and four fifths of that time goes to compiling each rule's filters of
 false alarms. So text first goes through a sieve, which is every pattern without its filters, and only the rules
 that match there are loaded whole. Filters only ever drop matches, so the result is that of the full catalog.
+
+All calls are to Kingfisher's documented API, but nothing promises that what `Rules.detail` returns can be loaded as a
+rule file. So a made-up key must be found before either way is trusted. Rules are loaded without the parts that say
+how to validate or revoke a key, and the classes that would do so are never used.
 """
 
 from __future__ import annotations
@@ -20,6 +24,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from ssg.cache import cache_folder
+from ssg.errors import SourceError
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Finding, Scanner
@@ -30,7 +35,12 @@ _VELES = "veles"
 # Past this many rules loaded one by one, the whole catalog is the cheaper way.
 _MOST_SINGLE_RULES = 16
 # Our own rules for these keep line numbers and host names, and know placeholders.
-_REPLACED = ("betterleaks.private-key", "betterleaks.generic-credential-uri", "betterleaks.mongodb-connection-string")
+_REPLACED = tuple(
+    f"betterleaks.{name}"
+    for name in ("private-key", "generic-credential-uri", "mongodb-connection-string", "curl-auth-user")
+)
+_PROBE_RULE = "betterleaks.gitlab-pat"
+_PROBE = b"-".join((b"glpat", b"q7Wz2Lk9Xv4Tb8Rm3Hc6"))
 # Most rules want a quote or a space after the key, so they miss one in brackets or at the end of a sentence.
 _PUNCTUATION = bytes.maketrans(b"\0,()[]{}<>&|*!?#\\\xe2\xe3\xef", b" " * 20)
 
@@ -45,12 +55,17 @@ if hasattr(os, "register_at_fork"):  # A child must not inherit a load that is h
 def warm_up() -> None:
     """Load the sieve in a thread. Kingfisher releases the GIL while it loads."""
     if _SIEVE not in _scanners:
-        threading.Thread(target=_scanner, args=(_SIEVE,), name="ssg-scanner").start()
+        threading.Thread(target=_load_sieve, name="ssg-scanner").start()
+
+
+def _load_sieve() -> None:
+    with suppress(SourceError):  # The first scan tries again, and reports it.
+        _scanner(_SIEVE)
 
 
 def scan(data: bytes) -> Iterator[tuple[int, int, str]]:
     """The start, end and kind of each secret in `data`."""
-    spaced = data.translate(_PUNCTUATION).replace(b". ", b"  ").replace(b".\n", b" \n").replace(b": ", b"  ")
+    spaced = re.sub(rb":(?= )", b" ", re.sub(rb"\.(?=[ \n])", b" ", data.translate(_PUNCTUATION)))
     for text in (data.replace(b"\0", b" "), spaced):  # With NULs in it, text could be taken for UTF-16.
         for finding in _findings(text):
             # A rule's hidden companions are mostly account names, but some are the secret half of a pair.
@@ -84,27 +99,50 @@ def _scanner(name: str) -> Scanner:
     """The scanner for the sieve, for one rule or for the whole catalog, which also stands in if the others fail."""
     with _lock:
         if name not in _scanners:
-            from kingfisher_sdk import Rules, Scanner
-
-            folder = cache_folder("rules")
-            if name == _WHOLE:
-                _scanners[name] = Scanner(Rules(cache_dir=folder))
-                return _scanners[name]
-            try:
-                _catalog.update(_catalog or _load_catalog(folder))
-                with tempfile.TemporaryDirectory() as scratch:
-                    (file := Path(scratch, "rules.yml")).write_bytes(_catalog[name])
-                    _scanners[name] = Scanner(Rules([file], builtins=False, cache_dir=folder))
-            except (OSError, ValueError, RuntimeError, KeyError):
-                _scanners[name] = _scanner(_WHOLE)
+            _scanners[name] = _load_whole() if name == _WHOLE else _load_part(name) or _scanner(_WHOLE)
         return _scanners[name]
+
+
+def _load_whole() -> Scanner:
+    from kingfisher_sdk import Rules, Scanner, __version__
+
+    scanner = Scanner(Rules(cache_dir=cache_folder("rules")))
+    if not _finds_probe(scanner):
+        raise SourceError(
+            f"kingfisher-secret-scanner {__version__} does not find a known key, so secrets cannot be removed. "
+            "Install ssg again, in a new environment."
+        )
+    return scanner
+
+
+def _load_part(name: str) -> Scanner | None:
+    with suppress(OSError, ValueError, RuntimeError, KeyError):
+        _catalog.update(_catalog or _load_catalog(cache_folder("rules")))
+        scanner = _from_rules(_catalog[name])
+        if name != _SIEVE or _finds_probe(scanner):
+            return scanner
+    return None
+
+
+def _from_rules(content: bytes) -> Scanner:
+    from kingfisher_sdk import Rules, Scanner
+
+    with tempfile.TemporaryDirectory() as scratch:
+        (file := Path(scratch, "rules.yml")).write_bytes(content)
+        return Scanner(Rules([file], builtins=False, cache_dir=cache_folder("rules")))
+
+
+def _finds_probe(scanner: Scanner) -> bool:
+    """Whether a key is found, at the right offset in bytes."""
+    places = (finding.location for finding in scanner.scan("é ".encode() + _PROBE + b" "))
+    return any((place["start_offset"], place["end_offset"]) == (3, 3 + len(_PROBE)) for place in places)
 
 
 def _load_catalog(folder: Path) -> dict[str, bytes]:
     """The rule files: the sieve, and each rule with its companions. Only one process at a time makes them."""
     from kingfisher_sdk import __version__
 
-    file = folder / f"catalog-3-{__version__}"
+    file = folder / f"catalog-4-{__version__}"
     if catalog := _read_catalog(file):
         return catalog
     from filelock import FileLock
@@ -149,4 +187,7 @@ def _make_catalog() -> dict[str, bytes]:
     ]
     files = {name: list(family(name).values()) for name in rules} | {_SIEVE: sieve}
     files[_VELES] = [rule for name, rule in rules.items() if name.startswith(_VELES)]
-    return {name: msgspec.json.encode({"rules": content}, order="sorted") for name, content in files.items()}
+    catalog = {name: msgspec.json.encode({"rules": content}, order="sorted") for name, content in files.items()}
+    if not _finds_probe(_from_rules(catalog[_PROBE_RULE])):
+        raise ValueError("a rule does not work on its own")
+    return catalog

@@ -13,12 +13,14 @@ from ssg.redact.assignments import assignments
 from ssg.redact.copies import Copies, occurrences
 from ssg.redact.credentials import credentials
 from ssg.redact.custom import custom_matches
+from ssg.redact.logins import logins
 from ssg.redact.personal import emails, home_names
 from ssg.redact.readings import Hit, Readings, Span, encode
-from ssg.redact.values import is_path, is_random, is_stand_in
+from ssg.redact.values import is_path, is_random, is_stand_in, is_stock_word
 from ssg.settings import RedactSettings
 
 _PLACEHOLDER = re.compile(rb"\[redacted:[a-z0-9.-]{1,60}\]")
+_SECRET_RULES = (credentials, assignments, logins)
 _BATCH_SIZE = 4_000_000
 
 
@@ -51,8 +53,10 @@ def edits_for(
     for batch in map(opened, range(len(batches))):
         hits = _sound(batch.readings, batch.unless_allowed(_hits(batch.readings, settings, names)))
         for start, end, kind in hits:
-            if kind not in ("email", "home", "custom"):  # Those rules need no context, so they find every copy.
-                values.setdefault(batch.readings.data[start:end], kind)
+            value = batch.readings.data[start:end]
+            # Those three rules find every copy. Gaps wherever `postgres` stood would give that password away.
+            if kind not in ("email", "home", "custom") and not is_stock_word(value):
+                values.setdefault(value, kind)
         batch.trace(hits, found)
     if values:
         copies = Copies(values)
@@ -107,7 +111,7 @@ def _hits(readings: Readings, settings: RedactSettings, names: set[bytes]) -> It
     """Where two hits start together and are as long, the earlier one names the kind."""
     data, lower = readings.data, readings.data.lower()
     # Our own rules go first, which gives a scanner that is still loading more time.
-    own = [] if "secret" in settings.off else [*credentials(data, lower), *assignments(data, lower)]
+    own = [] if "secret" in settings.off else [hit for rule in _SECRET_RULES for hit in rule(data, lower)]
     if "email" not in settings.off:
         own += emails(data, lower)
     if "home" not in settings.off:
