@@ -58,6 +58,9 @@ class Crew:
         batches = _batches(jobs, len(self._workers) + 1)
         results: SimpleQueue[tuple[Job, Record] | BaseException] = SimpleQueue()
         mine = _take(batches)
+        # A worker stands idle until its feeder gets a turn in this process, which by default takes 5 ms, twice a batch.
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(0.0003)
         for worker in self._workers:
             threading.Thread(target=worker.feed, args=(batches, stage, results), daemon=True).start()
         try:
@@ -70,6 +73,7 @@ class Crew:
                 else:
                     done(*result)
         finally:
+            sys.setswitchinterval(usual)
             batches.clear()
             self.__exit__()
             self._workers = []
