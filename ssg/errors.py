@@ -60,5 +60,6 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     names = {name.lower(): name for name in sorted(choices)}
-    close = get_close_matches(word.lower(), names, n=1)
-    return f"Did you mean '{names[close[0]]}'?" if close else f"Choose from: {', '.join(names.values()) or '(none)'}."
+    longer = [name for name in names if len(word) > 2 and name.startswith(word.lower())][:3]
+    close = " or ".join(f"'{names[name]}'" for name in longer or get_close_matches(word.lower(), names, n=1))
+    return f"Did you mean {close}?" if close else f"Choose from: {', '.join(names.values()) or '(none)'}."

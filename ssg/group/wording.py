@@ -8,7 +8,7 @@ from ssg.group.view import Call
 
 _LINE = re.compile(r"[^\n]+")
 _LINK = re.compile(r"!?\[(?!redacted:)([^\[\]]*)\]\([^()\s]*\)")
-_MARKS = re.compile(r"^(?:#{1,6}(?:\s+|$)|>\s*|(?:```|~~~).*)|\*\*|`")
+_MARKS = re.compile(r"^(?:#{1,6}(?:\s+|$)|>\s*|(?:```|~~~).*)|\*\*|`|\[Image #\d+\]|\\$")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
