@@ -18,6 +18,7 @@ _MARKER = re.compile(
     r"|:?contentReference\[oaicite:\d{1,9}\]\{index=\d{1,9}\}"
     r"|\{\{file:file[-_]\w{1,64}\}\}"
 )
+_MARKER_SIGNS = ("\ue200", "【", "[oaicite:", "{{file:")  # Each marker has one, and most text has none.
 _STRAY = re.compile(r"[\ue200-\ue206]|【\d{1,9}†")
 _PAGE_LINK = re.compile(r"【\d{1,9}†([^【】†]*)(?:†[^【】]*)?】")
 _SANDBOX_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\(<?sandbox:((?:[^()<>\n]|\([^()\n]*\)){1,500})>?\)")
@@ -33,7 +34,7 @@ def plain_text(text: str) -> str:
 
 def resolve(text: str, metadata: dict[str, Any]) -> tuple[str, list[Source]]:
     """The text with no marker left, and the pages that it cites."""
-    markers = list(_MARKER.finditer(text))
+    markers = list(_MARKER.finditer(text)) if any(sign in text for sign in _MARKER_SIGNS) else []
     references = _references(markers, metadata)
     pieces: list[str] = []
     links: dict[str, str] = {}
@@ -65,7 +66,7 @@ def unfence_drafts(text: str) -> str:
         title = _WRITING_TITLE.search(found[1])
         return (f"**{title[1]}**\n\n" if title else "") + found[2]
 
-    return _WRITING.sub(draft, text)
+    return _WRITING.sub(draft, text) if ":::writing" in text else text
 
 
 def unlink_files(text: str) -> tuple[str, list[File]]:

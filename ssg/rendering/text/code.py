@@ -77,24 +77,20 @@ _remember_long = lru_cache(maxsize=16)(_colour)
 
 def _marked(code: str, spans: list[tuple[int, int, str]], by_line: bool) -> str:
     """The code with marks round its spans. Those of one class with only spacing between them become one."""
-    joined: list[tuple[int, int, str]] = []
-    first, last, current = 0, 0, ""
-    for start, end, name in spans:
-        if name != current or (start > last and not code[last:start].isspace()):
-            joined.append((first, last, current))
-            first, current = max(start, last), name
-        last = max(end, last)
-    joined.append((first, last, current))
-
     pieces: list[str] = []
-    position = 0
-    for start, end, name in joined:
-        if not (text := code[start:end].rstrip("\n")) or text.isspace():
-            continue
-        mark, before, position = _OPEN[name], code[position:start], start + len(text)
-        if by_line and "\n" in text:
-            pieces += before, "\n".join(f"{mark}{line}{_CLOSE}" if line.strip() else line for line in text.split("\n"))
-        else:
-            pieces += before, mark, text, _CLOSE
+    position = first = last = 0
+    current = ""
+    for start, end, name in (*spans, (len(code), len(code), "")):
+        if name != current or (start > last and not code[last:start].isspace()):
+            if (text := code[first:last].rstrip("\n")) and not text.isspace():
+                mark, before, position = _OPEN[current], code[position:first], first + len(text)
+                if by_line and "\n" in text:
+                    lines = (f"{mark}{line}{_CLOSE}" if line.strip() else line for line in text.split("\n"))
+                    pieces += before, "\n".join(lines)
+                else:
+                    pieces += before, mark, text, _CLOSE
+            first, current = start if start > last else last, name
+        if end > last:
+            last = end
     pieces.append(code[position:])
     return "".join(pieces)

@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from pygments.lexer import inherit
 from pygments.token import String, Text
 
 from ssg.rendering.text.budget import Watch
@@ -19,6 +20,8 @@ SECONDS_PER_CHARACTER = 5e-6
 
 # These call their keys tags.
 _KEYED = {"json", "yaml"}
+# Markdown's rules see markup only in the first two characters of a word, and try it eight ways at every word and space.
+_PLAIN_WORDS = r"(?:[A-Za-z]{2}[^\\\s]*+| (?=[A-Za-z]))++"
 
 
 def coloured_spans(code: str, language: str) -> list[Span]:
@@ -40,6 +43,7 @@ def _lexer(language: str) -> Any:
     module, name = lexer_location(language)
     lexer_class = getattr(import_module(module), name)
     if language == "markdown":
+        lexer_class = type(name, (lexer_class,), {"tokens": {"inline": [(_PLAIN_WORDS, Text), inherit]}})
         return Driver(lexer_class, {"_handle_codeblock": _fenced_code})
     return driver_for(lexer_class) or lexer_class()
 
