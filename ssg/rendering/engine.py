@@ -13,6 +13,7 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context, Macro, missing
 from markupsafe import Markup, escape
 
+from ssg.errors import suggest
 from ssg.rendering.text import plain
 from ssg.rendering.text.characters import escape_text
 
@@ -100,7 +101,7 @@ class Environment(jinja2.Environment):
         super().__init__(
             loader=loader,
             autoescape=True,
-            undefined=jinja2.StrictUndefined,
+            undefined=_Undefined,
             finalize=_printed,
             trim_blocks=True,
             lstrip_blocks=True,
@@ -113,3 +114,17 @@ class Environment(jinja2.Environment):
         if name not in self._loaded:
             self._loaded[name] = super().get_template(name, parent, globals)
         return self._loaded[name]
+
+
+class _Undefined(jinja2.StrictUndefined):
+    """Tells a misspelt field by the likely right one, rather than by the name of a class inside ssg."""
+
+    __slots__ = ()
+
+    @property
+    def _undefined_message(self) -> str:
+        owner, name = self._undefined_obj, self._undefined_name
+        fields = owner if isinstance(owner, dict) else getattr(owner, "__match_args__", None)
+        if not (fields := getattr(owner, "__struct_fields__", fields)) or self._undefined_hint:
+            return super()._undefined_message
+        return f"there is no field '{name}'. {suggest(str(name), map(str, fields))}"

@@ -28,6 +28,11 @@ def test_the_index_lists_newest_first_with_what_one_needs_to_choose(tmp_path):
     )
 
 
+def test_a_prompt_that_is_the_title_is_not_said_twice(tmp_path):
+    site = built(tmp_path, {"a.json": transcript(user("A long prompt. " * 20))})
+    assert not site["index.html"].select(".first-prompt")
+
+
 def test_folders_and_tags_have_their_own_lists_and_long_lists_have_pages(tmp_path):
     files = {f"x/y/{day}.json": log(day) for day in range(1, 6)} | {"top.json": log(9)}
     files |= {"x/y/1.toml": 'tags = ["C++", "Web"]', "x/y/2.toml": 'tags = ["c#", "web"]'}

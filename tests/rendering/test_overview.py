@@ -64,6 +64,10 @@ def test_failed_calls_are_listed_with_links_that_open_them():
     assert page.find(id=row.a["href"][1:]).parent["data-status"] == "error"
 
 
+def test_a_title_loses_the_marks_of_the_input_box():
+    assert render(user("[Image #1] Look\\\n\\\nat this")).title == "Look at this"
+
+
 def test_a_mistyped_command_is_no_title():
     assert render(user("/mode"), user("/model is broken")).title == "/model is broken"
 

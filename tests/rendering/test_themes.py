@@ -66,6 +66,8 @@ def test_the_policy_widens_only_as_the_theme_says(tmp_path):
         ({"a/theme.toml": 'extends = ""'}, "transcript.html: ", "no template 'transcript.html'"),
         ({"a/readme": ""}, "a: ", "has no theme.toml"),
         ({"a/templates/answer.html": "\n{{ nod }}"}, "answer.html:2: ", "'nod' is undefined"),
+        ({"a/templates/answer.html": "{{ node.txt }}"}, "answer.html:1: ", "no field 'txt'. Did you mean 'text'?"),
+        ({"a/templates/answer.html": "{{ options.foter }}"}, "answer.html:1: ", "Did you mean 'footer'?"),
         ({"a/templates/answer.html": "\n\n{% if %}"}, "answer.html:3: ", "Expected an expression"),
         ({"a/templates/answer.html": "{{ node.text|shout }}"}, "answer.html:1: ", "No filter named 'shout'"),
         ({"a/templates/answer.html": "{{ 1 / 0 }}"}, "answer.html:1: ", "ZeroDivisionError"),
