@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from ssg.cli import console
-from ssg.errors import SettingsError, SsgError, UsageError, suggest
+from ssg.errors import Problem, SettingsError, SsgError, UsageError, suggest
 
 COMMANDS = ("build", "page", "serve", "add", "init", "check", "outline", "theme")
 
@@ -41,6 +41,12 @@ class Commands(click.Group):
         except SsgError as error:
             console.report(error.problem)
             sys.exit(2 if isinstance(error, UsageError | SettingsError) else 1)
+        except BrokenPipeError:
+            raise  # Click ends quietly.
+        except OSError as error:
+            advice = f"{error.strerror or error}. Put that right, and run the command again."
+            console.report(Problem(advice, str(error.filename or ""), severity="error"))
+            sys.exit(1)
         except (KeyboardInterrupt, click.Abort):
             console.say("\nStopped. Run the command again to finish.")
             sys.exit(130)

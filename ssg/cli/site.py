@@ -42,15 +42,16 @@ def settings_from(config: Path | None, content: Path | None = None, **flags: Any
 
 def is_site(folder: Path | None, file: Path | None) -> bool:
     """Whether `folder` is the one that has the settings file."""
-    return bool(folder and file and folder.resolve() == file.parent.resolve())
+    return bool(folder and file and folder.is_dir() and folder.samefile(file.parent))
 
 
 def _places(named: Path | None) -> Iterator[Path]:
     """Here; then from `named` up, until that path joins the one from here; then from here up."""
     here = Path.cwd()
     yield Path()
-    if named:
-        for folder in takewhile(lambda folder: not here.is_relative_to(folder), _upwards(named.resolve())):
+    # As typed, and then where it leads: either a log or a content folder may be a link.
+    for start in (os.path.abspath(named), os.path.realpath(named)) if named else ():  # noqa: PTH100 (keeps links)
+        for folder in takewhile(lambda folder: not here.is_relative_to(folder), _upwards(Path(start))):
             yield folder.relative_to(here) if folder.is_relative_to(here) else folder
     for steps, _ in enumerate(_upwards(here.parent), 1):
         yield Path(*[os.pardir] * steps)

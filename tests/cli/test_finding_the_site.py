@@ -35,6 +35,14 @@ def test_a_log_deep_in_a_site_takes_its_settings(cli, site):
     assert "About [redacted:custom]" in cli("page", site / "content/team/a.jsonl", "-o", "-").stdout
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+def test_a_link_into_a_site_or_out_of_it_takes_its_settings(cli, site, tmp_path):
+    Path("logs").symlink_to(site / "content")
+    assert "Falcon" not in cli("page", "logs/team/a.jsonl", "-o", "-").stdout
+    (site / "content/b.jsonl").symlink_to(session(tmp_path / "b.jsonl", "Falcon"))
+    assert "Using" in cli("page", site / "content/b.jsonl").stderr
+
+
 def test_the_site_around_the_user_wins_over_settings_above_both(cli, site, tmp_path, monkeypatch):
     (tmp_path / "ssg.toml").write_text("", encoding="utf-8")
     log = session(tmp_path / "downloads/b.jsonl", "Falcon")

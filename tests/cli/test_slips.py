@@ -50,6 +50,12 @@ def test_a_slip_is_told_in_the_words_that_were_typed(cli, log, words, advice):
     assert advice in result.stderr
 
 
+@pytest.mark.parametrize("command", ["build", "page", "add", "check", "outline", "init", "theme new"])
+def test_a_path_that_the_system_refuses_is_no_traceback(cli, command):
+    result = cli(*command.split(), "x" * 5000)
+    assert (result.exit_code > 0, "error: " in result.stderr) == (True, True)
+
+
 def test_omit_takes_a_list(cli, log):
     assert "Pondering" in cli("page", log, "-o", "-").stdout
     assert "Pondering" not in cli("page", log, "--omit", "times, Thinking", "-o", "-").stdout
