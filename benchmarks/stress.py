@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,10 @@ def text(words: str) -> dict[str, Any]:
 
 def call(kind: str, target: str, **fields: Any) -> dict[str, Any]:
     return {"type": "tool-call", "tool_name": kind, "kind": kind, "status": "completed", "target": target, **fields}
+
+
+def edit(path: str, diff: str) -> dict[str, Any]:
+    return call("edit", path, changes=[{"path": path, "hunks": [{"text": diff}]}])
 
 
 def start(content: Path, output: Path, **options: Any) -> subprocess.Popen[str]:
@@ -157,23 +162,43 @@ class Trials:
         return "four builds at once, five times: always one whole site"
 
     def inputs(self) -> str:
-        hunk = {"text": "\n".join(f"-old = {n}\n+new = {n}" for n in range(100_000))}
-        cases = {
-            "5 MB minified line": call("read", "app.min.js", output="var a=function(b){return b+1};" * 170_000),
-            "nested quotes": text("> " * 10_000 + "deep"),
-            "nested brackets": text("[" * 50_000 + "(" * 50_000),
-            "huge diff": call("edit", "a.py", changes=[{"path": "a.py", "hunks": [hunk]}]),
-            "unclosed strings": call("read", "a.rb", output='"#{' * 20_000 + "\\" * 20_000),
-            "near secrets": text(" ".join(word * 50_000 for word in ("a.", "a@", "password=", "://a:", "/home/"))),
-        }
+        """The seconds that a build takes for each of the inputs most likely to stall one."""
         times = []
-        for number, (name, part) in enumerate(cases.items()):
-            file = self.root / f"input-{number}.json"
-            file.write_text(log(part), encoding="utf-8")
+        for name, content in hard_inputs():
+            file = self.root / "input.json"
+            file.write_text(content, encoding="utf-8")
             began = time.monotonic()
             finish(start(file, self.root / "inputs"))
-            times.append(f"{name} {time.monotonic() - began:.1f} s")
-        return ", ".join(times)
+            times.append(f"\n  {time.monotonic() - began:5.1f} s  {name}")
+        return "".join(times)
+
+
+def hard_inputs() -> Iterator[tuple[str, str]]:
+    line = "".join(f'var a{n}=function(b){{return b["key"]+"\\n"+{n}%10}};' for n in range(95_000))
+    yield "5 MB minified line in a read", log(call("read", "app.min.js", output=line))
+    yield "5 MB minified line in a prompt", log(text("Seen."), prompt=line)
+    yield "5 MB minified line in an answer", log(text(line))
+    yield "5 MB minified line in a diff", log(edit("app.min.js", f"-{line}\n+{line};"))
+    yield "5 MB minified line as a command", log(call("run", line, output="Done."))
+    yield "10,000 nested quotes", log(text("> " * 10_000 + "deep"))
+    yield "3,000 nested lists", log(text("- " * 3_000 + "deep"))
+    yield "100,000 nested brackets", log(text("[" * 50_000 + "(" * 50_000))
+    yield "diff of 200,000 lines", log(edit("a.py", "\n".join(f"-old = {n}\n+new = {n}" for n in range(100_000))))
+    old, new = ("\n".join(f"value = {n * step % 997}" for n in range(100_000)) for step in (3, 7))
+    args = {"file_path": "a.py", "old_string": old, "new_string": new}
+    yield "edit of 100,000 lines, with no diff given", log({"type": "tool-call", "tool_name": "Edit", "args": args})
+    yield "unclosed Ruby strings", log(call("read", "a.rb", output='"#{' * 20_000 + "\\" * 20_000))
+    traps = {"a.c": "int a(" * 300, "a.js": "/[" * 900, "a.html": "<a b='" * 300, "a.md": "[a](" * 450}
+    yield (
+        "lines on which lexers backtrack",
+        log(*(call("read", name, output=f"{trap}\n" * 100) for name, trap in traps.items())),
+    )
+    near = ("a.", "a@", "password=", "://a:", "/home/", "token: ", "cookie:a=", "-----BEGIN PRIVATE KEY-----", "%41\\")
+    yield "near secrets, 50,000 of each", log(text(" ".join(word * 50_000 for word in near)))
+    yield "5,000 calls in one turn", log(*(call("run", f"make part-{n}", output=f"Made {n}.") for n in range(5_000)))
+    turns = [(("user", f"Question {n}?"), ("assistant", f"Answer **{n}**.")) for n in range(5_000)]
+    messages = [{"role": role, "content": words} for turn in turns for role, words in turn]
+    yield "5,000 turns", json.dumps({"ssg": 1, "messages": messages})
 
 
 def main() -> None:
