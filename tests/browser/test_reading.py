@@ -47,7 +47,10 @@ def test_a_call_is_three_clicks_away(site, visit):
 
 def test_the_keyboard_opens_folds_and_shows_where_it_is(site, visit):
     page = visit(site / "a.html")
-    page.locator(".reasoning-summary").first.focus()
+    page.locator(".files-changed > summary").focus()
+    for key in ("Tab", "Enter", "Tab", "Tab", "Tab"):  # Past the outline, and the first two turns' own links.
+        page.keyboard.press(key)
+    expect(page.locator(".reasoning-summary").first).to_be_focused()
     page.keyboard.press("Enter")
     thought = page.locator(".thinking").first
     expect(thought).to_be_visible()

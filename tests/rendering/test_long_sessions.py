@@ -47,7 +47,7 @@ def test_with_very_many_prompts_other_pages_have_one_line_each(tmp_path):
     site = built(tmp_path, {"a.json": transcript(*(user(f"Prompt {n}") for n in range(400)))}, page_kb=300)
     lines = [words(link) for link in site["a~2.html"].select(".outline a")]
     assert len(lines) < 110
-    assert lines[0].startswith("1 Prompt 0 and ")
+    assert lines[0].startswith("1 Prompt 0 +")
     assert check(tmp_path / "out").ok
 
 
