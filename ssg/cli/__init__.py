@@ -43,9 +43,13 @@ class Commands(click.Group):
             sys.exit(2 if isinstance(error, UsageError | SettingsError) else 1)
         except BrokenPipeError:
             raise  # Click ends quietly.
-        except OSError as error:
-            advice = f"{error.strerror or error}. Put that right, and run the command again."
-            console.report(Problem(advice, str(error.filename or ""), severity="error"))
+        except (OSError, RuntimeError) as error:
+            # Before Python 3.13, pathlib turns the OSError of a loop of links into a RuntimeError.
+            cause = error if isinstance(error, OSError) else error.__context__
+            if not isinstance(cause, OSError):
+                raise
+            advice = f"{cause.strerror or cause}. Put that right, and run the command again."
+            console.report(Problem(advice, str(cause.filename or ""), severity="error"))
             sys.exit(1)
         except (KeyboardInterrupt, click.Abort):
             console.say("\nStopped. Run the command again to finish.")

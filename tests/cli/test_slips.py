@@ -56,6 +56,13 @@ def test_a_path_that_the_system_refuses_is_no_traceback(cli, command):
     assert (result.exit_code > 0, "error: " in result.stderr) == (True, True)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+@pytest.mark.parametrize("command", ["check", "build a.jsonl -o", "page a.jsonl -o"])
+def test_a_loop_of_links_is_no_traceback(cli, log, command):
+    Path("loop").symlink_to("loop")
+    assert "error: " in cli(*command.split(), "loop").stderr
+
+
 def test_omit_takes_a_list(cli, log):
     assert "Pondering" in cli("page", log, "-o", "-").stdout
     assert "Pondering" not in cli("page", log, "--omit", "times, Thinking", "-o", "-").stdout
