@@ -41,6 +41,9 @@ class Commands(click.Group):
         except SsgError as error:
             console.report(error.problem)
             sys.exit(2 if isinstance(error, UsageError | SettingsError) else 1)
+        except (KeyboardInterrupt, click.Abort):
+            console.say("\nStopped. Run the command again to finish.")
+            sys.exit(130)
         except BrokenPipeError:
             raise  # Click ends quietly.
         except (OSError, RuntimeError) as error:
@@ -51,9 +54,6 @@ class Commands(click.Group):
             advice = f"{cause.strerror or cause}. Put that right, and run the command again."
             console.report(Problem(advice, str(cause.filename or ""), severity="error"))
             sys.exit(1)
-        except (KeyboardInterrupt, click.Abort):
-            console.say("\nStopped. Run the command again to finish.")
-            sys.exit(130)
 
 
 def _likely(word: str) -> str:
