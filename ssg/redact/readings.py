@@ -8,9 +8,9 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
-from operator import itemgetter
+from operator import itemgetter, methodcaller
 
 SEPARATOR = b"\n^^^^^^\n"
 
@@ -19,6 +19,8 @@ Span = tuple[int, int]
 Hit = tuple[int, int, str]
 # Bytes of a reading, and the span that they were made from.
 _Piece = tuple[bytes, int, int]
+# Works out the pieces of a reading. It is not bound to its `Readings`, whose text would then outlive its use.
+_Maker = Callable[["Readings"], Iterable[_Piece]]
 
 # Each pattern starts with one set of bytes, by which `Readings._lines` skips to it.
 _HIDDEN = re.compile(
@@ -63,21 +65,21 @@ class Readings:
         self.data = b""
         self.starts = [0]
         self.originals = len(strings)
-        self._makers: list[Callable[[], Iterable[_Piece]]] = []
+        self._makers: list[_Maker] = []
         self._maps: dict[int, list[tuple[int, int, int, int]]] = {}
         self._append(list(map(encode, strings)))
         index = {text: number for number, text in enumerate(strings)}
         self._derive(
-            partial(self._entry, key, self.span(index[value])) for key, value in entries if _TELLING_KEY.search(key)
+            methodcaller("_entry", key, self.span(index[value])) for key, value in entries if _TELLING_KEY.search(key)
         )
         first = len(self.starts) - 1
         self._derive(maker for run in neighbours for maker in self._seams([self.span(index[text]) for text in run]))
         self.seams = range(first, len(self.starts) - 1)
         self._derive(maker for line in self._lines(_HIDDEN) for maker in self._as_shown(line))
         done = len(self.data)
-        self._derive(partial(self._replaced, _ESCAPED, _unescape, line) for line in self._lines(_ESCAPED))
+        self._derive(methodcaller("_replaced", _ESCAPED, _unescape, line) for line in self._lines(_ESCAPED))
         # Once more, for JSON inside JSON and a URL inside a URL.
-        self._derive(partial(self._replaced, _ESCAPED, _unescape, line) for line in self._lines(_ESCAPED, done))
+        self._derive(methodcaller("_replaced", _ESCAPED, _unescape, line) for line in self._lines(_ESCAPED, done))
 
     def number(self, offset: int) -> int:
         """Which string or reading holds this offset."""
@@ -92,7 +94,7 @@ class Readings:
         if number < self.originals:
             return [(start, end)]
         if number not in self._maps:
-            pieces = [piece for piece in self._makers[number - self.originals]() if piece[0]]
+            pieces = [piece for piece in self._makers[number - self.originals](self) if piece[0]]
             edges = pairwise(accumulate((len(piece[0]) for piece in pieces), initial=self.starts[number]))
             self._maps[number] = [(*edge, *piece[1:]) for edge, piece in zip(edges, pieces, strict=True)]
         pieces = self._maps[number]
@@ -114,12 +116,12 @@ class Readings:
         self.starts += accumulate((len(text) + len(SEPARATOR) for text in texts), initial=self.starts.pop())
         self.data = b"".join((self.data, SEPARATOR.join([*texts, b""])))
 
-    def _derive(self, makers: Iterable[Callable[[], Iterable[_Piece]]]) -> None:
+    def _derive(self, makers: Iterable[_Maker]) -> None:
         """Add readings. Their pieces are worked out again if something is found in them, which is rare."""
         added = list(makers)
         if added:
             self._makers += added
-            self._append([b"".join(map(itemgetter(0), maker())) for maker in added])
+            self._append([b"".join(map(itemgetter(0), maker(self))) for maker in added])
 
     def _lines(self, pattern: re.Pattern[bytes], at: int = 0) -> Iterator[Span]:
         """The lines in which `pattern` matches. `bytes.find` gets to its first byte much sooner than `re` does."""
@@ -139,7 +141,7 @@ class Readings:
         quote = next((mark for mark in (b'"', b"'") if mark not in value[0]), b"`")
         return [(encode(key) + b"=" + quote, 0, 0), value, (quote, 0, 0)]
 
-    def _seams(self, spans: list[Span]) -> Iterator[Callable[[], list[_Piece]]]:
+    def _seams(self, spans: list[Span]) -> Iterator[_Maker]:
         """Passages joined, without the middles of long ones, and only where a word could run on."""
         groups: list[list[_Piece]] = [[]]
         for start, end in spans:
@@ -151,12 +153,12 @@ class Readings:
                 groups.append([self._piece(end - _SEAM, end)])
             if self.data[end - 1 : end].isspace():
                 groups.append([])
-        return (group.copy for group in groups if len(group) > 1)
+        return (lambda _, group=group: group for group in groups if len(group) > 1)
 
-    def _as_shown(self, line: Span) -> Iterator[Callable[[], Iterable[_Piece]]]:
-        yield partial(self._replaced, _HIDDEN, lambda _: b"", line)
+    def _as_shown(self, line: Span) -> Iterator[_Maker]:
+        yield methodcaller("_replaced", _HIDDEN, lambda _: b"", line)
         if _MOVES.search(self.data, *line):
-            yield partial(self._on_screen, line)
+            yield methodcaller("_on_screen", line)
 
     def _replaced(self, pattern: re.Pattern[bytes], change: Callable[[bytes], bytes], line: Span) -> Iterator[_Piece]:
         data, at = self.data, line[0]

@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import shutil
@@ -205,3 +206,14 @@ def test_a_refresh_leaves_a_fault_or_a_change_of_settings_to_the_build(site, fil
     site.write(files)
     assert not preview.refresh([(site.content / name).resolve() for name in files])
     assert "before" in site.text("a.html")
+
+
+def test_a_build_frees_each_log_without_the_garbage_collector(site):
+    site.write({"a.json": chat("See a\\_b and %41"), "s.jsonl": session()})
+    gc.collect()
+    gc.disable()
+    try:
+        site.build()
+        assert not [item for item in gc.get_objects() if type(item).__name__ in ("Log", "Readings")]
+    finally:
+        gc.enable()

@@ -6,9 +6,9 @@ import codecs
 import json
 import posixpath
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -46,14 +46,14 @@ class Log:
         self.where = ""
         """Set by a reader to place its warnings where a line cannot, as in `message 3`."""
         self._place, self._member, self._report = place, name, report
-        self._said: dict[str, int] = {}
+        self._warn_once = partial(_warn_once, report, self.name, {})
         self._unread: Iterator[tuple[int, Any]] | None = None
 
     # Records
 
     @cached_property
     def _start(self) -> tuple[Scanner, list[tuple[int, Any]]]:
-        scanner = Scanner(self._text(), self.name, self._warn_once)
+        scanner = self._scanner()
         self._unread = scanner.values(flatten=True)
         values = []
         for entry in self._unread:
@@ -84,7 +84,7 @@ class Log:
         """Each object with its line, streamed. A top-level array stands for its items."""
         head = self._start[1]
         if self._unread is None:
-            values = Scanner(self._text(), self.name, self._warn_once).values(flatten=True)
+            values = self._scanner().values(flatten=True)
         else:
             values, self._unread = chain(head, self._unread), None
         for line, value in values:
@@ -95,53 +95,22 @@ class Log:
 
     def documents(self) -> Iterator[tuple[int, Any]]:
         """Each top-level value with its line. Arrays stay whole."""
-        return Scanner(self._text(), self.name, self._warn_once).values(flatten=False)
+        return self._scanner().values(flatten=False)
 
     def require_sound(self) -> None:
         """Raise for the first damage seen so far."""
         if damage := self._start[0].damage:
             raise damage
 
-    def _text(self) -> Iterator[str]:
-        decoder = None
-        for chunk in self._bytes(self._member):
-            decoder = decoder or codecs.getincrementaldecoder(json.detect_encoding(chunk))()
-            state = decoder.getstate()
-            try:
-                yield decoder.decode(chunk)
-            except UnicodeDecodeError:
-                self._warn_once("has bytes that are not valid Unicode, which show as \ufffd. Save it as UTF-8.", None)
-                decoder.setstate(state)
-                decoder.errors = "replace"
-                yield decoder.decode(chunk)
-
-    def _bytes(self, name: str) -> Iterator[bytes]:
-        label = self._place.label(name)
-        _check_size(self._place.size(name) or 0, label)
-        with _reading(label), self._place.open(name) as stream:
-            chunk = stream.read(_CHUNK)
-            if chunk.startswith(_GZIP):
-                raise SourceError("is compressed with gzip. Unpack it first.", label)
-            if chunk.startswith(_ZSTANDARD):
-                yield from _unpack(stream, label)
-                return
-            if banner := _BANNER.match(chunk):
-                chunk = chunk[banner.end() :]
-            while chunk:
-                yield chunk
-                chunk = stream.read(_CHUNK)
+    def _scanner(self) -> Scanner:
+        """It holds no reference to this log, so that dropping the log frees its records and closes its file."""
+        return Scanner(_text(_bytes(self._place, self._member), self._warn_once), self.name, self._warn_once)
 
     # Warnings
 
     def warn(self, message: str, line: int | None = None) -> None:
         """The message must not quote the transcript, which is not yet redacted."""
         self._report.warn(message, self.name, line, self.where)
-
-    def _warn_once(self, message: str, line: int | None) -> None:
-        """For what a second pass over the file would find again."""
-        if (line or 0) > self._said.get(message, -1):
-            self._said[message] = line or 0
-            self.warn(message, line)
 
     def unknown(self, what: str, type_name: Any, line: int | None = None) -> None:
         """Say that a record or block was skipped. Its type is quoted only if it looks like the name of one."""
@@ -179,7 +148,7 @@ class Log:
     def read_bytes(self, name: str) -> bytes | None:
         """The content of a side file, on the same terms as `open`."""
         try:
-            return b"".join(self._bytes(self._beside(name))) if self.exists(name) else None
+            return b"".join(_bytes(self._place, self._beside(name))) if self.exists(name) else None
         except SourceError as error:
             self._report.warn(error.problem.message, error.problem.file)
             return None
@@ -224,6 +193,44 @@ def open_logs(path: Path, root: Path | None, report: Report) -> Iterator[Log]:
     exported = [name for name in names if re.search(r"(?i)(^|/)conversations(-\d+)?\.json$", name)]
     for name in exported or names:
         yield Log(archive, name, report)
+
+
+def _warn_once(report: Report, file: str, said: dict[str, int], message: str, line: int | None) -> None:
+    """For what a second pass over the file would find again."""
+    if (line or 0) > said.get(message, -1):
+        said[message] = line or 0
+        report.warn(message, file, line)
+
+
+def _text(chunks: Iterator[bytes], warn: Callable[[str, int | None], None]) -> Iterator[str]:
+    decoder = None
+    for chunk in chunks:
+        decoder = decoder or codecs.getincrementaldecoder(json.detect_encoding(chunk))()
+        state = decoder.getstate()
+        try:
+            yield decoder.decode(chunk)
+        except UnicodeDecodeError:
+            warn("has bytes that are not valid Unicode, which show as \ufffd. Save it as UTF-8.", None)
+            decoder.setstate(state)
+            decoder.errors = "replace"
+            yield decoder.decode(chunk)
+
+
+def _bytes(place: Place, name: str) -> Iterator[bytes]:
+    label = place.label(name)
+    _check_size(place.size(name) or 0, label)
+    with _reading(label), place.open(name) as stream:
+        chunk = stream.read(_CHUNK)
+        if chunk.startswith(_GZIP):
+            raise SourceError("is compressed with gzip. Unpack it first.", label)
+        if chunk.startswith(_ZSTANDARD):
+            yield from _unpack(stream, label)
+            return
+        if banner := _BANNER.match(chunk):
+            chunk = chunk[banner.end() :]
+        while chunk:
+            yield chunk
+            chunk = stream.read(_CHUNK)
 
 
 def _check_size(size: int, file: str) -> None:
