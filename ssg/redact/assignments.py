@@ -16,7 +16,8 @@ _JUDGED = 300
 
 # A line break, and what may stand before the next line's text: its number, a diff's sign, indentation.
 NEXT_LINE = rb"\r?\n[ ]{0,9}+(?:[0-9]{1,7}(?:\t|\xe2\x86\x92))?[+-]?[ \t]{0,40}+"
-_AFTER_NAME = rb"""
+_AFTER_WORD = re.compile(
+    rb"""
     (?: [ ][0-9](?=:) | [_-]? (?: [0-9]{1,2} | prod(?:uction)? | dev | staging | test | live | local | base | value
                                 | string | data | b64 | base64 | old | new | confirmation ) )?
     (?P<sign>
@@ -31,17 +32,22 @@ _AFTER_NAME = rb"""
       | (?P<argument> ["'],[ ]? | \( | ["']?[\])]?[ ](?:\|\||\?\?|or)[ ] ) (?=["'])
       | (?P<prose> (?:[ ]for(?:[ ][\w.@-]{1,40}+){1,3}?(?=[ ]is|:))?
                    (?: [ ](?:is|was|to|is[ ]now):?[ ] | :[ ] | [`*]{0,2}[ ]{1,40}+\|[ ] | [ \t]{1,40}+ ) )
-    ) (?=[^\s=]|=[^\s=]{7})""" % (NEXT_LINE, NEXT_LINE)
-# One pattern for each first letter, as `re` finds a literal start much sooner than a choice of them.
-_WORDS = (
-    rb"p(?:ass(?:word|wd|phrase|code)?|wd?|sk)",
-    rb"s(?:ecret|alt)",
-    rb"token",
-    rb"key",
-    rb"credentials?",
-    b"auth",
+    ) (?=[^\s=]|=[^\s=]{7})"""
+    % (NEXT_LINE, NEXT_LINE),
+    re.VERBOSE,
 )
-_NAMES = [re.compile(rb"(?P<word>%b)%b" % (word, _AFTER_NAME), re.VERBOSE) for word in _WORDS]
+# One pattern for each first letter, as `re` finds a literal start much sooner than a choice of them.
+_WORDS = [
+    re.compile(word)
+    for word in (
+        rb"p(?:ass(?:word|wd|phrase|code)?|wd?|sk)",
+        rb"s(?:ecret|alt)",
+        b"token",
+        b"key",
+        b"credentials?",
+        b"auth",
+    )
+]
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _SECRET_KEY = re.compile(
     rb"(?i)(?:api|access|secret|private|auth|signing|encryption|master|licen[sc]e|client|app|account|service"
@@ -78,17 +84,17 @@ class _Place(IntEnum):
 
 def assignments(data: bytes, lower: bytes) -> Iterator[Hit]:
     """The start, end and kind of each such secret in `data`. `lower` is `data` in lower case."""
-    for pattern in _NAMES:
+    for pattern in _WORDS:
         done = 0
-        for name in pattern.finditer(lower):
-            if name.start() < done or not (value := _value(data, name.end())):
+        for word in pattern.finditer(lower):
+            link = word.start() >= done and _AFTER_WORD.match(lower, word.end())
+            if not link or not (value := _value(data, link.end())):
                 continue
-            start, end = value.span(value.lastindex or 1)
-            if end - start > _JUDGED:
-                done = end
-            elif name["prose"] and value[0].isalpha() and value[0].islower() and name["word"][:1] != b"p":
+            if len(value[0]) > _JUDGED:
+                done = value.end()
+            elif link["prose"] and value[0].isalpha() and value[0].islower() and word[0][:1] != b"p":
                 continue  # A quick way past the commonest match, such as `the token was`.
-            if hit := _Assignment(data, name, value).secret():
+            if hit := _Assignment(data, word, link, value).secret():
                 done = hit[1]
                 yield hit
 
@@ -98,22 +104,23 @@ def _value(data: bytes, at: int) -> re.Match[bytes] | None:
     if quoted := _QUOTED.match(data, at):
         return quoted
     whole = _UNBROKEN.match(data, at)
-    if whole and noise(whole[0]) > 1 and not re.search(rb"[;&,][\w.-]{1,40}=\w|</[a-z]", whole[0]):
+    if whole and noise(whole[0]) > 1 and not re.search(rb"(?:&|[;,]\w)[\w.-]{1,40}=\w|</[a-z]{2}", whole[0]):
         return whole
     return _BARE.match(data, at)
 
 
 class _Assignment:
-    """A telling name, and the value after it."""
+    """A telling word, what links it to a value, and that value."""
 
-    def __init__(self, data: bytes, name: re.Match[bytes], value: re.Match[bytes]) -> None:
-        self.data, self.name, self.sign = data, name, name["sign"]
-        self.lead = (b"\n" if name.start() < 60 else b"") + data[max(0, name.start() - 60) : name.start()]
+    def __init__(self, data: bytes, word: re.Match[bytes], link: re.Match[bytes], value: re.Match[bytes]) -> None:
+        self.data, self.word, self.link, self.sign = data, word[0], link, link["sign"]
+        self.lead = (b"\n" if word.start() < 60 else b"") + data[max(0, word.start() - 60) : word.start()]
         self.before = self.lead.rstrip(_NAME_BYTES)
         self.prefix = self.lead[len(self.before) :]
         """The name up to its telling word: `DB_` of `DB_PASSWORD`."""
-        self.word = data[name.start() : name.start("sign")]
-        self.is_upper = (self.prefix.rpartition(b"-")[2] + self.word).isupper()
+        self.written = data[word.start() : link.start("sign")]
+        """The rest of the name, in its own letter case."""
+        self.is_upper = (self.prefix.rpartition(b"-")[2] + self.written).isupper()
         self.quoted = value.re is _QUOTED
         self.start, self.end = value.span(value.lastindex or 1)
         self.value = data[self.start : min(self.end, self.start + _JUDGED)]
@@ -141,14 +148,13 @@ class _Assignment:
         return self.is_upper and self.sign == b"=" and starts_line and not is_plain_code
 
     def _place(self) -> _Place:
-        name = self.name
         if self.prefix.startswith(b"--") or self.prefix in (b"-store", b"-key"):
             place = self._after_flag()
-        elif name["prose"]:
+        elif self.link["prose"]:
             place = self._after_space()
-        elif name["argument"]:
+        elif self.link["argument"]:
             place = self._in_call()
-        elif name["field"]:
+        elif self.link["field"]:
             place = self._in_field()
         else:
             place = self._after_sign()
@@ -156,8 +162,8 @@ class _Assignment:
 
     def _after_flag(self) -> _Place:
         # Prose may go on after a flag, as in `use --password instead`.
-        goes_on = self.sign == b" " and self.value.isalpha() and re.match(rb" \w", self.after)
-        return _Place.LITERAL if (self.sign in (b" ", b"=") or self.name["argument"]) and not goes_on else _Place.PROSE
+        goes_on = self.sign == b" " and re.fullmatch(rb"[A-Za-z]++(?:[.,].*| \w)", self.value + self.after, re.DOTALL)
+        return _Place.LITERAL if (self.sign in (b" ", b"=") or self.link["argument"]) and not goes_on else _Place.PROSE
 
     def _after_space(self) -> _Place:
         if self.is_upper and _SETS_VARIABLE.search(self.before):
@@ -203,13 +209,13 @@ class _Assignment:
 
     def _kind(self, value: bytes, place: _Place) -> str:
         """The kind of secret that `value` is here, if it is one."""
-        word = self.name["word"]
+        word = self.word
         if place < _Place.LITERAL:
             value = without_terms(value)
-        ends_name = self.prefix.endswith((b"_", b"-")) or (self.word.istitle() and self.prefix[-1:].islower())
+        ends_name = self.prefix.endswith((b"_", b"-")) or (self.written.istitle() and self.prefix[-1:].islower())
         is_short_for_password = word[:1] == b"p" and (
             (ends_name and place > _Place.PROSE and not _ABOUT_PASSWORDS.search(self.prefix))
-            or self.word in (b"Pwd", b"psk")
+            or self.written in (b"Pwd", b"psk")
             or self.lead.endswith((b"require", b"-store", b"-key", b"-passin ", b"-passout "))
         )
         if word.startswith((b"passw", b"passp", b"passc")) or is_short_for_password:

@@ -6,7 +6,7 @@ bound.
 
 import re
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from ssg.redact.readings import SEPARATOR, Hit
@@ -29,14 +29,22 @@ _SIGNATURE = re.compile(rb"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]{20,}+)")
 # The scanner holds most of these to an exact length or checksum, which a key that was cut short no longer has.
 _PREFIXES = (
     b"ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ sk_live_ sk_test_ rk_live_ whsec_ hf_ npm_ gsk_ sbp_ sb_secret_ shpat_ "
-    b"sk- glpat- GOCSPX- xoxb- xoxp- xai- pplx- AIza ya29."
+    b"sk- glpat- GOCSPX- xoxb- xoxp- xai- pplx- ya29. hvs. AIza"
 ).split()
-_PREFIXED = [
-    re.compile(
-        re.escape(end)
-        + rb"(?=[\w-]{16})(?:%b)(?=([\w-]{1,500}+))" % b"|".join(b"(?<=%b)" % re.escape(p) for p in group)
+
+
+def _prefixed(start: bytes, prefixes: Iterable[bytes]) -> re.Pattern[bytes]:
+    """One search for several prefixes, from the sign that ends them all. Only GitHub's may be glued to a word."""
+    behind = (
+        rb"(?<=%b)" % re.escape(prefix) + rb"(?<![A-Za-z0-9]%b)" % re.escape(prefix) * (prefix[:2] != b"gh")
+        for prefix in prefixes
     )
-    for end, group in groupby(_PREFIXES, key=lambda prefix: prefix[-1:] if prefix[-1:] in b"_-" else prefix)
+    return re.compile(rb"%b(?=[\w-]{16})(?:%b)([\w-]++)" % (re.escape(start), b"|".join(behind)))
+
+
+_PREFIXED = [
+    _prefixed(*group)
+    for group in groupby(_PREFIXES, key=lambda prefix: prefix[-1:] if prefix[-1:] in b"_-" else prefix)
 ]
 _AWS_KEY_ID = re.compile(rb"A(?<![A-Za-z0-9]A)(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])")
 _JWT = re.compile(rb"eyJ(?<![A-Za-z0-9]eyJ)[\w-]{10,200}+\.eyJ[\w-]{16,}+(?:\.[\w-]++)?")
@@ -60,17 +68,11 @@ def credentials(data: bytes, lower: bytes) -> Iterator[Hit]:
 def _shapes(data: bytes) -> Iterator[Hit]:
     for pattern in _PREFIXED:
         for match in pattern.finditer(data):
-            body, end = match[1], match.end(1)
-            prefix = max((prefix for prefix in _PREFIXES if data.endswith(prefix, 0, match.start(1))), key=len)
-            start, is_github = match.start(1) - len(prefix), prefix.startswith((b"gh", b"github"))
-            starts_word = is_github or not data[start - 1 : start].isalnum()
-            if (
-                starts_word
-                and is_random(body, 16)
-                and (noise(body) > 1 or len(body) >= 20)
-                and re.search(rb"[A-Za-z0-9]{12}", body)
-            ):
-                yield start, end, "github-token" if is_github else "api-key"
+            start, end = match.span(1)
+            body = match[1][:500]
+            if is_random(body, 16) and (noise(body) > 1 or len(body) >= 20) and re.search(rb"[A-Za-z0-9]{12}", body):
+                prefix = max((prefix for prefix in _PREFIXES if data.endswith(prefix, 0, start)), key=len)
+                yield start - len(prefix), end, "github-token" if prefix.startswith((b"gh", b"git")) else "api-key"
     yield from ((*key.span(), "aws-key-id") for key in _AWS_KEY_ID.finditer(data) if not is_stand_in(key[0]))
     yield from ((*token.span(), "jwt") for token in _JWT.finditer(data))
     for block in _ENCODED_BLOCK.finditer(data):

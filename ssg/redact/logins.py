@@ -12,22 +12,19 @@ _WORD = rb"""(?:\\?"([^"\\\n]{1,200}+)|'([^'\n]{1,200}+)|([^\s"'`\\;|&-][^\s"'`\
 _STRING = rb"""["']([^"'\s]{1,200}+)["']"""
 
 _FLAG = re.compile(rb"-(?<= -)(?:[pPauwb]|-user|-body)(?=[ ='\"]|(?<=[pu])\S)")
-# What must stand earlier in the command, and the flag with its value.
-_FLAGS = [
-    (re.compile(rb"\b(?:%b)" % program), re.compile(flag))
-    for program, flag in (
-        (rb"(?:mysql|mariadb)[\w-]* |7za? ", rb"-p" + _WORD),
-        (rb"sshpass $|(?:docker|podman|az|oc|registry) login |mongo(?:sh|dump|restore)? -", rb"-p ?" + _WORD),
-        (rb"(?:sqlcmd|bcp|mosquitto_[ps]ub|unzip) ", rb"-P " + _WORD),
-        (rb"redis-cli ", rb"-a " + _WORD),
-        (rb"ldap[a-z]+ ", rb"-w " + _WORD),
-        (rb"gh secret set ", rb"(?:-b|--body)[ =]" + _WORD),
-        (rb"htpasswd $", rb"-b \S++ \S++ " + _WORD),
-        (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?[^\s:]{0,200}+:["']?([^\s"'`\\]{1,200}+)"""),
-        (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?([\w-]{16,200}+):["'\s]"""),
-        (rb"curl ", rb"""-b ["']?[\w.-]{1,40}+=([^\s"';]{8,2000}+)"""),
-    )
-]
+# What must stand earlier in the command, and the flag with its value. Few logs need these, so they compile on use.
+_FLAGS = (
+    (rb"\b(?:mysql|mariadb|7za? )", rb"-p" + _WORD),
+    (rb"sshpass $|\b(?:docker|podman|az|oc|registry) login |\bmongo(?:sh|dump|restore)? -", rb"-p ?" + _WORD),
+    (rb"\b(?:sqlcmd|bcp|mosquitto_[ps]ub|unzip) ", rb"-P " + _WORD),
+    (rb"redis-cli ", rb"-a " + _WORD),
+    (rb"\bldap[a-z]++ ", rb"-w " + _WORD),
+    (rb"gh secret set ", rb"(?:-b|--body)[ =]" + _WORD),
+    (rb"htpasswd $", rb"-b \S++ \S++ " + _WORD),
+    (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?[^\s:]{0,200}+:["']?([^\s"'`\\]{1,200}+)"""),
+    (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?([\w-]{16,200}+):["'\s]"""),
+    (rb"curl ", rb"""-b ["']?[\w.-]{1,40}+=([^\s"';]{8,2000}+)"""),
+)
 # Matched against the text in lower case.
 _POSITIONS = [
     re.compile(pattern)
@@ -66,7 +63,7 @@ def _flags(data: bytes) -> Iterator[re.Match[bytes]]:
         lead = data[max(0, found.start() - 400) : found.start()].replace(b"\\\r\n", b" ").replace(b"\\\n", b" ")
         command = re.split(rb" &&? | \|\|? |; |\$\(", lead.rpartition(b"\n")[2])[-1]
         for program, flag in _FLAGS:
-            if (match := flag.match(data, found.start())) and program.search(command):
+            if re.search(program, command) and (match := re.compile(flag).match(data, found.start())):
                 yield match
 
 

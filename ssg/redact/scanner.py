@@ -5,8 +5,8 @@ false alarms. So text first goes through a sieve, which is every pattern without
 that match there are loaded whole. Filters only ever drop matches, so the result is that of the full catalog.
 
 All calls are to Kingfisher's documented API, but nothing promises that what `Rules.detail` returns can be loaded as a
-rule file. So a made-up key must be found before either way is trusted. Rules are loaded without the parts that say
-how to validate or revoke a key, and the classes that would do so are never used.
+rule file. So a made-up key must be found before either way is trusted. Only `Validator` and `Revoker` reach the
+network, and neither is used.
 """
 
 from __future__ import annotations

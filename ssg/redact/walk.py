@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import groupby
+from operator import is_
 from pathlib import PurePath
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
@@ -17,6 +18,8 @@ from ssg.redact.omission import numbered
 from ssg.redact.search import Edit
 from ssg.settings import Table
 
+_TEXTS = (str, PurePath)
+_SEQUENCES = (tuple, list)
 _WORDLESS = frozenset({type(None), bool, int, float, dt.datetime, dt.date, dt.time, dt.timedelta})
 # Settings that were checked against a closed grammar, and that would stop working if a digit were replaced.
 _CHECKED_SETTINGS = ("omit_turns", "timezone")
@@ -55,41 +58,44 @@ class Leaves:
 
     def _visit(self, value: Any, key: str = "") -> None:
         cls = type(value)
-        if isinstance(value, str | PurePath) or cls is int or cls is float:
+        if isinstance(value, _TEXTS) or cls is int or cls is float:
             self.strings[text := str(value)] = None
             if key:
                 self.entries[key, text] = None
-        elif cls in _WORDLESS:
-            pass
-        elif isinstance(value, tuple | list):
-            for item, before in zip(value, (None, *value), strict=False):
+        elif isinstance(value, _SEQUENCES):
+            before = None
+            for item in value:
                 self._visit(item, key)
                 if key and isinstance(before, str) and isinstance(item, str) and before.startswith("--"):
                     self.entries[before, item] = None
+                before = item
         elif isinstance(value, dict):
             for name, item in value.items():
                 self._visit(name)
                 label = value.get("name", value.get("key")) if name == "value" else None
                 self._visit(item, label if isinstance(label, str) else str(name))
-        else:
-            if cls is Transcript:
-                self._find_neighbours(value)
-            strings = self.strings
-            for name in _open_fields(cls):
-                if not (item := getattr(value, name)):
-                    continue
-                if type(item) is str:
-                    strings[item] = None
-                elif cls is File and name == "data":
-                    self.has_images = True
-                else:
-                    self._visit(item)
+        elif cls not in _WORDLESS:
+            self._visit_record(value)
+
+    def _visit_record(self, value: Any) -> None:
+        cls = type(value)
+        if cls is Transcript:
+            self._find_neighbours(value)
+        for name in _open_fields(cls):
+            if not (item := getattr(value, name)):
+                continue
+            if type(item) is str:
+                self.strings[item] = None
+            elif cls is File and name == "data":
+                self.has_images = True
+            else:
+                self._visit(item)
 
     def _find_neighbours(self, transcript: Transcript) -> None:
         """Calls and thoughts between two passages do not part them, as those may be folded away or left out."""
         runs: list[list[str]] = []
         for _, group in groupby(transcript.messages, key=type):
-            parts = [part for item in group if isinstance(item, UserMessage | AgentMessage) for part in item.content]
+            parts = [part for item in group if isinstance(item, (UserMessage, AgentMessage)) for part in item.content]
             runs += ([part.text for part in parts if isinstance(part, sort)] for sort in (Text, Reasoning))
         self.neighbours |= {tuple(run): None for run in runs if len(run) > 1}
 
@@ -106,14 +112,14 @@ class Rewriter:
 
     def rewrite(self, value: Any, within: str = "", field: str = "") -> Any:
         cls = type(value)
-        if isinstance(value, str | PurePath) or cls is int or cls is float:
+        if isinstance(value, _TEXTS) or cls is int or cls is float:
             if not (edit := self._edits.get(str(value))):
                 return value
             self._note(edit.removed, within + field)
             return cls(edit.text) if isinstance(value, PurePath) else edit.text
         if cls in _WORDLESS:
             return value
-        if isinstance(value, tuple | list):
+        if isinstance(value, _SEQUENCES):
             return _same_or_new(value, [self.rewrite(item, within, field) for item in value])
         if isinstance(value, dict):
             return self._dict(value, within, field)
@@ -197,6 +203,6 @@ def _label(cls: type, field: str) -> str:
 
 
 def _same_or_new(old: Any, items: list[Any]) -> Any:
-    if all(was is now for was, now in zip(old, items, strict=True)):
+    if all(map(is_, old, items)):
         return old
     return getattr(type(old), "_make", type(old))(items)

@@ -110,3 +110,19 @@ def test_turns_that_the_log_lacks_change_nothing():
 )
 def test_a_title_from_an_omitted_prompt_goes(title, turns, left):
     assert omit(chat(title), [], turns).title == left
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "kept"),
+    [
+        ("git diff", "text", False),
+        ("git -C app show HEAD:a.py", "text", False),
+        ("find . -name '*.py' | xargs cat", "text", False),
+        ("git stash show --patch", "--- a\n+++ b\n@@ -1 +1 @@\n+text", False),
+        ("pytest tests/diff/head.py", "1 passed", True),
+    ],
+)
+def test_file_contents_go_however_a_command_prints_them(command, output, kept):
+    call = ToolCall(tool_name="Bash", kind="run", target=command, output=output)
+    result = omit(Transcript(messages=(AgentMessage(content=(call,)),)), ["file-contents"], "")
+    assert result.messages[0].content[0].output == output * kept

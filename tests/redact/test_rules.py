@@ -1,5 +1,7 @@
 import base64
 import json
+import random
+import re
 from urllib.parse import quote
 
 import pytest
@@ -10,7 +12,7 @@ from ssg.errors import SourceError
 from ssg.redact import custom, find_secrets, redact, search
 from ssg.rendering.text import markdown, plain
 from ssg.settings import RedactSettings
-from tests.redact.made_up import secrets
+from tests.redact.made_up import ALNUM, secrets
 
 SECRETS = secrets()
 TOKEN = SECRETS["gitlab"].value
@@ -66,6 +68,47 @@ def test_each_kind_of_secret_goes_wherever_it_stands(name, frame):
         "ENV API_TOKEN «0f3a9c1d77b2e4a6»",
         "\x1b[1;32m«dev@example.com»\x1b[0m",
         "«dév@example.fr»",
+        "DB_PASSWORD=«hunter2»",
+        "DB_PASSWORD=«supersecret»",
+        "DB_PASSWORD=«my.maple.tree»",
+        "DB_HOST=db\nDB_PASSWORD=«correct horse battery»\nDB_USER=app",
+        "PGPASSWORD=«swordfish» psql shop\n",
+        "DB_PW=«swordfish»",
+        "DB_PASSWORD=«<7Gq{x}dT;k=2@fW»",
+        "DB_PASSWORD=${DB_PASSWORD:-«swordfish»}",
+        "environment:\n  POSTGRES_PASSWORD: «Swordfish»\n",
+        "[client]\npassword = «swordfish»\n",
+        "password: >-\n  «hunter2»",
+        '12→  - name: DB_PASSWORD\n13→    value: "«swordfish»"',
+        "kind: Secret\nmetadata:\n  name: a\ndata:\n  billing: «0f3a9c1d77b2»\ntype: Opaque",
+        "data:\n  billing: «0f3a9c1d77b2»\nkind: Secret\n",
+        '{"name": "DB_PASSWORD", "value": "«swordfish»"}',
+        '<add key="ApiKey" value="«0f3a9c1d77b2»" />',
+        '<property name="db.password">«swordfish»</property>',
+        "<name>db.password</name>\n<value>«swordfish»</value>",
+        'variable "db_password" {\n  default = "«swordfish»"\n}',
+        "machine example.com\n  login dev\n  password «swordfish»",
+        "db.example.com:5432:shop:app:«swordfish»",
+        "host=db user=app password=«swordfish» dbname=shop",
+        "postgres://app:«a/b#c7d»@db/shop",
+        "app:«swordfish»@tcp(db:3306)/shop",
+        "jdbc:oracle:thin:app/«swordfish»@db:1521:shop",
+        "curl https://example.com \\\n  -u dev:«swordfish»",
+        "curl -b 'sid=«0f3a9c1d77b2»' https://example.com",
+        "docker login -u dev -p «swordfish» example.com",
+        "sshpass -p '«swordfish»' ssh -p 2222 box",
+        "redis-cli -h cache -a «swordfish» ping",
+        "echo '«swordfish»' | sudo -S true",
+        "mvn -Ddb.password=«swordfish» test",
+        "CREATE USER app IDENTIFIED BY '«swordfish»';",
+        "ALTER USER app PASSWORD '«swordfish»';",
+        "process.env.JWT_SECRET || '«swordfish»'",
+        'source.setPassword("«swordfish»");',
+        'get(url, auth=("dev", "«swordfish»"))',
+        "the admin password for staging is «hunter2»",
+        "I set the password to «correct-horse-battery».",
+        "use the API key «0f3a9c1d77b2e4a6» here",
+        "| password | «hunter2» |",
     ],
 )
 def test_only_the_value_is_replaced(text):
@@ -109,6 +152,22 @@ def test_only_the_value_is_replaced(text):
         'if line == "-----BEGIN RSA PRIVATE' + ' KEY-----":\n    return parseEncryptedPrivateKeyBlock(line)',
         "https://example.com/home/about src/pages/home/index.tsx GET /users/42 /Users/Shared/a /home/$USER/a",
         "--home-dir nav-home-link",
+        "API_KEY: Incomplete\nPASSWORD: SecretStr\nprivate_key: Ed25519PrivateKey",
+        "connect(\n    host=host,\n    password=hashed\n)",
+        "PASSWORD=settings.DB_PASSWORD\nTOKEN=$(cat token)\nSECRET=%APP_SECRET%",
+        'RESET_PASSWORD = "reset"\nRENDER_PASS=shadow',
+        'token = r"[-!#$%&*+.^_0-9a-zA-Z]+"',
+        "The password is base64-encoded. Pass the password to argon2id, or use --password instead.",
+        "`--live-multi-pass`: Improves quality",
+        '<a href="/password">Reset</a> <input type="password" value="Submit">',
+        "{ name: 'password', value: formValue },",
+        "secret: tls-cert-name\n",
+        'keyring.get_password("service", "user")',
+        "docker login example.com && mkdir -p build",
+        "curl https://example.com | sort -u file:name",
+        "curl -u $NAME:$PASSWORD https://example.com",
+        "kind: ConfigMap\ndata:\n  build: 0f3a9c1d77b2\n---\nkind: Secret\n",
+        "http://localhost:3000/@vite/client hf_hub_download_with_retries",
     ],
 )
 def test_code_and_placeholders_stay(text):
@@ -133,6 +192,9 @@ def test_code_and_placeholders_stay(text):
         "-home-{}-app",
         "C--Users-{}-app",
         "/home/{0}/a and /backup/home/{0}/a",
+        "\\\\wsl$\\Ubuntu\\home\\{}\\a",
+        "HOME=/home/{0}\nUSER={0}\nLOGNAME={0}\nuid=1000({0})",
+        "{0}@box:~$ pwd\n/home/{0}",
         "/home/{0}\ndrwxr-xr-x  2 {0} {0} 4096 a",
     ],
 )
@@ -196,6 +258,36 @@ def test_a_found_value_goes_where_it_has_no_context():
     copies = [word, f"a{word}b", quote(word, safe=""), json.dumps(word), word[:4] + "\x1b[0m" + word[4:]]
     result = clean([f"password = '{word}'", *copies])
     assert result[1:] == [frame.format("[redacted:password]") for frame in ("{}", "a{}b", "{}", '"{}"', "{}")]
+
+
+def test_a_password_is_followed_without_its_user_name_and_into_base64():
+    copies = [WORD, base64.b64encode(WORD.encode()).decode()]
+    assert clean([f"curl -u dev:{WORD} https://example.com", *copies])[1:] == ["[redacted:password]"] * 2
+
+
+def test_a_stock_password_goes_only_where_it_is_set():
+    assert clean(["DB_PASSWORD=postgres", "image: postgres"]) == ["DB_PASSWORD=[redacted:password]", "image: postgres"]
+
+
+@pytest.mark.parametrize("name", ["github", "github-fine-grained", "gitlab", "stripe", "google", "npm", "groq", "jwt"])
+def test_a_key_that_was_cut_short_goes(name):
+    key = SECRETS[name].value
+    assert re.fullmatch(r"Use \[redacted:[a-z-]+\]…", clean(f"Use {key[: max(23, len(key) * 2 // 3)]}…"))
+
+
+def test_a_private_key_in_base64_goes():
+    encoded = base64.b64encode(SECRETS["private-key"].text.encode()).decode()
+    assert clean(f"tls: {encoded}") == "tls: [redacted:private-key]"
+
+
+@pytest.mark.parametrize(("signs", "most_missed"), [("", 0.01), ("+/", 0.01), ("!#$%&()*+,-./:;<=>?@[]^_{|}~", 0.03)])
+def test_generated_values_after_a_name_are_seldom_missed(signs, most_missed):
+    source = random.Random(0)
+    frames = ["DB_PASSWORD={}", "API_TOKEN={}", "password: {}", "api_key: {}", 'token = "{}"'] * 100
+    values = ["".join(source.choices(ALNUM + signs, k=16)) for _ in frames]
+    results = clean(list(map(str.format, frames, values)))
+    missed = [text for text, value in zip(results, values, strict=True) if value[:6] in text or value[-6:] in text]
+    assert len(missed) <= most_missed * len(values)
 
 
 def test_hundreds_of_values_are_all_followed():

@@ -3,9 +3,11 @@ import subprocess
 import sys
 import threading
 
+import kingfisher_sdk
 import pytest
 
 from ssg.cache import cache_folder
+from ssg.errors import SourceError
 from ssg.redact import scanner, warm_up
 from tests.redact.made_up import secrets
 
@@ -67,6 +69,27 @@ def test_a_cache_that_cannot_be_written_loses_no_detection(own_cache):
     catalog.unlink()
     catalog.mkdir()
     assert set(scanner.scan(TOKEN)) == FOUND
+
+
+def test_a_scanner_that_finds_nothing_is_an_error(restart, monkeypatch):
+    monkeypatch.setattr(kingfisher_sdk.Scanner, "scan", lambda self, data: [])
+    with pytest.raises(SourceError, match="does not find a known key"):
+        list(scanner.scan(b"any text"))
+
+
+def test_rules_that_stop_working_on_their_own_lose_no_detection(own_cache, monkeypatch):
+    for catalog in own_cache.glob("catalog-*"):
+        catalog.unlink()
+    detail = kingfisher_sdk.Rules.detail
+    monkeypatch.setattr(kingfisher_sdk.Rules, "detail", lambda *args: detail(*args) | {"min_entropy": 99.0})
+    assert set(scanner.scan(TOKEN)) == FOUND
+    assert not list(own_cache.glob("catalog-*"))
+
+
+def test_the_rules_that_we_replace_exist_and_none_can_validate_a_key(restart):
+    catalog = scanner._load_catalog(cache_folder("rules"))
+    assert set(scanner._REPLACED) <= set(catalog)
+    assert not any(b'"validation":' in rules or b'"revocation":' in rules for rules in catalog.values())
 
 
 def test_importing_the_package_loads_nothing_heavy():
