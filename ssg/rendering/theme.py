@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from ssg.errors import SettingsError, ThemeError, suggest
+from ssg.errors import SettingsError, ThemeError, UsageError, suggest
 from ssg.settings import Settings, read_toml
 
 THEME_FILE = "theme.toml"
@@ -119,7 +119,7 @@ def _find(name: str, child: Path | None) -> Path:
         raise ThemeError(f"extends '{name}', but there is no such theme. {hint}", child / THEME_FILE)
     if name and Path(name).is_dir():
         raise ThemeError(f"is not a theme: it has no {THEME_FILE}. `ssg theme new NAME` makes one.", name)
-    raise ThemeError(f"there is no theme '{name}'. {suggest(name, {*shipped, *themes_in(Path('themes'))})}")
+    raise UsageError(f"there is no theme '{name}'. {suggest(name, {*shipped, *themes_in(Path('themes'))})}")
 
 
 def _read(file: Path) -> ThemeFile:

@@ -121,5 +121,5 @@ def test_a_busy_port_is_named(site, cli):
 )
 def test_a_slip_at_the_start_ends_it_with_advice(site, cli, args, message):
     result = cli("serve", "--port", "0", *args)
-    assert result.exit_code != 0
+    assert result.exit_code == 2
     assert message in result.stderr
