@@ -1,6 +1,31 @@
-"""`python -m ssg`."""
+"""The `ssg` program, also as `python -m ssg`."""
 
-from ssg.cli import main
+import atexit
+import gc
+import os
+import sys
+
+
+def run() -> None:
+    """Run the command line. Collecting cycles at the start, and freeing all at the end, took a fifth of a short run."""
+    gc.set_threshold(200_000, 20, 20)
+    succeeded = False
+
+    @atexit.register  # Before any other handler, so that it runs after them, and after the threads have ended.
+    def leave() -> None:
+        if succeeded:
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            os._exit(0)
+
+    from ssg.cli import main
+
+    try:
+        main()
+    except SystemExit as end:
+        succeeded = not end.code
+        raise
+
 
 if __name__ == "__main__":
-    main()
+    run()

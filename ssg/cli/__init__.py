@@ -1,6 +1,5 @@
 """The `ssg` command. Each subcommand is a module here, imported only when it runs."""
 
-import gc
 import os
 import sys
 from importlib import import_module
@@ -19,13 +18,9 @@ class Commands(click.Group):
     """Finds subcommands by module name, and turns ssg's errors into a message and an exit status."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        """Run as the whole program. Searching for cycles while it starts, and again as it ends, would find few."""
+        """Run as the whole program."""
         _use_utf8()
-        gc.set_threshold(200_000, 20, 20)
-        try:
-            return super().__call__(*args, **kwargs)
-        finally:
-            gc.freeze()
+        return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

@@ -21,7 +21,6 @@ from ssg.redact import redact, warm_up
 from ssg.settings import RedactSettings, for_page, load_page_settings
 from ssg.site.page import is_chosen, single_file, title_of
 from ssg.site.urls import conversation_name
-from ssg.site.workers import rare_collections
 
 
 @click.command("page", short_help="Make one self-contained HTML file from a log.")
@@ -75,11 +74,10 @@ def command(
     log = named or sessions("page", settings.redact, last=last, wanted=wanted if match or identity else None)[0]
     own = load_page_settings(log)
     rules = for_page(settings, own).redact
-    with rare_collections():
-        transcript, warnings, several = _choose(log, (format or own.format).lower(), wanted, rules)
-        warnings += map(Problem, missed_turns(transcript, flags["omit_turns"]))
-        name = log.name.encode(errors="replace").decode()
-        html, ready = single_file(transcript, settings, own, name=name, warnings=warnings, several=several)
+    transcript, warnings, several = _choose(log, (format or own.format).lower(), wanted, rules)
+    warnings += map(Problem, missed_turns(transcript, flags["omit_turns"]))
+    name = log.name.encode(errors="replace").decode()
+    html, ready = single_file(transcript, settings, own, name=name, warnings=warnings, several=several)
     file = ready.page.url.rpartition("/")[2]
     if not named and not own.slug:  # Agents name their logs by id.
         file = f"{conversation_name(ready.page.title or title_of(ready.transcript), '')}.html"

@@ -1,5 +1,6 @@
 """A theme's Jinja templates, and their faults as errors with a file and a line."""
 
+import os
 import traceback
 import zlib
 from collections.abc import Callable, Mapping
@@ -76,23 +77,26 @@ def _show(context: Context, node: Node, **variables: Any) -> Markup:
 class _CompiledTemplates(jinja2.BytecodeCache):
     """Keeps the shipped templates compiled between runs. Others may come and go, so they would fill the cache."""
 
+    def __init__(self) -> None:
+        self._shipped, self._folder = f"{SHIPPED.resolve()}{os.sep}", cache_folder("templates")
+        # The compiled code holds the file's path, and depends on Jinja and on our way of running it.
+        self._stamp = [Path(file).stat().st_mtime_ns for file in (jinja2.__file__, engine.__file__)]
+
     def get_cache_key(self, name: str, filename: str | None = None) -> str:
-        if not filename or not Path(filename).is_relative_to(SHIPPED.resolve()):
+        if not filename or not filename.startswith(self._shipped):
             return ""
-        return super().get_cache_key(name, Path(filename).relative_to(SHIPPED.resolve()).as_posix())
+        return super().get_cache_key(name, filename.removeprefix(self._shipped))
 
     def get_bucket(self, environment: jinja2.Environment, name: str, filename: str | None, source: str) -> Bucket:
-        # The compiled code holds the file's path, and depends on Jinja and on our way of running it.
-        stamp = f"{filename} {Path(jinja2.__file__).stat().st_mtime_ns} {Path(engine.__file__).stat().st_mtime_ns}"
-        return super().get_bucket(environment, name, filename, stamp + source)
+        return super().get_bucket(environment, name, filename, f"{filename} {self._stamp} {source}")
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError, zlib.error):  # zlib's checksum finds a damaged file
             if bucket.key:
-                bucket.load_bytecode(BytesIO(zlib.decompress((cache_folder("templates") / bucket.key).read_bytes())))
+                bucket.load_bytecode(BytesIO(zlib.decompress((self._folder / bucket.key).read_bytes())))
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError):
             if bucket.key:
-                cache_folder("templates").mkdir(parents=True, exist_ok=True)
-                (cache_folder("templates") / bucket.key).write_bytes(zlib.compress(bucket.bytecode_to_string(), 1))
+                self._folder.mkdir(parents=True, exist_ok=True)
+                (self._folder / bucket.key).write_bytes(zlib.compress(bucket.bytecode_to_string(), 1))

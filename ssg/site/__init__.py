@@ -1,5 +1,19 @@
-"""Finds sources, plans their URLs, runs the stages and writes the site."""
+"""Finds sources, plans their URLs, runs the stages and writes the site.
 
-from ssg.site.builder import Builder, BuildResult, build
+The builder is imported on first use, as a single page needs none of it.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ssg.site.builder import Builder, BuildResult, build
 
 __all__ = ["BuildResult", "Builder", "build"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from ssg.site import builder
+
+    return getattr(builder, name)

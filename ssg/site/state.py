@@ -1,5 +1,6 @@
 """What one build remembers for the next. It holds redacted text and digests only, and all of it can be made again."""
 
+import os
 import sys
 from contextlib import suppress
 from functools import cache
@@ -93,6 +94,8 @@ class StateFile:
 @cache
 def code_version() -> str:
     """A digest of Python's version, ssg's own code and the versions of the installed libraries."""
-    code = [digest(file.read_bytes()) for file in sorted(Path(__file__).parent.parent.rglob("*.py"))]
+    folders = sorted(os.walk(Path(__file__).parent.parent))
+    files = (Path(folder, name) for folder, _, names in folders for name in sorted(names) if name.endswith(".py"))
+    code = [digest(file.read_bytes()) for file in files]
     libraries = {info.name for folder in filter(None, sys.path) for info in Path(folder).glob("*-info")}
     return digest_of(sys.version, code, sorted(libraries))
