@@ -56,7 +56,7 @@ _SECRET_KEY = re.compile(
 _HARMLESS = re.compile(rb"(?i)(?:page|next|continuation|sync|cursor|pub|public|publishable|cache)[_.-]?$")
 # `RESET_PASSWORD` is an action or a message, and `RENDER_PASS` no password at all.
 _ABOUT_PASSWORDS = re.compile(
-    rb"(?i)(?<![a-z])(?:reset|forgot|change|show|hide|enter|require|invalid|wrong|incorrect|ask|use|has"
+    rb"(?i)(?<![a-z])(?:reset|forgot|change|show|hide|enter|invalid|wrong|incorrect|ask|use|has"
     rb"|render|multi|single|first|second|last)[_.-]?$"
 )
 _SETS_VARIABLE = re.compile(rb"(?:\bENV|\bsetx|\bsetenv|\bset(?: -[a-zA-Z]{1,3})?) $")
@@ -104,7 +104,7 @@ def _value(data: bytes, at: int) -> re.Match[bytes] | None:
     if quoted := _QUOTED.match(data, at):
         return quoted
     whole = _UNBROKEN.match(data, at)
-    if whole and noise(whole[0]) > 1 and not re.search(rb"(?:&|[;,]\w)[\w.-]{1,40}=\w|</[a-z]{2}", whole[0]):
+    if whole and noise(whole[0]) > 1 and not re.search(rb"(?:[&,]|;\w)[\w.-]{1,40}=\w|</[a-z]{2}", whole[0]):
         return whole
     return _BARE.match(data, at)
 
@@ -128,7 +128,7 @@ class _Assignment:
         self.ends_line = self.after[:1] in b"\r\n" or self.after == b" #"
 
     def secret(self) -> Hit | None:
-        if _HARMLESS.search(self.prefix) or (not self.quoted and is_code(self.value) and not self._is_env_line()):
+        if not self.quoted and is_code(self.value) and not self._is_env_line():
             return None
         place, value, end = self._place(), self.value, self.end
         if not self.quoted and end - self.start == len(value):
@@ -161,9 +161,11 @@ class _Assignment:
         return min(place, _Place.CODE) if _ABOUT_PASSWORDS.search(self.prefix) else place
 
     def _after_flag(self) -> _Place:
-        # Prose may go on after a flag, as in `use --password instead`.
-        goes_on = self.sign == b" " and re.fullmatch(rb"[A-Za-z]++(?:[.,].*| \w)", self.value + self.after, re.DOTALL)
-        return _Place.LITERAL if (self.sign in (b" ", b"=") or self.link["argument"]) and not goes_on else _Place.PROSE
+        if self.sign == b" " and not re.search(rb" -[^\n]*+$", self.before):
+            # With no other flag in sight this may be prose, as in `use --password instead`.
+            goes_on = re.match(rb"[A-Za-z]++(?:[.,]\s| \w)", self.value + self.after)
+            return _Place.PROSE if goes_on else _Place.LITERAL
+        return _Place.LITERAL if self.sign in (b" ", b"=") or self.link["argument"] else _Place.PROSE
 
     def _after_space(self) -> _Place:
         if self.is_upper and _SETS_VARIABLE.search(self.before):
@@ -177,7 +179,7 @@ class _Assignment:
         if self.sign == b"(":
             return _Place.LITERAL if self.prefix.lower().endswith((b"set", b"set_", b"with")) else _Place.PROSE
         is_default = b"," not in self.sign or (self.is_upper and self.before[-2:-1] == b"(")
-        return _Place.LITERAL if is_default else _Place.CODE
+        return _Place.LITERAL if is_default else _Place.PROSE if self.value.isalpha() else _Place.CODE
 
     def _in_field(self) -> _Place:
         if self.sign in (b'">', b"'>"):
@@ -220,6 +222,8 @@ class _Assignment:
         )
         if word.startswith((b"passw", b"passp", b"passc")) or is_short_for_password:
             return "password" * _is_password(value, place)
+        if word in (b"token", b"key") and _HARMLESS.search(self.prefix):
+            return ""
         if word == b"key" and not _SECRET_KEY.search(self.lead):
             is_named = (self.is_upper and ends_name) or (not self.prefix and self.before.endswith((b"?", b"&")))
             found = is_named and place > _Place.PROSE and is_random(value, 16 if place is _Place.ENVIRONMENT else 20)
@@ -248,7 +252,8 @@ def _is_password(value: bytes, place: _Place) -> bool:
 def _is_key(value: bytes, place: _Place, *, made_up: bool) -> bool:
     """Of a token, a key or a secret. People make up their own secrets, so for those words will do."""
     if place < _Place.LITERAL:
-        return _is_generated(value, 16 if place is _Place.PROSE else 12)
+        is_name = place is _Place.PROSE and value.isalpha() and noise(value) < 3
+        return not is_name and _is_generated(value, 16 if place is _Place.PROSE else 12)
     if place is _Place.ENVIRONMENT and made_up:
         return len(value) >= 6 and _is_password(value, place)
     if is_stand_in(value) or b" " in value or not _is_literal_secret(value):
