@@ -1,4 +1,4 @@
-"""The settings of a site and of one page, and reading them from TOML."""
+"""Reads settings as people type them, and tells a slip by its line and the way out."""
 
 from __future__ import annotations
 
@@ -6,83 +6,14 @@ import datetime as dt
 import re
 import tomllib
 from collections.abc import Mapping
-from os import PathLike, fspath
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Any, TypeVar
 
 import msgspec
 
 from ssg.errors import SettingsError, suggest
-from ssg.model import Omission
+from ssg.settings.tables import SITE_FILE, PageSettings, RedactSettings, Settings, Table, turn_ranges
 
-SITE_FILE = "ssg.toml"
-
-Layout = Literal["answers", "timeline"]
-Thoughts = Literal["folded", "long", "full"]
-RedactClass = Literal["secret", "email", "home"]
-Count = Annotated[int, msgspec.Meta(ge=0)]
-
-
-class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Base of the TOML tables."""
-
-
-class RedactSettings(Table, frozen=True, kw_only=True):
-    """The `[redact]` table."""
-
-    strings: tuple[str, ...] = ()
-    patterns: tuple[str, ...] = ()
-    allow: tuple[str, ...] = ()
-    off: tuple[RedactClass, ...] = ()
-
-
-class Settings(Table, frozen=True, kw_only=True):
-    """`ssg.toml`, with any flags laid over it. docs/settings.md describes each key."""
-
-    title: str = "Transcripts"
-    description: str = ""
-    content: str = "content"
-    output: str = "site_out"
-    base_url: str = ""
-    search: bool = False
-    index_size: Annotated[int, msgspec.Meta(ge=1)] = 100
-    theme: str = "default"
-    theme_options: dict[str, Any] = {}
-    layout: Layout = "answers"
-    thoughts: Thoughts | None = None
-    long_thought_lines: Count = 30
-    output_lines: Count = 400
-    page_kb: Count = 1500
-    timezone: str = "UTC"
-    omit: tuple[Omission, ...] = ()
-    omit_turns: str = ""
-    redact: RedactSettings = RedactSettings()
-
-
-class PageSettings(Table, frozen=True, kw_only=True):
-    """`name.toml` beside a log. Where a display setting is None, the site's holds."""
-
-    title: str = ""
-    description: str = ""
-    slug: str = ""
-    tags: tuple[str, ...] = ()
-    date: dt.datetime | None = None
-    draft: bool = False
-    unlisted: bool = False
-    format: str = ""
-    conversations: tuple[str, ...] = ()
-    layout: Layout | None = None
-    thoughts: Thoughts | None = None
-    long_thought_lines: Count | None = None
-    output_lines: Count | None = None
-    page_kb: Count | None = None
-    timezone: str | None = None
-    omit: tuple[Omission, ...] = ()
-    omit_turns: str = ""
-    redact: RedactSettings = RedactSettings()
-
-
-_DISPLAY = ("layout", "thoughts", "long_thought_lines", "output_lines", "page_kb", "timezone")
 _TOML_FORM = 'Write one `key = value` a line, with text in straight quotes: title = "Our chats".'
 _TOML_ADVICE = {
     "Unescaped": "Put a path or a pattern with backslashes in single quotes.",
@@ -90,88 +21,6 @@ _TOML_ADVICE = {
     "Cannot": "Set each key and each [table] only once.",
 }
 _T = TypeVar("_T", bound=Table)
-
-
-def load_settings(file: Path | None = None, **flags: Any) -> Settings:
-    """Read `file`, if any, and lay the flags that are not None over it.
-
-    Folders named in the file are relative to it. `omit` and `omit_turns` add to the file's, so that a flag never
-    publishes what the file leaves out.
-    """
-    settings = Settings()
-    if file:
-        settings = _read(file, Settings)
-        theme = file.parent / settings.theme
-        settings = msgspec.structs.replace(
-            settings,
-            content=str(file.parent / Path(settings.content).expanduser()),
-            output=str(file.parent / Path(settings.output).expanduser()),
-            theme=str(
-                _theme_folder(file.parent, settings.theme) or (theme if "/" in settings.theme else settings.theme)
-            ),
-        )
-    given = {
-        key: fspath(value) if isinstance(value, PathLike) else value
-        for key, value in flags.items()
-        if value is not None
-    }
-    parsed = _convert(given, Settings, "", "")
-    changes = {key: getattr(parsed, key) for key in given}
-    if "theme" in changes:
-        changes["theme"] = str(_flagged_theme(parsed.theme, file))
-    return msgspec.structs.replace(settings, **(changes | _tightened(settings, parsed)))
-
-
-def load_page_settings(log: Path) -> PageSettings:
-    """The settings beside `log`, or the defaults."""
-    file = page_settings_file(log)
-    return _read(file, PageSettings) if file.name != SITE_FILE and file.is_file() else PageSettings()
-
-
-def page_settings_file(log: Path) -> Path:
-    """`b.toml` for `b.jsonl`, and for `b.jsonl.zst`."""
-    plain = log.with_suffix("") if log.suffix.lower() == ".zst" else log
-    return plain.with_suffix(".toml")
-
-
-def for_page(site: Settings, page: PageSettings) -> Settings:
-    """The settings that hold for one page. Its `omit` and `[redact]` lists add to the site's."""
-    display = {key: value for key in _DISPLAY if (value := getattr(page, key)) is not None}
-    return msgspec.structs.replace(site, **display, **_tightened(site, page))
-
-
-def turn_ranges(text: str) -> list[tuple[int, int | None]]:
-    """Parse `2,5-7,10-` to inclusive ranges, an open end being None."""
-    ranges: list[tuple[int, int | None]] = []
-    for item in filter(None, re.split(r"[,\s]+", re.sub(r"\s*(?:-|–|\.\.)\s*", "-", text))):
-        match = re.fullmatch(r"([0-9]{1,9})(-([0-9]{1,9})?)?", item)
-        first = int(match[1]) if match else 0
-        last = first if not match or not match[2] else int(match[3]) if match[3] else None
-        if first < 1 or (last is not None and last < first):
-            raise ValueError(f"'{item}' is not a turn or a range of turns. Count prompts from 1, as in \"2,5-7,10-\".")
-        ranges.append((first, last))
-    return ranges
-
-
-def _tightened(base: Settings, more: Settings | PageSettings) -> dict[str, Any]:
-    lists = {key: getattr(base.redact, key) + getattr(more.redact, key) for key in RedactSettings.__struct_fields__}
-    return {
-        "omit": tuple(kind for kind in get_args(Omission) if kind in base.omit + more.omit),
-        "omit_turns": ",".join(filter(None, (base.omit_turns, more.omit_turns))),
-        "redact": RedactSettings(**lists),
-    }
-
-
-def _theme_folder(base: Path, name: str) -> Path | None:
-    """A theme of the site's own, named by its path or by its name under `themes/`."""
-    return next((folder for folder in (base / name, base / "themes" / name) if (folder / "theme.toml").is_file()), None)
-
-
-def _flagged_theme(name: str, file: Path | None) -> Path | str:
-    """A path on the command line starts at the current folder, which need not be the site's."""
-    if (Path(name) / "theme.toml").is_file():
-        return name
-    return _theme_folder(file.parent if file else Path(), name) or name
 
 
 def read_toml(file: Path) -> tuple[dict[str, Any], str]:
@@ -196,12 +45,14 @@ def read_toml(file: Path) -> tuple[dict[str, Any], str]:
         raise SettingsError(f"is not valid TOML: {cause}. {hint}", file, line) from error
 
 
-def _read(file: Path, table: type[_T]) -> _T:
+def read_table(file: Path, table: type[_T]) -> _T:
+    """A settings file as one of the tables."""
     values, text = read_toml(file)
-    return _convert(values, table, str(file), text)
+    return as_table(values, table, str(file), text)
 
 
-def _convert(values: Mapping[str, Any], table: type[_T], file: str, text: str) -> _T:
+def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -> _T:
+    """Check `values` key by key. `text` is their file's, in which to find the line of a fault."""
     fields = {field.name: field for field in msgspec.inspect.type_info(table).fields}  # pyright: ignore[reportAttributeAccessIssue]
     types = {field.name: field.type for field in msgspec.structs.fields(table)} if values else {}
     result: dict[str, Any] = {}
@@ -213,7 +64,7 @@ def _convert(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
             if key in result:
                 raise ValueError("is set twice, in different spellings.")
             if key == "redact" and isinstance(value, dict):
-                result[key] = _convert(value, RedactSettings, file, text)
+                result[key] = as_table(value, RedactSettings, file, text)
             else:
                 result[key] = msgspec.convert(_checked(key, _as_meant(key, value, fields[key].type)), types[key])
         except (ValueError, msgspec.ValidationError) as error:

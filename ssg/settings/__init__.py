@@ -1,0 +1,100 @@
+"""The settings in force: a site's file, with flags and then a page's own file laid over it."""
+
+from __future__ import annotations
+
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, get_args
+
+import msgspec
+
+from ssg.model import Omission
+from ssg.settings.parsing import as_table, read_table, read_toml
+from ssg.settings.tables import SITE_FILE, Layout, PageSettings, RedactSettings, Settings, Table, Thoughts, turn_ranges
+
+__all__ = [
+    "SITE_FILE",
+    "Layout",
+    "PageSettings",
+    "RedactSettings",
+    "Settings",
+    "Table",
+    "Thoughts",
+    "for_page",
+    "load_page_settings",
+    "load_settings",
+    "page_settings_file",
+    "read_toml",
+    "turn_ranges",
+]
+
+_DISPLAY = ("layout", "thoughts", "long_thought_lines", "output_lines", "page_kb", "timezone")
+
+
+def load_settings(file: Path | None = None, **flags: Any) -> Settings:
+    """Read `file`, if any, and lay the flags that are not None over it.
+
+    Folders named in the file are relative to it. `omit` and `omit_turns` add to the file's, so that a flag never
+    publishes what the file leaves out.
+    """
+    settings = Settings()
+    if file:
+        settings = read_table(file, Settings)
+        theme = file.parent / settings.theme
+        settings = msgspec.structs.replace(
+            settings,
+            content=str(file.parent / Path(settings.content).expanduser()),
+            output=str(file.parent / Path(settings.output).expanduser()),
+            theme=str(
+                _theme_folder(file.parent, settings.theme) or (theme if "/" in settings.theme else settings.theme)
+            ),
+        )
+    given = {
+        key: fspath(value) if isinstance(value, PathLike) else value
+        for key, value in flags.items()
+        if value is not None
+    }
+    parsed = as_table(given, Settings, "", "")
+    changes = {key: getattr(parsed, key) for key in given}
+    if "theme" in changes:
+        changes["theme"] = str(_flagged_theme(parsed.theme, file))
+    return msgspec.structs.replace(settings, **(changes | _tightened(settings, parsed)))
+
+
+def load_page_settings(log: Path) -> PageSettings:
+    """The settings beside `log`, or the defaults."""
+    file = page_settings_file(log)
+    return read_table(file, PageSettings) if file.name != SITE_FILE and file.is_file() else PageSettings()
+
+
+def page_settings_file(log: Path) -> Path:
+    """`b.toml` for `b.jsonl`, and for `b.jsonl.zst`."""
+    plain = log.with_suffix("") if log.suffix.lower() == ".zst" else log
+    return plain.with_suffix(".toml")
+
+
+def for_page(site: Settings, page: PageSettings) -> Settings:
+    """The settings that hold for one page. Its `omit` and `[redact]` lists add to the site's."""
+    display = {key: value for key in _DISPLAY if (value := getattr(page, key)) is not None}
+    return msgspec.structs.replace(site, **display, **_tightened(site, page))
+
+
+def _tightened(base: Settings, more: Settings | PageSettings) -> dict[str, Any]:
+    lists = {key: getattr(base.redact, key) + getattr(more.redact, key) for key in RedactSettings.__struct_fields__}
+    return {
+        "omit": tuple(kind for kind in get_args(Omission) if kind in base.omit + more.omit),
+        "omit_turns": ",".join(filter(None, (base.omit_turns, more.omit_turns))),
+        "redact": RedactSettings(**lists),
+    }
+
+
+def _theme_folder(base: Path, name: str) -> Path | None:
+    """A theme of the site's own, named by its path or by its name under `themes/`."""
+    return next((folder for folder in (base / name, base / "themes" / name) if (folder / "theme.toml").is_file()), None)
+
+
+def _flagged_theme(name: str, file: Path | None) -> Path | str:
+    """A path on the command line starts at the current folder, which need not be the site's."""
+    if (Path(name) / "theme.toml").is_file():
+        return name
+    return _theme_folder(file.parent if file else Path(), name) or name

@@ -1,0 +1,90 @@
+"""The keys of `ssg.toml` and of a page's settings file, with their types and defaults."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from ssg.model import Omission
+
+SITE_FILE = "ssg.toml"
+
+Layout = Literal["answers", "timeline"]
+Thoughts = Literal["folded", "long", "full"]
+RedactClass = Literal["secret", "email", "home"]
+Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Base of the TOML tables."""
+
+
+class RedactSettings(Table, frozen=True, kw_only=True):
+    """The `[redact]` table."""
+
+    strings: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    off: tuple[RedactClass, ...] = ()
+
+
+class Settings(Table, frozen=True, kw_only=True):
+    """`ssg.toml`, with any flags laid over it. docs/settings.md describes each key."""
+
+    title: str = "Transcripts"
+    description: str = ""
+    content: str = "content"
+    output: str = "site_out"
+    base_url: str = ""
+    search: bool = False
+    index_size: Annotated[int, msgspec.Meta(ge=1)] = 100
+    theme: str = "default"
+    theme_options: dict[str, Any] = {}
+    layout: Layout = "answers"
+    thoughts: Thoughts | None = None
+    long_thought_lines: Count = 30
+    output_lines: Count = 400
+    page_kb: Count = 1500
+    timezone: str = "UTC"
+    omit: tuple[Omission, ...] = ()
+    omit_turns: str = ""
+    redact: RedactSettings = RedactSettings()
+
+
+class PageSettings(Table, frozen=True, kw_only=True):
+    """`name.toml` beside a log. Where a display setting is None, the site's holds."""
+
+    title: str = ""
+    description: str = ""
+    slug: str = ""
+    tags: tuple[str, ...] = ()
+    date: dt.datetime | None = None
+    draft: bool = False
+    unlisted: bool = False
+    format: str = ""
+    conversations: tuple[str, ...] = ()
+    layout: Layout | None = None
+    thoughts: Thoughts | None = None
+    long_thought_lines: Count | None = None
+    output_lines: Count | None = None
+    page_kb: Count | None = None
+    timezone: str | None = None
+    omit: tuple[Omission, ...] = ()
+    omit_turns: str = ""
+    redact: RedactSettings = RedactSettings()
+
+
+def turn_ranges(text: str) -> list[tuple[int, int | None]]:
+    """Parse `2,5-7,10-` to inclusive ranges, an open end being None."""
+    ranges: list[tuple[int, int | None]] = []
+    for item in filter(None, re.split(r"[,\s]+", re.sub(r"\s*(?:-|–|\.\.)\s*", "-", text))):
+        match = re.fullmatch(r"([0-9]{1,9})(-([0-9]{1,9})?)?", item)
+        first = int(match[1]) if match else 0
+        last = first if not match or not match[2] else int(match[3]) if match[3] else None
+        if first < 1 or (last is not None and last < first):
+            raise ValueError(f"'{item}' is not a turn or a range of turns. Count prompts from 1, as in \"2,5-7,10-\".")
+        ranges.append((first, last))
+    return ranges
