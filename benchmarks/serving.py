@@ -47,28 +47,28 @@ def _append(log: Path, port: int, url: str) -> Cost:
     text = f"Appended at {time.time_ns()}"
     message = last["message"] | {"id": f"msg_{key}", "content": [{"type": "text", "text": text}]}
     line = json.dumps(last | {"parentUuid": last["uuid"], "uuid": key, "message": message})
-    url = _last_part(port, url)
-    start = time.perf_counter()
-    with log.open("a", encoding="utf-8") as file:
-        file.write(line + "\n")
-    while text.encode() not in (_get(port, url) or b""):
-        if time.perf_counter() - start > PATIENCE_SECONDS:
-            sys.exit(f"ssg serve never showed the new line at {url}.")
-        time.sleep(POLL_SECONDS)
-    return Cost(time.perf_counter() - start)
+    with closing(HTTPConnection("127.0.0.1", port, timeout=PATIENCE_SECONDS)) as connection:
+        url = _last_part(connection, url)
+        start = time.perf_counter()
+        with log.open("a", encoding="utf-8") as file:
+            file.write(line + "\n")
+        while text.encode() not in _get(connection, url):
+            if time.perf_counter() - start > PATIENCE_SECONDS:
+                sys.exit(f"ssg serve never showed the new line at {url}.")
+            time.sleep(POLL_SECONDS)
+        return Cost(time.perf_counter() - start)
 
 
-def _last_part(port: int, url: str) -> str:
+def _last_part(connection: HTTPConnection, url: str) -> str:
     """A long transcript has several pages."""
     stem, number = url.removesuffix(".html"), 2
-    while _get(port, following := f"{stem}~{number}.html"):
+    while _get(connection, following := f"{stem}~{number}.html"):
         url, number = following, number + 1
     return url
 
 
-def _get(port: int, url: str) -> bytes | None:
-    with closing(HTTPConnection("127.0.0.1", port, timeout=PATIENCE_SECONDS)) as connection:
-        connection.request("GET", url)
-        reply = connection.getresponse()
-        body = reply.read()
-        return body if reply.status == 200 else None
+def _get(connection: HTTPConnection, url: str) -> bytes:
+    connection.request("GET", url)
+    reply = connection.getresponse()
+    body = reply.read()
+    return body if reply.status == 200 else b""

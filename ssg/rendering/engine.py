@@ -15,6 +15,7 @@ from jinja2.utils import missing
 from markupsafe import Markup, escape
 
 from ssg.errors import suggest
+from ssg.rendering.reuse import Reuse
 from ssg.rendering.text import plain
 from ssg.rendering.text.characters import escape_text
 
@@ -73,6 +74,12 @@ class _Context(Context):
 _NO_NAMES: Any = frozenset()
 
 
+class _NotingContext(_Context):
+    def resolve_or_missing(self, key: str) -> Any:
+        self.environment.reuse.names.add(key)  # pyright: ignore[reportAttributeAccessIssue]
+        return self.vars[key] if key in self.vars else self.parent.get(key, missing)
+
+
 class _Template(jinja2.Template):
     def new_context(
         self, vars: dict[str, Any] | None = None, shared: bool = False, locals: Mapping[str, Any] | None = None
@@ -84,7 +91,7 @@ class _Template(jinja2.Template):
             for key, value in locals.items():
                 if value is not missing:
                     vars[key] = value
-        return _Context(self.environment, vars, self.name, self.blocks)  # pyright: ignore[reportArgumentType]
+        return self.environment.context_class(self.environment, vars, self.name, self.blocks)
 
     def _get_default_module(self, ctx: Context | None = None) -> Any:
         return self._module or super()._get_default_module()
@@ -109,7 +116,12 @@ class Environment(jinja2.Environment):
             auto_reload=False,
             bytecode_cache=bytecode_cache,
         )
+        self.reuse: Reuse | None = None
         self._loaded: dict[Any, jinja2.Template] = {}
+
+    def reuse_nodes(self) -> None:
+        """From now on, note which variables are looked up, so that HTML can be kept."""
+        self.reuse, self.context_class = self.reuse or Reuse(), _NotingContext
 
     def get_template(self, name: Any, parent: str | None = None, globals: Any = None) -> jinja2.Template:
         if name not in self._loaded:

@@ -38,6 +38,10 @@ class Renderer:
         self._assets = ThemeAssets(theme)
         self._lists: dict[str, tuple[index.IndexPage, bytes]] = {}
 
+    def expect_repeats(self) -> None:
+        """Keep the HTML of turns and calls from now on, as the same transcripts will come again with little changed."""
+        self._templates.reuse_nodes()
+
     def entry(self, transcript: Transcript, page: Page, settings: Settings) -> Entry:
         """What the index says of a transcript."""
         return _entry(transcript, page, overview.totals(transcript))

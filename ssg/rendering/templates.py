@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import jinja2
 from jinja2.bccache import Bucket
@@ -33,6 +33,9 @@ class Templates:
         self._environment = engine.Environment(loader, _CompiledTemplates())
         self._environment.filters.update(filters)
         self._environment.globals["show"] = _show
+
+    def reuse_nodes(self) -> None:
+        self._environment.reuse_nodes()
 
     def render(self, name: str, variables: Mapping[str, Any]) -> str:
         """The whole text of one page."""
@@ -64,14 +67,19 @@ def _cause(error: Exception) -> str:
 @jinja2.pass_context
 def _show(context: Context, node: Node, **variables: Any) -> Markup:
     """Draw a node with its own template, which sees the page's variables and any given here."""
-    template = context.environment.get_template(f"{node.template}.html")
-    scope = template.new_context({**context.parent, **variables, "node": node}, shared=True)
-    try:
-        return Markup("".join(template.root_render_func(scope)))
-    except jinja2.TemplateSyntaxError:
-        raise
-    except Exception:
-        return context.environment.handle_exception()
+    environment = cast(engine.Environment, context.environment)
+    scope = {**context.parent, **variables, "node": node}
+
+    def draw() -> Markup:
+        template = environment.get_template(f"{node.template}.html")
+        try:
+            return Markup("".join(template.root_render_func(template.new_context(scope, shared=True))))
+        except jinja2.TemplateSyntaxError:
+            raise
+        except Exception:
+            return environment.handle_exception()
+
+    return environment.reuse.html(node, scope, draw) if environment.reuse else draw()
 
 
 class _CompiledTemplates(jinja2.BytecodeCache):

@@ -113,7 +113,8 @@ class App:
         page, problem = self._preview.gallery()
         if problem:
             self._report(problem)
-        return _page(page or _BLANK, stamp + (f' data-error="{html.escape(str(problem))}"' if problem else ""))
+        stamp += f' data-error="{html.escape(str(problem))}"' if problem else ""
+        return _page((page or _BLANK).encode(errors="replace"), stamp)
 
     def _file(self, request: Request) -> Response:
         stamp, path = self._stamp(), request.path_params["path"]
@@ -124,10 +125,10 @@ class App:
         if (data := self._read(name)) is None:
             if self._read(f"{path}/index.html") is not None:
                 return RedirectResponse(quote(path.rpartition("/")[2]) + "/")
-            page = (self._read("404.html") or _BLANK.encode()).decode()
-            return _page(page.replace('href="index.html"', 'href="/index.html"'), stamp, 404)
+            page = self._read("404.html") or _BLANK.encode()
+            return _page(page.replace(b'href="index.html"', b'href="/index.html"'), stamp, 404)
         if name.endswith(".html"):
-            return _page(data.decode(errors="replace"), stamp)
+            return _page(data, stamp)
         return Response(data, headers=_HEADERS, media_type=mimetypes.guess_type(name)[0] or "application/octet-stream")
 
     def _read(self, name: str) -> bytes | None:
@@ -158,12 +159,13 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
         return None
 
 
-def _page(page: str, attributes: str, status: int = 200) -> Response:
+def _page(page: bytes, attributes: str, status: int = 200) -> Response:
     """The page with our script, and its policy widened by just what that needs."""
-    page = _CSP.sub(lambda meta: meta[1] + html.escape(_widened(html.unescape(meta[2]))), page, count=1)
+    start, end, rest = page.partition(b"</head>")
+    head = start.decode(errors="replace")
+    head = _CSP.sub(lambda meta: meta[1] + html.escape(_widened(html.unescape(meta[2]))), head, count=1)
     script = f'<script type="module" id="_ssg" src="{OURS}/client.js" {attributes}></script>'
-    head, end, rest = page.partition("</head>")
-    return Response((head + script + end + rest).encode(errors="replace"), status, _HEADERS, "text/html")
+    return Response((head + script).encode(errors="replace") + end + rest, status, _HEADERS, "text/html")
 
 
 def _widened(policy: str) -> str:

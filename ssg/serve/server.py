@@ -15,6 +15,8 @@ from ssg.serve.watch import Watcher, scope_of
 
 _LOOK_AGAIN_SECONDS = 20
 """A live turn also ends when its log falls silent, which no watch reports."""
+_HEAD_START_SECONDS = 0.05
+"""For tabs to fetch a refreshed page, before the rebuild competes with the server for the interpreter."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -57,6 +59,7 @@ def run(
             before, start = preview.snapshot, time.perf_counter()
             if (modified := watcher.take_modified()) and preview.refresh(modified):
                 app.notify()
+                time.sleep(_HEAD_START_SECONDS)
             after = preview.rebuild()
             if changed or after.problems != before.problems or (after.result and after.result.rebuilt):
                 app.notify()

@@ -216,6 +216,7 @@ class _Run:
         names = [name_digest(path.relative_to(root).as_posix()) for path in modified if path.is_relative_to(root)]
         if len(names) < len(modified) or not self.jobs.keys() >= set(names):
             return False  # Settings may have changed too.
+        self.maker.renderer.expect_repeats()
         with self.output.staging() as stage:
             for name in names:
                 source, old = self.jobs[name].source, self.state.records[name].pages

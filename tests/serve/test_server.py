@@ -2,6 +2,7 @@ import os
 import shutil
 import socket
 import threading
+import time
 
 import pytest
 
@@ -56,6 +57,7 @@ def test_fifty_files_at_once_are_one_rebuild(site, serve):
     server = serve()
     (site / "content" / "a.json").write_text(chat("Settled", "Yes"), encoding="utf-8")
     until(lambda: "Rebuilt 1 page" in server.said)
+    time.sleep(0.3)  # The server's first look may have seen that save before its event came.
     for number in range(50):
         (site / "content" / f"{number}.json").write_text(chat(f"Question {number}", "Yes"), encoding="utf-8")
     until(lambda: server.said.count("Rebuilt") > 1)

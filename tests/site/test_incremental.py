@@ -1,4 +1,5 @@
 import gc
+import json
 import os
 import random
 import shutil
@@ -6,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from ssg.site import Builder, builder, maker, stamps, state
 from tests.site.helpers import (
@@ -217,3 +219,17 @@ def test_a_build_frees_each_log_without_the_garbage_collector(site):
         assert not [item for item in gc.get_objects() if type(item).__name__ in ("Log", "Readings")]
     finally:
         gc.enable()
+
+
+def test_a_page_refreshed_line_by_line_is_the_page_that_a_new_preview_gives(site, tmp_path):
+    preview, records = Builder(preview=True), session().splitlines(keepends=True)
+    preview.build(site.write({"s.jsonl": records[0], "a.json": chat_with_image("red")}).settings())
+    for count in range(2, len(records) + 1):
+        image = json.loads(chat_with_image("red"))
+        image["messages"].append({"role": "user", "content": f"Again, {count}"})
+        site.write({"s.jsonl": "".join(records[:count]), "a.json": json.dumps(image)})
+        assert preview.refresh([(site.content / name).resolve() for name in ("s.jsonl", "a.json")])
+        preview.build(site.settings())
+        clean = tmp_path / f"clean-{count}"
+        Builder(preview=True).build(replace(site.settings(), output=str(clean)))
+        assert tree(site.output) == tree(clean)
