@@ -18,7 +18,15 @@ from ssg.rendering.theme import Theme, read_file
 STYLESHEET = "assets/style.css"
 _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _CSS_URL = re.compile(r"""url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))\s*\)""")
-_FONT_TYPES = {"woff2": "font/woff2", "woff": "font/woff", "ttf": "font/ttf", "otf": "font/otf", "webp": "image/webp"}
+# Known without reading the system's own table.
+_MEDIA_TYPES = {
+    "svg": "image/svg+xml",
+    "woff2": "font/woff2",
+    "woff": "font/woff",
+    "ttf": "font/ttf",
+    "otf": "font/otf",
+    "webp": "image/webp",
+}
 
 
 class Picture(NamedTuple):
@@ -53,7 +61,7 @@ class ThemeAssets:
 
     def data_url(self, name: str) -> str:
         """A static file as a `data:` URL."""
-        media_type = _FONT_TYPES.get(name.rpartition(".")[2].lower()) or mimetypes.guess_type(name)[0]
+        media_type = _MEDIA_TYPES.get(name.rpartition(".")[2].lower()) or mimetypes.guess_type(name)[0]
         return _data_url(media_type or "application/octet-stream", read_file(self.theme.static[name]))
 
 

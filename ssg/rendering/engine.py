@@ -45,6 +45,12 @@ class _CodeGenerator(CodeGenerator):
         else:
             super()._output_child_pre(node, frame, finalize)
 
+    def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:
+        """Try the attribute in place, and leave the rest, such as a dictionary's key, to Jinja."""
+        self.write("(_found if (_found := getattr(_owner := ")
+        self.visit(node.node, frame)
+        self.write(f", {node.attr!r}, missing)) is not missing else environment.getattr(_owner, {node.attr!r}))")
+
 
 class _Context(Context):
     def __init__(

@@ -23,6 +23,7 @@ _CHARACTERS = (_OTHER << 1) - 1
 _LINE_START = 129
 _ANYWHERE = 1 | 1 << _LINE_START
 _ANY = _CHARACTERS * _ANYWHERE
+_ANY_CASE = int(re.IGNORECASE)
 _LETTERS = sum(1 << point for point in range(65, 91))
 
 
@@ -42,6 +43,10 @@ def repaired(source: str) -> str:
     """A pattern without the parts that are known to be very slow, to compile or to match."""
     if len(source) > len(unistring.xid_start):  # Python's rules spell out every letter of Unicode, many times over.
         source = source.replace(f"[{unistring.xid_start}]", r"[^\W\d]").replace(unistring.xid_continue, r"\w")
+    if unistring.Nl in source:  # So do JavaScript's.
+        letters = unistring.combine("Lu", "Ll", "Lt", "Lm", "Lo", "Nl")
+        source = source.replace(f"[$_{letters}]", r"(?:[^\W\d]|\$)")
+        source = source.replace(letters + unistring.combine("Mn", "Mc", "Nd", "Pc"), r"\w")
     for ambiguous, sound in _REPAIRS:
         source = source.replace(ambiguous, sound)
     return source
@@ -64,7 +69,7 @@ class Pattern:
     @cached_property
     def starts(self) -> int:
         """The places at which a match is possible."""
-        starts, empty = _starts(self._tree, bool(self._tree.state.flags & re.IGNORECASE))
+        starts, empty = _starts(self._tree, bool(self._tree.state.flags & _ANY_CASE))
         return starts | empty
 
 
@@ -81,7 +86,7 @@ def _starts(sequence: Any, any_case: bool) -> tuple[int, int]:
             case "NOT_LITERAL" | "ANY":
                 starts = _ANY
             case "SUBPATTERN":
-                starts, empty = _starts(value[3], any_case or bool(value[1] & re.IGNORECASE))
+                starts, empty = _starts(value[3], any_case or bool(value[1] & _ANY_CASE))
             case "BRANCH":
                 for branch in value[1]:
                     more, more_empty = _starts(branch, any_case)
