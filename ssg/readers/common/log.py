@@ -29,6 +29,9 @@ _ZIP, _ZSTANDARD, _GZIP = b"PK", b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
 _BANNER = re.compile(rb"Exporting session: \w+")
 """What `opencode export` prints before the JSON, in some versions on the same line."""
 _TYPE_NAME = re.compile(r"[A-Za-z][A-Za-z_./:-]{0,38}\d{0,2}")
+_HEADS_KEPT = 1000
+_sound_heads: set[Hashable] = set()
+"""Files known to open without a warning. Each subagent opens its session's log, often only to see that it can."""
 
 
 class Log:
@@ -46,7 +49,8 @@ class Log:
         self.where = ""
         """Set by a reader to place its warnings where a line cannot, as in `message 3`."""
         self._place, self._member, self._report = place, name, report
-        self._warn_once = partial(_warn_once, report, self.name, {})
+        self._said: dict[str, int] = {}
+        self._warn_once = partial(_warn_once, report, self.name, self._said)
         self._unread: Iterator[tuple[int, Any]] | None = None
 
     # Records
@@ -138,11 +142,17 @@ class Log:
         if not self.exists(name):
             return None
         log = Log(self._place, self._beside(name), self._report, self.folder_name)
+        if (version := log.version) in _sound_heads:
+            return log
         try:
             log.head  # noqa: B018
         except SourceError as error:
             log._warn_once(error.problem.message, error.problem.line)
             return None
+        if not log._said:
+            if len(_sound_heads) >= _HEADS_KEPT:
+                _sound_heads.clear()
+            _sound_heads.add(version)
         return log
 
     def read_bytes(self, name: str) -> bytes | None:
