@@ -1,6 +1,6 @@
 """Limits on the work that one text may take."""
 
-from time import monotonic, thread_time
+from time import thread_time
 
 
 class OverBudgetError(Exception):
@@ -27,7 +27,7 @@ class Watch(Budget):
     The longest gap between two checks is forgiven: it may have been an import or the garbage collector.
     """
 
-    __slots__ = ("_last", "_longest", "_next", "_until", "depth")
+    __slots__ = ("_last", "_longest", "_until", "depth")
 
     BATCH = 32
 
@@ -36,14 +36,12 @@ class Watch(Budget):
         self.depth = 0  # How many lexers are running within each other.
         self._last = thread_time()
         self._until = self._last + seconds
-        self._longest = self._next = 0.0
+        self._longest = 0.0
 
     def check(self) -> None:
         """Call this after every `BATCH` steps."""
         self.spend(self.BATCH)
-        if monotonic() < self._next:  # CPU time takes a system call, so it is read at most once a millisecond.
-            return
-        now, self._next = thread_time(), monotonic() + 0.001
+        now = thread_time()
         self._longest = max(self._longest, now - self._last)
         self._last = now
         if now - self._longest > self._until:
