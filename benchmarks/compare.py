@@ -199,7 +199,8 @@ def main() -> None:
         tools = Tools(install((options.tools or Path(scratch, "tools")).resolve(), names), Path(scratch))
         benchmark = Benchmark(tools, options.logs, options.reference, options.runs, options.scale)
         cores = len(os.sched_getaffinity(0))
-        print(f"{platform.machine()}, {cores} cores, Python {platform.python_version()}", *names[1:], sep="; ")
+        print(f"{platform.machine()}, {cores} cores, Python {platform.python_version()}")
+        print(", ".join(f"{name} {VERSIONS.get(name, 'from this checkout')}" for name in names))
         tools.warm(benchmark.logs, benchmark.reference[0], benchmark.generated(20))
         for name in names:  # Untimed, so that the system has read each program once.
             benchmark.one_log(name)
