@@ -4,7 +4,8 @@ Where a thing goes depends only on what came before it, so a link into a log kee
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ssg.group.rail import Laid, Stretch
 from ssg.group.view import Note, UserTurn

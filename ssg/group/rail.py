@@ -1,8 +1,9 @@
 """Lays messages on the rail: finds where each agent turn starts and ends."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import datetime
+
+import msgspec
 
 from ssg.group.anchors import Anchors
 from ssg.group.view import Asked, Note, UserTurn
@@ -12,15 +13,14 @@ from ssg.model import AgentMessage, AgentPart, File, Notice, Reasoning, Text, To
 IN_TURN = ("task", "error", "interrupted")
 
 
-@dataclass(slots=True)
-class Stretch:
+class Stretch(msgspec.Struct):
     """An agent turn before its parts are grouped."""
 
     id: str
     time: datetime | None
-    parts: list[tuple[str, AgentPart | Note]] = field(default_factory=list)
+    parts: list[tuple[str, AgentPart | Note]] = msgspec.field(default_factory=list)
     """Each with its anchor."""
-    times: list[datetime] = field(default_factory=list)
+    times: list[datetime] = msgspec.field(default_factory=list)
     unordered: bool = False
     emptied: bool = False
     """One of its messages has no content, as omitting leaves it."""

@@ -1,7 +1,6 @@
 """Makes finished turns of the stretches on a rail: their state, their calls and their counts."""
 
-from dataclasses import dataclass
-
+import msgspec
 from msgspec.structs import replace
 
 from ssg.group.anchors import Anchors
@@ -14,8 +13,7 @@ from ssg.model import Reasoning, Text, ToolCall
 from ssg.settings import Settings
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(msgspec.Struct, frozen=True):
     """What the turns of one conversation have in common."""
 
     settings: Settings

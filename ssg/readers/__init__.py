@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
+
+import msgspec
 
 from ssg.errors import Problem, SourceError, UnknownFormatError, UsageError, suggest
 from ssg.model import Transcript
@@ -29,8 +30,7 @@ class Reader(Protocol):
     def read(self, log: Log) -> Iterator[Transcript]: ...
 
 
-@dataclass(frozen=True, slots=True)
-class Format:
+class Format(msgspec.Struct, frozen=True):
     """One row of the table."""
 
     module: str

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from hashlib import blake2s
 from pathlib import Path
 from typing import Any
@@ -27,8 +26,7 @@ class ThemeFile(msgspec.Struct, frozen=True, kw_only=True):
     csp: dict[str, list[str] | str] = {}
 
 
-@dataclass(frozen=True, slots=True)
-class Theme:
+class Theme(msgspec.Struct, frozen=True):
     """A theme merged with its parents."""
 
     name: str

@@ -1,8 +1,8 @@
 """Making a transcript fit to publish. Every page, in a site or alone, comes through here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+import msgspec
 from msgspec.structs import replace
 
 from ssg.errors import Problem
@@ -15,8 +15,7 @@ from ssg.site.urls import conversation_name, url_for
 _NO_SETTINGS = PageSettings()
 
 
-@dataclass(frozen=True, slots=True)
-class Prepared:
+class Prepared(msgspec.Struct, frozen=True):
     """A transcript and all that is shown or said about it, redacted together."""
 
     transcript: Transcript
@@ -97,9 +96,10 @@ def single_file(
     several: bool = False,
 ) -> tuple[str, Prepared]:
     """One self-contained page, and what went into it."""
-    from ssg.rendering import Renderer, load_theme
+    from ssg.rendering import Renderer, load_theme, text
 
     theme = load_theme(settings.theme, settings.theme_options)
+    text.warm_up()  # The scanner is still loading in its thread, and redaction would only wait for it.
     settings, _ = public_settings(settings)
     ready = prepare(transcript, settings, page_settings, name=name, warnings=warnings, several=several)
     return Renderer(theme, settings).single_file(ready.transcript, ready.page, ready.settings), ready

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 from ssg.model import File, NoticeKind, Outcome, Text, Transcript, UserPart
 from ssg.readers.claude_code.markup import text_kind, unescaped, without_injected
@@ -33,8 +34,7 @@ _TASK_OUTCOMES: dict[str, Outcome] = {"failed": "error", "killed": "interrupted"
 _FILLER = ("No response requested.", "(no content)")
 
 
-@dataclass(slots=True)
-class _Delegation:
+class _Delegation(msgspec.Struct):
     """A call that started a subagent."""
 
     call: Call

@@ -6,8 +6,9 @@ the tree serves only to find rewinds.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import Any
+
+import msgspec
 
 from ssg.readers.claude_code.markup import text_kind, without_injected
 from ssg.readers.common import Log, as_dict, as_str, content_blocks, dig, first, first_str, keyword
@@ -31,8 +32,7 @@ _DETAIL_KEYS = (
 _USAGE_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
-@dataclass(slots=True)
-class Entry:
+class Entry(msgspec.Struct):
     """A line that may show."""
 
     line: int
@@ -66,13 +66,12 @@ class Entry:
         return not self.blocks("tool_result") and (text_kind(text) == "prompt" if text else bool(self.blocks("image")))
 
 
-@dataclass(slots=True)
-class Session:
+class Session(msgspec.Struct):
     """`entries` is the conversation, `withdrawn` what rewinds took back, and `inline` each subagent's lines."""
 
-    entries: list[Entry] = field(default_factory=list)
-    withdrawn: list[Entry] = field(default_factory=list)
-    inline: dict[str, list[Entry]] = field(default_factory=dict)
+    entries: list[Entry] = msgspec.field(default_factory=list)
+    withdrawn: list[Entry] = msgspec.field(default_factory=list)
+    inline: dict[str, list[Entry]] = msgspec.field(default_factory=dict)
     id: str = ""
     title: str = ""
     cwd: str = ""

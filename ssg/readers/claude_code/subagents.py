@@ -10,9 +10,10 @@ import posixpath
 import re
 from collections import deque
 from collections.abc import Hashable
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+
+import msgspec
 
 from ssg.readers.claude_code.session import Entry, Session, load_session, session_id
 from ssg.readers.common import Log, as_str, dig, first_str, parse_time, split_content
@@ -24,8 +25,7 @@ _SESSIONS_KEPT = 1000
 _known_claims: dict[Hashable, set[int]] = {}
 
 
-@dataclass(slots=True)
-class Subagent:
+class Subagent(msgspec.Struct):
     """The lines of one subagent. `key` is its id, or that of its call."""
 
     key: str

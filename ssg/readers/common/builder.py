@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import blake2b
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from ssg.model import (
@@ -33,8 +33,7 @@ from ssg.readers.common.values import as_int, as_str, is_ambiguous_date, parse_t
 MAX_SUBAGENT_DEPTH = 8
 
 
-@dataclass(slots=True)
-class _Passage:
+class _Passage(msgspec.Struct):
     """Text or thinking that may still grow."""
 
     id: str
@@ -44,13 +43,12 @@ class _Passage:
     seconds: float | None = None
 
 
-@dataclass(slots=True)
-class _Reply:
+class _Reply(msgspec.Struct):
     id: str
     time: datetime | None
     unordered: bool = False
     keep: bool = False
-    parts: list[_Passage | Call | AgentPart] = field(default_factory=list)
+    parts: list[_Passage | Call | AgentPart] = msgspec.field(default_factory=list)
 
 
 def _is_blank(part: UserPart) -> bool:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
+
+import msgspec
 
 from ssg.model import Artifact, FileChange, Outcome, Question, Todo, ToolCall, ToolKind
 from ssg.readers.common import tools
@@ -28,8 +29,7 @@ _TODO_STATUS: dict[str, Any] = {
 }
 
 
-@dataclass(slots=True)
-class Call:
+class Call(msgspec.Struct):
     """A call that later records may still change. It is classified only when the transcript is finished."""
 
     id: str
@@ -40,7 +40,7 @@ class Call:
     output: str = ""
     started: datetime | None = None
     ended: datetime | None = None
-    fields: dict[str, Any] = field(default_factory=dict)
+    fields: dict[str, Any] = msgspec.field(default_factory=dict)
 
     def set(self, **fields: Any) -> None:
         """Set fields of the `ToolCall`, over what the arguments would give. None sets nothing."""

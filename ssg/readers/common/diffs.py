@@ -6,9 +6,10 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Literal
+
+import msgspec
 
 from ssg.model import FileChange, Hunk
 
@@ -86,14 +87,13 @@ def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     return series[::-1]
 
 
-@dataclass(slots=True)
-class _Section:
+class _Section(msgspec.Struct):
     """One file of a diff, while it is read."""
 
     path: str
     action: Action = "update"
     moved_to: str = ""
-    hunks: list[tuple[int | None, int | None, list[str]]] = field(default_factory=list)
+    hunks: list[tuple[int | None, int | None, list[str]]] = msgspec.field(default_factory=list)
 
     def change(self) -> FileChange:
         hunks = [Hunk(text="\n".join(lines), old_start=old, new_start=new) for old, new, lines in self.hunks]

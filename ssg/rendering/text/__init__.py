@@ -8,4 +8,9 @@ from ssg.rendering.text.console import plain, terminal
 from ssg.rendering.text.prose import markdown
 from ssg.rendering.text.urls import safe_url
 
-__all__ = ["highlight", "highlight_lines", "markdown", "plain", "safe_url", "terminal"]
+__all__ = ["highlight", "highlight_lines", "markdown", "plain", "safe_url", "terminal", "warm_up"]
+
+
+def warm_up() -> None:
+    """Import the Markdown parser now, rather than when it is first needed."""
+    from ssg.rendering.text import blocks  # noqa: F401
