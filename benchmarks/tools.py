@@ -82,13 +82,8 @@ class Trial:
         self.out, home = folder / "out", folder / "home"
         self.out.mkdir()
         home.mkdir()
-        self.cache = home / "ssg-cache"
-        self.environment = {
-            "PATH": os.environ["PATH"],
-            "LANG": "C.UTF-8",
-            "HOME": str(home),
-            "SSG_CACHE_DIR": str(self.cache),
-        }
+        self.cache = home / ".cache" / "transcript-ssg"
+        self.environment = {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": str(home)}
 
     def page(self, name: Path) -> Cost:
         cost = self._run([USAGE[self.name].page(self.logs / name, self.out)])
