@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +24,7 @@ _T = TypeVar("_T", bound=Table)
 
 def read_toml(file: Path) -> tuple[dict[str, Any], str]:
     """A TOML file's table and its text."""
+    import tomllib
     from json import detect_encoding
 
     try:

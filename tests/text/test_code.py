@@ -34,7 +34,7 @@ def text_of(markup):
     return html.unescape(re.sub(r"</?span[^>]*>", "", markup))
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", [language for language in LANGUAGES if language != "markdown"])
 def test_every_language_is_coloured_as_by_pygments_itself(language):
     lexer = get_lexer_by_name(language)
     compared = 0
@@ -49,6 +49,23 @@ def test_every_language_is_coloured_as_by_pygments_itself(language):
         assert found == ["a" if name == "t" and language in ("json", "yaml") else name for name in expected]
         compared += 1
     assert compared or language == "console"
+
+
+@pytest.mark.parametrize(
+    ("source", "coloured"),
+    [
+        ("# One\n#two\n\nThree\n===\n", [("gh", "# One"), ("gh", "Three\n===")]),
+        ("---\nname: a\nkind: b\n---\nText\n", [("c", "---\nname: a\nkind: b\n---")]),
+        ("- [x] a\n  12. b\n> c - d\n-e\n", [("k", "- [x]"), ("k", "12."), ("k", "> ")]),
+        ("a (`b`) ``c`d`` \\`e `f\n", [("s", "`b`"), ("s", "``c`d``")]),
+        ("![a](b) [c]\n[d]: e\n", [("t", "a"), ("a", "b"), ("a", "d"), ("a", "e")]),
+        ("~~~py\npass\n~~~\npass\n", [("s", "~~~py\n"), ("k", "pass"), ("s", "~~~")]),
+        ("````\n```\n# a\n````\n# b\n", [("s", "````\n"), ("s", "```\n# a\n"), ("s", "````"), ("gh", "# b")]),
+        ("```a``` b\n```go\nfunc\n", [("s", "```a```"), ("s", "```go\n"), ("k", "func")]),
+    ],
+)
+def test_markdown_source_is_coloured(source, coloured):
+    assert [(name, source[start:end]) for start, end, name in lexing.coloured_spans(source, "markdown")] == coloured
 
 
 @given(

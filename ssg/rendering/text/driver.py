@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any, NamedTuple
 
-from pygments.lexer import RegexLexer, RegexLexerMeta
+from pygments.lexer import RegexLexer, RegexLexerMeta, words
 from pygments.token import Name, Text, Token
 
 from ssg.rendering.text.budget import OverBudgetError, Watch
@@ -27,11 +27,13 @@ WATCH: ContextVar[Watch] = ContextVar("watch")
 _RENAMING = {"CFamilyLexer", "CudaLexer", "ElixirLexer", "GeneratedObjectiveCVariant", "PhpLexer", "SwiftLexer"}
 _TOKEN_TYPE = type(Token)
 _BATCH = range(Watch.BATCH)
+_shared_pattern = cache(Pattern)  # Lexers repeat their longest rules in several states.
 
 
 class _LateMeta(RegexLexerMeta):
     def _process_regex(cls, regex: Any, rflags: int, state: str) -> Any:
-        return Pattern(regex, rflags)
+        source = (tuple(regex.words), regex.prefix, regex.suffix) if isinstance(regex, words) else regex
+        return _shared_pattern(source, rflags)
 
 
 class _Names(dict[str, str]):
@@ -86,12 +88,11 @@ class _Part(NamedTuple):
 
 
 class Driver:
-    """Runs a RegexLexer's rules. `callbacks` stand in for the lexer's own callbacks of those names."""
+    """Runs a RegexLexer's rules."""
 
-    def __init__(self, lexer_class: Any, callbacks: dict[str, Any] | None = None) -> None:
+    def __init__(self, lexer_class: Any) -> None:
         self._class = lexer_class
         self._renames = _loop(lexer_class) is not RegexLexer
-        self._callbacks = callbacks or {}
         self._actions: dict[Any, Any] = {None: ""}
         members = {"get_tokens_unprocessed": self.tokens}
         self._lexer: Any = _LateMeta(lexer_class.__name__, (lexer_class,), members)()
@@ -112,8 +113,7 @@ class Driver:
         actions = [(number, self._group_action(group)) for number, group in groups if group is not None]
         if all(simple is not None for _, simple in actions):
             return [(number, simple) for number, simple in actions if simple]
-        callback = self._callbacks.get(getattr(action, "__name__", ""), action)
-        return self._renaming(callback) if self._renames else callback
+        return self._renaming(action) if self._renames else action
 
     def _group_action(self, action: Any) -> str | _Part | None:
         if isinstance(action, _TOKEN_TYPE):

@@ -1,18 +1,14 @@
 """Running the lexer of a language: by the quick driver where that gives the same result, otherwise by its own loop."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from typing import Any
 
-from pygments.lexer import inherit
-from pygments.token import String, Text
-
 from ssg.rendering.text.budget import Watch
 from ssg.rendering.text.colours import Span, add_tokens
 from ssg.rendering.text.driver import WATCH, Driver, driver_for
-from ssg.rendering.text.languages import find_language, lexer_location
+from ssg.rendering.text.languages import lexer_location
 
 STEPS_PER_CHARACTER = 10
 BASE_SECONDS = 1.0
@@ -20,8 +16,7 @@ SECONDS_PER_CHARACTER = 5e-6
 
 # These call their keys tags.
 _KEYED = {"json", "yaml"}
-# Markdown's rules see markup only in the first two characters of a word, and try it eight ways at every word and space.
-_PLAIN_WORDS = r"(?:[A-Za-z]{2}[^\\\s]*+| (?=[A-Za-z]))++"
+_OWN_LEXERS = {"markdown": ("ssg.rendering.text.markdown_source", "MarkdownSource")}
 
 
 def coloured_spans(code: str, language: str) -> list[Span]:
@@ -38,26 +33,14 @@ def coloured_spans(code: str, language: str) -> list[Span]:
     return spans
 
 
+def tokens_of(code: str, language: str) -> Iterator[tuple[int, Any, str]]:
+    """The tokens of code within other code, on the budget of the whole."""
+    lexer = _lexer(language)
+    return lexer.tokens(code) if isinstance(lexer, Driver) else lexer.get_tokens_unprocessed(code)
+
+
 @cache
 def _lexer(language: str) -> Any:
-    module, name = lexer_location(language)
+    module, name = _OWN_LEXERS.get(language) or lexer_location(language)
     lexer_class = getattr(import_module(module), name)
-    if language == "markdown":
-        lexer_class = type(name, (lexer_class,), {"tokens": {"inline": [(_PLAIN_WORDS, Text), inherit]}})
-        return Driver(lexer_class, {"_handle_codeblock": _fenced_code})
     return driver_for(lexer_class) or lexer_class()
-
-
-def _fenced_code(_: Any, match: re.Match[str]) -> Iterator[tuple[int, Any, str]]:
-    """Code in a Markdown file. Pygments would run any of its lexers on it, and search the plugins for more."""
-    text, (start, end) = match.string, match.span("code")
-    yield match.start(), String, text[match.start() : match.end("lang")]
-    yield match.end("lang"), Text, text[match.end("lang") : start]
-    if language := find_language(match["lang"], ""):
-        lexer = _lexer(language)
-        run = lexer.tokens if isinstance(lexer, Driver) else lexer.get_tokens_unprocessed
-        for offset, token_type, value in run(match["code"]):
-            yield start + offset, token_type, value
-    else:
-        yield start, String, match["code"]
-    yield end, String, text[end : match.end()]

@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from pygments import unistring
+from pygments.regexopt import regex_opt
 
 _parser: Any = re._parser  # pyright: ignore[reportAttributeAccessIssue]
 _compiler: Any = re._compiler  # pyright: ignore[reportAttributeAccessIssue]
@@ -53,13 +54,15 @@ def repaired(source: str) -> str:
 
 
 class Pattern:
-    def __init__(self, source: Any, flags: int) -> None:
+    """The source is a regular expression, or some words with the expressions before and after them."""
+
+    def __init__(self, source: str | tuple[tuple[str, ...], str, str], flags: int) -> None:
         self._source = source
         self._flags = int(flags)
 
     @cached_property
     def _tree(self) -> Any:
-        source = self._source if isinstance(self._source, str) else self._source.get()
+        source = self._source if isinstance(self._source, str) else regex_opt(*self._source)
         return _parser.parse(repaired(source), self._flags)
 
     @cached_property
