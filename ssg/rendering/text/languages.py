@@ -18,6 +18,8 @@ LANGUAGES = """
     gas nasm llvm wast verilog systemverilog vhdl gdscript cr
 """.split()  # noqa: SIM905
 
+_OWN_LEXERS = {"markdown": ("ssg.rendering.text.markdown_source", "MarkdownSource")}
+
 _MORE_NAMES = {
     "bash": "shellscript env dotenv .env .envrc .zprofile .profile .bash_profile bats",
     "console": "terminal shellsession",
@@ -52,7 +54,7 @@ def find_language(name: str, path: str) -> str:
 @cache
 def lexer_location(language: str) -> tuple[str, str]:
     """The module and class of a language's lexer."""
-    return _lexers()[language][:2]
+    return _OWN_LEXERS.get(language) or _lexers()[language][:2]
 
 
 @cache

@@ -16,7 +16,6 @@ SECONDS_PER_CHARACTER = 5e-6
 
 # These call their keys tags.
 _KEYED = {"json", "yaml"}
-_OWN_LEXERS = {"markdown": ("ssg.rendering.text.markdown_source", "MarkdownSource")}
 
 
 def coloured_spans(code: str, language: str) -> list[Span]:
@@ -41,6 +40,6 @@ def tokens_of(code: str, language: str) -> Iterator[tuple[int, Any, str]]:
 
 @cache
 def _lexer(language: str) -> Any:
-    module, name = _OWN_LEXERS.get(language) or lexer_location(language)
+    module, name = lexer_location(language)
     lexer_class = getattr(import_module(module), name)
     return driver_for(lexer_class) or lexer_class()
