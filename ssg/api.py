@@ -8,11 +8,12 @@ from typing import Any
 
 from ssg import site
 from ssg.errors import SourceError
+from ssg.gate import clear
+from ssg.gate.clearing import public_settings
 from ssg.model import Transcript
 from ssg.readers import read
 from ssg.readers.stored import dumps
 from ssg.settings import load_settings
-from ssg.site.page import single_file
 
 __all__ = ["build", "dumps", "load", "load_all", "render"]
 
@@ -40,7 +41,10 @@ def load_all(path: StrPath, *, format: str = "") -> Iterator[Transcript]:
 
 def render(transcript: Transcript, *, config: StrPath | None = None, **settings: Any) -> str:
     """One self-contained HTML page, redacted."""
-    return single_file(transcript, load_settings(Path(config) if config else None, **settings))[0]
+    from ssg.rendering import Renderer, load_theme
+
+    loaded = public_settings(load_settings(Path(config) if config else None, **settings))[0]
+    return Renderer(load_theme(loaded.theme, loaded.theme_options), loaded).single_file(clear(transcript, loaded))
 
 
 def build(

@@ -14,6 +14,7 @@ import msgspec
 ToolKind = Literal["read", "search", "edit", "run", "web", "plan", "question", "subagent", "other"]
 Outcome = Literal["completed", "error", "interrupted", "declined"]
 NoticeKind = Literal["command", "shell", "compaction", "session", "info", "omitted", "task", "error", "interrupted"]
+Verdict = Literal["passed", "failed"]
 Omission = Literal["thinking", "tool-output", "file-contents", "tools", "images", "times"]
 
 
@@ -148,8 +149,16 @@ class ToolCall(Value, frozen=True, kw_only=True, tag="tool-call"):
     ended: datetime | None = None
 
 
-UserPart = Text | File
-AgentPart = Text | Reasoning | ToolCall | File | Source | Artifact
+class Cut(Value, frozen=True, kw_only=True, tag="cut"):
+    """Stands where the author cut something, and keeps its anchor."""
+
+    id: str = ""
+    what: Literal["call", "read", "thought", "passage", "image", "file", "prompt", "turn"] = "passage"
+    """A `read` is a call that read a file. A `prompt` or a `turn` is all of a user's or an agent's turn."""
+
+
+UserPart = Text | File | Cut
+AgentPart = Text | Reasoning | ToolCall | File | Source | Artifact | Cut
 
 
 # Messages. All times carry a time zone.
@@ -163,6 +172,8 @@ class UserMessage(Value, frozen=True, kw_only=True, tag_field="role", tag="user"
     time: datetime | None = None
     pending: bool = False
     """Queued, and never delivered to the agent."""
+    numbered: bool = True
+    """False if it has no turn number of its own, and belongs to the turn before it. See `ssg.places.numbered`."""
 
 
 class AgentMessage(Value, frozen=True, kw_only=True, tag_field="role", tag="assistant"):
@@ -190,6 +201,10 @@ class Notice(Value, frozen=True, kw_only=True, tag_field="role", tag="notice"):
     """One line, such as `/model opus` or the shell command. Empty gives the kind's usual wording."""
     text: str = ""
     """The detail: terminal output for `command`, `shell` and `error`; otherwise Markdown."""
+    numbered: bool = False
+    """It takes a turn number, as a prompt does."""
+    cut: bool = False
+    """The author cut it, so it has no title and no text."""
 
 
 Message = UserMessage | AgentMessage | Notice
@@ -212,6 +227,10 @@ class Omitted(Value, frozen=True, kw_only=True):
     turns: int = 0
     prompts: int = 0
     tool_calls: int = 0
+    cuts: int = 0
+    """How many things were cut by their anchors."""
+    excerpt: str = ""
+    """The turns that were kept, such as `3-5`, if this is an excerpt."""
 
 
 class Transcript(Value, frozen=True, kw_only=True):
@@ -234,3 +253,17 @@ class Transcript(Value, frozen=True, kw_only=True):
     rewound: int = 0
     """How many prompts were taken back, and so are not among the messages."""
     omitted: Omitted | None = None
+    project: str = ""
+    """The project's name, where the log has one apart from `cwd`."""
+    branch: str = ""
+    """The Git branch that the work was last on."""
+    cost: float | None = None
+    """In US dollars, as the log records it. Never an estimate."""
+    task: str = ""
+    """Of a benchmark's run: what was attempted. Runs of one task have the same."""
+    trial: str = ""
+    score: float | None = None
+    verdict: Verdict | None = None
+    """The benchmark's own result; None where it has none."""
+    system_prompt: str = ""
+    """Read only on request."""

@@ -14,13 +14,13 @@ import msgspec
 
 from ssg.add.record import Outline, Record, is_untouched, read_record, with_record
 from ssg.errors import OutputError
+from ssg.gate.clearing import title_of
 from ssg.model import Transcript
 from ssg.readers.stored import dumps
 from ssg.redact import Finding, omit, redact
 from ssg.settings import PageSettings, Settings, for_page, load_page_settings, page_settings_file, read_toml
 from ssg.site.output import write_file
-from ssg.site.page import title_of
-from ssg.site.urls import conversation_name, fold
+from ssg.urls import conversation_name, fold
 
 Outcome = Literal["added", "updated", "unchanged"]
 

@@ -16,11 +16,11 @@ from ssg.cli.outcome import report_option
 from ssg.cli.pick import pick
 from ssg.cli.site import settings_from
 from ssg.errors import OutputError, Problem, SettingsError, SourceError, UsageError
+from ssg.gate.clearing import is_chosen
 from ssg.model import Transcript
 from ssg.readers import read
 from ssg.redact import redact, report_line, summary, warm_up
 from ssg.settings import PageSettings, RedactSettings, for_page, load_page_settings
-from ssg.site.page import is_chosen
 
 _OUTCOMES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to date:"}
 

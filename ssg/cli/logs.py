@@ -8,11 +8,11 @@ from ssg.cli import console
 from ssg.cli.outcome import counted
 from ssg.cli.pick import pick
 from ssg.errors import Problem, SourceError, UsageError
+from ssg.gate.clearing import title_of
 from ssg.model import Transcript, UserMessage
 from ssg.readers import read
 from ssg.redact import redact
 from ssg.settings import RedactSettings, turn_ranges
-from ssg.site.page import title_of
 
 _RECENT = 20
 

@@ -15,12 +15,12 @@ from ssg.cli.pick import pick
 from ssg.cli.site import settings_from
 from ssg.cli.target import write_page
 from ssg.errors import Problem, SourceError, UsageError
+from ssg.gate.clearing import clear, is_chosen, public_settings, title_of
 from ssg.model import Transcript
 from ssg.readers import read
 from ssg.redact import redact, warm_up
 from ssg.settings import RedactSettings, for_page, load_page_settings
-from ssg.site.page import is_chosen, single_file, title_of
-from ssg.site.urls import conversation_name
+from ssg.urls import conversation_name
 
 
 @click.command("page", short_help="Make one self-contained HTML file from a log.")
@@ -77,7 +77,11 @@ def command(
     transcript, warnings, several = _choose(log, (format or own.format).lower(), wanted, rules)
     warnings += map(Problem, missed_turns(transcript, flags["omit_turns"]))
     name = log.name.encode(errors="replace").decode()
-    html, ready = single_file(transcript, settings, own, name=name, warnings=warnings, several=several)
+    from ssg.rendering import Renderer, load_theme
+
+    settings = public_settings(settings)[0]
+    ready = clear(transcript, settings, own, name=name, warnings=warnings, several=several)
+    html = Renderer(load_theme(settings.theme, settings.theme_options), settings).single_file(ready)
     file = ready.page.url.rpartition("/")[2]
     if not named and not own.slug:  # Agents name their logs by id.
         file = f"{conversation_name(ready.page.title or title_of(ready.transcript), '')}.html"

@@ -1,11 +1,11 @@
 """Transcript to turns, steps, read groups and answers. Pure functions; docs/pages.md states the rules."""
 
-from ssg.group.anchors import Anchors
 from ssg.group.paging import split
 from ssg.group.rail import lay
 from ssg.group.turns import Context, finish, last_turn, unfinished_turn
 from ssg.group.view import RailItem
 from ssg.model import Transcript
+from ssg.places import Anchors
 from ssg.settings import Settings
 
 

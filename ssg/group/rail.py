@@ -5,10 +5,10 @@ from datetime import datetime
 
 import msgspec
 
-from ssg.group.anchors import Anchors
 from ssg.group.view import Asked, Note, UserTurn
 from ssg.group.wording import opening
 from ssg.model import AgentMessage, AgentPart, File, Notice, Reasoning, Text, ToolCall, Transcript, UserMessage
+from ssg.places import Anchors
 
 IN_TURN = ("task", "error", "interrupted")
 

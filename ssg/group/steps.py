@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from ssg.group.view import Call, CallStatus, Card, Note, ReadGroup, Run, Thought
 from ssg.group.wording import digest, first_line, read_label
-from ssg.model import Artifact, File, Reasoning, Source, Text
+from ssg.model import Artifact, Cut, File, Reasoning, Source, Text
 from ssg.settings import Settings
 
 LONG_THOUGHT_FLOOR = 20
 _COLUMNS = 80
 _GROUP_STATES: tuple[CallStatus, ...] = ("running", "error", "interrupted", "declined", "completed")
 
-Part = Text | Reasoning | Call | Note | Artifact | File | Source
+Part = Text | Reasoning | Call | Note | Artifact | File | Source | Cut
 """Each one's `id` is its anchor."""
 Gathered = Thought | Run | ReadGroup | Call | Text | Card | Note
 

@@ -3,13 +3,13 @@
 import msgspec
 from msgspec.structs import replace
 
-from ssg.group.anchors import Anchors
 from ssg.group.answers import all_shown, answers_first, ends_in_colon
 from ssg.group.rail import Laid, Stretch, lay
 from ssg.group.steps import Gathered, Part, gather
 from ssg.group.view import AgentTurn, Answer, Call, Card, Note, RailItem, Step, Thought, TurnStatus, UserTurn
 from ssg.group.wording import digest, relative_path
 from ssg.model import Reasoning, Text, ToolCall
+from ssg.places import Anchors
 from ssg.settings import Settings
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
 import msgspec
+from msgspec.structs import replace
 
 from ssg.errors import Problem, SourceError, UnknownFormatError, UsageError, suggest
 from ssg.model import Transcript
@@ -64,11 +65,13 @@ FORMATS = {
 class Reading:
     """A source being read. `warnings`, `side_file` and `inputs` are complete once `transcripts` is exhausted."""
 
-    def __init__(self, format: str, logs: Iterable[tuple[str, Log]], report: Report, *, forced: bool) -> None:
+    def __init__(
+        self, format: str, logs: Iterable[tuple[str, Log]], report: Report, *, forced: bool, system_prompt: bool
+    ) -> None:
         self.format = format
         self.personal = FORMATS[format].personal
         self.side_file = False
-        self._report, self._forced = report, forced
+        self._report, self._forced, self._system_prompt = report, forced, system_prompt
         self.transcripts: Iterator[Transcript] = self._read(logs)
 
     @property
@@ -92,7 +95,7 @@ class Reading:
                 for transcript in FORMATS[format].reader.read(log):
                     if transcript.messages:
                         found = True
-                        yield transcript
+                        yield transcript if self._system_prompt else replace(transcript, system_prompt="")
             except MALFORMED as error:
                 message = f"is not laid out as the {format} format is ({type(error).__name__})."
                 raise SourceError(f"{message} If it is in another format, name that with --from.", log.name) from error
@@ -105,7 +108,7 @@ class Reading:
             self._report.warn(f"holds no messages, so it has no page.{advice}", self._report.file)
 
 
-def read(path: Path, *, root: Path | None = None, format: str = "") -> Reading:
+def read(path: Path, *, root: Path | None = None, format: str = "", system_prompt: bool = False) -> Reading:
     """Open a log, or a zip of logs. Nothing outside `root`, by default the file's folder, is read.
 
     Raises `SourceError`, here or while the transcripts are taken, and `UnknownFormatError`.
@@ -119,7 +122,7 @@ def read(path: Path, *, root: Path | None = None, format: str = "") -> Reading:
     named = ((_format_of(log, format), log) for log in open_logs(path, root, report))
     logs = ((name, log) for name, log in named if name)
     if first := next(logs, None):
-        return Reading(first[0], chain([first], logs), report, forced=bool(format))
+        return Reading(first[0], chain([first], logs), report, forced=bool(format), system_prompt=system_prompt)
     advice = "Convert it to ssg's own format (docs/stored-format.md), or force one with --from."
     raise UnknownFormatError(f"holds no conversation in a known format ({', '.join(FORMATS)}). {advice}", path)
 

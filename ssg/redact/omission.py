@@ -1,7 +1,7 @@
 """Leaving out kinds of content, and whole turns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, TypeVar, get_args
 
@@ -21,12 +21,12 @@ from ssg.model import (
     UserMessage,
     Value,
 )
+from ssg.places import gap as _gap
+from ssg.places import numbered, takes_number
 from ssg.settings import turn_ranges
 
 _V = TypeVar("_V", bound=Value)
 
-# A gap's id records which turns it stands for, so that turns keep their numbers in a stored copy.
-_GAP = r"omitted-([0-9]{1,9})-([0-9]{1,9})"
 _CONTENT_KEY = r"(?i)content|text|body|patch|diff|edits|source|replacement|(?:old|new)_?str|^(?:data|code|input)$"
 _PRINTS_FILES = (
     r"\b(?:z?cat|tac|bat|head|tail|sed|awk|cut|sort|nl|less|more|tee|[efz]?grep|rg|ag|[jy]q|xxd|hexdump|od|strings"
@@ -60,33 +60,17 @@ def omit(transcript: Transcript, kinds: Sequence[Omission], turns: str) -> Trans
     )
 
 
-def numbered(messages: Sequence[Message]) -> Iterator[tuple[int, Message]]:
-    """Each message with the number of its turn in the whole log; 0 before the first prompt."""
-    turn = 0
-    for message in messages:
-        if isinstance(message, UserMessage):
-            turn += 1
-        elif gap := _gap(message):
-            turn = gap[1]
-        yield turn, message
-
-
-def _gap(message: Message) -> tuple[int, int] | None:
-    match = isinstance(message, Notice) and message.kind == "omitted" and re.fullmatch(_GAP, message.id)
-    return (int(match[1]), int(match[2])) if match else None
-
-
 def _without_turns(transcript: Transcript, ranges: list[tuple[int, int | None]]) -> tuple[Transcript, int]:
     kept: list[Message] = []
     title, dropped = transcript.title, 0
     for turn, message in numbered(transcript.messages):
         gap = _gap(message)
         if not gap and any(first <= turn <= (last or turn) for first, last in ranges):
-            if not isinstance(message, UserMessage):
+            if not takes_number(message):
                 continue
             gap, dropped = (turn, turn), dropped + 1
             # Agents make the title from the first prompt, in their own words.
-            if turn == 1 or _quotes(title, message):
+            if turn == 1 or (isinstance(message, UserMessage) and _quotes(title, message)):
                 title = ""
         if gap:
             earlier = _gap(kept[-1]) if kept else None

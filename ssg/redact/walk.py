@@ -13,8 +13,8 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 import msgspec
 
 from ssg.model import AgentMessage, File, Hunk, Reasoning, Text, Transcript, UserMessage
+from ssg.places import numbered
 from ssg.redact.findings import BROKEN_IMAGE, IMAGE, Finding
-from ssg.redact.omission import numbered
 from ssg.redact.search import Edit
 from ssg.settings import Table
 

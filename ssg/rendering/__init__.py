@@ -5,7 +5,8 @@
 
 from typing import TYPE_CHECKING
 
-from ssg.rendering.page import Entry, Page
+from ssg.gate import Page
+from ssg.rendering.page import Entry
 from ssg.rendering.theme import Theme, load_theme
 
 if TYPE_CHECKING:

@@ -1,23 +1,8 @@
-"""A page's place in a site, and what the index keeps of it."""
+"""What the index keeps of a page, and the URLs of its parts."""
 
 from datetime import datetime
 
 import msgspec
-
-
-class Page(msgspec.Struct, frozen=True, kw_only=True):
-    """What is known of a page beyond its transcript. A title or date given here wins over the log's."""
-
-    url: str = "page.html"
-    """Relative to the site's root, with forward slashes, and not yet percent-encoded."""
-    title: str = ""
-    description: str = ""
-    tags: tuple[str, ...] = ()
-    date: datetime | None = None
-    draft: bool = False
-    unlisted: bool = False
-    live: bool = False
-    """An agent may still be writing the log."""
 
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True):

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
+from ssg.gate import Cleared, Page
 from ssg.group import group, overview
 from ssg.group.wording import shorten
 from ssg.model import Transcript
@@ -13,7 +14,7 @@ from ssg.rendering import index
 from ssg.rendering.assets import STYLESHEET, PageAssets, ThemeAssets
 from ssg.rendering.filters import FILTERS
 from ssg.rendering.navigation import Outline, Pager
-from ssg.rendering.page import Entry, Page, part_url
+from ssg.rendering.page import Entry, part_url
 from ssg.rendering.templates import Templates
 from ssg.rendering.text import plain
 from ssg.rendering.theme import Theme, read_file
@@ -29,7 +30,7 @@ Files = Iterator[tuple[str, bytes]]
 
 
 class Renderer:
-    """Renders with one theme and one site's settings. What it is given must already be redacted."""
+    """Renders with one theme and one site's settings."""
 
     def __init__(self, theme: Theme, settings: Settings) -> None:
         self._theme = theme
@@ -42,15 +43,16 @@ class Renderer:
         """Keep the HTML of turns and calls from now on, as the same transcripts will come again with little changed."""
         self._templates.reuse_nodes()
 
-    def entry(self, transcript: Transcript, page: Page, settings: Settings) -> Entry:
+    def entry(self, cleared: Cleared) -> Entry:
         """What the index says of a transcript."""
-        return _entry(transcript, page, overview.totals(transcript))
+        return _entry(cleared.transcript, cleared.page, overview.totals(cleared.transcript))
 
-    def transcript(self, transcript: Transcript, page: Page, settings: Settings) -> Files:
+    def transcript(self, cleared: Cleared) -> Files:
         """A transcript's pages in a site, each after the images that it shows."""
+        page = cleared.page
         assets = PageAssets(self._assets, _root(page.url))
         written: set[str] = set()
-        for variables in _parts(transcript, page, settings):
+        for variables in _parts(cleared.transcript, page, cleared.settings):
             url = part_url(page.url, variables["pager"].number)
             html = self._page("transcript.html", url, assets, variables)
             yield from ((name, data) for name, data in assets.media.items() if name not in written)
@@ -58,9 +60,9 @@ class Renderer:
             assets.media.clear()
             yield url, _encoded(html)
 
-    def single_file(self, transcript: Transcript, page: Page, settings: Settings) -> str:
+    def single_file(self, cleared: Cleared) -> str:
         """A transcript as one page that needs no other file, however long it is."""
-        variables = next(_parts(transcript, page, replace(settings, page_kb=0)))
+        variables = next(_parts(cleared.transcript, cleared.page, replace(cleared.settings, page_kb=0)))
         return self._page("transcript.html", None, PageAssets(self._assets, None), variables)
 
     def gallery(self, root: str | None = None) -> str:

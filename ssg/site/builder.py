@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ssg import urls
 from ssg.errors import Problem, UsageError, suggest
 from ssg.readers import FORMATS, SOURCE_SUFFIXES
 from ssg.redact import Finding, warm_up
 from ssg.rendering import load_theme
 from ssg.settings import Settings
-from ssg.site import urls
 from ssg.site.maker import Job, Maker, Recipe
 from ssg.site.output import Output, Stage
 from ssg.site.search import require_pagefind, search_index

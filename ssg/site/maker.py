@@ -12,20 +12,19 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import msgspec
-
 from ssg.errors import Problem, SettingsError, SourceError, SsgError, UnknownFormatError, UsageError
+from ssg.gate import Cleared
+from ssg.gate.clearing import clear, is_chosen, public_settings
 from ssg.model import Transcript
 from ssg.readers import read
 from ssg.redact import Finding, redact
 from ssg.rendering import Entry, load_theme
 from ssg.settings import PageSettings, Settings, for_page, load_page_settings, page_settings_file
 from ssg.site.output import Stage, writing
-from ssg.site.page import Prepared, is_chosen, prepare, public_settings
 from ssg.site.sources import Source
 from ssg.site.stamps import Stamp, is_inside
 from ssg.site.state import Built, Part, Record
-from ssg.site.urls import Numbering
+from ssg.urls import Numbering
 
 if TYPE_CHECKING:
     from ssg.readers import Reading
@@ -200,7 +199,7 @@ class _Attempt:
         self, transcript: Transcript, warnings: list[Problem], paths: tuple[str, ...], *, several: bool
     ) -> tuple[Problem, ...]:
         """Make one page, and return the warnings as redacted with it."""
-        ready = prepare(
+        ready = clear(
             transcript,
             self.maker.public[0],
             self.own,
@@ -217,12 +216,12 @@ class _Attempt:
         )
         return ready.warnings
 
-    def _render(self, ready: Prepared, wish: str) -> Built:
+    def _render(self, ready: Cleared, wish: str) -> Built:
         number = len(self.record.pages)
-        page = msgspec.structs.replace(ready.page, url=self.job.urls[number] if number < len(self.job.urls) else wish)
+        ready = ready.at(self.job.urls[number] if number < len(self.job.urls) else wish)
         renderer = self.maker.renderer
-        files = self.maker.put(renderer.transcript(ready.transcript, page, ready.settings), self.stage)
-        return Built(wish, renderer.entry(ready.transcript, page, ready.settings), files)
+        files = self.maker.put(renderer.transcript(ready), self.stage)
+        return Built(wish, renderer.entry(ready), files)
 
     def _without_page(self, problems: list[Problem], paths: tuple[str, ...] = ()) -> None:
         if problems or paths:

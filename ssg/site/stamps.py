@@ -13,6 +13,8 @@ from typing import Any
 
 import msgspec
 
+from ssg.urls import name_digest
+
 _FINE_TICK_NS = 50_000_000
 _COARSE_TICK_NS = 2_000_000_000  # A file system that keeps whole seconds may keep only the even ones.
 
@@ -25,11 +27,6 @@ def digest(data: bytes) -> str:
 def digest_of(*values: Any) -> str:
     """A name for any nest of structs and plain values."""
     return digest(msgspec.json.encode(values))
-
-
-def name_digest(name: str) -> str:
-    """A stand-in for a path that must not be written down."""
-    return digest(name.encode(errors="surrogatepass"))
 
 
 class Stamp(msgspec.Struct, array_like=True, gc=False):

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from ssg.check import check
 from ssg.check.document import Document
 from ssg.check.outline import outline
-from ssg.settings import Layout, Settings, load_settings
+from ssg.settings import Layout, PageSettings, Settings, load_settings
 from ssg.testing.probe import Probe
 
 _GALLERY, _IN_SITE, _ALONE = "gallery.html", "folder/probe.html", "single-file.html"
@@ -68,7 +68,8 @@ def _problems(settings: Settings, skip: list[str]) -> Iterator[str]:
 
 def _site(probe: Probe, settings: Settings) -> dict[str, bytes]:
     """Every kind of page that a theme makes, but for the search page, which needs a real index."""
-    from ssg.rendering import Page, Renderer, load_theme
+    from ssg.gate import clear
+    from ssg.rendering import Renderer, load_theme
 
     settings = replace(
         settings,
@@ -79,13 +80,13 @@ def _site(probe: Probe, settings: Settings) -> dict[str, bytes]:
     )
     renderer = Renderer(load_theme(settings.theme, settings.theme_options), settings)
     transcript = probe.transcript()
-    page = Page(url=_IN_SITE, description=probe.detail("the page's description"), tags=(probe.detail("a tag"),))
-    split = Page(url="split.html")
-    entries = [renderer.entry(transcript, each, settings) for each in (page, split)]
+    own = PageSettings(description=probe.detail("the page's description"), tags=(probe.detail("a tag"),), page_kb=0)
+    page = clear(transcript, settings, own).at(_IN_SITE)
+    split = clear(transcript, settings, PageSettings(page_kb=20)).at("split.html")
     return {
-        **dict(renderer.site(entries)),
-        **dict(renderer.transcript(transcript, page, replace(settings, page_kb=0))),
-        **dict(renderer.transcript(transcript, split, replace(settings, page_kb=20))),
-        _ALONE: renderer.single_file(transcript, page, settings).encode(),
+        **dict(renderer.site([renderer.entry(page), renderer.entry(split)])),
+        **dict(renderer.transcript(page)),
+        **dict(renderer.transcript(split)),
+        _ALONE: renderer.single_file(page).encode(),
         _GALLERY: renderer.gallery().encode(),
     }

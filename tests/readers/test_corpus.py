@@ -5,10 +5,10 @@ from ssg.add import ContentFolder
 from ssg.check.document import Document
 from ssg.check.outline import outline
 from ssg.errors import UnknownFormatError
+from ssg.gate import clear
 from ssg.readers import read
 from ssg.rendering import Renderer, load_theme
 from ssg.settings import PageSettings, Settings, load_settings
-from ssg.site.page import prepare
 
 
 def conversations(corpus):
@@ -24,13 +24,13 @@ def test_every_conversation_survives_add_with_the_same_outline(corpus, tmp_path)
     renderer = Renderer(load_theme(settings.theme, {}), settings)
 
     def outline_of(ready):
-        return outline(Document.without_colours(renderer.single_file(ready.transcript, ready.page, ready.settings)))
+        return outline(Document.without_colours(renderer.single_file(ready)))
 
     count = 0
     for count, (path, transcript) in enumerate(conversations(corpus), 1):
         folder = ContentFolder(load_settings(None, content=tmp_path / str(count)))
         copy = ssg.load(folder.add(transcript, path, PageSettings()).file)
-        before, after = (prepare(each, settings, PageSettings()) for each in (transcript, copy))
+        before, after = (clear(each, settings, PageSettings()) for each in (transcript, copy))
         # Rendering is the slow part, and the same transcript always gives the same page.
         if (before.transcript, before.page) != (after.transcript, after.page):
             assert outline_of(after) == outline_of(before), path

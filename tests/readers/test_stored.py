@@ -37,7 +37,8 @@ def test_the_frozen_sample_of_format_1_opens_whole():
 
 def test_the_frozen_samples_use_every_field():
     """A new field needs a new sample beside the old one."""
-    values = [value for path in FROZEN.parent.iterdir() for value in structs(load(path)[0])]
+    samples = [next(read(path, system_prompt=True).transcripts) for path in FROZEN.parent.iterdir()]
+    values = [value for sample in samples for value in structs(sample)]
     used = {(type(value), name) for value in values for name in msgspec.to_builtins(value)}
     assert {(cls, name) for cls in CLASSES for name in cls.__struct_fields__} <= used
 
@@ -79,7 +80,8 @@ def test_any_transcript_round_trips_and_fits_the_schema(tmp_path, transcript):
     unique = b"".join(b'"i%d"' % index * bool(index) + piece for index, piece in enumerate(pieces))
     transcript = msgspec.json.decode(unique, type=model.Transcript)
     (tmp_path / "t.json").write_bytes(dumps(transcript))
-    assert load(tmp_path / "t.json") == (transcript, [])
+    reading = read(tmp_path / "t.json", system_prompt=True)
+    assert (list(reading.transcripts), reading.warnings) == ([transcript], [])
     jsonschema.Draft202012Validator(SCHEMA).validate(json.loads(dumps(transcript)))
 
 

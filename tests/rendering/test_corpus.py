@@ -4,9 +4,10 @@ import re
 import pytest
 
 import ssg
+from ssg.gate import Cleared, Page
 from ssg.model import Reasoning, Text, ToolCall
 from ssg.readers import SOURCE_SUFFIXES
-from ssg.rendering import Page, Renderer, load_theme
+from ssg.rendering import Renderer, load_theme
 from ssg.settings import Settings
 
 
@@ -32,7 +33,9 @@ def test_every_call_and_every_word_of_real_conversations_is_on_their_pages(corpu
             continue  # The readers' tests hold which files may fail.
         for transcript in transcripts:
             pages += 1
-            page = renderer.single_file(transcript, Page(), Settings()).partition("<main")[2]
+            page = renderer.single_file(Cleared(transcript=transcript, page=Page(), settings=Settings())).partition(
+                "<main"
+            )[2]
             parts = list(parts_of(transcript))
             names = [html.unescape(name) for name in re.findall(r'<[^<>]* data-tool="([^"]*)"', page)]
             assert sorted(names) == sorted(part.tool_name for part in parts if isinstance(part, ToolCall)), log

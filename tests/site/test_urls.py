@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ssg.site.urls import assign, conversation_name, fold, is_reserved, slug, url_for
+from ssg.urls import assign, conversation_name, fold, is_reserved, slug, url_for
 from tests.site.helpers import chat, chats, export
 
 

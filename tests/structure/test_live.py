@@ -2,7 +2,7 @@
 
 import pytest
 
-from ssg import rendering
+from ssg import gate, rendering
 from ssg.settings import Settings
 from ssg.testing import Page, agent, run, think, transcript, user
 
@@ -13,7 +13,7 @@ def live(*parts, finished=False, **given):
     settings = Settings(**given)
     renderer = rendering.Renderer(rendering.load_theme("default", {}), settings)
     log = transcript(user("Go"), agent(*parts), finished=finished)
-    page = Page(renderer.single_file(log, rendering.Page(url="live.html", live=True), settings))
+    page = Page(renderer.single_file(gate.clear(log, settings, live=True)))
     page.check(skip=["fold-open"])
     return page.turns[1]
 

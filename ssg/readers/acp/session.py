@@ -147,7 +147,10 @@ class Session:
         parts: list[UserPart] = []
         for is_text, run in groupby(self._user_chunks, lambda part: isinstance(part, Text)):
             chunks = list(run)
-            parts += [Text(text="".join(chunk.text for chunk in chunks))] if is_text else chunks
+            texts = (chunk.text for chunk in chunks if isinstance(chunk, Text))
+            parts += [Text(text="".join(texts))] if is_text else chunks
+                [Text(text="".join(chunk.text for chunk in chunks if isinstance(chunk, Text)))] if is_text else chunks
+            )
         self._user_chunks = []
         now = self._place
         self.at(*self._user_place)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.model import File, Source, Text, UserPart
+from ssg.model import File, Source, Text
 from ssg.readers.common.builder import Builder
 from ssg.readers.common.media import file_from_base64, file_from_url
 from ssg.readers.common.scan import parse_json
@@ -89,9 +89,9 @@ def add_blocks(builder: Builder, content: Any) -> None:
             builder.log.unknown("block", block.get("type"), builder.line)
 
 
-def user_parts(builder: Builder, content: Any) -> list[UserPart]:
+def user_parts(builder: Builder, content: Any) -> list[Text | File]:
     """What the person said or attached. Tool results, which travel in the user's messages, go to their calls."""
-    parts: list[UserPart] = []
+    parts: list[Text | File] = []
     for block in content_blocks(content):
         kind = _type(block)
         if kind in _TEXT:

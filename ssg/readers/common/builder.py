@@ -107,17 +107,21 @@ class Builder:
 
     # The main rail
 
-    def user(self, content: str | Iterable[UserPart], *, pending: bool = False, id: str = "") -> None:
+    def user(
+        self, content: str | Iterable[UserPart], *, pending: bool = False, numbered: bool = True, id: str = ""
+    ) -> None:
         """Add a prompt, unless it is empty. Here and below, `id` is an anchor to keep, and keeps even what is empty."""
         parts = [Text(text=content)] if isinstance(content, str) else content
         kept = tuple(self._named(part) for part in parts if not _is_blank(part))
         if kept or id:
-            self._messages.append(UserMessage(content=kept, id=self.new_id("m", id), time=self.time, pending=pending))
+            id = self.new_id("m", id)
+            self._messages.append(UserMessage(content=kept, id=id, time=self.time, pending=pending, numbered=numbered))
             self._reply = None
             self._batch_over = True
 
-    def notice(self, kind: NoticeKind, title: str = "", text: str = "", *, id: str = "") -> None:
-        self._messages.append(Notice(kind=kind, id=self.new_id("m", id), time=self.time, title=title, text=text))
+    def notice(self, kind: NoticeKind, title: str = "", text: str = "", *, id: str = "", **fields: Any) -> None:
+        id = self.new_id("m", id)
+        self._messages.append(Notice(kind=kind, id=id, time=self.time, title=title, text=text, **fields))
         self._reply = None
 
     @property

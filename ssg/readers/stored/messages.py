@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ssg.model import Artifact, File, Notice, Reasoning, Source, Text, ToolCall, Transcript, UserPart
+from ssg.model import Artifact, Cut, File, Notice, Reasoning, Source, Text, ToolCall, Transcript, UserPart
 from ssg.readers.common import (
     Builder,
     as_int,
@@ -69,7 +69,8 @@ def add_message(message: dict[str, Any], builder: Builder) -> None:
         fields = read_fields(Notice, message, builder, skip=["id", "time"])
         builder.notice(fields.pop("kind", "info"), **fields, id=own_id)
     elif role == "user":
-        builder.user(_user_parts(parts, builder), pending=message.get("pending") is True, id=own_id)
+        pending, numbered = message.get("pending") is True, message.get("numbered") is not False
+        builder.user(_user_parts(parts, builder), pending=pending, numbered=numbered, id=own_id)
     elif role == "assistant" and is_turn(message):
         add_turn(message, builder, own_id)
     elif role in ("assistant", "tool"):
@@ -100,7 +101,7 @@ def _user_parts(parts: list[dict[str, Any]], builder: Builder) -> list[UserPart]
             found.append(File(name=first_str(part, "name", "file_name", "skill_name", "path") or kind))
         elif kind in ("tool-result", "hook-notice"):
             _add_agent_part(part, builder)
-        elif isinstance(value := _plain_part(part, builder), Text | File):
+        elif isinstance(value := _plain_part(part, builder), Text | File | Cut):
             found.append(value)
         elif value:
             builder.log.warn(f"skipped a {kind} part in a user's message.", builder.line)
@@ -119,12 +120,14 @@ def _add_agent_part(part: dict[str, Any], builder: Builder) -> None:
         builder.add(value)
 
 
-def _plain_part(part: dict[str, Any], builder: Builder) -> Text | Reasoning | Artifact | Source | File | None:
+def _plain_part(part: dict[str, Any], builder: Builder) -> Text | Reasoning | Artifact | Source | File | Cut | None:
     kind, own_id = _type(part), anchor(part.get("id"))
     if kind == "file":
         file = File(**read_fields(File, part, builder, skip=["id", "data"]), id=own_id)
         found = file_from_base64(part.get("data"), file.name, file.media_type)
         return checked_file(replace(file, data=found.data, text=file.text or found.text))
+    if kind == "cut":
+        return Cut(**read_fields(Cut, part, builder, skip=["id"]), id=own_id)
     if cls := _PARTS.get(kind):
         main = "url" if cls is Source else "text"
         text = first_str(part, main, kind)

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from ssg.gate import Page
 from ssg.model import Transcript
 from ssg.rendering.gallery import samples
-from ssg.rendering.page import Page
 
 
 class Exhibit(NamedTuple):

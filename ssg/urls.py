@@ -1,11 +1,10 @@
 """Readable URLs that are safe on every system and host, and never the same for two pages."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import count
-
-from ssg.site.stamps import name_digest
 
 _MAX_BYTES = 120
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?=\.|$)", re.IGNORECASE)
@@ -87,6 +86,11 @@ def is_reserved(url: str) -> bool:
 def fold(url: str) -> str:
     """The form in which two URLs are equal if any file system takes them for the same."""
     return url.lower() if url.isascii() else unicodedata.normalize("NFD", url.upper().casefold())
+
+
+def name_digest(name: str) -> str:
+    """A stand-in for a name that must not be written down."""
+    return hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def _respelt(url: str, spellings: dict[str, str]) -> str:

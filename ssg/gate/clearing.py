@@ -2,33 +2,19 @@
 
 from collections.abc import Sequence
 
-import msgspec
 from msgspec.structs import replace
 
 from ssg.errors import Problem
+from ssg.gate.cleared import Cleared, Page
 from ssg.model import Text, Transcript, UserMessage
 from ssg.redact import Finding, omit, redact
-from ssg.rendering import Page
 from ssg.settings import PageSettings, Settings, for_page
-from ssg.site.urls import conversation_name, url_for
+from ssg.urls import conversation_name, url_for
 
 _NO_SETTINGS = PageSettings()
 
 
-class Prepared(msgspec.Struct, frozen=True):
-    """A transcript and all that is shown or said about it, redacted together."""
-
-    transcript: Transcript
-    page: Page
-    settings: Settings
-    """The settings that hold for this page."""
-    name: str
-    warnings: tuple[Problem, ...]
-    findings: tuple[Finding, ...]
-    paths: tuple[str, ...]
-
-
-def prepare(
+def clear(
     transcript: Transcript,
     settings: Settings,
     page_settings: PageSettings = _NO_SETTINGS,
@@ -38,7 +24,7 @@ def prepare(
     paths: Sequence[str] = (),
     several: bool = False,
     live: bool = False,
-) -> Prepared:
+) -> Cleared:
     """Redact `transcript`, leave out what the settings ask, and describe its page.
 
     `name` is the log's path in the content folder. If it has `several` conversations, their pages share a folder.
@@ -75,7 +61,15 @@ def prepare(
         unlisted=own.unlisted,
         live=live,
     )
-    return Prepared(transcript, page, settings, labels["file name"], warnings, findings, paths)
+    return Cleared(
+        transcript=transcript,
+        page=page,
+        settings=settings,
+        name=labels["file name"],
+        warnings=warnings,
+        findings=findings,
+        paths=paths,
+    )
 
 
 def public_settings(settings: Settings) -> tuple[Settings, tuple[Finding, ...]]:
@@ -84,25 +78,6 @@ def public_settings(settings: Settings) -> tuple[Settings, tuple[Finding, ...]]:
         return settings, ()
     shown, findings = redact({"title": settings.title, "description": settings.description}, settings.redact)
     return replace(settings, **shown), findings
-
-
-def single_file(
-    transcript: Transcript,
-    settings: Settings,
-    page_settings: PageSettings = _NO_SETTINGS,
-    *,
-    name: str = "",
-    warnings: Sequence[Problem] = (),
-    several: bool = False,
-) -> tuple[str, Prepared]:
-    """One self-contained page, and what went into it."""
-    from ssg.rendering import Renderer, load_theme, text
-
-    theme = load_theme(settings.theme, settings.theme_options)
-    text.warm_up()  # The scanner is still loading in its thread, and redaction would only wait for it.
-    settings, _ = public_settings(settings)
-    ready = prepare(transcript, settings, page_settings, name=name, warnings=warnings, several=several)
-    return Renderer(theme, settings).single_file(ready.transcript, ready.page, ready.settings), ready
 
 
 def title_of(transcript: Transcript) -> str:

@@ -1,0 +1,56 @@
+"""What the gate hands on."""
+
+from datetime import datetime
+
+import msgspec
+
+from ssg.errors import Problem
+from ssg.model import Transcript
+from ssg.redact import Finding
+from ssg.settings import Settings
+
+
+class Remark(msgspec.Struct, frozen=True):
+    """A note of the author's, which is no part of the log."""
+
+    at: str
+    """The anchor that it stands at."""
+    text: str
+    """Markdown."""
+
+
+class Page(msgspec.Struct, frozen=True, kw_only=True):
+    """What is known of a page beyond its transcript. A title or date given here wins over the log's."""
+
+    url: str = "page.html"
+    """Relative to the site's root, with forward slashes, and not yet percent-encoded."""
+    title: str = ""
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    date: datetime | None = None
+    draft: bool = False
+    unlisted: bool = False
+    live: bool = False
+    """An agent may still be writing the log."""
+    author: str = ""
+    facts: dict[str, str] = {}
+    """The author's own, by name."""
+    notes: tuple[Remark, ...] = ()
+
+
+class Cleared(msgspec.Struct, frozen=True, kw_only=True):
+    """A transcript and all that is shown or said about it, as they may leave. Only the gate makes one."""
+
+    transcript: Transcript
+    page: Page
+    settings: Settings
+    """The settings that hold for this page."""
+    name: str = ""
+    """The log's name."""
+    warnings: tuple[Problem, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    paths: tuple[str, ...] = ()
+
+    def at(self, url: str) -> "Cleared":
+        """The same page under another URL."""
+        return msgspec.structs.replace(self, page=msgspec.structs.replace(self.page, url=url))
