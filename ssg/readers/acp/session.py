@@ -149,8 +149,6 @@ class Session:
             chunks = list(run)
             texts = (chunk.text for chunk in chunks if isinstance(chunk, Text))
             parts += [Text(text="".join(texts))] if is_text else chunks
-                [Text(text="".join(chunk.text for chunk in chunks if isinstance(chunk, Text)))] if is_text else chunks
-            )
         self._user_chunks = []
         now = self._place
         self.at(*self._user_place)
