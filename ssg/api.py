@@ -8,8 +8,7 @@ from typing import Any
 
 from ssg import site
 from ssg.errors import SourceError
-from ssg.gate import clear
-from ssg.gate.clearing import public_settings
+from ssg.gate import clear, count_turns, missed_turns, public_settings
 from ssg.model import Transcript
 from ssg.readers import read
 from ssg.readers.stored import dumps
@@ -44,6 +43,8 @@ def render(transcript: Transcript, *, config: StrPath | None = None, **settings:
     from ssg.rendering import Renderer, load_theme
 
     loaded = public_settings(load_settings(Path(config) if config else None, **settings))[0]
+    for problem in missed_turns(loaded.omit_turns, count_turns(transcript)):
+        warnings.warn(f"The transcript {problem}", stacklevel=2)
     return Renderer(load_theme(loaded.theme, loaded.theme_options), loaded).single_file(clear(transcript, loaded))
 
 

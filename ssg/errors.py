@@ -1,7 +1,7 @@
 """What can go wrong, and where."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import Literal
 
@@ -14,6 +14,8 @@ class Problem:
     file: str = ""
     line: int | None = None
     severity: Literal["warning", "error"] = "warning"
+    about_settings: bool = field(default=False, compare=False, repr=False)
+    """A page's settings may not have done what the user meant."""
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.file and self.line else self.file

@@ -49,27 +49,30 @@ class Numbering:
     def __init__(self) -> None:
         self._counts: dict[str, int] = {}
 
-    def unique(self, wish: str) -> str:
-        url = wish
+    def unique(self, first_choice: str) -> str:
+        url = first_choice
         while fold(url) in self._counts or is_reserved(url):
-            number = self._counts[fold(wish)] = self._counts.get(fold(wish), 1) + 1
-            url = f"{wish.removesuffix('.html')}-{number}.html"
+            number = self._counts[fold(first_choice)] = self._counts.get(fold(first_choice), 1) + 1
+            url = f"{first_choice.removesuffix('.html')}-{number}.html"
         self._counts[fold(url)] = 1
         return url
 
 
-def assign(wishes: Sequence[str]) -> list[str]:
-    """A URL for each wish. The first to ask has it; the others get a number. Letter case tells no two apart."""
+def assign(wanted: Sequence[str]) -> list[str]:
+    """A URL for each that is wanted. The first to ask has it; the others get a number. Letter case tells no two apart."""
     spellings: dict[str, str] = {}
-    wishes = [_respelt(wish, spellings) for wish in wishes]
-    asked = set(map(fold, wishes))
+    wanted = [_respelt(first_choice, spellings) for first_choice in wanted]
+    asked = set(map(fold, wanted))
     taken: set[str] = set()
     numbers: dict[str, count[int]] = {}
     urls = []
-    for wish in wishes:
-        url = wish
-        if fold(wish) in taken or is_reserved(wish):
-            numbered = (f"{wish.removesuffix('.html')}-{n}.html" for n in numbers.setdefault(fold(wish), count(2)))
+    for first_choice in wanted:
+        url = first_choice
+        if fold(first_choice) in taken or is_reserved(first_choice):
+            numbered = (
+                f"{first_choice.removesuffix('.html')}-{n}.html"
+                for n in numbers.setdefault(fold(first_choice), count(2))
+            )
             url = next(url for url in numbered if fold(url) not in asked)
             asked.add(fold(url))
         taken.add(fold(url))
@@ -81,6 +84,11 @@ def is_reserved(url: str) -> bool:
     """Whether one of the site's own pages has this URL."""
     path = fold(url).removesuffix(".html")
     return path in _TOP_PAGES or path.rpartition("/")[2] == "index"
+
+
+def is_transcript(path: str) -> bool:
+    """Whether this file of a site is a transcript's first page. Later pages and most lists have a `~`."""
+    return path.endswith(".html") and "~" not in path and not is_reserved(path)
 
 
 def fold(url: str) -> str:

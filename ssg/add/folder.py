@@ -1,144 +1,114 @@
-"""A content folder, and putting one transcript into it."""
+"""A content folder, and putting one conversation into it."""
 
-import os
 import re
 import secrets
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import count
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-import msgspec
-
-from ssg.add.record import Outline, Record, is_untouched, read_record, with_record
+from ssg.add.copies import Copies, Copy
 from ssg.errors import OutputError
-from ssg.gate.clearing import title_of
-from ssg.model import Transcript
-from ssg.readers.stored import dumps
-from ssg.redact import Finding, omit, redact
-from ssg.settings import PageSettings, Settings, for_page, load_page_settings, page_settings_file, read_toml
-from ssg.site.output import write_file
-from ssg.urls import conversation_name, fold
+from ssg.files import locked, write_file
+from ssg.gate import Cleared, Conversation, Finding, OpenLog
+from ssg.gate.names import TOKEN_BYTES
+from ssg.gate.receipt import read_receipt, with_receipt
+from ssg.settings import DISPLAY, PageSettings, Settings, load_page_settings, page_settings_file, read_toml
+from ssg.stamps import is_inside
 
-Outcome = Literal["added", "updated", "unchanged"]
-
-_TOKEN_BYTES = 16
-# The settings beside a log that `add` itself applies. The others go beside the copy.
-_APPLIED = ("format", "conversations", "omit", "omit_turns", "redact")
+Change = Literal["added", "updated", "unchanged"]
 
 
 @dataclass(frozen=True, slots=True)
 class Added:
-    """What became of one transcript."""
+    """What became of one conversation."""
 
     file: Path
-    outcome: Outcome
+    change: Change
+    moved: bool
     findings: tuple[Finding, ...]
     still_omitted: tuple[str, ...]
     """What is left out only because an earlier `add` left it out."""
 
 
-class ContentFolder:
-    """The folder `settings.content`. It knows the copies in it wherever they were moved, and under any name."""
+class ContentFolder(ExitStack):
+    """Stores in `to`, or else in the site's content folder. A site has one copy of a conversation, in any subfolder.
 
-    def __init__(self, settings: Settings, *, unlisted: bool = False, force: bool = False) -> None:
-        self._settings, self._unlisted, self._force = settings, unlisted, force
-        self._root = Path(settings.content)
-        self._copies: defaultdict[str, dict[Path, Record]] = defaultdict(dict)
-        self._stems: set[str] = set()
-        self._numbers: defaultdict[str, count[int]] = defaultdict(lambda: count(1))
-        self._claimed: dict[Path, Path] = {}
-        for file in _files(self._root):
-            self._stems.add(fold(file.name.partition(".")[0]))
-            is_ours = file.suffix.lower() == ".json" and file.is_file() and not file.is_symlink()
-            if is_ours and (record := read_record(file)):
-                self._copies[record.conversation][file] = record
+    From the first conversation to the end of the `with` block, other commands that add to it must wait.
+    """
 
-    def add(self, transcript: Transcript, source: Path, own: PageSettings) -> Added:
-        """Store a cleaned copy of `transcript`, which was read from `source` with the settings `own` beside it."""
-        settings = for_page(self._settings, own)
-        outline = Outline(transcript, redact(transcript.id, Settings().redact)[0])
-        file, earlier = self._earlier_copy(outline, source, has_id=bool(transcript.id))
-        still: list[str] = []
-        if file and earlier:
-            settings = for_page(settings, load_page_settings(file))
-            still += (kind for kind in earlier.omit if kind not in settings.omit)
-            still += (f"turns {item}" for item in _items(earlier.omit_turns) if item not in _items(settings.omit_turns))
-            settings = for_page(settings, PageSettings(omit=earlier.omit, omit_turns=earlier.omit_turns))
+    def __init__(
+        self,
+        settings: Settings,
+        to: Path | None = None,
+        *,
+        unlisted: bool = False,
+        force: bool = False,
+        on_wait: Callable[[], None] = lambda: None,
+    ) -> None:
+        super().__init__()
+        self._unlisted, self._force, self._on_wait = unlisted, force, on_wait
+        self._to = to or Path(settings.content)
+        self.root = Path(settings.content) if is_inside(self._to, settings.content) else self._to
+        """The folder to build."""
 
-        (transcript, page), findings = redact((transcript, _page_table(own)), settings.redact)
-        title = page.get("title", "")
-        # Without these the build would remove from the copy what it leaves in the original.
-        if lenient := {key: value for key in ("allow", "off") if (value := getattr(own.redact, key))}:
-            page = page | {"redact": lenient}
-        transcript = omit(transcript, settings.omit, settings.omit_turns)
-        if transcript.omitted and any(finding.kind == "image" for finding in findings):
-            left = redact(transcript, settings.redact)[1]
-            findings = (*(finding for finding in findings if finding.kind != "image"), *left)
-        turns = ",".join(_items(settings.omit_turns))
-        record = msgspec.structs.replace(outline.record(), omit=settings.omit, omit_turns=turns)
-        data = with_record(dumps(transcript), record)
+    @cached_property
+    def _copies(self) -> Copies:
+        self.enter_context(locked(self.root, self._on_wait))
+        return Copies([self.root])
 
+    def add(self, conversation: Conversation) -> Added:
+        """Store a cleared copy, or bring the earlier one up to date. What that left out stays out."""
         try:
-            target, outcome = self._store(data, file or self._new_file(transcript, title), file, page)
+            return self._add(conversation)
         except (OSError, OutputError) as error:
-            cause = getattr(error.__cause__ or error, "strerror", None) or error
+            if not (cause := getattr(error.__cause__ or error, "strerror", None)):
+                raise
             message = f"cannot be written: {cause}. Put that right, or choose another folder with --to."
-            raise OutputError(message, file or self._root) from error
-        self._copies[record.conversation].pop(file or target, None)
-        self._copies[record.conversation][target] = read_record(target) or record
-        self._claimed[target] = source
-        return Added(target, outcome, findings, tuple(still))
+            raise OutputError(message, self._to) from error
 
-    def _store(self, data: bytes, target: Path, earlier: Path | None, page: dict[str, Any]) -> tuple[Path, Outcome]:
-        if self._unlisted and not re.search(rf"-[0-9a-f]{{{2 * _TOKEN_BYTES}}}$", target.stem):
-            target = target.with_stem(f"{target.stem}-{secrets.token_hex(_TOKEN_BYTES)}")
+    def _add(self, conversation: Conversation) -> Added:
+        outline, source = conversation.outline(), conversation.log.path
+        earlier = self._copies.earlier(outline, source, force=self._force)
+        beside = load_page_settings(earlier.file) if earlier else PageSettings()
+        before = [copy.receipt.left_out for copy in ([earlier] if earlier else self._copies.in_doubt(outline))]
+        cleared = conversation.clear(beside, *before)
+        receipt = outline.receipt(cleared)
+        asked = conversation.log.in_force(beside)
+
+        target = self._place(conversation, cleared, earlier, beside)
+        data = with_receipt(cleared, receipt)
         # The settings go first: a copy without them would be listed, or built although it is a draft.
-        self._write_page_settings(target, earlier, page)
-        if target == earlier and target.read_bytes().replace(b"\r\n", b"\n") == data:
-            return target, "unchanged"
-        write_file(target, data)
-        if earlier and earlier != target:
-            earlier.unlink()
-            page_settings_file(earlier).unlink(missing_ok=True)
-        return target, "updated" if earlier else "added"
+        self._write_settings(target, earlier, _page_table(cleared, conversation.log))
+        moved_from = earlier.file if earlier and earlier.file != target else None
+        if earlier and not moved_from and target.read_bytes().replace(b"\r\n", b"\n") == data:
+            change = "unchanged"
+        else:
+            change = "updated" if earlier else "added"
+            write_file(target, data)
+        if moved_from:
+            moved_from.unlink()
+            page_settings_file(moved_from).unlink(missing_ok=True)
+        self._copies.stored(Copy(target, read_receipt(target) or receipt), source, earlier)
+        return Added(target, change, bool(moved_from), cleared.findings, tuple(receipt.beyond(asked)))
 
-    def _earlier_copy(self, outline: Outline, source: Path, *, has_id: bool) -> tuple[Path | None, Record | None]:
-        """The copy that this log may replace. Two conversations of one file never share a copy."""
-        copies = self._copies[outline.conversation]
-        free = [file for file in copies if self._claimed.get(file) != source]
-        grown = [file for file in free if outline.continues(copies[file])]
-        file = max(grown or (free if has_id else []), key=lambda file: copies[file].passages, default=None)
-        if file is None:
-            return None, None
-        if file.samefile(source):
-            raise OutputError("is itself the copy, and a source is never changed. Add the original log.", file)
-        if not self._force and not grown:
-            raise OutputError(
-                "holds messages that the log no longer has, as after a rewind, so it was kept. --force replaces it.",
-                file,
-            )
-        if not self._force and not is_untouched(file, copies[file]):
-            raise OutputError("was edited after it was added, so it was kept. --force replaces it.", file)
-        return file, copies[file]
+    def _place(self, conversation: Conversation, cleared: Cleared, earlier: Copy | None, beside: PageSettings) -> Path:
+        """An earlier copy keeps its place, unless it is wanted elsewhere or its name tells what is now left out."""
+        folder = earlier.file.parent if earlier and is_inside(earlier.file, self._to) else self._to
+        stem = conversation.copy_name(cleared, earlier.file.stem if earlier else "", beside.title)
+        if not earlier or stem != earlier.file.stem or (folder != earlier.file.parent and _is_taken(folder, stem)):
+            stem = self._copies.free_name(stem)
+        if self._unlisted and not re.search(rf"-[0-9a-f]{{{2 * TOKEN_BYTES}}}$", stem):
+            stem += f"-{secrets.token_hex(TOKEN_BYTES)}"
+        return folder / (stem + (earlier.file.suffix if earlier else ".json"))
 
-    def _new_file(self, transcript: Transcript, title: str) -> Path:
-        words = re.sub(r"\[redacted:[^\]]{1,60}\]", " ", title or title_of(transcript))
-        name = conversation_name(words, "")
-        if started := transcript.started or next(filter(None, (message.time for message in transcript.messages)), None):
-            name = f"{started.date().isoformat()}-{name}"
-        names = (f"{name}-{number}" if number > 1 else name for number in self._numbers[name])
-        name = next(name for name in names if fold(name) not in self._stems and name != "ssg")
-        self._stems.add(fold(name))
-        return self._root / f"{name}.json"
-
-    def _write_page_settings(self, target: Path, earlier: Path | None, page: dict[str, Any]) -> None:
+    def _write_settings(self, target: Path, earlier: Copy | None, page: dict[str, Any]) -> None:
         """Settings that stand beside an earlier copy are the user's, and stay, but for what `--unlisted` needs."""
-        beside = page_settings_file(earlier or target)
-        exists = beside.is_file()
-        if not self._unlisted and (exists or earlier or not page):
+        beside = page_settings_file(earlier.file if earlier else target)
+        exists, moves = beside.is_file(), beside != page_settings_file(target)
+        if not (self._unlisted or (exists and moves) or (page and not exists and not earlier)):
             return
         import tomlkit
 
@@ -150,17 +120,15 @@ class ContentFolder:
         write_file(page_settings_file(target), table.as_string().encode())
 
 
-def _page_table(own: PageSettings) -> dict[str, Any]:
-    defaults = PageSettings()
-    table = msgspec.structs.asdict(own)
-    return {key: value for key, value in table.items() if key not in _APPLIED and value != getattr(defaults, key)}
+def _is_taken(folder: Path, stem: str) -> bool:
+    return any((folder / f"{stem}{suffix}").exists() for suffix in (".json", ".toml"))
 
 
-def _items(turns: str) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(str.strip, turns.split(",")))))
-
-
-def _files(root: Path) -> Iterator[Path]:
-    for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
-        yield from (Path(folder, name) for name in sorted(names))
+def _page_table(cleared: Cleared, log: OpenLog) -> dict[str, Any]:
+    """The settings beside a log that go beside its copy. The others were applied."""
+    page, own = cleared.page, log.own
+    table = {key: getattr(page, key) for key in ("title", "description", "tags", "date", "draft", "unlisted")}
+    # Without `allow` and `off`, the build would remove from the copy what it leaves in the original.
+    table["redact"] = {key: value for key in ("allow", "off") if (value := getattr(own.redact, key))}
+    table = {key: value for key, value in ({"slug": "" if log.several else page.slug} | table).items() if value}
+    return table | {key: value for key in DISPLAY if (value := getattr(own, key)) is not None}

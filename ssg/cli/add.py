@@ -1,47 +1,25 @@
 """`ssg add`."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
-from msgspec.structs import replace
 
 from ssg.add import Added, ContentFolder
 from ssg.cli import console
-from ssg.cli.logs import missed_turns, require_file, require_one_way, row_of, sessions
+from ssg.cli.ending import problems_of, report_option, tell_findings
+from ssg.cli.logs import open_log, require_file, require_one_way, sessions
 from ssg.cli.options import all_option, config_option, format_option, last_option, privacy_options
-from ssg.cli.outcome import report_option
 from ssg.cli.pick import pick
-from ssg.cli.site import settings_from
+from ssg.cli.site import page_flags, settings_file, settings_in
 from ssg.errors import OutputError, Problem, SettingsError, SourceError, UsageError
-from ssg.gate.clearing import is_chosen
-from ssg.model import Transcript
-from ssg.readers import read
-from ssg.redact import redact, report_line, summary, warm_up
-from ssg.settings import PageSettings, RedactSettings, for_page, load_page_settings
+from ssg.gate import Choice, OpenLog, summary, warm_up
+from ssg.settings import Settings
+from ssg.stamps import is_inside
 
-_OUTCOMES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to date:"}
-
-
-@dataclass(frozen=True, slots=True)
-class Choice:
-    """Which conversations the flags ask for."""
-
-    matches: Sequence[str] = ()
-    ids: Sequence[str] = ()
-    everything: bool = False
-    met: set[str] = field(default_factory=set)
-
-    def __bool__(self) -> bool:
-        return bool(self.matches or self.ids or self.everything)
-
-    def takes(self, transcript: Transcript) -> bool:
-        met = [text for text in self.matches if is_chosen(transcript, text)]
-        met += (key for key in self.ids if key.strip().lower() == transcript.id.lower())
-        self.met.update(met)
-        return bool(met) or self.everything or not self
+_CHANGES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to date:"}
 
 
 @click.command("add", short_help="Store cleaned copies of logs in the content folder.")
@@ -89,81 +67,63 @@ def command(
         instead = "or run `ssg add` alone to pick from your recent sessions."
         require_file(log, if_folder=f"Name the logs in it, {instead}", if_missing=f"Check the path, {instead}")
     warm_up()
-    settings = settings_from(config, to, **flags)
-    choice = Choice(matches, ids, everything)
-    wanted = choice.takes if choice else None
-    logs = tuple(dict.fromkeys(logs)) or sessions("add", settings.redact, last=last, wanted=wanted, many=True)
-    folder = ContentFolder(settings, unlisted=unlisted, force=force)
+    own, file = page_flags(flags), settings_file(config, to)
+    settings, choice = settings_in(file, **flags), Choice(matches, ids, everything)
+    to = Path(settings_in(file, to).content) if to else None
+    logs = tuple(dict.fromkeys(logs)) or sessions("add", settings, last=last, wanted=choice, many=True)
     stored: list[Path] = []
     failed = False
-    for log in logs:
-        problems: list[Problem] = []
-        rules = settings.redact
-        try:
-            own = load_page_settings(log)
-            rules = for_page(settings, own).redact
-            for transcript, page in _chosen(log, (format or own.format).lower(), own, choice, rules, problems):
-                problems += (Problem(text, str(log)) for text in missed_turns(transcript, flags["omit_turns"]))
-                try:
-                    stored.append(_tell(folder.add(transcript, log, page), report))
-                except (OutputError, SettingsError) as error:
-                    console.report(error.problem)
-                    failed = True
-        except SourceError as error:
-            problems.append(error.problem)
-        if stored and log.resolve().is_relative_to(Path(settings.content).resolve()):
-            problems.append(Problem("lies in the content folder, so it is built too. Move it elsewhere.", str(log)))
-        for problem, message in zip(problems, redact([item.message for item in problems], rules)[0], strict=True):
-            console.report(Problem(message, problem.file, problem.line, problem.severity))
-            failed = failed or problem.severity == "error"
-    unmet = [wish for wish in (*matches, *ids) if wish not in choice.met]
-    for wish in unmet:
-        console.report(Problem(f"No conversation matches '{wish}'. Leave that out to see a list.", severity="error"))
+    waiting = partial(console.say, "Waiting for another `ssg add` to finish. Ctrl-C stops this one.")
+    with ContentFolder(settings, to, unlisted=unlisted, force=force, on_wait=waiting) as folder:
+        for log in logs:
+            for result in _add(open_log(log, settings, format, own), folder, choice):
+                if isinstance(result, Problem):
+                    console.report(result)
+                    failed |= result.severity == "error"
+                else:
+                    stored.append(_tell(result, report))
+    for word in choice.unmet:
+        console.report(Problem(f"No conversation matches '{word}'. Leave that out to see a list.", severity="error"))
     if stored:
-        console.say(_next_step(stored, to, config))
-    if failed or unmet or not stored:
+        console.say(_next_step(stored, folder.root, settings, config))
+    if failed or choice.unmet or not stored:
         raise SystemExit(1)
 
 
-def _chosen(
-    log: Path, format: str, own: PageSettings, choice: Choice, rules: RedactSettings, problems: list[Problem]
-) -> Iterator[tuple[Transcript, PageSettings]]:
-    """The conversations to store, one at a time, each with its settings."""
-    reading = read(log, format=format)
-    choice = choice or Choice(own.conversations)
-    picked = None
-    if reading.personal and not choice:
-        rows = [row_of(transcript) for transcript in reading.transcripts]
-        if len(rows) > 1:
-            listed = redact(rows, rules)[0]
-            picked = {rows[index] for index in pick(listed, otherwise="Choose with --match TEXT, --id ID or --all.")}
-        reading = read(log, format=format)
-    transcripts = reading.transcripts
-    transcript = next(transcripts, None)
-    if transcript is None and reading.side_file:
-        raise SourceError("belongs to another log, as a subagent's does. Add the main log, and this comes along.", log)
-    while transcript:
-        following = next(transcripts, None)
-        if following:  # A title or a slug would name the whole file, not each conversation in it.
-            own = replace(own, title="", slug="")
-        if choice.takes(transcript) and (picked is None or row_of(transcript) in picked):
-            yield transcript, own
-        transcript = following
-    problems += reading.warnings
+def _add(log: OpenLog, folder: ContentFolder, choice: Choice) -> Iterator[Added | Problem]:
+    ask = partial(pick, otherwise="Choose with --match TEXT, --id ID or --all.")
+    try:
+        for conversation in log.conversations(choice, ask):
+            try:
+                yield folder.add(conversation)
+            except (OutputError, SettingsError) as error:
+                yield error.problem
+    except SourceError as error:
+        yield from problems_of(log, error.problem)
+        return
+    yield from problems_of(log)
+    if log.turns and is_inside(log.path, folder.root):
+        yield Problem("lies in the content folder, so it is built too. Move it elsewhere.", str(log.path))
 
 
 def _tell(added: Added, report: bool) -> Path:
-    for finding in added.findings if report else ():
-        console.say(report_line(str(added.file), finding).replace("\n", "\\n"))
-    console.say("; ".join(filter(None, (f"{_OUTCOMES[added.outcome]} {added.file}", summary(added.findings)))) + ".")
+    if report:
+        tell_findings((str(added.file), finding) for finding in added.findings)
+    moved = ", which was moved there, so its page has a new URL" if added.moved else ""
+    console.say(
+        "; ".join(filter(None, (f"{_CHANGES[added.change]} {added.file}{moved}", summary(added.findings)))) + "."
+    )
     if added.still_omitted:
         left = ", ".join(added.still_omitted)
         console.say(f"Still left out, as before: {left}. To bring that back, delete the copy and add the log again.")
     return added.file
 
 
-def _next_step(stored: list[Path], to: Path | None, config: Path | None) -> str:
-    folder = f" {console.typed(to)}" if to else ""
-    flag = f" --config {console.typed(config)}" if config else ""
+def _next_step(stored: list[Path], root: Path, settings: Settings, config: Path | None) -> str:
+    """A folder other than the site's needs an output of its own, as a build removes the pages that it does not make."""
+    build, flag = "", f" --config {console.typed(config)}" if config else ""
+    if root != Path(settings.content):
+        own_output = f" -o {console.typed(f'{root.resolve().name}_out')}" if Path(settings.content).exists() else ""
+        build = f" {console.typed(root)}{own_output}"
     alone = f", or `ssg page {console.typed(stored[0])}{flag}` for one file to send" if len(stored) == 1 else ""
-    return f"Next: `ssg build{folder}{flag}` for the site{alone}."
+    return f"Next: `ssg build{build}{flag}` for the site{alone}."

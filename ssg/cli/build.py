@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from ssg.cli import console
+from ssg.cli.ending import counted, finish, report_option, strict_option
 from ssg.cli.options import all_option, config_option, display_options, format_option, privacy_options
-from ssg.cli.outcome import counted, finish, report_option, strict_option
 from ssg.cli.progress import progress_bar
 from ssg.cli.site import settings_from
 from ssg.site import build
@@ -53,6 +53,7 @@ def command(
     kept = len(result.pages) - result.rebuilt
     notes = [
         *([f"{kept:,} unchanged"] if kept else []),
+        *([f"{counted(result.removed, 'old page')} removed"] if result.removed else []),
         *([f"{counted(result.drafts, 'draft')} left out"] if result.drafts else []),
     ]
     done = f"Built {counted(len(result.pages), 'page')} in {settings.output}" + (

@@ -1,18 +1,18 @@
 """The logs that a command works on: named by the user, or found where agents keep them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from ssg.cli import console
-from ssg.cli.outcome import counted
 from ssg.cli.pick import pick
+from ssg.cli.site import page_flags, settings_from
 from ssg.errors import Problem, SourceError, UsageError
-from ssg.gate.clearing import title_of
-from ssg.model import Transcript, UserMessage
+from ssg.gate import Choice, Conversation, OpenLog, clear_message, lone_source, public_settings, warm_up
+from ssg.gate.names import title_of
 from ssg.readers import read
-from ssg.redact import redact
-from ssg.settings import RedactSettings, turn_ranges
+from ssg.settings import PageSettings, Settings
 
 _RECENT = 20
 
@@ -42,10 +42,10 @@ def require_one_way(last: bool, named: object) -> None:
 
 def sessions(
     command: str,
-    rules: RedactSettings,
+    settings: Settings,
     *,
     last: bool,
-    wanted: Callable[[Transcript], bool] | None = None,
+    wanted: Choice | None = None,
     many: bool = False,
 ) -> tuple[Path, ...]:
     """This project's newest session if `last`; or else those picked from the recent ones that are `wanted`."""
@@ -60,7 +60,7 @@ def sessions(
                     raise
                 console.report(Problem(error.problem.message, error.problem.file, error.problem.line))
                 continue
-            if transcript and (not wanted or wanted(transcript)):
+            if transcript and (not wanted or wanted.takes(transcript)):
                 yield log, title_of(transcript)
 
     found = list(islice(candidates(), 1 if last else _RECENT))
@@ -76,7 +76,7 @@ def sessions(
         raise UsageError(f"Found no sessions in {', '.join(map(str, places()))}. Name a log: ssg {command} LOG")
     if last or (wanted and len(found) == 1):
         return (found[0][0].path,)
-    titles = redact([title for _, title in found], rules)[0]
+    titles = clear_message([title for _, title in found], settings)
     rows = [
         (f"{log.modified.astimezone():%Y-%m-%d %H:%M}", log.agent, Path(log.project).name, title)
         for (log, _), title in zip(found, titles, strict=True)
@@ -85,16 +85,33 @@ def sessions(
     return tuple(found[index][0].path for index in pick(rows, otherwise=otherwise, many=many))
 
 
-def row_of(transcript: Transcript) -> tuple[str, str, str]:
-    """A conversation's line in a list, not yet redacted."""
-    return f"{transcript.started:%Y-%m-%d}" if transcript.started else "", transcript.id, title_of(transcript)
+def open_log(log: Path, settings: Settings, format: str | None, flags: PageSettings) -> OpenLog:
+    """A log that the user named, at the gate."""
+    return OpenLog(lone_source(log), public_settings(settings)[0], format=format or "", flags=flags)
 
 
-def missed_turns(transcript: Transcript, turns: str | None) -> list[str]:
-    """A warning if `--omit-turns` counts past the last prompt, since then what was meant is still there."""
-    left = sum(isinstance(message, UserMessage) for message in transcript.messages)
-    prompts = transcript.omitted.prompts if transcript.omitted else left
-    beyond = [first for first, _ in turn_ranges(turns or "") if first > prompts]
-    return [
-        f"has {counted(prompts, 'prompt')}, so --omit-turns {first} left nothing out. Count again." for first in beyond
-    ]
+def one_conversation(
+    command: str,
+    log: Path | None,
+    *,
+    last: bool,
+    match: str | None,
+    identity: str | None,
+    format: str | None,
+    config: Path | None,
+    **flags: Any,
+) -> Conversation:
+    """The conversation that a command's arguments name, or that the user picks."""
+    require_one_way(last, log)
+    if log:
+        require_file(
+            log,
+            if_folder="Name one log, or make a site of the folder with `ssg build`.",
+            if_missing=f"Check the path, or run `ssg {command}` alone to pick from your recent sessions.",
+        )
+    warm_up()
+    own, choice = page_flags(flags), Choice([match] if match else [], [identity] if identity else [], both=True)
+    settings = settings_from(config, log, **flags)
+    log = log or sessions(command, settings, last=last, wanted=choice)[0]
+    otherwise = "Choose one of these conversations with --match TEXT or --id ID."
+    return open_log(log, settings, format, own).one(choice, lambda rows: pick(rows, many=False, otherwise=otherwise))

@@ -50,6 +50,11 @@ privacy_options = _together(
     click.option("--omit-turns", metavar="LIST", help="Leave out these prompts and their replies, such as 2,5-7,10-."),
 )
 
+choice_options = _together(
+    click.option("--match", metavar="TEXT", help="Take the conversation with this in the title."),
+    click.option("--id", "identity", metavar="ID", help="Take the conversation with this id."),
+)
+
 config_option = click.option(
     "--config",
     metavar="FILE",

@@ -1,20 +1,18 @@
 """`ssg outline`: print a page's structure."""
 
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
-import ssg
 from ssg.cli import console
-from ssg.cli.logs import require_file
+from ssg.cli.ending import problems_of
+from ssg.cli.logs import open_log, require_file
 from ssg.cli.options import config_option, display_options, format_option, privacy_options
-from ssg.cli.site import settings_from
-from ssg.errors import Problem, SourceError, UsageError
-from ssg.settings import for_page, load_page_settings
+from ssg.cli.site import page_flags, settings_from
+from ssg.errors import SourceError, UsageError
+from ssg.gate import Choice
 
 
 @click.command("outline", short_help="Print the structure of a log's page, or of a built page.")
@@ -48,15 +46,18 @@ def command(file: Path, config: Path | None, **flags: Any) -> None:
         console.emit(outline(document))
 
 
-def _pages(log: Path, config: Path | None, format: str | None, **flags: Any) -> Iterator[str]:
+def _pages(file: Path, config: Path | None, format: str | None, **flags: Any) -> Iterator[str]:
     """The page of each conversation in a log."""
-    own = load_page_settings(log)
-    settings = msgspec.to_builtins(for_page(settings_from(config, log, **flags), own))
-    transcript = None
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as skipped:
-        for transcript in ssg.load_all(log, format=(format or own.format).lower()):
-            yield ssg.render(msgspec.structs.replace(transcript, title=own.title or transcript.title), **settings)
-    for warning in skipped:
-        console.report(Problem(str(warning.message)))
-    if transcript is None:
-        raise SourceError("holds no conversation of its own, so there is nothing to outline.", log)
+    from ssg.rendering import Renderer, load_theme
+
+    own = page_flags(flags)
+    log = open_log(file, settings_from(config, file, **flags), format, own)
+    settings = log.in_force()
+    renderer, found = Renderer(load_theme(settings.theme, settings.theme_options), settings), False
+    for conversation in log.conversations(Choice(everything=True)):
+        found = True
+        yield renderer.single_file(conversation.clear())
+    for problem in problems_of(log):
+        console.report(problem)
+    if not found:
+        raise SourceError("holds no conversation of its own, so there is nothing to outline.", file)

@@ -12,6 +12,7 @@ from urllib.parse import quote
 import click
 
 from ssg.cli import console
+from ssg.cli.ending import counted
 from ssg.cli.logs import require_one_way, sessions
 from ssg.cli.options import (
     all_option,
@@ -21,11 +22,10 @@ from ssg.cli.options import (
     last_option,
     privacy_options,
 )
-from ssg.cli.outcome import counted
 from ssg.cli.progress import progress_bar
 from ssg.cli.site import settings_file, settings_in
 from ssg.errors import Problem, UsageError
-from ssg.redact import summary
+from ssg.gate import summary
 from ssg.settings import SITE_FILE, Settings
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def command(
     require_one_way(last, content)
     file = settings_file(config, content)
     if last:
-        (content,) = sessions("serve", settings_in(file).redact, last=True)
+        (content,) = sessions("serve", settings_in(file), last=True)
 
     def load() -> Settings:
         # A settings file that is made while the server runs counts too.

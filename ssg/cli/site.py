@@ -3,13 +3,14 @@
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from ssg.cli import console
 from ssg.errors import SettingsError
-from ssg.settings import SITE_FILE, Settings, load_settings
+from ssg.settings import SITE_FILE, PageSettings, Settings, load_settings, page_settings
 
 
 def settings_file(config: Path | None = None, named: Path | None = None) -> Path | None:
@@ -26,8 +27,21 @@ def settings_in(file: Path | None, content: Path | None = None, **flags: Any) ->
     """The settings in `file`, with the command's flags laid over them. A site's own folder stands for its content."""
     if is_site(content, file) and Path(load_settings(file).content).is_dir():
         content = None
-    try:
+    with _named_as_typed(flags):
         return load_settings(file, content=content, **flags)
+
+
+def page_flags(flags: dict[str, Any]) -> PageSettings:
+    """Take from `flags` those that name places in one log."""
+    given = {key: flags.pop(key) for key in ("omit_turns",)}
+    with _named_as_typed(given):
+        return page_settings(**given)
+
+
+@contextmanager
+def _named_as_typed(flags: dict[str, Any]) -> Iterator[None]:
+    try:
+        yield
     except SettingsError as error:
         key, _, cause = error.problem.message.partition(": ")
         if error.problem.file or key not in flags:

@@ -26,6 +26,8 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     """Relative to the site's root, with forward slashes, and not yet percent-encoded."""
     title: str = ""
     description: str = ""
+    slug: str = ""
+    """The name that the user gave it, if any."""
     tags: tuple[str, ...] = ()
     date: datetime | None = None
     draft: bool = False
@@ -50,6 +52,7 @@ class Cleared(msgspec.Struct, frozen=True, kw_only=True):
     warnings: tuple[Problem, ...] = ()
     findings: tuple[Finding, ...] = ()
     paths: tuple[str, ...] = ()
+    """Of other files that were read."""
 
     def at(self, url: str) -> "Cleared":
         """The same page under another URL."""

@@ -1,37 +1,45 @@
-"""Making a transcript fit to publish. Every page, in a site or alone, comes through here."""
+"""Making one transcript fit to leave: redaction, omissions, and the title and name that are left."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from ssg.errors import Problem
+from ssg.gate import names
 from ssg.gate.cleared import Cleared, Page
-from ssg.model import Text, Transcript, UserMessage
+from ssg.model import Transcript
+from ssg.places import numbered
 from ssg.redact import Finding, omit, redact
-from ssg.settings import PageSettings, Settings, for_page
+from ssg.settings import PageSettings, Settings, for_page, turn_ranges
 from ssg.urls import conversation_name, url_for
 
+_T = TypeVar("_T")
 _NO_SETTINGS = PageSettings()
+_OLD_NAME = (
+    "is named after text that is now left out, so its page is {}. "
+    "Rename the file too, or set `slug` in a .toml file of the same name."
+)
 
 
 def clear(
     transcript: Transcript,
     settings: Settings,
-    page_settings: PageSettings = _NO_SETTINGS,
+    own: PageSettings = _NO_SETTINGS,
     *,
     name: str = "",
     warnings: Sequence[Problem] = (),
     paths: Sequence[str] = (),
     several: bool = False,
+    is_copy: bool = False,
     live: bool = False,
 ) -> Cleared:
-    """Redact `transcript`, leave out what the settings ask, and describe its page.
+    """Redact `transcript`, leave out what the site's settings and the page's `own` ask, and describe its page.
 
     `name` is the log's path in the content folder. If it has `several` conversations, their pages share a folder.
-    `paths` are any other names that the caller means to keep.
+    If it `is_copy`, `ssg add` may have named it. `paths` are any other names that the caller means to keep.
     """
-    settings = for_page(settings, page_settings)
-    own = page_settings
+    settings, before = for_page(settings, own), transcript
     labels = {
         "title": "" if several else own.title,
         "description": own.description,
@@ -42,19 +50,28 @@ def clear(
         (transcript, labels, own.tags, tuple(warnings), tuple(paths)), settings.redact
     )
     transcript = omit(transcript, settings.omit, settings.omit_turns)
-    if (settings.omit or settings.omit_turns) and any(finding.kind == "image" for finding in findings):
+    if transcript.omitted and any(finding.kind == "image" for finding in findings):
         # Only the images that are left need a look from the user.
         images = [finding for finding in redact(transcript, settings.redact)[1] if finding.kind == "image"]
         findings = (*(finding for finding in findings if finding.kind != "image"), *images)
-    path = _stem(labels["file name"], name)
-    if labels["slug"]:
-        path = f"{path.rpartition('/')[0]}/{labels['slug'].removesuffix('.html')}"
+
+    stem, extension = names.split_extension(name)
+    shown = names.without_hidden(labels["file name"], settings.redact.strings)
+    path, slug = shown.removesuffix(extension), names.without_hidden(labels["slug"], settings.redact.strings)
+    folder = path[: path.rfind("/") + 1]
+    if is_copy and (new := names.renamed_copy(stem.split("/")[-1], before, transcript, (own.title, labels["title"]))):
+        path, shown = folder + new, f"{folder}{new[:11] if new[:4].isdigit() else ''}…{extension}"
+        warnings += () if slug else (Problem(_OLD_NAME.format(url_for(path))),)
+    if slug:
+        path = folder + slug.removesuffix(".html")
     if several:
-        path = f"{path}/{conversation_name(title_of(transcript), transcript.id)}"
+        title = conversation_name(names.title_of(transcript), transcript.id)
+        path = f"{path}/{names.without_hidden(title, settings.redact.strings)}"
     page = Page(
         url=url_for(path),
         title=labels["title"],
         description=labels["description"],
+        slug=slug,
         tags=tags,
         date=own.date,
         draft=own.draft,
@@ -65,11 +82,16 @@ def clear(
         transcript=transcript,
         page=page,
         settings=settings,
-        name=labels["file name"],
+        name=shown,
         warnings=warnings,
         findings=findings,
-        paths=paths,
+        paths=tuple(names.without_hidden(path, settings.redact.strings) for path in paths),
     )
+
+
+def clear_message(words: _T, settings: Settings) -> _T:
+    """Any nest of texts that is told to the user and belongs to no page, redacted."""
+    return redact(words, settings.redact)[0]
 
 
 def public_settings(settings: Settings) -> tuple[Settings, tuple[Finding, ...]]:
@@ -80,30 +102,13 @@ def public_settings(settings: Settings) -> tuple[Settings, tuple[Finding, ...]]:
     return replace(settings, **shown), findings
 
 
-def title_of(transcript: Transcript) -> str:
-    """The log's own title, or else its first prompt."""
-    prompts = (
-        part.text
-        for message in transcript.messages
-        if isinstance(message, UserMessage)
-        for part in message.content
-        if isinstance(part, Text) and part.text.strip()
-    )
-    return transcript.title or next(prompts, "").strip()
+def count_turns(transcript: Transcript) -> int:
+    """The highest number that a turn has."""
+    return max((turn for turn, _ in numbered(transcript.messages)), default=0)
 
 
-def is_chosen(transcript: Transcript, choice: str) -> bool:
-    """Whether `choice` is this conversation's id or a part of its title, in any letter case."""
-    words = " ".join(choice.casefold().split())
-    return bool(words) and (
-        words == transcript.id.casefold() or words in " ".join(title_of(transcript).casefold().split())
-    )
-
-
-def _stem(redacted: str, name: str) -> str:
-    """A redacted name without the extension that it had, if redaction left that."""
-    for _ in range(2 if name.lower().endswith(".zst") else 1):
-        stem, dot, extension = name.rpartition(".")
-        if stem and "/" not in extension and redacted.endswith(dot + extension):
-            name, redacted = stem, redacted.removesuffix(dot + extension)
-    return redacted
+def missed_turns(omit_turns: str, turns: int, setting: str = "omit_turns") -> Iterator[Problem]:
+    """A warning wherever `omit_turns` counts past the last prompt, since then what was meant is still there."""
+    for first in sorted({first for first, _ in turn_ranges(omit_turns) if first > turns}):
+        message = f"has {turns:,} prompt{'s' * (turns != 1)}, so {setting} {first} left nothing out. Count again."
+        yield Problem(message, about_settings=True)

@@ -2,11 +2,11 @@
 
 from typing import TypeVar
 
-from ssg.redact.findings import Finding, report_line, summary
+from ssg.redact.findings import Finding, report_lines, summary
 from ssg.redact.omission import omit
 from ssg.settings import RedactSettings
 
-__all__ = ["Finding", "find_secrets", "omit", "redact", "report_line", "summary", "warm_up"]
+__all__ = ["Finding", "find_secrets", "omit", "redact", "report_lines", "summary", "warm_up"]
 
 _T = TypeVar("_T")
 _MOST_PASSES = 5

@@ -1,7 +1,7 @@
 """What redaction reports. Nothing here ever holds a value that was found."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
@@ -42,8 +42,16 @@ def summary(findings: Iterable[Finding]) -> str:
     return "; ".join(clauses)
 
 
-def report_line(file: str, finding: Finding) -> str:
-    """One line of `--report`, such as `a.jsonl: github-token (2 times): turn 3, tool-call output, line 12`."""
-    times = f" ({finding.count:,} times)" if finding.count > 1 else ""
-    place = ", ".join(filter(None, (finding.place, f"line {finding.line}" if finding.line else "")))
-    return ": ".join(filter(None, (file, finding.kind + times, place)))
+def report_lines(findings: Iterable[tuple[str, Finding]]) -> Iterator[str]:
+    """The lines of `--report`: one for each image, and one for each other kind in a file, with its first place.
+
+    Such as `a.jsonl: github-token (2 times): turn 3, tool-call output, line 12`.
+    """
+    groups: dict[tuple[str, str, int], list[Finding]] = {}
+    for number, (file, finding) in enumerate(findings):
+        groups.setdefault((file, finding.kind, number * (finding.kind == IMAGE)), []).append(finding)
+    for (file, kind, _), (first, *rest) in groups.items():
+        count = first.count + sum(finding.count for finding in rest)
+        more = f"and {len(rest):,} more place{'s' * (len(rest) > 1)}" if rest else ""
+        place = ", ".join(filter(None, (first.place, f"line {first.line}" if first.line else "", more)))
+        yield ": ".join(filter(None, (file, kind + f" ({count:,} times)" * (count > 1), place)))

@@ -32,6 +32,8 @@ _PRINTS_FILES = (
     r"\b(?:z?cat|tac|bat|head|tail|sed|awk|cut|sort|nl|less|more|tee|[efz]?grep|rg|ag|[jy]q|xxd|hexdump|od|strings"
     r"|base64|diff|Get-Content|Select-String|git (?:-C \S+ |--no-pager ){0,3}(?:show|blame|log -p))(?![\w./=-])"
 )
+_FILE_WORD = r"\b(?:read|cat|view|file(?:s|name|path)?|paths?|blob|contents?|source|symbols?|code|grep|diff|resource)\b"
+_COMMAND_KEYS = ("command", "cmd", "script")
 _DIFF = r"(?m)^(?:\x1b\[[0-9;]*m)?@@ -[0-9]"
 _HEREDOC = r"""<<-?[ \t]?['"\\]?[A-Za-z_]|\*\*\* Begin Patch"""
 _INLINE_IMAGE = r"data:image/[\w.+-]{1,20};base64,[\w+/=]+|(?<![\w+/])(?:iVBORw0KGgo|/9j/|R0lGOD|UklGR)[\w+/=]{40,}"
@@ -138,11 +140,23 @@ def _call_changes(call: ToolCall, kinds: frozenset[str]) -> dict[str, Any]:
             changes |= {"output": "", "args": {}, "target": call.target.partition("\n")[0]}
         elif call.kind == "read":
             changes |= {"files": ()} if call.status == "error" else {"files": (), "output": ""}
+        elif call.kind in ("other", "web") and _may_return_files(call):
+            changes |= {"files": (), "output": ""}
         elif call.kind == "search" or (call.kind == "run" and _shows_files(call.target, call.output)):
             changes["output"] = ""
         if call.kind == "run" and (heredoc := re.search(_HEREDOC, call.target)):
             changes["target"] = call.target[: heredoc.end()] + re.split(r"\n|\\n", call.target[heredoc.end() :])[0]
     return changes
+
+
+def _may_return_files(call: ToolCall) -> bool:
+    """A tool that no reader knows, as from an MCP server, is judged by its name, its arguments and what it gave."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", " ".join((call.tool_name, *call.args))).lower()
+    given = " ".join(value for value in (call.target, *call.args.values()) if isinstance(value, str))
+    if call.kind == "web":
+        return "file://" in given
+    command = " ".join(str(value) for key, value in call.args.items() if key.lower() in _COMMAND_KEYS)
+    return bool(re.search(_FILE_WORD, words)) or "file://" in given or _shows_files(command, call.output)
 
 
 def _shows_files(command: str, output: str) -> bool:

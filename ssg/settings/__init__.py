@@ -10,9 +10,21 @@ import msgspec
 
 from ssg.model import Omission
 from ssg.settings.parsing import as_table, read_table, read_toml
-from ssg.settings.tables import SITE_FILE, Layout, PageSettings, RedactSettings, Settings, Table, Thoughts, turn_ranges
+from ssg.settings.tables import (
+    MANIFEST,
+    SITE_FILE,
+    Layout,
+    PageSettings,
+    RedactSettings,
+    Settings,
+    Table,
+    Thoughts,
+    turn_ranges,
+)
 
 __all__ = [
+    "DISPLAY",
+    "MANIFEST",
     "SITE_FILE",
     "Layout",
     "PageSettings",
@@ -23,12 +35,14 @@ __all__ = [
     "for_page",
     "load_page_settings",
     "load_settings",
+    "page_settings",
     "page_settings_file",
     "read_toml",
+    "tightened",
     "turn_ranges",
 ]
 
-_DISPLAY = ("layout", "thoughts", "long_thought_lines", "output_lines", "page_kb", "timezone")
+DISPLAY = ("layout", "thoughts", "long_thought_lines", "output_lines", "page_kb", "timezone")
 
 
 def load_settings(file: Path | None = None, **flags: Any) -> Settings:
@@ -67,6 +81,11 @@ def load_page_settings(log: Path) -> PageSettings:
     return read_table(file, PageSettings) if file.name != SITE_FILE and file.is_file() else PageSettings()
 
 
+def page_settings(**flags: Any) -> PageSettings:
+    """The flags that are not None, as a page's settings."""
+    return as_table({key: value for key, value in flags.items() if value is not None}, PageSettings, "", "")
+
+
 def page_settings_file(log: Path) -> Path:
     """`b.toml` for `b.jsonl`, and for `b.jsonl.zst`."""
     plain = log.with_suffix("") if log.suffix.lower() == ".zst" else log
@@ -75,11 +94,18 @@ def page_settings_file(log: Path) -> Path:
 
 def for_page(site: Settings, page: PageSettings) -> Settings:
     """The settings that hold for one page. Its `omit` and `[redact]` lists add to the site's."""
-    display = {key: value for key in _DISPLAY if (value := getattr(page, key)) is not None}
+    display = {key: value for key in DISPLAY if (value := getattr(page, key)) is not None}
     return msgspec.structs.replace(site, **display, **_tightened(site, page))
 
 
-def _tightened(base: Settings, more: Settings | PageSettings) -> dict[str, Any]:
+def tightened(own: PageSettings, *others: PageSettings) -> PageSettings:
+    """`own`, leaving out also what the `others` do."""
+    for other in others:
+        own = msgspec.structs.replace(own, **_tightened(own, other))
+    return own
+
+
+def _tightened(base: Settings | PageSettings, more: Settings | PageSettings) -> dict[str, Any]:
     lists = {key: getattr(base.redact, key) + getattr(more.redact, key) for key in RedactSettings.__struct_fields__}
     return {
         "omit": tuple(kind for kind in get_args(Omission) if kind in base.omit + more.omit),

@@ -11,6 +11,8 @@ import msgspec
 from ssg.model import Omission
 
 SITE_FILE = "ssg.toml"
+MANIFEST = ".ssg-manifest"
+"""In a built site, it lists what ssg wrote."""
 
 Layout = Literal["answers", "timeline"]
 Thoughts = Literal["folded", "long", "full"]

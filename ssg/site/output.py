@@ -11,22 +11,45 @@ import os
 import shutil
 import stat
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ssg.errors import OutputError, Problem
-from ssg.site.stamps import Stamp, digest, name_digest
+from ssg.errors import OutputError, Problem, UsageError
+from ssg.files import LOCK, writing
+from ssg.settings import MANIFEST, Settings
+from ssg.stamps import Stamp, digest
+from ssg.urls import name_digest
 
-MANIFEST = ".ssg-manifest"
 _HEADING = "# Digests of the paths that ssg wrote here. Without this file it cannot remove old pages."
 _WORK = ".ssg-work"
-_LOCK = ".ssg-lock"
 _FOREIGN = (
     f"is in the way, and {MANIFEST} does not list it as written by ssg, so it is left as it is. "
     "Move it away, or build elsewhere with -o."
 )
+
+
+def content_and_output(settings: Settings) -> tuple[Path, Path]:
+    """The two ends of a build, once it is clear that writing the one cannot harm the other."""
+    content, output = Path(settings.content), Path(settings.output)
+    if not content.exists():
+        raise UsageError(
+            "does not exist. Name a folder of logs or one log, or run `ssg init` to start a site.", content
+        )
+    if not (content.is_dir() or content.is_file()):
+        raise UsageError("is not a folder or an ordinary file. Save the log to a file first.", content)
+    if output.exists():
+        if not output.is_dir():
+            raise UsageError("is a file, and a site needs a folder. For a single file, use `ssg page`.", output)
+        places = (content.resolve(), content.absolute().parent.resolve() if content.is_file() else content.resolve())
+        if any(output.samefile(folder) for place in places for folder in (place, *place.parents)):
+            raise UsageError(
+                f"is or holds the content ({content}), so publishing it would publish the raw logs. "
+                "Choose another folder with -o.",
+                output,
+            )
+    return content, output
 
 
 class Stage(NamedTuple):
@@ -52,37 +75,17 @@ class Output:
     def __init__(self, folder: Path, stamps: dict[str, Stamp]) -> None:
         self.folder = folder
         self.stamps = stamps
+        self.removed: list[str] = []
         self._prefix = os.path.join(folder, "")
 
-    def holds(self, files: Mapping[str, str]) -> bool:
+    def has(self, files: Mapping[str, str]) -> bool:
         """Whether each of these paths has a file with the digest given."""
-        return all(self._holds(path, content) for path, content in files.items())
+        return all(self._has(path, content) for path, content in files.items())
 
     def is_exactly(self, files: Mapping[str, str]) -> bool:
         """Whether a build that gives `files`, all known to be in place, has nothing to clear away."""
-        leftovers = any(os.path.lexists(self._prefix + name) for name in (_WORK, _LOCK))
+        leftovers = any(os.path.lexists(self._prefix + name) for name in (_WORK, LOCK))
         return not leftovers and self._read_manifest() == _digests(_with_folders(files))
-
-    @contextmanager
-    def locked(self, on_wait: Callable[[], None]) -> Iterator[None]:
-        """Wait until no other build writes here."""
-        from filelock import FileLock, Timeout
-
-        with writing(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.folder / _LOCK)
-            try:
-                lock.acquire(blocking=False)
-            except Timeout:
-                on_wait()
-                lock.acquire()
-        try:
-            yield
-        finally:
-            # Where an open file can be removed it goes while still held, and a waiter then locks a new one.
-            if os.name != "nt":
-                (self.folder / _LOCK).unlink(missing_ok=True)
-            lock.release()
 
     @contextmanager
     def staging(self) -> Iterator[Stage]:
@@ -109,7 +112,7 @@ class Output:
             remembered = [
                 path
                 for path, old in self.stamps.items()
-                if (marks.get(path) or _mark(path)) not in listed and old.holds(self._prefix + path)
+                if (marks.get(path) or _mark(path)) not in listed and old.matches(self._prefix + path)
             ]
             owned = listed | _digests(_with_folders(remembered))
             self._remove(owned.difference(marks.values()))
@@ -131,9 +134,9 @@ class Output:
                 del self.stamps[path]
         return problems
 
-    def _holds(self, path: str, content: str) -> bool:
+    def _has(self, path: str, content: str) -> bool:
         stamp = self.stamps.get(path)
-        if not (stamp and stamp.holds(self._prefix + path)):
+        if not (stamp and stamp.matches(self._prefix + path)):
             stamp = Stamp.take(self._prefix + path)
             if stamp.content != content:
                 return False
@@ -147,12 +150,12 @@ class Output:
             return False
         if path.endswith("/"):
             return not stat.S_ISDIR(mode)
-        return not (stat.S_ISREG(mode) and (owned or self._holds(path, content)))
+        return not (stat.S_ISREG(mode) and (owned or self._has(path, content)))
 
     def move_in(self, files: Mapping[str, str], stage: Stage) -> None:
         """Images and styles go first and index pages last, so that a link seldom leads nowhere."""
         staged = set(os.listdir(stage.folder))
-        changed = [path for path, content in files.items() if content in staged and not self._holds(path, content)]
+        changed = [path for path, content in files.items() if content in staged and not self._has(path, content)]
         changed.sort(key=lambda path: (path.endswith(".html"), path.rpartition("/")[2].startswith("index")))
         last_use = {files[path]: path for path in changed}
         for path in changed:
@@ -173,6 +176,7 @@ class Output:
             for entry in entries:
                 if entry.is_file(follow_symlinks=False) and _mark(folder + entry.name) in marks:
                     os.unlink(entry.path)
+                    self.removed.append(folder + entry.name)
                 elif entry.is_dir(follow_symlinks=False) and entry.name != ".git" and os.access(entry, os.R_OK):
                     folders.append(f"{folder}{entry.name}/")
         for folder in reversed(folders):
@@ -186,34 +190,6 @@ class Output:
         except OSError:
             return set()
         return {line for line in lines if len(line) == 32}
-
-
-def write_file(file: Path, data: bytes) -> None:
-    """Write one file whole or not at all. A device or a pipe is written to, never replaced."""
-    with writing(file):
-        if file.exists() and not file.is_file():
-            file.write_bytes(data)
-            return
-        file = file.resolve()
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft = file.with_name(f".ssg-{os.urandom(4).hex()}")
-        try:
-            draft.write_bytes(data)
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def writing(place: Path | str) -> Iterator[None]:
-    """Turn a failure to write into a message."""
-    try:
-        yield
-    except OSError as error:
-        cause = error.strerror or error
-        raise OutputError(
-            f"cannot be written: {cause}. Put that right, or choose another place with -o.", place
-        ) from error
 
 
 def _mark(path: str) -> str:

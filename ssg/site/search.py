@@ -7,7 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ssg.errors import OutputError, SettingsError
-from ssg.site.output import Stage, writing
+from ssg.files import writing
+from ssg.site.output import Stage
 
 
 def require_pagefind() -> None:

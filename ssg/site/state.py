@@ -10,24 +10,25 @@ import msgspec
 
 from ssg.cache import cache_folder
 from ssg.errors import Problem
-from ssg.redact import Finding
+from ssg.gate import Finding
 from ssg.rendering import Entry
-from ssg.site.stamps import Stamp, digest, digest_of, name_digest
+from ssg.stamps import Stamp, digest, digest_of
+from ssg.urls import name_digest
 
 SITES_KEPT = 20
 
 
-class Built(msgspec.Struct, array_like=True, gc=False):
+class BuiltPage(msgspec.Struct, array_like=True, gc=False):
     """One transcript's page."""
 
-    wish: str
+    wanted_url: str
     """The URL that it asked for, which is not the one it has if another page came first."""
     entry: Entry
     files: dict[str, str]
     """The digest of each file that it needs, by path in the site."""
 
 
-class Record(msgspec.Struct, array_like=True, gc=False):
+class BuiltSource(msgspec.Struct, array_like=True, gc=False):
     """What came of one source."""
 
     key: str = ""
@@ -35,14 +36,16 @@ class Record(msgspec.Struct, array_like=True, gc=False):
     name: str = ""
     inputs: dict[str, Stamp] = {}
     """What was read, by path from the log's folder, with the log's own name masked."""
-    pages: list[Built] = []
+    pages: list[BuiltPage] = []
     problems: list[Problem] = []
     findings: list[Finding] = []
     draft: bool = False
     has_slug: bool = False
+    turns: int = 0
+    """The most that one of its conversations has."""
 
 
-class Part(msgspec.Struct, array_like=True):
+class SharedFiles(msgspec.Struct, array_like=True):
     """Files that are made from all the pages together: the indexes, or the search index."""
 
     key: str = ""
@@ -53,11 +56,15 @@ class Part(msgspec.Struct, array_like=True):
 class State(msgspec.Struct, array_like=True):
     """One site. Each piece is checked against the disk before it is used, so an old state is never wrong."""
 
-    records: dict[str, Record] = {}
+    sources: dict[str, BuiltSource] = {}
     """By the digest of the source's name."""
-    site: Part = msgspec.field(default_factory=Part)
-    search: Part = msgspec.field(default_factory=Part)
+    lists: SharedFiles = msgspec.field(default_factory=SharedFiles)
+    search: SharedFiles = msgspec.field(default_factory=SharedFiles)
     stamps: dict[str, Stamp] = {}
+    """Of the files in the output."""
+
+    def pages(self) -> list[BuiltPage]:
+        return [page for source in self.sources.values() for page in source.pages]
 
 
 class StateFile:

@@ -1,6 +1,7 @@
 import pytest
 
-from ssg.site import state, workers
+from ssg import pool
+from ssg.site import state
 from tests.site.helpers import Site
 
 
@@ -20,4 +21,4 @@ def site(tmp_path):
 @pytest.fixture
 def eager_workers(monkeypatch):
     """Start workers for small jobs too."""
-    monkeypatch.setattr(workers, "BYTES_PER_PROCESS", 1)
+    monkeypatch.setattr(pool, "BYTES_PER_PROCESS", 1)

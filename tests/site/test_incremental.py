@@ -9,7 +9,9 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from ssg.site import Builder, builder, maker, stamps, state
+from ssg import stamps
+from ssg.gate import log
+from ssg.site import Builder, builder, state
 from tests.site.helpers import (
     TOKEN,
     chat,
@@ -120,9 +122,9 @@ def test_an_edit_that_leaves_size_and_times_the_same_is_seen(site, monkeypatch):
 
 def test_a_log_that_changes_while_it_is_read_is_read_again(site, monkeypatch):
     site.write({"a.json": chat("cat")})
-    real = maker.read
+    real = log.read
     with monkeypatch.context() as patch:
-        patch.setattr(maker, "read", lambda *args, **kw: site.write({"a.json": chat("dog")}) and real(*args, **kw))
+        patch.setattr(log, "read", lambda *args, **kw: site.write({"a.json": chat("dog")}) and real(*args, **kw))
         site.build()
     site.write({"a.json": chat("cat")}).build()
     assert "dog" not in site.text("a.html")

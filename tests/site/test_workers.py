@@ -2,14 +2,12 @@ import os
 import subprocess
 import sys
 import threading
-import time
 
 import pytest
 
+from ssg import pool
 from ssg.errors import SsgError, ThemeError
-from ssg.site import workers
-from ssg.site.maker import Job, Maker
-from ssg.site.sources import Source
+from ssg.site.maker import Maker
 from tests.site.helpers import TOKEN, chat, chat_with_image, tree, write
 
 LOGS = {f"d/{n}.json": chat(f"Prompt {n} {TOKEN}") for n in range(6)} | {
@@ -22,23 +20,19 @@ LOGS = {f"d/{n}.json": chat(f"Prompt {n} {TOKEN}") for n in range(6)} | {
 def slow_parent(eager_workers, monkeypatch):
     """The parent holds its first job until a worker has taken all the others, or has failed."""
     fed = threading.Event()
-    feed, make = workers._Worker.feed, Maker.make
-    monkeypatch.setattr(workers._Worker, "feed", lambda *args: (feed(*args), fed.set()))
+    feed, build = pool._Worker.feed, Maker._pages
+    monkeypatch.setattr(pool._Worker, "feed", lambda *args: (feed(*args), fed.set()))
     made = []
-    monkeypatch.setattr(Maker, "make", lambda *args: fed.wait(120) and (made.append(args[1]) or make(*args)))
+    monkeypatch.setattr(Maker, "_pages", lambda *args: fed.wait(120) and (made.append(args[2]) or build(*args)))
     return made
 
 
-def jobs_of(*sizes):
-    return [Job(Source(str(n), str(n), size), "", False) for n, size in enumerate(sizes)]
-
-
 def test_workers_start_only_for_enough_work_that_can_be_shared():
-    assert workers.process_count(jobs_of(), 8) == 1
-    assert workers.process_count(jobs_of(1000, 1000, 1000), 8) == 1
-    assert workers.process_count(jobs_of(10**8, 1000), 8) == 1
-    assert workers.process_count(jobs_of(10**8, 10**8), 8) == 2
-    assert workers.process_count(jobs_of(*[1000] * 10_000), 8) == 8
+    assert pool.process_count([], 8) == 1
+    assert pool.process_count([1000, 1000, 1000], 8) == 1
+    assert pool.process_count([10**8, 1000], 8) == 1
+    assert pool.process_count([10**8, 10**8], 8) == 2
+    assert pool.process_count([31_000] * 10_000, 8) == 8
 
 
 def test_any_number_of_jobs_gives_the_same_site(site, slow_parent):
@@ -49,7 +43,7 @@ def test_any_number_of_jobs_gives_the_same_site(site, slow_parent):
 
 
 def test_a_killed_worker_is_named_and_costs_nothing(site, slow_parent, monkeypatch):
-    send, started = workers._send, []
+    send, started = pool._send, []
     popen = subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **kw: started.append(popen(*a, **kw)) or started[-1])
 
@@ -58,7 +52,7 @@ def test_a_killed_worker_is_named_and_costs_nothing(site, slow_parent, monkeypat
             started[0].kill()
         send(stream, value)
 
-    monkeypatch.setattr(workers, "_send", kill_on_first_batch)
+    monkeypatch.setattr(pool, "_send", kill_on_first_batch)
     with pytest.raises(SsgError, match=r"worker process ended .* d/\d\.json.*--jobs 1"):
         site.write(LOGS).build(jobs=2)
     assert tree(site.output) == {}
@@ -75,9 +69,9 @@ def test_a_theme_fault_met_by_a_worker_is_a_theme_error(site, slow_parent):
 def test_a_script_with_no_main_guard_runs_once(site):
     site.write(LOGS)
     script = """
-import ssg.site.workers
+import ssg.pool, ssg.site
 from ssg.settings import Settings
-ssg.site.workers.BYTES_PER_PROCESS = 1
+ssg.pool.BYTES_PER_PROCESS = 1
 print(len(ssg.site.build(Settings(), jobs=2).pages))
 """
     write(site.root, {"script.py": script})
@@ -104,13 +98,44 @@ def test_two_builds_into_one_folder_take_turns(site):
     assert tree(site.output) == tree(site.root / "clean")
 
 
-def test_the_build_after_a_killed_one_is_right(site):
-    site.write({f"{n}.json": chat(f"Prompt {n}") for n in range(40)})
-    process = subprocess.Popen([sys.executable, "-m", "ssg", "build", "-o", "out"], cwd=site.root)
-    while process.poll() is None and not any(files for *_, files in os.walk(site.output / ".ssg-work")):
-        time.sleep(0.002)
-    process.kill()
-    process.wait()
+@pytest.mark.parametrize("moment", ["ssg.site.output.Stage.put", "ssg.stamps.Stamp.take"])
+def test_the_build_after_a_killed_one_is_right(site, moment):
+    """It dies with pages staged and none in place, or with some of them in place."""
+    site.write({f"{n}.json": chat(f"Old {n}") for n in range(8)}).build()
+    site.write({f"{n}.json": chat(f"New {n}") for n in range(1, 10)})
+    (site.content / "0.json").unlink()
+    script = f"""
+import os, pathlib, ssg, ssg.site.output, ssg.stamps
+real = {moment}
+def die_half_way(*args, **kwargs):
+    placed = sum("New" in page.read_text("utf-8") for page in pathlib.Path("out").glob("?.html"))
+    staged = len(list(pathlib.Path("out").glob(".ssg-work/*/*")))
+    if (placed if "take" in "{moment}" else staged) >= 4:
+        os._exit(9)
+    return real(*args, **kwargs)
+{moment} = die_half_way
+ssg.build("content", "out")
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=site.root, check=False).returncode == 9
+    assert (site.output / ".ssg-work").is_dir()
+    assert sum("New" in site.text(page.name) for page in site.output.glob("?.html")) == (4 if "take" in moment else 0)
     site.build()
     site.build(output=site.root / "clean")
     assert tree(site.output) == tree(site.root / "clean")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems spell all names in UTF-8")
+def test_workers_spell_names_as_the_main_process_does(site):
+    site.write({f"語 {n}.json": chat(f"Prompt {n}") for n in range(4)})
+    script = """
+import threading, ssg, ssg.pool, ssg.site.maker
+ssg.pool.BYTES_PER_PROCESS = 1
+fed, feed, pages = threading.Event(), ssg.pool._Worker.feed, ssg.site.maker.Maker._pages
+ssg.pool._Worker.feed = lambda *args: (feed(*args), fed.set())
+ssg.site.maker.Maker._pages = lambda *args: fed.wait(120) and pages(*args)
+result = ssg.build("content", "out", jobs=2)
+print(len(result.pages), len(result.problems))
+"""
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-X", "utf8", "-c", script]
+    assert subprocess.check_output(command, cwd=site.root, env=ascii_only, text=True) == "4 0\n"

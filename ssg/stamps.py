@@ -52,7 +52,7 @@ class Stamp(msgspec.Struct, array_like=True, gc=False):
             return _NOTHING
         return cls(content, status(info) if settled else None)
 
-    def holds(self, path: str, *, root: str = "") -> bool:
+    def matches(self, path: str, *, root: str = "") -> bool:
         """Whether `path` has the same content still. It is read only if its times cannot tell."""
         try:
             if status(os.stat(path)) == self.status:

@@ -1,13 +1,14 @@
-"""How `build` and `page` end: warnings, the report, one line of result, and the exit status."""
+"""How commands end: warnings, the report, one line of result, and the exit status."""
 
+import dataclasses
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import click
 
 from ssg.cli import console
 from ssg.errors import Problem
-from ssg.redact import Finding, report_line, summary
+from ssg.gate import Finding, OpenLog, report_lines, summary
 
 strict_option = click.option("--strict", is_flag=True, help="Exit with status 1 on a warning too.")
 report_option = click.option(
@@ -20,13 +21,24 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def tell_findings(findings: Iterable[tuple[str, Finding]]) -> None:
+    """What `--report` prints."""
+    for line in report_lines(findings):
+        console.say(line.replace("\n", "\\n"))
+
+
+def problems_of(log: OpenLog, error: Problem | None = None) -> list[Problem]:
+    """The warnings about a log that the user named, or else `error`, each with its file."""
+    name, problems = log.conclude(error)
+    return [dataclasses.replace(problem, file=str(log.path.parent / (problem.file or name))) for problem in problems]
+
+
 def finish(
     done: str, problems: Sequence[Problem], findings: Sequence[tuple[str, Finding]], *, strict: bool, report: bool
 ) -> None:
     """Tell what happened, ending with `done` and the counts, and exit with status 1 if that was not good enough."""
     if report:
-        for file, finding in findings:
-            console.say(report_line(file, finding).replace("\n", "\\n"))
+        tell_findings(findings)
     for problem in problems:
         console.report(problem)
     errors = sum(problem.severity == "error" for problem in problems)

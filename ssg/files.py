@@ -1,0 +1,60 @@
+"""Writing files whole, and taking turns at it."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ssg.errors import OutputError
+
+LOCK = ".ssg-lock"
+
+
+def write_file(file: Path, data: bytes) -> None:
+    """Write one file whole or not at all. A device or a pipe is written to, never replaced."""
+    with writing(file):
+        if file.exists() and not file.is_file():
+            file.write_bytes(data)
+            return
+        file = file.resolve()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft = file.with_name(f".ssg-{os.urandom(4).hex()}")
+        try:
+            draft.write_bytes(data)
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(place: Path | str) -> Iterator[None]:
+    """Turn a failure to write into a message."""
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or error
+        raise OutputError(
+            f"cannot be written: {cause}. Put that right, or choose another place with -o.", place
+        ) from error
+
+
+@contextmanager
+def locked(folder: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+    """Wait until no other ssg writes to `folder`."""
+    from filelock import FileLock, Timeout
+
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / LOCK)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            on_wait()
+            lock.acquire()
+    try:
+        yield
+    finally:
+        # Where an open file can be removed it goes while still held, and a waiter then locks a new one.
+        if os.name != "nt":
+            (folder / LOCK).unlink(missing_ok=True)
+        lock.release()

@@ -1,0 +1,78 @@
+"""Names of files and pages, which must give away nothing that the page itself leaves out."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ssg.model import Text, Transcript, UserMessage
+from ssg.places import gap, numbered
+from ssg.urls import conversation_name
+
+TOKEN_BYTES = 16
+"""Of the random end of an unlisted copy's name."""
+_COPY_NAME = rf"(\d{{4}}-\d\d-\d\d-)?(.+?)((?:-\d{{1,6}})?(?:-[0-9a-f]{{{2 * TOKEN_BYTES}}})?)"
+
+
+def title_of(transcript: Transcript) -> str:
+    """The log's own title, or else its first prompt. Names are made of it, so a prompt with a number comes first."""
+    return transcript.title or next(_prompts(transcript), "")
+
+
+def copy_name(transcript: Transcript, title: str) -> str:
+    """The name for a stored copy: its date and its title."""
+    return _day(transcript) + _words(title or title_of(transcript))
+
+
+def renamed_copy(stem: str, before: Transcript, after: Transcript, titles: tuple[str, str]) -> str:
+    """The name for a copy called `stem` if ssg made that of text which is gone `after`; otherwise nothing.
+
+    `titles` are the one in the copy's settings, before and after.
+    """
+    match = re.fullmatch(_COPY_NAME, stem)
+    if not match:
+        return ""
+    day, words, end = match[1] or "", match[2], match[3]
+
+    def is_made_of(transcript: Transcript, title: str) -> bool:
+        texts = (title, transcript.title, *_prompts(transcript))
+        return any(_words(text) in (words, words + end, words + end.rpartition("-")[0]) for text in texts if text)
+
+    # An agent's title changes as it works, and the one that gave the name may be in the copy no more.
+    of_lost_title = bool(day) and day == _day(before) and _lacks_opening(after)
+    if (of_lost_title or is_made_of(before, titles[0])) and not is_made_of(after, titles[1]):
+        token = end[-2 * TOKEN_BYTES - 1 :] if len(end) > 2 * TOKEN_BYTES else ""
+        return day + _words(titles[1] or title_of(after)) + token
+    return ""
+
+
+def without_hidden(name: str, strings: Sequence[str]) -> str:
+    """`name` without the strings that the user hides, whatever joins their words."""
+    for text in strings:
+        if words := re.findall(r"[^\W_]+", text):
+            name = re.sub(r"[\W_]*".join(map(re.escape, words)), "[redacted:custom]", name, flags=re.IGNORECASE)
+    return name
+
+
+def split_extension(name: str) -> tuple[str, str]:
+    """`a/b` and `.jsonl.zst`."""
+    match = re.fullmatch(r"(?is)(.+?)((?:\.[^./]*)?(?:\.zst)?)", name)
+    return (match[1], match[2]) if match else (name, "")
+
+
+def _prompts(transcript: Transcript) -> Iterator[str]:
+    prompts = [message for message in transcript.messages if isinstance(message, UserMessage)]
+    for message in sorted(prompts, key=lambda message: not message.numbered):
+        yield from (part.text.strip() for part in message.content if isinstance(part, Text) and part.text.strip())
+
+
+def _lacks_opening(transcript: Transcript) -> bool:
+    first = next((message for turn, message in numbered(transcript.messages) if turn), None)
+    return bool(first and gap(first))
+
+
+def _words(title: str) -> str:
+    return conversation_name(re.sub(r"\[redacted:[^\]]{1,60}\]", " ", title), "")
+
+
+def _day(transcript: Transcript) -> str:
+    started = transcript.started or next(filter(None, (message.time for message in transcript.messages)), None)
+    return f"{started.date().isoformat()}-" if started else ""

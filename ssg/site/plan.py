@@ -1,0 +1,79 @@
+"""What a build has yet to do, from its sources and the state of its site. Nothing here touches a file."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from ssg import urls
+from ssg.gate import Source
+from ssg.site.state import BuiltSource, State
+from ssg.stamps import digest_of
+
+LISTS, SEARCH = "lists", "search"
+
+
+class Job(NamedTuple):
+    """One source to be made into pages."""
+
+    source: Source
+    key: str
+    """The digest of all that its pages depend on, other than the files that are read for it."""
+    live: bool
+    urls: tuple[str, ...] = ()
+    """The URLs that its pages must take, where they cannot have those they ask for."""
+
+
+class Keys(NamedTuple):
+    """Digests of the code, settings and theme that each kind of file depends on."""
+
+    pages: str
+    lists: str
+    search: str
+    """Empty if the site has no search."""
+
+
+class Plan(NamedTuple):
+    """Each step depends on what the ones before it give, so a build does the first that is due and plans again."""
+
+    stale: list[Job]
+    """Sources whose pages are not as they should be."""
+    misplaced: list[Job]
+    """A URL is known only once its log is cleared, so a page that cannot have the one it asks for is made again."""
+    lists: str
+    """The key of the indexes and the theme's files, if they must be made."""
+    search: str
+    """The key of the search index, if it must be made."""
+    searched: dict[str, str]
+    files: dict[str, str]
+    """The digest of each file that the site is to have. Any other that ssg wrote is deleted."""
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.stale or self.misplaced or self.lists or self.search)
+
+
+def plan(jobs: Mapping[str, Job], state: State, intact: Collection[str], keys: Keys) -> Plan:
+    """`intact` names the sources, and `LISTS` and `SEARCH`, whose inputs and files are as `state` records them."""
+    pages = state.pages()
+    listed = [page for page in pages if not page.entry.unlisted] if keys.search else []
+    searched = {path: content for page in listed for path, content in page.files.items() if path.endswith(".html")}
+    lists, search = digest_of(keys.lists, [page.entry for page in pages]), digest_of(keys.search, searched)
+    return Plan(
+        stale=[job for name, job in jobs.items() if name not in intact],
+        misplaced=misplaced(jobs, state.sources),
+        lists="" if LISTS in intact and state.lists.key == lists else lists,
+        search="" if SEARCH in intact and state.search.key == search else search,
+        searched=searched,
+        files={path: content for part in (*pages, state.lists, state.search) for path, content in part.files.items()},
+    )
+
+
+def misplaced(jobs: Mapping[str, Job], built: Mapping[str, BuiltSource]) -> list[Job]:
+    """The jobs that would give each page the URL that is its due. A slug counts for more than a file name."""
+    ranked = sorted(built.items(), key=lambda item: not item[1].has_slug)
+    due = iter(urls.assign([page.wanted_url for _, source in ranked for page in source.pages]))
+    moves = []
+    for name, source in ranked:
+        own = tuple(next(due) for _ in source.pages)
+        if own != tuple(page.entry.url for page in source.pages):
+            moves.append(jobs[name]._replace(urls=own))
+    return moves

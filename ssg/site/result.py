@@ -1,0 +1,82 @@
+"""What a build tells of itself."""
+
+import dataclasses
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ssg import urls
+from ssg.errors import Problem
+from ssg.gate import Finding, missed_turns
+from ssg.readers import SOURCE_SUFFIXES
+from ssg.site.maker import Maker
+from ssg.site.state import BuiltSource, State
+
+
+@dataclass(frozen=True, slots=True)
+class BuildResult:
+    """What a build did. All text in it is redacted."""
+
+    pages: tuple[str, ...]
+    """The URL of each transcript's page, from the top of the site."""
+    rebuilt: int
+    """How many of them had to be made anew."""
+    drafts: int
+    """How many sources were held back as drafts."""
+    problems: tuple[Problem, ...]
+    findings: tuple[tuple[str, Finding], ...]
+    """What redaction removed, and the images that it could not read, each with its source."""
+    removed: int = dataclasses.field(default=0, compare=False)
+    """How many transcripts' pages were deleted."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether there was no error. There may have been warnings."""
+        return all(problem.severity != "error" for problem in self.problems)
+
+
+def result_of(
+    state: State, maker: Maker, rebuilt: Collection[str], removed: Sequence[str], in_the_way: Sequence[Problem]
+) -> BuildResult:
+    """`rebuilt` are keys of `state.sources`, and `removed` the paths of the files that were deleted."""
+    settings, sources = maker.recipe.settings, state.sources.values()
+    folder = maker.root or Path(settings.content).parent
+    problems = [
+        dataclasses.replace(problem, file=str(folder / (problem.file or source.name)))
+        for source in sources
+        for problem in (*source.problems, *_renamings(source))
+    ]
+    # Not a page whose place a foreign file has.
+    pages = tuple(page.entry.url for page in state.pages() if page.entry.url in state.stamps)
+    if not sources:
+        message = f"holds no logs ({', '.join(SOURCE_SUFFIXES)}). Copy some in, or run `ssg add` to find yours."
+        problems.append(Problem(message, settings.content))
+    elif maker.root and pages:
+        for missed in missed_turns(settings.omit_turns, max(source.turns for source in sources)):
+            problems.append(dataclasses.replace(missed, message=f"its longest log {missed.message}", file=str(folder)))
+    prefix = str(folder / "_")[:-1]
+    findings = [(prefix + source.name, finding) for source in sources for finding in source.findings]
+    return BuildResult(
+        pages=pages,
+        rebuilt=sum(
+            page.entry.url in state.stamps
+            for name, source in state.sources.items()
+            if name in rebuilt
+            for page in source.pages
+        ),
+        drafts=0 if maker.recipe.preview else sum(source.draft for source in sources),
+        problems=(*problems, *in_the_way),
+        findings=(*findings, *(("settings", finding) for finding in state.lists.findings)),
+        removed=sum(map(urls.is_transcript, removed)),
+    )
+
+
+def _renamings(source: BuiltSource) -> Iterator[Problem]:
+    """A warning for each page that lost its URL to another source, or to the site itself."""
+    for page in source.pages:
+        if urls.fold(page.wanted_url) != urls.fold(page.entry.url):
+            owner = "the site itself" if urls.is_reserved(page.wanted_url) else "another log"
+            yield Problem(
+                f"is published as {page.entry.url}, because {owner} has {page.wanted_url}. "
+                "To choose its name, rename it or set `slug` in a .toml file of the same name."
+            )
