@@ -16,6 +16,10 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--rewrite-golden", action="store_true", help="write the files in tests/golden/pages afresh")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_home(request, tmp_path_factory):
     """Keep every test away from the real home folder. The cache outlives the run, as it is slow to fill."""

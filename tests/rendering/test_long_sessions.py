@@ -66,3 +66,13 @@ def test_a_link_keeps_its_page_as_the_log_grows(shapes, data):
     messages = [user("x" * size) if prompt else agent(run("ls", "x" * size)) for prompt, size in shapes]
     earlier = places(messages[: data.draw(st.integers(0, len(messages)))])
     assert earlier.items() <= places(messages).items()
+
+
+def test_a_reply_starts_on_the_page_of_a_prompt_that_fills_it(tmp_path):
+    messages = [it for n in range(3) for it in (user(f"Prompt {n} " + "word " * 3000), agent(f"Reply {n}"))]
+    site = built(tmp_path, {"a.json": transcript(*messages)}, page_kb=10)
+    pages = [site[name] for name in ("a.html", "a~2.html", "a~3.html")]
+    assert [[words(answer) for answer in page.select(".answer")] for page in pages] == [
+        [f"Reply {n}"] for n in range(3)
+    ]
+    assert [len(page.select(".turn-user")) for page in pages] == [1, 1, 1]

@@ -142,3 +142,19 @@ def test_the_gutter_of_a_diff_has_a_line_for_each_line_wherever_it_is_cut(hunks,
     if not any(kind == "gap" for kind, _ in listing.blocks):
         assert shown == "\n\n".join(texts)
     assert len(shown) <= (limit or 99) * 200 + 300
+
+
+@pytest.mark.parametrize(
+    ("action", "labels"),
+    [("add", "Wrote Writing Write"), ("update", "Edited Editing Edit"), ("delete", "Deleted Deleting Delete")],
+)
+def test_a_change_is_labelled_by_what_it_does_and_how_it_went(action, labels):
+    change = FileChange(path="a.py", action=action)
+    calls = [tool("patch", kind="edit", changes=(change,), status=status) for status in ("completed", None, "error")]
+    assert [label.text for label in turn(*calls).select(".tool-label")] == labels.split()
+
+
+def test_each_side_of_a_diff_keeps_its_own_count_of_lines():
+    hunk = Hunk(text=" a\n-b\n-c\n+d\n e\n-f\n+g\n+h\n i", old_start=10, new_start=50)
+    numbers = listings.diff(FileChange(path="a", hunks=(hunk,)), 0).numbers
+    assert numbers.split() == ["50", "11", "12", "51", "52", "14", "53", "54", "55"]

@@ -1,6 +1,6 @@
 import pytest
 
-from ssg.testing import agent, ask, notice, read, run, think, user
+from ssg.testing import agent, ask, notice, read, run, think, transcript, user
 
 
 def test_all_that_the_agent_does_between_two_prompts_is_one_turn(render):
@@ -96,3 +96,12 @@ def test_a_message_with_nothing_to_show_makes_no_turn(render):
         "user",
         "agent",
     ]
+
+
+def test_a_background_tasks_notice_is_not_how_a_turn_ended(render):
+    task = notice("task", "Build ended")
+    done = render(user("Go"), agent(run("ls"), "Done"), task).turns[1]
+    assert (done.status, done.flow) == ("completed", ["tools", "task", "answer"])
+    assert "Build ended" in done.container.text
+    assert render(user("Go"), agent(run("ls")), notice("error"), task).turns[1].status == "error"
+    assert render(transcript(user("Go"), agent(run("ls")), task, finished=False)).turns[1].status == "running"
