@@ -1,21 +1,38 @@
-"""Transcript to turns, steps, read groups and answers. Pure functions; docs/pages.md states the rules."""
+"""A `Cleared` to one `Document`, which says all that a page says. Pure functions; docs/pages.md states the rules."""
 
-from ssg.group.paging import split
-from ssg.group.rail import lay
-from ssg.group.turns import Context, finish, last_turn, unfinished_turn
+import msgspec
+
+from ssg.gate import Cleared
+from ssg.group import overview
+from ssg.group.header import Header, header_of
+from ssg.group.turns import group
 from ssg.group.view import RailItem
-from ssg.model import Transcript
-from ssg.places import Anchors
-from ssg.settings import Settings
+
+__all__ = ["Document", "Header", "document", "header_of"]
 
 
-def group(
-    transcript: Transcript, settings: Settings, *, live: bool = False, scope: str = ""
-) -> list[tuple[RailItem, ...]]:
-    """The rail of each page of the transcript.
+class Document(msgspec.Struct, frozen=True, kw_only=True):
+    """A transcript, ready for any writer. What its nodes do not say is in the catalogue, `ssg.group.words`."""
 
-    `live` says that an agent is still writing the log. `scope` keeps anchors apart where transcripts share a page.
-    """
-    rail = lay(transcript, Anchors(scope))
-    context = Context(settings, transcript.cwd, unfinished_turn(rail, transcript.finished, live), live, last_turn(rail))
-    return [finish(page, context) for page in split(rail, settings.page_kb, settings.output_lines)]
+    cleared: Cleared
+    header: Header
+    rails: list[tuple[RailItem, ...]]
+    """One for each page."""
+    outline: list[overview.OutlinePrompt]
+    changed_files: list[overview.ChangedFile]
+    failed_calls: list[overview.FailedCall]
+
+
+def document(cleared: Cleared, *, one_page: bool = False, scope: str = "") -> Document:
+    """`scope` keeps anchors apart where several transcripts share a page."""
+    top = header_of(cleared)
+    settings = msgspec.structs.replace(cleared.settings, page_kb=0) if one_page else cleared.settings
+    rails = group(cleared.transcript, settings, live=top.live, scope=scope, date=top.totals.started)
+    return Document(
+        cleared=cleared,
+        header=top,
+        rails=rails,
+        outline=overview.outline(rails),
+        changed_files=overview.changed_files(rails),
+        failed_calls=overview.failed_calls(rails),
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ssg.group.steps import Gathered
-from ssg.group.view import Answer, AnswerLink, Card, Narration, Note, Step, TurnItem
+from ssg.group.view import Answer, AnswerLink, Card, Narration, ShownNotice, Step, TurnItem
 from ssg.group.wording import first_line
 from ssg.model import Source, Text
 
@@ -20,7 +20,7 @@ def answers_first(items: Sequence[Gathered], live: bool) -> tuple[list[TurnItem]
     """What the container of a turn with steps holds, and what follows it."""
     answers = _answer_places(items, live)
     last_step = max(place for place, item in enumerate(items) if isinstance(item, Step))
-    last_work = max(place for place, item in enumerate(items) if not isinstance(item, Note))
+    last_work = max(place for place, item in enumerate(items) if not isinstance(item, ShownNotice))
     folded: list[TurnItem] = []
     shown: list[TurnItem] = []
     cited: list[Card] = []
@@ -34,7 +34,7 @@ def answers_first(items: Sequence[Gathered], live: bool) -> tuple[list[TurnItem]
                 folded.append(AnswerLink(id=item.id, preview=_preview(item)))
         elif isinstance(item, Text):
             folded.append(Narration(id=item.id, text=item.text))
-        elif isinstance(item, Note) and item.kind != "task" and place > last_work:
+        elif isinstance(item, ShownNotice) and item.kind != "task" and place > last_work:
             endings.append(item)
         else:
             folded.append(item)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ssg.group.rail import Laid, Stretch
-from ssg.group.view import Note, UserTurn
+from ssg.group.view import ShownNotice, UserTurn
 from ssg.model import AgentPart, Artifact, File, Reasoning, Text, ToolCall
 
 _MARKUP = 400
@@ -45,7 +45,7 @@ def _pieces(item: Laid, limit: int, shown: int) -> Iterator[tuple[Laid, int]]:
     if isinstance(item, UserTurn):
         yield item, _TURN + sum(map(len, item.texts)) + sum(_weight(file, shown) for file in item.files)
     elif not isinstance(item, Stretch):
-        yield item, _weight(item if isinstance(item, Note) else item.tool, shown)
+        yield item, _weight(item if isinstance(item, ShownNotice) else item.tool, shown)
     else:
         start, weight = 0, _TURN
         for index, (_, part) in enumerate(item.parts):
@@ -59,8 +59,8 @@ def _pieces(item: Laid, limit: int, shown: int) -> Iterator[tuple[Laid, int]]:
         yield (replace(item, parts=item.parts[start:], times=[], continued=True) if start else item), weight
 
 
-def _weight(part: AgentPart | Note, shown: int) -> int:
-    if isinstance(part, Text | Reasoning | Artifact | File | Note):
+def _weight(part: AgentPart | ShownNotice, shown: int) -> int:
+    if isinstance(part, Text | Reasoning | Artifact | File | ShownNotice):
         return _MARKUP + len(part.text)
     if not isinstance(part, ToolCall):
         return _MARKUP

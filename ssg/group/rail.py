@@ -5,10 +5,10 @@ from datetime import datetime
 
 import msgspec
 
-from ssg.group.view import Asked, Note, UserTurn
+from ssg.group.view import Asked, ShownNotice, UserTurn
 from ssg.group.wording import opening
 from ssg.model import AgentMessage, AgentPart, File, Notice, Reasoning, Text, ToolCall, Transcript, UserMessage
-from ssg.places import Anchors
+from ssg.places import Anchors, numbered
 
 IN_TURN = ("task", "error", "interrupted")
 
@@ -18,7 +18,7 @@ class Stretch(msgspec.Struct):
 
     id: str
     time: datetime | None
-    parts: list[tuple[str, AgentPart | Note]] = msgspec.field(default_factory=list)
+    parts: list[tuple[str, AgentPart | ShownNotice]] = msgspec.field(default_factory=list)
     """Each with its anchor."""
     times: list[datetime] = msgspec.field(default_factory=list)
     unordered: bool = False
@@ -28,7 +28,7 @@ class Stretch(msgspec.Struct):
     continues: bool = False
 
 
-Laid = UserTurn | Stretch | Note | Asked
+Laid = UserTurn | Stretch | ShownNotice | Asked
 
 
 def lay(transcript: Transcript, anchors: Anchors) -> list[Laid]:
@@ -38,8 +38,8 @@ def lay(transcript: Transcript, anchors: Anchors) -> list[Laid]:
     for item in _joined(transcript, anchors):
         if not isinstance(item, Stretch):
             rail.append(item)
-        elif item.parts and all(isinstance(part, Note) and part.kind == "task" for _, part in item.parts):
-            rail.extend(part for _, part in item.parts if isinstance(part, Note))
+        elif item.parts and all(isinstance(part, ShownNotice) and part.kind == "task" for _, part in item.parts):
+            rail.extend(part for _, part in item.parts if isinstance(part, ShownNotice))
         elif item.parts or (left_out and item.emptied):  # It keeps its place, so that links to it still land.
             rail.append(item)
     return rail
@@ -47,8 +47,7 @@ def lay(transcript: Transcript, anchors: Anchors) -> list[Laid]:
 
 def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
     turn: Stretch | None = None
-    prompts = 0
-    for place, message in enumerate(transcript.messages, 1):
+    for place, (number, message) in enumerate(numbered(transcript.messages), 1):
         anchor = anchors.take(message.id or f"m{place}")
         if isinstance(message, AgentMessage):
             turn = turn or Stretch(anchor, message.time)
@@ -72,15 +71,14 @@ def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
         elif isinstance(message, Notice):
             yield from filter(None, [turn, _note(message, anchor)])
             turn = None
-        elif prompt := _prompt(message, anchor, prompts + 1, keep_empty=transcript.omitted is not None):
+        elif prompt := _prompt(message, anchor, number, keep_empty=transcript.omitted is not None):
             yield from filter(None, [turn, prompt])
             turn = None
-            prompts += 1
     yield from filter(None, [turn])
 
 
-def _note(notice: Notice, anchor: str) -> Note:
-    return Note(id=anchor, kind=notice.kind, title=notice.title, text=notice.text, time=notice.time)
+def _note(notice: Notice, anchor: str) -> ShownNotice:
+    return ShownNotice(id=anchor, kind=notice.kind, title=notice.title, text=notice.text, time=notice.time)
 
 
 def _prompt(message: UserMessage, anchor: str, number: int, keep_empty: bool) -> UserTurn | None:
@@ -90,5 +88,12 @@ def _prompt(message: UserMessage, anchor: str, number: int, keep_empty: bool) ->
         return None
     preview = opening("\n".join(texts), 200) or next((file.name for file in files if file.name), "")
     return UserTurn(
-        id=anchor, number=number, time=message.time, texts=texts, files=files, preview=preview, pending=message.pending
+        id=anchor,
+        number=number,
+        numbered=message.numbered,
+        time=message.time,
+        texts=texts,
+        files=files,
+        preview=preview,
+        pending=message.pending,
     )

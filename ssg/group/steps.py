@@ -5,8 +5,9 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from ssg.group.view import Call, CallStatus, Card, Note, ReadGroup, Run, Thought
-from ssg.group.wording import digest, first_line, read_label
+from ssg.group.digests import digest, read_label
+from ssg.group.view import CallStatus, Card, ReadGroup, Run, ShownCall, ShownNotice, Thought
+from ssg.group.wording import first_line
 from ssg.model import Artifact, Cut, File, Reasoning, Source, Text
 from ssg.settings import Settings
 
@@ -14,21 +15,21 @@ LONG_THOUGHT_FLOOR = 20
 _COLUMNS = 80
 _GROUP_STATES: tuple[CallStatus, ...] = ("running", "error", "interrupted", "declined", "completed")
 
-Part = Text | Reasoning | Call | Note | Artifact | File | Source | Cut
+Part = Text | Reasoning | ShownCall | ShownNotice | Artifact | File | Source | Cut
 """Each one's `id` is its anchor."""
-Gathered = Thought | Run | ReadGroup | Call | Text | Card | Note
+Gathered = Thought | Run | ReadGroup | ShownCall | Text | Card | ShownNotice
 
 
-def gather(parts: Sequence[Part], cwd: str, settings: Settings) -> list[Gathered]:
+def gather(parts: Sequence[Part], settings: Settings) -> list[Gathered]:
     """The turn in its own order. A source ends no run: those cited during one come straight after it."""
     items: list[Gathered] = []
     for span in _spans(parts):
         first = span[0]
         if isinstance(first, Reasoning):
             items.append(_thought([part for part in span if isinstance(part, Reasoning)], settings))
-        elif isinstance(first, Call):
-            items.append(_run(span, cwd))
-        elif isinstance(first, Text | Note):
+        elif isinstance(first, ShownCall):
+            items.append(_run(span))
+        elif isinstance(first, Text | ShownNotice):
             items.append(first)
         items += _cards(span)
     return items
@@ -37,7 +38,7 @@ def gather(parts: Sequence[Part], cwd: str, settings: Settings) -> list[Gathered
 def _spans(parts: Sequence[Part]) -> Iterator[list[Part]]:
     span: list[Part] = []
     for part in parts:
-        same_run = span and isinstance(part, Reasoning | Call) and type(part) is type(span[0])
+        same_run = span and isinstance(part, Reasoning | ShownCall) and type(part) is type(span[0])
         if span and not same_run and not isinstance(part, Source):
             yield span
             span = []
@@ -63,22 +64,22 @@ def _wrapped_lines(text: str) -> int:
     return sum(-(-len(line.rstrip()) // _COLUMNS) for line in text.split("\n"))
 
 
-def _run(span: list[Part], cwd: str) -> Run | ReadGroup | Call:
-    entries: list[Call | ReadGroup] = []
-    for reading, adjacent in groupby(span, lambda part: isinstance(part, Call) and part.tool.kind == "read"):
-        calls = [part for part in adjacent if isinstance(part, Call)]
+def _run(span: list[Part]) -> Run | ReadGroup | ShownCall:
+    entries: list[ShownCall | ReadGroup] = []
+    for reading, adjacent in groupby(span, lambda part: isinstance(part, ShownCall) and part.tool.kind == "read"):
+        calls = [part for part in adjacent if isinstance(part, ShownCall)]
         entries += [_read_group(calls)] if reading and len(calls) > 1 else calls
     if len(entries) == 1:
         return replace(entries[0], step=True)
     return Run(
         id=f"{span[0].id}--run",
         entries=tuple(entries),
-        digest=digest([part for part in span if isinstance(part, Call)], cwd),
+        digest=digest([part for part in span if isinstance(part, ShownCall)]),
         failures=sum(entry.failures for entry in entries),
     )
 
 
-def _read_group(reads: list[Call]) -> ReadGroup:
+def _read_group(reads: list[ShownCall]) -> ReadGroup:
     status = min((read.status for read in reads), key=_GROUP_STATES.index)
     return ReadGroup(
         id=f"{reads[0].id}--reads",

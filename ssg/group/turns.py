@@ -1,14 +1,30 @@
 """Makes finished turns of the stretches on a rail: their state, their calls and their counts."""
 
+from datetime import datetime
+
 import msgspec
 from msgspec.structs import replace
 
+from ssg.group import words
 from ssg.group.answers import all_shown, answers_first, ends_in_colon
+from ssg.group.digests import digest
+from ssg.group.figures import clock, day, in_zone
+from ssg.group.paging import split
 from ssg.group.rail import Laid, Stretch, lay
 from ssg.group.steps import Gathered, Part, gather
-from ssg.group.view import AgentTurn, Answer, Call, Card, Note, RailItem, Step, Thought, TurnStatus, UserTurn
-from ssg.group.wording import digest, relative_path
-from ssg.model import Reasoning, Text, ToolCall
+from ssg.group.view import (
+    AgentTurn,
+    Answer,
+    Card,
+    RailItem,
+    ShownCall,
+    ShownNotice,
+    Step,
+    Thought,
+    TurnStatus,
+    UserTurn,
+)
+from ssg.model import Reasoning, Text, ToolCall, Transcript
 from ssg.places import Anchors
 from ssg.settings import Settings
 
@@ -23,9 +39,24 @@ class Context(msgspec.Struct, frozen=True):
     live: bool
     last: str
     """The id of the last agent turn."""
+    date: datetime | None
+    """The header's. A time on another day names its own."""
 
 
-def unfinished_turn(rail: list[Laid], finished: bool | None, live: bool = False) -> str:
+def group(
+    transcript: Transcript, settings: Settings, *, live: bool = False, scope: str = "", date: datetime | None = None
+) -> list[tuple[RailItem, ...]]:
+    """The rail of each page of the transcript. `live` says that an agent is still writing the log."""
+    rail = lay(transcript, Anchors(scope))
+    unfinished = _unfinished_turn(rail, transcript.finished, live)
+    context = Context(settings, transcript.cwd, unfinished, live, _last_turn(rail), date)
+    return [
+        tuple(_finished(item, context) for item in page)
+        for page in split(rail, settings.page_kb, settings.output_lines)
+    ]
+
+
+def _unfinished_turn(rail: list[Laid], finished: bool | None, live: bool = False) -> str:
     """The id of the last turn if the log says that it goes on or, not saying, ends in a thought or a call."""
     last = next((item for item in reversed(rail) if not (isinstance(item, UserTurn) and item.pending)), None)
     if finished or not isinstance(last, Stretch) or _ending(last):
@@ -35,14 +66,24 @@ def unfinished_turn(rail: list[Laid], finished: bool | None, live: bool = False)
     return last.id if finished is False or ends_in_step or announces_step else ""
 
 
-def last_turn(rail: list[Laid]) -> str:
+def _last_turn(rail: list[Laid]) -> str:
     """The id of the last agent turn."""
     return next((item.id for item in reversed(rail) if isinstance(item, Stretch)), "")
 
 
-def finish(rail: list[Laid], context: Context) -> tuple[RailItem, ...]:
-    """The rail as it is shown."""
-    return tuple(_turn(item, context) if isinstance(item, Stretch) else item for item in rail)
+def _finished(item: Laid, context: Context) -> RailItem:
+    if isinstance(item, UserTurn):
+        return replace(item, when=_when(item.time, context))
+    return _turn(item, context) if isinstance(item, Stretch) else item
+
+
+def _when(time: datetime | None, context: Context) -> str:
+    if not time:
+        return ""
+    zone = context.settings.timezone
+    time = in_zone(time, zone)
+    same_day = context.date and in_zone(context.date, zone).date() == time.date()
+    return clock(time) if same_day else f"{day(time)}, {clock(time)}"
 
 
 def _turn(stretch: Stretch, context: Context) -> AgentTurn:
@@ -53,9 +94,9 @@ def _turn(stretch: Stretch, context: Context) -> AgentTurn:
         for anchor, part in stretch.parts
     ]
     if stretch.unordered:
-        parts.sort(key=lambda part: (not isinstance(part, Reasoning), not isinstance(part, Call)))
-    calls = tuple(part for part in parts if isinstance(part, Call))
-    items = gather(parts, context.cwd, context.settings)
+        parts.sort(key=lambda part: (not isinstance(part, Reasoning), not isinstance(part, ShownCall)))
+    calls = tuple(part for part in parts if isinstance(part, ShownCall))
+    items = gather(parts, context.settings)
     if live and items:
         items[-1] = _current(items[-1])
     steps = sum(isinstance(item, Step) for item in items)
@@ -67,12 +108,13 @@ def _turn(stretch: Stretch, context: Context) -> AgentTurn:
     return AgentTurn(
         id=stretch.id,
         time=stretch.time,
+        when=_when(stretch.time, context),
         status="running" if running else _ended_status(stretch, parts),
         folded=tuple(folded),
         shown=tuple(shown),
         calls=calls,
         steps=steps,
-        digest=digest(calls, context.cwd),
+        digest=digest(calls),
         failures=sum(call.failures for call in calls),
         seconds=_seconds(stretch, calls),
         activity=_activity(calls) if live else "",
@@ -82,18 +124,19 @@ def _turn(stretch: Stretch, context: Context) -> AgentTurn:
     )
 
 
-def _call(anchor: str, tool: ToolCall, running: bool, context: Context) -> Call:
+def _call(anchor: str, tool: ToolCall, running: bool, context: Context) -> ShownCall:
     subagent: tuple[RailItem, ...] = ()
     if child := tool.subagent:
         rail = lay(child, Anchors(anchor))
         at_work = context.unfinished and (child.finished is False or (running and not tool.status))
-        unfinished = unfinished_turn(rail, child.finished) if at_work else ""
-        subagent = finish(rail, Context(context.settings, context.cwd or child.cwd, unfinished, False, last_turn(rail)))
-    return Call(
+        unfinished = _unfinished_turn(rail, child.finished) if at_work else ""
+        inner = replace(context, cwd=context.cwd or child.cwd, unfinished=unfinished, live=False, last=_last_turn(rail))
+        subagent = tuple(_finished(item, inner) for item in rail)
+    return ShownCall(
         id=anchor,
         tool=tool,
         status=tool.status or ("running" if running else "interrupted"),
-        path=relative_path(tool.target, context.cwd) if tool.kind == "read" else "",
+        cwd=context.cwd,
         subagent=subagent,
         reported=_ends_with(subagent, tool.output),
     )
@@ -118,15 +161,15 @@ def _current(item: Gathered) -> Gathered:
     return replace(item, open=True) if isinstance(item, Step) else item
 
 
-def _activity(calls: tuple[Call, ...]) -> str:
+def _activity(calls: tuple[ShownCall, ...]) -> str:
     waiting = [call for call in calls if call.status == "running"]
-    return f"Calling {waiting[-1].tool.tool_name}…" if waiting else "Thinking…"
+    return words.CALLING.format(waiting[-1].tool.tool_name) if waiting else words.THINKING
 
 
 def _ending(stretch: Stretch) -> TurnStatus | None:
     """How a notice at its end says that the turn stopped."""
     for _, part in reversed(stretch.parts):
-        if not isinstance(part, Note):
+        if not isinstance(part, ShownNotice):
             break
         if part.kind in ("error", "interrupted"):
             return part.kind
@@ -136,10 +179,10 @@ def _ending(stretch: Stretch) -> TurnStatus | None:
 def _ended_status(stretch: Stretch, parts: list[Part]) -> TurnStatus:
     if stretch.continues:
         return "completed"
-    cut_off = any(isinstance(part, Call) and part.status == "interrupted" for part in parts[-1:])
+    cut_off = any(isinstance(part, ShownCall) and part.status == "interrupted" for part in parts[-1:])
     return _ending(stretch) or ("interrupted" if cut_off else "completed")
 
 
-def _seconds(stretch: Stretch, calls: tuple[Call, ...]) -> float | None:
+def _seconds(stretch: Stretch, calls: tuple[ShownCall, ...]) -> float | None:
     times = stretch.times + [time for call in calls for time in (call.tool.started, call.tool.ended) if time]
     return (max(times) - min(times)).total_seconds() or None if times else None

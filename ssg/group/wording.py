@@ -1,14 +1,19 @@
-"""The short texts that stand for something folded away."""
+"""Text made short: counts, previews and paths."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-
-from ssg.group.view import Call
 
 _LINE = re.compile(r"[^\n]+")
 _LINK = re.compile(r"!?\[(?!redacted:)([^\[\]]*)\]\([^()\s]*\)")
 _MARKS = re.compile(r"^(?:#{1,6}(?:\s+|$)|>\s*|(?:```|~~~).*)|\*\*|`|\[Image #\d+\]|\\$")
+_UNSEEN = (
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
+    r"|[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+)
+
+
+def visible(text: str) -> str:
+    """Without terminal colours and control characters, which take no room."""
+    return text if text.isprintable() else re.sub(_UNSEEN, "", text)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -18,7 +23,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def shorten(text: str, limit: int) -> str:
     """`text` on one line of at most `limit` characters, cut between words where it can be."""
-    line = " ".join(text[: limit * 8].split())
+    line = " ".join(visible(text[: limit * 16]).split())
     if len(line) <= limit:
         return line
     space = line.rfind(" ", limit // 2, limit)
@@ -47,52 +52,15 @@ def relative_path(path: str, cwd: str) -> str:
     return "." if folder and path.replace("\\", "/") == folder else path.removeprefix("./") or path
 
 
+def relative_paths(text: str, cwd: str) -> str:
+    """`text` with the project's folder taken off the paths in it, and off a leading `cd`."""
+    folder = cwd.rstrip("/\\")
+    if not folder or folder not in text:
+        return text
+    cwd = re.escape(folder)
+    return re.sub(rf"""\Acd ["']?{cwd}/?["']? *&& *|(?<![^\s"'=(]){cwd}[/\\](?=[\w.])""", "", text)
+
+
 def file_name(path: str) -> str:
     """The last part of a Unix or Windows path."""
     return re.split(r"[/\\]", path.rstrip("/\\"))[-1] or path
-
-
-def different_paths(reads: Sequence[Call]) -> int:
-    """A read with no path counts as a file of its own."""
-    return len({read.path or (read.id,) for read in reads})
-
-
-def read_label(reads: Sequence[Call], running: bool) -> str:
-    """`Read 3 files`, or `Read retry.py (4 parts)`."""
-    files = different_paths(reads)
-    what = f"{files} files" if files > 1 else f"{file_name(reads[0].path)} ({len(reads)} parts)"
-    return f"Reading {what}…" if running else f"Read {what}"
-
-
-def digest(calls: Sequence[Call], cwd: str) -> str:
-    """`read 8 files, edited 2, ran 5 commands`. What did not go through is not told as done."""
-    declined = sum(call.status == "declined" for call in calls)
-    calls = [call for call in calls if call.status != "declined"]
-    kinds = Counter(call.tool.kind for call in calls)
-    read = different_paths([call for call in calls if call.tool.kind == "read"])
-    edited = len(
-        {
-            relative_path(path, cwd)
-            for call in calls
-            if call.tool.kind == "edit" and call.status == "completed"
-            for path in [change.path for change in call.tool.changes] or [call.tool.target or call.id]
-        }
-    )
-    phrases = (
-        (read, f"read {count(read, 'file')}"),
-        (edited, f"edited {edited:,}" if read else f"edited {count(edited, 'file')}"),
-        (not edited and kinds["edit"], f"tried {count(kinds['edit'], 'edit')}"),
-        (kinds["run"], f"ran {count(kinds['run'], 'command')}"),
-        (kinds["search"], f"searched {_times(kinds['search'])}"),
-        (kinds["web"], "used the web" + (f" {_times(kinds['web'])}" if kinds["web"] > 1 else "")),
-        (kinds["subagent"], f"used {count(kinds['subagent'], 'subagent')}"),
-        (kinds["question"], f"asked {count(kinds['question'], 'question')}"),
-        (kinds["plan"], "planned"),
-        (kinds["other"], f"called {count(kinds['other'], 'tool' if len(kinds) == 1 else 'other tool')}"),
-        (declined, f"{count(declined, 'call')} declined"),
-    )
-    return ", ".join(phrase for present, phrase in phrases if present)
-
-
-def _times(number: int) -> str:
-    return {1: "once", 2: "twice"}.get(number) or f"{number:,} times"

@@ -6,13 +6,15 @@
 from typing import TYPE_CHECKING
 
 from ssg.gate import Page
-from ssg.rendering.page import Entry
+from ssg.rendering.page import IndexEntry
 from ssg.rendering.theme import Theme, load_theme
 
 if TYPE_CHECKING:
     from ssg.rendering.renderer import Renderer
 
-__all__ = ["Entry", "Page", "Renderer", "Theme", "load_theme"]
+__all__ = ["Entry", "IndexEntry", "Page", "Renderer", "Theme", "load_theme"]
+
+Entry = IndexEntry
 
 
 def __getattr__(name: str) -> object:

@@ -6,7 +6,7 @@ from datetime import UTC
 from hashlib import blake2s
 from typing import NamedTuple
 
-from ssg.rendering.page import Entry, part_url
+from ssg.rendering.page import IndexEntry, part_url
 
 HOME = "index.html"
 
@@ -26,7 +26,7 @@ class IndexPage(NamedTuple):
     kind: str
     """`site`, `folder` or `tag`."""
     name: str
-    entries: Sequence[Entry]
+    entries: Sequence[IndexEntry]
     total: int
     folders: Sequence[Shelf]
     tags: Sequence[Shelf]
@@ -35,10 +35,10 @@ class IndexPage(NamedTuple):
     first_url: str
 
 
-def listed(entries: Sequence[Entry]) -> list[Entry]:
+def listed(entries: Sequence[IndexEntry]) -> list[IndexEntry]:
     """The entries that an index may show, newest first, and the undated last."""
 
-    def age(entry: Entry) -> tuple[float, str]:
+    def age(entry: IndexEntry) -> tuple[float, str]:
         date = entry.date and entry.date.replace(tzinfo=entry.date.tzinfo or UTC)
         return (-date.timestamp() if date else float("inf"), entry.url)
 
@@ -53,10 +53,10 @@ def tag_url(tag: str) -> str:
     return f"index~tag-{slug}{mark}.html"
 
 
-def index_pages(entries: Sequence[Entry], size: int) -> Iterator[IndexPage]:
+def index_pages(entries: Sequence[IndexEntry], size: int) -> Iterator[IndexPage]:
     """Every page of every list. A folder's list has the transcripts of its subfolders too."""
-    by_folder: dict[str, list[Entry]] = {"": []}
-    by_tag: dict[str, list[Entry]] = {}
+    by_folder: dict[str, list[IndexEntry]] = {"": []}
+    by_tag: dict[str, list[IndexEntry]] = {}
     names: dict[str, str] = {}
     for entry in entries:
         steps = entry.url.split("/")
@@ -78,7 +78,7 @@ def index_pages(entries: Sequence[Entry], size: int) -> Iterator[IndexPage]:
 
 
 def _paged(
-    url: str, kind: str, name: str, entries: list[Entry], folders: list[Shelf], tags: list[Shelf], size: int
+    url: str, kind: str, name: str, entries: list[IndexEntry], folders: list[Shelf], tags: list[Shelf], size: int
 ) -> Iterator[IndexPage]:
     last = max(-(-len(entries) // size), 1)
     for number in range(1, last + 1):

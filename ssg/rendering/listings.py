@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import msgspec
 from markupsafe import Markup, escape
 
+from ssg.group import words
 from ssg.group.wording import count
 from ssg.model import FileChange, Hunk
 from ssg.rendering.text import highlight, highlight_lines, plain, terminal
@@ -123,4 +124,4 @@ def _cut(text: str, limit: int) -> _Cut:
         return _Cut(text)
     whole_lines = middle.startswith("\n") and middle.endswith("\n")
     amount = count(middle.count("\n") - 1, "line") if whole_lines else count(len(middle), "character")
-    return _Cut(text[:end], f"{amount} left out", text[start:], text.count("\n", 0, start))
+    return _Cut(text[:end], words.GAP.format(amount), text[start:], text.count("\n", 0, start))

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ssg.group.overview import OutlineEntry, Place
+from ssg.group.overview import OutlinePrompt, Place
 from ssg.rendering.page import part_url
 
 WHOLE_OUTLINE = 300
@@ -39,6 +39,7 @@ class OutlineLine(NamedTuple):
 
     href: str
     number: int
+    numbered: bool
     preview: str
     failures: int
     more: int = 0
@@ -48,20 +49,21 @@ class OutlineLine(NamedTuple):
 class Outline:
     """The prompts of a transcript, as each of its pages lists them."""
 
-    def __init__(self, entries: Sequence[OutlineEntry]) -> None:
-        self._whole = len(entries) <= WHOLE_OUTLINE
-        by_part = groupby(enumerate(entries, 1), lambda pair: pair[1].place.part)
-        self._parts = {part: list(prompts) for part, prompts in by_part}
-        self._failures = {part: sum(entry.failures for _, entry in prompts) for part, prompts in self._parts.items()}
+    def __init__(self, prompts: Sequence[OutlinePrompt]) -> None:
+        self._whole = len(prompts) <= WHOLE_OUTLINE
+        self._parts = {part: list(same) for part, same in groupby(prompts, lambda prompt: prompt.place.part)}
+        self._failures = {part: sum(prompt.failures for prompt in same) for part, same in self._parts.items()}
 
     def lines(self, pager: Pager) -> list[OutlineLine]:
         """The outline on one page."""
         lines: list[OutlineLine] = []
         for part, prompts in self._parts.items():
             if self._whole or part == pager.number:
-                lines += (OutlineLine(pager.to(it.place), number, it.preview, it.failures) for number, it in prompts)
+                lines += (_line(prompt, pager) for prompt in prompts)
             else:
-                number, first = prompts[0]
-                href = pager.to(first.place)
-                lines.append(OutlineLine(href, number, first.preview, self._failures[part], len(prompts) - 1))
+                lines.append(_line(prompts[0], pager)._replace(failures=self._failures[part], more=len(prompts) - 1))
         return lines
+
+
+def _line(prompt: OutlinePrompt, pager: Pager) -> OutlineLine:
+    return OutlineLine(pager.to(prompt.place), prompt.number, prompt.numbered, prompt.preview, prompt.failures)

@@ -5,7 +5,7 @@ from datetime import datetime
 import msgspec
 
 
-class Entry(msgspec.Struct, frozen=True, kw_only=True):
+class IndexEntry(msgspec.Struct, frozen=True, kw_only=True):
     """One transcript, as the index and the sitemap list it."""
 
     url: str

@@ -4,23 +4,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from msgspec.structs import replace
-
-from ssg.gate import Cleared, Page
-from ssg.group import group, overview
+from ssg.gate import Cleared
+from ssg.group import Document, document, header_of
 from ssg.group.wording import shorten
-from ssg.model import Transcript
 from ssg.rendering import index
 from ssg.rendering.assets import STYLESHEET, PageAssets, ThemeAssets
 from ssg.rendering.filters import FILTERS
 from ssg.rendering.navigation import Outline, Pager
-from ssg.rendering.page import Entry, part_url
+from ssg.rendering.page import IndexEntry, part_url
 from ssg.rendering.templates import Templates
 from ssg.rendering.text import plain
 from ssg.rendering.theme import Theme, read_file
 from ssg.settings import Settings
 
-TITLE_LENGTH = 80
 SITEMAP_SIZE = 50_000
 """The most addresses that the sitemap protocol allows in one file."""
 _KEPT_LISTS = 200
@@ -43,16 +39,29 @@ class Renderer:
         """Keep the HTML of turns and calls from now on, as the same transcripts will come again with little changed."""
         self._templates.reuse_nodes()
 
-    def entry(self, cleared: Cleared) -> Entry:
+    def entry(self, cleared: Cleared) -> IndexEntry:
         """What the index says of a transcript."""
-        return _entry(cleared.transcript, cleared.page, overview.totals(cleared.transcript))
+        page = header_of(cleared)
+        return IndexEntry(
+            url=page.url,
+            title=plain(page.title),
+            description=page.description,
+            prompt=page.totals.first_prompt,
+            agent=shorten(cleared.transcript.agent, 60),
+            date=page.date,
+            prompts=page.totals.prompts,
+            tool_calls=page.totals.tool_calls,
+            tags=page.tags,
+            draft=page.draft,
+            unlisted=page.unlisted,
+        )
 
     def transcript(self, cleared: Cleared) -> Files:
         """A transcript's pages in a site, each after the images that it shows."""
         page = cleared.page
         assets = PageAssets(self._assets, _root(page.url))
         written: set[str] = set()
-        for variables in _parts(cleared.transcript, page, cleared.settings):
+        for variables in _parts(document(cleared)):
             url = part_url(page.url, variables["pager"].number)
             html = self._page("transcript.html", url, assets, variables)
             yield from ((name, data) for name, data in assets.media.items() if name not in written)
@@ -62,22 +71,20 @@ class Renderer:
 
     def single_file(self, cleared: Cleared) -> str:
         """A transcript as one page that needs no other file, however long it is."""
-        variables = next(_parts(cleared.transcript, cleared.page, replace(cleared.settings, page_kb=0)))
+        variables = next(_parts(document(cleared, one_page=True)))
         return self._page("transcript.html", None, PageAssets(self._assets, None), variables)
 
     def gallery(self, root: str | None = None) -> str:
         """One page with every component in every state. It is self-contained, unless `root` leads to a built site."""
         from ssg.rendering.gallery import gallery
 
-        sections = []
-        for number, exhibit in enumerate(gallery(), 1):
-            settings = replace(self._settings, page_kb=0, **exhibit.settings)
-            sections.append(next(_parts(exhibit.transcript, exhibit.page, settings, scope=f"g{number}")))
+        samples = enumerate(gallery(self._settings), 1)
+        sections = [next(_parts(document(sample, one_page=True, scope=f"g{number}"))) for number, sample in samples]
         return self._page(
             "gallery.html", None, PageAssets(self._assets, root, embed_images=True), {"sections": sections}
         )
 
-    def site(self, entries: Sequence[Entry]) -> Files:
+    def site(self, entries: Sequence[IndexEntry]) -> Files:
         """All that a site has besides its transcripts."""
         settings = self._settings
         yield STYLESHEET, _encoded(self._assets.css)
@@ -95,7 +102,7 @@ class Renderer:
             urls = [settings.base_url, *(settings.base_url + quote(entry.url) for entry in listed if not entry.draft)]
             yield "sitemap.xml", _encoded(self._templates.render("sitemap.xml", {"urls": urls[:SITEMAP_SIZE]}))
 
-    def _indexes(self, listed: list[Entry]) -> Files:
+    def _indexes(self, listed: list[IndexEntry]) -> Files:
         """The lists. The first few are kept, since a preview asks for them again whenever one entry changes."""
         earlier, self._lists = self._lists, {}
         for page in index.index_pages(listed, self._settings.index_size):
@@ -133,43 +140,23 @@ class Renderer:
         return self._templates.render(template, common | variables)
 
 
-def _parts(transcript: Transcript, page: Page, settings: Settings, scope: str = "") -> Iterator[dict[str, Any]]:
+def _parts(whole: Document) -> Iterator[dict[str, Any]]:
     """The variables of each page of a transcript."""
-    rails = group(transcript, settings, live=page.live, scope=scope)
-    totals = overview.totals(transcript)
-    entry = _entry(transcript, page, totals)
-    outline = Outline(overview.outline(rails))
-    for number, rail in enumerate(rails, 1):
-        pager = Pager(page.url, number, len(rails))
+    outline = Outline(whole.outline)
+    for number, rail in enumerate(whole.rails, 1):
+        pager = Pager(whole.header.url, number, len(whole.rails))
         yield {
-            "page": replace(page, title=entry.title, date=entry.date),
-            "transcript": transcript,
-            "totals": totals,
+            "page": whole.header,
+            "transcript": whole.cleared.transcript,
+            "totals": whole.header.totals,
             "rail": rail,
             "pager": pager,
             "outline": outline.lines(pager),
-            "changed_files": overview.changed_files(rails, transcript.cwd) if number == 1 else [],
-            "failed_calls": overview.failed_calls(rails) if number == 1 else [],
-            "display": settings,
-            "cwd": transcript.cwd,
+            "changed_files": whole.changed_files if number == 1 else [],
+            "failed_calls": whole.failed_calls if number == 1 else [],
+            "display": whole.cleared.settings,
+            "cwd": whole.cleared.transcript.cwd,
         }
-
-
-def _entry(transcript: Transcript, page: Page, totals: overview.Totals) -> Entry:
-    titles = (page.title, shorten(transcript.title, 200), shorten(totals.first_prompt, TITLE_LENGTH))
-    return Entry(
-        url=page.url,
-        title=next(filter(None, (plain(title).strip() for title in titles)), "Untitled transcript"),
-        description=page.description,
-        prompt=totals.first_prompt,
-        agent=shorten(transcript.agent, 60),
-        date=page.date or totals.started,
-        prompts=totals.prompts,
-        tool_calls=totals.tool_calls,
-        tags=page.tags,
-        draft=page.draft,
-        unlisted=page.unlisted,
-    )
 
 
 def _root(url: str) -> str:

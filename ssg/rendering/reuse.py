@@ -6,6 +6,7 @@ A node's HTML is used again only if the node is equal, and so is every variable 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from ssg.group.view import Node
@@ -26,6 +27,17 @@ class Reuse:
         self.names: set[str] = set()
         self._drawn: dict[tuple[str, str], _Drawn] = {}
         self._size = 0
+
+    def context_class(self) -> type[Context]:
+        """A Jinja context that does so."""
+        reuse = self
+
+        class Noting(Context):
+            def resolve_or_missing(self, key: str) -> Any:
+                reuse.names.add(key)
+                return super().resolve_or_missing(key)
+
+        return Noting
 
     def html(self, node: Node, scope: Mapping[str, Any], draw: Callable[[], Markup]) -> Markup:
         """What `draw` gives, which is `node` with the variables of `scope`."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import jinja2
 from jinja2.bccache import Bucket
@@ -15,9 +15,11 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from ssg.cache import cache_folder
-from ssg.errors import SsgError, ThemeError
+from ssg.errors import SsgError, ThemeError, suggest
+from ssg.group import words
 from ssg.group.view import Node
-from ssg.rendering import engine
+from ssg.rendering.reuse import Reuse
+from ssg.rendering.text import plain
 from ssg.rendering.theme import SHIPPED, Theme
 
 
@@ -30,12 +32,24 @@ class Templates:
         loader = jinja2.ChoiceLoader(
             [jinja2.FileSystemLoader(self._folders, "utf-8-sig"), jinja2.PrefixLoader(loaders)]
         )
-        self._environment = engine.Environment(loader, _CompiledTemplates())
+        self._environment = jinja2.Environment(
+            loader=loader,
+            autoescape=True,
+            undefined=_Undefined,
+            finalize=_printed,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+            bytecode_cache=_CompiledTemplates(),
+        )
         self._environment.filters.update(filters)
-        self._environment.globals["show"] = _show
+        self._environment.globals.update(show=self._show, words=words)
+        self._reuse: Reuse | None = None
 
     def reuse_nodes(self) -> None:
-        self._environment.reuse_nodes()
+        """From now on, keep the HTML of each node."""
+        self._reuse = self._reuse or Reuse()
+        self._environment.context_class = self._reuse.context_class()
 
     def render(self, name: str, variables: Mapping[str, Any]) -> str:
         """The whole text of one page."""
@@ -53,6 +67,16 @@ class Templates:
             file, line = (inside[-1].filename, inside[-1].lineno) if inside else (self._folders[0] / name, None)
             raise ThemeError(_cause(error), file, line) from error
 
+    @jinja2.pass_context
+    def _show(self, context: Context, node: Node, **variables: Any) -> Markup:
+        """Draw a node with its own template, which sees the page's variables and any given here."""
+        scope = {**context.parent, **variables, "node": node}
+
+        def draw() -> Markup:
+            return Markup(self._environment.get_template(f"{node.template}.html").render(scope))
+
+        return self._reuse.html(node, scope, draw) if self._reuse else draw()
+
 
 def _cause(error: Exception) -> str:
     if isinstance(error, jinja2.TemplateNotFound):
@@ -64,22 +88,22 @@ def _cause(error: Exception) -> str:
     return str(error) if isinstance(error, jinja2.TemplateError | SsgError) else f"{type(error).__name__}: {error}"
 
 
-@jinja2.pass_context
-def _show(context: Context, node: Node, **variables: Any) -> Markup:
-    """Draw a node with its own template, which sees the page's variables and any given here."""
-    environment = cast(engine.Environment, context.environment)
-    scope = {**context.parent, **variables, "node": node}
+def _printed(value: object) -> object:
+    """No string that a template prints carries terminal escapes or control characters into the page."""
+    return plain(value) if type(value) is str else "" if value is None else value
 
-    def draw() -> Markup:
-        template = environment.get_template(f"{node.template}.html")
-        try:
-            return Markup("".join(template.root_render_func(template.new_context(scope, shared=True))))
-        except jinja2.TemplateSyntaxError:
-            raise
-        except Exception:
-            return environment.handle_exception()
 
-    return environment.reuse.html(node, scope, draw) if environment.reuse else draw()
+class _Undefined(jinja2.StrictUndefined):
+    """Tells a misspelt field by the likely right one, rather than by the name of a class inside ssg."""
+
+    __slots__ = ()
+
+    def __init__(self, hint: str | None = None, **about: Any) -> None:
+        owner, name = about.get("obj"), about.get("name")
+        fields = owner if isinstance(owner, dict) else getattr(owner, "__match_args__", None)
+        if not hint and (fields := getattr(owner, "__struct_fields__", fields)):
+            hint = f"there is no field '{name}'. {suggest(str(name), map(str, fields))}"
+        super().__init__(hint, **about)
 
 
 class _CompiledTemplates(jinja2.BytecodeCache):
@@ -87,8 +111,8 @@ class _CompiledTemplates(jinja2.BytecodeCache):
 
     def __init__(self) -> None:
         self._shipped, self._folder = f"{SHIPPED.resolve()}{os.sep}", cache_folder("templates")
-        # The compiled code holds the file's path, and depends on Jinja and on our way of running it.
-        self._stamp = [Path(file).stat().st_mtime_ns for file in (jinja2.__file__, engine.__file__)]
+        # The compiled code holds the file's path, and depends on Jinja and on the options above.
+        self._stamp = [Path(file).stat().st_mtime_ns for file in (jinja2.__file__, __file__)]
 
     def get_cache_key(self, name: str, filename: str | None = None) -> str:
         if not filename or not filename.startswith(self._shipped):

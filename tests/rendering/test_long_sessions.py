@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ssg.check import check
-from ssg.group import group
+from ssg.group.turns import group
 from ssg.group.view import AgentTurn
 from ssg.settings import Settings
 from ssg.testing import agent, edit, run, think, transcript, user

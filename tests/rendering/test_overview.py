@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ssg
+from ssg.group import figures
+from ssg.group.folding import start_and_rest
 from ssg.model import Usage
-from ssg.rendering import filters
-from ssg.rendering.prompts import start_and_rest
 from ssg.testing import agent, edit, plan, render, run, subagent, tool, transcript, user
 from tests.rendering.helpers import soup, turn, words
 
@@ -110,9 +110,16 @@ def test_ids_that_are_unsafe_or_repeated_become_unique_anchors():
     [(1.2, "1s"), (59.6, "1m"), (185, "3m 5s"), (3601, "1h"), (273600, "3d 4h"), (float("nan"), "")],
 )
 def test_durations(seconds, shown):
-    assert filters.duration(seconds) == shown
+    assert figures.duration(seconds) == shown
 
 
 @pytest.mark.parametrize(("number", "shown"), [(950, "950"), (1000, "1k"), (184_200, "184k"), (999_700, "1M")])
 def test_large_numbers(number, shown):
-    assert filters.compact(number) == shown
+    assert figures.compact(number) == shown
+
+
+def test_the_outline_has_the_numbers_that_the_settings_take():
+    prompts = (user("One"), user("Two"), user("Three"), user("/review it", numbered=False), user("Four"))
+    page = render(*prompts, omit_turns="2")
+    assert [words(link) for link in page.select(".outline a")] == ["1 One", "3 Three", "/review it", "4 Four"]
+    assert words(page.select(".outline > summary")[0]) == "Prompts 4"

@@ -1,34 +1,33 @@
 """Sample transcripts that between them show every component of a theme in every state."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from ssg.gate import Page
+from msgspec.structs import replace
+
+from ssg.gate import Cleared, clear
 from ssg.model import Transcript
 from ssg.rendering.gallery import samples
+from ssg.settings import PageSettings, Settings
 
 
-class Exhibit(NamedTuple):
-    """A sample, and how it is shown."""
+def gallery(site: Settings) -> list[Cleared]:
+    """The gallery's sections, in order. What the site leaves out of its logs stays in, so that all can be seen."""
+    base = replace(site, omit=(), omit_turns="", redact=Settings().redact, layout="answers", thoughts="folded")
 
-    transcript: Transcript
-    page: Page
-    settings: dict[str, Any]
+    def section(title: str, transcript: Transcript, live: bool = False, **own: Any) -> Cleared:
+        return clear(transcript, base, PageSettings(title=title, output_lines=24, **own), live=live)
 
-
-def gallery() -> list[Exhibit]:
-    """The gallery's sections, in order."""
-    answers = {"layout": "answers", "thoughts": "folded", "output_lines": 24}
-    long = answers | {"thoughts": "long", "long_thought_lines": 20}
-    described = Page(title="A turn with steps", description="A description.", tags=("sample", "retry"), draft=True)
+    long = {"thoughts": "long", "long_thought_lines": 20}
+    described = {"description": "A description.", "tags": ("sample", "retry"), "draft": True}
     return [
-        Exhibit(samples.session(), described, answers),
-        Exhibit(samples.session(), Page(title="The timeline layout"), {"layout": "timeline", "thoughts": "full"}),
-        Exhibit(samples.tools(), Page(title="Every kind of tool"), answers),
-        Exhibit(samples.states(), Page(title="Failed, declined, stopped, unfinished, pending"), answers),
-        Exhibit(samples.notices(), Page(title="Notices, questions and omissions"), answers),
-        Exhibit(samples.prose(), Page(title="Text, cards, long lines and right-to-left"), answers),
-        Exhibit(samples.thoughts(done=True), Page(title="A short and a long thought, done"), long),
-        Exhibit(samples.thoughts(done=False), Page(title="A long thought, streaming", live=True), long),
-        Exhibit(samples.working(), Page(title="A live turn, calling a tool", live=True), answers),
-        Exhibit(samples.unordered(), Page(title="A record with no known order"), answers),
+        section("A turn with steps", samples.session(), False, **described),
+        section("The timeline layout", samples.session(), layout="timeline", thoughts="full"),
+        section("Every kind of tool", samples.tools()),
+        section("Failed, declined, stopped, unfinished, pending", samples.states()),
+        section("Notices, questions and omissions", samples.notices()),
+        section("Text, cards, long lines and right-to-left", samples.prose()),
+        section("A short and a long thought, done", samples.thoughts(done=True), False, **long),
+        section("A long thought, streaming", samples.thoughts(done=False), True, **long),
+        section("A live turn, calling a tool", samples.working(), live=True),
+        section("A record with no known order", samples.unordered()),
     ]

@@ -1,6 +1,9 @@
 """Cuts a very long prompt or plan in two, so that its start can show and the rest can fold."""
 
 import re
+from typing import NamedTuple
+
+from ssg.group.wording import count
 
 FOLD_FROM = 18
 """Lines, as they would wrap. Folding fewer would save no room."""
@@ -9,11 +12,22 @@ _HEADING = re.compile(r"#{1,6} ")
 _FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
 
 
-def start_and_rest(prompt: str, start_lines: int = 10) -> tuple[str, str]:
-    """Two Markdown texts, the second empty for a prompt of ordinary length. A code block that is cut goes on in it."""
+class Folded(NamedTuple):
+    """Markdown that shows at rest, and Markdown that is folded. A text of ordinary length has no `rest`."""
+
+    start: str
+    rest: str = ""
+
+    @property
+    def size(self) -> str:
+        return count(len(self.rest.split()), "word")
+
+
+def start_and_rest(prompt: str, start_lines: int = 10) -> Folded:
+    """A code block that is cut goes on in the rest."""
     lines = prompt.strip("\n").split("\n")
     if sum(map(_height, lines[: FOLD_FROM + 1])) <= FOLD_FROM:
-        return prompt, ""
+        return Folded(prompt)
     place, room = 0, start_lines
     while _height(lines[place]) <= room:
         room -= _height(lines[place])
@@ -30,7 +44,7 @@ def start_and_rest(prompt: str, start_lines: int = 10) -> tuple[str, str]:
     start, rest = lines[:place], lines[place:]
     if opener := _open_fence(start):
         start, rest = [*start, opener[1]], [opener.string, *rest]
-    return "\n".join(start), "\n".join(rest)
+    return Folded("\n".join(start), "\n".join(rest))
 
 
 def _height(line: str) -> int:

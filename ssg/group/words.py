@@ -1,0 +1,113 @@
+"""The catalogue of a transcript's own words, which every writer uses. Templates see it as `words`.
+
+`{}` is filled in with `format`. A triple is a verb when it is done, under way, and neither.
+"""
+
+# The header.
+UNTITLED = "Untitled transcript"
+DRAFT = "Draft"
+TOKENS = "{} tokens in, {} out"
+CACHED = "{} of the input came from a cache"
+REWOUND = "{} not shown"
+LEFT_OUT_OF_PAGE = "Left out of this page: {}."
+PAGE_OF = "page {} of {}"
+FILES_CHANGED = "Files changed"
+EDITS = "edits"
+FAILED_CALLS = "Failed calls"
+PROMPTS = "Prompts"
+NO_TEXT = "(no text)"
+NO_MESSAGES = "There are no messages to show."
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+# Turns.
+TURN_STATES = {"running": "unfinished", "error": "failed", "interrupted": "stopped"}
+WORKING = "working"
+QUEUED = "queued, not yet delivered"
+CONTINUED = "continued from the page before"
+CONTINUES = "This turn continues on the next page"
+LEFT_OUT = "Left out."
+REASONING = "Reasoning"
+THOUGHT = "Thought"
+THINKING = "Thinking…"
+CALLING = "Calling {}…"
+ANSWER_BELOW = "Answer below"
+ASKED = "{} asked"
+REST_OF_PROMPT = "Rest of the prompt"
+REST_OF_PLAN = "Rest of the plan"
+REST_OF_TASK = "Rest of the task"
+CARDS = {"plan": "Proposed plan", "source": "Artifact", "sources": "Sources"}
+NOTICES = {
+    "command": "Command",
+    "shell": "Shell",
+    "compaction": "Earlier messages were summarised",
+    "session": "New session",
+    "info": "Note",
+    "omitted": "Left out",
+    "task": "Background task",
+    "error": "Error",
+    "interrupted": "Stopped by the user",
+}
+
+# Files.
+IMAGE = "Image"
+FILE = "File"
+UNNAMED_IMAGE = "An image from the conversation"
+NOT_INCLUDED = "not included"
+
+# A call's line.
+READ = ("Read", "Reading", "Read")
+CHANGE = {
+    "add": ("Wrote", "Writing", "Write"),
+    "update": ("Edited", "Editing", "Edit"),
+    "delete": ("Deleted", "Deleting", "Delete"),
+}
+RUN = ("Ran", "Running", "Run")
+LIST = ("Listed", "Listing", "List")
+SEARCH = ("Searched", "Searching", "Search")
+FETCH = ("Fetched", "Fetching", "Fetch")
+WEB_SEARCH = ("Searched the web", "Searching the web", "Web search")
+TODO_LIST = "To-do list"
+TODOS_DONE = "{} of {} done"
+SUBAGENT = "Subagent"
+QUESTION = "Asked"
+TOOL = "Tool"
+UNKNOWN_PATH = "file"
+CALL_STATES = {"running": "no result yet", "interrupted": "interrupted", "declined": "declined"}
+FAILED = "{} failed"
+FAILED_INSIDE = "{} failed inside"
+
+# A call's body.
+READ_FAILED = "Failed to read file"
+READS_FAILED = "Failed to read one or more files"
+ONE_LINE = "line {}"
+LINES = "lines {}–{}"
+OF_LINES = " of {}"
+FROM_LINE = "from line {}"
+READ_TRUNCATED = "cut short"
+TRUNCATED = "The agent’s tool cut this output short."
+EXIT_CODE = "Exit code {}"
+NOT_APPLIED = "not applied"
+DELETED = "deleted"
+TASK = "Task"
+REPORT = "Report"
+GAP = "{} left out"
+
+# Labels of steps.
+READ_GROUP = "Read {}"
+READING_GROUP = "Reading {}…"
+FILES = "{} files"
+PARTS = "{} ({} parts)"
+DIGEST = {
+    "read": "read {}",
+    "edit": "edited {}",
+    "tried": "tried {}",
+    "run": "ran {}",
+    "search": "searched {}",
+    "web": "used the web {}",
+    "subagent": "used {}",
+    "question": "asked {}",
+    "plan": "planned",
+    "other": "called {}",
+    "declined": "{} declined",
+}
+TIMES = {1: "once", 2: "twice"}
