@@ -12,9 +12,8 @@ from pygments.lexer import RegexLexer, default
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Keyword
 
-from ssg.rendering.text import budget, code, highlight, highlight_lines, lexing
+from ssg.rendering.text import budget, code, driver, highlight, highlight_lines, lexing
 from ssg.rendering.text.colours import add_tokens, colour
-from ssg.rendering.text.driver import Driver
 from ssg.rendering.text.languages import LANGUAGES, find_language
 from ssg.rendering.text.patterns import Pattern, place_bit
 
@@ -27,6 +26,9 @@ SAMPLES = [
     "<style>a{color:red}</style>\n",
     "# Title\n\n- **a** `b` [c](d)\n\n```go\nfunc main() {}\n```\n\n```unknown\nx\n```\n",
     "--- a\n+++ b\n@@ -1 +1 @@\n-SELECT a FROM b;\n+key: [1, true]\n[section]\nname = 'unclosed\n",
+    '$ ls -l "a"\ntotal 0\n',
+    '>>> print("a")\na\nTraceback (most recent call last):\n  File "a.py", line 1, in f\nKeyError: 1\n',
+    '{% if a %}{{ b }}{% endif %}\n@book{a, title = "b"}\nFeature: a\n',
 ]
 
 
@@ -34,21 +36,37 @@ def text_of(markup):
     return html.unescape(re.sub(r"</?span[^>]*>", "", markup))
 
 
+def colours_by_pygments(sample, language):
+    """The class of each character, or None where Pygments' tokens do not add up to the text."""
+    tokens = list(get_lexer_by_name(language, startinline="<?" not in sample).get_tokens_unprocessed(sample))
+    if "".join(value for _, _, value in tokens) != sample:
+        return None
+    names = [colour(token_type) for _, token_type, value in tokens for _ in value]
+    return ["a" if name == "t" and language in ("json", "yaml") else name for name in names]
+
+
+def colours(sample, language):
+    found = [""] * len(sample)
+    for start, end, name in lexing.coloured_spans(sample, language):
+        found[start:end] = [name] * (end - start)
+    return found
+
+
 @pytest.mark.parametrize("language", [language for language in LANGUAGES if language != "markdown"])
-def test_every_language_is_coloured_as_by_pygments_itself(language):
-    lexer = get_lexer_by_name(language)
-    compared = 0
-    for sample in SAMPLES:
-        tokens = list(lexer.get_tokens_unprocessed(sample))
-        if "".join(value for _, _, value in tokens) != sample or (language == "php" and "<?" not in sample):
-            continue
-        found = [""] * len(sample)
-        for start, end, name in lexing.coloured_spans(sample, language):
-            found[start:end] = [name] * (end - start)
-        expected = [colour(token_type) for _, token_type, value in tokens for _ in value]
-        assert found == ["a" if name == "t" and language in ("json", "yaml") else name for name in expected]
-        compared += 1
-    assert compared or language == "console"
+def test_every_language_is_coloured_as_by_pygments_itself(language, monkeypatch):
+    if driver.driver_for(type(get_lexer_by_name(language))):  # The stock loop must not hide a fault in the driver.
+        monkeypatch.delattr(lexing, "_stock_tokens")
+    expected = {sample: names for sample in SAMPLES if (names := colours_by_pygments(sample, language))}
+    assert {sample: colours(sample, language) for sample in expected} == expected
+    assert any(map(any, expected.values())), "no sample has any colour in this language"
+
+
+@pytest.mark.parametrize("part", ["driver_for", "_move"], ids=["at the start", "on the way"])
+def test_the_stock_loop_takes_over_from_a_driver_that_fails(part, monkeypatch):
+    monkeypatch.setattr(lexing, "_driver", lexing._driver.__wrapped__)
+    monkeypatch.setattr(driver, part, None)
+    assert colours(SAMPLES[0], "python") == colours_by_pygments(SAMPLES[0], "python")
+    assert lexing.coloured_spans(SAMPLES[1], "c") == []
 
 
 @pytest.mark.parametrize(
@@ -142,17 +160,25 @@ def test_code_past_a_limit_stays_plain(build, limit):
 
 @pytest.mark.parametrize(
     ("language", "source"),
-    [("php", "<<<" + "é" * 60), ("perl", "s!!" + "\\\\" * 60), ("c", "int a()" + "//\n\n//\\\n" * 60)],
+    [
+        ("php", "return 1;\n<<<" + "é" * 60),
+        ("perl", "return 1;\ns!!" + "\\\\" * 60),
+        ("c", "return 1;\nint a()" + "//\n\n//\\\n" * 60),
+    ],
+    ids=["php", "perl", "c"],
 )
-def test_text_on_which_pygments_takes_exponential_time_is_rendered(language, source):
-    assert text_of(highlight(source, language=language)) == source
+def test_text_on_which_pygments_takes_exponential_time_is_coloured(language, source):
+    markup = highlight(source, language=language)
+    assert markup.startswith('<span class="k">return</span>') and text_of(markup) == source
 
 
 def test_a_lexer_that_never_moves_on_is_given_up(monkeypatch):
     class Stuck(RegexLexer):
         tokens = {"root": [("a", Keyword), default("#push")]}  # noqa: RUF012
 
-    monkeypatch.setattr(lexing, "_lexer", lambda _: Driver(Stuck))
+    monkeypatch.setattr(lexing, "_driver", lambda _: driver.Driver(Stuck))
+    with pytest.raises(budget.OverBudgetError):
+        lexing.coloured_spans("a stuck lexer\n", "go")
     assert highlight("a stuck lexer", language="go") == "a stuck lexer"
 
 
@@ -164,7 +190,11 @@ def test_a_token_counts_only_where_it_really_stands():
 
 
 def test_lexers_nest_only_so_deep():
-    assert "<span" not in highlight("".join(f"```md\n# {n}x\n" for n in range(20)), language="md")
+    def nested(depth):
+        return "```md\n" * depth + "# Title\n"
+
+    assert '<span class="gh"># Title' in highlight(nested(driver.MAX_DEPTH), language="md")
+    assert highlight(nested(driver.MAX_DEPTH + 1), language="md") == nested(driver.MAX_DEPTH + 1)
 
 
 def test_the_clock_stops_slow_work_but_forgives_one_pause(monkeypatch):
@@ -183,9 +213,9 @@ def test_threads_get_the_same_result():
     assert found == [lexing.coloured_spans(source, "python") for source in sources]
 
 
-def test_simple_text_loads_no_library():
+def test_text_with_no_markup_to_find_loads_no_library():
     script = (
-        "import sys; from ssg.rendering.text import *; markdown('Hello.'); highlight('a'); terminal('a');"
+        "import sys; from ssg.rendering.text import *; markdown(' '); highlight('a'); terminal('a');"
         "print({'pygments', 'markdown_it', 'latex2mathml'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from ssg.rendering.text import inline, markdown, prose, safe_url
+from ssg.rendering.text import markdown, prose, safe_url
 
 REL = ' rel="noopener noreferrer nofollow"'
 
@@ -219,19 +219,6 @@ def test_ordinary_markdown_comes_out_as_in_markdown_it(text):
 
     if "__" not in text:
         assert outline(markdown(text)) == outline(MarkdownIt("js-default").render(text))
-
-
-@settings(max_examples=200)
-@given(
-    typed("a", "W", " ", "\n", "`", "`x`", "**", "**b**", "_", ".", ":", "(", ")", "www", "//", "é", "\\"),
-    st.booleans(),
-)
-def test_the_quick_paths_change_nothing(text, breaks):
-    quick = markdown(text, breaks=breaks)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(inline, "_simple", lambda *_: "")
-        patch.setattr(prose, "_SENTENCE", re.compile(r"(?!)"))
-        assert markdown(text, breaks=breaks) == quick
 
 
 HOSTILE = (

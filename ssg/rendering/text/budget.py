@@ -1,5 +1,6 @@
 """Limits on the work that one text may take."""
 
+from contextvars import ContextVar
 from time import thread_time
 
 
@@ -46,3 +47,7 @@ class Watch(Budget):
         self._last = now
         if now - self._longest > self._until:
             raise OverBudgetError
+
+
+# Pygments' callbacks stand between a lexer and those that it runs, and pass nothing on.
+WATCH: ContextVar[Watch] = ContextVar("watch")

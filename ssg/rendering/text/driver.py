@@ -6,22 +6,18 @@ gets no colour. A rule sees at most `MAX_TOKEN` characters ahead, which bounds t
 """
 
 from collections.abc import Iterator, Sequence
-from contextvars import ContextVar
 from functools import cache
 from typing import Any, NamedTuple
 
 from pygments.lexer import RegexLexer, RegexLexerMeta, words
 from pygments.token import Name, Text, Token
 
-from ssg.rendering.text.budget import OverBudgetError, Watch
+from ssg.rendering.text.budget import WATCH, OverBudgetError, Watch
 from ssg.rendering.text.colours import TOKEN_TYPES, Span, add_tokens, colour
 from ssg.rendering.text.patterns import Matcher, Pattern, place_bit
 
 MAX_DEPTH = 12
 MAX_TOKEN = 32_000
-
-# Pygments' callbacks stand between a lexer and those that it runs, and pass nothing on.
-WATCH: ContextVar[Watch] = ContextVar("watch")
 
 # Lexers whose own loop does nothing but give some names another type.
 _RENAMING = {"CFamilyLexer", "CudaLexer", "ElixirLexer", "GeneratedObjectiveCVariant", "PhpLexer", "SwiftLexer"}

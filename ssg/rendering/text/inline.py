@@ -7,7 +7,7 @@ from markdown_it.token import Token
 
 from ssg.rendering.text.characters import drop_forbidden, escape_attribute, escape_text
 from ssg.rendering.text.parser import Env, parse_inline
-from ssg.rendering.text.rules import BARE_URL, MARKUP, bare_target
+from ssg.rendering.text.rules import BARE_URL, bare_target
 from ssg.rendering.text.urls import safe_url, trim_url
 
 MAX_EMPHASIS = 16
@@ -18,15 +18,12 @@ _EMAIL = re.compile(
     r"(?<![\w.+%/:@=-])[A-Za-z0-9][\w.+%-]{0,63}+@(?!\dx\.)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+(?![\w@-]|[.:]\w)",
     re.ASCII,
 )
-_CODE_OR_BOLD = re.compile(
-    r"`(?<!``)([^`\s][^`\n]*+)(?<!\s)`(?!`)|\*(?<![^ \n(]\*)\*([A-Za-z0-9][^*`\n]*+)(?<!\s)\*\*(?![^ \n.,:;)])"
-)
 _TAG = re.compile(r"<[^>]*>")
 _LINE_NUMBERS = re.compile(r"[:#(].*")
 
 
 def render_inline(source: str, env: Env) -> str:
-    html = _simple(source, env) or _until_link_ends(iter(parse_inline(source, env)), env, linked=False)
+    html = _until_link_ends(iter(parse_inline(source, env)), env, linked=False)
     if env["breaks"] and source.startswith(" ") and not source.startswith("  "):
         return '<span class="ws"> </span>' + html[1:]
     return html
@@ -46,24 +43,6 @@ def is_blank(html: str) -> bool:
     return not any(character.isprintable() and character != " " for character in _TAG.sub("", html))
 
 
-def _simple(source: str, env: Env) -> str:
-    """Most text has no markup but plain code spans and bold words, and needs no parser. Other text gives ""."""
-    if not MARKUP.search(source):
-        return _text(source, env, linked=False)
-    parts = _CODE_OR_BOLD.split(source)
-    if any(MARKUP.search(text) for text in (*parts[::3], *parts[2::3]) if text):
-        return ""
-    html = [_text(parts[0], env, linked=False)]
-    for code, bold, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-        html.append(_code(code, env) if code else f"<strong>{_text(bold, env, linked=False)}</strong>")
-        html.append(_text(after, env, linked=False))
-    return "".join(html)
-
-
-def _code(text: str, env: Env) -> str:
-    return f"<code>{_spaced(escape_text(text), env)}</code>"
-
-
 def _until_link_ends(tokens: Iterator[Token], env: Env, *, linked: bool) -> str:
     """`linked` is true within a link, where there can be no other."""
     html: list[str] = []
@@ -73,7 +52,7 @@ def _until_link_ends(tokens: Iterator[Token], env: Env, *, linked: bool) -> str:
             case "text":
                 html.append(_text(token.content, env, linked=linked))
             case "code_inline":
-                html.append(_code(token.content, env))
+                html.append(f"<code>{_spaced(escape_text(token.content), env)}</code>")
             case "strong_open" | "em_open" | "s_open":
                 depth += 1
                 html.append(f"<{token.tag}>" if depth <= MAX_EMPHASIS else token.markup)

@@ -4,7 +4,6 @@ A message longer than `MAX_TEXT` characters or `MAX_LINES` lines, or one that ta
 size warrants (see `parser`), is shown as it was typed.
 """
 
-import re
 from functools import lru_cache
 
 from markupsafe import Markup
@@ -14,9 +13,6 @@ from ssg.rendering.text.characters import clean_prose, escape_text
 MAX_TEXT = 500_000
 MAX_LINES = 15_000
 _REMEMBERED_LENGTH = 20_000
-
-# One line of ordinary words needs no parser, nor the time that importing it takes.
-_SENTENCE = re.compile(r"""[A-Za-z](?:[A-Za-z0-9,;?!'"()/%=+’—-]| (?! )|:(?!/)|(?<![Ww]{3})\.)*+(?<! )""")
 
 
 def markdown(text: str, *, breaks: bool = False, heading_base: int = 2) -> Markup:
@@ -28,8 +24,6 @@ def _render(text: str, breaks: bool, heading_base: int) -> Markup:
     text = clean_prose(text)
     if not text.strip():
         return Markup()
-    if _SENTENCE.fullmatch(text):
-        return Markup(f"<p>{text}</p>\n")
     if len(text) <= MAX_TEXT and text.count("\n") < MAX_LINES:
         from ssg.rendering.text.blocks import render_blocks
         from ssg.rendering.text.budget import OverBudgetError

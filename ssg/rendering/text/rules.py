@@ -8,7 +8,7 @@ from markdown_it.rules_inline import StateInline
 from ssg.rendering.text.urls import MAX_URL, safe_url, trim_url
 
 # Where inline markup may start. Line breaks are left in the text, and an underscore inside a word is never markup.
-MARKUP = re.compile(
+_MARKUP = re.compile(
     r"[$\\`~*\[\]<&_!hHwW](?:(?<=[$\\`~*\[\]<&])|(?<=!)(?=\[)|(?<=_)(?:(?<![^\W_]_)|(?![^\W_]))"
     r"|(?<![A-Za-z0-9].)(?:(?<=[hH])(?i:ttps?://)|(?<=[wW])(?<![./@_-].)(?i:ww\.)))"
 )
@@ -23,13 +23,20 @@ _LITERAL = re.compile(
 )
 
 
-def take_text(state: StateInline, stop: int, silent: bool) -> None:
+def take_text(state: StateInline, stop: int, silent: bool) -> bool:
     """Move on to `stop`, keeping all up to there as text."""
     if not silent:
-        state.pending += state.src[state.pos : stop]
-        if len(state.pending) > 1_000:  # Or adding to it would take quadratic time.
-            state.pushPending()
+        state.append_pending(state.src[state.pos : stop])
     state.pos = stop
+    return True
+
+
+def words(state: StateInline, silent: bool) -> bool:
+    """Text up to the next markup. A bracket is a step of its own, as that is how the end of a link's label is found."""
+    if state.src[state.pos] in "[]":
+        return False
+    found = _MARKUP.search(state.src, state.pos + 1, state.posMax)
+    return take_text(state, found.start() if found else state.posMax, silent)
 
 
 def literal(state: StateInline, silent: bool) -> bool:
@@ -37,8 +44,7 @@ def literal(state: StateInline, silent: bool) -> bool:
     # While a link's label is measured, brackets that go in one step would be taken for a link inside it.
     if silent or not (match := _LITERAL.match(state.src, state.pos, state.posMax)):
         return False
-    take_text(state, match.end(), silent)
-    return True
+    return take_text(state, match.end(), silent)
 
 
 def escape(state: StateInline, silent: bool) -> bool:
@@ -53,8 +59,7 @@ def bare_link(state: StateInline, silent: bool) -> bool:
     if silent or state.linkLevel or not (match := BARE_URL.match(state.src, state.pos, state.posMax)):
         return False
     if len(match[0]) > MAX_URL:
-        take_text(state, match.end(), silent)
-        return True
+        return take_text(state, match.end(), silent)
     text = trim_url(match[0].partition("**")[0])
     state.env["budget"].spend(len(match[0]) // 16)
     if not (url := bare_target(text)):
