@@ -49,29 +49,28 @@ class Numbering:
     def __init__(self) -> None:
         self._counts: dict[str, int] = {}
 
-    def unique(self, first_choice: str) -> str:
-        url = first_choice
+    def unique(self, asked_for: str) -> str:
+        url = asked_for
         while fold(url) in self._counts or is_reserved(url):
-            number = self._counts[fold(first_choice)] = self._counts.get(fold(first_choice), 1) + 1
-            url = f"{first_choice.removesuffix('.html')}-{number}.html"
+            number = self._counts[fold(asked_for)] = self._counts.get(fold(asked_for), 1) + 1
+            url = f"{asked_for.removesuffix('.html')}-{number}.html"
         self._counts[fold(url)] = 1
         return url
 
 
 def assign(wanted: Sequence[str]) -> list[str]:
-    """A URL for each that is wanted. The first to ask has it; the others get a number. Letter case tells no two apart."""
+    """The first to ask for a URL has it; the others get a number. Letter case tells no two apart."""
     spellings: dict[str, str] = {}
-    wanted = [_respelt(first_choice, spellings) for first_choice in wanted]
+    wanted = [_respelt(asked_for, spellings) for asked_for in wanted]
     asked = set(map(fold, wanted))
     taken: set[str] = set()
     numbers: dict[str, count[int]] = {}
     urls = []
-    for first_choice in wanted:
-        url = first_choice
-        if fold(first_choice) in taken or is_reserved(first_choice):
+    for asked_for in wanted:
+        url = asked_for
+        if fold(asked_for) in taken or is_reserved(asked_for):
             numbered = (
-                f"{first_choice.removesuffix('.html')}-{n}.html"
-                for n in numbers.setdefault(fold(first_choice), count(2))
+                f"{asked_for.removesuffix('.html')}-{n}.html" for n in numbers.setdefault(fold(asked_for), count(2))
             )
             url = next(url for url in numbered if fold(url) not in asked)
             asked.add(fold(url))

@@ -16,8 +16,8 @@ SECONDS_PER_MB = 1.0
 
 
 def custom_matches(readings: Readings, settings: RedactSettings) -> Iterator[Hit]:
-    """The start, end and kind of each match. Strings match in any letter case, and across a wrapped line."""
-    literals = [r"(?i)" + r"\s+".join(map(re.escape, text.split())) for text in settings.strings]
+    """Each match. Strings match in any letter case, across a wrapped line, and as names."""
+    literals = [r"(?i)" + r"(?:\s+|[-_.+]|%20)?".join(map(re.escape, text.split())) for text in settings.strings]
     if not literals and not settings.patterns:
         return
     spans = map(readings.span, range(len(readings.starts) - 1))

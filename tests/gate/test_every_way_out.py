@@ -1,0 +1,136 @@
+"""Every privacy setting, crossed with every way out. A new setting or command gets a row here."""
+
+import base64
+import gzip
+import re
+import tomllib
+import warnings
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+import ssg
+from ssg.site import state
+from tests.gate.sample import PICTURE, session
+from tests.serve.conftest import Server
+from tests.site.helpers import TOKEN, write
+
+ACME = r"acme[\W_]*widgets"
+IMAGE = "the-picture"
+ALWAYS = [TOKEN[4:], "wombat", "quillon"]
+# What the settings say, and patterns for what must then be nowhere.
+SETTINGS = {
+    "strings": ('redact.strings = ["Acme Widgets"]', [ACME]),
+    "patterns": (r"redact.patterns = ['Acme \w+', 'CUST-\d+']", [ACME, "481516"]),
+    "thinking": ('omit = ["thinking"]', ["marmots"]),
+    "tool-output": ('omit = ["tool-output"]', ["narwhal", "pangolin", "axolotl"]),
+    "file-contents": ('omit = ["file-contents"]', ["narwhal", "pangolin"]),
+    "tools": ('omit = ["tools"]', ["narwhal", "pangolin", "axolotl", "okapi"]),
+    "images": ('omit = ["images"]', [IMAGE]),
+    "times": ('omit = ["times"]', [r"10:\d\d:47"]),
+    "first-turn": ('omit_turns = "1"', [ACME, "billing", "481516", "marmots", "okapi", "tapir"]),
+    "second-turn": ('omit_turns = "2"', ["quokka", "dugong", IMAGE]),
+}
+SITE = f'base_url = "https://example.org/"\nsearch = {str(bool(find_spec("pagefind"))).lower()}\n'
+
+
+def api_render(cli, log):
+    own = Path(log).with_suffix(".toml")
+    settings = tomllib.loads(own.read_text(encoding="utf-8")) if own.exists() else {}
+    with warnings.catch_warnings(action="error"):
+        return ssg.render(ssg.load(log), config="ssg.toml", **settings)
+
+
+def serve(cli, log):
+    server = Server(Path())
+    try:
+        index = server.get("/")[1]
+        pages = [server.get(f"/{url}")[1] for url in set(re.findall(r'href="([^":#]+\.html)"', index))]
+        images = [IMAGE for page in pages if re.search(r'<img[^>]*src="[^"]*\.png"', page)]
+    finally:
+        server.stop()
+    return "\n".join([index, *pages, *images, server.said])
+
+
+def command(*words):
+    def run(cli, log):
+        result = cli(*(log if word == "LOG" else word for word in words))
+        assert result.exit_code == 0, result.output
+        return result.output
+
+    return run
+
+
+WAYS = {
+    "build": command("build", "-o", "left", "--report"),
+    "one-file build": command("build", "LOG", "-o", "left", "--report"),
+    "page": command("page", "LOG", "-o", "left/", "--report"),
+    "add": command("add", "LOG", "--to", "left", "--report"),
+    "outline": command("outline", "LOG"),
+    "serve": serve,
+    "ssg.build": lambda cli, log: repr(ssg.build("content", "left", config="ssg.toml")),
+    "ssg.render": api_render,
+}
+
+
+def all_that_left(said):
+    """What was printed, and the names and bytes of all that was written."""
+    found = [said]
+    for file in Path("left").rglob("*"):
+        data = file.read_bytes() if file.is_file() else b""
+        with suppress(OSError):
+            data = gzip.decompress(data)
+        found += (file.as_posix(), data.decode(errors="replace"), IMAGE * (data == PICTURE))
+    text = "\n".join(found).replace(base64.b64encode(PICTURE).decode(), IMAGE)
+    return f"{text}\n{re.sub(r'</?span[^<>]*>', '', text)}"
+
+
+@pytest.fixture
+def log_of(cli, monkeypatch, tmp_path):
+    """The sample in the content folder: the log itself, or a copy that was stored before any setting was made."""
+    monkeypatch.setattr(state, "cache_folder", lambda name: tmp_path / "left" / ".cache")
+
+    def place(kind):
+        write(Path(), {"content/a.jsonl" if kind == "log" else "a.jsonl": session(), "ssg.toml": SITE})
+        assert kind == "log" or cli("add", "a.jsonl").exit_code == 0
+        return next(Path("content").iterdir())
+
+    return place
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_without_settings_the_words_do_leave(cli, log_of, way):
+    """So the search below can fail."""
+    left = all_that_left(WAYS[way](cli, log_of("copy")))
+    patterns = {pattern for _, gone in SETTINGS.values() for pattern in gone}
+    missing = {pattern for pattern in patterns if not re.search(pattern, left, re.IGNORECASE)}
+    assert missing <= ({"narwhal", "pangolin", "axolotl", IMAGE, r"10:\d\d:47"} if way == "outline" else set())
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(("kind", "where"), [("log", "site"), ("copy", "page")])
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_what_a_setting_leaves_out_leaves_by_no_way(cli, log_of, setting, kind, where, way):
+    text, gone = SETTINGS[setting]
+    log = log_of(kind)
+    write(Path(), {"ssg.toml": SITE + text} if where == "site" else {log.with_suffix(".toml"): text})
+    left = all_that_left(WAYS[way](cli, log))
+    assert "Harmless heron" in left
+    assert [pattern for pattern in (*ALWAYS, *gone) if re.search(pattern, left, re.IGNORECASE)] == []
+
+
+@pytest.mark.parametrize("way", ["build", "one-file build", "page", "add", "outline", "serve", "ssg.build"])
+@pytest.mark.parametrize("misplaced", ["sub/a.jsonl.toml", "sub/A.TOML", "sub/a.toml.txt", "a.toml", "other/a.toml"])
+def test_settings_that_seem_meant_for_a_log_hold_it_back_on_every_way(cli, misplaced, way):
+    write(Path(), {"content/sub/a.jsonl": session(), f"content/{misplaced}": "draft = true", "ssg.toml": SITE})
+    if Path("content/sub/a.toml").exists():
+        pytest.skip("this file system tells no letter case apart")
+    try:
+        said = WAYS[way](cli, "content/sub/a.jsonl")
+    except AssertionError as failure:
+        said = str(failure)
+        assert way in ("page", "add", "outline")
+    assert "held back" in said
+    assert "heron" not in all_that_left(said)
