@@ -12,16 +12,16 @@ from ssg.gate import clear, count_turns, missed_turns, public_settings
 from ssg.model import Transcript
 from ssg.readers import read
 from ssg.readers.stored import dumps
-from ssg.settings import load_settings
+from ssg.settings import load_settings, page_settings
 
 __all__ = ["build", "dumps", "load", "load_all", "render"]
 
 StrPath = str | PathLike[str]
 
 
-def load(path: StrPath, *, format: str = "") -> Transcript:
+def load(path: StrPath, *, format: str = "", system_prompt: bool = False) -> Transcript:
     """The one conversation in a log, not yet redacted. Raises `SourceError` if there is none or more than one."""
-    transcripts = load_all(path, format=format)
+    transcripts = load_all(path, format=format, system_prompt=system_prompt)
     first = next(transcripts, None)
     if first is None:
         raise SourceError("holds no conversation of its own.", path)
@@ -30,22 +30,24 @@ def load(path: StrPath, *, format: str = "") -> Transcript:
     return first
 
 
-def load_all(path: StrPath, *, format: str = "") -> Iterator[Transcript]:
+def load_all(path: StrPath, *, format: str = "", system_prompt: bool = False) -> Iterator[Transcript]:
     """Each conversation in a log or export, read as it is needed. Skipped content is told through `warnings`."""
-    reading = read(Path(path), format=format)
+    reading = read(Path(path), format=format, system_prompt=system_prompt)
     yield from reading.transcripts
     for problem in reading.warnings:
         warnings.warn(str(problem), stacklevel=2)
 
 
 def render(transcript: Transcript, *, config: StrPath | None = None, **settings: Any) -> str:
-    """One self-contained HTML page, redacted."""
+    """One self-contained HTML page, redacted. It also takes a page's `cut`, `turns`, `notes` and `facts`."""
     from ssg.rendering import Renderer, load_theme
 
+    own = page_settings(**{key: settings.pop(key, None) for key in ("cut", "turns", "notes", "facts")})
     loaded = public_settings(load_settings(Path(config) if config else None, **settings))[0]
-    for problem in missed_turns(loaded.omit_turns, count_turns(transcript)):
+    cleared = clear(transcript, loaded, own)
+    for problem in (*cleared.warnings, *missed_turns(loaded.omit_turns, count_turns(transcript))):
         warnings.warn(f"The transcript {problem}", stacklevel=2)
-    return Renderer(load_theme(loaded.theme, loaded.theme_options), loaded).single_file(clear(transcript, loaded))
+    return Renderer(load_theme(loaded.theme, loaded.theme_options), loaded).single_file(cleared)
 
 
 def build(

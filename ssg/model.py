@@ -229,6 +229,8 @@ class Omitted(Value, frozen=True, kw_only=True):
     tool_calls: int = 0
     cuts: int = 0
     """How many things were cut by their anchors."""
+    anchors: tuple[str, ...] = ()
+    """Those anchors, so that the settings which name them still hold for a stored copy."""
     excerpt: str = ""
     """The turns that were kept, such as `3-5`, if this is an excerpt."""
 

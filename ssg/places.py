@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from hashlib import blake2s
 
-from ssg.model import AgentMessage, Message, Notice
+from ssg.model import AgentMessage, AgentPart, Message, Notice, ToolCall
 
 # A double dash is kept for anchors made from others, such as `ID--run`, and a leading underscore for a theme's own.
 _SAFE = re.compile(r"(?!.*--)[A-Za-z0-9](?:[A-Za-z0-9_-]{0,62}[A-Za-z0-9_])?")
@@ -36,6 +36,16 @@ def gap(message: Message) -> tuple[int, int] | None:
     """The first and last of the turns that were left out here, if any were."""
     match = isinstance(message, Notice) and message.kind == "omitted" and _GAP.fullmatch(message.id)
     return (int(match[1]), int(match[2])) if match else None
+
+
+def is_in_turn(notice: Notice) -> bool:
+    """Whether a notice belongs to the agent's turn. The others end it."""
+    return notice.kind in ("task", "error", "interrupted")
+
+
+def is_on_rail(part: AgentPart) -> bool:
+    """A question that the user answered stands between two turns of the agent."""
+    return isinstance(part, ToolCall) and any(question.answer for question in part.questions)
 
 
 class Anchors:

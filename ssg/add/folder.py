@@ -76,7 +76,7 @@ class ContentFolder(ExitStack):
         before = [copy.receipt.left_out for copy in ([earlier] if earlier else self._copies.in_doubt(outline))]
         cleared = conversation.clear(beside, *before)
         receipt = outline.receipt(cleared)
-        asked = conversation.log.in_force(beside)
+        still_omitted = tuple(receipt.beyond(conversation.log.in_force(beside), conversation.log.asked(beside)))
 
         target = self._place(conversation, cleared, earlier, beside)
         data = with_receipt(cleared, receipt)
@@ -92,7 +92,7 @@ class ContentFolder(ExitStack):
             moved_from.unlink()
             page_settings_file(moved_from).unlink(missing_ok=True)
         self._copies.stored(Copy(target, read_receipt(target) or receipt), source, earlier)
-        return Added(target, change, bool(moved_from), cleared.findings, tuple(receipt.beyond(asked)))
+        return Added(target, change, bool(moved_from), cleared.findings, still_omitted)
 
     def _place(self, conversation: Conversation, cleared: Cleared, earlier: Copy | None, beside: PageSettings) -> Path:
         """An earlier copy keeps its place, unless it is wanted elsewhere or its name tells what is now left out."""
@@ -128,6 +128,8 @@ def _page_table(cleared: Cleared, log: OpenLog) -> dict[str, Any]:
     """The settings beside a log that go beside its copy. The others were applied."""
     page, own = cleared.page, log.own
     table = {key: getattr(page, key) for key in ("title", "description", "tags", "date", "draft", "unlisted")}
+    table |= {"author": own.author and page.author, "facts": page.facts}
+    table["notes"] = [{"at": note.at, "text": note.text} for note in page.notes]
     # Without `allow` and `off`, the build would remove from the copy what it leaves in the original.
     table["redact"] = {key: value for key in ("allow", "off") if (value := getattr(own.redact, key))}
     table = {key: value for key, value in ({"slug": "" if log.several else page.slug} | table).items() if value}

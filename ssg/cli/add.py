@@ -11,7 +11,7 @@ from ssg.add import Added, ContentFolder
 from ssg.cli import console
 from ssg.cli.ending import problems_of, report_option, tell_findings
 from ssg.cli.logs import open_log, require_file, require_one_way, sessions
-from ssg.cli.options import all_option, config_option, format_option, last_option, privacy_options
+from ssg.cli.options import all_option, config_option, format_option, last_option, place_options, privacy_options
 from ssg.cli.pick import pick
 from ssg.cli.site import page_flags, settings_file, settings_in
 from ssg.errors import OutputError, Problem, SettingsError, SourceError, UsageError
@@ -37,6 +37,7 @@ _CHANGES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to 
 @click.option("--id", "ids", metavar="ID", multiple=True, help="Take the conversation with this id. Repeatable.")
 @all_option
 @privacy_options
+@place_options
 @click.option("--unlisted", is_flag=True, help="Keep the page out of every index, under a name that cannot be guessed.")
 @click.option("--force", is_flag=True, help="Replace the log's earlier copy even if that was edited.")
 @format_option

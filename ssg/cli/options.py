@@ -50,6 +50,11 @@ privacy_options = _together(
     click.option("--omit-turns", metavar="LIST", help="Leave out these prompts and their replies, such as 2,5-7,10-."),
 )
 
+place_options = _together(
+    click.option("--turns", metavar="LIST", help="Keep only these prompts and their replies, such as 3-5."),
+    click.option("--cut", metavar="ANCHOR", multiple=True, help="Leave out the thing with this # link. Repeatable."),
+)
+
 choice_options = _together(
     click.option("--match", metavar="TEXT", help="Take the conversation with this in the title."),
     click.option("--id", "identity", metavar="ID", help="Take the conversation with this id."),

@@ -9,7 +9,7 @@ import click
 from ssg.cli import console
 from ssg.cli.ending import problems_of
 from ssg.cli.logs import open_log, require_file
-from ssg.cli.options import config_option, display_options, format_option, privacy_options
+from ssg.cli.options import config_option, display_options, format_option, place_options, privacy_options
 from ssg.cli.site import page_flags, settings_from
 from ssg.errors import SourceError, UsageError
 from ssg.gate import Choice
@@ -19,6 +19,7 @@ from ssg.gate import Choice
 @click.argument("file", metavar="LOG|PAGE", type=click.Path(path_type=Path))
 @display_options
 @privacy_options
+@place_options
 @format_option
 @config_option
 def command(file: Path, config: Path | None, **flags: Any) -> None:

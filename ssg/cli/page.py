@@ -7,7 +7,15 @@ import click
 
 from ssg.cli.ending import finish, problems_of, report_option, strict_option
 from ssg.cli.logs import one_conversation
-from ssg.cli.options import choice_options, config_option, display_options, format_option, last_option, privacy_options
+from ssg.cli.options import (
+    choice_options,
+    config_option,
+    display_options,
+    format_option,
+    last_option,
+    place_options,
+    privacy_options,
+)
 from ssg.cli.target import write_page
 from ssg.gate.names import title_of
 from ssg.urls import conversation_name
@@ -25,6 +33,7 @@ from ssg.urls import conversation_name
 )
 @display_options
 @privacy_options
+@place_options
 @choice_options
 @format_option
 @strict_option

@@ -33,7 +33,7 @@ def settings_in(file: Path | None, content: Path | None = None, **flags: Any) ->
 
 def page_flags(flags: dict[str, Any]) -> PageSettings:
     """Take from `flags` those that name places in one log."""
-    given = {key: flags.pop(key) for key in ("omit_turns",)}
+    given = {key: flags.pop(key) for key in ("omit_turns", "turns", "cut")}
     with _named_as_typed(given):
         return page_settings(**given)
 

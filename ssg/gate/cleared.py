@@ -47,6 +47,8 @@ class Cleared(msgspec.Struct, frozen=True, kw_only=True):
     page: Page
     settings: Settings
     """The settings that hold for this page."""
+    turns: str = ""
+    """The only ones that are wanted, also once the log has grown."""
     name: str = ""
     """The log's name."""
     warnings: tuple[Problem, ...] = ()

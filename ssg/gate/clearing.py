@@ -1,13 +1,15 @@
 """Making one transcript fit to leave: redaction, omissions, and the title and name that are left."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
 
-from ssg.errors import Problem
+from ssg.errors import Problem, SourceError
 from ssg.gate import names
-from ssg.gate.cleared import Cleared, Page
+from ssg.gate.cleared import Cleared, Page, Remark
+from ssg.gate.cuts import anchors_in, base_of, cut
+from ssg.gate.excerpt import excerpt
 from ssg.model import Transcript
 from ssg.places import numbered
 from ssg.redact import Finding, omit, redact
@@ -20,6 +22,7 @@ _OLD_NAME = (
     "is named after text that is now left out, so its page is {}. "
     "Rename the file too, or set `slug` in a .toml file of the same name."
 )
+_NO_PLACE = "has nothing at '{}', so the note there is left out. Copy a # link from the page."
 
 
 def clear(
@@ -40,26 +43,40 @@ def clear(
     If it `is_copy`, `ssg add` may have named it. `paths` are any other names that the caller means to keep.
     """
     settings, before = for_page(settings, own), transcript
-    labels = {
-        "title": "" if several else own.title,
-        "description": own.description,
-        "slug": own.slug,
-        "file name": name,
-    }
-    (transcript, labels, tags, warnings, paths), findings = redact(
-        (transcript, labels, own.tags, tuple(warnings), tuple(paths)), settings.redact
+    if not settings.system_prompt:
+        transcript = replace(transcript, system_prompt="")
+    page = Page(
+        title="" if several else own.title,
+        description=own.description,
+        slug=own.slug,
+        tags=own.tags,
+        date=own.date,
+        draft=own.draft,
+        unlisted=own.unlisted,
+        live=live,
+        author=own.author or settings.author,
+        facts=own.facts,
+        notes=tuple(Remark(note.at, note.text) for note in own.notes),
     )
-    transcript = omit(transcript, settings.omit, settings.omit_turns)
+    (whole, page, labels, warnings, paths), findings = redact(
+        (transcript, page, {"file name": name}, tuple(warnings), tuple(paths)), settings.redact
+    )
+    transcript = _left(whole, settings, own)
     if transcript.omitted and any(finding.kind == "image" for finding in findings):
         # Only the images that are left need a look from the user.
         images = [finding for finding in redact(transcript, settings.redact)[1] if finding.kind == "image"]
         findings = (*(finding for finding in findings if finding.kind != "image"), *images)
+    if page.notes:  # One on something that is left out goes with it.
+        known, left = set(anchors_in(whole)), set(anchors_in(transcript))
+        lost = (note.at for note in page.notes if base_of(note.at) not in known and not several)
+        warnings += tuple(Problem(_NO_PLACE.format(anchor), about_settings=True) for anchor in lost)
+        page = replace(page, notes=tuple(note for note in page.notes if base_of(note.at) in left))
 
     stem, extension = names.split_extension(name)
     shown = names.without_hidden(labels["file name"], settings.redact.strings)
-    path, slug = shown.removesuffix(extension), names.without_hidden(labels["slug"], settings.redact.strings)
+    path, slug = shown.removesuffix(extension), names.without_hidden(page.slug, settings.redact.strings)
     folder = path[: path.rfind("/") + 1]
-    if is_copy and (new := names.renamed_copy(stem.split("/")[-1], before, transcript, (own.title, labels["title"]))):
+    if is_copy and (new := names.renamed_copy(stem.split("/")[-1], before, transcript, (own.title, page.title))):
         path, shown = folder + new, f"{folder}{new[:11] if new[:4].isdigit() else ''}…{extension}"
         warnings += () if slug else (Problem(_OLD_NAME.format(url_for(path))),)
     if slug:
@@ -67,26 +84,35 @@ def clear(
     if several:
         title = conversation_name(names.title_of(transcript), transcript.id)
         path = f"{path}/{names.without_hidden(title, settings.redact.strings)}"
-    page = Page(
-        url=url_for(path),
-        title=labels["title"],
-        description=labels["description"],
-        slug=slug,
-        tags=tags,
-        date=own.date,
-        draft=own.draft,
-        unlisted=own.unlisted,
-        live=live,
-    )
     return Cleared(
         transcript=transcript,
-        page=page,
+        page=replace(page, url=url_for(path), slug=slug),
         settings=settings,
+        turns=own.turns,
         name=shown,
         warnings=warnings,
         findings=findings,
         paths=tuple(names.without_hidden(path, settings.redact.strings) for path in paths),
     )
+
+
+def _left(transcript: Transcript, settings: Settings, own: PageSettings) -> Transcript:
+    """Cuts come last, as a run that is cut is the run that the page shows."""
+    done = transcript.omitted.anchors if transcript.omitted else ()
+    due = [anchor for anchor in own.cut if anchor not in done]
+    if due:
+        require_anchors(due, set(anchors_in(transcript)))
+    transcript = omit(excerpt(transcript, own.turns), settings.omit, settings.omit_turns)
+    return cut(transcript, due) if due else transcript
+
+
+def require_anchors(cuts: Sequence[str], known: Container[str]) -> None:
+    """A cut that matches nothing may have been meant for something that is still there."""
+    if missing := [anchor for anchor in cuts if base_of(anchor) not in known]:
+        raise SourceError(
+            f"has nothing at '{missing[0]}' to cut, so it is held back. "
+            "Copy the # link of the thing from its page, or take it out of `cut` or --cut."
+        )
 
 
 def clear_message(words: _T, settings: Settings) -> _T:

@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ssg.errors import Problem, SettingsError, SourceError, UsageError
 from ssg.gate import names
 from ssg.gate.choice import Choice
 from ssg.gate.cleared import Cleared
-from ssg.gate.clearing import clear, clear_message, count_turns, missed_turns
+from ssg.gate.clearing import clear, clear_message, count_turns, missed_turns, require_anchors
+from ssg.gate.cuts import anchors_in, base_of
 from ssg.gate.inputs import Inputs, encodable, relative
 from ssg.gate.receipt import Outline, read_receipt
 from ssg.gate.sources import Source
@@ -41,7 +44,10 @@ class Conversation:
 
     def clear(self, *more: PageSettings) -> Cleared:
         """What may leave of it. Any `more` settings can only leave out more."""
-        return self.log.clear(self._transcript, *more)
+        try:
+            return self.log.clear(self._transcript, *more)
+        except SourceError as error:
+            raise SourceError(error.problem.message, self.log.path) from error
 
     def copy_name(self, cleared: Cleared, earlier: str = "", title: str = "") -> str:
         """The name for its stored copy. An `earlier` name, of a copy with this `title`, stays if it may."""
@@ -119,10 +125,14 @@ class OpenLog:
         """Clear one of its conversations, and with it all that is said of the log: a secret may stand in both."""
         warnings, paths = self._reader_warnings(), self.inputs.names()
         is_stored = self._reading is not None and self._reading.format == "ssg"
+        own = self.own
+        if self.several and own.cut:  # The others are in its other conversations.
+            here = set(anchors_in(transcript))
+            own = replace(own, cut=tuple(anchor for anchor in own.cut if base_of(anchor) in here))
         cleared = clear(
             transcript,
             self._settings,
-            tightened(self.own, self._flags, *more),
+            tightened(own, self._flags, *more),
             name=encodable(self._source.name),
             warnings=warnings,
             paths=paths,
@@ -151,9 +161,13 @@ class OpenLog:
             self.inputs.forget_unless(paths == clean)
         return self._name, problems
 
+    def asked(self, *more: PageSettings) -> PageSettings:
+        """Its own settings, with the flags."""
+        return tightened(self.own, self._flags, *more)
+
     def in_force(self, *more: PageSettings) -> Settings:
         """The settings that hold for its pages."""
-        return for_page(self._settings, tightened(self.own, self._flags, *more))
+        return for_page(self._settings, self.asked(*more))
 
     def _read_settings(self) -> None:
         if self._source.has_settings:
@@ -162,11 +176,13 @@ class OpenLog:
                 raise SettingsError("is a link out of the content folder. Copy it in.", file)
             self.inputs.add(file)
             self.own = load_page_settings(self.path)
+            for listed in self.own.redact.strings_from:
+                self.inputs.add(listed)
 
     def _read(self) -> Reading:
         """In a build, the log's own `format` wins, as a flag is about a whole folder."""
         formats = (self.own.format, self._format) if self._root else (self._format, self.own.format)
-        return read(self.path, root=self._root, format=next(filter(None, formats), "").lower())
+        return read(self.path, root=self._root, format=next(filter(None, formats), "").lower(), system_prompt=True)
 
     def _wanted(self, choice: Choice, ask: Ask | None, *, one: bool) -> Iterator[Transcript]:
         listed = Choice.listed(self.own.conversations)
@@ -177,6 +193,11 @@ class OpenLog:
         self._reading = reading = self._read()
         ahead = list(islice(reading.transcripts, 2))
         self.several = len(ahead) > 1
+        if self.several and self.own.cut:
+            cuts = set(map(base_of, self.own.cut))
+            require_anchors(
+                self.own.cut, {at for each in self._read().transcripts for at in anchors_in(each) if at in cuts}
+            )
         wanted = filter(is_wanted, chain((ahead.pop(0) for _ in range(len(ahead))), reading.transcripts))
         if not self.several:
             self.inputs.add_side_files(reading)

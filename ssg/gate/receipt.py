@@ -19,7 +19,7 @@ from ssg.model import AgentMessage, Omission, Reasoning, Text, ToolCall, Transcr
 from ssg.places import gap
 from ssg.readers import read
 from ssg.redact import redact
-from ssg.settings import PageSettings, RedactSettings, Settings
+from ssg.settings import PageSettings, RedactSettings, Settings, turn_ranges
 
 READERS = 2
 """Raised when a release reads some log into other passages than the one before it did."""
@@ -38,6 +38,8 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A digest of the rest of the copy, however it is indented."""
     omit: tuple[Omission, ...] = ()
     omit_turns: str = ""
+    turns: str = ""
+    cut: tuple[str, ...] = ()
     readers: int = 1
     """The `READERS` that the log was read with."""
 
@@ -49,12 +51,14 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def left_out(self) -> PageSettings:
         """What the copy lacks, as settings."""
-        return PageSettings(omit=self.omit, omit_turns=self.omit_turns)
+        return PageSettings(omit=self.omit, omit_turns=self.omit_turns, turns=self.turns, cut=self.cut)
 
-    def beyond(self, settings: Settings) -> Iterator[str]:
-        """In words, what the copy lacks although `settings` do not leave it out."""
+    def beyond(self, settings: Settings, own: PageSettings) -> Iterator[str]:
+        """In words, what the copy lacks although these settings do not leave it out."""
         yield from (kind for kind in self.omit if kind not in settings.omit)
         yield from (f"turns {item}" for item in _items(self.omit_turns) if item not in _items(settings.omit_turns))
+        yield from [f"all but turns {self.turns}"] * (turn_ranges(self.turns) != turn_ranges(own.turns))
+        yield from (f"#{anchor}" for anchor in self.cut if anchor not in own.cut)
 
     def keys(self, file: Path) -> list[str]:
         """What to look its copy up by: `Outline.conversation`, and for an old one also `Outline.id`."""
@@ -84,6 +88,8 @@ class Outline:
             outline=self._up_to(count, length),
             omit=cleared.settings.omit,
             omit_turns=",".join(_items(cleared.settings.omit_turns)),
+            turns=cleared.turns,
+            cut=cleared.transcript.omitted.anchors if cleared.transcript.omitted else (),
             readers=READERS,
         )
 

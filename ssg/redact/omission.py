@@ -44,15 +44,7 @@ def omit(transcript: Transcript, kinds: Sequence[Omission], turns: str) -> Trans
     ranges = turn_ranges(turns)
     if not kinds and not ranges:
         return transcript
-    before = transcript.omitted or Omitted(
-        prompts=sum(isinstance(message, UserMessage) for message in transcript.messages),
-        tool_calls=sum(
-            isinstance(part, ToolCall)
-            for message in transcript.messages
-            if isinstance(message, AgentMessage)
-            for part in message.content
-        ),
-    )
+    before = own_totals(transcript)
     transcript, dropped = _without_turns(transcript, ranges)
     if not kinds and not dropped:
         return transcript
@@ -62,18 +54,31 @@ def omit(transcript: Transcript, kinds: Sequence[Omission], turns: str) -> Trans
     )
 
 
+def own_totals(transcript: Transcript) -> Omitted:
+    """The record of what was left out so far, which holds the log's totals from before."""
+    return transcript.omitted or Omitted(
+        prompts=sum(isinstance(message, UserMessage) for message in transcript.messages),
+        tool_calls=sum(
+            isinstance(part, ToolCall)
+            for message in transcript.messages
+            if isinstance(message, AgentMessage)
+            for part in message.content
+        ),
+    )
+
+
 def _without_turns(transcript: Transcript, ranges: list[tuple[int, int | None]]) -> tuple[Transcript, int]:
     kept: list[Message] = []
     title, dropped = transcript.title, 0
     for turn, message in numbered(transcript.messages):
         gap = _gap(message)
         if not gap and any(first <= turn <= (last or turn) for first, last in ranges):
+            # Agents make the title from the first prompt, in their own words.
+            if turn == 1 or (isinstance(message, UserMessage) and quotes(title, message)):
+                title = ""
             if not takes_number(message):
                 continue
             gap, dropped = (turn, turn), dropped + 1
-            # Agents make the title from the first prompt, in their own words.
-            if turn == 1 or (isinstance(message, UserMessage) and _quotes(title, message)):
-                title = ""
         if gap:
             earlier = _gap(kept[-1]) if kept else None
             first, last = (earlier or gap)[0], gap[1]
@@ -86,7 +91,8 @@ def _without_turns(transcript: Transcript, ranges: list[tuple[int, int | None]])
     return replace(transcript, messages=tuple(kept), title=title), dropped
 
 
-def _quotes(title: str, prompt: UserMessage) -> bool:
+def quotes(title: str, prompt: UserMessage) -> bool:
+    """Whether a title has its words from a prompt."""
     words = " ".join(title.rstrip(".… ").casefold().split())
     return any(isinstance(part, Text) and words in " ".join(part.text.casefold().split()) for part in prompt.content)
 

@@ -13,12 +13,15 @@ from ssg.settings.parsing import as_table, read_table, read_toml
 from ssg.settings.tables import (
     MANIFEST,
     SITE_FILE,
+    Destination,
     Layout,
     PageSettings,
     RedactSettings,
     Settings,
+    ShareSettings,
     Table,
     Thoughts,
+    UserSettings,
     turn_ranges,
 )
 
@@ -26,23 +29,28 @@ __all__ = [
     "DISPLAY",
     "MANIFEST",
     "SITE_FILE",
+    "Destination",
     "Layout",
     "PageSettings",
     "RedactSettings",
     "Settings",
+    "ShareSettings",
     "Table",
     "Thoughts",
     "for_page",
     "load_page_settings",
     "load_settings",
+    "load_user_settings",
     "page_settings",
     "page_settings_file",
     "read_toml",
     "tightened",
     "turn_ranges",
+    "user_settings_file",
 ]
 
-DISPLAY = ("layout", "thoughts", "long_thought_lines", "output_lines", "page_kb", "timezone")
+DISPLAY = ("layout", "thoughts", "long_thought_lines", "output_lines", "page_kb", "timezone", "system_prompt")
+_NO_TURN = 999_999_999
 
 
 def load_settings(file: Path | None = None, **flags: Any) -> Settings:
@@ -81,6 +89,19 @@ def load_page_settings(log: Path) -> PageSettings:
     return read_table(file, PageSettings) if file.name != SITE_FILE and file.is_file() else PageSettings()
 
 
+def user_settings_file() -> Path:
+    """In the platform's folder for settings."""
+    from platformdirs import user_config_path
+
+    return user_config_path("transcript-ssg", appauthor=False) / SITE_FILE
+
+
+def load_user_settings() -> UserSettings:
+    """The user's own settings, or the defaults."""
+    file = user_settings_file()
+    return read_table(file, UserSettings) if file.is_file() else UserSettings()
+
+
 def page_settings(**flags: Any) -> PageSettings:
     """The flags that are not None, as a page's settings."""
     return as_table({key: value for key, value in flags.items() if value is not None}, PageSettings, "", "")
@@ -101,7 +122,13 @@ def for_page(site: Settings, page: PageSettings) -> Settings:
 def tightened(own: PageSettings, *others: PageSettings) -> PageSettings:
     """`own`, leaving out also what the `others` do."""
     for other in others:
-        own = msgspec.structs.replace(own, **_tightened(own, other))
+        own = msgspec.structs.replace(
+            own,
+            **_tightened(own, other),
+            cut=tuple(dict.fromkeys(own.cut + other.cut)),
+            turns=_common_turns(own.turns, other.turns),
+            system_prompt=own.system_prompt if other.system_prompt is None else other.system_prompt,
+        )
     return own
 
 
@@ -112,6 +139,15 @@ def _tightened(base: Settings | PageSettings, more: Settings | PageSettings) -> 
         "omit_turns": ",".join(filter(None, (base.omit_turns, more.omit_turns))),
         "redact": RedactSettings(**lists),
     }
+
+
+def _common_turns(one: str, other: str) -> str:
+    """If they have none in common, a turn that no log has."""
+    if not (one and other):
+        return one or other
+    pairs = ((max(a, c), min(b or _NO_TURN, d or _NO_TURN)) for a, b in turn_ranges(one) for c, d in turn_ranges(other))
+    common = {f"{first}-{last if last < _NO_TURN else ''}": None for first, last in pairs if first <= last}
+    return ",".join(common) or str(_NO_TURN)
 
 
 def _theme_folder(base: Path, name: str) -> Path | None:

@@ -11,7 +11,17 @@ from typing import Any, TypeVar
 import msgspec
 
 from ssg.errors import SettingsError, suggest
-from ssg.settings.tables import SITE_FILE, PageSettings, RedactSettings, Settings, Table, turn_ranges
+from ssg.settings.tables import (
+    SITE_FILE,
+    NoteSettings,
+    PageSettings,
+    RedactSettings,
+    Settings,
+    ShareSettings,
+    Table,
+    UserSettings,
+    turn_ranges,
+)
 
 _TOML_FORM = 'Write one `key = value` a line, with text in straight quotes: title = "Our chats".'
 _TOML_ADVICE = {
@@ -19,21 +29,15 @@ _TOML_ADVICE = {
     "Invalid hex": "Put a path or a pattern with backslashes in single quotes.",
     "Cannot": "Set each key and each [table] only once.",
 }
+_PRIVACY_KEYS = ("draft", "unlisted", "omit", "omit_turns", "turns", "cut", "redact", "conversations")
 _T = TypeVar("_T", bound=Table)
 
 
 def read_toml(file: Path) -> tuple[dict[str, Any], str]:
     """A TOML file's table and its text."""
     import tomllib
-    from json import detect_encoding
 
-    try:
-        data = file.read_bytes()
-        text = data.decode(detect_encoding(data))
-    except OSError as error:
-        raise SettingsError(f"cannot be read: {error.strerror}.", file) from error
-    except UnicodeDecodeError as error:
-        raise SettingsError("is not UTF-8 text. Save it as UTF-8.", file) from error
+    text = _read_text(file)
     try:
         return tomllib.loads(text), text
     except tomllib.TOMLDecodeError as error:
@@ -43,6 +47,18 @@ def read_toml(file: Path) -> tuple[dict[str, Any], str]:
         advice = next((advice for start, advice in _TOML_ADVICE.items() if cause.startswith(start)), _TOML_FORM)
         hint = "The line has a curly quote or a no-break space: type plain ones." if pasted else advice
         raise SettingsError(f"is not valid TOML: {cause}. {hint}", file, line) from error
+
+
+def _read_text(file: Path) -> str:
+    from json import detect_encoding
+
+    try:
+        data = file.read_bytes()
+        return data.decode(detect_encoding(data))
+    except OSError as error:
+        raise SettingsError(f"cannot be read: {error.strerror}.", file) from error
+    except UnicodeDecodeError as error:
+        raise SettingsError("is not UTF-8 text. Save it as UTF-8.", file) from error
 
 
 def read_table(file: Path, table: type[_T]) -> _T:
@@ -64,15 +80,43 @@ def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
             if key in result:
                 raise ValueError("is set twice, in different spellings.")
             if key == "redact" and isinstance(value, dict):
-                result[key] = as_table(value, RedactSettings, file, text)
+                result[key] = _with_listed_strings(as_table(value, RedactSettings, file, text), Path(file).parent)
+            elif key == "share" and isinstance(value, dict):
+                result[key] = as_table(value, ShareSettings, file, text)
+            elif key == "notes":
+                result[key] = tuple(
+                    _note(note, file, text) for note in (value if isinstance(value, list | tuple) else [value])
+                )
             else:
                 result[key] = msgspec.convert(_checked(key, _as_meant(key, value, fields[key].type)), types[key])
         except (ValueError, msgspec.ValidationError) as error:
-            found = re.search(rf"""^[ \t]*(?:\[|redact\.)?["']?{re.escape(written)}\b""", text, re.MULTILINE)
+            found = re.search(rf"""^[ \t]*(?:\[+|\w+\.)?["']?{re.escape(written)}\b""", text, re.MULTILINE)
             line = text.count("\n", 0, found.start()) + 1 if found else None
             cause = _expected(fields[key].type) if isinstance(error, msgspec.ValidationError) else str(error)
             raise SettingsError(f"{key}: {cause}" if key in fields else cause, file, line) from error
     return table(**result)
+
+
+def _with_listed_strings(rules: RedactSettings, folder: Path) -> RedactSettings:
+    """A file that is missing is an error, since without it the strings would be published."""
+    files = [(folder / Path(name).expanduser()).absolute() for name in rules.strings_from]
+    if missing := next((file for file in files if not file.is_file()), None):
+        raise SettingsError(
+            "is missing, and `strings_from` names it. Nothing is published without the strings that it hides. "
+            "Put it there; in CI, write it from a secret.",
+            missing,
+        )
+    lines = (line.strip() for file in files for line in _read_text(file).splitlines())
+    return msgspec.structs.replace(
+        rules, strings=(*rules.strings, *filter(None, lines)), strings_from=tuple(map(str, files))
+    )
+
+
+def _note(value: Any, file: str, text: str) -> NoteSettings:
+    note = as_table(value, NoteSettings, file, text) if isinstance(value, dict) else NoteSettings()
+    if not (note.at and note.text.strip()):
+        raise ValueError('each needs a [[notes]] line, with at = "ANCHOR" and text = "..." below it.')
+    return note
 
 
 def _expected(kind: msgspec.inspect.Type) -> str:
@@ -97,8 +141,13 @@ def _expected(kind: msgspec.inspect.Type) -> str:
 
 def _misplaced(key: str, table: type[Table]) -> str:
     """Advice for a key that is right, but in another file or table."""
-    if table is RedactSettings and key in Settings.__struct_fields__ + PageSettings.__struct_fields__:
+    if (
+        table in (RedactSettings, ShareSettings, NoteSettings)
+        and key in Settings.__struct_fields__ + PageSettings.__struct_fields__
+    ):
         return f"'{key}' belongs above the first [table] of this file. Move it up."
+    if table is UserSettings:
+        return f"only [share] belongs in this file. Put '{key}' in a site's {SITE_FILE}."
     if key in RedactSettings.__struct_fields__:
         return f"'{key}' belongs under [redact]."
     if key in PageSettings.__struct_fields__:
@@ -123,7 +172,7 @@ def _as_meant(key: str, value: Any, expected: msgspec.inspect.Type) -> Any:
         return word
     if isinstance(expected, info.DateTimeType):
         return _moment(value)
-    if key == "omit_turns" and isinstance(value, list | tuple):
+    if key in ("omit_turns", "turns") and isinstance(value, list | tuple):
         return ",".join(map(str, value))
     if isinstance(expected, info.StrType) and type(value) is int:
         return str(value)
@@ -152,8 +201,30 @@ def _moment(value: Any) -> dt.datetime:
     return value
 
 
+def _anchor(link: Any) -> Any:
+    """An anchor, or a whole link to it."""
+    return link.strip().rpartition("#")[2] if isinstance(link, str) else link
+
+
+def _fact(name: str, value: Any) -> str:
+    """A fact's value, as text. A key that was meant to keep something back must not end up as a fact."""
+    if name.lower().replace("-", "_") in _PRIVACY_KEYS:
+        raise ValueError(f"'{name}' belongs above the first [table] of this file. Move it up.")
+    if isinstance(value, dict):
+        raise ValueError(f"'{name}' must be text, a number, a date or a list of those.")
+    if isinstance(value, list | tuple):
+        return ", ".join(_fact("", item) for item in value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def _checked(key: str, value: Any) -> Any:
     """Hold a value to what its type cannot say."""
+    if key == "cut":
+        return [_anchor(link) for link in value]
+    if key == "at":
+        return _anchor(value)
+    if key == "facts" and isinstance(value, dict):
+        return {name: _fact(name, fact) for name, fact in value.items()}
     if key == "patterns":
         for number, pattern in enumerate(value, 1):
             try:
@@ -164,7 +235,7 @@ def _checked(key: str, value: Any) -> Any:
                 ) from error
     elif not isinstance(value, str):
         pass
-    elif key == "omit_turns":
+    elif key in ("omit_turns", "turns"):
         turn_ranges(value)
     elif key == "timezone" and value != "UTC":
         from zoneinfo import available_timezones

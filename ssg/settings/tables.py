@@ -17,6 +17,7 @@ MANIFEST = ".ssg-manifest"
 Layout = Literal["answers", "timeline"]
 Thoughts = Literal["folded", "long", "full"]
 RedactClass = Literal["secret", "email", "home"]
+Destination = Literal["gist", "pr", "pages"]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -28,9 +29,34 @@ class RedactSettings(Table, frozen=True, kw_only=True):
     """The `[redact]` table."""
 
     strings: tuple[str, ...] = ()
+    strings_from: tuple[str, ...] = ()
+    """Files of more `strings`, one a line. Once settings are loaded, their lines are among `strings`."""
     patterns: tuple[str, ...] = ()
     allow: tuple[str, ...] = ()
     off: tuple[RedactClass, ...] = ()
+
+
+class ShareSettings(Table, frozen=True, kw_only=True):
+    """The `[share]` table, of a site or of the user. What is empty is not set."""
+
+    to: Destination | None = None
+    remote: str = ""
+    branch: str = ""
+    base_url: str = ""
+    previewer: bool | None = None
+
+
+class NoteSettings(Table, frozen=True, kw_only=True):
+    """One of `[[notes]]`."""
+
+    at: str = ""
+    text: str = ""
+
+
+class UserSettings(Table, frozen=True, kw_only=True):
+    """The user's own file, which holds for all sites."""
+
+    share: ShareSettings = ShareSettings()
 
 
 class Settings(Table, frozen=True, kw_only=True):
@@ -43,6 +69,10 @@ class Settings(Table, frozen=True, kw_only=True):
     base_url: str = ""
     search: bool = False
     index_size: Annotated[int, msgspec.Meta(ge=1)] = 100
+    index_layout: Literal["list", "table"] = "list"
+    columns: tuple[str, ...] = ()
+    author: str = ""
+    system_prompt: bool = False
     theme: str = "default"
     theme_options: dict[str, Any] = {}
     layout: Layout = "answers"
@@ -54,6 +84,7 @@ class Settings(Table, frozen=True, kw_only=True):
     omit: tuple[Omission, ...] = ()
     omit_turns: str = ""
     redact: RedactSettings = RedactSettings()
+    share: ShareSettings = ShareSettings()
 
 
 class PageSettings(Table, frozen=True, kw_only=True):
@@ -68,6 +99,10 @@ class PageSettings(Table, frozen=True, kw_only=True):
     unlisted: bool = False
     format: str = ""
     conversations: tuple[str, ...] = ()
+    author: str = ""
+    facts: dict[str, Any] = {}
+    notes: tuple[NoteSettings, ...] = ()
+    system_prompt: bool | None = None
     layout: Layout | None = None
     thoughts: Thoughts | None = None
     long_thought_lines: Count | None = None
@@ -76,6 +111,8 @@ class PageSettings(Table, frozen=True, kw_only=True):
     timezone: str | None = None
     omit: tuple[Omission, ...] = ()
     omit_turns: str = ""
+    turns: str = ""
+    cut: tuple[str, ...] = ()
     redact: RedactSettings = RedactSettings()
 
 

@@ -16,6 +16,14 @@ def _picture():
 
 
 PICTURE = _picture()
+AT = {
+    "Fix": "m9b94039b60",
+    "Pondering": "pe0933c8d51",
+    "make": "p688b21fd23",
+    "Mended": "p4c4b26d219",
+    "image": "p2fd1c6bff6",
+}
+"""The anchors of some things in it, by their first word."""
 
 
 def _call(number, name, given, output):

@@ -13,7 +13,7 @@ import pytest
 
 import ssg
 from ssg.site import state
-from tests.gate.sample import PICTURE, session
+from tests.gate.sample import AT, PICTURE, session
 from tests.serve.conftest import Server
 from tests.site.helpers import TOKEN, write
 
@@ -32,7 +32,18 @@ SETTINGS = {
     "times": ('omit = ["times"]', [r"10:\d\d:47"]),
     "first-turn": ('omit_turns = "1"', [ACME, "billing", "481516", "marmots", "okapi", "tapir"]),
     "second-turn": ('omit_turns = "2"', ["quokka", "dugong", IMAGE]),
+    "excerpt": ('turns = "3"', [ACME, "billing", "marmots", "okapi", "tapir", "quokka", "dugong", IMAGE]),
+    "cut prompt": (f'cut = "{AT["Fix"]}"', [ACME, "billing", "481516"]),
+    "cut thought": (f'cut = "#{AT["Pondering"]}"', ["marmots"]),
+    "cut call": (f'cut = ["https://example.org/a.html#{AT["make"]}"]', ["okapi", "axolotl"]),
+    "cut passage and image": (f'cut = ["{AT["Mended"]}", "{AT["image"]}"]', ["tapir", IMAGE]),
+    "strings from a file": ('redact.strings_from = "HIDDEN"', [ACME]),
+    "what the author adds": (
+        f'author = "wombat@sample-mail.org"\nfacts.key = "{TOKEN}"\nnotes = [{{at = "{AT["Fix"]}", text = "{TOKEN}"}}]',
+        [],
+    ),
 }
+OF_ONE_PAGE = ("turns", "cut", "author")
 SITE = f'base_url = "https://example.org/"\nsearch = {str(bool(find_spec("pagefind"))).lower()}\n'
 
 
@@ -115,7 +126,10 @@ def test_without_settings_the_words_do_leave(cli, log_of, way):
 def test_what_a_setting_leaves_out_leaves_by_no_way(cli, log_of, setting, kind, where, way):
     text, gone = SETTINGS[setting]
     log = log_of(kind)
-    write(Path(), {"ssg.toml": SITE + text} if where == "site" else {log.with_suffix(".toml"): text})
+    text = text.replace("HIDDEN", Path("hidden.txt").absolute().as_posix())
+    write(Path(), {"hidden.txt": "\ufeff\r\nAcme Widgets \r\n"})
+    of_site = where == "site" and not text.startswith(OF_ONE_PAGE)
+    write(Path(), {"ssg.toml": SITE + text} if of_site else {log.with_suffix(".toml"): text})
     left = all_that_left(WAYS[way](cli, log))
     assert "Harmless heron" in left
     assert [pattern for pattern in (*ALWAYS, *gone) if re.search(pattern, left, re.IGNORECASE)] == []
