@@ -24,6 +24,7 @@ from ssg.readers.common import (
     first,
     first_str,
     inner,
+    is_bookkeeping,
     keyword,
     parse_role,
     parse_time,
@@ -117,7 +118,7 @@ class _Session:
                     builder.at(line, time=record.get("timestamp"))
                     self._finished = None if self._finished is None else False
                     (self._reply if role == "assistant" else self._user)(record)
-                elif role != "system":
+                elif role != "system" and not is_bookkeeping(record, ("timestamp",)):
                     log.unknown("record", first(record, "type", "role"), line)
         # Cursor names a file after its session. Any other name is the user's, and tells no two sessions apart.
         key = log.stem if re.fullmatch(r"[0-9a-f]{8}-[0-9a-f-]{27}", log.stem) else ""

@@ -78,6 +78,7 @@ class Calls:
         self._terminals: dict[str, _Terminal] = {}
         self._todos: tuple[Todo, ...] = ()
         self._cancelled = 0
+        self._starters: dict[str, Call] = {}
 
     def is_new(self, kind: str, update: dict[str, Any]) -> bool:
         """Ids repeat in later turns, but a call that is announced again while it runs is the same call."""
@@ -87,6 +88,9 @@ class Calls:
     def input_of(self, call_id: str) -> Any:
         return self._latest[call_id].fields.get("rawInput")
 
+    def that_started(self, session_id: str) -> Call | None:
+        return self._starters.get(session_id)
+
     def update(self, update: dict[str, Any], *, is_new: bool, append: bool = False) -> None:
         key = first_str(update, "toolCallId")
         if is_new:
@@ -94,6 +98,9 @@ class Calls:
             self._records.append(self._latest[key])
         record = self._latest[key]
         fields, meta = record.fields, as_dict(update.get("_meta"))
+        for item in blocks(update.get("content")):
+            if item.get("type") == "session":
+                self._starters.setdefault(first_str(item, "sessionId"), record.call)
         diffs = [item for item in blocks(update.get("content")) if item.get("type") == "diff"]
         if append:
             record.diffs += diffs

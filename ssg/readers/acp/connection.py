@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import Transcript
+from ssg.readers.acp.content import error_text
 from ssg.readers.acp.session import Session
 from ssg.readers.common import Builder, Log, as_dict, as_str, dicts, dig, first, first_str
 
@@ -29,7 +30,8 @@ class Connection:
 
     def transcripts(self) -> Iterator[Transcript]:
         for session in self._sessions.values():
-            yield session.finish(self._agent)
+            if not session.is_subagent:
+                yield session.finish(self._agent)
 
     def receive(self, frame: dict[str, Any], time: Any, line: int) -> None:
         self._time, self._line = time, line
@@ -61,6 +63,9 @@ class Connection:
         session = self._session(name) if needs_session else None
         if session:
             session.request(method, params)
+            # A session that spoke before it was said to be a child stays a conversation of its own.
+            if child := session.subagents.get(as_str(dig(params, "update", "sessionId"))):
+                self._sessions.setdefault(child.id, child)
         if method in ("session/update", "session/cancel") or method.startswith("mux/"):
             return
         from_client = method.startswith(_FROM_CLIENT) and method != "session/request_permission"
@@ -96,11 +101,4 @@ class Connection:
         if session:
             session.replaying = False
         if method == "session/prompt" or (not self._two_sided and self._current):
-            detail = dig(error, "data")
-            lines = (
-                as_str(error),
-                first_str(error, "message"),
-                as_str(detail),
-                first_str(detail, "message", "details"),
-            )
-            self._session(known=session).end_turn("error", "\n".join(dict.fromkeys(filter(None, lines))))
+            self._session(known=session).end_turn("error", error_text(error))

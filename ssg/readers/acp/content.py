@@ -43,6 +43,13 @@ def block_part(block: dict[str, Any]) -> Text | File | None:
     return None if named == File() else named
 
 
+def error_text(error: Any) -> str:
+    """The words in a JSON-RPC error."""
+    detail = dig(error, "data")
+    lines = (as_str(error), first_str(error, "message"), as_str(detail), first_str(detail, "message", "details"))
+    return "\n".join(dict.fromkeys(filter(None, lines)))
+
+
 def changes_of(diffs: list[dict[str, Any]]) -> tuple[FileChange, ...]:
     """One change for each file. Some agents send a diff for each stretch of it."""
     by_path: dict[str, list[FileChange]] = {}

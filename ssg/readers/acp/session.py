@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
-from ssg.model import Artifact, Source, Text, Transcript, UserPart
+from ssg.model import Artifact, Outcome, Source, Text, Transcript, UserPart
+from ssg.readers.acp import news
 from ssg.readers.acp.calls import Calls
-from ssg.readers.acp.content import block_part, blocks
+from ssg.readers.acp.content import block_part, blocks, error_text
 from ssg.readers.common import (
     MAX_SUBAGENT_DEPTH,
     Builder,
+    Call,
     as_dict,
     as_int,
     as_str,
@@ -18,16 +21,11 @@ from ssg.readers.common import (
     dig,
     first,
     first_str,
+    is_bookkeeping,
     keyword,
 )
 
-_NOISE = (
-    "available_commands_update",
-    "current_mode_update",
-    "usage_update",
-    "plan_removed",
-    "compaction_summary_chunk",
-)
+_NOISE = ("available_commands_update", "current_mode_update", "plan_removed")
 _STOPS = {
     "max_tokens": "The reply reached the limit on tokens.",
     "max_turn_requests": "The turn reached the limit on requests.",
@@ -61,6 +59,16 @@ class Session:
         self._owners: dict[str, Session] = {}
         """For each call's id, this session or the subagent that made it."""
         self._marks_turns = False
+        self._news = news.News(builder)
+        self._after_prompt: list[Callable[[], None]] = []
+        self.subagents: dict[str, Session] = {}
+        """Those that have a session of their own, by its id."""
+        self._delegations: dict[str, Call] = {}
+        self._task = ""
+
+    @property
+    def is_subagent(self) -> bool:
+        return self._builder.depth > 0
 
     def at(self, line: int, time: Any) -> None:
         self._place = (line, time)
@@ -73,8 +81,11 @@ class Session:
             if call := self._builder.find(call_id):
                 call.set(subagent=child.finish(first_str(self.calls.input_of(call_id), "subagent_type")))
         self.calls.settle()
+        for name, call in self._delegations.items():
+            self._nest(name, call)
         finished = self._finished if self._marks_turns else None
-        return self._builder.finish(id=self.id, title=self._title, agent=agent, cwd=self._cwd, finished=finished)
+        fields = {"id": self.id, "title": self._title, "agent": agent, "cwd": self._cwd, "finished": finished}
+        return self._news.fill(self._builder.finish(**fields))
 
     def request(self, method: str, params: dict[str, Any]) -> None:
         match method:
@@ -152,9 +163,21 @@ class Session:
         self._user_chunks = []
         now = self._place
         self.at(*self._user_place)
-        if not self._builder.depth:  # A subagent's prompt is its task, which the call shows.
+        if not self._builder.depth:
             self._prompt(parts, "update")
+        elif not self._task:  # A subagent's prompt is its task, which the call shows.
+            self._task = "\n".join(part.text for part in parts if isinstance(part, Text))
         self.at(*now)
+        waiting, self._after_prompt = self._after_prompt, []
+        for add in waiting:
+            add()
+
+    def _add_after_prompt(self, add: Callable[[], None]) -> None:
+        """More of the prompt may yet come. To close it here would change its anchor, and might split it in two."""
+        if self._user_chunks:
+            self._after_prompt.append(add)
+        else:
+            add()
 
     def _agent_acts(self) -> None:
         self._flush_user()
@@ -212,12 +235,47 @@ class Session:
             case "state_update":
                 if reason := first_str(update, "stopReason"):
                     self.count(as_dict(update.get("usage")))
-                    self.end_turn(reason)
-            case "compaction_update":
-                if update.get("status") == "completed":
-                    builder.notice("compaction")
-            case _ if kind not in _NOISE and not kind.startswith("_"):
+                    self.end_turn(reason, error_text(update.get("error")))
+            case "usage_update":
+                if keyword(update.get("cost"), "currency") == "usd":
+                    builder.cost(dig(update, "cost", "amount"), "total")
+            case "subagent_update":
+                self._subagent(update)
+            case "compaction_update" if update.get("status") == "completed":
+                self._news.add(kind, update, self.id)
+            case _ if kind in news.KINDS:
+                self._add_after_prompt(lambda: self._news.add(kind, update, self.id))
+            case _ if kind not in _NOISE and kind[:1] != "_" and not is_bookkeeping(update, ("sessionUpdate",)):
                 builder.log.unknown("session update", kind, builder.line)
+
+    def _subagent(self, update: dict[str, Any]) -> None:
+        """The child's own updates follow under its id."""
+        name = first_str(update, "sessionId")
+        if name not in self.subagents and name not in ("", self.id) and self._builder.depth < MAX_SUBAGENT_DEPTH:
+            self.subagents[name] = Session(self._builder.child(f"session:{name}"), name, self._cwd)
+
+        def describe() -> None:
+            if name not in self._delegations:
+                with self._builder.aside():
+                    self._delegations[name] = self._builder.call("subagent", kind="subagent")
+            call, reason = self._delegations[name], first_str(update.get("state"), "stopReason")
+            call.set(intent=first_str(update, "title") or None, target=first_str(update, "description") or None)
+            if reason or dig(update, "state", "state") == "idle":
+                message = error_text(dig(update, "state", "error")) or _STOPS.get(reason, "")
+                call.set(status=_outcome(reason), output=message, ended=self._builder.time)
+
+        self._add_after_prompt(describe)
+
+    def _nest(self, name: str, call: Call) -> None:
+        """Where one of the agent's own calls names the child, the child belongs there."""
+        if (own := self.calls.that_started(name)) and own.turn == call.turn and "subagent" not in own.fields:
+            self._builder.drop(call)
+            own.set(kind="subagent", status=call.status, output=call.output or None)
+            own.fields, call = call.fields | own.fields, own
+        if child := self.subagents.get(name):
+            transcript = child.finish("")
+            status = call.status or ("completed" if transcript.finished else None)
+            call.set(subagent=transcript if transcript.messages else None, target=child._task or None, status=status)
 
     def _message(self, kind: str, update: dict[str, Any]) -> None:
         message_id, is_chunk = first_str(update, "messageId"), kind.endswith("_chunk")
@@ -247,3 +305,9 @@ class Session:
 
 def _user_parts(content: Any) -> list[UserPart]:
     return list(filter(None, map(block_part, blocks(content))))
+
+
+def _outcome(stop_reason: str) -> Outcome:
+    if stop_reason == "cancelled":
+        return "interrupted"
+    return "error" if stop_reason == "error" or stop_reason in _STOPS else "completed"

@@ -5,22 +5,26 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from ssg.model import Transcript
 from ssg.readers.atif.family import is_referred_to, is_trajectory
+from ssg.readers.atif.harbor import is_harbor_file, trial_facts
 from ssg.readers.atif.steps import Trajectory
 from ssg.readers.common import Builder, Log
 
 
 def detect(log: Log) -> bool:
-    return any(map(is_trajectory, log.head))
+    return any(map(is_trajectory, log.head)) or is_harbor_file(log)
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    if is_referred_to(log):
+    if is_harbor_file(log) or is_referred_to(log):
         log.side_file = True
         return
     for line, record in log.records():
         if is_trajectory(record):
-            yield Trajectory(Builder(log), line, {os.path.normpath(log.name)}).read(record)
+            transcript = Trajectory(Builder(log), line, {os.path.normpath(log.name)}).read(record)
+            yield replace(transcript, **trial_facts(log))
         else:
             log.warn("skipped a record that has no steps.", line)

@@ -16,6 +16,7 @@ from ssg.readers.common import (
     Call,
     Log,
     Record,
+    as_float,
     as_str,
     block_file,
     content_blocks,
@@ -24,12 +25,15 @@ from ssg.readers.common import (
     file_from_bytes,
     first,
     first_str,
+    git_facts,
     parse_role,
     split_content,
 )
 from ssg.readers.messages.chat import Chat
 
 _COMPACTION = re.compile(r"summari[sz]|compact|condens", re.I)
+_USERS_OWN = ("# AGENTS.md", "<")
+"""How system steps begin that hold the user's instructions or other context, and not the agent's prompt."""
 _AGENTS = {"openhands": "OpenHands", "terminus-2": "Terminus 2", "claude-code": "Claude Code", "codex": "Codex"}
 
 
@@ -44,6 +48,7 @@ class Trajectory:
         self._images: dict[tuple[str, str], File] = {}
         self._finished: bool | None = None
         self._counted = self._acted = False
+        self._instructions = ""
         self.task = ""
         """Of a subagent: its opening prompt."""
 
@@ -61,7 +66,11 @@ class Trajectory:
             ]
             builder.usage(None, *totals)
         agent = first_str(root.get("agent"), "name")
+        extra = dig(root, "agent", "extra")
         return builder.finish(
+            **git_facts(dig(extra, "git") or {"branch": dig(extra, "git_branches", -1)}),
+            cost=as_float(dig(record, "final_metrics", "total_cost_usd")) or None,
+            system_prompt=self._instructions,
             id=first_str(root, "trajectory_id", "session_id"),
             agent=_AGENTS.get(agent, agent),
             finished=self._finished or self._chat.calls.finished,
@@ -83,7 +92,9 @@ class Trajectory:
         builder = self._builder
         role = parse_role(step.get("source")) or ("assistant" if first(step, "model_name", "tool_calls") else "")
         text = split_content(step.get("message") or "")[0]
-        if role == "assistant":
+        if role == "system" and not self._acted and not self._instructions and not text.startswith(_USERS_OWN):
+            self._instructions = text
+        elif role == "assistant":
             builder.model(step.get("model_name") or dig(record, "agent", "model_name"))
             self._agent(terminus.parsed(step))
         elif role == "user" and text.startswith(terminus.HANDOFF):
@@ -94,7 +105,7 @@ class Trajectory:
         elif role == "user" and builder.depth and not self.task:
             self.task = terminus.task(text)
         elif role == "user":
-            self._finished = None
+            self._finished, self._instructions = None, self._instructions or terminus.instructions(text)
             self._chat.calls.went_on()
             builder.user(self._parts(terminus.task(text) if text == step.get("message") else step.get("message")))
         elif role != "system":
@@ -110,6 +121,7 @@ class Trajectory:
             counts = [dig(metrics, f"{name}_tokens") for name in ("prompt", "cached", "completion")]
             self._counted = self._counted or any(counts)
             builder.usage(None, *counts)
+            builder.cost(dig(metrics, "cost_usd"))
         builder.thinking(first_str(step, "reasoning_content"))
         for part in self._parts(step.get("message")):
             if isinstance(part, Text):

@@ -18,6 +18,11 @@ def task(prompt: str) -> str:
     return prompt
 
 
+def instructions(prompt: str) -> str:
+    """What comes before the task in that message."""
+    return prompt.partition("\nTask Description:\n")[0].strip() if task(prompt) != prompt else ""
+
+
 def screen(output: str, typed: str) -> str:
     """What a command printed, without the heading and the echo of the command itself."""
     rest = output.removeprefix("Current terminal state:\n")

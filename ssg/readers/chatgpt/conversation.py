@@ -12,6 +12,7 @@ from ssg.readers.chatgpt.assets import Assets, asset_id
 from ssg.readers.chatgpt.canvas import Canvas
 from ssg.readers.chatgpt.markers import resolve, unfence_drafts, unlink_files
 from ssg.readers.chatgpt.message import Message
+from ssg.readers.chatgpt.research import find_reports
 from ssg.readers.common import Builder, Call, Log, as_dict, as_float, as_list, as_str, dicts, dig, first_str, parse_time
 from ssg.readers.common.documents import Documents
 from ssg.readers.common.exports import kept_branch
@@ -30,12 +31,15 @@ def read_conversation(log: Log, assets: Assets, record: dict[str, Any], line: in
     kept = [messages.pop(key) for key in path if key in messages]
 
     builder = Builder(log)
-    chat = _Chat(builder, assets, _thinking_times(kept))
+    reports, some_missing = find_reports(kept)
+    if some_missing:
+        log.warn("has a Deep Research task whose report is not in the export. Download that from ChatGPT.", line)
+    chat = _Chat(builder, assets, _thinking_times(kept), reports)
     for message, results in _with_results(kept):
         with log.guard(line):
             builder.at(line, message.key, message.record.get("create_time"))
             chat.add(message, results)
-    chat.documents.show()
+    chat.end_turn()
     if not any(message.metadata.get("model_slug") for message in kept) and record.get("default_model_slug") != "auto":
         builder.model(record.get("default_model_slug"))
     return builder.finish(
@@ -91,12 +95,26 @@ def _thinking_times(messages: list[Message]) -> dict[str, float | None]:
 class _Chat:
     """Adds messages to a builder, in order."""
 
-    def __init__(self, builder: Builder, assets: Assets, thinking_times: dict[str, float | None]) -> None:
+    def __init__(
+        self, builder: Builder, assets: Assets, thinking_times: dict[str, float | None], reports: dict[int, Message]
+    ) -> None:
         self.documents = Documents(builder)
         self.finished: bool | None = None
         self._builder, self._assets, self._thinking_times = builder, assets, thinking_times
         self._canvas = Canvas(self.documents)
         self._search: Call | None = None
+        self._reports, self._turn = reports, 0
+
+    def end_turn(self) -> None:
+        self.documents.show()
+        if report := self._reports.get(self._turn):
+            text, sources = resolve(report.text, report.metadata)
+            with self._builder.aside(report.record.get("create_time")):
+                self._builder.text(unlink_files(text)[0].rstrip(), final=True)
+                for source in sources:
+                    self._builder.add(source)
+            self.finished = True
+        self._turn += 1
 
     def add(self, message: Message, results: list[Message]) -> None:
         builder = self._builder
@@ -107,7 +125,7 @@ class _Chat:
                 self._images(result)
             return
         elif message.role == "user":
-            self.documents.show()
+            self.end_turn()
             builder.user(self._prompt(message))
             self._search = self.finished = None
             return

@@ -11,7 +11,6 @@ from ssg.readers.claude_code.conversation import Conversation
 from ssg.readers.claude_code.session import BOOKKEEPING, load_session
 from ssg.readers.claude_code.subagents import Subagents, belongs_to_parent, is_housekeeping
 from ssg.readers.common import Builder, Log, keyword
-from ssg.readers.common import as_str as as_str
 
 _SIDE_FILE = re.compile(r"agent-.+\.meta\.json|sessions-index\.json")
 
@@ -50,8 +49,16 @@ def read(log: Log) -> Iterator[Transcript]:
 def _transcript(log: Log) -> Transcript:
     """Apart from `read`, so that the lines are freed before the page is made."""
     session = load_session(log)
-    conversation = Conversation(Builder(log), Subagents(log, session))
+    builder = Builder(log)
+    for total, key in session.costs:
+        builder.cost(total, key)
+    conversation = Conversation(builder, Subagents(log, session))
     conversation.add_all(session.entries)
     return conversation.finish(
-        id=session.id, title=session.title, agent="Claude Code", cwd=session.cwd, rewound=session.rewound
+        id=session.id,
+        title=session.title,
+        agent="Claude Code",
+        cwd=session.cwd,
+        branch=session.branch,
+        rewound=session.rewound,
     )

@@ -6,10 +6,13 @@ from typing import Any
 
 import msgspec
 
-from ssg.model import File, NoticeKind, Outcome, Text, Transcript, UserPart
+from ssg.model import File, NoticeKind, Text, Transcript, UserPart
+from ssg.readers.claude_code import markup
+from ssg.readers.claude_code.background import OUTCOMES, Background
+from ssg.readers.claude_code.entry import Entry
 from ssg.readers.claude_code.markup import text_kind, unescaped, without_injected
-from ssg.readers.claude_code.results import TaskList, agent_id, apply_result
-from ssg.readers.claude_code.session import Entry, session_id
+from ssg.readers.claude_code.results import TaskList, agent_id, apply_result, spoken_refusal
+from ssg.readers.claude_code.session import session_id
 from ssg.readers.claude_code.subagents import CALLS, Subagent, Subagents
 from ssg.readers.common import (
     MAX_SUBAGENT_DEPTH,
@@ -30,7 +33,7 @@ from ssg.readers.common import (
     user_parts,
 )
 
-_TASK_OUTCOMES: dict[str, Outcome] = {"failed": "error", "killed": "interrupted", "stopped": "interrupted"}
+_TASK_KEYS = ("task_id", "tool_use_id", "status", "summary")
 _FILLER = ("No response requested.", "(no content)")
 
 
@@ -52,7 +55,10 @@ class Conversation:
         self._calls: dict[tuple[str, str], Call] = {}
         self._delegations: dict[str, _Delegation] = {}
         self._background: dict[str, Call] = {}
+        self._commands = Background()
         self._tasks = TaskList()
+        self._request = ""
+        """The argument of the slash command that was the last prompt."""
 
     def add_all(self, entries: list[Entry]) -> None:
         builder = self._builder
@@ -66,10 +72,14 @@ class Conversation:
                     self._system(entry)
                 elif entry.kind == "result":
                     self._result(entry.record)
-                else:
+                elif entry.kind != "superseded":
                     self._user(entry)
+                for message in entry.absorbed:
+                    with builder.aside(message.record.get("timestamp")):
+                        self._prompt(self._typed_parts(message), message)
 
     def finish(self, **fields: Any) -> Transcript:
+        self._builder.pair_early_results()
         self._nest_subagents()
         if self._builder.depth == 0:
             self._adopt_subagents()
@@ -86,7 +96,7 @@ class Conversation:
 
     def _assistant(self, entry: Entry) -> None:
         builder, message = self._builder, as_dict(entry.record.get("message"))
-        self._queued, self._has_reply = [], True
+        self._queued, self._has_reply, self._request = [], True, ""
         if entry.record.get("isApiErrorMessage") or entry.record.get("error"):
             builder.notice("error", text=error_message(entry.text))
             self._finished = True
@@ -121,14 +131,19 @@ class Conversation:
         # A result also names the line of its call, which settles the matter where ids repeat.
         known = self._calls.pop((first_str(entry.record, "sourceToolAssistantUUID", "parentUuid"), call_id), None)
         pair = known if known and known.status is None and entry.uuid else call_id
-        call = self._builder.result(pair, output, error=bool(block.get("is_error")), files=files)
-        if delegation := self._delegations.get(call.id):
-            delegation.agent_id = agent_id(output, details)
-            self._background[delegation.agent_id or call_id] = call
-        if feedback := apply_result(call, details):
-            self._builder.user(feedback)
-        if call.name in ("TaskCreate", "TaskUpdate") and call.status == "completed":
-            call.set(todos=parse_todos(self._tasks.update(call, details)), output="")
+
+        def refine(call: Call) -> None:
+            if delegation := self._delegations.get(call.id):
+                delegation.agent_id = agent_id(output, details)
+                self._background[delegation.agent_id or call_id] = call
+            apply_result(call, details)
+            self._commands.note_result(call, call_id, details)
+            if call.name in ("TaskCreate", "TaskUpdate") and call.status == "completed":
+                call.set(todos=parse_todos(self._tasks.update(call, details)), output="")
+
+        self._builder.result(pair, output, error=bool(block.get("is_error")), files=files, refine=refine)
+        if block.get("is_error"):
+            self._builder.user(spoken_refusal(output))
         self._finished = None
 
     # The user's lines, most of which the user did not type
@@ -142,34 +157,64 @@ class Conversation:
             self._detail("compaction", _compaction_summary(entry.text))
             return
         if record.get("isMeta") or record.get("isSynthetic") or dig(record, "attachment", "isMeta"):
+            if _is_from_peer(entry):
+                with builder.aside():
+                    self._prompt([Text(text=entry.text)], entry)
             return
-        parts: list[UserPart] = []
-        blocks = [block for block in content_blocks(entry.content) if block.get("type") != "tool_result"]
-        for part in user_parts(builder, blocks):
-            if isinstance(part, File):
-                parts.append(part)
-            elif (kind := _kind(text := without_injected(part.text), record)) == "prompt":
-                parts.append(Text(text=text))
-            else:
-                self._notice(kind, text)
+        parts = self._typed_parts(entry)
         # A prompt that was queued may be logged again when it is delivered.
         if parts and not (entry.kind == "user" and parts == self._queued):
-            builder.user(parts)
+            self._prompt(parts, entry)
             self._finished, self._has_reply = None, False
         if parts:
             self._queued = parts if entry.kind == "queued" else []
 
+    def _typed_parts(self, entry: Entry) -> list[UserPart]:
+        """The parts of a prompt. What else the line holds is added as notices."""
+        parts: list[UserPart] = []
+        blocks = [block for block in content_blocks(entry.content) if block.get("type") != "tool_result"]
+        for part in user_parts(self._builder, blocks):
+            if isinstance(part, File):
+                parts.append(part)
+            elif (kind := _kind(text := without_injected(part.text), entry.record)) == "prompt":
+                parts.append(Text(text=text))
+            else:
+                self._notice(kind, text)
+        return parts
+
+    def _prompt(self, parts: list[UserPart], entry: Entry) -> None:
+        self._builder.user(parts)
+        if _is_from_peer(entry):
+            sender = first_str(_origin(entry), "name")
+            self._builder.prompt_to_notice("task", *markup.peer_message(entry.text, sender))
+        else:
+            self._builder.reword_prompt(markup.as_typed)
+
+    def _command(self, line: str) -> None:
+        builder = self._builder
+        self._request = markup.request_in(line)
+        if self._request:
+            builder.command_prompt(markup.as_typed(line))
+        else:
+            builder.notice("command", *_title_and_rest(line))
+
+    def _command_output(self, text: str) -> None:
+        """That of a request is left out where it only says the request again."""
+        request, self._request = self._request, ""
+        if not request:
+            self._detail("command", text)
+        elif text and not text.rstrip().endswith(request):
+            with self._builder.aside():
+                self._builder.notice("command", text=text)
+
     def _notice(self, kind: str, text: str) -> None:
         builder = self._builder
         if kind == "command":
-            name = inner(text, "command-name").strip() or inner(text, "command-message").strip()
-            words = inner(text, "command-args", outermost=True) or inner(text, "user-memory-input")
-            command = f"/{name.removeprefix('/')}" if name else "#"
-            builder.notice("command", *_title_and_rest(f"{command} {words.strip()}"))
+            self._command(markup.command_line(text))
         elif kind == "shell":
             builder.notice("shell", *_title_and_rest(inner(text, "bash-input", outermost=True)))
         elif kind == "command-output":
-            self._detail("command", _streams(text, "local-command"))
+            self._command_output(_streams(text, "local-command"))
         elif kind == "shell-output":
             self._detail("shell", unescaped(_streams(text, "bash")))
         elif kind == "task":
@@ -189,9 +234,11 @@ class Conversation:
     def _task_ended(self, text: str) -> None:
         head = text.partition("<result>")[0]
         summary, report = inner(head, "summary").strip(), inner(text, "result", outermost=True).strip()
-        call = self._background.get(inner(head, "task-id")) or self._background.get(inner(head, "tool-use-id"))
+        task, call_id = inner(head, "task-id") or inner(head, "shell-id"), inner(head, "tool-use-id")
+        self._commands.ended(task, call_id, inner(head, "status"), summary)
+        call = self._background.get(task) or self._background.get(call_id)
         if call and not call.output:
-            call.set(output=report, status=_TASK_OUTCOMES.get(inner(head, "status")), ended=self._builder.time)
+            call.set(output=report, status=OUTCOMES.get(inner(head, "status")), ended=self._builder.time)
             report = ""
         elif text.lstrip().startswith("<teammate-message"):
             summary, report = "Message from a teammate", text.partition(">")[2].rpartition("</")[0].strip()
@@ -208,12 +255,28 @@ class Conversation:
         elif subtype == "local_command":
             text = entry.text
             if text.startswith("/"):
-                self._builder.notice("command", *_title_and_rest(text))
+                self._command(text.strip())
             else:
                 self._notice(text_kind(text), text)
+        elif subtype == "local_command_output":
+            with self._builder.aside():
+                self._detail("command", _streams(entry.text, "local-command") or entry.text.strip("\n"))
+        elif subtype == "task_notification":
+            self._task_event(entry.record)
         elif subtype == "turn_duration":
             self._builder.mark_final()
             self._finished = True
+
+    def _task_event(self, record: dict[str, Any]) -> None:
+        """Stream output also reports the end of work that was waited for, where the call's own result says enough."""
+        task, call_id, status, summary = (first_str(record, key) for key in _TASK_KEYS)
+        self._commands.ended(task, call_id, status, summary)
+        if agent := self._background.get(task) or self._background.get(call_id):
+            agent.set(status=OUTCOMES.get(status))
+        call = self._builder.find(call_id)
+        if status in OUTCOMES or not call or call.status:
+            with self._builder.aside():
+                self._builder.notice("task", *_title_and_rest(summary))
 
     def _result(self, record: dict[str, Any]) -> None:
         """The last line of stream output. Its text repeats the answer, unless that was never logged."""
@@ -264,6 +327,15 @@ def _kind(text: str, record: dict[str, Any]) -> str:
     kind = text_kind(text)
     by_machine = "task-notification" in (dig(record, "origin", "kind"), dig(record, "attachment", "commandMode"))
     return "task" if kind == "prompt" and by_machine else kind
+
+
+def _origin(entry: Entry) -> Any:
+    return entry.record.get("origin") or dig(entry.record, "attachment", "origin")
+
+
+def _is_from_peer(entry: Entry) -> bool:
+    kind, text = dig(_origin(entry), "kind"), entry.text
+    return bool(text.strip()) and (kind in ("peer", "coordinator") or (kind != "human" and markup.is_from_peer(text)))
 
 
 def _title_and_rest(text: str) -> tuple[str, str]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from msgspec.structs import replace
+
 from ssg.model import Hunk, Source
 from ssg.readers.claude_code.markup import without_injected
 from ssg.readers.common import (
@@ -13,6 +15,8 @@ from ssg.readers.common import (
     as_int,
     as_list,
     as_str,
+    change_from_content,
+    change_from_files,
     change_from_hunks,
     dicts,
     dig,
@@ -20,6 +24,7 @@ from ssg.readers.common import (
     inner,
     parse_json,
     parse_questions,
+    refusal_reason,
     tool_kind,
 )
 
@@ -27,36 +32,44 @@ _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\b\n?")
 _CUT = re.compile(r"\.\.\. \[\d+ (?:lines|characters) truncated\] \.\.\.")
 _AGENT_ID = re.compile(r"agentId: ([\w-]+)")
 _REFUSED = ("The user doesn't want to", "Permission for this tool use was denied. The tool use was rejected")
-_FEEDBACK, _AFTER_FEEDBACK = "the user said:\n", "\n\nNote: The user's next message may contain"
 _STOPPED = ("[Request interrupted by user", "Interrupted by user")
 _SKIPPED = ("Sibling tool call errored", "Cancelled: parallel tool call")
 """The call did not fail itself: another, made at the same time, did."""
 
 
-def apply_result(call: Call, details: dict[str, Any]) -> str:
-    """Refine a call that has just got its result. Returns what the user said, if they refused it with a reason."""
-    text = without_injected(call.output)
-    if text.startswith("<tool_use_error>"):
-        text = inner(text, "tool_use_error", outermost=True)
+def spoken_refusal(output: str) -> str:
+    """What the user told the agent to do instead of a call. It starts a turn, so it is a prompt and not an output."""
+    text = _unwrapped(output)
+    return (refusal_reason(text) or "") if text.startswith(_REFUSED) and "the user said:\n" in text else ""
+
+
+def _unwrapped(output: str) -> str:
+    text = without_injected(output)
+    return inner(text, "tool_use_error", outermost=True) if text.startswith("<tool_use_error>") else text
+
+
+def apply_result(call: Call, details: dict[str, Any]) -> None:
+    """Refine a call that has just got its result."""
+    text = _unwrapped(call.output)
     if text.startswith("<persisted-output>"):
         preview = inner(text, "persisted-output", outermost=True).strip("\n")
         text = preview.partition("\nPreview (")[2].partition("\n")[2] or preview
         call.set(truncated=True)
     call.output = text
     if call.status == "error":
-        return _failure(call)
+        _failure(call)
+        return
     if details.get("interrupted") is True:
         call.status = "interrupted"
     if refine := _REFINERS.get(call.name) or _REFINERS.get(tool_kind(call.name)):
         refine(call, details)
-    return ""
 
 
-def _failure(call: Call) -> str:
+def _failure(call: Call) -> None:
     text = call.output
     if text.startswith(_REFUSED):
-        call.set(status="declined", output="")
-        return text.partition(_FEEDBACK)[2].partition(_AFTER_FEEDBACK)[0].strip()
+        call.set(status="declined", output="" if spoken_refusal(text) else refusal_reason(text) or "")
+        return
     if code := _EXIT_CODE.match(text):
         call.set(exit_code=int(code[1]), output=text[code.end() :])
     printed, _, last = call.output.rpartition("\n")
@@ -64,7 +77,6 @@ def _failure(call: Call) -> str:
         call.set(status="interrupted", output=printed)
     elif text.startswith(_SKIPPED):
         call.status = "interrupted"
-    return ""
 
 
 def _read(call: Call, details: dict[str, Any]) -> None:
@@ -88,6 +100,11 @@ def _edit(call: Call, details: dict[str, Any]) -> None:
     path = as_str(dig(call.args, "file_path")) or as_str(details.get("filePath"))
     if path and any(hunk.text for hunk in hunks):
         call.set(changes=[change_from_hunks(path, hunks, "add" if details.get("type") == "create" else "update")])
+    elif path and isinstance(content := dig(call.args, "content"), str):
+        if isinstance(old := details.get("originalFile"), str):
+            call.set(changes=[change_from_files(path, old, content)])
+        elif details.get("type") == "update" or call.output.startswith(f"The file {path} has been updated"):
+            call.set(changes=[replace(change_from_content(path, content), action="update")])
     if path and call.args:
         call.output = ""  # It only confirms the edit, and quotes the file again.
 

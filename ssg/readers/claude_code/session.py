@@ -10,8 +10,10 @@ from typing import Any
 
 import msgspec
 
-from ssg.readers.claude_code.markup import text_kind, without_injected
-from ssg.readers.common import Log, as_dict, as_str, content_blocks, dig, first, first_str, keyword
+from ssg.readers.claude_code.entry import RECORD_KEYS, Entry, entry_of
+from ssg.readers.claude_code.order import results_after_calls, without_superseded
+from ssg.readers.claude_code.queue import replay_queue
+from ssg.readers.common import Log, as_str, first_str, is_bookkeeping, keyword
 
 BOOKKEEPING = frozenset(
     """progress file-history-snapshot file-history-delta last-prompt mode permission-mode bridge-session atis-latch
@@ -19,51 +21,6 @@ BOOKKEEPING = frozenset(
     attribution-snapshot content-replacement rate_limit_event stream_event tool_progress tool_use_summary auth_status
     control_request control_response keep_alive""".split()  # noqa: SIM905
 )
-# A session is in memory whole, so only what is used is kept. A result's other fields hold whole files.
-_RECORD_KEYS = (
-    *("uuid", "parentUuid", "logicalParentUuid", "sourceToolAssistantUUID", "parent_tool_use_id", "timestamp", "cwd"),
-    *("sessionId", "session_id", "agentId", "isSidechain", "isMeta", "isSynthetic", "isCompactSummary", "origin"),
-    *("isApiErrorMessage", "error"),
-)
-_DETAIL_KEYS = (
-    *("type", "file", "filePath", "structuredPatch", "interrupted", "status", "agentId", "task", "plan"),
-    *("questions", "answers"),
-)
-_USAGE_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
-
-
-class Entry(msgspec.Struct):
-    """A line that may show."""
-
-    line: int
-    kind: str
-    record: dict[str, Any]
-    content: Any = None
-
-    @property
-    def uuid(self) -> str:
-        return as_str(self.record.get("uuid"))
-
-    @property
-    def details(self) -> dict[str, Any]:
-        """The structured form of a tool's result."""
-        return as_dict(self.record.get("toolUseResult"))
-
-    def blocks(self, kind: str) -> list[dict[str, Any]]:
-        return [block for block in content_blocks(self.content) if block.get("type") == kind]
-
-    @property
-    def text(self) -> str:
-        texts = (without_injected(as_str(block.get("text"))) for block in self.blocks("text"))
-        return "\n".join(filter(None, texts))
-
-    @property
-    def is_typed(self) -> bool:
-        """A prompt that the person typed."""
-        if self.kind != "user" or self.record.get("isMeta") or self.record.get("isCompactSummary"):
-            return False
-        text = self.text
-        return not self.blocks("tool_result") and (text_kind(text) == "prompt" if text else bool(self.blocks("image")))
 
 
 class Session(msgspec.Struct):
@@ -75,6 +32,9 @@ class Session(msgspec.Struct):
     id: str = ""
     title: str = ""
     cwd: str = ""
+    branch: str = ""
+    costs: list[tuple[Any, str]] = msgspec.field(default_factory=list)
+    """Dollars: running totals with their session's id or, in early versions, each reply's with its own."""
 
     @property
     def rewound(self) -> int:
@@ -86,6 +46,7 @@ def load_session(log: Log) -> Session:
     parents: dict[str, str] = {}
     titles: dict[str, str] = {}
     summaries: list[dict[str, Any]] = []
+    reply_costs: list[tuple[Any, str]] = []
     entries = []
     for line, record in log.records():
         if uuid := as_str(record.get("uuid")):
@@ -93,17 +54,28 @@ def load_session(log: Log) -> Session:
                 continue
             parents[uuid] = first_str(record, "parentUuid", "logicalParentUuid")
         kind = keyword(record)
+        if total := record.get("totalCostUSD") or record.get("total_cost_usd"):
+            session.costs.append((total, session_id(record) or "session"))
+        elif cost := record.get("costUSD"):
+            reply_costs.append((cost, first_str(record.get("message"), "id")))
         if kind in ("ai-title", "custom-title"):
             titles[kind] = first_str(record, "customTitle", "aiTitle")
         elif kind == "summary":
             summaries.append(record)
-        elif entry := _entry(line, kind, record):
+        elif entry := entry_of(line, kind, record):
             entries.append(entry)
-        elif kind not in BOOKKEEPING:
+        elif kind not in BOOKKEEPING and not is_bookkeeping(record, RECORD_KEYS if uuid else ()):
             log.unknown("record", record.get("type"), line)
 
+    session.costs = session.costs or reply_costs
     _split_sidechains(session, entries, parents)
+    session.entries = replay_queue(session.entries)
+    entries = [entry for entry in entries if entry.kind != "queue-operation"]
     _withdraw_rewinds(session, parents, log)
+    for lines in (session.entries, *session.inline.values()):
+        lines[:] = results_after_calls(without_superseded(lines))
+    branches = (as_str(entry.record.get("gitBranch")) for entry in reversed(session.entries))
+    session.branch = next((branch for branch in branches if branch not in ("", "HEAD")), "")
     # A summary usually describes some other session.
     own = [as_str(record.get("summary")) for record in summaries if as_str(record.get("leafUuid")) in parents]
     session.title = (titles.get("custom-title") or titles.get("ai-title") or "".join(own[-1:])).strip()
@@ -117,26 +89,6 @@ def session_id(record: dict[str, Any]) -> str:
     return first_str(record, "sessionId", "session_id")
 
 
-def _only(value: Any, keys: tuple[str, ...]) -> dict[str, Any]:
-    fields = as_dict(value)
-    return {key: fields[key] for key in keys if key in fields}
-
-
-def _entry(line: int, kind: str, record: dict[str, Any]) -> Entry | None:
-    if kind in ("user", "assistant"):
-        message = record.get("message")
-        kept = _only(record, _RECORD_KEYS)
-        if details := _only(first(record, "toolUseResult", "tool_use_result"), _DETAIL_KEYS):
-            kept["toolUseResult"] = details
-        if kind == "assistant":
-            usage = _only(dig(message, "usage"), _USAGE_KEYS)
-            kept["message"] = _only(message, ("id", "model", "stop_reason")) | {"usage": usage}
-        return Entry(line, kind, kept, message.get("content") if isinstance(message, dict) else message)
-    if kind == "attachment" and dig(record, "attachment", "type") == "queued_command":
-        return Entry(line, "queued", record, record["attachment"].get("prompt"))
-    return Entry(line, kind, record, record.get("content")) if kind in ("system", "result") else None
-
-
 def _split_sidechains(session: Session, entries: list[Entry], parents: dict[str, str]) -> None:
     """Stream output names a subagent's call on each line. Old session files give each subagent a tree of its own."""
     whole_file = all(entry.record.get("isSidechain") for entry in entries if entry.kind in ("user", "assistant"))
@@ -145,7 +97,9 @@ def _split_sidechains(session: Session, entries: list[Entry], parents: dict[str,
         roots[uuid] = roots.get(parent, uuid)
     key = ""
     for entry in entries:
-        if call_id := as_str(entry.record.get("parent_tool_use_id")):
+        if entry.kind == "queue-operation":
+            session.entries.append(entry)
+        elif call_id := as_str(entry.record.get("parent_tool_use_id")):
             session.inline.setdefault(call_id, []).append(entry)
         elif entry.record.get("isSidechain") and not whole_file:
             root = roots.get(entry.uuid, "")

@@ -15,7 +15,8 @@ from functools import cached_property
 
 import msgspec
 
-from ssg.readers.claude_code.session import Entry, Session, load_session, session_id
+from ssg.readers.claude_code.entry import Entry
+from ssg.readers.claude_code.session import Session, load_session, session_id
 from ssg.readers.common import Log, as_str, dig, first_str, parse_time, split_content
 
 CALLS = ("Task", "Agent")

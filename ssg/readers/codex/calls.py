@@ -8,7 +8,7 @@ from typing import Any
 from ssg.model import File
 from ssg.readers.codex import agents, scripts
 from ssg.readers.codex.commands import applied_changes, command_text, set_changes, set_command
-from ssg.readers.codex.outputs import Output, peel
+from ssg.readers.codex.outputs import Output, peel, printed
 from ssg.readers.codex.thread import FORK_NOTE
 from ssg.readers.common import (
     Builder,
@@ -52,6 +52,8 @@ class _Record:
     failed: bool = False
     polled: bool = False
     """A later call fetched more of its output."""
+    end_seen: bool = False
+    """That call also got its exit code."""
 
 
 class Calls:
@@ -68,6 +70,8 @@ class Calls:
     def start(self, name: str, args: Any, call_id: Any, cwd: str) -> None:
         call = self._builder.call(name, args, call_id)
         record = self._last = self._records[call.id] = _Record(call, name, args, cwd)
+        if name == "request_user_input_async":
+            call.kind = "question"
         if isinstance(args, str) and isinstance(parsed := parse_json(args), dict):
             record.args = call.args = parsed
         elif name == "exec" and isinstance(args, str):
@@ -79,7 +83,9 @@ class Calls:
             self.agents.aim(call, as_dict(record.args))
 
     def answer(self, call_id: Any, content: Any) -> None:
-        call = self._builder.result(call_id)
+        self._builder.result(call_id, refine=lambda call: self._answer(call, content))
+
+    def _answer(self, call: Call, content: Any) -> None:
         record = self._records.setdefault(call.id, _Record(call, call.name, None, ""))
         if isinstance(content, dict) and "content" in content:
             record.failed, content = content.get("success") is False, content["content"]
@@ -98,6 +104,8 @@ class Calls:
         for (tool, args), piece in zip(steps, record.pieces or [record.output], strict=False):
             if piece and piece.session and tool in _SHELLS:
                 self._processes[piece.session] = (record, command_text(first(args, "cmd", "command")))
+            elif tool == "write_stdin" and (process := self._processes.get(first_str(args, "session_id"))):
+                process[0].end_seen |= bool(piece and piece.exit_code is not None)
         labels = [self._label(tool, args) for tool, args in steps]
         if record.tool == "write_stdin" or (record.tool == "exec" and any(labels)):
             record.call.set(target="\n".join(filter(None, labels)))
@@ -125,6 +133,8 @@ class Calls:
             call.output = self.agents.answer(text, as_dict(record.args))
         elif record.tool == "request_user_input" and (answers := dig(parse_json(text), "answers")) is not None:
             call.args, call.output = as_dict(call.args) | {"answers": answers}, ""
+        elif record.tool == "request_user_input_async" and dig(parse_json(text), "accepted"):
+            call.output = ""  # The answer is a later prompt.
         elif record.tool in ("update_plan", "apply_patch", "view_image") and (
             text.startswith(_NO_NEWS) or text == "{}"
         ):
@@ -167,6 +177,7 @@ class Calls:
 
     def settle(self) -> None:
         """Give each call what its records add up to."""
+        self._builder.pair_early_results()
         for record in self._records.values():
             with self._builder.log.guard(None):
                 _settle(record)
@@ -176,7 +187,7 @@ def _script_output(record: _Record, content: Any) -> Output:
     """A header, and then one piece for each time that the script printed."""
     texts = [first_str(block, "text") for block in dicts(content) if not block_file(block)] or [as_str(content)]
     whole = peel(texts[0])
-    record.pieces = [peel(text) for text in ([whole.text] if whole.text else []) + texts[1:]]
+    record.pieces = [piece for text in ([whole.text] if whole.text else []) + texts[1:] for piece in printed(text)]
     total = _combine(record.pieces, [])
     total.status = whole.status if total.status == "completed" else total.status
     return total
@@ -217,12 +228,16 @@ def _settle(record: _Record) -> None:
                 ended.text = output.text
             record.output = ended
             _set_output(call, ended)
+        elif record.commands and not record.end_seen and (ended := _event_output(record.commands[-1])).exit_code:
+            call.exited(ended.exit_code)
         set_command(call, args, record.cwd, record.output)
     elif record.tool == "write_stdin":
         typed = first_str(args, "chars")
         call.args = {"input": typed.replace("\x03", "^C").replace("\x04", "^D")} if typed else {}
         verb = "Typed into" if typed else "Waited for"
-        call.set(kind="other", intent=verb if call.fields.get("target") else f"{verb} a command")
+        _set_poll(call, verb if call.fields.get("target") else f"{verb} a command")
+        if "\x03" in typed and call.fields.get("exit_code"):
+            call.status = "interrupted"
     elif record.script and record.tool == "exec":
         _settle_script(record, record.script)
     elif record.tool == "apply_patch":
@@ -233,6 +248,14 @@ def _settle(record: _Record) -> None:
     if record.failed and call.status == "completed":
         call.status = "error"
     _settle_patches(record)
+
+
+def _set_poll(call: Call, label: str) -> None:
+    """The poll in which a command ends stands for that command: it has the exit code, and the end of the output."""
+    if call.fields.get("target") and "exit_code" in call.fields:
+        call.kind = "run"
+    else:
+        call.set(kind="other", intent=label)
 
 
 def _settle_script(record: _Record, script: scripts.Script) -> None:
@@ -252,7 +275,7 @@ def _settle_script(record: _Record, script: scripts.Script) -> None:
     call.args = {} if told or not commands else {"javascript": record.args}
     call.set(kind="run", changes=changes)
     if told and polls and not commands:
-        call.set(kind="other", intent="Waited for" if call.fields.get("target") else "Waited for commands")
+        _set_poll(call, "Waited for" if call.fields.get("target") else "Waited for commands")
     elif told and changes and not commands:
         call.kind = "edit"
     else:

@@ -8,7 +8,18 @@ from typing import Any
 from msgspec.structs import replace
 
 from ssg.model import Artifact, File, Text, UserPart
-from ssg.readers.common import Builder, block_file, content_blocks, first_str, parse_role, split_tags
+from ssg.readers.common import (
+    Builder,
+    block_file,
+    content_blocks,
+    dicts,
+    first_str,
+    inner,
+    parse_json,
+    parse_role,
+    split_tags,
+    to_text,
+)
 
 _OPENING_TAG = re.compile(r"<([A-Za-z_][\w-]{0,60})[^<>\n]{0,300}>")
 _NOTICES = ("turn_aborted", "subagent_notification", "user_action", "user_shell_command")
@@ -29,6 +40,11 @@ _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 _DIRECTIVE = re.compile(r"::([a-z][a-z-]*)\{(.*)\}")
 _ATTRIBUTE = re.compile(r'\b(\w{1,20})="((?:[^"\\]|\\.)*+)"')
+_INLINE_DIRECTIVE = re.compile(
+    r"`[^`]*+`|(?<![\w\\]):{1,2}codex-([a-z-]{1,40})(?:\[([^\[\]]*+)\])?"
+    r'\{((?:[^{}"]|"(?:[^"\\]|\\.){0,2000}+")*+)\}'
+)
+QUESTION_REPLY = "send_user_message_question_reply"
 _WEB_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")
 _FILE_CITATION = re.compile(r" ?【F:([^†【】`\n]+)†L(\d+)(?:-L\d+)?】")
 
@@ -86,6 +102,26 @@ def _request(text: str) -> tuple[str, list[str]]:
     return text[request.end() :].strip(), _MENTION.findall(files)
 
 
+def answers_in_words(text: str) -> str:
+    """The app sends the answers to a question that did not wait for them as JSON. Other text stays as it is."""
+    if not text.lstrip().startswith(f"<{QUESTION_REPLY}>"):
+        return text
+    body = parse_json(inner(text, QUESTION_REPLY, outermost=True).strip())
+    paragraphs = []
+    for reply in dicts(body if isinstance(body, list) else [body]):
+        question, answer = first_str(reply, "question").replace("\n", "\n> "), reply.get("answer")
+        words = ", ".join(map(to_text, answer)) if isinstance(answer, list) else to_text(answer)
+        paragraphs += [question and f"> {question}", words]
+    rest = text.rpartition(f"</{QUESTION_REPLY}>")[2].strip()
+    return "\n\n".join(filter(None, (*paragraphs, rest))) if any(paragraphs) else text
+
+
+def compaction_summary(message: str) -> str:
+    """The summary, without the line before it that instructs the model."""
+    has_preamble = message.lstrip().startswith("Another language model started to solve this problem")
+    return message.lstrip().partition("\n")[2].strip() if has_preamble else message
+
+
 def add_passage(builder: Builder, text: str, *, final: bool = False) -> None:
     """Add what the agent wrote. A plan that it proposes becomes a part of its own."""
     for piece in split_tags(text, "proposed_plan", "oai-mem-citation"):
@@ -105,8 +141,18 @@ def _prose(text: str) -> str:
         elif directive := _DIRECTIVE.fullmatch(line.rstrip()):
             lines += _directive(directive[1], directive[2])
         else:
+            line = _INLINE_DIRECTIVE.sub(_inline_directive, line) if ":codex-" in line else line
             lines.append(_FILE_CITATION.sub(r" (`\1:\2`)", _WEB_CITATION.sub("", line)))
     return "\n".join(lines).strip("\n")
+
+
+def _inline_directive(found: re.Match[str]) -> str:
+    """The app shows a file's name or a button. What is in code, or is not understood, stays as it is."""
+    fields = dict(_ATTRIBUTE.findall(found[3] or ""))
+    if found[1] == "file-citation" and (name := re.split(r"[/\\]", fields.get("path", ""))[-1].replace("`", "")):
+        line = fields.get("line_range_start")
+        return f"`{name}:{line}`" if line else f"`{name}`"
+    return found[2] or (found[1] == "followup" and fields.get("prompt")) or found[0]
 
 
 def _directive(name: str, attributes: str) -> list[str]:

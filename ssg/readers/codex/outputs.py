@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ssg.model import Outcome
-from ssg.readers.common import as_int, as_str, dig, parse_json
+from ssg.readers.common import as_dict, as_int, as_list, as_str, dig, first, first_str, parse_json
 
 _FIELD = (
     r"(?:Chunk ID:|Wall time|Exit code:|Duration:|Process exited with|Process running with|Original token count:"
@@ -43,10 +43,13 @@ class Output:
 
 
 def peel(text: str) -> Output:
-    output = _from_json(text) or _from_header(text) or Output(text)
+    return _judged(_from_json(text) or _from_header(text) or Output(text))
+
+
+def _judged(output: Output) -> Output:
     if cut := _CUT_HEADER.match(output.text):
         output.text = output.text[cut.end() :]
-    output.truncated = output.truncated or bool(cut) or (len(text) > 1000 and bool(_CUT.search(output.text)))
+    output.truncated = output.truncated or bool(cut) or (len(output.text) > 800 and bool(_CUT.search(output.text)))
     # After a command that succeeded, such words are only its output.
     if output.exit_code != 0 and not output.session:
         if _DECLINED.match(output.text):
@@ -56,6 +59,28 @@ def peel(text: str) -> Output:
         elif output.exit_code or _FAILED.match(output.text):
             output.status = "error"
     return output
+
+
+def printed(text: str) -> list[Output]:
+    """What a script printed at one go. It may put the results of its commands in objects and lists of its own."""
+    if not text.startswith(("{", "[")) or not re.search(r'"exit_?[cC]ode"', text):
+        return [peel(text)]
+    value = parse_json(text)
+    if value is None:
+        items = [parse_json(line) for line in text.split("\n") if line.strip()]
+    else:
+        items = [value] if _command_result(value) else as_list(value) or list(as_dict(value).values())
+    found = [_command_result(item) for item in items]
+    return list(map(_judged, filter(None, found))) if found and all(found) else [peel(text)]
+
+
+def _command_result(value: Any) -> Output | None:
+    fields = as_dict(first(value, "value", "result")) or as_dict(value)
+    code, streams = as_int(first(fields, "exit_code", "exitCode")), ("output", "stdout", "stderr")
+    if (code is None and not fields.get("session_id")) or not any(isinstance(fields.get(key), str) for key in streams):
+        return None
+    text = first_str(fields, "output") or "\n".join(filter(None, (first_str(fields, key) for key in streams)))
+    return Output(text, exit_code=code, session=first_str(fields, "session_id"))
 
 
 def _from_json(text: str) -> Output | None:

@@ -6,9 +6,9 @@ from typing import Any
 
 from ssg.model import File, Transcript
 from ssg.readers.codex.calls import Calls
-from ssg.readers.codex.messages import add_passage, split_user
+from ssg.readers.codex.messages import QUESTION_REPLY, add_passage, answers_in_words, compaction_summary, split_user
 from ssg.readers.codex.outputs import peel
-from ssg.readers.codex.relatives import spawn_of
+from ssg.readers.codex.relatives import meta_of, spawn_of
 from ssg.readers.codex.thread import Thread, entries_of
 from ssg.readers.common import (
     MAX_SUBAGENT_DEPTH,
@@ -22,7 +22,9 @@ from ssg.readers.common import (
     file_from_base64,
     first,
     first_str,
+    git_facts,
     inner,
+    is_bookkeeping,
     parse_json,
     parse_role,
     parse_time,
@@ -31,7 +33,7 @@ from ssg.readers.common import (
 
 _NOISE = (
     *("world_state", "ghost_snapshot", "compaction", "compaction_summary", "context_compaction", "other"),
-    *("token_usage_record", "inter_agent_communication", "inter_agent_communication_metadata"),
+    *("token_usage_record", "inter_agent_communication", "inter_agent_communication_metadata", "retained_context"),
 )
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -68,6 +70,7 @@ class _Rollout:
         self.calls = Calls(builder)
         self.cwd = first_str(self.thread.meta, "cwd")
         self.sessions = {first_str(self.thread.meta, key) for key in ("id", "forked_from_id")}
+        self.git = self.thread.meta.get("git")
         self.finished: bool | None = None
         self.marks_turns = False
         self.thoughts: set[str] = set()
@@ -94,6 +97,8 @@ class _Rollout:
             usage=thread.meter.usage,
             finished=self.finished,
             rewound=thread.rewound,
+            system_prompt=_base_instructions(builder.log),
+            **git_facts(self.git),
         )
 
     def nest_subagents(self, seen: set[str]) -> None:
@@ -136,13 +141,15 @@ class _Rollout:
             case "agent_message":
                 self.agent_mail(item)
             case "compacted":
-                builder.notice("compaction", text=first_str(item, "message"))
+                builder.notice("compaction", text=compaction_summary(first_str(item, "message")))
             case "turn_context":
                 builder.model(item.get("model"))
                 self.cwd = first_str(item, "cwd") or self.cwd
             case "session_meta":
                 self.session(item)
-            case _ if kind not in _NOISE:
+            case "realtime_item" if item.get("type") == "transcript_segment":
+                self.speech(item)
+            case _ if kind not in _NOISE and not is_bookkeeping(item, ("timestamp",)):
                 builder.log.unknown("record", kind, builder.line)
 
     def event(self, kind: str, event: dict[str, Any]) -> None:
@@ -180,12 +187,20 @@ class _Rollout:
         self.builder.thinking("\n\n".join(text for text in texts if text not in self.thoughts))
         self.thoughts.update(texts)
 
+    def speech(self, segment: dict[str, Any]) -> None:
+        """What was said aloud in a voice session."""
+        with self.builder.aside():
+            is_user = parse_role(segment.get("role")) == "user"
+            (self.builder.user if is_user else self.builder.text)(first_str(segment, "text"))
+
     def session(self, meta: dict[str, Any]) -> None:
         """The header is written again on resuming, and a fork copies those of its ancestors."""
         own, parent = first_str(meta, "id"), first_str(meta, "forked_from_id")
         if own not in self.sessions:
             self.builder.notice("session", "Forked here" if parent else "")
         self.sessions |= {own, parent}
+        if own == first_str(self.thread.meta, "id"):
+            self.git = meta.get("git") or self.git
 
     def message(self, message: dict[str, Any]) -> None:
         builder, role = self.builder, parse_role(message.get("role"))
@@ -213,6 +228,7 @@ class _Rollout:
             return
         if not self.awaits_task:
             self.builder.user(parts)
+            self.builder.reword_prompt(answers_in_words)
         self.awaits_task = False
         self.finished = False if self.marks_turns else None
 
@@ -233,6 +249,9 @@ class _Rollout:
                 news = as_dict(parse_json(_field(text, tag)))
                 agent_id = first_str(news, "agent_path", "agent_id")
                 self.builder.notice("task", *self.calls.agents.report(agent_id, news.get("status")))
+            case _ if tag == QUESTION_REPLY:
+                with self.builder.aside():
+                    self.builder.user(answers_in_words(text))
 
     def agent_mail(self, item: dict[str, Any]) -> None:
         """A message from another agent, part of which may be encrypted."""
@@ -262,6 +281,12 @@ def add_web_search(builder: Builder, item: dict[str, Any]) -> None:
     target, *more = dict.fromkeys(filter(None, map(as_str, queries))) or [""]
     call = builder.call("web_search", {"more_queries": more or None, "pattern": action.get("pattern")}, kind="web")
     call.set(target=target, status="error" if item.get("status") == "failed" else "completed")
+
+
+def _base_instructions(log: Log) -> str:
+    """Codex's own. Those under `instructions`, and in the developer's messages, are the user's or their memory."""
+    given = meta_of(log).get("base_instructions")
+    return as_str(given) or first_str(given, "text")
 
 
 def _field(text: str, tag: str) -> str:

@@ -21,6 +21,7 @@ from ssg.readers.common import (
     dig,
     first,
     first_str,
+    is_bookkeeping,
     parse_todos,
     split_content,
 )
@@ -77,7 +78,9 @@ class _Stream:
                 self.finished = self.finished or kind == "turn.failed"
             case _ if kind in _ITEM_EVENTS:
                 self.item(as_dict(event.get("item")), done=kind == "item.completed")
-            case _ if kind not in ("item.plan.delta", "request_user_input"):
+            case _ if kind not in ("item.plan.delta", "request_user_input") and not is_bookkeeping(
+                event, ("timestamp",)
+            ):
                 builder.log.unknown("event", kind, builder.line)
 
     def item(self, item: dict[str, Any], *, done: bool) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from hashlib import blake2b
 from typing import Any
@@ -22,13 +23,14 @@ from ssg.model import (
     Text,
     ToolKind,
     Transcript,
-    Usage,
     UserMessage,
     UserPart,
 )
 from ssg.readers.common.calls import Call
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import as_int, as_str, is_ambiguous_date, parse_time
+from ssg.readers.common.pairing import Answer, Pairing
+from ssg.readers.common.totals import Totals
+from ssg.readers.common.values import as_str, is_ambiguous_date, parse_time
 
 MAX_SUBAGENT_DEPTH = 8
 
@@ -55,10 +57,11 @@ def _is_blank(part: UserPart) -> bool:
     return isinstance(part, Text) and not part.id and not part.text.strip()
 
 
-class Builder:
+class Builder(Totals):
     """Call `at` for each record, then say what it holds. With `shell_reads`, `cat FILE` and the like are reads."""
 
     def __init__(self, log: Log, *, shell_reads: bool = False) -> None:
+        super().__init__()
         self.log = log
         self.line: int | None = None
         self.time: datetime | None = None
@@ -70,24 +73,35 @@ class Builder:
         self._scope, self._key, self._place = "", "", 0
         self._uses: Counter[str] = Counter()
         self._ids: set[str] = set()
-        self._latest: dict[str, Call] = {}
-        self._waiting: dict[str, list[deque[Call]]] = {}
-        self._batch_by_id: dict[str, deque[Call]] = {}
-        self._batch: deque[Call] = deque()
-        self._batch_over = False
+        self._pairing = Pairing()
+        self._dropped: set[str] = set()
+        self._turn = 0
+        self._aside = self._interrupted = False
+        self._before_asides: _Reply | None = None
+        """The last message, if it is a reply, not counting notices that were added aside."""
         self._started: datetime | None = None
-        self._models: dict[str, None] = {}
-        self._usage: dict[object, tuple[int, ...]] = {}
 
     def at(self, line: int | None = None, key: Any = None, time: Any = None) -> None:
         """Begin a record. Ids come from `key`, the record's own id, or else from how many records came before."""
         self._place += 1
         self._key = as_str(key) or f"#{self._place}"
-        self._reply = None
+        self._reply, self._interrupted = None, False
         self.line = line
         self.time = parse_time(time)
         if self.time is None and is_ambiguous_date(time):
             self.log.warn("left out a time whose day and month could be swapped. Write it as 2026-01-31T09:00Z.", line)
+
+    @contextmanager
+    def aside(self, time: Any = None) -> Iterator[None]:
+        """For what an earlier release did not show. It takes no turn number, and all else keeps its anchor."""
+        reply, own_time, was_aside = self._reply, self.time, self._aside
+        self.time, self._aside = parse_time(time) or own_time, True
+        try:
+            yield
+        finally:
+            self.time, self._aside = own_time, was_aside
+            if self._reply is not reply:
+                self._reply, self._interrupted = None, self._interrupted or reply is not None
 
     def child(self, key: Any, log: Log | None = None) -> Builder:
         """A builder for a subagent, whose ids differ from all others on the page."""
@@ -99,7 +113,7 @@ class Builder:
         """An anchor that is not yet taken: `wanted`, or else the next one of this record."""
         self._started = self._started or self.time
         while not wanted or wanted in self._ids:
-            seed = f"{self._scope}{self._key}:{prefix}"
+            seed = f"{self._scope}{self._key}:{'+' * self._aside}{prefix}"
             self._uses[seed] += 1
             wanted = prefix + blake2b(f"{seed}{self._uses[seed]}".encode(errors="replace"), digest_size=5).hexdigest()
         self._ids.add(wanted)
@@ -114,15 +128,48 @@ class Builder:
         parts = [Text(text=content)] if isinstance(content, str) else content
         kept = tuple(self._named(part) for part in parts if not _is_blank(part))
         if kept or id:
-            id = self.new_id("m", id)
-            self._messages.append(UserMessage(content=kept, id=id, time=self.time, pending=pending, numbered=numbered))
-            self._reply = None
-            self._batch_over = True
+            id, numbered = self.new_id("m", id), numbered and not self._aside
+            self._put(UserMessage(content=kept, id=id, time=self.time, pending=pending, numbered=numbered))
+            self._pairing.end_batch()
 
-    def notice(self, kind: NoticeKind, title: str = "", text: str = "", *, id: str = "", **fields: Any) -> None:
+    def command_prompt(self, text: str) -> None:
+        """A slash command that carries a request. It has the anchor that a notice would have, and no turn number."""
+        id = self.new_id("m")
+        with self.aside():
+            part = self._named(Text(text=text))
+        self._put(UserMessage(content=(part,), id=id, time=self.time, numbered=False))
+
+    def reword_prompt(self, reword: Callable[[str], str]) -> None:
+        """Change the text of the prompt that was just added. Parts that stay keep their anchors."""
+        if self._messages and isinstance(prompt := self._messages[-1], UserMessage):
+            parts = (
+                replace(part, text=reword(part.text)) if isinstance(part, Text) else part for part in prompt.content
+            )
+            if kept := tuple(part for part in parts if not isinstance(part, Text) or part.text.strip()):
+                self._messages[-1] = replace(prompt, content=kept)
+            else:
+                self.prompt_to_notice("info", "The app sent the agent instructions")
+
+    def prompt_to_notice(self, kind: NoticeKind, title: str, text: str = "") -> None:
+        """The prompt that was just added is not the person's. As a notice, it keeps its anchor and turn number."""
+        if self._messages and isinstance(was := self._messages[-1], UserMessage):
+            self._messages[-1] = Notice(
+                kind=kind, id=was.id, time=was.time, title=title, text=text, numbered=was.numbered
+            )
+
+    def notice(self, kind: NoticeKind, title: str = "", text: str = "", *, id: str = "", **fields: Any) -> str:
+        """Add a notice, and return its anchor."""
         id = self.new_id("m", id)
-        self._messages.append(Notice(kind=kind, id=id, time=self.time, title=title, text=text, **fields))
-        self._reply = None
+        self._put(Notice(kind=kind, id=id, time=self.time, title=title, text=text, **fields))
+        return id
+
+    def _put(self, message: _Reply | UserMessage | Notice) -> None:
+        self._messages.append(message)
+        self._reply = message if isinstance(message, _Reply) else None
+        self._turn += not isinstance(message, _Reply) and message.numbered
+        self._interrupted = self._interrupted and self._aside
+        if not (self._aside and isinstance(message, Notice)):
+            self._before_asides = self._reply
 
     @property
     def last_notice(self) -> Notice | None:
@@ -139,8 +186,7 @@ class Builder:
 
     def reply(self, *, unordered: bool = False, id: str = "") -> None:
         """Open an agent's message. The first part of a record does so by itself."""
-        self._reply = _Reply(self.new_id("m", id), self.time, unordered, keep=bool(id))
-        self._messages.append(self._reply)
+        self._put(_Reply(self.new_id("m", id), self.time, unordered, keep=bool(id)))
 
     def text(self, text: str, *, final: bool = False, join: bool = False) -> None:
         """Add a passage. With `join` it is a chunk, and continues a passage that comes just before it."""
@@ -164,8 +210,8 @@ class Builder:
         return replace(part, id=self.new_id("p", part.id))
 
     def _last_part(self) -> _Passage | Call | AgentPart | None:
-        last = self._messages[-1] if self._messages else None
-        return last.parts[-1] if isinstance(last, _Reply) and last.parts else None
+        last = self._before_asides
+        return last.parts[-1] if last and last.parts else None
 
     def _passage(self, text: str, *, thinking: bool, join: bool) -> _Passage | None:
         if join and isinstance(last := self._last_part(), _Passage) and last.thinking == thinking:
@@ -179,7 +225,10 @@ class Builder:
 
     def _append(self, part: _Passage | Call | AgentPart) -> None:
         if self._reply is None:
+            # The rest of a message that something aside cut in two is itself new.
+            was_aside, self._aside = self._aside, self._aside or self._interrupted
             self.reply()
+            self._aside = was_aside
         assert self._reply
         self._reply.parts.append(part)
 
@@ -189,24 +238,14 @@ class Builder:
         self, name: str, args: Any = None, call_id: Any = "", kind: ToolKind | None = None, *, id: str = ""
     ) -> Call:
         """Add a call. `args` is an object, JSON text or raw text. Without `kind`, the name decides."""
-        call = Call(self.new_id("p", id), name, args, kind, started=self.time)
+        call = Call(self.new_id("p", id), name, args, kind, started=self.time, turn=self._turn)
         self._append(call)
-        if self._batch_over:
-            self._batch.clear()
-            self._batch_by_id.clear()
-            self._batch_over = False
-        self._batch.append(call)
-        if key := as_str(call_id):
-            self._latest[key] = call
-            if key not in self._batch_by_id:
-                self._batch_by_id[key] = deque()
-                self._waiting.setdefault(key, []).append(self._batch_by_id[key])
-            self._batch_by_id[key].append(call)
+        self._pairing.add(call, as_str(call_id))
         return call
 
     def find(self, call_id: Any) -> Call | None:
         """The latest call with this id."""
-        return self._latest.get(as_str(call_id))
+        return self._pairing.latest.get(as_str(call_id))
 
     def result(
         self,
@@ -216,27 +255,43 @@ class Builder:
         error: bool = False,
         status: Outcome | None = None,
         name: str = "",
+        refine: Answer | None = None,
         **fields: Any,
     ) -> Call:
-        """Give a call, or the call with an id, its result and other `ToolCall` fields. With no call, one is made."""
-        call = call_id if isinstance(call_id, Call) else self._unanswered(as_str(call_id))
-        call = call or self.call(name, None, call_id)
-        self._batch_over = True
-        call.status = status or ("error" if error else "completed")
-        call.output = output
+        """Give a call, or the call with an id, its result and other `ToolCall` fields.
+
+        With no call, one is made, which gives way to the real one if that comes later. So work that depends on the
+        call's name or arguments belongs in `refine`, which then runs again.
+        """
+
+        def answer(call: Call) -> None:
+            call.status, call.output = status or ("error" if error else "completed"), output
+            call.set(**fields)
+            if refine:
+                refine(call)
+
+        def copy(real: Call) -> None:
+            real.set(status=call.status, output=call.output, **call.fields)
+
+        key = as_str(call_id)
+        found = call_id if isinstance(call_id, Call) else self._pairing.unanswered(key)
+        call = found or self.call(name, None, key)
+        if key and not found:
+            self._pairing.stray(key, call, answer if refine else copy)
+        self._pairing.end_batch()
         call.ended = self.time
-        call.set(**fields)
+        answer(call)
         return call
 
-    def _unanswered(self, key: str) -> Call | None:
-        """Ids repeat, so take the latest batch of calls in which one waits. With no id on one side, go by order."""
-        batches = self._waiting.get(key, []) if key and self._latest else [self._batch]
-        while batches:
-            while batches[-1]:
-                if (call := batches[-1].popleft()).status is None:
-                    return call
-            batches.pop()
-        return None
+    def pair_early_results(self) -> None:
+        """Give each result that came before its call to that call. `finish` does so too."""
+        with self.log.guard(None):
+            for stand_in in self._pairing.reunite():
+                self.drop(stand_in)
+
+    def drop(self, call: Call) -> None:
+        """Take back a call that another has turned out to show."""
+        self._dropped.add(call.id)
 
     # The whole
 
@@ -251,18 +306,9 @@ class Builder:
             merged.append(message)
         self._messages = [*merged, *late]
 
-    def model(self, name: Any) -> None:
-        if isinstance(name, str) and name.strip() and not name.startswith("<"):
-            self._models[name] = None
-
-    def usage(self, key: Any = None, input: Any = 0, cached: Any = 0, output: Any = 0) -> None:
-        """Count a reply's tokens. `input` includes `cached`. One logged again counts once, at its largest."""
-        slot = as_str(key) or len(self._usage)
-        counts = (as_int(input) or 0, as_int(cached) or 0, as_int(output) or 0)
-        self._usage[slot] = tuple(map(max, counts, self._usage.get(slot, (0, 0, 0))))
-
     def finish(self, *, results_recorded: bool = True, **fields: Any) -> Transcript:
         """The transcript, with any of its other fields. Where a format records no results, calls count as completed."""
+        self.pair_early_results()
         messages: list[Message] = []
         for message in self._messages:
             if not isinstance(message, _Reply):
@@ -271,13 +317,15 @@ class Builder:
                 messages.append(
                     AgentMessage(content=content, id=message.id, time=message.time, unordered=message.unordered)
                 )
-        sent, cached, received = (sum(counts[index] for counts in self._usage.values()) for index in range(3))
-        usage = Usage(input_tokens=sent, cached_tokens=cached, output_tokens=received) if sent or received else None
-        found = {"messages": tuple(messages), "models": tuple(self._models), "started": self._started, "usage": usage}
+        found = {"messages": tuple(messages), "started": self._started} | self.totals()
+        if self.depth:
+            fields["system_prompt"] = None
         return Transcript(**found | {name: value for name, value in fields.items() if value is not None})
 
     def _parts(self, reply: _Reply, results_recorded: bool) -> Iterator[AgentPart]:
         for part in reply.parts:
+            if part.id in self._dropped:
+                continue
             if isinstance(part, Call):
                 if part.status is None and not results_recorded:
                     part.status = "completed"

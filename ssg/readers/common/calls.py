@@ -18,6 +18,7 @@ from ssg.readers.common.diffs import (
     changes_from_patch,
 )
 from ssg.readers.common.reads import is_shell_search, shell_command, shell_read, strip_line_numbers, tagged_file
+from ssg.readers.common.refusals import refusal_reason
 from ssg.readers.common.scan import parse_json
 from ssg.readers.common.tools import plain_name
 from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str
@@ -41,6 +42,8 @@ class Call(msgspec.Struct):
     started: datetime | None = None
     ended: datetime | None = None
     fields: dict[str, Any] = msgspec.field(default_factory=dict)
+    turn: int = 0
+    """The number of its turn. Text is never copied from one turn to another, since either may be left out."""
 
     def set(self, **fields: Any) -> None:
         """Set fields of the `ToolCall`, over what the arguments would give. None sets nothing."""
@@ -52,8 +55,21 @@ class Call(msgspec.Struct):
             else:
                 self.fields[name] = tuple(value) if isinstance(value, list) else value
 
+    def exited(self, code: int | None, status: Outcome | None = None) -> None:
+        """A command that went on after this call returned has ended."""
+        self.set(exit_code=code, status=status or ("error" if code else "completed"))
+
+    def seen_to_exit(self, look: Call) -> None:
+        """A later call, which is not itself at fault, has fetched the exit code and output of this command."""
+        self.exited(look.fields.get("exit_code"))
+        look.status = "completed"
+        if look.turn == self.turn and look.output:
+            self.output = look.output
+            self.set(truncated=look.fields.get("truncated"))
+
     def finish(self, *, shell_reads: bool = False) -> Iterator[ToolCall | Artifact]:
         """The call, and after it the plan that it proposes, if any."""
+        self._note_refusal()
         args = _Arguments(self.args)
         kind = self.kind or tools.tool_kind(self.name, args.rest)
         name = plain_name(self.name)
@@ -80,6 +96,14 @@ class Call(msgspec.Struct):
         yield ToolCall(tool_name=self.name or "tool", id=self.id, **found)
         if plan.strip():
             yield Artifact(text=plan, id=f"{self.id}-plan", kind="plan")
+
+    def _note_refusal(self) -> None:
+        """Most logs flag a refusal as a failure. A command that has an exit code ran, whatever it printed."""
+        if self.status not in ("error", "declined") or self.fields.get("exit_code"):
+            return
+        reason = refusal_reason(self.output)
+        if reason or (reason is not None and self.status == "error"):
+            self.status, self.output = "declined", reason
 
     def _acts_on_file(self, found: dict[str, Any]) -> bool:
         return any(fields.get(name) for fields in (found, self.fields) for name in ("target", "changes"))
@@ -210,7 +234,7 @@ def parse_questions(items: Any, answers: Any = None) -> tuple[Question, ...]:
     """`answers` is a list in the same order, or an object keyed by each question's text, id, header or index."""
     questions = []
     for index, item in enumerate(as_list(items)):
-        text = as_str(item) or first_str(item, "question", "prompt", "text", "header")
+        text = as_str(item) or first_str(item, "question", "prompt", "text", "header", "title")
         keys = (text, first_str(item, "id"), first_str(item, "header"), str(index))
         answer = dig(answers, index) if isinstance(answers, list) else first(answers, *keys)
         if isinstance(answer, dict):

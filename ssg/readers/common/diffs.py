@@ -20,6 +20,7 @@ _CONTEXT = 3
 _HUNK_HEADER = re.compile(r"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
 _PATCH_HEADER = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to): (.*)")
 _ACTIONS: dict[str, Action] = {"Add File": "add", "Update File": "update", "Delete File": "delete"}
+_ESCAPED = {b"t": b"\t", b"n": b"\n"}
 
 
 def _lines(text: str) -> list[str]:
@@ -37,7 +38,12 @@ def change_from_content(path: str, text: str) -> FileChange:
     return change_from_hunks(path, [Hunk(text="\n".join(f"+{line}" for line in _lines(text)), new_start=1)], "add")
 
 
-def change_from_strings(path: str, old: str, new: str) -> FileChange:
+def change_from_files(path: str, old: str, new: str) -> FileChange:
+    """A file that was overwritten, from all its text before and after."""
+    return change_from_strings(path, old, new, first_line=1)
+
+
+def change_from_strings(path: str, old: str, new: str, first_line: int | None = None) -> FileChange:
     """One text replaced by another. They may be whole files, so unchanged lines far from a change are left out."""
     lines = _compare(_lines(old), _lines(new))
     spans: list[list[int]] = []
@@ -47,7 +53,14 @@ def change_from_strings(path: str, old: str, new: str) -> FileChange:
         if not spans or index - _CONTEXT > spans[-1][1]:
             spans.append([max(index - _CONTEXT, 0), 0])
         spans[-1][1] = index + _CONTEXT + 1
-    return change_from_hunks(path, [Hunk(text="\n".join(lines[start:end])) for start, end in spans])
+    hunks, old_start, new_start, counted = [], first_line, first_line, 0
+    for start, end in spans:
+        if old_start and new_start:
+            old_start += sum(line[0] != "+" for line in lines[counted:start])
+            new_start += sum(line[0] != "-" for line in lines[counted:start])
+            counted = start
+        hunks.append(Hunk(text="\n".join(lines[start:end]), old_start=old_start, new_start=new_start))
+    return change_from_hunks(path, hunks)
 
 
 def _compare(old: list[str], new: list[str], depth: int = 0) -> list[str]:
@@ -93,6 +106,8 @@ class _Section(msgspec.Struct):
     path: str
     action: Action = "update"
     moved_to: str = ""
+    named: bool = False
+    """Git's header has said which file was moved or copied where."""
     hunks: list[tuple[int | None, int | None, list[str]]] = msgspec.field(default_factory=list)
 
     def change(self) -> FileChange:
@@ -106,16 +121,23 @@ def changes_from_diff(diff: str, path: str = "") -> tuple[FileChange, ...]:
     lines = _lines(diff)
     body: list[str] | None = None
     old_left = new_left = 0
+    in_git_header = False
     for index, line in enumerate(lines):
         # Inside a hunk, `--- x` is a removed line. Only the counts in the hunk's header tell the two apart.
         inside = old_left > 0 or new_left > 0
         if header := _HUNK_HEADER.match(line):
-            sections = sections or [_Section(path)]
+            sections, in_git_header = sections or [_Section(path)], False
             body, old_left, new_left = [], int(header[2] or 1), int(header[4] or 1)
             sections[-1].hunks.append((int(header[1]) or None, int(header[3]) or None, body))
         elif not inside and line.startswith("--- ") and "".join(lines[index + 1 : index + 2]).startswith("+++ "):
-            sections.append(_diff_section(line, lines[index + 1]))
-            body = None
+            if not (in_git_header and sections[-1].named):
+                sections[len(sections) - in_git_header :] = [_diff_section(line, lines[index + 1])]
+            body, in_git_header = None, False
+        elif line.startswith("diff --git "):
+            sections.append(_Section(_git_name(line.removeprefix("diff --git "))))
+            body, old_left, new_left, in_git_header = None, 0, 0, True
+        elif in_git_header:
+            _git_header(sections[-1], line)
         elif body is not None and (line.startswith((" ", "+", "-")) or (inside and not line)):
             body.append(line or " ")
             old_left -= not line.startswith("+")
@@ -127,8 +149,37 @@ def changes_from_diff(diff: str, path: str = "") -> tuple[FileChange, ...]:
     return tuple(section.change() for section in sections)
 
 
+def _git_name(names: str) -> str:
+    """The file in `a/NAME b/NAME`. Names may hold spaces, but the two differ only where later lines give them."""
+    return _unquoted(names[len(names) // 2 + 1 :]).removeprefix("b/")
+
+
+def _git_header(section: _Section, line: str) -> None:
+    """These lines are all that Git says of a file that is moved unchanged, is empty, or is binary."""
+    if line.startswith("rename from "):
+        section.path = _unquoted(line.removeprefix("rename from "))
+    elif line.startswith("rename to "):
+        section.moved_to, section.named = _unquoted(line.removeprefix("rename to ")), True
+    elif line.startswith("copy to "):
+        section.path, section.action, section.named = _unquoted(line.removeprefix("copy to ")), "add", True
+    elif line.startswith(("new file mode", "deleted file mode")):
+        section.action = "add" if line.startswith("new") else "delete"
+
+
+def _unquoted(name: str) -> str:
+    """Git quotes an unusual name as C does a string, with each byte outside ASCII in octal."""
+    if not name.startswith('"'):
+        return name
+
+    def byte(escape: re.Match[bytes]) -> bytes:
+        return bytes([int(escape[1], 8)]) if escape[1] else _ESCAPED.get(escape[2], escape[2])
+
+    quoted = name[1:].removesuffix('"').encode(errors="replace")
+    return re.sub(rb'\\(?:([0-3][0-7]{2})|([tn"\\]))', byte, quoted).decode(errors="replace")
+
+
 def _diff_section(old_line: str, new_line: str) -> _Section:
-    old, new = (line[4:].partition("\t")[0].strip().strip('"') for line in (old_line, new_line))
+    old, new = (_unquoted(line[4:].partition("\t")[0].strip()) for line in (old_line, new_line))
     if old.startswith(("a/", "/dev/null")) and new.startswith(("b/", "/dev/null")):
         old, new = old.removeprefix("a/"), new.removeprefix("b/")
     if old == "/dev/null":

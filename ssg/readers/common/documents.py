@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ssg.model import Artifact
 from ssg.readers.common.builder import Builder
 from ssg.readers.common.calls import Call
-from ssg.readers.common.diffs import change_from_strings
+from ssg.readers.common.diffs import change_from_files
 
 
 class Documents:
@@ -36,7 +36,7 @@ class Documents:
             call.args = None
             call.set(target=new.title)
             if before is not None:
-                call.set(kind="edit", changes=[change_from_strings(new.title or "document", before, text)])
+                call.set(kind="edit", changes=[change_from_files(new.title or "document", before, text)])
 
     def lose(self, key: str) -> None:
         """A revision could not be replayed, so that no version may be passed off as its result."""

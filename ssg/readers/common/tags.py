@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-_ATTRIBUTE = re.compile(r'\b(\w{1,30})="([^"]*)"')
+_ATTRIBUTE = re.compile(r'\b([\w-]{1,30})="([^"]*)"')
 
 
 def inner(text: str, tag: str, *, outermost: bool = False) -> str:
@@ -27,7 +27,7 @@ class Piece(NamedTuple):
 
 @cache
 def _tokens(names: tuple[str, ...]) -> re.Pattern[str]:
-    tag = rf'<(?P<tag>{"|".join(names)})(?P<attributes>(?:\s{{1,20}}\w{{1,30}}="[^"\n]{{0,500}}"){{0,20}})\s?>'
+    tag = rf'<(?P<tag>{"|".join(names)})(?P<attributes>(?:\s{{1,20}}[\w-]{{1,30}}="[^"\n]{{0,500}}"){{0,20}})\s?>'
     return re.compile(rf"^ {{0,8}}(?P<fence>```+)|`[^`\n]{{1,200}}`|{tag}", re.M)
 
 

@@ -16,6 +16,7 @@ from ssg.readers.common import (
     as_list,
     as_str,
     block_file,
+    change_from_files,
     changes_from_diff,
     dicts,
     dig,
@@ -25,6 +26,7 @@ from ssg.readers.common import (
     parse_json,
     parse_questions,
     parse_time,
+    refusal_reason,
     to_text,
 )
 from ssg.readers.gemini_cli.prompts import parts, texts
@@ -53,6 +55,8 @@ def add_call(builder: Builder, record: dict[str, Any]) -> Call:
     elif status == "interrupted":
         status = "declined" if any(words in output[:100] for words in _REFUSALS) else status
         output = "" if output.startswith("[Operation Cancelled]") else output
+    elif call.name == "exit_plan_mode" and (reason := refusal_reason(output)) is not None:
+        status, output = "declined", reason
     elif status == "error" and not output:
         output = as_str(record.get("resultDisplay"))
     call.set(status=status, output=output, files=files, ended=parse_time(record.get("timestamp")) if status else None)
@@ -124,7 +128,10 @@ def _read_many(call: Call, args: dict[str, Any], display: dict[str, Any]) -> Non
 
 def _edit(call: Call, args: dict[str, Any], display: dict[str, Any]) -> None:
     path = first_str(args, "file_path") or first_str(display, "filePath", "fileName")
-    if changes := changes_from_diff(as_str(display.get("fileDiff")), path):
+    changes = changes_from_diff(as_str(display.get("fileDiff")), path)
+    if not changes and (old := first_str(display, "originalContent")) and "newContent" in display:
+        changes = (change_from_files(path, old, first_str(display, "newContent")),)
+    if changes:
         is_new = display.get("isNewFile", call.name == "write_file" and not display.get("originalContent"))
         call.set(changes=[replace(change, action="add") if is_new else change for change in changes])
         for key in ("old_string", "new_string", "content"):

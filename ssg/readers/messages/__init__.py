@@ -6,10 +6,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import Transcript
-from ssg.readers.common import Builder, Log, as_dict, as_list, as_str, dicts, dig, first, first_str, parse_time
-from ssg.readers.messages import openhands, swe_agent
+from ssg.readers.common import (
+    Builder,
+    Log,
+    as_dict,
+    as_list,
+    as_str,
+    dicts,
+    dig,
+    first,
+    first_str,
+    parse_time,
+    split_content,
+)
+from ssg.readers.messages import openhands, responses, swe_agent
 from ssg.readers.messages.chat import Chat, is_message
 from ssg.readers.messages.finding import Entry, find_messages
+from ssg.readers.messages.runs import run_cost, run_facts, runs_in
 
 
 def detect(log: Log) -> bool:
@@ -20,7 +33,8 @@ def detect(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     if log.head and not _is_flat(log.head):
-        for number, (line, record) in enumerate(log.records(), 1):
+        runs = ((line, run) for line, record in log.records() for run in runs_in(record))
+        for number, (line, record) in enumerate(runs, 1):
             if items := find_messages(record):
                 yield from _conversation(log, record, [(line, item) for item in items])
             elif items is None:
@@ -37,12 +51,14 @@ def read(log: Log) -> Iterator[Transcript]:
 
 
 def _holds_messages(record: dict[str, Any]) -> bool:
-    return any(is_message(item) or openhands.is_event(item) for item in find_messages(record) or ())
+    items = (item for run in runs_in(record) for item in find_messages(run) or ())
+    return any(is_message(item) or openhands.is_event(item) for item in items)
 
 
 def _is_flat(head: list[dict[str, Any]]) -> bool:
     """Whether the records are themselves the messages. A few others, such as a header, may be among them."""
     count = sum(is_message(record) or openhands.is_event(record) for record in head)
+    count += sum(responses.is_item(record) and not is_message(record) for record in head) if count else 0
     return 2 * count >= len(head) and not any(map(_holds_messages, head))
 
 
@@ -69,7 +85,9 @@ def _conversation(log: Log, record: dict[str, Any], entries: list[Entry]) -> Ite
     transcript = None
     with log.guard(entries[0][0]):
         facts = _facts(chat, record) | dialect.close()
-        if record.get("reward") is not None:  # A run that was scored is over, even if it ends in a call.
+        if (
+            record.get("reward") is not None or facts["score"] is not None
+        ):  # A run that was scored is over, even if it ends in a call.
             facts["finished"] = True
         transcript = builder.finish(**facts)
     if transcript:
@@ -86,7 +104,10 @@ def _facts(chat: Chat, record: dict[str, Any]) -> dict[str, Any]:
     task = first_str(record, "instance_id") or first_str(request.get("metadata"), "instance_id")
     name = first_str(record, "conversation_id", "session_id", "id", "task_id") or task
     trial = as_str(record.get("trial"))
-    return {
+    chat.builder.cost(run_cost(record))
+    instructions = split_content(first(request, "system", "instructions", "system_prompt") or "")[0]
+    return run_facts(record, request) | {
+        "system_prompt": "\n\n".join(filter(None, (instructions, chat.system_prompt))),
         "id": f"{name}-{trial}" if name and trial else name,
         "title": first_str(record, "title").strip() or task,
         "started": parse_time(first(response, "created_at", "createdAt", "created", "timestamp")),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import Any
 
 from ssg.model import File, Source, Text, UserPart
@@ -23,15 +24,18 @@ from ssg.readers.common import (
     keyword,
     parse_json,
     parse_role,
+    split_content,
 )
 from ssg.readers.common.citations import cite, unique, web_source
-from ssg.readers.messages.prose import split_prose
+from ssg.readers.messages import responses
+from ssg.readers.messages.prose import leading_reasoning, split_prose
 from ssg.readers.messages.results import Calls
 
 _CONTENT = ("parts", "content", "value", "text", "message")
 _TEXT = ("text", "input_text", "output_text", "refusal")
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "toolcall", "function_call", "custom_tool_call")
 _NOISE = ("step_start", "redacted_thinking", "redacted_reasoning", "item_reference", "mcp_list_tools")
+_STEERING = ("data_steer", "data_steering", "data_user_message")
 _FINAL = ("stop", "end_turn", "stop_sequence")
 _STATES: dict[str, Any] = {
     "output-available": None,
@@ -90,10 +94,16 @@ class Chat:
         self.counted = False
         self._finished: bool | None = None
         self._cited: list[Source | None] = []
+        self._search: Call | None = None
+        self._instructions: list[str] = []
+        self._begun = False
 
     def add(self, item: Record) -> None:
         role, content = _role(item), first(item, *_CONTENT)
-        if role == "user":
+        self._begun = self._begun or role != "system"
+        if not self._begun:
+            self._instructions.append(split_content(content or "")[0])
+        elif role == "user":
             self._user(item, content)
         elif role == "assistant":
             self._assistant(item, content)
@@ -105,6 +115,11 @@ class Chat:
             self.builder.log.unknown("message", _speaker(item), self.builder.line)
         elif not role:
             self._block(item)
+
+    @property
+    def system_prompt(self) -> str:
+        """What the opening messages of the system and the developer say."""
+        return "\n\n".join(filter(None, self._instructions))
 
     def close(self) -> Record:
         """The fields of the transcript that the messages decide."""
@@ -130,7 +145,10 @@ class Chat:
                 self._written_calls(body)
             elif body.strip():
                 self.calls.went_on()
-                self.builder.text(body, final=final)
+                thought, rest = leading_reasoning(body)
+                with self.builder.aside() if rest.strip() else nullcontext():
+                    self.builder.thinking(thought)
+                self.builder.text(rest, final=final)
 
     def _user(self, item: Record, content: Any) -> None:
         parts: list[UserPart] = []
@@ -151,6 +169,10 @@ class Chat:
             self._finished = None
             self.calls.went_on()
             self.builder.user(parts)
+        for record in dicts(item.get("tool_calls")):  # In tau2-bench the simulated user has tools too.
+            if record.get("requestor") == "user":
+                with self.builder.aside():
+                    self._call(record).set(intent="The user called", target=first_str(record, "name"))
 
     def _assistant(self, item: Record, content: Any) -> None:
         builder = self.builder
@@ -188,6 +210,8 @@ class Chat:
         self._finished = (final and not item.get("tool_calls")) or None
 
     def _tool(self, item: Record, content: Any) -> None:
+        if "requestor" in item:
+            item = item | {"tool_call_id": item.get("id"), "is_error": item.get("error") or None}
         blocks = content_blocks(content)
         if blocks and all(_type(block) == "tool_result" for block in blocks):
             for block in blocks:
@@ -212,6 +236,11 @@ class Chat:
             self.calls.result(block)
         elif kind.endswith("_call"):
             self._hosted_call(kind, block)
+        elif kind == "tool_search_output":
+            self._tools_found(block)
+        elif kind in _STEERING:
+            with self.builder.aside():
+                self.builder.user(as_str(block.get("data")) or first_str(block.get("data"), "text"))
         elif kind.startswith(("tool_approval", "data_")) or kind in _NOISE:
             pass
         elif kind.startswith("tool_") or kind == "dynamic_tool":
@@ -245,12 +274,9 @@ class Chat:
 
     def _hosted_call(self, kind: str, item: Record) -> None:
         """A tool that the Responses API ran itself, or a built-in one that the client runs."""
-        action = {key: value for key, value in as_dict(item.get("action")).items() if key != "sources"}
-        if kind != "computer_call":
-            action.pop("type", None)
-        args = first(item, "arguments", "operation") or action
-        args = args or {key: item[key] for key in ("code", "queries", "revised_prompt") if key in item}
+        args = responses.arguments(kind, item)
         call = self.calls.call(first_str(item, "name") or kind.removesuffix("_call"), args, first_str(item, "call_id"))
+        self._search = call if kind == "tool_search_call" else self._search
         if item.get("call_id"):
             return
         logs = "\n".join(first_str(output, "logs") for output in dicts(item.get("outputs")))
@@ -259,6 +285,13 @@ class Chat:
         call.set(sources=unique(map(web_source, dicts(dig(item, "action", "sources")))))
         if kind == "image_generation_call" and item.get("result"):
             self.builder.add(file_from_base64(item["result"]))
+
+    def _tools_found(self, item: Record) -> None:
+        """A search that the server ran has no id."""
+        if self._search and not item.get("call_id"):
+            self._search.output, self._search = responses.tools_found(item), None
+        else:
+            self.calls.result(item | {"name": "tool_search", "output": responses.tools_found(item)})
 
 
 def _file(block: Record) -> File | None:

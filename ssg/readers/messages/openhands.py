@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.readers.common import Record, as_dict, as_int, as_str, dig, first_str
+from ssg.readers.common import Record, as_dict, as_int, as_str, change_from_files, dig, first_str
 from ssg.readers.messages.chat import Chat
 
 _NOISE = ("null", "system", "recall", "change_agent_state", "agent_state_changed", "initialize", "condensation_request")
@@ -30,8 +30,12 @@ class Events:
 
     def __init__(self, chat: Chat) -> None:
         self._chat, self._builder = chat, chat.builder
+        self._instructions = ""
 
     def add(self, event: Record) -> None:
+        if event.get("action") == "system":
+            self._instructions = self._instructions or first_str(event.get("args"), "content")
+        self._builder.cost(dig(event, "llm_metrics", "accumulated_cost"), "total")
         if first_str(event, "action", "observation") in _NOISE:
             return
         if event.get("action"):
@@ -43,11 +47,14 @@ class Events:
             status = "declined" if event.get("observation") == "user_rejected" else "error" if failed else None
             self._chat.calls.answer(call, event.get("content"), status)
             call.set(exit_code=None if code == -1 else code, ended=self._builder.time)
+            old, new = extras.get("old_content"), extras.get("new_content")
+            if old and isinstance(old, str) and isinstance(new, str) and (path := first_str(extras, "path")):
+                call.set(changes=[change_from_files(path, old, new)])
         elif event.get("observation") == "error":
             self._builder.notice("error", text=first_str(event, "content"))
 
     def close(self) -> Record:
-        return self._chat.close() | {"agent": "OpenHands"}
+        return self._chat.close() | {"agent": "OpenHands", "system_prompt": self._instructions}
 
     def _act(self, action: str, args: Record, event: Record) -> None:
         builder = self._builder

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ssg.readers.common import split_tags
 
 _THINKING = ("think", "thinking")
+_REASONING = re.compile(r"\s*<reasoning>")
 
 
 def split_prose(text: str) -> Iterator[tuple[str, str]]:
@@ -19,3 +21,13 @@ def split_prose(text: str) -> Iterator[tuple[str, str]]:
     pieces = list(split_tags(text, *_THINKING, "tool_call"))
     for tag, body, _ in pieces:
         yield "think" if tag in _THINKING else tag, body.strip() if len(pieces) > 1 else body
+
+
+def leading_reasoning(text: str) -> tuple[str, str]:
+    """The thinking in `<reasoning>` tags that open a passage, one for each streamed chunk, and the rest of it."""
+    chunks, position = [], 0
+    while opening := _REASONING.match(text, position):
+        end = text.find("</reasoning>", opening.end())
+        chunks.append(text[opening.end() : end if end >= 0 else None])
+        position = end + len("</reasoning>") if end >= 0 else len(text)
+    return "".join(chunks).strip(), text[position:].lstrip() if chunks else text

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import Any
 
 from ssg.model import Outcome
@@ -18,12 +19,14 @@ from ssg.readers.common import (
     first,
     first_str,
     parse_json,
+    refusal_reason,
     split_content,
     split_tags,
     to_text,
     tool_kind,
 )
 from ssg.readers.common.citations import unique, web_source
+from ssg.readers.messages.responses import shell_output
 
 _ERROR = re.compile(r"\s*(?:\w{0,30}Error|ERROR|error)(?::| executing\b| calling\b)")
 _EXIT_NOTE = re.compile(r"\n?\[(?:The command completed|Command finished) with exit code (-?\d{1,4})\.?\]")
@@ -72,12 +75,12 @@ class Calls:
         content = first(record, "content", "output", "result")
         # One message may answer several calls, with a list.
         several = as_list(parse_json(content)) if not call_id and self._unanswered else []
-        failed = record.get("is_error") or record.get("isError") or record.get("status") == "error"
+        failed = record.get("is_error") or record.get("isError") or record.get("status") in ("error", "failed")
         status = "error" if failed else "completed" if record.get("is_error") is False else None
         unpack = len(several) == self._unanswered and (len(several) > 1 or any(map(_is_envelope, several)))
         for item in map(_content, several) if unpack else [content]:
-            call = self._builder.result(call_id, name=first_str(record, "name", "toolName"))
-            self.answer(call, item, status)
+            answer = partial(self.answer, content=item, status=status)
+            self._builder.result(call_id, name=first_str(record, "name", "toolName"), refine=answer)
 
     def tagged_results(self, text: str) -> bool:
         """Take text that is nothing but `<tool_response>` tags as results."""
@@ -94,6 +97,9 @@ class Calls:
         """Without a `status`, the content decides."""
         self._any_result = True
         self._unanswered = max(self._unanswered - 1, 0)
+        if ran := shell_output(content):
+            call.set(output=ran[0], status=ran[1], exit_code=ran[2])
+            return
         fields = as_dict(content)
         if (kind := as_str(fields.get("type"))) in _OUTCOMES and fields.keys() <= _OUTCOME_KEYS:
             content, status = first(fields, "value", "reason"), _OUTCOMES[kind] or status
@@ -108,6 +114,7 @@ class Calls:
             failed = call.output.startswith("Traceback (most recent call last)") if code is None else code != 0
         else:
             failed = _says_error(call.output)
+        failed = failed or ("tool" in call.output[:80] and refusal_reason(call.output) is not None)
         call.status = status or ("error" if failed else "completed")
 
 

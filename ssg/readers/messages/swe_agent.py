@@ -21,6 +21,7 @@ from ssg.readers.common import (
     split_content,
 )
 from ssg.readers.messages.chat import Chat
+from ssg.readers.messages.runs import replay_config
 
 _FENCES = ("```mswea_bash_command\n", "```bash\n")
 _STATE = re.compile(r"\n?\(Open file: ([^\n]*)\)\n\(Current directory: ([^\n]*)\)\nbash-\$\s*\Z")
@@ -28,6 +29,7 @@ _WINDOW = re.compile(
     r"^\[File: ([^\n]*) \((\d{1,9}) lines total\)\]\n(?:\(\d+ more lines above\)\n)?((?:\d+:[^\n]*\n?)*+)", re.M
 )
 _ISSUE = re.compile(r"\A[^\n]{0,200}\nISSUE:\n([^\r\n]{1,200})|\APlease solve this issue: ([^\r\n]{1,200})")
+_INSTANCE = re.compile(r"[\w.-]{1,100}__[\w.-]{1,100}-\w{1,40}")
 _EDIT = re.compile(r"edit (\d{1,9}):(\d{1,9})\n(.*)\nend_of_edit", re.S)
 _ONE_ARGUMENT = re.compile(r"""(open|create|find_file|search_dir|search_file) ("[^"\n]*"|'[^'\n]*'|\S+)(?: (\S+))?""")
 _ARGUMENT_NAMES = {
@@ -62,6 +64,8 @@ class Run:
     def __init__(self, chat: Chat, record: Record, items: list[Record]) -> None:
         self._chat, self._builder = chat, chat.builder
         self._info = as_dict(record.get("info"))
+        self._config = replay_config(record)
+        self._named = "instance_id" in record
         self._mini = _is_mini(record, items)
         self._waiting: Call | None = None
         self._title = self._cwd = ""
@@ -71,7 +75,7 @@ class Run:
 
     def add(self, item: Record) -> None:
         role, text = parse_role(item.get("role")), _text(item)
-        if item.get("is_demo") or role == "system":
+        if item.get("is_demo"):
             return
         if item.get("role") == "exit":
             self._ended = True
@@ -93,7 +97,7 @@ class Run:
         builder, info = self._builder, self._info
         if (patch := first_str(info, "submission").replace("\r\n", "\n").strip("\n")).strip():
             builder.add(Artifact(text=patch, title="Submission", language="diff" if "diff --git" in patch else ""))
-        builder.model(dig(info, "config", "model", "model_name"))
+        builder.model(dig(info, "config", "model", "model_name") or dig(self._config, "agent", "model", "name"))
         stats = as_dict(info.get("model_stats"))
         if not self._chat.counted:
             builder.usage(input=stats.get("tokens_sent"), output=stats.get("tokens_received"))
@@ -101,7 +105,13 @@ class Run:
         if ended and patch and self._waiting:
             self._waiting.status = "completed"  # The submission is its result.
         agent = "mini-swe-agent" if self._mini else "SWE-agent"
-        return {"agent": agent, "title": self._title or None, "cwd": self._cwd, "finished": ended or None}
+        facts = {"agent": agent, "title": self._title or None, "cwd": self._cwd, "finished": ended or None}
+        return facts if self._named else facts | {"task": self._task()}
+
+    def _task(self) -> str:
+        """SWE-agent names a run's file after its task."""
+        name = self._builder.log.stem.removesuffix(".traj")
+        return name if _INSTANCE.fullmatch(name) else as_str(dig(self._config, "problem_statement", "id"))
 
     def _step(self, item: Record, text: str) -> None:
         command = first_str(item, "action").strip()
@@ -154,7 +164,7 @@ class Run:
             return
         new = as_str(args["replacement_text"])
         if shown_from <= start <= end < shown_from + len(lines):
-            change = change_from_strings(path, "\n".join(lines[start - shown_from : end - shown_from + 1]), new)
+            change = change_from_strings(path, "\n".join(lines[start - shown_from : end - shown_from + 1]), new, start)
             call.args = None
         else:
             added = "\n".join(f"+{line}" for line in new.split("\n"))

@@ -23,6 +23,7 @@ from ssg.readers.common import (
     file_from_url,
     first,
     first_str,
+    is_bookkeeping,
     keyword,
     parse_role,
     parse_time,
@@ -102,7 +103,9 @@ class _Session:
             self._builder.notice("shell", as_str(info.get("command")), output)
         elif kind == "compaction":
             self._builder.notice("compaction", text=as_str(info.get("summary")))
-        elif kind not in _SILENT_MESSAGES and not kind.endswith("-switched") and _role(info) != "system":
+        elif kind in _SILENT_MESSAGES or kind.endswith("-switched") or _role(info) == "system":
+            return
+        elif parts or not is_bookkeeping(info, ("id", "time", "role")):
             self._builder.log.unknown("message", first(info, "type", "role"), self._line)
 
     def _user(self, parts: list[Record]) -> None:
@@ -137,6 +140,7 @@ class _Session:
         self._ending(info, parts)
         builder.model(info.get("modelID") or dig(info, "model", "id"))
         _count_tokens(builder, as_dict(info.get("tokens")))
+        builder.cost(info.get("cost"))
 
     def _part(self, part: Record) -> None:
         builder, kind = self._builder, keyword(part)

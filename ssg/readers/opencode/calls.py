@@ -16,6 +16,7 @@ from ssg.readers.common import (
     as_str,
     block_file,
     change_from_content,
+    change_from_files,
     changes_from_diff,
     dicts,
     dig,
@@ -109,7 +110,7 @@ def _shell(call: Call, args: Record, facts: Record) -> None:
 def _edit(call: Call, args: Record, facts: Record) -> None:
     path = first_str(args, "filePath", "path")
     changes = [change for file in dicts(facts.get("files")) for change in _patched(file)]
-    changes = changes or changes_from_diff(as_str(facts.get("diff")), path)
+    changes = changes or _diff(as_dict(facts.get("filediff")), path) or _diff(facts, path)
     if not changes and facts.get("exists") is True and isinstance(args.get("content"), str):
         changes = [replace(change_from_content(path, args["content"]), action="update")]
     call.set(changes=changes or None)
@@ -119,9 +120,16 @@ def _edit(call: Call, args: Record, facts: Record) -> None:
         call.output = call.output.removeprefix(words).strip()  # What remains is the language server's findings.
 
 
+def _diff(file: Record, path: str) -> tuple[FileChange, ...]:
+    """The whole texts are best: OpenCode takes the indentation that all lines share out of its own diffs."""
+    if path and isinstance(old := file.get("before"), str) and isinstance(new := file.get("after"), str):
+        return (change_from_files(path, old, new) if old else change_from_content(path, new),)
+    return changes_from_diff(first_str(file, "diff", "patch"), path)
+
+
 def _patched(file: Record) -> list[FileChange]:
     path, action = first_str(file, "filePath", "relativePath"), _ACTIONS.get(as_str(file.get("type")), "update")
-    changes = changes_from_diff(first_str(file, "diff", "patch"), path) or [FileChange(path=path)]
+    changes = _diff(file, path) or [FileChange(path=path)]
     return [replace(change, action=action, moved_to=as_str(file.get("movePath"))) for change in changes if path]
 
 

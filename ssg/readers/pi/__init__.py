@@ -21,6 +21,7 @@ from ssg.readers.common import (
     dig,
     error_message,
     first_str,
+    is_bookkeeping,
     keyword,
     parse_json,
     parse_role,
@@ -29,7 +30,8 @@ from ssg.readers.common import (
 )
 from ssg.readers.pi.calls import refine
 
-_SILENT = ("session", "session_info", "model_change", "thinking_level_change", "custom", "label")
+_SILENT = ("session", "session_info", "model_change", "thinking_level_change", "custom", "label", "context_edit")
+_ENVELOPE = ("id", "parentId", "timestamp")
 _EVENTS = ("agent_", "turn_", "message_start", "message_update", "tool_execution_", "auto_", "compaction_", "queue_")
 """`pi --mode json` prints these around the `message_end` events, which hold whole messages."""
 _SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]*">\n')
@@ -96,7 +98,9 @@ class _Session:
         kind = keyword(entry)
         if kind in ("message", "message_end"):
             self.message(as_dict(entry.get("message")))
-        elif kind not in _SILENT and not self._notice(kind, entry):
+        elif kind == "usage":
+            self._count(entry.get("usage"))
+        elif kind not in _SILENT and not self._notice(kind, entry) and not is_bookkeeping(entry, _ENVELOPE):
             self.builder.log.unknown("entry", entry.get("type"), self.builder.line)
 
     def message(self, message: Record) -> None:
@@ -152,18 +156,24 @@ class _Session:
         self.finished = reason != "tooluse" if reason else None
         if message.get("content") or reason not in ("aborted", "error"):
             builder.model(message.get("model"))
-        usage = {name: as_int(count) or 0 for name, count in as_dict(message.get("usage")).items()}
-        sent = sum(usage.get(name, 0) for name in ("input", "cacheRead", "cacheWrite"))
-        builder.usage(input=sent, cached=usage.get("cacheRead"), output=usage.get("output"))
+        self._count(message.get("usage"))
+
+    def _count(self, usage: object) -> None:
+        tokens = {name: as_int(count) or 0 for name, count in as_dict(usage).items()}
+        sent = sum(tokens.get(name, 0) for name in ("input", "cacheRead", "cacheWrite"))
+        self.builder.usage(input=sent, cached=tokens.get("cacheRead"), output=tokens.get("output"))
+        self.builder.cost(dig(usage, "cost", "total"))
 
     def _result(self, message: Record) -> None:
+        def details(call: Call) -> None:
+            refine(call, message.get("details"))
+            runs = [run for run in dicts(dig(message, "details", "results")) if dicts(run.get("messages"))]
+            if runs and self.builder.depth < MAX_SUBAGENT_DEPTH:
+                self._subagents(call, runs)
+
         output, files = split_content(content_blocks(message.get("content")))
         name, failed = as_str(message.get("toolName")), bool(message.get("isError"))
-        call = self.builder.result(message.get("toolCallId"), output, error=failed, name=name, files=files)
-        refine(call, message.get("details"))
-        runs = [run for run in dicts(dig(message, "details", "results")) if dicts(run.get("messages"))]
-        if runs and self.builder.depth < MAX_SUBAGENT_DEPTH:
-            self._subagents(call, runs)
+        self.builder.result(message.get("toolCallId"), output, error=failed, name=name, files=files, refine=details)
 
     def _subagents(self, call: Call, runs: list[Record]) -> None:
         """The subagent extension keeps its children's messages in the result. Several show as turns of one."""

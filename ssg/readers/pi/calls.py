@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from ssg.model import FileChange, Hunk
-from ssg.readers.common import Call, as_dict, as_int, as_str, change_from_hunks, dig, first_str
+from ssg.readers.common import Call, as_dict, as_int, as_str, change_from_hunks, dig, first_str, tool_kind
 
 _STOPPED = ("Command aborted", "Operation aborted", "Skipped due to queued user message.")
 _EXIT = re.compile(r"Command exited with code (-?\d{1,9})")
@@ -20,7 +20,7 @@ def refine(call: Call, details: Any) -> None:
     body, _, note = call.output.rpartition("\n\n")
     if call.status == "error" and note in _STOPPED:
         call.set(status="interrupted", output=body)
-    elif call.name == "bash":
+    elif tool_kind(call.name) == "run":
         if call.status == "error" and (code := _EXIT.fullmatch(note)):
             call.set(output=body.rstrip("\n"), exit_code=int(code[1]))
         call.output = "" if call.output == "(no output)" else call.output

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from ssg.readers.common import (
     as_str,
     block_file,
     content_blocks,
+    dicts,
     file_from_base64,
     first,
     first_str,
@@ -21,6 +23,7 @@ from ssg.readers.common import (
     parse_role,
     parse_time,
     seconds_between,
+    split_content,
 )
 from ssg.readers.stored.fields import anchor, checked_file, read_fields
 from ssg.readers.stored.results import add_result
@@ -55,9 +58,13 @@ def transcript_from(document: dict[str, Any], builder: Builder, line: int | None
     if not builder.depth:
         builder.log.where = ""
     document = document | {"id": as_str(document.get("id"))}
-    return replace(
-        builder.finish(), **{"started": None} | read_fields(Transcript, document, builder, skip=["messages"])
-    )
+    fields = read_fields(Transcript, document, builder, skip=["messages", *["system_prompt"] * bool(builder.depth)])
+    return replace(builder.finish(system_prompt=_system_prompt(document)), **{"started": None} | fields)
+
+
+def _system_prompt(document: dict[str, Any]) -> str:
+    opening = takewhile(lambda message: message_role(message) == "system", dicts(message_list(document)))
+    return "\n\n".join(split_content(first(message, "content", "text", "message") or "")[0] for message in opening)
 
 
 def add_message(message: dict[str, Any], builder: Builder) -> None:

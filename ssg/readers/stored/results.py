@@ -23,17 +23,22 @@ from ssg.readers.common import (
 )
 
 _TEXT_KEYS = ("output", "content", "report", "text")
+_INTERRUPTED = "tool call was interrupted"
 
 
 def add_result(part: dict[str, Any], builder: Builder) -> None:
+    fields = as_dict(part.get("result"))
+    failed = part.get("is_error") or fields.get("error") or False in (fields.get("success"), fields.get("ok"))
+    failed = bool(failed or as_int(fields.get("exit_code")))
+    name = as_str(part.get("tool_name"))
+    builder.result(part.get("tool_call_id"), error=failed, name=name, refine=lambda call: _refine(call, part))
+
+
+def _refine(call: Call, part: dict[str, Any]) -> None:
     result = part.get("result")
     fields = as_dict(result)
-    exit_code = as_int(fields.get("exit_code"))
-    failed = (
-        part.get("is_error") or fields.get("error") or exit_code or False in (fields.get("success"), fields.get("ok"))
-    )
-    call = builder.result(part.get("tool_call_id"), error=bool(failed), name=as_str(part.get("tool_name")))
-    call.set(exit_code=exit_code, truncated=fields.get("truncated") is True, ended=parse_time(part.get("created_at")))
+    truncated = fields.get("truncated") is True or bool(as_dict(fields.get("truncated")))
+    call.set(exit_code=as_int(fields.get("exit_code")), truncated=truncated, ended=parse_time(part.get("created_at")))
     if part.get("is_media"):
         image = file_from_base64(fields.get("data"), media_type=as_str(fields.get("mime_type")))
         call.set(output=as_str(fields.get("text")), files=[image])
@@ -42,6 +47,8 @@ def add_result(part: dict[str, Any], builder: Builder) -> None:
         call.set(files=files)
     else:
         _from_object(call, fields)
+    if call.status == "error" and (first_str(fields, "error") or as_str(result)).startswith(_INTERRUPTED):
+        call.set(status="interrupted", output=first_str(fields, "output"))
 
 
 def _from_object(call: Call, result: dict[str, Any]) -> None:

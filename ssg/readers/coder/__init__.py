@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ssg.model import Transcript
+from ssg.readers.coder.tools import Tools, error_text
 from ssg.readers.common import MAX_SUBAGENT_DEPTH, Builder, Log, as_dict, as_int, as_str, dicts, dig, tool_kind
 from ssg.readers.stored.messages import add_message
 
@@ -62,7 +63,7 @@ def _gather(log: Log) -> dict[str, _Chat]:
             about = as_dict(record.get("chat")) or record
             abouts += [(as_str(each.get("id")) or key, each) for each in [about, *dicts(about.get("children"))]]
     for key, about in abouts:
-        if key in chats and about.get("title"):
+        if key in chats and (about.get("title") or (about.get("last_error") and not chats[key].about)):
             chats[key].about = about
     children = {_child_id(part) for chat in chats.values() for _, m in chat.messages.values() for part in _parts(m)}
     return dict(sorted(chats.items(), key=lambda item: item[0] in children))
@@ -98,17 +99,22 @@ def _transcript(key: str, chats: dict[str, _Chat], builder: Builder) -> Transcri
     if builder.depth:  # The opening prompt is the call's target.
         opening = next((entry for entry in messages if entry[1].get("role") == "user"), None)
         messages = [entry for entry in messages if entry is not opening]
+    tools = Tools()
     for line, message in messages:
         builder.at(line, message.get("id"), message.get("created_at"))
         with builder.log.guard(line):
-            _add(message, chats, builder)
+            _add(message, chats, builder, tools)
+    if chat.about.get("status") == "error":
+        with builder.aside():
+            builder.notice("error", text=error_text(chat.about.get("last_error")))
     for line, message in _in_order(chat.queued):
         builder.at(line, f"queued-{as_str(message.get('id'))}", message.get("created_at"))
         add_message({"role": "user", "content": _parts(message), "pending": True}, builder)
-    return builder.finish(id=key, title=as_str(chat.about.get("title")), agent="" if builder.depth else "Coder")
+    title, branch = as_str(chat.about.get("title")), as_str(dig(chat.about, "diff_status", "head_branch"))
+    return builder.finish(id=key, title=title, agent="" if builder.depth else "Coder", branch=branch)
 
 
-def _add(message: dict[str, Any], chats: dict[str, _Chat], builder: Builder) -> None:
+def _add(message: dict[str, Any], chats: dict[str, _Chat], builder: Builder, tools: Tools) -> None:
     parts = _parts(message)
     kept = [part for part in parts if as_str(part.get("tool_name")) not in _MARKERS]
     content = message["content"] if isinstance(message.get("content"), str) else kept
@@ -120,6 +126,8 @@ def _add(message: dict[str, Any], chats: dict[str, _Chat], builder: Builder) -> 
             builder.notice("compaction" if marker == "compaction" else "session", text=summary)
         child = _child_id(part)
         call = builder.find(part.get("tool_call_id"))
+        if call and not marker and part.get("type") == "tool-result":
+            tools.refine(call, as_dict(part.get("result")))
         if call and child and child in chats and builder.depth < MAX_SUBAGENT_DEPTH:
             call.set(subagent=_transcript(child, chats, builder.child(child)))
     usage = as_dict(message.get("usage"))

@@ -1,0 +1,79 @@
+"""A line of a log, cut down to what is used: a session is in memory whole."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgspec
+
+from ssg.readers.claude_code.markup import text_kind, without_injected
+from ssg.readers.common import as_dict, as_str, content_blocks, dig, first
+
+RECORD_KEYS = (
+    *("uuid", "parentUuid", "logicalParentUuid", "sourceToolAssistantUUID", "parent_tool_use_id", "timestamp", "cwd"),
+    *("sessionId", "session_id", "agentId", "isSidechain", "isMeta", "isSynthetic", "isCompactSummary", "origin"),
+    *("isApiErrorMessage", "error", "gitBranch", "supersedes"),
+)
+_DETAIL_KEYS = (
+    *("type", "file", "filePath", "structuredPatch", "interrupted", "status", "agentId", "task", "plan"),
+    *("questions", "answers", "backgroundTaskId"),
+)
+_USAGE_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+
+
+class Entry(msgspec.Struct):
+    """A line that may show."""
+
+    line: int
+    kind: str
+    record: dict[str, Any]
+    content: Any = None
+    absorbed: list[Entry] = msgspec.field(default_factory=list)
+    """Messages that were typed mid-turn, reached the agent after this line, and have no line of their own."""
+
+    @property
+    def uuid(self) -> str:
+        return as_str(self.record.get("uuid"))
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """The structured form of a tool's result."""
+        return as_dict(self.record.get("toolUseResult"))
+
+    def blocks(self, kind: str) -> list[dict[str, Any]]:
+        return [block for block in content_blocks(self.content) if block.get("type") == kind]
+
+    @property
+    def text(self) -> str:
+        texts = (without_injected(as_str(block.get("text"))) for block in self.blocks("text"))
+        return "\n".join(filter(None, texts))
+
+    @property
+    def is_typed(self) -> bool:
+        """A prompt that the person typed."""
+        if self.kind != "user" or self.record.get("isMeta") or self.record.get("isCompactSummary"):
+            return False
+        text = self.text
+        return not self.blocks("tool_result") and (text_kind(text) == "prompt" if text else bool(self.blocks("image")))
+
+
+def _only(value: Any, keys: tuple[str, ...]) -> dict[str, Any]:
+    fields = as_dict(value)
+    return {key: fields[key] for key in keys if key in fields}
+
+
+def entry_of(line: int, kind: str, record: dict[str, Any]) -> Entry | None:
+    if kind in ("user", "assistant"):
+        message = record.get("message")
+        kept = _only(record, RECORD_KEYS)
+        result = first(record, "toolUseResult", "tool_use_result")
+        if details := _only(result, _DETAIL_KEYS):
+            needs_old_text = details.get("type") == "update" and not details.get("structuredPatch")
+            kept["toolUseResult"] = details | _only(result, ("originalFile",) if needs_old_text else ())
+        if kind == "assistant":
+            usage = _only(dig(message, "usage"), _USAGE_KEYS)
+            kept["message"] = _only(message, ("id", "model", "stop_reason")) | {"usage": usage}
+        return Entry(line, kind, kept, message.get("content") if isinstance(message, dict) else message)
+    if kind == "attachment" and dig(record, "attachment", "type") == "queued_command":
+        return Entry(line, "queued", record, record["attachment"].get("prompt"))
+    return Entry(line, kind, record, record.get("content")) if kind in ("system", "result", "queue-operation") else None
