@@ -266,3 +266,35 @@ def test_the_corpus_has_each_prompt_passage_and_call_of_the_kept_branch(corpus):
 )
 def test_a_draft_loses_its_fence(text, shown):
     assert unfence_drafts(text) == shown
+
+
+RESEARCH = (
+    message("user", "Study tides"),
+    message("assistant", '{"path": "/connector_openai_deep_research/start"}', recipient="api_tool.call_tool"),
+)
+
+
+def widget_state(status, text):
+    cited = {
+        "matched_text": "\ue200cite\ue202a\ue201",
+        "items": [{"url": "https://a.test/"}, {"url": "https://b.test/"}],
+    }
+    report = message("assistant", text, id="r", metadata={"content_references": [cited]})
+    return json.dumps({"status": status, "plan": "Not for the page", "report_message": report})
+
+
+def test_a_research_report_is_once_the_answer_of_the_turn_that_asked_for_it(chat):
+    state = widget_state("completed", "The moon.\ue200cite\ue202a\ue201")
+    hidden = {"is_visually_hidden_from_conversation": True}
+    again = message("tool", f"The latest state of the widget is: {state}", "api_tool.widget_state", metadata=hidden)
+    for early in (widget_state("in_progress", "A draft"), state):
+        widget = message("tool", "", "api_tool.call_tool", metadata={"chatgpt_sdk": {"widget_state": early}})
+        transcript = chat(*RESEARCH, widget, message("assistant", ""), message("user", "Thanks"), again)
+        [report] = parts(transcript, Text)
+        assert (report.text, report.final) == ("The moon. ([a.test](https://a.test/), [b.test](https://b.test/))", True)
+        assert isinstance(transcript.messages[-1], UserMessage) and "Not for the page" not in repr(transcript)
+
+
+def test_research_without_a_report_is_a_warning(tmp_path):
+    _, [warning] = read_all(save(tmp_path / "chat.json", conversation(*RESEARCH)))
+    assert "Deep Research task whose report is not in the export" in warning

@@ -52,6 +52,8 @@ def values_of(hint, depth=0):
         fields = {name: values_of(hints[name], depth) for name in hint.__struct_fields__ if name != "subagent"}
         if hint is model.ToolCall and not depth:
             fields["subagent"] = st.none() | values_of(model.Transcript, 1)
+        if hint is model.Transcript and depth:
+            fields["system_prompt"] = st.just("")
         if hint is model.File:
             fields["media_type"] = st.just("image/gif")
         return st.builds(hint, **fields | ({"id": st.just("ID")} if "id" in fields else {}))

@@ -62,6 +62,8 @@ class _Record:
     verdict: Outcome | None = None
     """Why it did not succeed, if that was the user's doing."""
     proposed: bool = False
+    before: _Record | None = None
+    """The call that had this id before."""
 
     @property
     def status(self) -> Outcome | None:
@@ -94,7 +96,7 @@ class Calls:
     def update(self, update: dict[str, Any], *, is_new: bool, append: bool = False) -> None:
         key = first_str(update, "toolCallId")
         if is_new:
-            self._latest[key] = _Record(self._builder.call("", None, key))
+            self._latest[key] = _Record(self._builder.call("", None, key), before=self._latest.get(key))
             self._records.append(self._latest[key])
         record = self._latest[key]
         fields, meta = record.fields, as_dict(update.get("_meta"))
@@ -189,10 +191,26 @@ class Calls:
     def settle(self) -> None:
         for record in self._records:
             with self._builder.log.guard(None):
+                self._take_early_result(record)
                 for item in dicts(record.fields.get("content")):
                     record.terminal = self._terminals.get(first_str(item, "terminalId") or "\0", record.terminal)
                 _set_result(record)
                 _set_request(record, self._cwd)
+
+    def _take_early_result(self, record: _Record) -> None:
+        """An update that ends a call may be logged before the call, where it looks like a call without a name."""
+        early = record.before
+        if (
+            early
+            and early.status
+            and not record.status
+            and not _name(early.fields)
+            and early.call.turn == record.call.turn
+        ):
+            record.fields |= early.fields
+            record.diffs, record.terminal = early.diffs or record.diffs, early.terminal
+            record.call.ended = early.call.ended
+            self._builder.drop(early.call)
 
 
 def _name(fields: dict[str, Any]) -> str:

@@ -9,6 +9,11 @@ from ssg.readers.acp.content import blocks
 from ssg.readers.common import Builder, Record, first_str, keyword
 
 KINDS = ("notice", "compaction_update", "compaction_summary_chunk", "session_message", "session_message_chunk")
+STOPS = {
+    "max_tokens": "The reply reached the limit on tokens.",
+    "max_turn_requests": "The turn reached the limit on requests.",
+    "refusal": "The agent refused to continue.",
+}
 
 
 class News:

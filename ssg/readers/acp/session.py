@@ -6,14 +6,14 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
-from ssg.model import Artifact, Outcome, Source, Text, Transcript, UserPart
+from ssg.model import Artifact, Source, Text, Transcript, UserPart
 from ssg.readers.acp import news
 from ssg.readers.acp.calls import Calls
 from ssg.readers.acp.content import block_part, blocks, error_text
+from ssg.readers.acp.delegations import Delegations
 from ssg.readers.common import (
     MAX_SUBAGENT_DEPTH,
     Builder,
-    Call,
     as_dict,
     as_int,
     as_str,
@@ -26,11 +26,6 @@ from ssg.readers.common import (
 )
 
 _NOISE = ("available_commands_update", "current_mode_update", "plan_removed")
-_STOPS = {
-    "max_tokens": "The reply reached the limit on tokens.",
-    "max_turn_requests": "The turn reached the limit on requests.",
-    "refusal": "The agent refused to continue.",
-}
 
 
 class Session:
@@ -63,7 +58,7 @@ class Session:
         self._after_prompt: list[Callable[[], None]] = []
         self.subagents: dict[str, Session] = {}
         """Those that have a session of their own, by its id."""
-        self._delegations: dict[str, Call] = {}
+        self._delegations = Delegations(builder, self.calls)
         self._task = ""
 
     @property
@@ -81,8 +76,8 @@ class Session:
             if call := self._builder.find(call_id):
                 call.set(subagent=child.finish(first_str(self.calls.input_of(call_id), "subagent_type")))
         self.calls.settle()
-        for name, call in self._delegations.items():
-            self._nest(name, call)
+        for name, child in self.subagents.items():
+            self._delegations.nest(name, child.finish(""), child._task)
         finished = self._finished if self._marks_turns else None
         fields = {"id": self.id, "title": self._title, "agent": agent, "cwd": self._cwd, "finished": finished}
         return self._news.fill(self._builder.finish(**fields))
@@ -132,8 +127,8 @@ class Session:
         self._finished, self._marks_turns, self._unanswered, self._stop = True, True, "", reason
         if reason == "cancelled":
             self.calls.cancel()
-        elif reason == "error" or reason in _STOPS:
-            self._builder.notice("error", text=message or _STOPS.get(reason, ""))
+        elif reason == "error" or reason in news.STOPS:
+            self._builder.notice("error", text=message or news.STOPS.get(reason, ""))
         else:
             self._builder.mark_final()
 
@@ -253,29 +248,7 @@ class Session:
         name = first_str(update, "sessionId")
         if name not in self.subagents and name not in ("", self.id) and self._builder.depth < MAX_SUBAGENT_DEPTH:
             self.subagents[name] = Session(self._builder.child(f"session:{name}"), name, self._cwd)
-
-        def describe() -> None:
-            if name not in self._delegations:
-                with self._builder.aside():
-                    self._delegations[name] = self._builder.call("subagent", kind="subagent")
-            call, reason = self._delegations[name], first_str(update.get("state"), "stopReason")
-            call.set(intent=first_str(update, "title") or None, target=first_str(update, "description") or None)
-            if reason or dig(update, "state", "state") == "idle":
-                message = error_text(dig(update, "state", "error")) or _STOPS.get(reason, "")
-                call.set(status=_outcome(reason), output=message, ended=self._builder.time)
-
-        self._add_after_prompt(describe)
-
-    def _nest(self, name: str, call: Call) -> None:
-        """Where one of the agent's own calls names the child, the child belongs there."""
-        if (own := self.calls.that_started(name)) and own.turn == call.turn and "subagent" not in own.fields:
-            self._builder.drop(call)
-            own.set(kind="subagent", status=call.status, output=call.output or None)
-            own.fields, call = call.fields | own.fields, own
-        if child := self.subagents.get(name):
-            transcript = child.finish("")
-            status = call.status or ("completed" if transcript.finished else None)
-            call.set(subagent=transcript if transcript.messages else None, target=child._task or None, status=status)
+        self._add_after_prompt(lambda: self._delegations.update(name, update))
 
     def _message(self, kind: str, update: dict[str, Any]) -> None:
         message_id, is_chunk = first_str(update, "messageId"), kind.endswith("_chunk")
@@ -305,9 +278,3 @@ class Session:
 
 def _user_parts(content: Any) -> list[UserPart]:
     return list(filter(None, map(block_part, blocks(content))))
-
-
-def _outcome(stop_reason: str) -> Outcome:
-    if stop_reason == "cancelled":
-        return "interrupted"
-    return "error" if stop_reason == "error" or stop_reason in _STOPS else "completed"

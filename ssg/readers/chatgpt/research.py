@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ssg.readers.chatgpt.message import Message
-from ssg.readers.common import Record, as_dict, first_str, parse_json
+from ssg.readers.common import Record, as_dict, first, first_str, parse_json
 
 _APP = "connector_openai_deep_research"
 _KICKOFF = "research_kickoff_tool.start_research_task"
-_STATE_IN_TEXT = "The latest state of the widget is: "
+_STATE_IN_TEXT = "The latest state of the widget is:"
 _HOLDERS = ("chatgpt_sdk", "tool_response_metadata", "widget_state", "venus_widget_state")
 
 
@@ -41,7 +41,8 @@ def find_reports(messages: list[Message]) -> tuple[dict[int, Message], bool]:
 def _starts_research(message: Message) -> bool:
     if message.tool:
         return message.tool == _KICKOFF or (message.tool.startswith("api_tool.call") and _APP in message.text)
-    return message.role == "tool" and not message.hidden and _APP in str(message.metadata.get("invoked_resource"))
+    app = first(message.metadata, "invoked_resource", "chatgpt_sdk")
+    return message.role == "tool" and not message.hidden and _APP in str(app) and not _states(message)
 
 
 def _states(message: Message) -> list[Record]:
@@ -53,6 +54,6 @@ def _states(message: Message) -> list[Record]:
 
 def _held(value: Any, depth: int = 0) -> list[Record]:
     fields = as_dict(parse_json(value) or value)
-    if "report_message" in fields:
+    if fields.get("report_message"):
         return [fields]
     return [state for key in _HOLDERS if key in fields and depth < 3 for state in _held(fields[key], depth + 1)]

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-import msgspec
-
 from ssg.model import File, NoticeKind, Text, Transcript, UserPart
 from ssg.readers.claude_code import markup
 from ssg.readers.claude_code.background import OUTCOMES, Background
+from ssg.readers.claude_code.delegations import Delegation, place_subagents
 from ssg.readers.claude_code.entry import Entry
-from ssg.readers.claude_code.markup import text_kind, unescaped, without_injected
 from ssg.readers.claude_code.results import TaskList, agent_id, apply_result, spoken_refusal
 from ssg.readers.claude_code.session import session_id
 from ssg.readers.claude_code.subagents import CALLS, Subagent, Subagents
 from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
     Builder,
     Call,
     add_blocks,
@@ -33,16 +30,8 @@ from ssg.readers.common import (
     user_parts,
 )
 
+_DENIALS = {"user-rejected": "declined", "interrupted": "interrupted"}
 _TASK_KEYS = ("task_id", "tool_use_id", "status", "summary")
-_FILLER = ("No response requested.", "(no content)")
-
-
-class _Delegation(msgspec.Struct):
-    """A call that started a subagent."""
-
-    call: Call
-    call_id: str
-    agent_id: str = ""
 
 
 class Conversation:
@@ -53,7 +42,7 @@ class Conversation:
         self._queued: list[UserPart] = []
         self._has_reply = False
         self._calls: dict[tuple[str, str], Call] = {}
-        self._delegations: dict[str, _Delegation] = {}
+        self._delegations: dict[str, Delegation] = {}
         self._background: dict[str, Call] = {}
         self._commands = Background()
         self._tasks = TaskList()
@@ -80,9 +69,7 @@ class Conversation:
 
     def finish(self, **fields: Any) -> Transcript:
         self._builder.pair_early_results()
-        self._nest_subagents()
-        if self._builder.depth == 0:
-            self._adopt_subagents()
+        place_subagents(self._builder, self._subagents, list(self._delegations.values()), self._read_subagent)
         return self._builder.finish(finished=self._finished, **fields)
 
     def _mark_new_session(self, record: dict[str, Any]) -> None:
@@ -113,7 +100,7 @@ class Conversation:
         for block in content_blocks(entry.content):
             if block.get("type") == "tool_use":
                 self._call(entry, block)
-            elif block.get("text") not in _FILLER:
+            elif block.get("text") not in markup.FILLER:
                 add_blocks(builder, block)
         if stop_reason == "end_turn":
             builder.mark_final()
@@ -123,7 +110,7 @@ class Conversation:
         call = self._builder.call(as_str(block.get("name")), block.get("input"), call_id)
         self._calls[entry.uuid, call_id] = call
         if call.name in CALLS:
-            self._delegations[call.id] = _Delegation(call, call_id)
+            self._delegations[call.id] = Delegation(call, call_id)
 
     def _tool_result(self, entry: Entry, block: dict[str, Any], details: dict[str, Any]) -> None:
         call_id = as_str(block.get("tool_use_id"))
@@ -137,6 +124,8 @@ class Conversation:
                 delegation.agent_id = agent_id(output, details)
                 self._background[delegation.agent_id or call_id] = call
             apply_result(call, details)
+            if call.status == "error":
+                call.set(status=_DENIALS.get(as_str(entry.record.get("toolDenialKind"))))
             self._commands.note_result(call, call_id, details)
             if call.name in ("TaskCreate", "TaskUpdate") and call.status == "completed":
                 call.set(todos=parse_todos(self._tasks.update(call, details)), output="")
@@ -154,10 +143,10 @@ class Conversation:
         for block in results:
             self._tool_result(entry, block, entry.details if len(results) == 1 else {})
         if record.get("isCompactSummary"):
-            self._detail("compaction", _compaction_summary(entry.text))
+            self._detail("compaction", markup.compaction_summary(entry.text))
             return
         if record.get("isMeta") or record.get("isSynthetic") or dig(record, "attachment", "isMeta"):
-            if _is_from_peer(entry):
+            if entry.is_from_peer:
                 with builder.aside():
                     self._prompt([Text(text=entry.text)], entry)
             return
@@ -176,7 +165,7 @@ class Conversation:
         for part in user_parts(self._builder, blocks):
             if isinstance(part, File):
                 parts.append(part)
-            elif (kind := _kind(text := without_injected(part.text), entry.record)) == "prompt":
+            elif (kind := _kind(text := markup.without_injected(part.text), entry.record)) == "prompt":
                 parts.append(Text(text=text))
             else:
                 self._notice(kind, text)
@@ -184,8 +173,8 @@ class Conversation:
 
     def _prompt(self, parts: list[UserPart], entry: Entry) -> None:
         self._builder.user(parts)
-        if _is_from_peer(entry):
-            sender = first_str(_origin(entry), "name")
+        if entry.is_from_peer:
+            sender = first_str(entry.origin, "name")
             self._builder.prompt_to_notice("task", *markup.peer_message(entry.text, sender))
         else:
             self._builder.reword_prompt(markup.as_typed)
@@ -196,7 +185,7 @@ class Conversation:
         if self._request:
             builder.command_prompt(markup.as_typed(line))
         else:
-            builder.notice("command", *_title_and_rest(line))
+            builder.notice("command", *markup.title_and_rest(line))
 
     def _command_output(self, text: str) -> None:
         """That of a request is left out where it only says the request again."""
@@ -212,11 +201,11 @@ class Conversation:
         if kind == "command":
             self._command(markup.command_line(text))
         elif kind == "shell":
-            builder.notice("shell", *_title_and_rest(inner(text, "bash-input", outermost=True)))
+            builder.notice("shell", *markup.title_and_rest(inner(text, "bash-input", outermost=True)))
         elif kind == "command-output":
-            self._command_output(_streams(text, "local-command"))
+            self._command_output(markup.streams(text, "local-command"))
         elif kind == "shell-output":
-            self._detail("shell", unescaped(_streams(text, "bash")))
+            self._detail("shell", markup.unescaped(markup.streams(text, "bash")))
         elif kind == "task":
             self._task_ended(text)
         elif kind == "interrupted":
@@ -257,10 +246,10 @@ class Conversation:
             if text.startswith("/"):
                 self._command(text.strip())
             else:
-                self._notice(text_kind(text), text)
+                self._notice(markup.text_kind(text), text)
         elif subtype == "local_command_output":
             with self._builder.aside():
-                self._detail("command", _streams(entry.text, "local-command") or entry.text.strip("\n"))
+                self._detail("command", markup.streams(entry.text, "local-command") or entry.text.strip("\n"))
         elif subtype == "task_notification":
             self._task_event(entry.record)
         elif subtype == "turn_duration":
@@ -276,7 +265,7 @@ class Conversation:
         call = self._builder.find(call_id)
         if status in OUTCOMES or not call or call.status:
             with self._builder.aside():
-                self._builder.notice("task", *_title_and_rest(summary))
+                self._builder.notice("task", *markup.title_and_rest(summary))
 
     def _result(self, record: dict[str, Any]) -> None:
         """The last line of stream output. Its text repeats the answer, unless that was never logged."""
@@ -290,31 +279,7 @@ class Conversation:
             builder.notice("error", text=text or errors or as_str(record.get("subtype")))
         self._finished, self._has_reply = True, False
 
-    # Subagents
-
-    def _nest_subagents(self) -> None:
-        if self._builder.depth >= MAX_SUBAGENT_DEPTH:
-            return  # They are adopted at the top instead.
-        subagents, delegations = self._subagents, list(self._delegations.values())
-        # Ids first, so that a match by prompt never takes the log of a twin.
-        named = [subagents.by_id(each.agent_id) or subagents.by_id(each.call_id, beside=False) for each in delegations]
-        for delegation, subagent in zip(delegations, named, strict=True):
-            if not subagent and not delegation.agent_id:
-                subagent = subagents.by_prompt(as_str(dig(delegation.call.args, "prompt")), look_beside=True)
-            if subagent:
-                self._nest(delegation.call, subagent)
-
-    def _adopt_subagents(self) -> None:
-        """Give each subagent that no call started, such as those of a workflow, a call of its own."""
-        subagents = self._subagents.unclaimed()
-        for subagent in subagents:
-            self._builder.at(None, f"agent-{subagent.key}", subagent.started)
-            call = self._builder.call("Agent", {"prompt": subagent.prompt, "description": subagent.description})
-            call.status = "completed"
-            self._nest(call, subagent)
-        self._builder.place_by_time(len(subagents))
-
-    def _nest(self, call: Call, subagent: Subagent) -> None:
+    def _read_subagent(self, call: Call, subagent: Subagent) -> None:
         child = Conversation(self._builder.child(subagent.key, subagent.log), self._subagents)
         opening = subagent.opening
         child.add_all([entry for entry in subagent.entries if entry is not opening])
@@ -324,34 +289,6 @@ class Conversation:
 
 
 def _kind(text: str, record: dict[str, Any]) -> str:
-    kind = text_kind(text)
+    kind = markup.text_kind(text)
     by_machine = "task-notification" in (dig(record, "origin", "kind"), dig(record, "attachment", "commandMode"))
     return "task" if kind == "prompt" and by_machine else kind
-
-
-def _origin(entry: Entry) -> Any:
-    return entry.record.get("origin") or dig(entry.record, "attachment", "origin")
-
-
-def _is_from_peer(entry: Entry) -> bool:
-    kind, text = dig(_origin(entry), "kind"), entry.text
-    return bool(text.strip()) and (kind in ("peer", "coordinator") or (kind != "human" and markup.is_from_peer(text)))
-
-
-def _title_and_rest(text: str) -> tuple[str, str]:
-    title, _, rest = text.strip().partition("\n")
-    return title.strip(), rest
-
-
-def _streams(text: str, prefix: str) -> str:
-    streams = (inner(text, f"{prefix}-{name}", outermost=True).strip("\n") for name in ("stdout", "stderr"))
-    return "\n".join(stream for stream in streams if stream.strip() and stream not in _FILLER)
-
-
-def _compaction_summary(text: str) -> str:
-    """The summary, without the sentences around it that instruct the model."""
-    if text.startswith("This session is being continued"):
-        text = text.partition("\n")[2] or text
-    for ending in ("If you need specific details from before", "Please continue the conversation", "Continue the conv"):
-        text = text.rpartition(f"\n{ending}")[0] or text
-    return text.strip()

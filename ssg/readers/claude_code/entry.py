@@ -6,13 +6,13 @@ from typing import Any
 
 import msgspec
 
-from ssg.readers.claude_code.markup import text_kind, without_injected
+from ssg.readers.claude_code.markup import is_from_peer, text_kind, without_injected
 from ssg.readers.common import as_dict, as_str, content_blocks, dig, first
 
 RECORD_KEYS = (
     *("uuid", "parentUuid", "logicalParentUuid", "sourceToolAssistantUUID", "parent_tool_use_id", "timestamp", "cwd"),
     *("sessionId", "session_id", "agentId", "isSidechain", "isMeta", "isSynthetic", "isCompactSummary", "origin"),
-    *("isApiErrorMessage", "error", "gitBranch", "supersedes"),
+    *("isApiErrorMessage", "error", "gitBranch", "supersedes", "toolDenialKind"),
 )
 _DETAIL_KEYS = (
     *("type", "file", "filePath", "structuredPatch", "interrupted", "status", "agentId", "task", "plan"),
@@ -47,6 +47,16 @@ class Entry(msgspec.Struct):
     def text(self) -> str:
         texts = (without_injected(as_str(block.get("text"))) for block in self.blocks("text"))
         return "\n".join(filter(None, texts))
+
+    @property
+    def origin(self) -> Any:
+        return self.record.get("origin") or dig(self.record, "attachment", "origin")
+
+    @property
+    def is_from_peer(self) -> bool:
+        """A message from another agent, in the user's role."""
+        kind, text = dig(self.origin, "kind"), self.text
+        return bool(text.strip()) and (kind in ("peer", "coordinator") or (kind != "human" and is_from_peer(text)))
 
     @property
     def is_typed(self) -> bool:

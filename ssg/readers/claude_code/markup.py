@@ -6,6 +6,7 @@ import re
 
 from ssg.readers.common import inner, split_tags
 
+FILLER = ("No response requested.", "(no content)")
 _INJECTED = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "local-command-caveat")
 _INJECTED += ("user-prompt-submit-hook", "session-start-hook", "post-tool-use-hook")
 _OPENING_TAG = re.compile(r"\s*<([a-z_-]{1,30})[ >]")
@@ -109,3 +110,22 @@ def peer_message(text: str, sender: str = "") -> tuple[str, str]:
     bare = text.partition("\n")[2] if text.startswith(_PEER_PREAMBLE) else text
     words = "\n\n".join(piece.text.strip() for piece in pieces) or bare.strip()
     return f"Message from {sender or next(filter(None, names), 'another agent')}", words
+
+
+def title_and_rest(text: str) -> tuple[str, str]:
+    title, _, rest = text.strip().partition("\n")
+    return title.strip(), rest
+
+
+def streams(text: str, prefix: str) -> str:
+    streams = (inner(text, f"{prefix}-{name}", outermost=True).strip("\n") for name in ("stdout", "stderr"))
+    return "\n".join(stream for stream in streams if stream.strip() and stream not in FILLER)
+
+
+def compaction_summary(text: str) -> str:
+    """The summary, without the sentences around it that instruct the model."""
+    if text.startswith("This session is being continued"):
+        text = text.partition("\n")[2] or text
+    for ending in ("If you need specific details from before", "Please continue the conversation", "Continue the conv"):
+        text = text.rpartition(f"\n{ending}")[0] or text
+    return text.strip()

@@ -7,7 +7,7 @@ from collections import Counter, deque
 import msgspec
 
 from ssg.readers.claude_code.entry import Entry
-from ssg.readers.claude_code.markup import is_from_peer, text_kind
+from ssg.readers.claude_code.markup import text_kind
 from ssg.readers.common import as_str, dig, first_str
 
 _LONGEST = 200
@@ -121,4 +121,4 @@ def _command(entry: Entry) -> str:
 def _is_typed(message: _Message) -> bool:
     if not message.text:
         return bool(message.entry.blocks("image"))
-    return text_kind(message.text) == "prompt" and not is_from_peer(message.text)
+    return text_kind(message.text) == "prompt" and not message.entry.is_from_peer

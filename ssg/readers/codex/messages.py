@@ -41,8 +41,8 @@ _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _DIRECTIVE = re.compile(r"::([a-z][a-z-]*)\{(.*)\}")
 _ATTRIBUTE = re.compile(r'\b(\w{1,20})="((?:[^"\\]|\\.)*+)"')
 _INLINE_DIRECTIVE = re.compile(
-    r"`[^`]*+`|(?<![\w\\]):{1,2}codex-([a-z-]{1,40})(?:\[([^\[\]]*+)\])?"
-    r'\{((?:[^{}"]|"(?:[^"\\]|\\.){0,2000}+")*+)\}'
+    r"``[^`]*+``|`[^`]*+`|(?<![\w\\]):{1,2}codex-([a-z-]{1,40})(?:\[([^\[\]]*+)\])?"
+    r'\{((?: *+\w++=(?:"(?:[^"\\]|\\.)*+"|[^\s{}"]++)){0,12}+) *+\}'
 )
 QUESTION_REPLY = "send_user_message_question_reply"
 _WEB_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201")

@@ -8,7 +8,8 @@ _REFUSED = re.compile(
     r"(?:Error: )?(?:The user doesn't want to|Permission for this tool use was denied\. The tool use"
     r"|The agent proposed a plan that was rejected by the user|The user (?:rejected permission|dismissed this question)"
     r"|The user denied this operation|User refused permission to run tool|Plan rejected\. (?:User|No) feedback"
-    r"|(?:exec command |patch |[Tt]ool (?:call|execution) )?(?i:rejected|denied|blocked) by (?:the )?user\b)"
+    r"|(?:exec command |patch |[Tt]ool (?:call|execution) )?(?i:rejected|denied|blocked) by (?:the )?user"
+    r"(?=[:.]|\s*\Z))"
 )
 _BEFORE_REASON = re.compile(
     r"the user said:|reason for the rejection:|following feedback:|User feedback:|by (?:the )?user(?::|\. Reason:)"

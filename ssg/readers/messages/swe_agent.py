@@ -164,7 +164,8 @@ class Run:
             return
         new = as_str(args["replacement_text"])
         if shown_from <= start <= end < shown_from + len(lines):
-            change = change_from_strings(path, "\n".join(lines[start - shown_from : end - shown_from + 1]), new, start)
+            old = "\n".join(lines[start - shown_from : end - shown_from + 1]) + "\n"
+            change = change_from_strings(path, "" if lines == [""] else old, new, start)
             call.args = None
         else:
             added = "\n".join(f"+{line}" for line in new.split("\n"))

@@ -15,6 +15,7 @@ from ssg.readers.common import (
     Log,
     Record,
     as_dict,
+    as_float,
     as_int,
     as_str,
     dicts,
@@ -89,6 +90,7 @@ class _Session:
             cwd=as_str(session.get("directory") or dig(session, "location", "directory")),
             started=parse_time(dig(session, "time", "created")),
             finished=self._finished,
+            cost=as_float(session.get("cost")) or None,
             rewound=sum(_role(info) == "user" and bool(_typed(parts)) for info, parts in messages[len(kept) :]),
         )
 
