@@ -1,4 +1,4 @@
-"""Small logs that were once misread: each gives the right story, with the anchors and turn numbers that 1.0 gave."""
+"""Small logs that are easy to misread: each gives the right story, with the anchors and turn numbers that 1.0 gave."""
 
 from pathlib import Path
 

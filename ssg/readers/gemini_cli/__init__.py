@@ -22,6 +22,7 @@ from ssg.readers.common import (
     dig,
     error_message,
     first_str,
+    is_bookkeeping,
     keyword,
     parse_role,
     parse_time,
@@ -157,7 +158,7 @@ class _Session:
             self._builder.notice("error", text=error_message(text))
         elif text.lstrip("⚠\ufe0f ").startswith(("Response truncated", "Response stopped")):
             self._builder.notice("error", text=text)
-        elif kind not in ("info", "warning", "error", "system"):
+        elif kind not in ("info", "warning", "error", "system") and not is_bookkeeping(message, ("id", "timestamp")):
             self._builder.log.unknown("message", message.get("type"), self._builder.line)
 
 
