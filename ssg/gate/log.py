@@ -176,7 +176,7 @@ class OpenLog:
                 raise SettingsError("is a link out of the content folder. Copy it in.", file)
             self.inputs.add(file)
             self.own = load_page_settings(self.path)
-            for listed in self.own.redact.strings_from:
+            for listed in self.own.redact.from_file:
                 self.inputs.add(listed)
 
     def _read(self) -> Reading:

@@ -99,16 +99,16 @@ def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
 
 def _with_listed_strings(rules: RedactSettings, folder: Path) -> RedactSettings:
     """A file that is missing is an error, since without it the strings would be published."""
-    files = [(folder / Path(name).expanduser()).absolute() for name in rules.strings_from]
+    files = [(folder / Path(name).expanduser()).absolute() for name in rules.from_file]
     if missing := next((file for file in files if not file.is_file()), None):
         raise SettingsError(
-            "is missing, and `strings_from` names it. Nothing is published without the strings that it hides. "
+            "is missing, and `from_file` names it. Nothing is published without the strings that it hides. "
             "Put it there; in CI, write it from a secret.",
             missing,
         )
     lines = (line.strip() for file in files for line in _read_text(file).splitlines())
     return msgspec.structs.replace(
-        rules, strings=(*rules.strings, *filter(None, lines)), strings_from=tuple(map(str, files))
+        rules, strings=(*rules.strings, *filter(None, lines)), from_file=tuple(map(str, files))
     )
 
 

@@ -29,7 +29,7 @@ class RedactSettings(Table, frozen=True, kw_only=True):
     """The `[redact]` table."""
 
     strings: tuple[str, ...] = ()
-    strings_from: tuple[str, ...] = ()
+    from_file: tuple[str, ...] = ()
     """Files of more `strings`, one a line. Once settings are loaded, their lines are among `strings`."""
     patterns: tuple[str, ...] = ()
     allow: tuple[str, ...] = ()

@@ -164,7 +164,7 @@ def test_the_system_prompt_is_in_no_page_or_copy_unless_it_is_asked_for(cli):
 
 
 def test_a_missing_file_of_hidden_strings_publishes_nothing_and_an_edit_to_it_counts(cli):
-    write(Path("content"), {"a.json": chat("Falcon and Osprey"), "a.toml": 'redact.strings_from = "../hidden.txt"'})
+    write(Path("content"), {"a.json": chat("Falcon and Osprey"), "a.toml": 'redact.from_file = "../hidden.txt"'})
     assert "hidden.txt: is missing" in cli("build").stderr
     assert not Path("site_out/a.html").exists()
     for hidden in ("Falcon", "Osprey"):

@@ -37,7 +37,7 @@ SETTINGS = {
     "cut thought": (f'cut = "#{AT["Pondering"]}"', ["marmots"]),
     "cut call": (f'cut = ["https://example.org/a.html#{AT["make"]}"]', ["okapi", "axolotl"]),
     "cut passage and image": (f'cut = ["{AT["Mended"]}", "{AT["image"]}"]', ["tapir", IMAGE]),
-    "strings from a file": ('redact.strings_from = "HIDDEN"', [ACME]),
+    "strings from a file": ('redact.from_file = "HIDDEN"', [ACME]),
     "what the author adds": (
         f'author = "wombat@sample-mail.org"\nfacts.key = "{TOKEN}"\nnotes = [{{at = "{AT["Fix"]}", text = "{TOKEN}"}}]',
         [],
