@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ssg.cli import console
-from ssg.errors import OutputError
+from ssg.errors import OutputError, UsageError
 from ssg.settings import SITE_FILE
 
 _SETTINGS = """\
@@ -30,13 +30,35 @@ title = "Transcripts"
 # redact.allow = ["support@example.org"]
 """
 _FILES = {SITE_FILE: _SETTINGS, "content/.gitkeep": "", ".gitignore": "site_out/\n"}
+_WORKFLOW_ADVICE = """\
+In the repository's settings, under Pages, set the source to "GitHub Actions"; then push.
+The site will be public even if the repository is private. Fill content/ with `ssg add`: raw logs keep their secrets."""
 
 
 @click.command("init", short_help="Start a site: a settings file and a content folder.")
 @click.argument("folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path))
-def command(folder: Path) -> None:
+@click.option("--github", is_flag=True, help="Add a workflow that builds, checks and deploys to GitHub Pages on push.")
+@click.option(
+    "--install-from",
+    metavar="URL",
+    default="",
+    help="The git repository from which the workflow installs ssg. Default: the one that this ssg came from.",
+)
+def command(folder: Path, github: bool, install_from: str) -> None:
     """Start a site in DIR, or here. Files that are already there stay as they are."""
+    if install_from and not github:
+        raise UsageError("--install-from is for the workflow. Add --github, or leave it out.")
     missing = {folder / name: text for name, text in _FILES.items() if not (folder / name).exists()}
+    about_workflow = ""
+    if github:
+        from ssg.share.workflow import workflow, workflow_file
+
+        file = workflow_file(folder)
+        if file.exists():
+            about_workflow = f"{file} is already there. Delete it to have it written again."
+        else:
+            missing[file] = workflow(folder, install_from)
+            about_workflow = f"Wrote {file}. {_WORKFLOW_ADVICE}"
     for file, text in missing.items():
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -48,3 +70,5 @@ def command(folder: Path) -> None:
     state = "Started a site" if folder / SITE_FILE in missing else "There is already a site"
     console.say(f"{state} {'here' if here else f'in {folder}'}.")
     console.say(f"Next{'' if here else ', in that folder'}: `ssg add` or copy logs to content/, then `ssg serve`.")
+    if about_workflow:
+        console.say(about_workflow)

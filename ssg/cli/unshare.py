@@ -1,0 +1,20 @@
+"""`ssg unshare`."""
+
+import click
+
+from ssg.cli import console
+
+
+@click.command("unshare", short_help="Take back a link that `ssg share` made.")
+@click.argument("link")
+@click.option("--remote", metavar="NAME|URL", default="", help="The remote of a page that is not in your list.")
+@click.option("--branch", metavar="NAME", default="", help="The branch of a page that is not in your list.")
+def command(link: str, remote: str, branch: str) -> None:
+    """Delete the gist, comment or page at LINK, and say what may remain. `ssg share --list` shows what is out."""
+    from ssg.share import remove
+
+    removed = remove(link, remote=remote, branch=branch)
+    what = f'"{removed.title}"' if removed.title else "the share"
+    console.say(f"Removed {what}." if removed.was_there else f"Took {what} off the list: it was already gone.")
+    console.say(removed.remains)
+    console.say("If it held a secret, change that secret.")

@@ -1,0 +1,38 @@
+"""Takes finished files to a destination, and back. The only code that reaches the network, through `git` and `gh`.
+
+One conversation goes to a `Gist`, a `PullRequest` or `Pages`: `prepare`, ask the user, `send`; later `remove`.
+A site goes to a `Branch`: `plan_site`, ask the user, `publish_site`. Nothing changes before `send` or `publish_site`.
+"""
+
+from ssg.share.branch import Branch
+from ssg.share.destination import Destination, Outlook, Parcel
+from ssg.share.errors import ShareError, StoppedError
+from ssg.share.gist import Gist
+from ssg.share.ledger import Share, shares
+from ssg.share.pages import Pages
+from ssg.share.pr import PullRequest
+from ssg.share.sharing import Offer, Removed, Sent, prepare, remove, send
+from ssg.share.site import SitePlan, plan_site, publish_site
+
+__all__ = [
+    "Branch",
+    "Destination",
+    "Gist",
+    "Offer",
+    "Outlook",
+    "Pages",
+    "Parcel",
+    "PullRequest",
+    "Removed",
+    "Sent",
+    "Share",
+    "ShareError",
+    "SitePlan",
+    "StoppedError",
+    "plan_site",
+    "prepare",
+    "publish_site",
+    "remove",
+    "send",
+    "shares",
+]

@@ -1,0 +1,89 @@
+"""The list of what is out. It is the user's data: a file that cannot be understood is never written over."""
+
+import datetime as dt
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from ssg.share.errors import ShareError
+
+_VERSION = 1
+
+Kind = Literal["gist", "pr", "pages"]
+
+
+class Share(msgspec.Struct, frozen=True, kw_only=True):
+    """One conversation at one destination."""
+
+    name: str
+    """Random, chosen before anything is sent, and sent along, so that an interrupted share can be found."""
+    key: str
+    """The caller's name for the conversation."""
+    kind: Kind
+    place: str
+    """The account, the pull request, or the remote and branch."""
+    link: str = ""
+    """Empty until the host has confirmed the first version."""
+    title: str = ""
+    time: dt.datetime
+    record: Any = None
+    """The caller's account of what was sent. None if that is not known."""
+    pending: bool = False
+    """Whether the host has yet to confirm the last version."""
+    route: dict[str, str] = {}
+    """What it takes to reach the place again from any folder."""
+
+
+class _Versioned(msgspec.Struct):
+    ssg: int
+
+
+class _Stored(_Versioned):
+    shares: list[Share]
+
+
+def list_file() -> Path:
+    """Under `SSG_DATA_DIR`, or the platform's folder for a user's data."""
+    return Path(os.environ.get("SSG_DATA_DIR") or user_data_path("transcript-ssg", appauthor=False)) / "shares.json"
+
+
+def shares() -> list[Share]:
+    """All that is out, oldest first."""
+    file = list_file()
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+        if msgspec.json.decode(text, type=_Versioned).ssg > _VERSION:
+            raise ShareError("the list of shares was written by a newer ssg. Upgrade ssg to use it.", file)
+        return msgspec.json.decode(text, type=_Stored).shares
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise ShareError(f"the list of shares cannot be read: {error.strerror}. Put that right.", file) from error
+    except (msgspec.DecodeError, UnicodeError) as error:
+        advice = "Mend it, or move it away to start a new list; `ssg unshare` works without it."
+        raise ShareError(f"the list of shares is damaged ({error}). {advice}", file) from error
+
+
+def amend(*put: Share, drop: Collection[str] = ()) -> None:
+    """Add or replace some entries, and drop others by name, in one step."""
+    file = list_file()
+    draft = file.with_suffix(".new")
+    leaving = {*drop, *(share.name for share in put)}
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(file.with_suffix(".lock")):
+            kept = [share for share in shares() if share.name not in leaving]
+            data = msgspec.json.encode(_Stored(_VERSION, sorted([*kept, *put], key=lambda share: share.time)))
+            with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+                stream.write(msgspec.json.format(data) + b"\n")
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(file)
+    except OSError as error:
+        advice = "Put that right, and run the command again."
+        raise ShareError(f"the list of shares cannot be written: {error.strerror}. {advice}", file) from error
