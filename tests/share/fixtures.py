@@ -18,8 +18,8 @@ __all__ = ["github", "origin", "sealed"]
 
 # Runs the remote half of git in a folder here, whatever host is named.
 SSH = """#!/bin/sh
-[ "$1" = -G ] && exit 1
 for last; do :; done
+[ "$1" = -G ] && exec echo "hostname $last"
 cd "{hosted}" && exec sh -c "$last"
 """
 
@@ -79,11 +79,11 @@ def sealed(monkeypatch):
 
 
 @pytest.fixture
-def github(sealed, monkeypatch):
+def github(sealed):
     """The stand-in API, with the real gh logged in to it."""
     if not shutil.which("gh"):
         pytest.skip("needs gh on PATH")
-    monkeypatch.setenv("GH_TOKEN", TOKEN)
+    (sealed / "gh/hosts.yml").write_text(f"github.com:\n  user: {USER}\n  oauth_token: {TOKEN}\n", encoding="utf-8")
     with StandIn(sealed / "api") as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server

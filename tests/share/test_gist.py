@@ -101,7 +101,8 @@ def test_settings_that_decorate_output_do_no_harm(github, monkeypatch):
 
 
 @pytest.mark.parametrize(("token", "said"), [("", "not logged in. Run `gh auth login`"), ("old", "has expired")])
-def test_without_a_login(github, monkeypatch, token, said):
+def test_without_a_login(github, sealed, monkeypatch, token, said):
+    (sealed / "gh/hosts.yml").unlink()
     monkeypatch.setenv("GH_TOKEN", token)
     with pytest.raises(ShareError, match=said):
         Gist()
