@@ -45,7 +45,17 @@ class Format(msgspec.Struct, frozen=True):
 
 # Tried from the top, so the loosest shapes come last. A module is imported when its turn comes.
 FORMATS = {
+    "droid": Format("droid"),
+    "qwen": Format("qwen"),
     "claude-code": Format("claude_code"),
+    "copilot-cli": Format("copilot_cli"),
+    "vscode-copilot": Format("vscode_copilot"),
+    "cline": Format("cline"),
+    "kimi": Format("kimi"),
+    "amp": Format("amp"),
+    "goose": Format("goose"),
+    "gemini-stream": Format("gemini_stream"),
+    "opencode-stream": Format("opencode_stream"),
     "coder": Format("coder"),
     "ssg": Format("stored"),
     "segments": Format("segments"),

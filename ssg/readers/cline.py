@@ -1,0 +1,2 @@
+def detect(log: object) -> bool:
+    return False
