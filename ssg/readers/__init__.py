@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # The rest is imported on first use, so that a build with not
 
 __all__ = ["FORMATS", "SOURCE_SUFFIXES", "Reading", "read"]
 
-SOURCE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".zst", ".zip")
+SOURCE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".zst", ".zip", ".eval")
 
 
 class Reader(Protocol):
@@ -37,6 +37,8 @@ class Format(msgspec.Struct, frozen=True):
     module: str
     personal: bool = False
     """A file holds someone's whole history, so conversations must be chosen from it."""
+    plain_text: bool = False
+    """It is not JSON, and is not tried on a file that starts as JSON."""
 
     @property
     def reader(self) -> Reader:
@@ -45,6 +47,7 @@ class Format(msgspec.Struct, frozen=True):
 
 # Tried from the top, so the loosest shapes come last. A module is imported when its turn comes.
 FORMATS = {
+    "aider": Format("aider", personal=True, plain_text=True),
     "droid": Format("droid"),
     "qwen": Format("qwen"),
     "claude-code": Format("claude_code"),
@@ -68,6 +71,14 @@ FORMATS = {
     "chatgpt": Format("chatgpt", personal=True),
     "claude-ai": Format("claude_ai", personal=True),
     "atif": Format("atif"),
+    "open-webui": Format("open_webui", personal=True),
+    "librechat": Format("librechat", personal=True),
+    "ai-studio": Format("ai_studio", personal=True),
+    "inspect": Format("inspect_ai"),
+    "pydantic-ai": Format("pydantic_ai"),
+    "langchain": Format("langchain"),
+    "otel": Format("otel"),
+    "openhands": Format("openhands"),
     "messages": Format("messages"),
 }
 
@@ -146,7 +157,7 @@ def _format_of(log: Log, forced: str) -> str:
         return forced
     if is_account_file(log):
         return "chatgpt"  # Whose reader passes over it as a side file.
-    if log.is_empty:
+    if log.starts_as_json and log.is_empty:
         return "ssg"  # Agents leave empty files behind. Any reader finds no messages in one.
     name = _detect(log, FORMATS)
     if not name:
@@ -155,4 +166,5 @@ def _format_of(log: Log, forced: str) -> str:
 
 
 def _detect(log: Log, names: Iterable[str]) -> str:
-    return next((name for name in names if FORMATS[name].reader.detect(log)), "")
+    likely = (name for name in names if not (FORMATS[name].plain_text and log.starts_as_json))
+    return next((name for name in likely if FORMATS[name].reader.detect(log)), "")

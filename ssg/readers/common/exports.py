@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ssg.model import Transcript
+from ssg.readers.common.builder import Builder
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import dicts
 
@@ -70,3 +71,24 @@ def kept_branch(parents: Mapping[str, str], leaf: str, age: Callable[[str], floa
         path[leaf] = None
         leaf = parents[leaf]
     return list(reversed(path))
+
+
+class ListedTurns:
+    """Turn numbers for one branch of an export that also reads as a plain list of messages.
+
+    Settings written for that reading count the prompts in the list, on whichever branch they are.
+    """
+
+    def __init__(self, builder: Builder, prompts: list[str]) -> None:
+        self._builder = builder
+        self._numbers = {prompt: number for number, prompt in enumerate(prompts, 1)}
+        self._last = 0
+
+    def take(self, prompt: str, *, unlisted: bool) -> bool:
+        """Whether the next prompt is numbered, which for one not in the list is `unlisted`. Marks any gap before it."""
+        number = self._numbers.get(prompt, self._last + unlisted)
+        if number > self._last + 1:
+            title = "Prompts on other branches are not shown"
+            self._builder.notice("omitted", title, id=f"omitted-{self._last + 1}-{number - 1}")
+        numbered, self._last = number > self._last, max(number, self._last)
+        return numbered

@@ -6,6 +6,7 @@ import os
 import posixpath
 import stat
 from collections.abc import Hashable
+from copy import copy
 from hashlib import blake2b
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Protocol
@@ -16,6 +17,8 @@ from ssg.errors import SourceError
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
+
+_ZIP_STORED, _ZIP_ZSTANDARD = 0, 93
 
 
 class Input(msgspec.Struct, frozen=True, array_like=True):
@@ -149,9 +152,15 @@ class Archive:
         return self.members[name].file_size if name in self.members else None
 
     def open(self, name: str) -> IO[bytes]:
-        if self.members[name].flag_bits & 1:
+        info = self.members[name]
+        if info.flag_bits & 1:
             raise SourceError("is protected by a password. Unpack the zip first.", self.label(name))
-        return self._archive.open(self.members[name])
+        if info.compress_type == _ZIP_ZSTANDARD:
+            # `zipfile` unpacks this only from Python 3.14. Handed over still packed, it is read as any .zst file is.
+            info = copy(info)
+            info.compress_type, info.file_size = _ZIP_STORED, info.compress_size
+            del info.CRC  # It is that of the unpacked bytes.
+        return self._archive.open(info)
 
     def entries(self, folder: str) -> list[tuple[str, bool]]:
         return sorted(entry for entry in self._folders.get(folder, ()) if entry[0] not in (".", ".."))

@@ -35,7 +35,7 @@ _sound_heads: set[Hashable] = set()
 
 
 class Log:
-    """One file of JSON. Its side files are named with `/`, relative to its folder, in a zip as on disk."""
+    """One file, as a rule of JSON. Its side files are named with `/`, relative to its folder, in a zip as on disk."""
 
     def __init__(self, place: Place, name: str, report: Report, folder_name: str = "") -> None:
         self.name = place.label(name)
@@ -56,8 +56,17 @@ class Log:
     # Records
 
     @cached_property
+    def _first_pass(self) -> Scanner:
+        return self._scanner()
+
+    @property
+    def starts_as_json(self) -> bool:
+        """True also of a file with nothing in it."""
+        return self._first_pass.opening in ("{", "[", "")
+
+    @cached_property
     def _start(self) -> tuple[Scanner, list[tuple[int, Any]]]:
-        scanner = self._scanner()
+        scanner = self._first_pass
         self._unread = scanner.values(flatten=True)
         values = []
         for entry in self._unread:
@@ -100,6 +109,10 @@ class Log:
     def documents(self) -> Iterator[tuple[int, Any]]:
         """Each top-level value with its line. Arrays stay whole."""
         return self._scanner().values(flatten=False)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line of a log that is not JSON, with its number and without its ending, streamed."""
+        return enumerate(_lines(_text(_bytes(self._place, self._member), self._warn_once)), 1)
 
     def require_sound(self) -> None:
         """Raise for the first damage seen so far."""
@@ -201,8 +214,16 @@ def open_logs(path: Path, root: Path | None, report: Report) -> Iterator[Log]:
     names = [name for name in names if not posixpath.basename(name).startswith("._")]
     # An export also holds the user's uploads, which may be logs themselves, or broken.
     exported = [name for name in names if re.search(r"(?i)(^|/)conversations(-\d+)?\.json$", name)]
-    for name in exported or names:
+    for name in exported or _eval_samples(names) or names:
         yield Log(archive, name, report)
+
+
+def _eval_samples(names: list[str]) -> list[str]:
+    """If the zip is an Inspect log, its samples, by id and epoch. Its other members repeat or describe them."""
+    if "_journal/start.json" not in names and "header.json" not in names:
+        return []
+    samples = [name for name in names if re.fullmatch(r"samples/.+_epoch_\d+(/sample)?\.json", name)]
+    return sorted(samples, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
 
 
 def _warn_once(report: Report, file: str, said: dict[str, int], message: str, line: int | None) -> None:
@@ -224,6 +245,18 @@ def _text(chunks: Iterator[bytes], warn: Callable[[str, int | None], None]) -> I
             decoder.setstate(state)
             decoder.errors = "replace"
             yield decoder.decode(chunk)
+
+
+def _lines(chunks: Iterator[str]) -> Iterator[str]:
+    pending: list[str] = []
+    for chunk in chunks:
+        *ended, rest = chunk.split("\n")
+        for end in ended:
+            yield "".join((*pending, end)).rstrip("\r")
+            pending = []
+        pending.append(rest)
+    if last := "".join(pending):
+        yield last
 
 
 def _bytes(place: Place, name: str) -> Iterator[bytes]:

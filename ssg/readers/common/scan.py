@@ -6,11 +6,13 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import msgspec
 
 from ssg.errors import SourceError
+from ssg.readers.common.trees import unnest_export
 
 MAX_DEPTH = 100
 MAX_DAMAGED_LINES = 1000
@@ -72,7 +74,9 @@ def _parse(text: str, start: int, limit: int) -> tuple[Any, int]:
         raise _TooDeepError from None
     # Counting brackets is far cheaper than a walk, and clears most records.
     if text.count("{", start, end) + text.count("[", start, end) > limit and _too_deep(value, limit):
-        raise _TooDeepError
+        value = unnest_export(value)
+        if _too_deep(value, limit):
+            raise _TooDeepError
     return (mend(value) if _SURROGATE_ESCAPE.search(text, start, end) else value), end
 
 
@@ -100,10 +104,15 @@ class Scanner:
         self._text, self._position, self._line = "", 0, 1
         self._count = 0
 
+    @cached_property
+    def opening(self) -> str:
+        """The file's first character that is not white space; empty if there is none."""
+        return self._peek()
+
     def values(self, *, flatten: bool) -> Iterator[tuple[int, Any]]:
         """Each top-level value with its line. With `flatten`, an array gives its items instead."""
         damaged = tried = 0
-        while opening := self._peek():
+        while opening := self.opening and self._peek():
             if opening == "{" and self._line > tried:  # Once a line, as one line may hold many values.
                 yield from self._sound_lines()
                 tried = self._line

@@ -1,0 +1,138 @@
+"""Aider's `.aider.chat.history.md`, with a conversation for each run that has a prompt.
+
+Left out on purpose: all that Aider says before the first prompt, and any later banner, as they hold the command line
+and so perhaps a key; its questions with their subjects and answers; and the lines in `_NOISE`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ssg.model import Transcript
+from ssg.readers.aider.edits import add_reply
+from ssg.readers.aider.history import QUESTION, START, Exchange, exchanges, runs
+from ssg.readers.common import Builder, Log, parse_time
+
+_MODEL = re.compile(r"(?:Main model|Models?|Editor model): (\S+) with ")
+_TOKENS = re.compile(r"([\d.,]{1,12})([kM]?) (sent|cache hit|received)")
+_COST = re.compile(r"Cost: \$(\d{1,6}\.\d{1,12}) (?:message|request)")
+_ERROR = re.compile(r"litellm\.|\w{0,40}Error\b|The LLM did not conform|Model \S+ has hit a token limit|Unable to ")
+_COMMAND = re.compile(r"/[a-z][a-z-]*(?:\s|$)|!")
+_MODE = re.compile(r"/(?:ask|code|architect|context|help)\s+(?=\S)")
+_NOISE = re.compile(
+    r"Aider v\d|(?:Main |Weak |Editor )?[Mm]odels?: |Git repo: |Repo-map|Has it been deleted|Initial repo scan|Tokens: "
+    r"|Cost: \$|You can use /undo|You can skip this check|Added \d+ lines? of output|Applied edit to |Skipping edits to "
+    r"|Creating empty file |Multiline mode: |Restored previous conversation|https://aider\.chat/|\^C"
+)
+
+
+def detect(log: Log) -> bool:
+    return bool(START.match(next((text for _, text in log.lines() if text.strip()), "")))
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    for started, lines in runs(log):
+        run = _Run(Builder(log))
+        for exchange in exchanges(lines):
+            with log.guard(exchange.line):
+                run.add(exchange)
+        if run.asked:
+            name, cost = "aider-" + re.sub(r"\D", "", started), round(run.cost, 10) or None
+            yield run.builder.finish(agent="Aider", id=name, started=parse_time(started), cost=cost)
+
+
+class _Run:
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.asked = self._answered = False
+        self.cost = 0.0
+        self._model = self._echo = ""
+
+    def add(self, exchange: Exchange) -> None:
+        builder, text = self.builder, exchange.text
+        builder.at(exchange.line)
+        notes = _without_command_line(exchange.notes)
+        for note in notes:
+            self._count(note)
+        echo, self._echo = self._echo, ""
+        if exchange.speaker == "model":
+            self.asked = self._answered = True
+            builder.model(self._model)
+            add_reply(builder, text, notes)
+        elif mode := _MODE.match(text):  # Aider writes the prompt again, without the command.
+            self._echo = text[mode.end() :]
+            self._ask(self._echo)
+        elif _COMMAND.match(text):
+            self._answered = True
+            shell = re.match(r"!|/run |/test |/(?=git )", text)
+            title = text[shell.end() :].strip() if shell else text
+            said = (note for note in _without_questions(notes) if not _NOISE.match(note))
+            builder.notice("shell" if shell else "command", title, "\n".join(said).strip())
+            return
+        elif text and text != echo:
+            self._ask(text)
+        if self.asked:
+            self._notes(notes)
+
+    def _ask(self, text: str) -> None:
+        self.asked, self._answered = True, False
+        self.builder.model(self._model)
+        self.builder.user(text)
+
+    def _count(self, note: str) -> None:
+        if (model := _MODEL.match(note)) and not note.startswith("Editor"):
+            self._model = model[1]
+        if note.startswith("Tokens: "):
+            counts = {
+                what: float(number.replace(",", "")) * {"k": 1e3, "M": 1e6}.get(unit, 1)
+                for number, unit, what in _TOKENS.findall(note)
+            }
+            self.builder.usage(None, *(round(counts.get(what, 0)) for what in ("sent", "cache hit", "received")))
+        if note.startswith(("Tokens: ", "Cost: ")) and (cost := _COST.search(note)):
+            self.cost += float(cost[1])
+
+    def _notes(self, notes: list[str]) -> None:
+        builder, said = self.builder, list[str]()
+
+        def flush() -> None:
+            if text := "\n".join(said).strip():
+                failed = any(map(_ERROR.match, said))
+                builder.notice(
+                    "error" if failed else "info",
+                    "" if failed else "Aider",
+                    text.replace("\n", "\n" if failed else "  \n"),
+                )
+            said.clear()
+
+        for note in _without_questions(notes):
+            if note.startswith("Running "):
+                flush()
+                builder.result(builder.call("run", {"command": note.removeprefix("Running ")}, kind="run"))
+            elif re.match(r"Commit [0-9a-f]{7,40} ", note):
+                flush()
+                builder.result(builder.call("commit"), note, intent="Committed", target=note.removeprefix("Commit "))
+            elif note.startswith("^C") and not self._answered:
+                self._answered = True
+                builder.notice("interrupted")
+            elif not _NOISE.match(note):
+                said.append(note)
+        flush()
+
+
+def _without_command_line(notes: list[str]) -> list[str]:
+    """A banner starts with it, and warnings may come between it and the version."""
+    version = next((place for place, note in enumerate(notes) if note.startswith("Aider v")), 0)
+    return notes[version:]
+
+
+def _without_questions(notes: list[str]) -> list[str]:
+    """The line before a question about a file, a command or an address is its subject."""
+    kept: list[str] = []
+    for note in notes:
+        if not QUESTION.search(note):
+            kept.append(note)
+        elif kept and re.match(r"Add (file|URL)|Create new|Allow edits|Run shell|Open ", note):
+            is_subject = note.startswith("Run shell") or " " not in kept[-1]
+            del kept[len(kept) - is_subject :]
+    return kept

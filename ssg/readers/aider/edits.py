@@ -1,0 +1,123 @@
+"""A reply and the edits in it. A block is a call only if Aider then says what became of it; otherwise it is prose."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ssg.model import FileChange, Outcome
+from ssg.readers.common import (
+    Builder,
+    change_from_content,
+    change_from_hunks,
+    change_from_strings,
+    changes_from_diff,
+)
+
+_THINKING = re.compile(r"</?thinking-content-[0-9a-f]{32}>")
+_FENCE = re.compile(r"`{3,}")
+_MARKER = re.compile(r"(<{5,9} SEARCH|={5,9}|>{5,9} REPLACE)\s*$")
+_OUTCOMES: dict[str, Outcome] = {"Applied edit to ": "completed", "Skipping edits to ": "declined"}
+
+
+def add_reply(builder: Builder, text: str, notes: list[str]) -> None:
+    """`notes` is what Aider said after it."""
+    outcomes: dict[str, Outcome] = {
+        note.removeprefix(start): outcome
+        for note in notes
+        for start, outcome in _OUTCOMES.items()
+        if note.startswith(start)
+    }
+    failure = "\n".join(notes).partition("The LLM did not conform")[2]
+    others_applied = "applied successfully" in failure
+    unmatched = set(re.findall(r"failed to exactly match lines in (.+)", failure))
+    unshown = dict(outcomes)
+    for place, piece in enumerate(_THINKING.split(text)):
+        if place % 2:
+            builder.thinking(piece.strip())
+            continue
+        prose: list[str] = []
+        for lines, changes in _blocks(piece.split("\n")):
+            path = changes[0].path if changes else ""
+            status = outcomes.get(path)
+            if path in unmatched:
+                status = "error"
+            elif changes and changes[0].action == "update" and others_applied:
+                status = "completed"
+            if not status:
+                prose += lines
+                continue
+            builder.text("\n".join(prose).strip("\n"))
+            prose = []
+            call = builder.call("edit", kind="edit")
+            builder.result(call, status=status, target=path, changes=changes)
+            for change in changes:
+                unshown.pop(change.path, None)
+        builder.text("\n".join(prose).strip("\n"))
+    for path, status in unshown.items():
+        builder.result(builder.call("edit", kind="edit"), status=status, target=path)
+
+
+def _blocks(lines: list[str]) -> Iterator[tuple[list[str], tuple[FileChange, ...]]]:
+    """All the lines, in stretches, each with the changes that it proposes. A block includes the line with its path."""
+    start = position = 0
+    path = ""
+    while position < len(lines):
+        if not (fence := _FENCE.match(lines[position])):
+            position += 1
+            continue
+        end = _closing(lines, position, fence[0])
+        named = position > start and bool(_path(lines[position - 1]))
+        body = lines[position + 1 : end]
+        if len(body) > 1 and _MARKER.match(body[1]) and not _MARKER.match(body[0]):  # The path is inside the fence.
+            path, named = _path(body.pop(0)), False
+        elif named:
+            path = _path(lines[position - 1])
+        if body and _MARKER.match(body[0]):  # With no path, it is for the same file as the last.
+            changes = (_replacements(path, body),)
+        elif lines[position].rstrip().endswith("`diff") and (changes := _diff(body)):
+            named = False
+        else:
+            changes = (change_from_content(path, "\n".join(body)),) if named else ()
+        yield lines[start : position - named], ()
+        yield lines[position - named : end + 1], changes
+        start = position = end + 1
+    yield lines[start:], ()
+
+
+def _closing(lines: list[str], opening: int, fence: str) -> int:
+    """A fence between the markers is part of the file."""
+    inside = False
+    for position in range(opening + 1, len(lines)):
+        if marker := _MARKER.match(lines[position]):
+            inside = marker[1][0] == "<" or (inside and marker[1][0] == "=")
+        elif not inside and lines[position].rstrip() == fence:
+            return position
+    return len(lines)
+
+
+def _path(line: str) -> str:
+    return "" if line.rstrip().endswith((".", ":")) and " " in line.strip() else line.strip().strip("#*`: ")
+
+
+def _replacements(path: str, body: list[str]) -> FileChange:
+    pairs: list[tuple[list[str], list[str]]] = []
+    side = None
+    for line in body:
+        marker = found[1][0] if (found := _MARKER.match(line)) else ""
+        if marker == "<":
+            pairs.append(([], []))
+            side = 0
+        elif marker == ">" or (marker == "=" and side == 0):
+            side = 1 if marker == "=" else None
+        elif side is not None:
+            pairs[-1][side].append(line)
+    if len(pairs) == 1 and not pairs[0][0]:
+        return change_from_content(path, "\n".join(pairs[0][1]))
+    changes = (change_from_strings(path, "\n".join(old), "\n".join(new)) for old, new in pairs)
+    return change_from_hunks(path, [hunk for change in changes for hunk in change.hunks])
+
+
+def _diff(body: list[str]) -> tuple[FileChange, ...]:
+    """Aider asks the model to leave the numbers out of a hunk's header."""
+    return changes_from_diff("\n".join("@@ -0,0 +0,0 @@" if line.startswith("@@") else line or " " for line in body))

@@ -1,0 +1,74 @@
+"""Who wrote each line of the history. Aider ends its own lines and the user's with two spaces; the model's are raw."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal
+
+import msgspec
+
+from ssg.readers.common import Log
+
+START = re.compile(r"\ufeff?# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$")
+QUESTION = re.compile(r"\? (?:\(Y\)es/\(N\)o|\[[yn]\] |[yn]$)")
+
+Speaker = Literal["user", "model", "aider"]
+Line = tuple[int, str]
+
+
+class Exchange(msgspec.Struct):
+    """A prompt or a reply, and what Aider said after it."""
+
+    line: int
+    speaker: Speaker
+    text: str = ""
+    notes: list[str] = []
+
+
+def runs(log: Log) -> Iterator[tuple[str, list[Line]]]:
+    """Each run's start and lines. A file that was cut from a longer one may start with no heading."""
+    started, lines = "", []
+    for number, text in log.lines():
+        if heading := START.match(text):
+            yield started, lines
+            started, lines = heading[1], []
+        else:
+            lines.append((number, text))
+    if started or not log.starts_as_json:
+        yield started, lines
+
+
+def exchanges(lines: list[Line]) -> list[Exchange]:
+    found = [Exchange(0, "aider")]
+    for speaker, run in groupby(_spoken(lines), lambda entry: entry[0]):
+        block = list(run)
+        texts = [text for _, _, text in block]
+        text = "\n".join(texts).strip("\n")
+        if speaker == "aider":
+            found[-1].notes += texts
+        # An answer that was typed in full is written as if it were a prompt.
+        elif text.strip() and not (
+            speaker == "user" and (text == "<blank>" or "? (Y)es/(N)o" in texts[0] and len(texts) == 1)
+        ):
+            found.append(Exchange(block[0][1], speaker, text))
+    return found
+
+
+def _spoken(lines: list[Line]) -> Iterator[tuple[Speaker, int, str]]:
+    # An editor may have stripped the two spaces from the whole file.
+    ending = "  " if any(text.startswith("> ") and text.endswith("  ") for _, text in lines) else ""
+    speaker: Speaker = "model"
+    continued = False
+    for number, text in lines:
+        ended = text.endswith(ending)
+        if ended and (text.startswith("#### ") or text == "####"):
+            speaker, continued, text = "user", False, text[5:]
+        elif continued:  # Of a notice with several lines, only the first is marked, and only the last is ended.
+            continued = not ended
+        elif (text.startswith("> ") or text == ">") and (ended or speaker != "model"):
+            speaker, continued, text = "aider", not ended, text[2:]
+        else:
+            speaker = "model"
+        yield speaker, number, text if speaker == "model" else text.rstrip()

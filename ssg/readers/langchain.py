@@ -1,0 +1,129 @@
+"""LangChain's messages, flat, as constructors or as stored: a bare list, or the state of a LangGraph graph.
+
+Left out on purpose: `remove` messages, a result's `artifact`, the copies of calls in `content` and
+`additional_kwargs`, the rest of `additional_kwargs` and `response_metadata`, and a state's other channels.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ssg.model import Transcript
+from ssg.readers.common import (
+    Builder,
+    Log,
+    Record,
+    as_dict,
+    as_list,
+    as_str,
+    content_blocks,
+    dicts,
+    dig,
+    first,
+    first_str,
+    keyword,
+    parse_role,
+    parse_time,
+    user_parts,
+)
+from ssg.readers.messages.chat import is_message
+from ssg.readers.messages.dialogue import Dialogue, first_messages, message_lists
+from ssg.readers.messages.finding import find_messages
+
+_TYPES = ("human", "ai", "tool", "system", "function", "chat", "remove")
+_CALLS = ("tool_use", "tool_call", "function_call", "invalid_tool_call", "tool_call_chunk")
+
+
+def detect(log: Log) -> bool:
+    return any(map(_is_langchain, first_messages(log, _find)))
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    for line, record, items in message_lists(log, _find):
+        dialogue = Dialogue(Builder(log))
+        is_plain_list = any(map(is_message, items))
+        for item in items:
+            message = _unwrap(as_dict(item))
+            with log.guard(line):
+                dialogue.builder.at(line, message.get("id"), first(message, "timestamp", "created_at"))
+                if is_plain_list and not is_message(item) and message.get("type") == "human":
+                    # Read as a plain list, which settings may count on, the file has no such prompt.
+                    dialogue.builder.user(user_parts(dialogue.builder, message.get("content")), numbered=False)
+                elif isinstance(item, dict):
+                    _add(dialogue, message)
+                elif item is not None:
+                    log.warn("skipped a message that is not a JSON object.", line)
+        name = first_str(record, "conversation_id", "session_id", "id", "task_id", "instance_id")
+        trial = as_str(record.get("trial"))
+        yield dialogue.finish(
+            agent="LangChain",
+            id=f"{name}-{trial}" if name and trial else name or first_str(record, "thread_id") * (not is_plain_list),
+            title=first_str(record, "title", "instance_id").strip(),
+            started=parse_time(first(record, "created_at", "createdAt", "created", "timestamp", "ts")),
+        )
+
+
+def _find(record: Record) -> list[Any] | None:
+    """A server's thread and a checkpoint hold the state one level down."""
+    state = first(as_dict(record.get("checkpoint")) or record, "values", "channel_values")
+    return as_list(dig(state, "messages")) or find_messages(record)
+
+
+def _unwrap(item: Record) -> Record:
+    """A message in the flat spelling."""
+    kind, fields = keyword(item), item
+    if kind == "constructor":
+        kind, fields = as_str(dig(item, "id", -1)).lower(), as_dict(item.get("kwargs"))
+    elif "content" not in item and "content" in as_dict(item.get("data")):
+        fields = item["data"]
+    kind = kind.removesuffix("chunk").removesuffix("message")
+    return fields | {"type": kind} if kind in _TYPES else item
+
+
+def _is_langchain(item: Record) -> bool:
+    message = _unwrap(item)
+    marked = "lc" in item or "content" in as_dict(item.get("data")) or "additional_kwargs" in item
+    return message.get("type") in _TYPES and "content" in message and (marked or "response_metadata" in item)
+
+
+def _add(dialogue: Dialogue, message: Record) -> None:
+    role, content = parse_role(first(message, "role", "type")), message.get("content")
+    if message.get("type") not in _TYPES or role == "user":
+        dialogue.chat.add(message)
+    elif role == "assistant":
+        _reply(dialogue, message)
+    elif role == "tool":
+        status = "error" if keyword(message, "status") == "error" else None
+        call = dialogue.builder.find(message.get("tool_call_id"))
+        if call and call.status == "error":  # The reply to a call that could not be parsed.
+            dialogue.result(call, content, "error")
+        else:
+            dialogue.result(message.get("tool_call_id"), content, status, message.get("name"))
+    elif message["type"] != "remove":
+        dialogue.say(first(message, "role", "type"), content)
+
+
+def _reply(dialogue: Dialogue, message: Record) -> None:
+    extra, about = as_dict(message.get("additional_kwargs")), as_dict(message.get("response_metadata"))
+    dialogue.builder.model(first(about, "model_name", "model", "model_id"))
+    if usage := as_dict(message.get("usage_metadata")):
+        cached = dig(usage, "input_token_details", "cache_read")
+        dialogue.builder.usage(message.get("id"), usage.get("input_tokens"), cached, usage.get("output_tokens"))
+    else:
+        dialogue.chat.count_tokens(message.get("id"), first(about, "token_usage", "tokenUsage", "usage"))
+    dialogue.spend(dig(about, "token_usage", "cost"))
+    summary = "\n\n".join(first_str(part, "text") for part in dicts(dig(extra, "reasoning", "summary")))
+    dialogue.builder.thinking(first_str(extra, "reasoning_content") or summary)
+    valid, invalid = dicts(message.get("tool_calls")), dicts(message.get("invalid_tool_calls"))
+    blocks = content_blocks(message.get("content") or first_str(extra, "refusal"))
+    calls = valid + invalid or [block for block in blocks if keyword(block) in _CALLS]
+    calls = calls or dicts([*as_list(extra.get("tool_calls")), extra.get("function_call")])
+    stopped = first_str(about, "finish_reason", "stop_reason").lower() in ("stop", "end_turn")
+    dialogue.say("assistant", [block for block in blocks if keyword(block) not in _CALLS], final=stopped and not calls)
+    for index, record in enumerate(calls):
+        fields = record | as_dict(record.get("function"))
+        args = first(fields, "args", "input", "arguments")
+        call = dialogue.call(fields.get("name"), args, first(fields, "call_id", "id"))
+        if invalid and index >= len(valid):
+            dialogue.result(call, fields.get("error"), "error")

@@ -1,0 +1,123 @@
+"""What the readers of chat apps and agent frameworks share. Each turns its records into an API's messages."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ssg.model import Outcome, ToolKind, Transcript
+from ssg.readers.common import (
+    Builder,
+    Call,
+    Log,
+    Record,
+    as_dict,
+    as_float,
+    as_str,
+    dig,
+    parse_json,
+    parse_role,
+    split_content,
+    to_text,
+)
+from ssg.readers.common.tools import plain_name
+from ssg.readers.messages.chat import Chat
+
+_NAMES: dict[ToolKind, str] = {
+    "web": """tavilysearch tavilysearchresultsjson duckduckgosearch duckduckgoresultsjson bravesearch googlesearch
+        internetsearch urlcontext webbrowsergo webbrowserclick webbrowsertype webbrowsertypesubmit webbrowserscroll
+        webbrowserback webbrowserforward webbrowserrefresh browsernavigate browserclick browsertype browserscroll
+        browsergetstate browsergetcontent browsergoback""",
+    "run": "bashsession pythonrepl pythonreplast",
+    "search": "searchknowledgefiles queryknowledgefiles retrieval",
+    "plan": "tasktracker readtodos",
+}
+_KINDS: dict[str, ToolKind] = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+_RENAMED = {
+    "task": ("description", "prompt"),
+    "tasktracker": ("task_list", "todos"),
+    "executecode": ("lang", "language"),
+}
+"""Arguments that these tools spell in a way of their own."""
+
+
+class Dialogue:
+    """A `Chat`, with the system prompt, the cost and the tools of apps and frameworks."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.chat = Chat(builder)
+        self._instructions: dict[str, None] = {}
+        self._cost = 0.0
+
+    def say(self, role: Any, content: Any, *, final: bool = False) -> None:
+        """Add a message whose content is text, or blocks in any API's spelling."""
+        if parse_role(role) == "system":
+            self.instruct(content)
+        else:
+            self.chat.add({"role": role or "unnamed", "content": content, "finish_reason": "stop" if final else None})
+
+    def instruct(self, content: Any) -> None:
+        """Add to the system prompt, unless it is there already."""
+        if content and (text := split_content(content)[0].strip()):
+            self._instructions[text] = None
+
+    def spend(self, dollars: Any) -> None:
+        self._cost += max(as_float(dollars) or 0, 0)
+
+    def call(self, name: Any, args: Any, call_id: Any = "") -> Call:
+        plain = plain_name(as_str(name))
+        if plain in _RENAMED:
+            own, usual = _RENAMED[plain]
+            if own in (fields := as_dict(parse_json(args) or args)) and usual not in fields:
+                args = {usual if key == own else key: value for key, value in fields.items()}
+        call = self.chat.calls.call(as_str(name), args, as_str(call_id))
+        call.set(kind=_KINDS.get(plain), language="python" if plain.startswith("pythonrepl") else None)
+        return call
+
+    def result(self, call: Any, content: Any, status: Outcome | None = None, name: Any = "") -> Call:
+        """Answer a call, or the call with an id. Without a `status`, the content decides."""
+        answered = self.builder.result(call, name=as_str(name))
+        self.chat.calls.answer(answered, content, status)
+        return answered
+
+    def conclude(self, call: Call) -> None:
+        """The call's arguments are the answer: a lone text as it is, anything else as JSON."""
+        answer = parse_json(call.args) or call.args
+        if len(fields := as_dict(answer)) == 1 and fields.keys() <= {"answer", "response"}:
+            (answer,) = fields.values()
+        if answer not in (None, {}):
+            call.args = None
+            self.say("assistant", answer if isinstance(answer, str) else f"```json\n{to_text(answer)}\n```", final=True)
+
+    def finish(self, **facts: Any) -> Transcript:
+        system_prompt = "" if self.builder.depth else "\n\n".join(self._instructions)
+        found = {"system_prompt": system_prompt, "cost": round(self._cost, 10) or None}
+        return self.builder.finish(**self.chat.close() | found | facts)
+
+
+def message_lists(log: Log, find: Callable[[Record], list[Any] | None]) -> Iterator[tuple[int, Record, list[Any]]]:
+    """Each conversation's line, the object that holds it, if any, and its messages. `find` looks in such an object."""
+    if any(map(find, log.head)):
+        for number, (line, record) in enumerate(log.records(), 1):
+            if (messages := find(record)) is None:
+                log.warn(f"skipped record {number}, which holds no list of messages.", line)
+            else:
+                yield line, record, messages
+        return
+    loose = []
+    for line, document in log.documents():
+        if not isinstance(document, list):
+            loose.append(document)
+            continue
+        for messages in document if isinstance(dig(document, 0), list) else [document]:
+            yield line, {}, messages if isinstance(messages, list) else [messages]
+    yield 1, {}, loose
+
+
+def first_messages(log: Log, find: Callable[[Record], list[Any] | None]) -> Iterator[Record]:
+    """Early messages of the same lists, to tell the format by."""
+    if not log.head and log.is_array:
+        yield as_dict(dig(next(log.documents())[1], 0, 0))
+    for record in log.head:
+        yield from map(as_dict, (find(record) or [record])[:5])
