@@ -221,7 +221,7 @@ def _count(dialogue: Dialogue, usage: Record) -> None:
 
 
 def _score(scores: Record, header: Record) -> tuple[float | None, Verdict | None]:
-    """The first scorer's result. A number may be on any scale, so it is a verdict only if it counts towards accuracy."""
+    """The first scorer's result. A number may be on any scale, so it is a verdict only if it is an accuracy."""
     scorer = next(iter(scores), "")
     value = dig(scores, scorer, "value")
     if (grade := _GRADES.get(str(value).lower())) is not None:

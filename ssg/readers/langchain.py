@@ -49,7 +49,7 @@ def read(log: Log) -> Iterator[Transcript]:
                 dialogue.builder.at(line, message.get("id"), first(message, "timestamp", "created_at"))
                 if is_plain_list and not is_message(item) and message.get("type") == "human":
                     # Read as a plain list, which settings may count on, the file has no such prompt.
-                    dialogue.builder.user(user_parts(dialogue.builder, message.get("content")), numbered=False)
+                    dialogue.ask(user_parts(dialogue.builder, message.get("content")), numbered=False)
                 elif isinstance(item, dict):
                     _add(dialogue, message)
                 elif item is not None:
@@ -83,8 +83,9 @@ def _unwrap(item: Record) -> Record:
 
 def _is_langchain(item: Record) -> bool:
     message = _unwrap(item)
-    marked = "lc" in item or "content" in as_dict(item.get("data")) or "additional_kwargs" in item
-    return message.get("type") in _TYPES and "content" in message and (marked or "response_metadata" in item)
+    is_stored = "content" not in item and item.get("type") in ("human", "ai")
+    marked = is_stored or "lc" in item or bool(message.keys() & {"additional_kwargs", "response_metadata"})
+    return marked and message.get("type") in _TYPES and "content" in message
 
 
 def _add(dialogue: Dialogue, message: Record) -> None:

@@ -73,8 +73,7 @@ def _conversation(dialogue: Dialogue, record: Record, line: int) -> Transcript:
             builder.model(node.get("model") or first(options, "model"))
             _reply(dialogue, node)
         elif parts := [*filter(None, map(_user_part, _parts(node))), *_files(node.get("files"))]:
-            dialogue.chat.calls.went_on()
-            builder.user(parts, numbered=turns.take(key, unlisted=not listed))
+            dialogue.ask(parts, numbered=turns.take(key, unlisted=not listed))
     return dialogue.finish(
         agent="LibreChat",
         id=first_str(record, "id" if listed else "conversationId"),

@@ -86,8 +86,7 @@ def _conversation(dialogue: Dialogue, record: Record, nodes: dict[str, Record], 
             dialogue.say(node.get("role"), node.get("content"))
         elif _is_typed(node) or dicts(node.get("files")):
             parts: list[Text | File] = [*user_parts(builder, node.get("content")), *_files(node)]
-            dialogue.chat.calls.went_on()
-            builder.user(parts, numbered=turns.take(key, unlisted=not listed or _is_typed(node)))
+            dialogue.ask(parts, numbered=turns.take(key, unlisted=not listed or _is_typed(node)))
     replies = [nodes[key] for key in branch if keyword(nodes[key], "role") == "assistant"]
     if replies and not any(first(node, "content", "output", "error", "files") for node in replies):
         builder.log.warn(
@@ -181,7 +180,7 @@ def _ran(dialogue: Dialogue, code: str, language: str, output: Any) -> None:
 
 
 def _pieces(text: str) -> Iterator[Piece]:
-    """Prose and the app's `<details>` blocks, whose attributes can hold a tool's whole result. In code, one is prose."""
+    """Prose and the app's `<details>` blocks, whose attributes can be too long for `split_tags`. Code is prose."""
     start = position = 0
     fence = ""
     while token := _TOKEN.search(text, position):

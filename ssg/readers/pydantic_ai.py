@@ -82,9 +82,8 @@ class _Run:
             case "system-prompt":
                 dialogue.instruct(content)
             case "user-prompt":
-                dialogue.chat.calls.went_on()
                 blocks = (block for block in content_blocks(content) if block.get("kind") != "cache-point")
-                self._builder.user(_file(block) or Text(text=first_str(block, "text", "content")) for block in blocks)
+                dialogue.ask(_file(block) or Text(text=first_str(block, "text", "content")) for block in blocks)
             case "text":
                 dialogue.say("assistant", content, final=final)
             case "thinking":

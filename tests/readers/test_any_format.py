@@ -16,6 +16,7 @@ from ssg.readers.stored import dumps
 from tests.readers.helpers import FIXTURES, FROZEN, load
 
 SAMPLES = [path for path in sorted(FIXTURES.rglob("*")) if path.suffix in (".json", ".jsonl", ".ndjson", ".traj")]
+TEXT_SAMPLES = sorted(FIXTURES.glob("aider/*.md"))
 ROUNDS = 40
 ODD_VALUES = [None, True, 0, -1, 1.5, 10**30, float("nan"), "", " ", "x", "../../x", "\0", "\ud83d", [], {}]
 ODD_VALUES += [[None], [[]], ["x"], [{}], {"type": None}, {"type": [], "text": {}}, [{"type": "text", "text": 7}]]
@@ -80,7 +81,9 @@ def copy(sample, tmp_path):
 
 def test_every_format_has_a_sample_that_is_detected_as_it():
     for name in FORMATS:
-        formats = {read(path, root=FIXTURES).format for path in SAMPLES if FIXTURES / name in path.parents}
+        formats = {
+            read(path, root=FIXTURES).format for path in SAMPLES + TEXT_SAMPLES if FIXTURES / name in path.parents
+        }
         assert formats == {name}
 
 
@@ -118,6 +121,25 @@ def test_a_stored_copy_reads_back_the_same(sample, tmp_path):
     for transcript in read_soundly(sample):
         (tmp_path / "stored.json").write_bytes(dumps(transcript))
         assert load(tmp_path / "stored.json") == (transcript, [])
+
+
+@pytest.mark.parametrize("sample", TEXT_SAMPLES, ids=lambda path: path.name)
+def test_a_text_log_reads_the_same_from_windows_and_survives_shuffled_lines(sample, copy):
+    clean, text, rng = read_soundly(copy), sample.read_text(encoding="utf-8"), random.Random(sample.name)
+    copy.write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
+    assert read_soundly(copy) == clean
+    for _ in range(ROUNDS):
+        lines = text.split("\n")
+        for _ in range(8):
+            line = rng.choice(lines)
+            lines[rng.randrange(2, len(lines))] = rng.choice([line, line[: rng.randint(0, len(line))]])
+        copy.write_text("\n".join(lines), encoding="utf-8")
+        read_soundly(copy)
+
+
+@each_sample
+def test_the_format_is_told_by_content_alone(sample, tmp_path):
+    assert read(shutil.copy(sample, tmp_path / "input")).format == read(sample).format
 
 
 def test_every_real_log_is_detected_as_its_folders_format(corpus):

@@ -1,7 +1,7 @@
 """Aider's `.aider.chat.history.md`, with a conversation for each run that has a prompt.
 
-Left out on purpose: all that Aider says before the first prompt, and any later banner, as they hold the command line
-and so perhaps a key; its questions with their subjects and answers; and the lines in `_NOISE`.
+Left out on purpose: all that Aider says before the first prompt, which holds the command line and so perhaps a key;
+its questions with their subjects and answers; and the lines in `_NOISE`.
 """
 
 from __future__ import annotations
@@ -21,8 +21,8 @@ _ERROR = re.compile(r"litellm\.|\w{0,40}Error\b|The LLM did not conform|Model \S
 _COMMAND = re.compile(r"/[a-z][a-z-]*(?:\s|$)|!")
 _MODE = re.compile(r"/(?:ask|code|architect|context|help)\s+(?=\S)")
 _NOISE = re.compile(
-    r"Aider v\d|(?:Main |Weak |Editor )?[Mm]odels?: |Git repo: |Repo-map|Has it been deleted|Initial repo scan|Tokens: "
-    r"|Cost: \$|You can use /undo|You can skip this check|Added \d+ lines? of output|Applied edit to |Skipping edits to "
+    r"Aider v\d|(?:Main |Weak |Editor )?[Mm]odels?: |Git repo: |Repo-map|Has it been deleted|Initial repo scan"
+    r"|Tokens: |Cost: \$|You can (?:use /undo|skip this)|Added \d+ lines? of output|Applied edit to |Skipping edits to "
     r"|Creating empty file |Multiline mode: |Restored previous conversation|https://aider\.chat/|\^C"
 )
 
@@ -37,6 +37,7 @@ def read(log: Log) -> Iterator[Transcript]:
         for exchange in exchanges(lines):
             with log.guard(exchange.line):
                 run.add(exchange)
+        run.end_turn()
         if run.asked:
             name, cost = "aider-" + re.sub(r"\D", "", started), round(run.cost, 10) or None
             yield run.builder.finish(agent="Aider", id=name, started=parse_time(started), cost=cost)
@@ -45,17 +46,21 @@ def read(log: Log) -> Iterator[Transcript]:
 class _Run:
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
-        self.asked = self._answered = False
+        self.asked = self._answered = self._stopped = False
         self.cost = 0.0
         self._model = self._echo = ""
 
     def add(self, exchange: Exchange) -> None:
         builder, text = self.builder, exchange.text
         builder.at(exchange.line)
-        notes = _without_command_line(exchange.notes)
+        notes = exchange.notes
         for note in notes:
             self._count(note)
         echo, self._echo = self._echo, ""
+        if exchange.speaker == "user":
+            self.end_turn()
+        elif not (self.asked or self._answered):
+            return
         if exchange.speaker == "model":
             self.asked = self._answered = True
             builder.model(self._model)
@@ -74,6 +79,12 @@ class _Run:
             self._ask(text)
         if self.asked:
             self._notes(notes)
+
+    def end_turn(self) -> None:
+        """Aider notes Ctrl-C before the part of the reply that had come."""
+        if self._stopped:
+            self._stopped = False
+            self.builder.notice("interrupted")
 
     def _ask(self, text: str) -> None:
         self.asked, self._answered = True, False
@@ -96,13 +107,10 @@ class _Run:
         builder, said = self.builder, list[str]()
 
         def flush() -> None:
-            if text := "\n".join(said).strip():
-                failed = any(map(_ERROR.match, said))
-                builder.notice(
-                    "error" if failed else "info",
-                    "" if failed else "Aider",
-                    text.replace("\n", "\n" if failed else "  \n"),
-                )
+            if any(map(_ERROR.match, said)):
+                builder.notice("error", text="\n".join(said).strip())
+            elif any(said):
+                builder.notice("info", "Aider said", "  \n".join(said).strip())
             said.clear()
 
         for note in _without_questions(notes):
@@ -113,17 +121,10 @@ class _Run:
                 flush()
                 builder.result(builder.call("commit"), note, intent="Committed", target=note.removeprefix("Commit "))
             elif note.startswith("^C") and not self._answered:
-                self._answered = True
-                builder.notice("interrupted")
+                self._stopped = True
             elif not _NOISE.match(note):
                 said.append(note)
         flush()
-
-
-def _without_command_line(notes: list[str]) -> list[str]:
-    """A banner starts with it, and warnings may come between it and the version."""
-    version = next((place for place, note in enumerate(notes) if note.startswith("Aider v")), 0)
-    return notes[version:]
 
 
 def _without_questions(notes: list[str]) -> list[str]:

@@ -48,12 +48,14 @@ def exchanges(lines: list[Line]) -> list[Exchange]:
         text = "\n".join(texts).strip("\n")
         if speaker == "aider":
             found[-1].notes += texts
-        # An answer that was typed in full is written as if it were a prompt.
-        elif text.strip() and not (
-            speaker == "user" and (text == "<blank>" or "? (Y)es/(N)o" in texts[0] and len(texts) == 1)
-        ):
+        elif text.strip() and (speaker == "model" or _is_prompt(text)):
             found.append(Exchange(block[0][1], speaker, text))
     return found
+
+
+def _is_prompt(text: str) -> bool:
+    """An answer to one of Aider's questions may be written as if it were a prompt."""
+    return text != "<blank>" and ("\n" in text or "? (Y)es/(N)o" not in text)
 
 
 def _spoken(lines: list[Line]) -> Iterator[tuple[Speaker, int, str]]:

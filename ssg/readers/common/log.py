@@ -267,7 +267,7 @@ def _bytes(place: Place, name: str) -> Iterator[bytes]:
         if chunk.startswith(_GZIP):
             raise SourceError("is compressed with gzip. Unpack it first.", label)
         if chunk.startswith(_ZSTANDARD):
-            yield from _unpack(stream, label)
+            yield from _unpack(partial(place.open, name), label)
             return
         if banner := _BANNER.match(chunk):
             chunk = chunk[banner.end() :]
@@ -281,13 +281,12 @@ def _check_size(size: int, file: str) -> None:
         raise SourceError("holds more than 1 GiB, which is past the limit. Split it into smaller files.", file)
 
 
-def _unpack(stream: IO[bytes], file: str) -> Iterator[bytes]:
+def _unpack(opener: Callable[[], IO[bytes]], file: str) -> Iterator[bytes]:
     from zstandard import ZstdDecompressor
 
     def chunks() -> Iterator[bytes]:
-        stream.seek(0)
-        reader = ZstdDecompressor().stream_reader(stream, read_across_frames=True, closefd=False)
-        return iter(lambda: reader.read(_CHUNK), b"")
+        with ZstdDecompressor().stream_reader(opener(), read_across_frames=True) as reader:
+            yield from iter(lambda: reader.read(_CHUNK), b"")
 
     # The header need not state the size. Measuring first costs little, and refuses a bomb before it fills memory.
     size = 0

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ssg.model import Outcome, ToolKind, Transcript
+from ssg.model import Outcome, ToolKind, Transcript, UserPart
 from ssg.readers.common import (
     Builder,
     Call,
@@ -49,12 +49,21 @@ class Dialogue:
         self.chat = Chat(builder)
         self._instructions: dict[str, None] = {}
         self._cost = 0.0
+        self._went_on = False
+        """A prompt or a call has come since the last message that `chat` saw."""
+
+    def ask(self, parts: Iterable[UserPart], *, numbered: bool = True) -> None:
+        """Add a prompt whose parts the reader has made itself."""
+        self._went_on = True
+        self.chat.calls.went_on()
+        self.builder.user(parts, numbered=numbered)
 
     def say(self, role: Any, content: Any, *, final: bool = False) -> None:
         """Add a message whose content is text, or blocks in any API's spelling."""
         if parse_role(role) == "system":
             self.instruct(content)
         else:
+            self._went_on = False
             self.chat.add({"role": role or "unnamed", "content": content, "finish_reason": "stop" if final else None})
 
     def instruct(self, content: Any) -> None:
@@ -71,6 +80,7 @@ class Dialogue:
             own, usual = _RENAMED[plain]
             if own in (fields := as_dict(parse_json(args) or args)) and usual not in fields:
                 args = {usual if key == own else key: value for key, value in fields.items()}
+        self._went_on = True
         call = self.chat.calls.call(as_str(name), args, as_str(call_id))
         call.set(kind=_KINDS.get(plain), language="python" if plain.startswith("pythonrepl") else None)
         return call
@@ -92,7 +102,9 @@ class Dialogue:
 
     def finish(self, **facts: Any) -> Transcript:
         system_prompt = "" if self.builder.depth else "\n\n".join(self._instructions)
-        found = {"system_prompt": system_prompt, "cost": round(self._cost, 10) or None}
+        found: Record = {"system_prompt": system_prompt, "cost": round(self._cost, 10) or None}
+        if self._went_on:
+            found["finished"] = self.chat.calls.finished
         return self.builder.finish(**self.chat.close() | found | facts)
 
 

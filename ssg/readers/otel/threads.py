@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter, defaultdict, deque
 from itertools import groupby
 
@@ -82,7 +83,8 @@ class _Thread:
         self.agent = self.task = self.answer = self._trace = ""
         self._seen: Counter[_Key] = Counter()
         self._not_run: dict[str, deque[Call]] = defaultdict(deque)
-        self._not_returned: deque[Call] = deque()
+        self._not_returned: dict[str, Call] = {}
+        """The calls whose results no history has held yet, by anchor."""
         self._model_spoke = False
 
     def read(self, name: str) -> None:
@@ -129,7 +131,8 @@ class _Thread:
             counts[key] += 1
             if counts[key] > self._seen[key]:
                 self._seen[key] += 1
-                new.append((role, part))
+                if key[0] != "call" or not self._builder.find(part.get("id")):
+                    new.append((role, part))
         if parts and not new and span.trace != self._trace and parts[-1][0] == "user":
             new = parts[-1:]  # The same words again, sent without the history that would tell them apart.
         self._trace = span.trace if parts else self._trace
@@ -166,14 +169,13 @@ class _Thread:
     def _call(self, part: Record) -> Call:
         call = self.dialogue.call(part.get("name"), first(part, "arguments", "server_tool_call"), part.get("id"))
         self._not_run[call.name].append(call)
-        self._not_returned.append(call)
+        self._not_returned[call.id] = call
         return call
 
     def _result(self, part: Record) -> None:
         """The tool's own span may have given it already."""
-        call = self._builder.find(part.get("id"))
-        if not call and not part.get("id") and self._not_returned:
-            call = self._not_returned.popleft()
+        call = self._builder.find(part.get("id")) or next(iter(self._not_returned.values()), None)
+        self._not_returned.pop(call.id if call else "", None)
         if not (call and call.output):
             content = first(part, "response", "result", "server_tool_call_response", "content")
             self.dialogue.result(call or part.get("id"), content, "error" if call and call.status == "error" else None)
@@ -214,7 +216,9 @@ def _key(role: str, part: Record) -> _Key:
     """Who or what a part is, and what tells it from others, however a later history spells it."""
     kind = keyword(part).removeprefix("server_")
     if kind == "tool_call":
-        return "call", first_str(part, "id", "name")
+        # Not by id: a history may give a call another one than the answer that made it did.
+        args = parse_json(part.get("arguments")) or part.get("arguments") or {}
+        return "call", first_str(part, "name") + json.dumps(args, sort_keys=True)
     if kind == "tool_call_response" or role == "tool":
         return "result", as_str(part.get("id")) or to_text(part)
     return role, first_str(part, "content", "text").strip() or to_text(part)
