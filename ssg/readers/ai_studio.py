@@ -20,7 +20,7 @@ from ssg.readers.common import (
     file_from_base64,
     first,
     first_str,
-    keyword,
+    parse_role,
     parse_time,
 )
 from ssg.readers.common.citations import unique, web_source
@@ -46,16 +46,18 @@ def read(log: Log) -> Iterator[Transcript]:
         builder, instruction = dialogue.builder, as_dict(record.get("systemInstruction"))
         dialogue.instruct(_text(instruction))
         builder.model(first_str(record.get("runSettings"), "model").removeprefix("models/"))
-        for role, run in groupby(dicts(dig(record, "chunkedPrompt", "chunks")), lambda chunk: keyword(chunk, "role")):
+        for role, run in groupby(
+            dicts(dig(record, "chunkedPrompt", "chunks")), lambda chunk: parse_role(chunk.get("role"))
+        ):
             chunks = list(run)
             builder.at(line, None, chunks[0].get("createTime"))
             if role == "user":
                 builder.user(part for chunk in chunks for part in (Text(text=_text(chunk)), *_files(chunk)))
-            elif role == "model":
+            elif role == "assistant":
                 for chunk in chunks:
                     _reply(dialogue, chunk)
             else:
-                log.unknown("chunk", role, line)
+                log.unknown("chunk", chunks[0].get("role"), line)
         yield dialogue.finish(
             agent="Google AI Studio",
             id=first_str(record, "id"),

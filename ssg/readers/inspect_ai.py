@@ -28,6 +28,7 @@ from ssg.readers.common import (
     first,
     first_str,
     keyword,
+    parse_role,
     parse_time,
     split_content,
 )
@@ -155,7 +156,7 @@ class _Sample:
         event = self._events.get(first_str(message, "tool_call_id", "id"), {})
         builder.at(line, message.get("id"), first(event, "completed", "timestamp"))
         blocks = [each for block in content_blocks(message.get("content")) for each in _blocks(block)]
-        if keyword(message, "role") == "tool":
+        if parse_role(message.get("role")) == "tool":
             self._result(dialogue, message, blocks, event)
             return
         builder.model(message.get("model"))

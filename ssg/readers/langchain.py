@@ -90,7 +90,9 @@ def _is_langchain(item: Record) -> bool:
 
 def _add(dialogue: Dialogue, message: Record) -> None:
     role, content = parse_role(first(message, "role", "type")), message.get("content")
-    if message.get("type") not in _TYPES or role == "user":
+    # LangChain's own messages have a `role` only if their type is `chat`.
+    is_own = message.get("type") in _TYPES or (role and "role" not in message)
+    if role == "user" or not is_own:
         dialogue.chat.add(message)
     elif role == "assistant":
         _reply(dialogue, message)

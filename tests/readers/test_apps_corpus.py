@@ -23,9 +23,10 @@ def values(path):
 def aider(path):
     text = path.read_text(encoding="utf-8")
     typed = [each for each in re.findall(r"(?:^#### .*  \n)+", text, re.M) if "(Y)es" not in each]
-    yield "prompts", sum(not each.startswith("#### /") for each in typed)
+    yield "prompts", sum(not each.startswith(("#### /", "#### !")) for each in typed)
     yield "calls", len(re.findall(r"^> (?:Running|Commit) ", text, re.M))
-    yield "edited", len(set(re.findall(r"^> Applied edit to (.*)", text, re.M)))
+    yield "failures", text.count("block failed to exactly match")
+    yield from ((f"edited {name}", 1) for name in set(re.findall(r"^> Applied edit to (.*?)  $", text, re.M)))
 
 
 def open_webui(path):
@@ -132,7 +133,8 @@ def test_each_real_file_has_its_prompts_replies_calls_and_failures(corpus, count
         reading = read(path)
         transcripts = list(reading.transcripts)
         found = total(pair for transcript in transcripts for pair in shown(transcript))
-        if count is aider:  # Its replies have no bounds to count, and one note stands for all the edits to a file.
-            found["replies"] = 0
-            found["edited"] = len({call.target for each in transcripts for call in calls(each) if call.changes})
-        assert (reading.format, reading.warnings, +found) == (name, [], total(count(path))), path
+        expected = total(count(path))
+        if count is aider:  # Its replies have no bounds to count, and not every edit gets a note.
+            edited = {f"edited {call.target}" for each in transcripts for call in calls(each) if call.changes}
+            found = +Counter({**found, "replies": 0, **dict.fromkeys(edited & expected.keys(), 1)})
+        assert (reading.format, reading.warnings, found) == (name, [], expected), path

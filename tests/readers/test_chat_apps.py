@@ -98,9 +98,8 @@ def test_librechat_keeps_the_turn_numbers_and_anchors_of_its_flat_list(tmp_path,
     path = save(tmp_path / "content" / "a.json", {"conversationId": "c", "messages": messages})
     transcript = read_one(path, "librechat")
     assert turns(transcript) == [(1, "One"), (3, "Hidden"), (4, "Last")]
-    assert [each.id for each in transcript.messages if isinstance(each, UserMessage)] == [
-        *("mc89623e908", "m08100227e7", "m58388e7df8")
-    ]
+    anchors = [each.id for each in transcript.messages if isinstance(each, UserMessage)]
+    assert anchors == ["mc89623e908", "m87d8d33152", "m0c41721f80"]  # Those of the first, fourth and sixth message.
     path.with_suffix(".toml").write_text("omit_turns = [2, 3]")
     assert cli("build", "content", "-o", "out").exit_code == 0
     page = (tmp_path / "out" / "a.html").read_text(encoding="utf-8")

@@ -71,7 +71,7 @@ class _Run:
         elif _COMMAND.match(text):
             self._answered = True
             shell = re.match(r"!|/run |/test |/(?=git )", text)
-            title = text[shell.end() :].strip() if shell else text
+            title = text[shell.end() :].strip() if shell else " ".join(text.split())
             said = (note for note in _without_questions(notes) if not _NOISE.match(note))
             builder.notice("shell" if shell else "command", title, "\n".join(said).strip())
             return

@@ -42,9 +42,9 @@ def runs(log: Log) -> Iterator[tuple[str, list[Line]]]:
 
 def exchanges(lines: list[Line]) -> list[Exchange]:
     found = [Exchange(0, "aider")]
-    for speaker, run in groupby(_spoken(lines), lambda entry: entry[0]):
+    for _, run in groupby(_spoken(lines), lambda entry: entry[0]):
         block = list(run)
-        texts = [text for _, _, text in block]
+        speaker, texts = block[0][0], [text for _, _, text in block]
         text = "\n".join(texts).strip("\n")
         if speaker == "aider":
             found[-1].notes += texts
@@ -62,15 +62,18 @@ def _spoken(lines: list[Line]) -> Iterator[tuple[Speaker, int, str]]:
     # An editor may have stripped the two spaces from the whole file.
     ending = "  " if any(text.startswith("> ") and text.endswith("  ") for _, text in lines) else ""
     speaker: Speaker = "model"
-    continued = False
+    unended: list[str] = []  # Of a notice with several lines, only the first is marked, and only the last is ended.
     for number, text in lines:
         ended = text.endswith(ending)
         if ended and (text.startswith("#### ") or text == "####"):
-            speaker, continued, text = "user", False, text[5:]
-        elif continued:  # Of a notice with several lines, only the first is marked, and only the last is ended.
-            continued = not ended
-        elif (text.startswith("> ") or text == ">") and (ended or speaker != "model"):
-            speaker, continued, text = "aider", not ended, text[2:]
+            if unended:
+                yield "aider", number, "\n".join(unended)
+            speaker, unended, text = "user", [], text[5:]
+        elif unended or ((text.startswith("> ") or text == ">") and (ended or speaker != "model")):
+            unended.append(text if unended else text[2:])
+            if not ended and number != lines[-1][0]:
+                continue
+            speaker, unended, text = "aider", [], "\n".join(unended)
         else:
             speaker = "model"
         yield speaker, number, text if speaker == "model" else text.rstrip()
