@@ -4,6 +4,8 @@ import json
 import random
 import re
 import shutil
+import subprocess
+import sys
 
 import msgspec
 import pytest
@@ -140,6 +142,14 @@ def test_a_text_log_reads_the_same_from_windows_and_survives_shuffled_lines(samp
 @each_sample
 def test_the_format_is_told_by_content_alone(sample, tmp_path):
     assert read(shutil.copy(sample, tmp_path / "input")).format == read(sample).format
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex"])
+def test_the_commonest_logs_import_no_reader_of_apps_or_frameworks(name):
+    path = next(path for path in SAMPLES if FIXTURES / name in path.parents)
+    code = "import sys, pathlib, ssg.readers as r; r.read(pathlib.Path(sys.argv[1])); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True, check=True).stdout
+    assert f"readers.{FORMATS[name].module}" in loaded and not re.search(r"readers\.(aider|messages)", loaded)
 
 
 def test_every_real_log_is_detected_as_its_folders_format(corpus):

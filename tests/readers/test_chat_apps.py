@@ -155,6 +155,7 @@ def test_an_aider_block_is_an_edit_only_once_applied(tmp_path, block, diff, endi
     transcript = read_one(save(tmp_path / "a", f"{text}> Applied edit to a.py{ending}\n".encode()), "aider")
     assert story(transcript) == ["> Fix", "Here:", "edit a.py: completed"]
     assert calls(transcript)[0].changes[0].hunks[0].text == diff
+    assert transcript.finished and parts(transcript)[0].final
 
 
 def test_other_markdown_is_not_aiders(tmp_path):

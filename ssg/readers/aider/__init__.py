@@ -40,13 +40,15 @@ def read(log: Log) -> Iterator[Transcript]:
         run.end_turn()
         if run.asked:
             name, cost = "aider-" + re.sub(r"\D", "", started), round(run.cost, 10) or None
-            yield run.builder.finish(agent="Aider", id=name, started=parse_time(started), cost=cost)
+            yield run.builder.finish(
+                agent="Aider", id=name, started=parse_time(started), cost=cost, finished=run.answered or None
+            )
 
 
 class _Run:
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
-        self.asked = self._answered = self._stopped = False
+        self.asked = self.answered = self._stopped = False
         self.cost = 0.0
         self._model = self._echo = ""
 
@@ -59,17 +61,17 @@ class _Run:
         echo, self._echo = self._echo, ""
         if exchange.speaker == "user":
             self.end_turn()
-        elif not (self.asked or self._answered):
+        elif not (self.asked or self.answered):
             return
         if exchange.speaker == "model":
-            self.asked = self._answered = True
+            self.asked = self.answered = True
             builder.model(self._model)
             add_reply(builder, text, notes)
         elif mode := _MODE.match(text):  # Aider writes the prompt again, without the command.
             self._echo = text[mode.end() :]
             self._ask(self._echo)
         elif _COMMAND.match(text):
-            self._answered = True
+            self.answered = True
             shell = re.match(r"!|/run |/test |/(?=git )", text)
             title = text[shell.end() :].strip() if shell else " ".join(text.split())
             said = (note for note in _without_questions(notes) if not _NOISE.match(note))
@@ -87,7 +89,7 @@ class _Run:
             self.builder.notice("interrupted")
 
     def _ask(self, text: str) -> None:
-        self.asked, self._answered = True, False
+        self.asked, self.answered = True, False
         self.builder.model(self._model)
         self.builder.user(text)
 
@@ -120,7 +122,7 @@ class _Run:
             elif re.match(r"Commit [0-9a-f]{7,40} ", note):
                 flush()
                 builder.result(builder.call("commit"), note, intent="Committed", target=note.removeprefix("Commit "))
-            elif note.startswith("^C") and not self._answered:
+            elif note.startswith("^C") and not self.answered:
                 self._stopped = True
             elif not _NOISE.match(note):
                 said.append(note)

@@ -21,7 +21,7 @@ _OUTCOMES: dict[str, Outcome] = {"Applied edit to ": "completed", "Skipping edit
 
 
 def add_reply(builder: Builder, text: str, notes: list[str]) -> None:
-    """`notes` is what Aider said after it."""
+    """`notes` is what Aider said after it. The model does not work on between edits, so all its prose is answer."""
     outcomes: dict[str, Outcome] = {
         note.removeprefix(start): outcome
         for note in notes
@@ -47,13 +47,13 @@ def add_reply(builder: Builder, text: str, notes: list[str]) -> None:
             if not status:
                 prose += lines
                 continue
-            builder.text("\n".join(prose).strip("\n"))
+            builder.text("\n".join(prose).strip("\n"), final=True)
             prose = []
             call = builder.call("edit", kind="edit")
             builder.result(call, status=status, target=path, changes=changes)
             for change in changes:
                 unshown.pop(change.path, None)
-        builder.text("\n".join(prose).strip("\n"))
+        builder.text("\n".join(prose).strip("\n"), final=True)
     for path, status in unshown.items():
         builder.result(builder.call("edit", kind="edit"), status=status, target=path)
 
