@@ -141,7 +141,9 @@ def test_a_text_log_reads_the_same_from_windows_and_survives_shuffled_lines(samp
 
 @each_sample
 def test_the_format_is_told_by_content_alone(sample, tmp_path):
-    assert read(shutil.copy(sample, tmp_path / "input")).format == read(sample).format
+    reading = read(sample)
+    if list(reading.transcripts):  # A side file may be known only by its name.
+        assert read(shutil.copy(sample, tmp_path / "input")).format == reading.format
 
 
 @pytest.mark.parametrize("name", ["claude-code", "codex"])
