@@ -1,2 +1,138 @@
-def detect(log: object) -> bool:
-    return False
+"""Amp's threads. They look like Anthropic's messages, but a result is in `run`.
+
+Left out: `meta.traces`, `~debug`, `env.initial.platform`, and of messages `userState`, `fileMentions`, `signature` and
+a run's `progress` and `trackFiles`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ssg.model import Outcome, ToolKind, Transcript
+from ssg.readers.common import (
+    Builder,
+    Log,
+    Record,
+    add_blocks,
+    as_dict,
+    as_int,
+    as_str,
+    changes_from_diff,
+    content_blocks,
+    dicts,
+    dig,
+    first,
+    first_str,
+    keyword,
+    parse_time,
+    split_content,
+    user_parts,
+)
+from ssg.readers.common.harness import kind_of, path_of_uri, settle, without_reminders
+
+_OUTCOMES: dict[str, Outcome] = {"error": "error", "cancelled": "interrupted", "rejected-by-user": "declined"}
+_RUNNING = ("in-progress", "queued", "blocked-on-user")
+_KINDS: dict[str, ToolKind] = {"oracle": "subagent", "librarian": "subagent", "finder": "search"}
+
+
+def detect(log: Log) -> bool:
+    thread = log.head[0] if log.head else {}
+    return as_str(thread.get("id")).startswith("T-") and "v" in thread and isinstance(thread.get("messages"), list)
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    for line, thread in log.records():
+        builder, finished = Builder(log), None
+        for message in dicts(thread.get("messages")):
+            with log.guard(line):
+                builder.at(
+                    line, message.get("id"), dig(message, "meta", "sentAt") or dig(message, "usage", "timestamp")
+                )
+                finished = _add(builder, message)
+        tree = dig(thread, "env", "initial", "trees", 0)
+        yield builder.finish(
+            id=as_str(thread.get("id")),
+            title=as_str(thread.get("title")).strip(),
+            agent="Amp",
+            cwd=path_of_uri(dig(tree, "uri")),
+            branch=as_str(dig(tree, "repository", "ref")).removeprefix("refs/heads/"),
+            started=parse_time(thread.get("created")),
+            finished=finished,
+        )
+
+
+def _add(builder: Builder, message: Record) -> bool | None:
+    """Add a message, and say whether it ends the turn."""
+    role, blocks = keyword(message, "role"), content_blocks(message.get("content"))
+    if role == "assistant":
+        return _reply(builder, message, blocks)
+    if role == "user":
+        for block in filter(_is_run, blocks):
+            _result(builder, block)
+        builder.user(without_reminders(user_parts(builder, [block for block in blocks if not _is_run(block)])))
+    elif role == "info":
+        for block in blocks:
+            _info(builder, block)
+    else:
+        builder.log.unknown("message", message.get("role"), builder.line)
+    return None
+
+
+def _is_run(block: Record) -> bool:
+    return keyword(block) == "tool_result" and "run" in block
+
+
+def _reply(builder: Builder, message: Record, blocks: list[Record]) -> bool | None:
+    usage, state = as_dict(message.get("usage")), message.get("state")
+    builder.model(usage.get("model"))
+    sent = sum(as_int(usage.get(key)) or 0 for key in ("inputTokens", "cacheCreationInputTokens"))
+    cached = as_int(usage.get("cacheReadInputTokens")) or 0
+    builder.usage(None, sent + cached, cached, usage.get("outputTokens"))
+    for block in blocks:
+        if kind := _KINDS.get(name := as_str(block.get("name"))):
+            call = builder.call(name, block.get("input"), block.get("id"), kind)
+            call.set(target=as_str(as_dict(call.args).pop("query", "")) or None)
+        else:
+            add_blocks(builder, block)
+    if keyword(state) in ("cancelled", "error"):
+        kind = "error" if keyword(state) == "error" else "interrupted"
+        builder.notice(kind, text=as_str(dig(state, "error", "message")))
+        return True
+    if keyword(state, "stopReason") != "end_turn":
+        return False if state else None
+    builder.mark_final()
+    return True
+
+
+def _result(builder: Builder, block: Record) -> None:
+    run = as_dict(block.get("run"))
+    if (status := keyword(run, "status")) in _RUNNING:
+        return
+    result = run.get("result")
+    output, files = split_content(_output(run))
+    call = builder.result(first(block, "toolUseID", "tool_use_id"), output, status=_OUTCOMES.get(status), files=files)
+    if kind_of(call) == "edit" and (
+        changes := changes_from_diff(first_str(result, "diff"), first_str(call.args, "path"))
+    ):
+        call.set(changes=changes, output="")
+    elif dig(result, "isDirectory"):
+        call.kind = "search"
+    settle(call, as_int(dig(result, "exitCode")))
+
+
+def _output(run: Record) -> Any:
+    fields = as_dict(run.get("result"))
+    text = next((fields[key] for key in ("output", "content", "diff") if key in fields), run.get("result"))
+    return text or dig(run, "error", "message") or first_str(run, "error", "reason")
+
+
+def _info(builder: Builder, block: Record) -> None:
+    kind = keyword(block)
+    if kind == "summary":
+        builder.notice("compaction", text=first_str(block, "summary") or first_str(block.get("summary"), "summary"))
+    elif kind == "manual_bash_invocation":
+        output = split_content(_output(as_dict(block.get("toolRun"))))[0]
+        builder.notice("shell", first_str(block.get("args"), "cmd"), output)
+    else:
+        builder.log.unknown("block", block.get("type"), builder.line)

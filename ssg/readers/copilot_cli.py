@@ -1,2 +1,224 @@
-def detect(log: object) -> bool:
-    return False
+"""GitHub Copilot CLI: `events.jsonl`, which VS Code also writes, and the output of `--output-format json`.
+
+Left out, besides the events in `_DROPPED`: `transformedContent` (the prompt again, among reminders), `reasoningOpaque`,
+`encryptedContent`, `toolTelemetry`, `intentionSummary`, a `detailedContent` that is no diff, the text of a skill, and
+calls of `report_intent`, which only sets the status line.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from ssg.model import FileChange, Text, Transcript
+from ssg.readers.common import (
+    MAX_SUBAGENT_DEPTH,
+    Builder,
+    Call,
+    Log,
+    Record,
+    as_dict,
+    as_str,
+    changes_from_diff,
+    changes_from_patch,
+    dicts,
+    dig,
+    file_from_base64,
+    file_from_url,
+    first,
+    first_str,
+    keyword,
+    parse_json,
+    parse_questions,
+)
+from ssg.readers.common.harness import kind_of, settle, take_line_numbers
+
+_SIGNS = ("session.start", "user.message", "assistant.message")
+_SIDE_FILE = "vscode.metadata.json"
+_DROPPED = (
+    *("session.", "hook.", "permission.", "skill.", "subagent.", "system.notification", "pending_messages.", "result"),
+    *("assistant.turn_", "assistant.message_", "assistant.reasoning", "assistant.streaming_", "assistant.intent"),
+    *("assistant.usage", "assistant.idle", "tool.execution_partial_result", "tool.execution_progress", "model."),
+)
+"""How the types of events start that repeat others, or hold no conversation."""
+
+
+def detect(log: Log) -> bool:
+    return log.filename == _SIDE_FILE or any(
+        record.get("type") in _SIGNS and isinstance(record.get("data"), dict) for record in log.head[:20]
+    )
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    if log.filename == _SIDE_FILE:
+        log.side_file = True
+        return
+    session = _Session(log)
+    for line, record in log.records():
+        with log.guard(line):
+            session.add(line, record)
+    yield session.finish()
+
+
+class _Session:
+    """The events of subagents lie among the main agent's, so each event is first given to its builder."""
+
+    def __init__(self, log: Log) -> None:
+        self._main = Builder(log)
+        self._facts: dict[str, Any] = {"agent": "Copilot CLI"}
+        self._calls: dict[str, tuple[Builder, Call]] = {}
+        self._subagents: dict[str, tuple[Builder, Call]] = {}
+        self._started_by: dict[str, str] = {}
+        self._shell_escapes: set[str] = set()
+        self._unshown: set[str] = set()
+
+    def add(self, line: int, record: Record) -> None:
+        kind, data = keyword(record), as_dict(record.get("data"))
+        agent = as_str(record.get("agentId")) or as_str(data.get("parentToolCallId"))
+        if kind == "subagent.started":
+            self._started_by[agent] = as_str(data.get("toolCallId"))
+        builder = self._builder(self._started_by.get(agent) or agent)
+        builder.at(line, record.get("id"), record.get("timestamp"))
+        if kind == "user.message":
+            self._prompt(builder, data)
+        elif kind == "assistant.message":
+            self._reply(builder, data)
+        elif kind == "tool.execution_start":
+            if as_str(data.get("toolCallId")) not in self._shell_escapes:
+                self._call(builder, data)
+        elif kind == "tool.execution_complete":
+            self._result(builder, data)
+        elif kind == "tool.user_requested":
+            self._shell_escapes.add(as_str(data.get("toolCallId")))
+            builder.notice("shell", as_str(dig(data, "arguments", "command")))
+        elif kind in ("session.error", "abort"):
+            builder.notice("interrupted" if kind == "abort" else "error", text=as_str(data.get("message")))
+            self._set_finished(builder, True)
+        elif kind == "session.compaction_complete" and data.get("success") is not False:
+            builder.notice("compaction", text=as_str(data.get("summaryContent")))
+        elif kind != "system.message" and not kind.startswith(_DROPPED):
+            builder.log.unknown("event", record.get("type"), line)
+        elif builder is self._main:
+            self._note_facts(kind, data)
+
+    def finish(self) -> Transcript:
+        for builder, call in reversed(self._subagents.values()):  # A child comes after its parent.
+            child = builder.finish(agent=as_str(as_dict(call.args).pop("agent_type", "")))
+            call.set(subagent=child if child.messages else None)
+        return self._main.finish(**self._facts)
+
+    def _builder(self, call_id: str) -> Builder:
+        if not call_id:
+            return self._main
+        if call_id not in self._subagents:
+            parent, call = self._calls.get(call_id) or (self._main, self._main.call("task", None, call_id))
+            if parent.depth >= MAX_SUBAGENT_DEPTH:
+                return parent
+            self._subagents[call_id] = parent.child(call_id), call
+        return self._subagents[call_id][0]
+
+    def _set_finished(self, builder: Builder, finished: bool) -> None:
+        if builder is self._main:
+            self._facts["finished"] = finished
+
+    def _note_facts(self, kind: str, data: Record) -> None:
+        found = {}
+        if kind in ("session.start", "session.resume", "session.context_changed"):
+            context = as_dict(data.get("context")) or data
+            found = {"id": data.get("sessionId"), "branch": context.get("branch"), "cwd": context.get("cwd")}
+            found["project"] = as_str(context.get("repository")).rpartition("/")[2]
+            found["agent"] = "Copilot Chat" if "vscodeVersion" in data else ""
+        elif kind == "session.title_changed":
+            found = {"title": data.get("title")}
+        elif kind == "system.message" and "system_prompt" not in self._facts:
+            found = {"system_prompt": data.get("content")}
+        elif kind == "session.shutdown":  # Only here are input tokens counted, those of subagents among them.
+            for model, metrics in as_dict(data.get("modelMetrics")).items():
+                counts = (dig(metrics, "usage", f"{name}Tokens") for name in ("input", "cacheRead", "output"))
+                self._main.usage(f"{as_str(data.get('sessionStartTime'))}:{model}", *counts)
+        self._facts |= {name: text for name, value in found.items() if (text := as_str(value))}
+
+    def _prompt(self, builder: Builder, data: Record) -> None:
+        source = as_str(data.get("source"))
+        if builder.depth or data.get("isAutopilotContinuation") or source.startswith("skill-"):
+            return
+        text = as_str(data.get("content"))
+        if source not in ("", "user"):
+            builder.notice("task", "A message that the user did not type", text)
+            return
+        files = [
+            file_from_base64(item["data"], first_str(item, "displayName"), first_str(item, "mimeType"))
+            if item.get("data")
+            else file_from_url(first(item, "path", "filePath", "url"), first_str(item, "displayName", "title"))
+            for item in dicts(data.get("attachments"))
+        ]
+        builder.user([Text(text=text), *files])
+        self._set_finished(builder, False)
+
+    def _reply(self, builder: Builder, data: Record) -> None:
+        requests = dicts(data.get("toolRequests"))
+        builder.model(data.get("model"))
+        builder.thinking(as_str(data.get("reasoningText")))
+        builder.text(as_str(data.get("content")), final=data.get("phase") == "final_answer")
+        self._set_finished(builder, not requests)
+        for request in requests:
+            self._call(builder, request, repeats=False)
+
+    def _call(self, builder: Builder, data: Record, *, repeats: bool = True) -> None:
+        call_id, name = as_str(data.get("toolCallId")), first_str(data, "name", "toolName")
+        if name == "report_intent":
+            self._unshown.add(call_id)
+        elif not (repeats and builder.find(call_id)):
+            args = data.get("arguments")
+            args = as_dict(parse_json(args)) or args
+            if name == "exit_plan_mode" and "summary" in as_dict(args):
+                as_dict(args)["plan"] = as_dict(args).pop("summary")
+            self._calls[call_id] = builder, builder.call(name, args, call_id)
+
+    def _result(self, builder: Builder, data: Record) -> None:
+        call_id, result = as_str(data.get("toolCallId")), data.get("result")
+        output = first_str(result, "content") or first_str(data.get("error"), "message") or first_str(data, "error")
+        if call_id in self._shell_escapes:
+            if not (builder.last_notice and builder.last_notice.kind == "shell"):
+                builder.notice("shell")
+            builder.amend_notice(text=output)
+        elif call_id not in self._unshown:
+            call = builder.result(call_id, output, error=data.get("success") is False)
+            settle(call)
+            if call.status == "completed":
+                self._refine(builder, call, first_str(result, "detailedContent"))
+
+    def _refine(self, builder: Builder, call: Call, detail: str) -> None:
+        args = as_dict(call.args)
+        if kind_of(call) == "edit":
+            call.set(changes=_numbered_changes(call, detail), output="")
+        elif kind_of(call) == "read":
+            take_line_numbers(call, ".")
+        elif call.name == "ask_user":
+            answer = call.output.removeprefix("User selected: ").removeprefix("User responded: ")
+            call.set(questions=parse_questions([args], [answer]), output="")
+            args.pop("choices", None)
+        elif call.name == "skill":
+            call.output = ""
+        elif call.name == "task_complete":
+            call.output = ""
+            builder.text(as_str(args.pop("summary", "")), final=True)
+            self._set_finished(builder, True)
+
+
+def _numbered_changes(call: Call, diff: str) -> list[FileChange] | None:
+    """The result's diff has the line numbers, and the arguments have the paths as they really are."""
+    if call.name == "create":
+        return None
+    numbered = changes_from_diff(diff, first_str(call.args, "path"))
+    asked = changes_from_patch(as_str(call.args) or first_str(call.args, "input")) or numbered
+    if not numbered or len(asked) != len(numbered):
+        return None
+    return [
+        replace(made, path=wanted.path, action=wanted.action, moved_to=wanted.moved_to)
+        if wanted.path.replace("\\", "/").endswith(made.path.rpartition("/")[2])
+        else wanted
+        for wanted, made in zip(asked, numbered, strict=True)
+    ]

@@ -2,6 +2,7 @@ import hashlib
 import json
 import os
 import re
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -16,8 +17,10 @@ def home(tmp_path, monkeypatch):
     home.mkdir()
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
-    for name in ("PI_CODING_AGENT_SESSION_DIR", "CURSOR_DATA_DIR"):
-        monkeypatch.delenv(name, raising=False)
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "APPDATA", "COPILOT_", "CLINE_", "KIMI_", "GOOSE_", "PI_", "CURSOR_")):
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(home)
     return home
 
 
@@ -160,6 +163,12 @@ def test_damaged_logs_are_listed_without_a_project(home):
         ("PI_CODING_AGENT_DIR", "sessions"),
         ("PI_CODING_AGENT_SESSION_DIR", "."),
         ("CURSOR_DATA_DIR", "projects"),
+        ("COPILOT_HOME", "session-state"),
+        ("CLINE_DIR", "data"),
+        ("KIMI_CODE_HOME", "sessions"),
+        ("KIMI_SHARE_DIR", "sessions"),
+        ("XDG_DATA_HOME", "amp/threads"),
+        ("GOOSE_PATH_ROOT", "data/sessions"),
     ],
 )
 def test_each_agents_own_variable_moves_its_place(home, monkeypatch, variable, below):
@@ -168,3 +177,101 @@ def test_each_agents_own_variable_moves_its_place(home, monkeypatch, variable, b
     assert places() == usual
     monkeypatch.setenv(variable, "~/moved")
     assert home / "moved" / below in places()
+
+
+def test_a_folder_named_after_a_long_first_prompt_is_found(home):
+    (home / "shop/.git").mkdir(parents=True)
+    record = {"type": "user", "message": {"content": "x" * 100_000}, "cwd": str(home / "shop/api")}
+    path = write(home / ".claude/projects" / dashed(home / "shop/api") / "a.jsonl", record)
+    assert found(home / "shop") == [path]
+
+
+@pytest.mark.parametrize(("filed_under", "after"), [("old", 10), ("new", 200_000)])
+def test_a_session_that_was_moved_belongs_to_its_last_folder(home, filed_under, after):
+    moves = [{"type": "relocated", "relocatedCwd": str(home / name)} for name in ("between", "new")]
+    prompt = {"type": "user", "cwd": str(home / "old"), "message": {"content": "x" * after}}
+    path = write(home / ".claude/projects" / dashed(home / filed_under) / "a.jsonl", prompt, *moves, prompt)
+    assert (found(home / "new"), found(home / "old")) == ([path], [])
+
+
+def test_gemini_is_found_in_its_sandbox(home):
+    path = write(home / ".cache/.gemini/tmp/shop/chats/session-a.jsonl", {})
+    assert found() == [path]
+
+
+@pytest.mark.parametrize("settings", [".pi/agent/settings.json", "shop/.pi/settings.json"])
+def test_pis_settings_move_its_sessions_unless_its_variable_does(home, monkeypatch, settings):
+    write(home / settings, {"sessionDir": "logs"})
+    path = write(home / "shop/logs/a.jsonl", {"type": "session", "cwd": str(home / "shop")})
+    assert found(home / "shop") == [path]
+    monkeypatch.setenv("PI_CODING_AGENT_SESSION_DIR", str(home / "other"))
+    assert found(home / "shop") == []
+
+
+def more_agents(home, folder, name):
+    """A session of each agent, with its side files."""
+    cwd, user = {"cwd": str(folder)}, home / ".config/Code/User"
+    details = [{"content": [{"text": "x" * 50_000}, {"text": f"# Current Working Directory ({folder}) Files"}]}]
+    cline, roo = (
+        user / f"globalStorage/{extension}/tasks/{name}"
+        for extension in ("saoudrizwan.claude-dev", "rooveterinaryinc.roo-cline")
+    )
+    kimi = home / f".kimi-code/sessions/wd_{folder.name}/{name}"
+    older_kimi = home / ".kimi/sessions" / hashlib.md5(str(folder).encode()).hexdigest() / name
+    write(user / f"workspaceStorage/{folder.name}/workspace.json", {"folder": folder.as_uri()})
+    write(cline / "ui_messages.json", [])
+    write(roo / "history_item.json", {"workspace": str(folder)})
+    write(kimi / "state.json", {"workDir": str(folder)})
+    write(kimi / "agents/agent-0/wire.jsonl", {})
+    write(home / f".factory/sessions/x/sub-{name}.jsonl", cwd)
+    write(home / f".factory/sessions/x/sub-{name}.settings.json", {"callingSessionId": name})
+    write(home / f".cline/data/sessions/{name}/{name}.json", cwd)
+    thread = {"messages": ["x" * 50_000], "env": {"trees": [{"uri": folder.as_uri()}]}, "meta": "x" * 90_000}
+    return {
+        write(home / f".copilot/session-state/{name}/events.jsonl", {"data": {"context": cwd}}): "Copilot CLI",
+        write(user / f"workspaceStorage/{folder.name}/chatSessions/{name}.jsonl", {}): "Copilot Chat",
+        write(cline / "api_conversation_history.json", details): "Cline",
+        write(home / f".cline/data/sessions/{name}/{name}.messages.json", {}): "Cline",
+        write(roo / "ui_messages.json", []): "Roo Code",
+        write(kimi / "agents/main/wire.jsonl", {}): "Kimi Code",
+        write(older_kimi / "wire.jsonl", {}): "Kimi CLI",
+        write(home / f".local/share/amp/threads/T-{name}.json", thread): "Amp",
+        write(home / f".factory/sessions/x/{name}.jsonl", cwd): "Droid",
+        write(home / f".qwen/projects/x/chats/{name}.jsonl", cwd): "Qwen Code",
+        write(home / f".iflow/projects/x/session-{name}.jsonl", cwd): "iFlow",
+        write(home / f".local/share/goose/sessions/{name}.jsonl", {"working_dir": str(folder)}): "Goose",
+    }
+
+
+def test_every_session_of_the_other_agents_is_found_with_its_project(home):
+    shop = home / "my shop"
+    wanted = more_agents(home, shop, "a") | more_agents(home, shop, "b")
+    more_agents(home, home / "blog", "c")
+    assert {log.path: (log.agent, log.project) for log in find_logs(shop)} == {
+        path: (agent, str(shop)) for path, agent in wanted.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("system", "editors", "goose"),
+    [
+        ("linux", ".config", ".local/share/goose"),
+        ("darwin", "Library/Application Support", ".local/share/goose"),
+        ("win32", "roaming", "roaming/Block/goose/data"),
+    ],
+)
+def test_each_system_has_its_places(home, monkeypatch, system, editors, goose):
+    monkeypatch.setenv("APPDATA", str(home / "roaming"))
+    monkeypatch.setattr(sys, "platform", system)
+    assert {home / editors, home / goose / "sessions"} <= set(places())
+    path = write(home / editors / "Code - Insiders/User/globalStorage/emptyWindowChatSessions/a.json", {})
+    assert found() == [path]
+
+
+def test_aiders_history_is_found_at_the_top_of_the_checkout(home, monkeypatch):
+    for name in (".git", "api"):
+        (home / "shop" / name).mkdir(parents=True)
+    path = write(home / "shop/.aider.chat.history.md", "")
+    monkeypatch.chdir(home / "shop/api")
+    assert found() == found(home / "shop/api") == [path]
+    assert found(home / "blog") == []

@@ -9,20 +9,24 @@ from ssg.model import ToolKind
 from ssg.readers.common.values import as_dict, as_str
 
 _NAMES: dict[ToolKind, str] = {
-    "read": "read readfile readtextfile view viewfile viewimage open openfile notebookread cat readskillfile",
+    "read": """read readfile readtextfile view viewfile viewimage open openfile notebookread cat readskillfile
+        readmediafile""",
     "search": """grep glob ls rg find list listdir listdirectory listfiles grepsearch searchfilecontent searchfiles
-        filesearch
+        filesearch listcodedefinitionnames
         codebasesearch semanticsearch codesearch globfilesearch findfile searchdir searchfile readmanyfiles""",
     "edit": """edit multiedit write writefile writetofile create createfile editfile editfiles replace strreplace
-        searchreplace replaceinfile applypatch patch applydiff notebookedit delete deletefile insert""",
+        searchreplace replaceinfile applypatch patch applydiff notebookedit delete deletefile insert insertcontent
+        searchandreplace strreplacefile replacestringinfile multireplacestringinfile inserteditintofile""",
     "run": """bash shell sh powershell shellcommand execcommand execute executebash executecommand runcommand
         runshellcommand runterminalcmd localshell localshellcall bashtool bashcommand terminal containerexec runcode
-        executecode bashcodeexecution""",
-    "web": "webfetch websearch websearchcall googlewebsearch fetch fetchurl web webrun browser searchweb",
-    "plan": """todowrite todoread writetodos updateplan todolist taskcreate taskupdate
-        exitplanmode proposeplan createplan""",
+        executecode bashcodeexecution runinterminal""",
+    "web": """webfetch websearch websearchcall googlewebsearch fetch fetchurl web webrun browser searchweb
+        fetchwebpage readwebpage browseraction""",
+    "plan": """todowrite todoread writetodos updateplan todolist taskcreate taskupdate updatetodolist managetodolist
+        settodolist exitspecmode exitplanmode proposeplan createplan""",
     "question": "askuserquestion askuser askquestion question requestuserinput askfollowupquestion",
-    "subagent": "task agent subagent spawnagent spawnsubagent spawnexploreagent spawncomputeruseagent invokeagent",
+    "subagent": """task agent subagent spawnagent spawnsubagent spawnexploreagent spawncomputeruseagent invokeagent
+        runsubagent""",
 }
 _INTERPRETERS = {
     "python": """python pythonuservisible runpython executepython runipython executeipythoncell codeinterpreter
@@ -50,17 +54,17 @@ _LABELLED = {
     "Entered plan mode": "enterplanmode",
     "Listed the tasks": "tasklist",
     "Looked up a task": "taskget",
-    "Checked a background task": "bashoutput taskoutput",
-    "Stopped a background task": "killshell killbash taskstop",
-    "Waited for a subagent": "waitagent",
+    "Checked a background task": "bashoutput taskoutput readbash readpowershell getterminaloutput",
+    "Stopped a background task": "killshell killbash taskstop stopbash stoppowershell",
+    "Waited for a subagent": "waitagent readagent",
     "Resumed a subagent": "resumeagent",
     "Closed a subagent": "closeagent",
-    "Marked the task complete": "marktaskcomplete completetask",
+    "Marked the task complete": "marktaskcomplete completetask taskcomplete",
 }
 LABELS = {name: label for label, names in _LABELLED.items() for name in names.split()}
 """Built-in tools of no known kind whose names tell a reader little. A label has at most 30 characters."""
 
-PROPOSES_PLAN = ("exitplanmode", "proposeplan", "createplan")
+PROPOSES_PLAN = ("exitplanmode", "exitspecmode", "proposeplan", "createplan")
 DELETES = ("delete", "deletefile")
 
 PATH = ("filepath", "path", "absolutepath", "targetfile", "notebookpath", "filename", "file")
@@ -88,7 +92,7 @@ OLD = ("oldstring", "oldstr", "oldtext", "search")
 NEW = ("newstring", "newstr", "newtext", "replace", "inserttext", "newsource")
 CONTENT = ("content", "contents", "filetext")
 PATCH = ("patchtext", "patch", "diff", "input")
-TODOS = ("todos", "plan", "items", "entries")
+TODOS = ("todos", "todolist", "plan", "items", "entries")
 
 
 @lru_cache(maxsize=1024)

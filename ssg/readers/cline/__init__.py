@@ -1,0 +1,49 @@
+"""Cline and Roo Code. A task is stored twice, as the model saw it and as the user did, and has one page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ssg.model import Transcript
+from ssg.readers.common import Log, as_str, dicts
+
+_API, _UI = "api_conversation_history.json", "ui_messages.json"
+_SIDE_FILES = ("task_metadata.json", "history_item.json", "context_history.json", "settings.json")
+
+
+def detect(log: Log) -> bool:
+    return _is_ui(log) or _is_api(log) or _is_side_file(log)
+
+
+def _is_ui(log: Log) -> bool:
+    record = log.head[0] if log.head else {}
+    return "ts" in record and record.get("type") in ("say", "ask") and record["type"] in record
+
+
+def _is_api(log: Log) -> bool:
+    """Captured requests of these agents, in OpenAI's spelling, are plain lists of messages."""
+    if not log.head or log.head[0].get("role") != "user" or any("tool_calls" in message for message in log.head):
+        return False
+    blocks = (block for message in log.head for block in dicts(message.get("content")))
+    return any(as_str(block.get("text")).startswith("<environment_details>") for block in blocks)
+
+
+def _is_side_file(log: Log) -> bool:
+    return log.filename in _SIDE_FILES and (log.exists(_API) or log.exists(_UI))
+
+
+def _twin(log: Log, own: str, other: str) -> Log | None:
+    twin = log.open(log.filename.removesuffix(own) + other) if log.filename.endswith(own) else None
+    return twin if twin and twin.head else None
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    from ssg.readers.cline import api, ui
+
+    if _is_side_file(log) or _twin(log, _UI, _API):
+        log.side_file = True
+    elif _is_ui(log):
+        yield ui.transcript(log)
+    else:
+        twin = _twin(log, _API, _UI)
+        yield api.transcript(log, ui.totals(twin) if twin else {})

@@ -1,0 +1,85 @@
+"""What the harnesses of several coding agents write around the words of the user and the output of tools."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from ssg.model import File, FileChange, Text
+from ssg.readers.common.calls import Call
+from ssg.readers.common.diffs import change_from_strings
+from ssg.readers.common.reads import strip_line_numbers
+from ssg.readers.common.tools import tool_kind
+from ssg.readers.common.values import Record, as_dict, as_str
+
+_REFUSALS = (
+    "The user rejected this tool call",
+    "The tool call is rejected by the user",
+    "The user has declined to run this tool",
+    "Tool execution cancelled by user",
+)
+_EXIT_NOTE = (
+    r"(?:^|\n)(?:<(?:shellId: \S+ completed|exited) with exit code|\[Process exited with code"
+    r"|Command (?:failed with exit|exited with) code:?) (-?\d{1,10})[>\].]?\s*\Z"
+)
+
+
+def kind_of(call: Call) -> str:
+    return call.kind or tool_kind(call.name, as_dict(call.args))
+
+
+def settle(call: Call, exit_code: int | None = None) -> None:
+    """Correct an answered call by what its output says: that the user refused it, or how a command exited."""
+    text = call.output
+    if call.status == "error" and text.removeprefix("Error: ").startswith(_REFUSALS):
+        call.set(status="declined", output=text.partition("User feedback: ")[2])
+    elif kind_of(call) == "run":
+        if note := re.compile(_EXIT_NOTE).search(text, max(len(text) - 200, 0)):
+            call.output, exit_code = text[: note.start()], int(note[1])
+        call.set(exit_code=exit_code, status="error" if exit_code and call.status == "completed" else None)
+
+
+def take_line_numbers(call: Call, mark: str) -> bool:
+    """Take the numbers off the lines of a read, where `mark` follows each. False if it has no such numbers."""
+    tabbed = re.sub(rf"(?m)^( {{0,9}}\d{{1,9}}){re.escape(mark)}(?: |$)", "\\1\t", call.output)
+    text, first_line = strip_line_numbers(tabbed)
+    if first_line and tabbed != call.output:
+        call.set(output=text, first_line=first_line)
+    return bool(first_line)
+
+
+def without_reminders(parts: Iterable[Text | File]) -> list[Text | File]:
+    """A user's message without the blocks that are nothing but one `<system-reminder>`."""
+
+    def is_reminder(text: str) -> bool:
+        return text.startswith("<system-reminder>") and text.partition("</system-reminder>")[1:] == (text[-18:], "")
+
+    return [part for part in parts if isinstance(part, File) or not is_reminder(part.text.strip())]
+
+
+def checklist(text: str) -> list[Record]:
+    """The items of a to-do list that is written as lines, such as `- [x] Test` or `2. [in_progress] Test`."""
+    marks = {"x": "done", "-": "active", "~": "active"}
+    items = re.findall(r"(?m)^[-*\d. \t]{0,20}\[([^\]\n]{0,20})\](.+)", text)
+    return [{"text": words.strip(), "status": marks.get(mark.lower(), mark)} for mark, words in items]
+
+
+def path_of_uri(uri: object) -> str:
+    """The path in a `file:` URI, or in the object that VS Code makes of one."""
+    path = as_str(as_dict(uri).get("path")) or unquote(re.sub(r"^[\w-]+://[^/]*", "", as_str(uri)).partition("#")[0])
+    return path[1:] if re.match(r"/[A-Za-z]:", path) else path
+
+
+def change_at(path: str, old: str, new: str, old_line: int, new_line: int) -> FileChange:
+    """One text replaced by another, where it is known on which line each starts."""
+    change = change_from_strings(path, old, new)
+    if not change.hunks:
+        return change
+    pairs = enumerate(zip([*old.splitlines(), None], [*new.splitlines(), 0], strict=False))
+    same = next(index for index, (before, after) in pairs if before != after)
+    hunk, *others = change.hunks
+    skipped = same - next(index for index, line in enumerate(hunk.text.split("\n")) if line[:1] != " ")
+    return replace(change, hunks=(replace(hunk, old_start=old_line + skipped, new_start=new_line + skipped), *others))

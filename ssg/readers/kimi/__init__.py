@@ -1,0 +1,50 @@
+"""Kimi Code, and the older Kimi CLI. Both call their log `wire.jsonl`, and there the likeness ends."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ssg.model import Transcript
+from ssg.readers.common import Builder, Log, dig
+
+_CONTEXT_ROLES = ("_system_prompt", "_checkpoint", "_usage")
+_STATE_FILES = ("state.json", "metadata.json")
+
+
+def detect(log: Log) -> bool:
+    return _is_wire(log) or _is_context(log) or _is_state(log)
+
+
+def _is_wire(log: Log) -> bool:
+    header = log.head[0] if log.head else {}
+    has_header = header.get("type") == "metadata" and "protocol_version" in header
+    return has_header or dig(header, "message", "type") == "TurnBegin"
+
+
+def _is_context(log: Log) -> bool:
+    return any(record.get("role") in _CONTEXT_ROLES for record in log.head[:3])
+
+
+def _is_state(log: Log) -> bool:
+    return log.filename in _STATE_FILES and (log.exists("agents/main/wire.jsonl") or log.exists("wire.jsonl"))
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    from ssg.readers.kimi import cli, code
+
+    if _is_context(log):
+        yield cli.from_context(log)
+    elif _is_state(log) or _belongs_to_another(log):
+        log.side_file = True
+    elif any(dig(record, "message", "payload") is not None for record in log.head):
+        yield cli.from_wire(log)
+    else:
+        yield code.session(Builder(log))
+
+
+def _belongs_to_another(log: Log) -> bool:
+    """A subagent's log, or one whose session has its page from `context.jsonl`."""
+    if log.filename != "wire.jsonl":
+        return False
+    is_subagent = log.folder_name != "main" and log.exists("../main/wire.jsonl")
+    return is_subagent or bool((context := log.open("context.jsonl")) and _is_context(context))

@@ -1,0 +1,159 @@
+"""Kimi CLI: `wire.jsonl` is the session as the user saw it, and `context.jsonl` as the model last did.
+
+Left out, besides the messages in `_DROPPED`: a result's `display`, and its `message` unless the call failed.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ssg.model import Transcript, UserMessage
+from ssg.readers.common import (
+    MAX_SUBAGENT_DEPTH,
+    Builder,
+    Call,
+    Log,
+    Record,
+    as_dict,
+    as_list,
+    as_str,
+    content_blocks,
+    dicts,
+    dig,
+    first,
+    first_str,
+    inner,
+    keyword,
+    parse_json,
+    split_content,
+    user_parts,
+)
+from ssg.readers.common.harness import settle, without_reminders
+from ssg.readers.kimi.parts import add_part, count_tokens
+
+_DROPPED = ("", "StepBegin", "CompactionEnd", "ApprovalRequest", "ApprovalResponse", "ApprovalRequestResolved")
+_DROPPED += ("MCPLoadingBegin", "MCPLoadingEnd", "QuestionRequest", "HookTriggered", "HookResolved", "StepRetry")
+
+
+def from_wire(log: Log) -> Transcript:
+    wire = _Wire(Builder(log))
+    for line, record in log.records():
+        with log.guard(line):
+            wire.add(line, record.get("timestamp"), as_dict(record.get("message")))
+    return wire.finish("Kimi CLI")
+
+
+def from_context(log: Log) -> Transcript:
+    """The fuller `wire.jsonl` is read in its place if the prompts are the same, and so the turns' numbers are."""
+    builder, system = Builder(log), ""
+    for line, message in log.records():
+        with log.guard(line):
+            builder.at(line)
+            role, content = keyword(message, "role"), message.get("content")
+            if role == "user":
+                builder.user(without_reminders(user_parts(builder, content)))
+            elif role == "assistant":
+                for part in content_blocks(content):
+                    add_part(builder, part)
+                for call in dicts(message.get("tool_calls")):
+                    _call(builder, call)
+            elif role == "tool":
+                text = split_content(content or "")[0]
+                note = inner(text, "system") if text.startswith("<system>") else ""
+                output = text.removeprefix(f"<system>{note}</system>").removeprefix("\n")
+                result = {
+                    "output": output,
+                    "message": note.removeprefix("ERROR: "),
+                    "is_error": note.startswith("ERROR"),
+                }
+                _result(builder, message.get("tool_call_id"), result)
+            elif role == "_system_prompt":
+                system = as_str(content)
+            elif role not in ("_checkpoint", "_usage"):
+                log.unknown("message", message.get("role"), line)
+    context = builder.finish(agent="Kimi CLI", system_prompt=system)
+    wire = log.open("wire.jsonl") if log.filename == "context.jsonl" else None
+    return fuller if wire and _prompts(fuller := from_wire(wire)) == _prompts(context) else context
+
+
+def _prompts(transcript: Transcript) -> list[list[str]]:
+    prompts = (message for message in transcript.messages if isinstance(message, UserMessage))
+    return [[getattr(part, "text", "") for part in prompt.content] for prompt in prompts]
+
+
+def _call(builder: Builder, record: Record) -> Call:
+    function = record.get("function")
+    return builder.call(first_str(function, "name"), first_str(function, "arguments"), record.get("id"))
+
+
+def _result(builder: Builder, call_id: Any, result: Record) -> None:
+    output, files = split_content(result.get("output") or "")
+    failed = bool(result.get("is_error"))
+    output = "\n".join(filter(None, (output.removesuffix("\n"), first_str(result, "message")))) if failed else output
+    call = builder.result(call_id, output, error=failed, files=files)
+    call.args = args = as_dict(parse_json(call.args)) or call.args
+    if edit := dig(args, "edit"):
+        edits = dicts(as_list(edit) or [edit])
+        args["edits"] = [{"old_text": each.get("old"), "new_text": each.get("new")} for each in edits]
+        del args["edit"]
+    settle(call)
+
+
+class _Wire:
+    """The messages of one agent."""
+
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._open: tuple[Call, list[str]] | None = None
+        self._subagents: dict[str, tuple[Call, _Wire]] = {}
+
+    def add(self, line: int, time: Any, message: Record) -> None:
+        builder, kind, payload = self._builder, first_str(message, "type"), as_dict(message.get("payload"))
+        builder.at(line, None, time)
+        if kind == "ToolCallPart":
+            if self._open:
+                self._open[1].append(first_str(payload, "arguments_part"))
+        elif kind in ("TurnBegin", "SteerInput"):
+            builder.user([] if builder.depth else user_parts(builder, payload.get("user_input")))
+        elif kind == "ContentPart":
+            add_part(builder, payload, join=True)
+        elif kind == "ToolCall":
+            self._close_call()
+            call = _call(builder, payload)
+            self._open = call, [call.args]
+        elif kind == "ToolResult":
+            if self._open and self._open[0] is builder.find(payload.get("tool_call_id")):
+                self._close_call()
+            _result(builder, payload.get("tool_call_id"), as_dict(payload.get("return_value")))
+        elif kind == "StatusUpdate":
+            count_tokens(builder, payload.get("token_usage"))
+        elif kind in ("StepInterrupted", "CompactionBegin"):
+            builder.notice("interrupted" if kind == "StepInterrupted" else "compaction")
+        elif kind == "TurnEnd":
+            builder.mark_final()
+        elif kind == "SubagentEvent":
+            if child := self._subagent(as_str(first(payload, "parent_tool_call_id", "task_tool_call_id"))):
+                child.add(line, time, as_dict(payload.get("event")))
+        elif kind not in _DROPPED:
+            builder.log.unknown("message", kind, line)
+
+    def _close_call(self) -> None:
+        """Arguments come in pieces."""
+        if self._open:
+            self._open[0].args, self._open = "".join(self._open[1]), None
+
+    def _subagent(self, call_id: str) -> _Wire | None:
+        builder = self._builder
+        if call_id not in self._subagents:
+            if builder.depth >= MAX_SUBAGENT_DEPTH:
+                builder.log.warn("left out subagents that are nested too deeply.", builder.line)
+                return None
+            call = builder.find(call_id) or builder.call("Agent", None, call_id)
+            self._subagents[call_id] = call, _Wire(builder.child(call_id))
+        return self._subagents[call_id][1]
+
+    def finish(self, agent: str) -> Transcript:
+        self._close_call()
+        for call, child in self._subagents.values():
+            call.set(subagent=child.finish(first_str(call.args, "subagent_type", "subagent_name")))
+        return self._builder.finish(agent=agent)

@@ -1,2 +1,0 @@
-def detect(log: object) -> bool:
-    return False

@@ -1,0 +1,197 @@
+"""A call is recorded twice: as a part to display, which has its place, and for the model, which has its arguments.
+
+The two have other ids and other names, so the calls of each tool are paired in order.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+from ssg.model import FileChange
+from ssg.readers.common import (
+    Builder,
+    Call,
+    Record,
+    as_dict,
+    as_int,
+    as_list,
+    as_str,
+    dicts,
+    dig,
+    first,
+    first_str,
+    keyword,
+    parse_json,
+)
+from ssg.readers.common.harness import change_at, kind_of, path_of_uri, settle
+from ssg.readers.common.tools import plain_name
+
+_MODEL_NAMES = {
+    "findTextInFiles": "grep_search",
+    "findFiles": "file_search",
+    "listDirectory": "list_dir",
+    "searchCodebase": "semantic_search",
+    "replaceString": "replace_string_in_file",
+    "multiReplaceString": "multi_replace_string_in_file",
+    "insertEdit": "insert_edit_into_file",
+}
+_DENIED, _SKIPPED = 0, 5
+"""Values of `isConfirmed.type`."""
+_EDITED = "The following files were successfully edited"
+_FAILED = ("ERROR while calling tool", "ERROR: ", "String replacement failed", "Applying patch failed")
+_LINES_READ = r"File: `[^\n]{1,1000}`\. Lines (\d{1,9}) to \d+ \((\d{1,9}) lines total\): *\n"
+
+
+def words(message: Any) -> str:
+    """Text that VS Code writes as a string or as `{value}`."""
+    return as_str(message) or first_str(message, "value")
+
+
+def _name(part: Record) -> str:
+    name = first_str(part, "toolId").removeprefix("copilot_")
+    return _MODEL_NAMES.get(name, name)
+
+
+def _is_own_call(part: Record) -> bool:
+    """Some tools hand their work to an internal one, which is displayed too."""
+    is_call = keyword(part, "kind") == "toolinvocationserialized"
+    return is_call and not _name(part).endswith("_internal") and not part.get("subAgentInvocationId")
+
+
+class Calls:
+    """The calls of one reply."""
+
+    def __init__(self, builder: Builder, parts: list[Record], metadata: Record) -> None:
+        self._builder, self._results = builder, as_dict(metadata.get("toolCallResults"))
+        displayed = [plain_name(_name(part)) for part in parts if _is_own_call(part)]
+        self._left, self._names = len(displayed), set(displayed)
+        self._made: dict[str, deque[Record]] = {}
+        """By tool. Those whose names are not among the displayed share the empty name."""
+        for step in dicts(metadata.get("toolCallRounds")):
+            for made in dicts(step.get("toolCalls")):
+                name = plain_name(first_str(made, "name"))
+                self._made.setdefault(name if name in self._names else "", deque()).append(made)
+        self._last_edit: Call | None = None
+        self._by_id: dict[str, Call] = {}
+        self._subagents: dict[str, Builder] = {}
+        self._add_undisplayed()
+
+    def add(self, part: Record) -> None:
+        parent = first_str(part, "subAgentInvocationId")
+        if _is_own_call(part):
+            queue = self._made.get(plain_name(_name(part)), self._made.get(""))
+            call = self._call(self._builder, queue.popleft() if queue else {}, part)
+            self._by_id[first_str(part, "toolCallId")] = call
+            self._left -= 1
+            self._add_undisplayed()
+        elif parent in self._by_id:
+            self._call(self._subagents.setdefault(parent, self._builder.child(parent)), {}, part)
+        elif parent:
+            self._call(self._builder, {}, part)
+
+    def add_edit(self, part: Record) -> None:
+        """What was written to a file. It has only the new text, so it is no diff."""
+        path = path_of_uri(part.get("uri"))
+        edits = [edit for group in as_list(part.get("edits")) for edit in dicts(group)]
+        text = "".join(first_str(edit, "text") for edit in edits)
+        call = self._last_edit
+        if call and call.args:
+            line = as_int(dig(edits, 0, "range", "startLineNumber"))
+            if line and len(edits) == 1 and text == dig(call.args, "newString") and _is_file(call, path):
+                call.set(
+                    changes=[
+                        change_at(first_str(call.args, "filePath"), first_str(call.args, "oldString"), text, line, line)
+                    ]
+                )
+            return
+        call = call or self._builder.call("edit_file")
+        self._last_edit = None
+        call.args = {"text": text} if text else {}
+        call.set(status=call.status or "completed", target=path, changes=[FileChange(path=path)])
+
+    def finish(self) -> None:
+        for key, child in self._subagents.items():
+            self._by_id[key].set(subagent=child.finish(agent=first_str(self._by_id[key].args, "agentName")))
+
+    def _add_undisplayed(self) -> None:
+        for queue in () if self._left else self._made.values():
+            while queue:
+                self._call(self._builder, queue.popleft(), {})
+
+    def _call(self, builder: Builder, made: Record, part: Record) -> Call:
+        details, data = part.get("resultDetails"), as_dict(part.get("toolSpecificData"))
+        args = as_dict(parse_json(made.get("arguments") or dig(details, "input")) or data.get("rawInput"))
+        call = builder.call(first_str(made, "name") or _name(part), args)
+        result = self._results.get(first_str(made, "id"))
+        output = "\n".join(_text(item.get("value")) for item in dicts(dig(result, "content") or dig(details, "output")))
+        call.output = output or as_str(dig(data, "terminalCommandOutput", "text")) or first_str(data, "result")
+        confirmed = part.get("isConfirmed")
+        if confirmed is False or dig(confirmed, "type") in (_DENIED, _SKIPPED):
+            call.set(status="declined", output="")
+        elif dig(details, "isError") or (kind_of(call) != "run" and output.startswith(_FAILED)):
+            call.status = "error"
+        elif result or part.get("isComplete"):
+            call.status = "completed"
+        if command := first_str(data.get("commandLine"), "userEdited", "original") or first_str(data, "command"):
+            args["command"] = command
+        if not args:
+            _describe(call, words(first(part, "pastTenseMessage", "invocationMessage")))
+        settle(call, as_int(dig(data, "terminalCommandState", "exitCode")))
+        _refine(call, args)
+        if kind_of(call) == "edit":
+            self._last_edit = call
+        return call
+
+
+def _is_file(call: Call, path: str) -> bool:
+    return first_str(call.args, "filePath").replace("\\", "/").lower() == path.lower()
+
+
+def _describe(call: Call, message: str) -> None:
+    """Without arguments, there is only the line that was displayed, such as `Read [](file:///a.py)`."""
+    link = r"\[\]\(([^()\s]{1,2000})\)"
+    if kind_of(call) in ("read", "edit") and (found := re.search(link, message)):
+        call.set(target=path_of_uri(found[1]))
+    elif kind_of(call) != "edit":
+        call.set(intent=re.sub(link, lambda found: path_of_uri(found[1]), message).strip())
+
+
+def _refine(call: Call, args: Record) -> None:
+    if "replacements" in args:
+        args["edits"] = args.pop("replacements")
+    if "urls" in args:
+        call.set(target=" ".join(map(as_str, as_list(args.pop("urls")))))
+    if kind_of(call) == "edit":
+        call.output = "" if call.output.startswith(_EDITED) else call.output
+        if "code" in args:  # A sketch of the change, which a second model applies.
+            call.set(changes=[FileChange(path=first_str(args, "filePath"))])
+    elif kind_of(call) == "read" and call.status == "completed":
+        text = call.output
+        if heading := re.match(_LINES_READ, text):
+            text = text[heading.end() :]
+            call.set(first_line=int(heading[1]), total_lines=int(heading[2]))
+        if text.startswith("```") and text.rstrip().endswith("```"):
+            call.output = text.partition("\n")[2].rstrip().rpartition("\n")[0]
+            call.fields.setdefault("first_line", as_int(first(args, "startLine", "offset")) or 1)
+        for key in ("startLine", "endLine") if "first_line" in call.fields else ():
+            args.pop(key, None)
+
+
+def _text(value: Any) -> str:
+    """A result is a string, or a tree in which a leaf may ask to start on a new line."""
+    pieces: list[str] = []
+    for leaf in _leaves(dig(value, "node")):
+        if leaf.get("lineBreakBefore") and pieces and not pieces[-1].endswith("\n"):
+            pieces.append("\n")
+        pieces += filter(None, [first_str(leaf, "text")])
+    return as_str(value) or "".join(pieces)
+
+
+def _leaves(root: Any) -> Iterator[Record]:
+    pending = [as_dict(root)]
+    while pending:
+        yield (node := pending.pop())
+        pending += reversed(dicts(node.get("children")))
