@@ -38,7 +38,7 @@ _SETTINGS = ".settings.json"
 def detect(log: Log) -> bool:
     header = log.head[0] if log.head else {}
     if header.get("type") == "system" and "session_id" in header:  # So does Claude Code's stream begin.
-        return any(record.get("type") == "message" and "role" in record and "text" in record for record in log.head)
+        return any(record.get("type") == "message" and "role" in record for record in log.head)
     is_session = header.get("type") == "session_start" and "id" in header and ("title" in header or "owner" in header)
     return is_session or _is_settings(log)
 

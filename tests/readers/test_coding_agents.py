@@ -8,7 +8,8 @@ import pytest
 from ssg.model import File, Usage, UserMessage
 from ssg.places import numbered
 from ssg.readers import read
-from ssg.readers.common.harness import change_at
+from ssg.readers.common import Call
+from ssg.readers.common.harness import change_at, settle
 from tests.readers.helpers import FIXTURES, calls, is_side_file, load, parts, prompts, records, save, story, write
 
 ASK, THINK, FAILS, DECLINED = "> Fix the sample test", "(Look first)", "run pytest: error", "run git push: declined"
@@ -193,6 +194,31 @@ def test_kimis_context_has_the_page_and_shows_the_wire_if_the_turns_are_the_same
     context = write(tmp_path / "context.jsonl", *records(FIXTURES / "kimi/context/context.jsonl"))
     assert is_side_file(wire, tmp_path)
     assert story(load(context)[0]) == STORIES[shown]
+
+
+def test_kimis_summary_is_no_prompt_but_keeps_its_number(tmp_path):
+    summary = {"role": "user", "content": ["<system>Previous context has been compacted.</system>", "So far"]}
+    checkpoint, *rest = records(FIXTURES / "kimi/context/context.jsonl")
+    transcript, _ = load(write(tmp_path / "context.jsonl", checkpoint, summary, *rest))
+    assert story(transcript)[:2] == ["[compaction] So far", ASK]
+    assert [turn for turn, _ in numbered(transcript.messages)][:2] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("output", "status", "reason"),
+    [
+        (
+            'Tool "Bash" was not run because the user rejected the approval request. Reason: No\nway',
+            "declined",
+            "No\nway",
+        ),
+        ("The tool call is rejected by the user. Stop what you are doing.", "declined", ""),
+        ("grep: The user rejected this tool call", "error", "grep: The user rejected this tool call"),
+    ],
+)
+def test_a_refusal_is_told_by_how_the_output_starts(output, status, reason):
+    settle(call := Call("p1", "Bash", status="error", output=output))
+    assert (call.status, call.output) == (status, reason)
 
 
 def test_a_patch_that_does_not_fit_is_reported(tmp_path):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ssg.model import Transcript
-from ssg.readers.common import Log, as_str, dicts
+from ssg.readers.common import Log, as_str, dicts, keyword
 
 _API, _UI = "api_conversation_history.json", "ui_messages.json"
 _SIDE_FILES = ("task_metadata.json", "history_item.json", "context_history.json", "settings.json")
@@ -17,7 +17,7 @@ def detect(log: Log) -> bool:
 
 def _is_ui(log: Log) -> bool:
     record = log.head[0] if log.head else {}
-    return "ts" in record and record.get("type") in ("say", "ask") and record["type"] in record
+    return "ts" in record and keyword(record) in ("say", "ask") and keyword(record) in record
 
 
 def _is_api(log: Log) -> bool:

@@ -15,11 +15,10 @@ from ssg.readers.common.reads import strip_line_numbers
 from ssg.readers.common.tools import tool_kind
 from ssg.readers.common.values import Record, as_dict, as_str
 
-_REFUSALS = (
-    "The user rejected this tool call",
-    "The tool call is rejected by the user",
-    "The user has declined to run this tool",
-    "Tool execution cancelled by user",
+_REFUSAL = (
+    r"(?:Error: )?(?:The user rejected this tool call|The tool call is rejected by the user|The user has declined to"
+    r'|Tool execution cancelled by user|(?:This tool call|Tool "[^"]{1,200}") was not run because the user rejected)'
+    r"(?:.{0,100}?(?:User feedback|Reason): (?s:(.*)))?"
 )
 _EXIT_NOTE = (
     r"(?:^|\n)(?:<(?:shellId: \S+ completed|exited) with exit code|\[Process exited with code"
@@ -34,8 +33,8 @@ def kind_of(call: Call) -> str:
 def settle(call: Call, exit_code: int | None = None) -> None:
     """Correct an answered call by what its output says: that the user refused it, or how a command exited."""
     text = call.output
-    if call.status == "error" and text.removeprefix("Error: ").startswith(_REFUSALS):
-        call.set(status="declined", output=text.partition("User feedback: ")[2])
+    if call.status == "error" and (refusal := re.match(_REFUSAL, text)):
+        call.set(status="declined", output=refusal[1] or "")
     elif kind_of(call) == "run":
         if note := re.compile(_EXIT_NOTE).search(text, max(len(text) - 200, 0)):
             call.output, exit_code = text[: note.start()], int(note[1])

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.model import Transcript, UserMessage
+from ssg.model import Transcript
 from ssg.readers.common import (
     MAX_SUBAGENT_DEPTH,
     Builder,
@@ -51,7 +51,7 @@ def from_context(log: Log) -> Transcript:
             builder.at(line)
             role, content = keyword(message, "role"), message.get("content")
             if role == "user":
-                builder.user(without_reminders(user_parts(builder, content)))
+                _user(builder, content)
             elif role == "assistant":
                 for part in content_blocks(content):
                     add_part(builder, part)
@@ -76,9 +76,19 @@ def from_context(log: Log) -> Transcript:
     return fuller if wire and _prompts(fuller := from_wire(wire)) == _prompts(context) else context
 
 
+def _user(builder: Builder, content: Any) -> None:
+    """Kimi's own messages have the user's role, and take a turn's number as they do in any list of messages."""
+    parts = without_reminders(user_parts(builder, content))
+    if parts and parts[0].text.startswith("<system>"):
+        kind = "compaction" if "compacted" in inner(parts[0].text, "system") else "task"
+        builder.notice(kind, text="\n\n".join(part.text for part in parts[kind == "compaction" :]), numbered=True)
+    else:
+        builder.user(parts)
+
+
 def _prompts(transcript: Transcript) -> list[list[str]]:
-    prompts = (message for message in transcript.messages if isinstance(message, UserMessage))
-    return [[getattr(part, "text", "") for part in prompt.content] for prompt in prompts]
+    prompts = (message for message in transcript.messages if getattr(message, "numbered", False))
+    return [[getattr(part, "text", "") for part in getattr(prompt, "content", ())] for prompt in prompts]
 
 
 def _call(builder: Builder, record: Record) -> Call:

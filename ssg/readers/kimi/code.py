@@ -31,6 +31,7 @@ from ssg.readers.kimi.parts import add_part, count_tokens
 _DROPPED = (
     *("metadata", "context.append_message", "context.update_", "llm.", "tools.", "permission.", "plan_mode.", "usage."),
     *("full_compaction.", "micro_compaction.", "token_counting.", "plugin.", "runtime.", "turn.ended", "step.begin"),
+    *("context.undone", "agent.switched"),
 )
 """How the types start of records that hold no conversation. `context.append_message` has prompts again."""
 
