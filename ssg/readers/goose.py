@@ -62,13 +62,13 @@ def _session(log: Log, header: Record, records: Iterator[tuple[int, Record]]) ->
         with log.guard(line):
             message = as_dict(record.get("message")) or record
             builder.at(line, message.get("id"), message.get("created"))
-            if "role" in message:
+            if keyword(message, "role") in ("user", "assistant"):
                 _message(builder, message, continues=bool(before) and before == message.get("id"))
                 before = message.get("id")
             elif keyword(record) == "error":
                 builder.notice("error", text=first_str(record, "error"))
             elif record is not header and keyword(record) not in ("complete", "notification", "model_change"):
-                log.unknown("record", record.get("type"), line)
+                log.unknown("record", first(message, "role", "type"), line)
     builder.model(dig(header, "model_config", "model_name"))
     sent, received = (first(header, f"accumulated_{way}_tokens", f"{way}_tokens") for way in ("input", "output"))
     builder.usage(input=sent, output=received)

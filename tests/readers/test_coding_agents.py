@@ -159,7 +159,7 @@ def test_a_cline_task_has_one_page_which_takes_the_cost_from_the_other_file(tmp_
     api, ui = (tmp_path / shutil.copy(FIXTURES / name, tmp_path) for name in (CLINE_API, CLINE_UI))
     assert is_side_file(ui, tmp_path) and is_side_file(save(tmp_path / "task_metadata.json", {"a": 1}), tmp_path)
     transcript, _ = load(api)
-    assert (story(transcript), transcript.cost) == (STORIES[CLINE_API], 0.75)
+    assert (story(transcript), transcript.cost, transcript.started.year) == (STORIES[CLINE_API], 0.75, 2026)
 
 
 def test_cline_keeps_the_answer_to_a_question_and_output_that_looks_typed():

@@ -26,6 +26,7 @@ from ssg.readers.common import (
     first_str,
     keyword,
     parse_json,
+    parse_time,
     tool_kind,
 )
 from ssg.readers.common.harness import kind_of
@@ -70,7 +71,7 @@ def _fields(record: Record) -> Record:
 
 
 def totals(log: Log) -> Record:
-    """The cost and tokens of a task, which the other file may lack."""
+    """The start, cost and tokens of a task, which the other file may lack."""
     cost, sent, cached, received = 0.0, 0, 0, 0
     for _, record in log.records():
         request = _fields(record) if _kind(record) == "api_req_started" else as_dict(record.get("contextCondense"))
@@ -81,7 +82,7 @@ def totals(log: Log) -> Record:
         sent += fresh if "apiProtocol" in request and fresh >= read + written else fresh + read + written
         cost, cached, received = cost + (as_float(request.get("cost")) or 0), cached + read, received + out
     usage = Usage(input_tokens=sent, cached_tokens=cached, output_tokens=received) if sent or received else None
-    return {"cost": round(cost, 8) or None, "usage": usage}
+    return {"cost": round(cost, 8) or None, "usage": usage, "started": parse_time(dig(log.head, 0, "ts"))}
 
 
 def transcript(log: Log) -> Transcript:

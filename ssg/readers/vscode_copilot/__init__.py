@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import Transcript
-from ssg.readers.common import Log, Record, as_dict, as_list, dig
+from ssg.readers.common import Log, Record, as_dict, as_int, as_list, dig
 
 
 def detect(log: Log) -> bool:
@@ -51,7 +51,7 @@ def _apply(patch: Record, parent: Any, key: Any) -> bool:
     value = patch.get("v") if kind == 1 else None
     if kind == 2:
         value = as_list(dig(parent, key))
-        if isinstance(length := patch.get("i"), int):
+        if (length := as_int(patch.get("i"))) is not None:
             del value[length:]
         value += as_list(patch.get("v"))
     parent[key] = value

@@ -129,7 +129,7 @@ class Calls:
         output = "\n".join(_text(item.get("value")) for item in dicts(dig(result, "content") or dig(details, "output")))
         call.output = output or as_str(dig(data, "terminalCommandOutput", "text")) or first_str(data, "result")
         confirmed = part.get("isConfirmed")
-        if confirmed is False or dig(confirmed, "type") in (_DENIED, _SKIPPED):
+        if confirmed is False or as_int(dig(confirmed, "type")) in (_DENIED, _SKIPPED):
             call.set(status="declined", output="")
         elif dig(details, "isError") or (kind_of(call) != "run" and output.startswith(_FAILED)):
             call.status = "error"
