@@ -7,16 +7,14 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ssg.group.outcome.paths import resolve
-from ssg.group.outcome.shell import Command, program_name
+from ssg.group.outcome.shell import Command, names, program_name
 
-_LAUNCHERS = frozenset(
-    """time env sudo nice nohup timeout gtimeout exec xargs xvfb-run rtk npx bunx pnpx uvx c8 nyc cross-env dotenv
+_LAUNCHERS = names("""
+    time env sudo nice nohup timeout gtimeout exec xargs xvfb-run rtk npx bunx pnpx uvx c8 nyc cross-env dotenv
     uv:run poetry:run pipenv:run pdm:run hatch:run rye:run pixi:run conda:run pipx:run coverage:run bundle:exec
-    mise:exec mise:x npm:exec pnpm:exec pnpm:dlx yarn:exec yarn:dlx bun:x python:-m py:-m""".split()
-)
-_LAUNCHER_VALUES = frozenset(
-    """--with --extra --group --python --project --directory --package --from --env-file --source -p -n -u -k""".split()
-)
+    mise:exec mise:x npm:exec pnpm:exec pnpm:dlx yarn:exec yarn:dlx bun:x python:-m py:-m""")
+_LAUNCHER_VALUES = names("""
+    --with --extra --group --python --project --directory --package --from --env-file --source -p -n -u -k""")
 _SETTING = re.compile(r"-|\w+=|\d+[smh]?$|\w+@[\d.]+$")
 _PYTHON = re.compile(r"python[\d.]*")
 
@@ -44,11 +42,11 @@ class Arguments(NamedTuple):
     options: dict[str, str]
     operands: list[str]
 
-    def has(self, *names: str) -> bool:
-        return any(name in self.options for name in names)
+    def has(self, *spellings: str) -> bool:
+        return any(name in self.options for name in spellings)
 
-    def value(self, *names: str) -> str:
-        return next((self.options[name] for name in names if name in self.options), "")
+    def value(self, *spellings: str) -> str:
+        return next((self.options[name] for name in spellings if name in self.options), "")
 
 
 def parse(words: Sequence[str], valued: Collection[str] = ()) -> Arguments:

@@ -66,12 +66,13 @@ class Checks(Generic[Place]):
 def _mark(newest_first: Iterable[tuple[Runner, Check[Place]]]) -> list[Check[Place]]:
     """Say which checks are superseded, and which are main.
 
-    Main are, for each test runner and each other kind, the newest run with a result and the newest of a whole suite;
-    and each failure, unless an edit and a pass of its kind both came after it.
+    Main are, for each test runner and each other kind, the newest run and the newest of a whole suite; and the newest
+    failure, unless an edit and a pass of its kind both came after it. Of the other kinds, only a result is worth it.
     """
     marked: list[Check[Place]] = []
     passed_suites: set[tuple[str, str, frozenset[str]]] = set()
     passed_kinds: set[CheckKind] = set()
+    failing: set[str] = set()
     told: dict[str, bool] = {}
     """For each group with a main check, whether that covers a whole suite."""
     for runner, check in newest_first:
@@ -79,11 +80,13 @@ def _mark(newest_first: Iterable[tuple[Runner, Check[Place]]]) -> list[Check[Pla
         suite = (runner.name, check.folder, options)
         group = runner.name if check.kind == "test" else check.kind
         superseded = suite in passed_suites
-        is_open_failure = check.status == "failed" and not (check.edited_after == "yes" and check.kind in passed_kinds)
+        is_mended = check.edited_after == "yes" and check.kind in passed_kinds
+        is_open_failure = check.status == "failed" and not is_mended and group not in failing
         is_news = group not in told or (check.kind == "test" and not is_part and not told[group])
         is_telling = check.status != "unknown" or check.kind == "test"
         main = not superseded and (is_open_failure or (is_news and is_telling))
         if main:
+            failing |= {group} if check.status == "failed" else set()
             told[group] = told.get(group, False) or not is_part
         if check.status == "passed":
             passed_kinds.add(check.kind)

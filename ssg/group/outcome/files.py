@@ -123,7 +123,7 @@ class Files(Generic[Place]):
         is_new = changes[0].action == "add" and not history.exists
         is_gone = changes[-1].action == "delete"
         hunks, reason, obstacle = join(history.steps, is_new)
-        if reason or len(changes) == 1 and hunks is changes[0].hunks:
+        if reason or (hunks and hunks is changes[0].hunks):  # The log's own counts outlive redaction.
             added, removed = sum(change.added for change in changes), sum(change.removed for change in changes)
         else:
             added, removed = (sum(f"\n{hunk.text}".count(f"\n{sign}") for hunk in hunks) for sign in "+-")

@@ -59,16 +59,23 @@ def join(steps: Sequence[Step[Place]], is_new: bool) -> Joined[Place]:
         return Joined(first.change.hunks, None if _has_text(first.change) else Unjoined.NO_TEXT, first.place)
     if is_new and last.change and last.change.action == "delete":
         return Joined()
-    # Reads before the first edit matter only if an edit needs the file's text. Those after the last can only object.
-    start = edits[0]
-    if not is_new and any(_needs_text(steps[at]) for at in edits):
-        start = next((at for at in reversed(range(start)) if steps[at].obstacle or _whole_text(steps[at])), start)
-        start = edits[0] if steps[start].obstacle else start
+    # Reads after the last edit can only object.
     end = next((at for at in range(edits[-1], len(steps)) if steps[at].obstacle), len(steps))
-    joined = _Replay(is_new, spaces=False).run(steps[start:end])
-    if joined.reason == Unjoined.DISAGREES and _lost_its_tabs(steps[start:end]):
-        return _Replay(is_new, spaces=True).run(steps[start:end])
-    return joined
+    steps = steps[_start(steps, edits, is_new) : end]
+    return _Replay(is_new, _lost_its_tabs(steps)).run(steps)
+
+
+def _start(steps: Sequence[Step[Place]], edits: list[int], is_new: bool) -> int:
+    """The first step that matters."""
+    if is_new:  # All of a new file is added, so nothing counts before its text was last given in full.
+        return max(at for at in range(edits[0], edits[-1] + 1) if is_overwrite(steps[at]) or _whole_text(steps[at]))
+    if any(_needs_text(steps[at]) for at in edits):
+        for at in reversed(range(edits[0])):
+            if steps[at].obstacle:
+                break
+            if _whole_text(steps[at]):
+                return at
+    return edits[0]
 
 
 def _has_text(change: FileChange) -> bool:
@@ -95,14 +102,21 @@ def _whole_text(step: Step[Place]) -> bool:
 
 
 def _lost_its_tabs(steps: Sequence[Step[Place]]) -> bool:
-    """Claude Code writes each leading tab as two spaces in its hunks, though not in a file that it reads or creates."""
-    hunks = [hunk for step in steps if step.change for hunk in step.change.hunks if hunk.old_start is not None]
-    return bool(hunks) and not any(re.search(r"(?m)^.\t", hunk.text) for hunk in hunks)
+    """Claude Code's hunks have two spaces for each leading tab. The file's other text is then read that way too."""
+    hunks = "".join(
+        f"\n{hunk.text}"
+        for step in steps
+        if step.call and step.change and step.call.tool_name in ("Edit", "MultiEdit", "Write")
+        for hunk in step.change.hunks
+        if hunk.old_start is not None
+    )
+    return bool(re.search(r"\n.  ", hunks)) and not re.search(r"\n.\t", hunks)
 
 
 class _Replay:
     def __init__(self, is_new: bool, spaces: bool) -> None:
         self._draft, self._spaces, self._searched = Draft(), spaces, 0
+        self._awaits_text = is_new
         if is_new:
             self._draft.see_all([])
 
@@ -117,6 +131,7 @@ class _Replay:
                     self._read(step.call, _whole_text(step))
             except CannotJoin as error:
                 return Joined(reason=error.reason, place=step.place)
+            self._awaits_text = False
         return Joined(self._draft.hunks())
 
     def _plain(self, line: str) -> str:
@@ -128,7 +143,9 @@ class _Replay:
 
     def _read(self, call: ToolCall, is_whole: bool) -> None:
         lines = [self._plain(line) for line in _read_lines(call)]
-        if is_whole:
+        if self._awaits_text:
+            self._draft.overwrite(lines)
+        elif is_whole:
             self._draft.see_all(lines)
         elif _PLACEHOLDER not in call.output:
             self._draft.see((call.first_line or 1) - 1, lines)
@@ -153,6 +170,8 @@ class _Replay:
         else:
             growth = 0
             for hunk, body in zip(change.hunks, hunks, strict=True):
+                if all(sign == " " for sign, _ in body):
+                    continue  # It changes nothing, and old versions of pi number such lines wrongly.
                 if hunk.old_start is not None and hunk.new_start is not None:
                     self._draft.apply(_position(hunk.old_start + growth, hunk.new_start, body), body)
                 elif hunk.new_start is None:

@@ -43,7 +43,7 @@ def results(run: Run[Any]) -> dict[Command, tuple[Runner, Result]]:
             for command, runner in runners.items()
             if run.succeeded(command) or missing.isdisjoint((command.program, runner.name.partition(" ")[0]))
         }
-    if not runners:
+    if not runners or not run.pieces:
         return {}
     said = _said(run, runners)
     # In `a && b`, a sign of b shows that a went well.

@@ -30,6 +30,7 @@ _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "bun", "deno")
 _TREE_VERBS = ("checkout", "switch", "merge", "pull", "rebase", "cherry-pick", "revert", "apply", "am")
 _WRITES = r"""write|\bopen\([^()]{0,200}["'][wa]|\.(?:rename|unlink|remove)|shutil\."""
 _FILE_NAME = r"(?<![\w.-])[\w-]{1,80}(?:\.[\w-]{1,40}){1,4}"
+_FORMAT_TASK = r"(?:fmt|format|\w+[:-]fix|fix)(?!.*check).*"
 _PATTERN = re.compile(r"[*?{$`]|\.\.\.")
 
 
@@ -101,9 +102,9 @@ def _edited(words: list[str], folder: str, run: Run[Any]) -> list[Scope]:
         return _scopes(paths or ["."], folder) if options.keys() & {"-i", "--in-place"} else []
     if words[0] in ("patch", "apply_patch") or words[:2] == ["pre-commit", "run"]:
         return [Scope(folder)]
-    if any(re.fullmatch(r"(?:fmt|format|\w+[:-]fix|fix)(?!.*check).*", words[at]) for at in task_names(words)):
-        if " ".join(words[:2]) not in FORMATTERS:
-            return [Scope(folder)]
+    is_task = any(re.fullmatch(_FORMAT_TASK, words[at]) for at in task_names(words))
+    if is_task and " ".join(words[:2]) not in FORMATTERS:
+        return [Scope(folder)]
     name = next((name for name in (" ".join(words[:2]), words[0]) if name in FORMATTERS), "")
     if name:
         writes = CHECK_ONLY.isdisjoint(words) and (name not in _ONLY_IF_TOLD or not _IN_PLACE.isdisjoint(words))
@@ -142,5 +143,5 @@ def _scopes(paths: list[str], folder: str, loosely: bool = True) -> list[Scope]:
         elif loosely:
             ending = posixpath.splitext(path)[1]
             start = posixpath.dirname(path[: pattern.start()])
-            scopes.append(Scope(resolve(start, folder), ending if ending[1:].isalnum() else ""))
+            scopes.append(Scope(resolve(start, folder), "" if _PATTERN.search(ending) or "[" in ending else ending))
     return scopes

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ssg.group.outcome.arguments import launched
+from ssg.group.outcome.shell import names, program_name
 from ssg.group.outcome.view import CheckKind
 
 _TABLE: dict[CheckKind, str] = {
-    "test": """pytest, py.test, unittest, nose2, python manage.py test, django-admin test, python runtests.py, tox, nox,
+    "test": """pytest, py.test, unittest, nose2, python manage.py test, django-admin test, tox, nox,
         go test, gotestsum, cargo test, cargo nextest run, jest, vitest, vitest run, mocha, ava, jasmine, karma start,
         playwright test, cypress run, ng test, react-scripts test, node --test, tsx --test, bun test, deno test,
         rspec, rails test, phpunit, pest, php artisan test, mix test, dotnet test, ctest, meson test, swift test,
@@ -23,7 +24,7 @@ _TABLE: dict[CheckKind, str] = {
         ninja, bazel build, vite build, next build, deno check""",
 }
 _RUNNERS: dict[tuple[str, ...], CheckKind] = {
-    tuple(name.split()): kind for kind, names in _TABLE.items() for name in names.split(",")
+    tuple(name.split()): kind for kind, row in _TABLE.items() for name in row.split(",")
 }
 FORMATTERS: dict[str, str] = {
     **dict.fromkeys(("ruff format", "black", "isort", "autopep8", "yapf"), ".py .pyi"),
@@ -38,16 +39,12 @@ FORMATTERS: dict[str, str] = {
 CHECK_ONLY = frozenset(("--check", "--check-only", "--check-formatted", "--verify-no-changes"))
 
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
-_TASK_RUNNERS = frozenset(
-    (
-        *_PACKAGE_MANAGERS,
-        *"make just task mise rake composer deno turbo nx poe mix mvn mvnw gradle gradlew xcodebuild".split(),
-    )
+_TASK_RUNNERS = names("""
+    npm pnpm yarn bun make just task mise rake composer deno turbo nx poe mix mvn mvnw gradle gradlew xcodebuild""")
+_TASK_VALUES = names(
+    "-C -f -F -w -pl -P -p -x --filter --prefix --workspace --dir --cwd workspace -scheme -destination"
 )
-_TASK_VALUES = frozenset(
-    "-C -f -j -F -w -pl -P -p -x --filter --prefix --workspace --dir --cwd workspace -scheme -destination".split()
-)
-_NOT_TASKS = frozenset("install i add remove uninstall update view info why list ls init create help".split())
+_NOT_TASKS = names("install i add remove uninstall update view info why list ls init create help")
 _TASK_NAMES: dict[CheckKind, str] = {
     "types": r"type-?checks?|check[-:]?types?|types?[-:]check|tsc|mypy|pyright",
     "lint": r"lint|vet|clippy|(?:fmt|format)[-:]check|check[-:](?:fmt|format)",
@@ -55,19 +52,19 @@ _TASK_NAMES: dict[CheckKind, str] = {
     "check": r"check|ci|verify|validate|precommit",
     "build": r"build|compile|assemble|package",
 }
-_NOT_RUNS = frozenset(
-    """--help -h --version --collect-only --co --markers --fixtures --list -list --listTests --list-tests --no-run
-    --watch --watchAll --init --showConfig --print-config --dry-run --show-only watch list explain""".split()
-)
+_TEST_SCRIPT = r"test_\w+\.py|\w+_test\.py|run_?tests\.py"
+_NOT_RUNS = names("""
+    --help -h --version --collect-only --co --markers --fixtures --list -list --listTests --list-tests --no-run
+    --watch --watchAll --init --showConfig --print-config --dry-run --show-only watch list explain""")
 _VERBOSITY = re.compile(
     r"-v+$|-q+$|-s$|-r[a-zA-Z]$|--$|--(?:no-)?(?:verbos|quiet|silent|colou?r|pretty|header|tb|reporter|durations"
     r"|nocapture|progress|output-on-failure|output-format|disable-warnings|console)"
 )
 _VERBOSITY_VALUES = ("--tb", "--reporter", "--durations", "--verbosity", "--output-format")
 _SAME_SUITE = re.compile(
-    r"-(?:x|count=\d+|n\w*|j\d*|-run|-cov[\w=./-]*|-no-fail-fast|-workspace|-all)$|\.(?:/\.\.\.)?$"
+    r"-(?:x|count=\d+|n\w*|j\d*|-run|-cov(?:-report)?(?:=.*)?|-no-fail-fast|-workspace|-all)$|\.(?:/\.\.\.)?$"
 )
-_SAME_SUITE_VALUES = ("-n", "-j", "-timeout", "--timeout", "-count", "--seed", "--maxfail")
+_SAME_SUITE_VALUES = ("-n", "-j", "-timeout", "--timeout", "-count", "--maxfail")
 _FILTERS = ("-k", "-run", "-t", "-g", "--grep", "--testNamePattern", "--filter", "-R")
 
 
@@ -93,12 +90,18 @@ class Runner(NamedTuple):
                     next(rest, "")
             elif _SAME_SUITE.match(word):
                 continue
-            elif word.startswith(("-", "/", "..")) or re.search("integration|e2e|slow|bench", word):
-                options.add(word)  # Suites that a plain run often leaves out count as other suites.
+            elif word.startswith("-") or equals or _is_set_apart(word):
+                options.add(word)
             else:
                 selects = True
         # Without a package, go takes only the one in its folder.
         return selects or (self.name.startswith("go ") and "./..." not in self.arguments), frozenset(options)
+
+
+def _is_set_apart(operand: str) -> bool:
+    """Whether it names tests that a plain run may well leave out."""
+    is_usual = "/" not in operand or re.search(r"^\./|(?:^|/)(?:tests?|specs?|__tests__|src)/", operand)
+    return not is_usual or bool(re.search("integration|e2e|slow|bench", operand))
 
 
 def runner_of(words: Sequence[str]) -> Runner | None:
@@ -145,6 +148,8 @@ def _task(words: list[str]) -> Runner | None:
         return None
     if words[0].endswith(".sh") and (kind := _task_kind(words[0].removesuffix(".sh"))):
         return Runner(words[0], kind, tuple(words[1:]), is_script=True)
+    if words[0] == "python" and re.fullmatch(_TEST_SCRIPT, name := program_name("".join(words[1:2]))):
+        return Runner(name, "test", tuple(words[2:]), is_script=True)
     places = task_names(words)
     if places and words[0] in _PACKAGE_MANAGERS and (tool := _direct(words[places[0] :])):
         return tool
@@ -161,4 +166,4 @@ def _task_kind(name: str) -> CheckKind | None:
     name = name.rpartition(":")[2] if name.startswith(":") else name
     if re.search(r"watch|clean|setup|install|\b(?:fix|dev|ui)\b", name):
         return None
-    return next((kind for kind, names in _TASK_NAMES.items() if re.match(rf"(?:{names})(?![a-z.])", name)), None)
+    return next((kind for kind, start in _TASK_NAMES.items() if re.match(rf"(?:{start})(?![a-z.])", name)), None)

@@ -10,7 +10,7 @@ from typing import Generic, Literal
 
 from ssg.group.outcome.arguments import Git, git
 from ssg.group.outcome.paths import Project
-from ssg.group.outcome.shell import Command, split
+from ssg.group.outcome.shell import Command, names, split
 from ssg.group.outcome.view import Place
 from ssg.model import Cut, Notice, ToolCall
 
@@ -20,13 +20,15 @@ _SILENT_ON_SUCCESS = ("Claude Code", "pi")
 """Agents whose logs mark every command that fails and give no exit code otherwise. In others, no code says nothing."""
 _FORGIVEN = ("grep", "rg", "find", "diff", "test", "[")
 """An exit code of 1 is not marked as a failure when the script ends in one of these."""
-_RELIABLE = frozenset("cd pushd popd echo printf export set source . true pwd mkdir sleep tail head tee cat".split())
+_RELIABLE = names("cd pushd popd echo printf export set source . true pwd mkdir sleep tail head tee cat")
 _BACKGROUND = re.compile(r"Command (?:running in|[^\n]{0,80}to the) background[^\n]{0,12}ID: ([\w-]+)")
+_OUTPUT_FILE = re.compile(r"(?:(?:sleep \d+(?:;| &&) )?(?:cat|tail(?: -n)?(?: -?\d+)?) )?\S*/([\w-]+)\.output")
 _ENDED = re.compile(r'Background command "(.*)" (?:completed|failed)\D{0,20}(\d{1,3})\)?')
 _REFUSED = re.compile(
     r"Permission (?:to use|for this)|[^\n]{0,60}(?:requires? approval|requested permissions|PreToolUse)"
     r"|Script error|InputValidationError|exec_command failed"
 )
+_SKIPPED = ("Sibling tool call errored", "Cancelled: parallel tool call")
 _TIMED_OUT = re.compile(r"Command timed out after")
 _NO_FOLDER = re.compile(r"[^\n]{0,40}\bcd:[^\n]{0,300}[Nn]o such file")
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]|\r(?=\n)")
@@ -44,6 +46,7 @@ class Run(Generic[Place]):
     """False if it was stopped, or may still be running."""
     truncated: bool = False
     pieces: list[str] = field(default_factory=list)
+    """Of the output. There is none if the call has no result."""
 
     @cached_property
     def output(self) -> str:
@@ -106,10 +109,9 @@ def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: st
                 waiting[ended[1]].end(int(ended[2]))
         elif isinstance(event, Cut):
             continue
-        elif event.kind != "run":
-            if waiting and (run := waiting.get(_polled(event))):
-                _add_poll(run, place, event)
-        elif not event.language and _was_run(event):
+        elif waiting and (polled := _polled(event)) and polled in waiting:
+            _add_poll(waiting[polled], place, event)
+        elif event.kind == "run" and not event.language and _was_run(event):
             runs[index] = run = _start(place, event, project, agent)
             if background := _BACKGROUND.match(event.output):
                 waiting[background[1]] = waiting[event.intent or event.target] = run
@@ -121,12 +123,12 @@ def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: st
 def _was_run(call: ToolCall) -> bool:
     if call.status == "error":
         return not (_REFUSED.match(call.output) or _NO_FOLDER.match(call.output))
-    return call.status != "declined"
+    return call.status != "declined" and not (call.status == "interrupted" and call.output.startswith(_SKIPPED))
 
 
 def _start(place: Place, call: ToolCall, project: Project, agent: str) -> Run[Place]:
     commands = split(call.target, project.folder_of(call))
-    run = Run(place, commands, truncated=call.truncated, pieces=[call.output.removesuffix("\n")])
+    run = Run(place, commands, truncated=call.truncated, pieces=[call.output.removesuffix("\n")] if call.status else [])
     if call.status not in ("completed", "error") or (call.status == "error" and _TIMED_OUT.search(call.output)):
         run.is_over = False
     elif call.status == "error" or call.exit_code is not None:
@@ -140,8 +142,9 @@ def _start(place: Place, call: ToolCall, project: Project, agent: str) -> Run[Pl
 
 def _polled(call: ToolCall) -> str:
     """The id or the script of the run that a call asks after."""
-    if call.kind == "read":
-        return call.target.rpartition("/")[2].removesuffix(".output") if call.target.endswith(".output") else ""
+    if call.kind in ("read", "run"):
+        file = _OUTPUT_FILE.fullmatch(call.target) if call.target.endswith(".output") else None
+        return file[1] if file else ""
     if call.tool_name == "write_stdin":
         return call.target
     ids = (call.args.get(name) for name in ("task_id", "bash_id", "shell_id"))
@@ -149,13 +152,14 @@ def _polled(call: ToolCall) -> str:
 
 
 def _add_poll(run: Run[Place], place: Place, call: ToolCall) -> None:
-    if call.status not in ("completed", "error"):
+    if call.status != "completed" and (call.status != "error" or call.kind != "other"):
         return
     run.is_over &= run.ending != "unknown"
     if call.output:
         if run.pieces and call.output.startswith(run.pieces[-1]):  # Some tools give all the output each time.
             run.pieces.pop()
         run.pieces.append(call.output.removesuffix("\n"))
-        run.place, run.truncated = place, run.truncated or call.truncated or (call.first_line or 1) > 1
-    if call.exit_code is not None:
+        run.place = place
+        run.truncated |= call.truncated or (call.first_line or 1) > 1 or (call.kind == "run" and "tail " in call.target)
+    if call.exit_code is not None and call.kind == "other":
         run.end(call.exit_code)

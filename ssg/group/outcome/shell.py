@@ -53,6 +53,11 @@ class Command:
         return program_name(self.words[0]) if self.words else ""
 
 
+def names(text: str) -> frozenset[str]:
+    """A set of programs or options, from a list with spaces between them."""
+    return frozenset(text.split())
+
+
 def program_name(word: str) -> str:
     return word.rpartition("/")[2].removesuffix(".exe")
 

@@ -45,7 +45,7 @@ _FORMATS = (
         r"^FAIL Required test coverage|^!{3,}+ (?:Interrupted|KeyboardInterrupt)",
     ),
     Format(
-        "unittest, nose2, python manage.py test, django-admin test, python runtests.py",
+        "unittest, nose2, python manage.py test, django-admin test",
         r"^Ran (?P<after>\d++ tests?) in [\d.]++s\n++(?:OK|(?P<bad>FAILED))(?P<before> \(.*)?$",
         Shown.SOME,
     ),

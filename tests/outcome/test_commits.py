@@ -1,0 +1,154 @@
+"""Commits, from what a real git prints."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from msgspec.structs import replace
+
+from ssg.model import Cut, ToolCall
+from tests.outcome.helpers import outcome, run
+
+pytestmark = pytest.mark.skipif(not (shutil.which("git") and shutil.which("bash")), reason="needs git and bash")
+CHANGE = "echo x >> a && git add a"
+
+
+@pytest.fixture
+def sh(tmp_path):
+    """Run a script in a repository that has one commit, and give the call."""
+    people = {
+        f"GIT_{role}_{key}": "sample@example.com" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")
+    }
+    env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", "GIT_EDITOR": "true"} | people
+
+    def call(script):
+        done = subprocess.run(
+            ["bash", "-c", script], cwd=tmp_path, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+        return run(script, done.stdout, done.returncode)
+
+    call(f"git init -b main && {CHANGE} && git commit -m Start")
+    return call
+
+
+def commits(*calls):
+    found = outcome(*calls)
+    return [(each.status, each.kind, each.subject, each.hash) for each in found.commits] if found else []
+
+
+def short(sh, name="HEAD"):
+    return sh(f"git rev-parse --short {name}").output.strip()
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        'git commit -m "Fix it" -m Body',
+        "git commit -m \"$(cat <<'EOF'\nFix it\n\nIt's (very \"odd\nEOF\n)\" && git status",
+        "git commit -F - <<EOF\nFix\nit\n\nBody\nEOF",
+        "git -c core.quotepath=off -C . commit -am 'Fix it' 2>&1 | tail -5; false",
+        "git commit -qm 'Fix it' && git rev-parse HEAD",
+        "git commit -qm 'Fix it'; git log --oneline --decorate; git status",
+        "git commit --quiet --message='Fix it' && git log -1",
+        "git commit -m 'Fix it' | tail -1; git log --oneline",
+        "echo 'Fix it' > m; git commit -F m",
+    ],
+)
+def test_a_commit(sh, script):
+    assert commits(sh(f"{CHANGE} && {script}")) == [("made", "commit", "Fix it", short(sh))]
+
+
+def test_commits_in_a_loop(sh):
+    call = sh("for n in A B; do git commit --allow-empty -m $n; done")
+    assert commits(call) == [("made", "commit", "A", short(sh, "HEAD~")), ("made", "commit", "B", short(sh))]
+
+
+def test_quiet_commits_take_their_hashes_from_a_later_log(sh):
+    calls = [sh(f"{CHANGE} && git commit -qm {subject}") for subject in "AB"]
+    assert commits(*calls) == [("made", "commit", "A", ""), ("made", "commit", "B", "")]
+    log = sh("git log --oneline")
+    assert [each[3] for each in commits(*calls, log)] == [short(sh, "HEAD~"), short(sh)]
+    assert [each[3] for each in commits(*calls, Cut(what="call"), log)] == ["", ""]
+
+
+@pytest.mark.parametrize(
+    "later", ["git checkout -q HEAD~ && git rev-parse HEAD", "git rev-parse HEAD~", "git rev-parse HEAD HEAD~"]
+)
+def test_the_hash_of_another_commit_is_not_taken(sh, later):
+    assert commits(sh(f"{CHANGE} && git commit -qm A"), sh(later)) == [("made", "commit", "A", "")]
+
+
+def test_an_amend_replaces_the_commit_before(sh):
+    first, old = sh(f"{CHANGE} && git commit -m A"), short(sh)
+    amend = sh(f"{CHANGE} && git commit -q --amend --no-edit && git rev-parse --short HEAD")
+    assert commits(first, amend) == [("replaced", "commit", "A", old), ("made", "amend", "A", short(sh))]
+    assert commits(first, Cut(what="call"), amend)[0][0] == "made"
+
+
+def test_an_amend_on_another_branch_replaces_nothing(sh):
+    calls = sh(f"{CHANGE} && git commit -m A"), sh("git switch -c topic && git commit --amend -m B")
+    assert [each[0] for each in commits(*calls)] == ["made", "made"]
+    assert outcome(*calls).branch == "topic"
+    assert outcome(*calls, branch="given").branch == "given"
+
+
+def test_a_reset_undoes_a_commit(sh):
+    assert commits(sh(f"{CHANGE} && git commit -m A"), sh("git reset --soft HEAD~1"))[0][0] == "undone"
+
+
+@pytest.mark.parametrize("script", ["git commit -m A", "git commit -qm A; true", "git commit -m A && git push"])
+def test_a_commit_of_nothing_fails(sh, script):
+    assert commits(sh(script)) == [("failed", "commit", "A", "")]
+
+
+def test_a_commit_that_a_hook_refuses_and_its_retry(sh):
+    sh("printf '#!/bin/sh\\necho no; exit 1' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit")
+    refused, hidden = sh(f"{CHANGE} && git commit -m A"), sh("git commit -m A 2>&1 | tail -1; git log --oneline")
+    assert commits(refused) == [("failed", "commit", "A", "")]
+    assert commits(hidden) == []
+    assert [each[0] for each in commits(refused, sh("git commit --no-verify -m A"))] == ["retried", "made"]
+
+
+def test_merges_picks_and_reverts(sh):
+    sh("git switch -c topic && touch b && git add b && git commit -m B && git switch main")
+    calls = sh("git cherry-pick -x topic"), sh("git revert --no-edit HEAD"), sh("git merge topic -m Join")
+    assert commits(*calls, sh("git log --oneline -1")) == [
+        ("made", "cherry-pick", "B", short(sh, "HEAD~2")),
+        ("made", "revert", 'Revert "B"', short(sh, "HEAD~")),
+        ("made", "merge", "Join", short(sh)),
+    ]
+    assert commits(sh("git switch topic && git merge main")) == []
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "git log",
+        "cat old",
+        "echo 'git commit -m A'; cat old",
+        "git commit --dry-run -m A",
+        "grep -q z a && git commit -m A",
+    ],
+)
+def test_what_is_no_commit(sh, script):
+    sh(f"{CHANGE} && git commit -m A > old; {CHANGE}")
+    assert commits(sh(script)) == []
+
+
+def test_quoted_output_does_not_make_a_failed_commit_good(sh):
+    sh(f"{CHANGE} && git commit -m A > old")
+    assert commits(sh("cat old; git commit -m A")) == [("failed", "commit", "A", "")]
+
+
+def test_without_output_the_exit_code_decides(sh):
+    call = replace(sh(f"{CHANGE} && git commit -m A"), output="")
+    assert commits(call) == [("made", "commit", "A", "")]
+    assert commits(replace(call, exit_code=None)) == commits(replace(call, status="declined")) == []
+
+
+def test_output_that_comes_in_a_later_call(sh):
+    call = sh(f"{CHANGE} && git commit -m A")
+    poll = ToolCall(tool_name="write_stdin", status="completed", target=call.target, output=call.output, exit_code=0)
+    (commit,) = outcome(replace(call, output="", exit_code=None), poll).commits
+    assert (commit.place, commit.hash, commit.branch) == (1, short(sh), "main")

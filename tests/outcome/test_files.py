@@ -1,0 +1,163 @@
+import pytest
+from msgspec.structs import replace as changed
+
+from ssg.group.outcome import Unjoined
+from ssg.model import Cut, FileChange, Hunk, Notice, ToolCall
+from tests.outcome.helpers import changing, delete, edit, outcome, patched, read, replace, run, write
+
+FIRST, SECOND, THIRD = list("abcdefghijklmnop"), list("aBcdefghijklmnop"), list("aBcdefghijklmnOp")
+ONE, TWO = edit(FIRST, SECOND), edit(SECOND, THIRD)
+
+
+def only(*calls, **options):
+    (file,) = outcome(*calls, **options).files
+    return file
+
+
+def test_a_session_that_only_looks_has_no_outcome():
+    assert outcome(branch="main") is None
+    assert outcome(read(FIRST), run("git status", "On branch main")) is None
+
+
+def test_edits_keep_their_places_and_indexes():
+    both = changing(FileChange(path="b.py", action="add"), *edit(SECOND, THIRD, "/work/app/./a.py").changes)
+    file, _ = outcome(ONE, both).files
+    assert [(each.place, each.index) for each in file.edits] == [(0, 0), (1, 1)]
+    assert (file.change.path, file.change.added, file.change.removed) == ("a.py", 2, 2)
+    assert patched(FIRST, file.change.hunks) == THIRD
+
+
+def test_windows_paths_name_one_file():
+    file = only(edit(FIRST, SECOND, "c:\\app\\src\\a.py"), edit(SECOND, THIRD, "src/a.py"), cwd="C:\\app")
+    assert (file.change.path, len(file.edits)) == ("src/a.py", 2)
+
+
+def test_files_elsewhere_are_in_no_total():
+    found = outcome(ONE, write("xyz", "/tmp/plan.md"), write("x", "../app2/b"))
+    assert [file.change.path for file in found.outside] == ["/tmp/plan.md", "/work/app2/b"]
+    assert (found.changed, found.added, found.removed) == (1, 1, 1)
+
+
+@pytest.mark.parametrize("status", ["error", "declined"])
+def test_an_edit_that_did_not_go_through_counts_for_nothing(status):
+    file = only(ONE, edit(SECOND, "z", status=status), TWO)
+    assert (len(file.edits), file.unjoined) == (2, None)
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        [ONE, edit(SECOND, FIRST)],
+        [write("ab"), edit("ab", "ac"), delete()],
+        [write("ab"), run("python a.py; rm a.py")],
+        [read(FIRST), write(FIRST)],
+    ],
+)
+def test_what_was_undone_is_in_no_total(calls):
+    found = outcome(*calls)
+    assert found.files[0].undone
+    assert (found.changed, found.added, found.removed) == (0, 0, 0)
+
+
+def test_an_overwritten_file_counts_its_real_changes_if_it_was_read():
+    change = only(read(FIRST), write(THIRD)).change
+    assert (change.action, change.added, change.removed) == ("update", 2, 2)
+    assert only(read(FIRST, end=4), write(THIRD)).unjoined == Unjoined.OLD_TEXT_UNKNOWN
+    assert only(read(FIRST), run("black ."), write(THIRD)).unjoined == Unjoined.OLD_TEXT_UNKNOWN
+
+
+def test_a_new_file_is_its_last_text_whatever_came_between():
+    change = only(write("ab"), run("black a.py"), read(["A", "B"]), edit("AB", "ABC")).change
+    assert (change.action, change.hunks[0].text) == ("add", "+A\n+B\n+C")
+
+
+def test_a_deleted_file_loses_the_lines_that_it_had_at_first():
+    change = only(read(FIRST), ONE, delete()).change
+    assert (change.action, change.added, patched(FIRST, change.hunks)) == ("delete", 0, [])
+
+
+def test_a_file_is_followed_through_a_rename():
+    change = only(ONE, changing(FileChange(path="a.py", moved_to="b.py")), edit(SECOND, THIRD, "b.py")).change
+    assert (change.path, change.moved_to, patched(FIRST, change.hunks)) == ("a.py", "b.py", THIRD)
+
+
+@pytest.mark.parametrize(
+    ("between", "reason"),
+    [
+        (Cut(what="call"), Unjoined.CUT),
+        (Cut(what="turn"), Unjoined.CUT),
+        (Notice(kind="omitted"), Unjoined.CUT),
+        (Cut(what="read"), None),
+        (Notice(kind="shell", title="black ."), Unjoined.COMMAND),
+        (edit(SECOND, "z", status=None), Unjoined.UNCONFIRMED),
+        (read(FIRST), Unjoined.DISAGREES),
+        (replace("c", "C"), Unjoined.NO_LINE_NUMBERS),
+        (changing(FileChange(path="a.py", added=1)), Unjoined.NO_TEXT),
+        (edit(["[redacted:key]", "x"], ["[redacted:key]", "y"]), Unjoined.REDACTED),
+        (
+            changing(FileChange(path="a.py", added=1, hunks=(Hunk(text="+x", old_start=10**9, new_start=10**9),))),
+            Unjoined.TOO_LONG,
+        ),
+        (ToolCall(tool_name="python", kind="run", language="python", target="open('a.py', 'w')"), Unjoined.COMMAND),
+    ],
+)
+def test_what_keeps_edits_apart(between, reason):
+    file = only(ONE, between, TWO)
+    assert (file.unjoined, file.obstacle) == (reason, reason and 1)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "uv run ruff check --fix",
+        "npx prettier --write '**/*.py'",
+        "npm run format",
+        "sed -i '' -e s/a/b/ a.py",
+        "perl -pi -e s/a/b/ *.py",
+        "find . -name '*.py' -exec sed -i s/a/b/ {} +",
+        "grep -l a . | xargs sed -i s/a/b/",
+        "cd src && echo x >> ../a.py",
+        "git stash",
+        "git checkout -- a.py",
+        "git checkout main",
+        "cp /tmp/old a.py",
+        "python3 - <<EOF\nPath('a.py').write_text('')\nEOF",
+    ],
+)
+def test_commands_that_can_rewrite_a_file(command):
+    assert only(ONE, run(command), TWO).unjoined == Unjoined.COMMAND
+    assert only(ONE, TWO, run(command)).changed_later == 2
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ruff format --check .",
+        "ruff format tests",
+        "gofmt -w .",
+        "prettier .",
+        "sed -n 1,5p a.py",
+        "sed -i s/a/b/ b.py",
+        "python a.py > out.txt 2>&1",
+        "git checkout -b topic && git add a.py && git stash list",
+        "rm -rf build *.egg-info",
+        "cp a.py /tmp",
+        "echo 'black a.py'",
+    ],
+)
+def test_commands_that_cannot(command):
+    file = only(ONE, run(command), TWO, run(command))
+    assert (file.unjoined, file.changed_later) == (None, None)
+
+
+def test_text_that_occurs_twice_is_not_placed():
+    assert only(write(["x = 1", "max = 1"]), replace("x = 1", "x = 2")).unjoined == Unjoined.NO_LINE_NUMBERS
+    assert only(write(["max = 1;"]), replace("x = 1", "x = 2")).change.hunks[0].text == "+max = 2;"
+
+
+def test_hunks_that_have_spaces_for_tabs_agree_with_a_read():
+    old, new = ["f {", "\ta", "}"], ["f {", "\tb", "}"]
+    spaced = [[line.replace("\t", "  ") for line in lines] for lines in (old, new, [*new, "g"])]
+    calls = [edit(*spaced[:2]), read(new), edit(*spaced[1:])]
+    assert only(*calls).unjoined == Unjoined.DISAGREES
+    assert only(*(changed(call, tool_name="Edit") for call in calls)).change.hunks[0].text == " f {\n-  a\n+  b\n }\n+g"

@@ -1,0 +1,57 @@
+import pytest
+
+from ssg.model import ToolCall
+from tests.outcome.helpers import outcome, run
+
+URL = "https://github.com/sample/app/pull/12"
+GITLAB = "https://gitlab.example.com/sample/group/app/-/merge_requests/12"
+
+
+def tool(name, output, status="completed"):
+    return ToolCall(tool_name=name, status=status, output=output, args={"title": "Fix"})
+
+
+@pytest.mark.parametrize(
+    ("call", "url", "opened"),
+    [
+        (run("git push && gh pr create -t Fix --body 'See #3' | tail -1", URL), URL, True),
+        (run('url=$(gh pr create --title Fix); echo "$url"', URL), URL, True),
+        (run("glab mr create --title=Fix", f"!12 Fix (topic)\n {GITLAB}\n"), GITLAB, True),
+        (tool("mcp__github__create_pull_request", f'{{"body":"{URL}3","html_url":"{URL}"}}'), URL, True),
+        (run("gh pr create -t Fix", f'a pull request for branch "topic" already exists:\n{URL}', 1), URL, False),
+        (run("gh pr edit 12 --body x", URL), URL, False),
+        (run("gh pr comment 12 -b x", f"{URL}#issuecomment-1"), URL, False),
+        (run(f"gh pr merge {URL}"), URL, False),
+        (run("gh pr view --json url", f'{{"url":"{URL}"}}'), URL, False),
+        (run("gh pr view 12 --json headRefName,url", f'{{"headRefName":"topic","url":"{URL}"}}'), URL, False),
+        (run("git push", f"remote: View merge request for topic:\nremote:   {GITLAB}"), GITLAB, False),
+    ],
+)
+def test_opened_or_linked(call, url, opened):
+    (found,) = outcome(call, branch="topic").pull_requests
+    assert (found.url, found.number, found.opened, found.title) == (url, 12, opened, "Fix" * opened)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        run(
+            "git push", "remote: Create a pull request by visiting:\nremote: https://github.com/sample/app/pull/new/12"
+        ),
+        run("cat notes.md", URL),
+        run("gh pr view 12 --json url", f'{{"url":"{URL}"}}'),
+        run("gh pr list --json url", f'[{{"url":"{URL}"}}]'),
+        run("gh pr create --dry-run", URL),
+        run("gh pr create", f"failed, see\n{URL}", 1),
+        run("gh pr create", "javascript://x/a/pull/12"),
+        tool("mcp__github__get_pull_request", URL),
+        tool("mcp__github__create_pull_request", URL, "error"),
+    ],
+)
+def test_what_is_none(call):
+    assert outcome(call, branch="topic") is None
+
+
+def test_one_that_was_opened_keeps_its_place():
+    (found,) = outcome(run("gh pr create", URL), run("gh pr edit 12", URL)).pull_requests
+    assert (found.place, found.opened) == (0, True)
