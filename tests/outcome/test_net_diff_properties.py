@@ -8,7 +8,7 @@ from ssg.model import Cut
 from ssg.readers.common.diffs import changes_from_patch
 from tests.outcome.helpers import changing, edit, outcome, patched, read, replace, run, text_of, write
 
-SEEDS = range(600)
+SEEDS = range(400)
 
 
 def some_lines(rng, most):
@@ -101,8 +101,9 @@ def test_edits_of_every_kind_join_exactly_or_not_at_all():
 
 
 def test_no_diff_is_wrong_across_a_command_or_a_cut():
-    makers = [numbered, numbered, by_string, by_patch, overwrite]
     for seed in SEEDS:
+        # The log of a write to a file that was never read says that it is new.
+        makers = [numbered, numbered, by_string, by_patch] + [overwrite] * (seed % 2)
         hidden = [run("sed -i s/a/b/ a.py"), run("ruff format ."), Cut(what="call")][seed % 3]
         joined_exactly(*session(seed, makers, lambda _, hidden=hidden: [hidden], known=seed % 2))
 

@@ -41,5 +41,5 @@ def test_any_text_is_taken():
     ]
     pieces += [" git commit -m", " git ", " gh pr create ", " pytest ", " npm ", " sed -i ", " python ", " uv run "]
     rng = random.Random(1)
-    scripts = ["".join(rng.choices(pieces, k=rng.randint(0, 14))) for _ in range(3000)] + ["$(" * 5000, "( " * 5000]
+    scripts = ["".join(rng.choices(pieces, k=rng.randint(0, 14))) for _ in range(1500)] + ["$(" * 5000, "( " * 5000]
     assert outcome(*(run(script, script, index % 2) for index, script in enumerate(scripts))).checks

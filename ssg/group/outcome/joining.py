@@ -68,12 +68,12 @@ def join(steps: Sequence[Step[Place]], is_new: bool) -> Joined[Place]:
 def _start(steps: Sequence[Step[Place]], edits: list[int], is_new: bool) -> int:
     """The first step that matters."""
     if is_new:  # All of a new file is added, so nothing counts before its text was last given in full.
-        return max(at for at in range(edits[0], edits[-1] + 1) if is_overwrite(steps[at]) or _whole_text(steps[at]))
+        return max(at for at in range(edits[0], edits[-1] + 1) if is_overwrite(steps[at]) or _is_whole_read(steps[at]))
     if any(_needs_text(steps[at]) for at in edits):
         for at in reversed(range(edits[0])):
             if steps[at].obstacle:
                 break
-            if _whole_text(steps[at]):
+            if _is_whole_read(steps[at]):
                 return at
     return edits[0]
 
@@ -93,12 +93,13 @@ def _read_lines(call: ToolCall) -> list[str]:
     return call.output.replace("\r\n", "\n").removesuffix("\n").split("\n")
 
 
-def _whole_text(step: Step[Place]) -> bool:
-    """Whether it is a read of all the file. Some tools count an empty line after the last newline."""
+def _is_whole_read(step: Step[Place]) -> bool:
+    """Whether it is a read of all the file. Claude Code counts an empty line after the last newline."""
     call = step.call
     if not call or step.change or call.first_line != 1 or call.truncated or _PLACEHOLDER in call.output:
         return False
-    return call.total_lines in (call.output.count("\n") + 1, call.output.removesuffix("\n").count("\n") + 1)
+    ends_in_empty_line = call.tool_name == "Read" and call.total_lines == call.output.count("\n") + 1
+    return ends_in_empty_line or call.total_lines == call.output.removesuffix("\n").count("\n") + 1
 
 
 def _lost_its_tabs(steps: Sequence[Step[Place]]) -> bool:
@@ -128,7 +129,7 @@ class _Replay:
                 if step.call and step.change:
                     self._edit(step.call, step.change, is_overwrite(step))
                 elif step.call:
-                    self._read(step.call, _whole_text(step))
+                    self._read(step.call, _is_whole_read(step))
             except CannotJoin as error:
                 return Joined(reason=error.reason, place=step.place)
             self._awaits_text = False
@@ -172,8 +173,8 @@ class _Replay:
             for hunk, body in zip(change.hunks, hunks, strict=True):
                 if all(sign == " " for sign, _ in body):
                     continue  # It changes nothing, and old versions of pi number such lines wrongly.
-                if hunk.old_start is not None and hunk.new_start is not None:
-                    self._draft.apply(_position(hunk.old_start + growth, hunk.new_start, body), body)
+                if hunk.old_start is not None:
+                    self._draft.apply(_position(hunk.old_start + growth, hunk.new_start or 0, body), body)
                 elif hunk.new_start is None:
                     self._apply_by_text(body, whole_lines=bool(re.search("(?i)patch|shell|exec", call.tool_name)))
                 else:
