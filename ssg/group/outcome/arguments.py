@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ssg.group.outcome.paths import resolve
-from ssg.group.outcome.shell import Command, names, program_name
+from ssg.group.outcome.shell import names, program_name
 
 _LAUNCHERS = names("""
     time env sudo nice nohup timeout gtimeout exec xargs xvfb-run rtk npx bunx pnpx uvx c8 nyc cross-env dotenv
@@ -16,7 +16,6 @@ _LAUNCHERS = names("""
 _LAUNCHER_VALUES = names("""
     --with --extra --group --python --project --directory --package --from --env-file --source -p -n -u -k""")
 _SETTING = re.compile(r"-|\w+=|\d+[smh]?$|\w+@[\d.]+$")
-_PYTHON = re.compile(r"python[\d.]*")
 
 
 def launched(words: Sequence[str]) -> list[str]:
@@ -24,7 +23,7 @@ def launched(words: Sequence[str]) -> list[str]:
     at = 0
     while at < len(words):
         name = program_name(words[at])
-        name = "python" if _PYTHON.fullmatch(name) else name
+        name = "python" if name.rstrip("0123456789.") == "python" else name
         if name in _LAUNCHERS:
             at += 1
         elif at + 1 < len(words) and f"{name}:{words[at + 1]}" in _LAUNCHERS:
@@ -87,11 +86,10 @@ class Git(NamedTuple):
 _GIT_VALUES = ("-m", "--message", "-F", "--file", "-C", "-n", "-X", "--author", "--date", "--trailer")
 
 
-def git(command: Command) -> Git | None:
-    words = command.words[1:] if command.program == "git" else None
-    if words is None and (inner := launched(command.words))[:1] == ["git"]:
-        words = inner[1:]
-    folder, rest = command.folder, iter(words or ())
+def git(words: list[str], folder: str) -> Git | None:
+    if words[0] != "git":
+        return None
+    rest = iter(words[1:])
     for word in rest:
         if word in ("-C", "-c"):
             value = next(rest, "")

@@ -13,6 +13,7 @@ from ssg.group.outcome.paths import Project
 from ssg.group.outcome.runs import Run
 from ssg.group.outcome.view import Commit, Place
 
+_IRRELEVANT = ("add", "diff", "grep", "blame", "ls-files", "fetch", "push")
 _MOVERS = (
     "commit",
     "cherry-pick",
@@ -59,7 +60,7 @@ class Commits(Generic[Place]):
         self._hashless.clear()
 
     def add(self, order: int, run: Run[Place]) -> None:
-        if not run.gits:
+        if all(git.verb in _IRRELEVANT for git in run.gits.values()):
             return
         said = GitOutput(run)
         for command, git in run.gits.items():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from ssg.group.outcome.lines import Line, compare, to_hunks
 from ssg.group.outcome.view import Unjoined
@@ -10,6 +11,9 @@ from ssg.model import Hunk
 
 MAX_LINES = 100_000
 """Lines are kept in plain lists, so this bounds the cost of each edit."""
+_STRIDE = 16
+_UNKNOWN = [None] * _STRIDE
+"""Most of a long file is unknown, and is passed over in strides."""
 
 
 class CannotJoin(Exception):
@@ -73,7 +77,7 @@ class Draft:
 
     def text(self) -> str:
         """Of a file that is whole."""
-        return "\n".join(self._now)  # pyright: ignore[reportArgumentType, reportCallIssue]
+        return "\n".join(cast("list[str]", self._now))
 
     def hunks(self) -> list[Hunk]:
         """The net diff."""
@@ -81,12 +85,22 @@ class Draft:
 
     def _stretches(self) -> Iterator[tuple[int, int, list[Line]]]:
         """Each run of known lines as a diff, and where it starts on each side. Unknown lines were never touched."""
-        unknown = [(self._origins[at] or 0, at) for at, line in enumerate(self._now) if line is None]
         old = new = 0
-        for old_end, new_end in [*unknown, (len(self._before), len(self._now))]:
-            if old < old_end or new < new_end:
-                before = [line or "" for line in self._before[old:old_end]]
-                now = [line or "" for line in self._now[new:new_end]]
+        while True:
+            old_end, new_end = _next_unknown(self._before, old), _next_unknown(self._now, new)
+            before, now = cast("list[str]", self._before[old:old_end]), cast("list[str]", self._now[new:new_end])
+            if before != now:
                 kept = [(at - old, index) for index, at in enumerate(self._origins[new:new_end]) if at is not None]
                 yield old, new, compare(before, now, kept)
+            if old_end == len(self._before):
+                return
             old, new = old_end + 1, new_end + 1
+            while self._before[old : old + _STRIDE] == _UNKNOWN == self._now[new : new + _STRIDE]:
+                old, new = old + _STRIDE, new + _STRIDE
+
+
+def _next_unknown(lines: list[str | None], start: int) -> int:
+    try:
+        return lines.index(None, start)
+    except ValueError:
+        return len(lines)

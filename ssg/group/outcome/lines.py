@@ -19,10 +19,8 @@ _MAX_REPEATS = 16
 
 def compare(old: Sequence[str], new: Sequence[str], kept: Sequence[Pair]) -> list[Line]:
     """A diff, given the lines that no edit touched. Those stay, unless matching afresh gives a shorter diff."""
-    if old == new:
-        return [(" ", line) for line in old]
     lines = _diff(old, new, kept, refine=True)
-    if any(sign == "-" for sign, _ in lines) and any(sign == "+" for sign, _ in lines):
+    if len(lines) > max(len(old), len(new)):  # Some were removed, and some added.
         return min(lines, _diff(old, new, (), refine=True), key=len)
     return lines
 

@@ -7,7 +7,7 @@ from typing import Generic
 
 from msgspec.structs import replace
 
-from ssg.group.outcome.arguments import Arguments, launched, parse
+from ssg.group.outcome.arguments import Arguments, parse
 from ssg.group.outcome.runs import Run
 from ssg.group.outcome.view import Place, PullRequest
 from ssg.model import ToolCall
@@ -45,10 +45,7 @@ class PullRequests(Generic[Place]):
         if any(git.verb == "push" for git in run.gits.values()) and "View merge request" in run.output:
             self._keep(run.place, _urls(_PUSHED, run.output))
         commands = {
-            command: parse(words[1:], _VALUED)
-            for command in run.commands
-            if ("gh" in command.words or "glab" in command.words)
-            and (words := launched(command.words))[:1] in (["gh"], ["glab"])
+            command: parse(words[1:], _VALUED) for command, words in run.programs.items() if words[0] in ("gh", "glab")
         }
         if not commands:
             return

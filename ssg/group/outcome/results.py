@@ -35,7 +35,7 @@ class Result(NamedTuple):
 
 def results(run: Run[Any]) -> dict[Command, tuple[Runner, Result]]:
     """Of the tests and checks that are shown to have run."""
-    runners = {command: runner for command in run.commands if (runner := runner_of(command.words))}
+    runners = {command: runner for command, words in run.programs.items() if (runner := runner_of(words))}
     if runners and ("not found" in run.output or "No module named" in run.output):
         missing = {name for names in re.findall(_NOT_FOUND, run.output) for name in names}
         runners = {

@@ -77,7 +77,7 @@ def rewrites(command: Command, run: Run[Any]) -> list[Rewrite]:
         found = [Rewrite(scope, is_typed) for scope in _scopes(command.writes, command.folder, loosely=False)]
     if git := run.gits.get(command):
         return found + [Rewrite(scope) for scope in _git_scopes(git)]
-    words = launched(command.words)
+    words = run.programs.get(command)
     if not words:
         return found
     if words[0] in ("rm", "mv", "cp", "tee", "truncate"):

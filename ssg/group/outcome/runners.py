@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from ssg.group.outcome.arguments import launched
@@ -36,6 +35,7 @@ FORMATTERS: dict[str, str] = {
     **dict.fromkeys(("prettier", "biome format", "deno fmt", "oxfmt", "clang-format", "dart format", "shfmt"), ""),
 }
 """With the endings of the files that each rewrites, where those are few. Told only to check, one is a linter."""
+_PROGRAMS = {words[0] for words in _RUNNERS} | {name.partition(" ")[0] for name in FORMATTERS}
 CHECK_ONLY = frozenset(("--check", "--check-only", "--check-formatted", "--verify-no-changes"))
 
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
@@ -104,8 +104,8 @@ def _is_set_apart(operand: str) -> bool:
     return not is_usual or bool(re.search("integration|e2e|slow|bench", operand))
 
 
-def runner_of(words: Sequence[str]) -> Runner | None:
-    words = launched(words)
+def runner_of(words: list[str]) -> Runner | None:
+    """Of a command without its launchers."""
     found = _direct(words) or _task(words)
     if not found or not _NOT_RUNS.isdisjoint(found.arguments):
         return None
@@ -119,7 +119,7 @@ def runner_of(words: Sequence[str]) -> Runner | None:
 
 
 def _direct(words: list[str]) -> Runner | None:
-    for length in (3, 2, 1):
+    for length in (3, 2, 1) if words[0] in _PROGRAMS else ():
         name = " ".join(words[:length])
         if kind := _RUNNERS.get(tuple(words[:length])):
             return Runner(name.removesuffix(" run"), kind, tuple(words[length:]), is_script=name in ("tox", "nox"))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, Literal
 
-from ssg.group.outcome.arguments import Git, git
+from ssg.group.outcome.arguments import Git, git, launched
 from ssg.group.outcome.paths import Project
 from ssg.group.outcome.shell import Command, names, split
 from ssg.group.outcome.view import Place
@@ -21,6 +21,7 @@ _SILENT_ON_SUCCESS = ("Claude Code", "pi")
 _FORGIVEN = ("grep", "rg", "find", "diff", "test", "[")
 """An exit code of 1 is not marked as a failure when the script ends in one of these."""
 _RELIABLE = names("cd pushd popd echo printf export set source . true pwd mkdir sleep tail head tee cat")
+_ONLY_LOOK = names("cd echo printf cat head tail grep rg ls wc sort uniq cut tr jq pwd sleep true done fi")
 _BACKGROUND = re.compile(r"Command (?:running in|[^\n]{0,80}to the) background[^\n]{0,12}ID: ([\w-]+)")
 _OUTPUT_FILE = re.compile(r"(?:(?:sleep \d+(?:;| &&) )?(?:cat|tail(?: -n)?(?: -?\d+)?) )?\S*/([\w-]+)\.output")
 _ENDED = re.compile(r'Background command "(.*)" (?:completed|failed)\D{0,20}(\d{1,3})\)?')
@@ -31,7 +32,7 @@ _REFUSED = re.compile(
 _SKIPPED = ("Sibling tool call errored", "Cancelled: parallel tool call")
 _TIMED_OUT = re.compile(r"Command timed out after")
 _NO_FOLDER = re.compile(r"[^\n]{0,40}\bcd:[^\n]{0,300}[Nn]o such file")
-_ESCAPE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]|\r(?=\n)")
+_ESCAPE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]")
 
 
 @dataclass(eq=False)
@@ -47,14 +48,22 @@ class Run(Generic[Place]):
     truncated: bool = False
     pieces: list[str] = field(default_factory=list)
     """Of the output. There is none if the call has no result."""
+    programs: dict[Command, list[str]] = field(init=False)
+    """The commands that may do more than print, each without its launchers."""
+    gits: dict[Command, Git] = field(init=False)
 
     @cached_property
     def output(self) -> str:
-        return _ESCAPE.sub("", "\n".join(self.pieces)).replace("\r", "\n")
+        text = "\n".join(self.pieces)
+        text = _ESCAPE.sub("", text) if "\x1b" in text else text
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
-    @cached_property
-    def gits(self) -> dict[Command, Git]:
-        return {command: found for command in self.commands if "git" in command.words and (found := git(command))}
+    def __post_init__(self) -> None:
+        acting = (command for command in self.commands if command.program not in _ONLY_LOOK)
+        self.programs = {command: words for command in acting if (words := launched(command.words))}
+        self.gits = {
+            command: found for command, words in self.programs.items() if (found := git(words, command.folder))
+        }
 
     def end(self, exit_code: int) -> None:
         self.ending, self.is_over = "failed" if exit_code else "succeeded", True
