@@ -42,7 +42,7 @@ class Files(Generic[Place]):
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._at: defaultdict[str, _History[Place]] = defaultdict(_History)
+        self._at: defaultdict[str, _History[Place]] = defaultdict(_History[Place])
         self._edited: list[_History[Place]] = []
         self._marks: dict[Scope, _Mark[Place]] = {}
         self._serial = 0
