@@ -27,10 +27,10 @@ def private_home(request, tmp_path_factory):
         home = tmp_path_factory.mktemp("home")
         patch.setenv("HOME", str(home))
         patch.setenv("USERPROFILE", str(home))
+        patch.setenv("SSG_DATA_DIR", str(home / "data"))
         patch.setenv("SSG_CACHE_DIR", str(ROOT / ".pytest_cache" / "ssg"))
-        for name in [
-            name for name in os.environ if name.startswith(("CLAUDE_", "CODEX_", "GEMINI_", "PI_", "CURSOR_"))
-        ]:
+        elsewhere = ("CLAUDE_", "CODEX_", "GEMINI_", "PI_", "CURSOR_", "COPILOT_", "CLINE_", "KIMI_", "GOOSE_", "XDG_")
+        for name in [name for name in os.environ if name.startswith((*elsewhere, "APPDATA"))]:
             patch.delenv(name)
         yield home
 

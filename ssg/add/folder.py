@@ -15,7 +15,7 @@ from ssg.files import locked, write_file
 from ssg.gate import Cleared, Conversation, Finding, OpenLog
 from ssg.gate.names import TOKEN_BYTES
 from ssg.gate.receipt import read_receipt, with_receipt
-from ssg.settings import DISPLAY, PageSettings, Settings, load_page_settings, page_settings_file, read_toml
+from ssg.settings import DISPLAY, PageSettings, Settings, load_page_settings, page_settings_file, read_toml, tightened
 from ssg.stamps import is_inside
 
 Change = Literal["added", "updated", "unchanged"]
@@ -73,8 +73,10 @@ class ContentFolder(ExitStack):
         outline, source = conversation.outline(), conversation.log.path
         earlier = self._copies.earlier(outline, source, force=self._force)
         beside = load_page_settings(earlier.file) if earlier else PageSettings()
-        before = [copy.receipt.left_out for copy in ([earlier] if earlier else self._copies.in_doubt(outline))]
-        cleared = conversation.clear(beside, *before)
+        receipts = [copy.receipt for copy in ([earlier] if earlier else self._copies.in_doubt(outline))]
+        if any(receipt.is_old for receipt in receipts):
+            conversation.require_same_numbers(tightened(beside, *(receipt.left_out for receipt in receipts)))
+        cleared = conversation.clear(beside, *(receipt.left_out for receipt in receipts))
         receipt = outline.receipt(cleared)
         still_omitted = tuple(receipt.beyond(conversation.log.in_force(beside), conversation.log.asked(beside)))
 

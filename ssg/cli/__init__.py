@@ -11,7 +11,7 @@ import click
 from ssg.cli import console
 from ssg.errors import Problem, SettingsError, SsgError, UsageError, suggest
 
-COMMANDS = ("build", "page", "serve", "add", "init", "check", "outline", "theme")
+COMMANDS = ("unshare", "build", "page", "serve", "add", "init", "check", "outline", "theme")
 
 
 class Commands(click.Group):

@@ -37,9 +37,7 @@ class Inputs:
 
     def add_side_files(self, reading: Reading) -> None:
         """Note the other files that a reader looked at."""
-        for path in map(str, reading.inputs.paths):
-            self._stamps[self._masked(path)] = Stamp.take(path, root=str(self._root or Path(self._log).parent))
-        self._can_keep &= reading.inputs.unchanged()
+        self._stamps |= {self._masked(path): stamp for path, stamp in reading.inputs.items()}
 
     def names(self) -> tuple[str, ...]:
         """Those that redaction must see."""

@@ -1,6 +1,7 @@
 """A log on disk on its way through the gate: its settings, the conversations that are wanted, and its warnings."""
 
 import dataclasses
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -15,7 +16,7 @@ from ssg.gate.clearing import clear, clear_message, count_turns, missed_turns, r
 from ssg.gate.cuts import anchors_in, base_of
 from ssg.gate.inputs import Inputs, encodable, relative
 from ssg.gate.receipt import Outline, read_receipt
-from ssg.gate.sources import Source
+from ssg.gate.sources import Source, lone_source
 from ssg.model import Transcript
 from ssg.readers import Reading, read
 from ssg.settings import PageSettings, Settings, for_page, load_page_settings, page_settings_file, tightened
@@ -29,7 +30,20 @@ _WHOLE_HISTORY = (
     "is an export of a whole history, so none of it was built. Pick conversations with `ssg add`, "
     'list their ids or titles as `conversations = ["..."]` in a .toml file of the same name, or pass --all.'
 )
+_OF_UNKNOWN_TURN = (
+    "is held back, as it may come from a part of {} that is left out. "
+    "To publish it, put a .toml file of its own name beside it."
+)
+_NO_PAGE_OF_ITS_OWN = "is shown within another log, so its settings do nothing. Put them beside that log."
+_RENUMBERED = (
+    "is held back, as ssg 1.0 gave its turns other numbers, so `omit_turns` could leave out the wrong ones. "
+    "Say what to keep with `turns`, or use `cut`."
+)
 _NO_SUCH = "has no conversation with the id or title '{}'. `ssg add` on this file lists them."
+
+
+class HeldBackError(SourceError):
+    """It is not clear what the user keeps back of a log, so none of it leaves."""
 
 
 class Conversation:
@@ -48,6 +62,11 @@ class Conversation:
             return self.log.clear(self._transcript, *more)
         except SourceError as error:
             raise SourceError(error.problem.message, self.log.path) from error
+
+    def require_same_numbers(self, left_out: PageSettings) -> None:
+        """Refuse to go by numbers that release 1.0 gave, where its turns have others now."""
+        if left_out.omit_turns and self.log.is_renumbered:
+            raise HeldBackError(f"{_RENUMBERED} Delete its earlier copy first.", self.log.path)
 
     def copy_name(self, cleared: Cleared, earlier: str = "", title: str = "") -> str:
         """The name for its stored copy. An `earlier` name, of a copy with this `title`, stays if it may."""
@@ -92,7 +111,12 @@ class OpenLog:
         self._read_settings()
         if drafts or not self.own.draft:
             self.inputs.add(self._source.path)
-            yield from map(self.clear, self._wanted(Choice(everything=everything), None, one=False))
+            try:
+                wanted = self._wanted(Choice(everything=everything), None, one=False)
+                yield from (self.clear(transcript) for transcript in wanted if drafts or not self.own.draft)
+            except HeldBackError as error:
+                self._warnings.append(Problem(error.problem.message, about_settings=True))
+                self.inputs.forget_unless(False)
 
     def conversations(self, choice: Choice, ask: Ask | None = None, *, one: bool = False) -> Iterator[Conversation]:
         """Of a log that the user named, those that both its settings and `choice` take, one at a time.
@@ -100,7 +124,7 @@ class OpenLog:
         `ask` picks from someone's whole history if nothing else does, and picks if just `one` is wanted of several.
         """
         if fault := self._source.fault:
-            raise SourceError(fault.message, self.path)
+            raise HeldBackError(fault.message, self.path)
         self._read_settings()
         yield from (Conversation(transcript, self) for transcript in self._wanted(choice, ask, one=one))
         if self._reading and self._reading.side_file:
@@ -161,6 +185,10 @@ class OpenLog:
             self.inputs.forget_unless(paths == clean)
         return self._name, problems
 
+    @property
+    def is_renumbered(self) -> bool:
+        return self._reading is not None and self._reading.renumbered
+
     def asked(self, *more: PageSettings) -> PageSettings:
         """Its own settings, with the flags."""
         return tightened(self.own, self._flags, *more)
@@ -171,13 +199,17 @@ class OpenLog:
 
     def _read_settings(self) -> None:
         if self._source.has_settings:
-            file = page_settings_file(self.path)
-            if self._root and not is_inside(file, self._root):
-                raise SettingsError("is a link out of the content folder. Copy it in.", file)
-            self.inputs.add(file)
-            self.own = load_page_settings(self.path)
-            for listed in self.own.redact.from_file:
-                self.inputs.add(listed)
+            self.own = self._settings_beside(self.path)
+
+    def _settings_beside(self, log: Path) -> PageSettings:
+        file = page_settings_file(log)
+        if self._root and not is_inside(file, self._root):
+            raise SettingsError("is a link out of the content folder. Copy it in.", file)
+        self.inputs.add(file)
+        settings = load_page_settings(log)
+        for listed in settings.redact.from_file:
+            self.inputs.add(listed)
+        return settings
 
     def _read(self) -> Reading:
         """In a build, the log's own `format` wins, as a flag is about a whole folder."""
@@ -199,6 +231,9 @@ class OpenLog:
                 self.own.cut, {at for each in self._read().transcripts for at in anchors_in(each) if at in cuts}
             )
         wanted = filter(is_wanted, chain((ahead.pop(0) for _ in range(len(ahead))), reading.transcripts))
+        self._share_settings(reading.parents)
+        if reading.renumbered and (self.own.omit_turns or self._settings.omit_turns):
+            raise HeldBackError(_RENUMBERED, self.path)
         if not self.several:
             self.inputs.add_side_files(reading)
         elif one or (reading.personal and not (listed or choice)):
@@ -209,7 +244,20 @@ class OpenLog:
             yield transcript
         if self.several:
             self.inputs.add_side_files(reading)
+        if reading.side_file and self._source.has_settings:
+            self._warnings.append(Problem(_NO_PAGE_OF_ITS_OWN, about_settings=True))
         self._warnings += (Problem(_NO_SUCH.format(word), about_settings=True) for word in listed.unmet)
+
+    def _share_settings(self, parents: Sequence[Path]) -> None:
+        """Keep back from a subagent's log what its session's settings do."""
+        for parent in parents:
+            if os.path.abspath(parent) in self._source.held_back if self._root else lone_source(parent).fault:  # noqa: PTH100
+                raise HeldBackError(f"is held back with {parent.name}, which it belongs to.", self.path)
+            theirs = self._settings_beside(parent)
+            if (theirs.omit_turns or theirs.turns or theirs.cut) and not self._source.has_settings:
+                raise HeldBackError(_OF_UNKNOWN_TURN.format(parent.name), self.path)
+            own = tightened(self.own, PageSettings(omit=theirs.omit, redact=theirs.redact))
+            self.own = replace(own, draft=own.draft or theirs.draft, unlisted=own.unlisted or theirs.unlisted)
 
     def _picked(
         self, wanted: Iterator[Transcript], ask: Ask, is_wanted: Callable[[Transcript], bool]

@@ -29,6 +29,8 @@ class Source:
     has_settings: bool = False
     fault: Problem | None = None
     """Why it is held back, if it is."""
+    held_back: tuple[str, ...] = ()
+    """The paths of the folder's other logs that are held back. This may be a subagent's of one of them."""
 
 
 def find_sources(content: Path, output: Path | None = None) -> list[Source]:
@@ -48,7 +50,11 @@ def find_sources(content: Path, output: Path | None = None) -> list[Source]:
         stray = not (source.has_settings or source.fault) and strays.get(_stem(source.name.rpartition("/")[2]).lower())
         return _held_back(source, stray, "Move that beside it, or delete it.") if stray else source
 
-    return sorted(map(unless_left_behind, sources) if strays else sources, key=lambda source: source.name)
+    sources = sorted(map(unless_left_behind, sources) if strays else sources, key=lambda source: source.name)
+    held = tuple(
+        os.path.abspath(it.path) for it in sources if it.fault and it.fault.about_settings and _is_log(it.name)
+    )
+    return [replace(source, held_back=held) for source in sources] if held else sources
 
 
 def lone_source(log: Path) -> Source:

@@ -15,9 +15,9 @@ from ssg.errors import Problem, SourceError, UnknownFormatError, UsageError, sug
 from ssg.model import Transcript
 
 if TYPE_CHECKING:  # The rest is imported on first use, so that a build with nothing to read starts sooner.
-    from ssg.readers.common.files import Inputs
     from ssg.readers.common.log import Log
     from ssg.readers.common.report import Report
+    from ssg.stamps import Stamp
 
 __all__ = ["FORMATS", "SOURCE_SUFFIXES", "Reading", "read"]
 
@@ -92,6 +92,10 @@ class Reading:
         self.format = format
         self.personal = FORMATS[format].personal
         self.side_file = False
+        self.parents: list[Path] = []
+        """Of a subagent's log that no call names: the logs of its session, the nearest first."""
+        self.renumbered = False
+        """Release 1.0 took this file for another format, and gave its turns other numbers."""
         self._report, self._forced, self._system_prompt = report, forced, system_prompt
         self.transcripts: Iterator[Transcript] = self._read(logs)
 
@@ -100,9 +104,9 @@ class Reading:
         return self._report.problems()
 
     @property
-    def inputs(self) -> Inputs:
+    def inputs(self) -> dict[str, Stamp]:
         """The other files and folders that the result depends on."""
-        return self._report.inputs()
+        return self._report.looked_at
 
     def _read(self, logs: Iterable[tuple[str, Log]]) -> Iterator[Transcript]:
         from ssg.readers.common.log import MALFORMED
@@ -115,7 +119,8 @@ class Reading:
             try:
                 for transcript in FORMATS[format].reader.read(log):
                     if transcript.messages:
-                        found = True
+                        found, self.renumbered = True, self.renumbered or log.renumbered
+                        self.parents = [] if log.in_archive else [Path(parent.name) for parent in log.parents]
                         yield transcript if self._system_prompt else replace(transcript, system_prompt="")
             except MALFORMED as error:
                 message = f"is not laid out as the {format} format is ({type(error).__name__})."

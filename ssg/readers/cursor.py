@@ -52,7 +52,8 @@ def detect(log: Log) -> bool:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    if log.folder_name == "subagents" and any(_shows(parent, log) for parent in _parents(log)):
+    log.parents = list(_parents(log)) if log.folder_name == "subagents" else []
+    if any(_shows(parent, log) for parent in log.parents):
         log.side_file = True
     else:
         yield _Session(Builder(log), _Subagents(log)).transcript("Cursor")

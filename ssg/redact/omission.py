@@ -114,6 +114,10 @@ def _without(value: _V, kinds: frozenset[str]) -> _V:
             fields["text"] = ""
     elif isinstance(value, Reasoning) and "times" in kinds:
         fields["seconds"] = None
+    elif isinstance(value, AgentMessage) and kinds & {"file-contents", "tools"}:
+        # A plan that a call proposes by its path is the text of a file.
+        from_files = {f"{part.id}-plan" for part in value.content if isinstance(part, ToolCall) and part.target}
+        fields["content"] = tuple(part for part in value.content if part.id not in from_files)
     return type(value)(**{name: _inner(item, kinds) for name, item in fields.items()})
 
 

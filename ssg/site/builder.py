@@ -175,7 +175,9 @@ class _Site:
 
     def _job(self, source: gate.Source) -> Job:
         live = self.maker.recipe.preview and time.time() - source.modified < LIVE_SECONDS
-        key = name_digest(f"{self.keys.pages} {self._links} {live} {source.has_settings} {source.fault}")
+        key = name_digest(
+            f"{self.keys.pages} {self._links} {live} {source.has_settings} {source.fault} {source.held_back}"
+        )
         return Job(source, sys.intern(key), live)
 
     def _is_intact(self, job: Job, built: BuiltSource) -> bool:

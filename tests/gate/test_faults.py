@@ -10,9 +10,10 @@ import pytest
 from bs4 import BeautifulSoup
 
 import ssg
-from ssg.testing import agent, tool, transcript, user
+from ssg.testing import agent, plan, tool, transcript, user
 from tests.add.test_add import copies, export, only_copy, session, stored
-from tests.site.helpers import chat, write
+from tests.site.helpers import chat, subagent, write
+from tests.site.helpers import session as session_with_call
 
 
 def pages():
@@ -190,3 +191,46 @@ def test_only_the_gate_makes_a_cleared():
     package = Path(ssg.__file__).parent
     makers = [file for file in package.rglob("*.py") if re.search(r"(?<!class )\bCleared\(", file.read_text("utf-8"))]
     assert makers == [package / "gate" / "clearing.py"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "built"),
+    [
+        ("s.toml", "draft = true", []),
+        ("s.jsonl.toml", "draft = true", []),
+        ("s.toml", 'omit_turns = "1"', ["s"]),
+        ("s.toml", "drafts = true", []),
+        ("s.toml", 'redact.strings = ["Falcon"]', ["agent-b2", "s"]),
+    ],
+)
+def test_a_subagent_that_no_call_names_shares_its_sessions_settings(cli, name, text, built):
+    orphan = subagent("About Falcon").replace("a1", "b2").replace("Explore", "Other work")
+    write(Path("content"), {"s.jsonl": session_with_call(), "agent-b2.jsonl": orphan})
+    cli("build")
+    assert pages() == ["agent-b2", "s"]
+    write(Path("content"), {name: text})
+    cli("build")
+    assert pages() == built
+    assert not any("Falcon" in page.read_text(encoding="utf-8") for page in Path("site_out").glob("*.html"))
+
+
+def test_numbers_that_1_0_may_have_meant_otherwise_hold_a_log_back(cli):
+    def said(text):
+        return {
+            "role": "user",
+            "content": [{"type": "text", "text": it} for it in (text, "<environment_details></environment_details>")],
+        }
+
+    reply = {"role": "assistant", "content": "<read_file><path>a</path></read_file>"}
+    messages = [said("<task>Go</task>"), reply, said("[read_file for 'a'] Result:\nnarwhal")]
+    write(Path("content"), {"task.json": json.dumps(messages), "task.toml": 'omit_turns = "2"'})
+    assert "gave its turns other numbers" in cli("build").stderr
+    assert pages() == []
+
+
+@pytest.mark.parametrize("kind", ["file-contents", "tools"])
+def test_a_plan_that_is_a_files_text_goes_with_that(kind):
+    by_path = (tool("propose_plan", "PLAN.md", kind="plan", id="a"), plan("narwhal", id="a-plan"))
+    by_text = (tool("ExitPlanMode", kind="plan", id="b"), plan("heron", id="b-plan"))
+    html = ssg.render(transcript(user("Go"), agent(*by_path, *by_text)), omit=[kind])
+    assert ("narwhal" in html, "heron" in html) == (False, True)

@@ -349,9 +349,11 @@ def test_a_subagent_that_names_itself_does_not_loop(session, tmp_path):
 def test_a_subagent_log_that_appears_later_changes_the_inputs(tmp_path):
     reading = read(write(tmp_path / "s.jsonl", *chain(user("Hi"))))
     list(reading.transcripts)
-    assert reading.inputs.unchanged() and reading.inputs.paths == [tmp_path / "s/subagents"]
+    assert {path: stamp.matches(path) for path, stamp in reading.inputs.items()} == {
+        str(tmp_path / "s/subagents"): True
+    }
     write(tmp_path / "s/subagents/agent-x.jsonl", *child("Look", "Found"))
-    assert not reading.inputs.unchanged()
+    assert not any(stamp.matches(path) for path, stamp in reading.inputs.items())
 
 
 def test_a_rewound_first_prompt_is_left_out(session):

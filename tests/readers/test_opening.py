@@ -12,8 +12,8 @@ from ssg.errors import SourceError, UnknownFormatError, UsageError
 from ssg.readers import read
 from ssg.readers.common import log as log_module
 from ssg.readers.common import scan
-from ssg.readers.common.files import Inputs
 from ssg.readers.common.report import Report
+from ssg.stamps import Stamp
 from tests.readers.helpers import FIXTURES, calls, load, outline, write
 
 RECORDS = [
@@ -197,10 +197,12 @@ def test_inputs_survive_storage_and_notice_a_change(file):
     log, report = open_log(file("{}"))
     side = file("{}", "side.json")
     log.open("side.json")
-    inputs = msgspec.json.decode(msgspec.json.encode(pickle.loads(pickle.dumps(report.inputs()))), type=Inputs)
-    assert inputs.unchanged()
+    inputs = msgspec.json.decode(
+        msgspec.json.encode(pickle.loads(pickle.dumps(report.looked_at))), type=dict[str, Stamp]
+    )
+    assert inputs[str(side)].matches(str(side))
     side.write_bytes(b"{ }")
-    assert not inputs.unchanged()
+    assert not inputs[str(side)].matches(str(side))
 
 
 def test_a_zip_may_mix_formats_but_a_chat_export_in_it_is_not_published(tmp_path):

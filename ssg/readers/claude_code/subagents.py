@@ -164,6 +164,7 @@ def belongs_to_parent(log: Log) -> bool:
         return False
     if log.folder_name == "subagents":
         parent = _parent(log, "../..")
+        log.parents = [parent] if parent else []
         folders = (parent.stem, _session_of(log)) if parent else ()
         return any(log.exists(f"../../{folder}/subagents/{log.filename}") for folder in folders)
     if log.folder_name.startswith("wf_") and _parent(log, "../../../.."):
@@ -171,6 +172,7 @@ def belongs_to_parent(log: Log) -> bool:
     parent = _parent(log, ".")
     if parent is None:
         return False
+    log.parents = [parent]
     claims = _claims(parent)
     return hash(("id", _agent_id(log.filename))) in claims or hash(("prompt", _opening_prompt(log))) in claims
 

@@ -46,4 +46,5 @@ def read(log: Log) -> Iterator[Transcript]:
         yield ui.transcript(log)
     else:
         twin = _twin(log, _API, _UI)
+        log.renumbered = True  # As a plain list of messages, each tool's result was a prompt.
         yield api.transcript(log, ui.totals(twin) if twin else {})

@@ -10,7 +10,7 @@ from ssg.readers.codex.relatives import Relatives, meta_of
 from ssg.readers.codex.rollout import read_rollout, spawns
 from ssg.readers.codex.stream import is_event, read_stream
 from ssg.readers.codex.thread import is_rollout_record
-from ssg.readers.common import Builder, Log, dig, first_str
+from ssg.readers.common import MAX_SUBAGENT_DEPTH, Builder, Log, dig, first_str
 
 _INDEXES = ({"session_id", "ts", "text"}, {"id", "thread_name", "updated_at"})
 """The keys of `history.jsonl` and `session_index.jsonl`, which lie beside the rollouts."""
@@ -38,5 +38,7 @@ def _is_side_file(log: Log) -> bool:
     meta = meta_of(log)
     if dig(meta, "source", "subagent") in ("guardian", {"other": "guardian"}):
         return True
-    parent = Relatives(log).parent()
-    return parent is not None and spawns(parent, first_str(meta, "id"))
+    child = log
+    while len(log.parents) < MAX_SUBAGENT_DEPTH and (child := Relatives(child).parent()):
+        log.parents.append(child)
+    return bool(log.parents) and spawns(log.parents[0], first_str(meta, "id"))

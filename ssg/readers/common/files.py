@@ -7,40 +7,16 @@ import posixpath
 import stat
 from collections.abc import Hashable
 from copy import copy
-from hashlib import blake2b
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Protocol
 
-import msgspec
-
 from ssg.errors import SourceError
+from ssg.stamps import Stamp, status
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
 _ZIP_STORED, _ZIP_ZSTANDARD = 0, 93
-
-
-class Input(msgspec.Struct, frozen=True, array_like=True):
-    """A file or a folder listing, as a reader found it."""
-
-    path: bytes
-    """Bytes, because a file's name need not be valid Unicode."""
-    listed: bool
-    state: str
-
-
-class Inputs(msgspec.Struct, frozen=True, array_like=True):
-    """All that a reading depends on beside the log itself."""
-
-    entries: tuple[Input, ...] = ()
-
-    @property
-    def paths(self) -> list[Path]:
-        return list(dict.fromkeys(Path(os.fsdecode(entry.path)) for entry in self.entries))
-
-    def unchanged(self) -> bool:
-        return all(_observe(Path(os.fsdecode(entry.path)), entry.listed) == entry for entry in self.entries)
 
 
 def _entries(folder: Path) -> list[tuple[str, bool]]:
@@ -50,16 +26,6 @@ def _entries(folder: Path) -> list[tuple[str, bool]]:
             return sorted((entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries)
     except OSError:
         return []
-
-
-def _observe(path: Path, listed: bool, real: str = "") -> Input:
-    try:
-        status = path.stat()
-    except OSError:
-        return Input(os.fsencode(path), listed, "missing")
-    facts = _entries(path) if listed else (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    state = ascii((real or os.path.realpath(path), facts))
-    return Input(os.fsencode(path), listed, blake2b(state.encode(), digest_size=12).hexdigest())
 
 
 class Place(Protocol):
@@ -85,7 +51,7 @@ class Place(Protocol):
 class Folder:
     """The folder of a log. Every look at another file is noted in `looked_at`."""
 
-    def __init__(self, log: Path, root: Path | None, looked_at: dict[Input, None]) -> None:
+    def __init__(self, log: Path, root: Path | None, looked_at: dict[str, Stamp]) -> None:
         self._log = log
         self._root = os.path.normcase(os.path.join(os.path.realpath(root or log.parent), ""))  # noqa: PTH118
         self._looked_at = looked_at
@@ -95,39 +61,40 @@ class Folder:
     def _inside(self, real: str) -> bool:
         return os.path.normcase(real + os.sep).startswith(self._root)
 
-    def _look(self, name: str, *, listed: bool) -> Path | None:
+    def _look(self, name: str) -> Path | None:
         path = (self._log.parent / name).absolute()
         try:
             # First by name alone: on Windows, merely resolving a network path contacts its host.
             if path.anchor != self._log.absolute().anchor:
                 return None
             inside = self._inside(real := os.path.realpath(path))
-            if inside or real != os.path.normpath(path):
-                self._looked_at[_observe(path, listed, real)] = None
+            if (inside or real != os.path.normpath(path)) and str(path) not in self._looked_at:
+                self._looked_at[str(path)] = Stamp.take(str(path), root=self._root)
         except (ValueError, OSError):  # A NUL, or a character that no file name can hold.
             return None
         return path if inside else None
 
     def size(self, name: str) -> int | None:
-        path = self._log if name == self._log.name else self._look(name, listed=False)
+        path = self._log if name == self._log.name else self._look(name)
         try:
-            status = path.stat() if path else None
+            info = path.stat() if path else None
         except OSError:
             return None
-        return status.st_size if status and stat.S_ISREG(status.st_mode) else None
+        return info.st_size if info and stat.S_ISREG(info.st_mode) else None
 
     def open(self, name: str) -> IO[bytes]:
         return (self._log.parent / name).open("rb")
 
     def entries(self, folder: str) -> list[tuple[str, bool]]:
-        path = self._look(folder, listed=True)
+        path = self._look(folder)
         return _entries(path) if path else []
 
     def label(self, name: str) -> str:
         return str(self._log.parent / name)
 
     def version(self, name: str) -> Hashable:
-        return _observe(self._log.parent / name, listed=False)
+        path = self._log.parent / name
+        return os.path.realpath(path), status(path.stat())
 
 
 class Archive:

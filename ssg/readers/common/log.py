@@ -46,6 +46,10 @@ class Log:
         self.in_archive = isinstance(place, Archive)
         self.side_file = False
         """Set by a reader that finds this file to be part of another's conversation, or to hold none by design."""
+        self.parents: list[Log] = []
+        """Set by a reader that finds this to be a subagent's log: those of its session, the nearest first."""
+        self.renumbered = False
+        """Set by a reader that cannot give this file's turns the numbers that release 1.0 gave them."""
         self.where = ""
         """Set by a reader to place its warnings where a line cannot, as in `message 3`."""
         self._place, self._member, self._report = place, name, report

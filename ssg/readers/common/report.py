@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from ssg.errors import Problem
-from ssg.readers.common.files import Input, Inputs
+from ssg.stamps import Stamp
 
 MAX_WARNINGS = 20
 
@@ -16,7 +16,7 @@ class Report:
 
     def __init__(self, file: str) -> None:
         self.file = file
-        self.looked_at: dict[Input, None] = {}
+        self.looked_at: dict[str, Stamp] = {}
         self._firsts: dict[tuple[str, str], Problem] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
         self._dropped = 0
@@ -43,6 +43,3 @@ class Report:
         if self._dropped:
             problems.append(Problem(f"{self._dropped} more warnings are not shown.", self.file))
         return problems
-
-    def inputs(self) -> Inputs:
-        return Inputs(tuple(self.looked_at))

@@ -62,6 +62,7 @@ def _parents(log: Log) -> Iterator[Log]:
     # A session's file name holds the start of its id, unless it was renamed.
     for parent in filter(None, map(log.open, sorted(names, key=lambda name: log.folder_name[:8] not in name))):
         if dig(parent.head, 0, "sessionId") == log.folder_name:
+            log.parents.append(parent)
             yield parent
     siblings = [name for name in log.list() if name.endswith(".jsonl") and name != log.filename]
     yield from filter(None, map(log.open, siblings))

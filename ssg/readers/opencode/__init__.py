@@ -50,7 +50,8 @@ def detect(log: Log) -> bool:
 def read(log: Log) -> Iterator[Transcript]:
     for line, export in log.records():
         parent, own = as_str(dig(export, "info", "parentID")), as_str(dig(export, "info", "id"))
-        if parent and log.filename == f"{own}.json" and own in _children(log.open(f"{parent}.json")):
+        log.parents = list(filter(None, [log.open(f"{parent}.json")] if parent else []))
+        if log.filename == f"{own}.json" and any(own in _children(other) for other in log.parents):
             log.side_file = True
         else:
             yield _Session(Builder(log), line, {log.stem}).transcript(export, "OpenCode")
