@@ -1,97 +1,176 @@
-import shutil
+import base64
+import json
+import os
+import re
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import kingfisher_sdk
 import pytest
 
 from ssg.cache import cache_folder
-from ssg.errors import SourceError
-from ssg.redact import scanner, warm_up
+from ssg.errors import SsgError
+from ssg.redact import catalog, export, scanner, warm_up
+from ssg.redact.sieve import Sieve
 from tests.redact.made_up import secrets
 
 SECRETS = secrets()
 TOKEN = SECRETS["gitlab"].value.encode()
 FOUND = {(0, len(TOKEN), "gitlab-pat")}
+VERSION = kingfisher_sdk.__version__
 
 
 @pytest.fixture
 def restart(monkeypatch):
     """Forget what was loaded, as a new process would."""
+    monkeypatch.setattr(scanner, "_load", cache(scanner._load.__wrapped__))
 
-    def forget():
-        monkeypatch.setattr(scanner, "_scanners", {})
-        monkeypatch.setattr(scanner, "_catalog", {})
 
-    forget()
-    list(scanner.scan(b"fills the cache"))
-    forget()
-    return forget
+@pytest.fixture(scope="module")
+def exported():
+    return export.export_rules()
 
 
 @pytest.fixture
-def own_cache(restart, tmp_path, monkeypatch):
-    shutil.copytree(cache_folder("rules"), tmp_path / "rules")
-    monkeypatch.setenv("SSG_CACHE_DIR", str(tmp_path))
-    return tmp_path / "rules"
+def unpackaged(restart, exported, tmp_path, monkeypatch):
+    """No rules in the package or the cache. Gives a list that grows with each export."""
+    exports = []
+    monkeypatch.setenv("SSG_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(catalog, "PACKAGED", tmp_path / "packaged.json")
+    monkeypatch.setattr(catalog, "export_rules", lambda: exports.append(1) or exported)
+    return exports
+
+
+def run(code, *args, **environment):
+    command = [sys.executable, "-c", f"{code}; from ssg.__main__ import run; run()", *map(str, args)]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+def write_logs(folder, count):
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"{number}.json").write_text(json.dumps([{"role": "user", "content": f"Hello {number}"}]), "utf-8")
+    return folder
 
 
 def test_the_sieve_and_single_rules_find_what_the_whole_catalog_does(restart, monkeypatch):
-    monkeypatch.setattr(scanner, "_MOST_SINGLE_RULES", 1000)
-    texts = [planted.text for planted in SECRETS.values()]
-    data = "\n".join([*texts, SECRETS["aws-key-id"].text, SECRETS["aws-secret"].text]).encode()
-    in_stages = set(scanner.scan(data))
-    assert scanner._WHOLE not in scanner._scanners
-    scanner._scanners[scanner._SIEVE] = scanner._scanner(scanner._WHOLE)
-    assert in_stages == set(scanner.scan(data))
-    assert len(in_stages) > 15
+    # The secret half of a pair is looked for only where the other half is.
+    texts = [planted.text.encode() for name, planted in SECRETS.items() if name != "aws-secret"]
+    texts.append(f"{SECRETS['aws-key-id'].text}\n{SECRETS['aws-secret'].text}".encode())
+    texts += [encode(text) for text in texts for encode in (base64.b64encode, base64.urlsafe_b64encode)]
+    rule_by_rule = [set(scanner.scan(text)) for text in texts]
+    assert isinstance(scanner._load().__self__, scanner._RuleByRule)
+    whole = kingfisher_sdk.Scanner(kingfisher_sdk.Rules(cache_dir=cache_folder("rules")))
+    monkeypatch.setattr(scanner, "_load", lambda: whole.scan)
+    for text, found in zip(texts, rule_by_rule, strict=True):
+        expected = set(scanner.scan(text))
+        # Of two rules that match at one place, the whole catalog reports one.
+        assert expected <= found and {hit[:2] for hit in found} == {hit[:2] for hit in expected}
+    assert sum(map(bool, rule_by_rule)) > 45
 
 
-def test_warming_up_loads_the_sieve_alone(restart):
+@pytest.mark.parametrize(
+    ("pattern", "match", "miss"),
+    [
+        (r"pass\s=[\s;]x", b"pass\v=\vx", b"pass_=_x"),
+        (r"(?x)\bsession=[a-z]{3,2048}\b", b"session=" + b"a" * 1500, b"session=ab"),
+        (r"(?i)Brace\{3}[^\]s]{2}", b"BRACE{3}\xe2\x80", b"brace{3}ss"),
+        (r"\Awhole-[0-9]{20}\z", b"x " + base64.b64encode(b"whole-" + b"1" * 20), b"whole-" + b"1" * 21),
+        (r"odd\?{3}>{19}", base64.urlsafe_b64encode(b"odd???" + b">" * 19), b"odd???>"),
+    ],
+)
+def test_the_sieve_reads_a_pattern_as_the_scanner_does(pattern, match, miss):
+    sieve = Sieve({"rule": pattern, "other": "key[0-9]"})
+    assert (sieve.rules_for(match), sieve.rules_for(miss)) == ({"rule"}, set())
+
+
+def test_a_pattern_that_the_sieve_cannot_read_is_always_needed():
+    assert Sieve({"rule": "(?x) a b", "other": "key[0-9]"}).rules_for(b"text") == {"rule"}
+
+
+def test_ordinary_text_loads_no_rule_but_the_one_that_is_tried_first(restart):
     warm_up()
     for thread in threading.enumerate():
         if thread.name == "ssg-scanner":
             thread.join()
-    assert list(scanner._scanners) == [scanner._SIEVE]
+    assert scanner._load.cache_info().currsize == 1
+    assert not list(scanner.scan(b"The secret key is in the vault, with the API token."))
+    assert list(scanner._load().__self__._scanners) == ["betterleaks.gitlab-pat"]
 
 
-def test_a_damaged_catalog_is_made_again(own_cache):
-    catalog = max(own_cache.glob("catalog-*"))
-    sound = catalog.read_bytes()
-    catalog.write_bytes(sound[:1000])
+def test_packaged_rules_are_used_as_they_are(unpackaged, exported):
+    catalog.PACKAGED.write_bytes(exported)
+    assert (set(scanner.scan(TOKEN)), unpackaged) == (FOUND, [])
+
+
+@pytest.mark.parametrize("packaged", [None, b'{"version": "0.1", "rules": {}}', b'{"version": "1.'])
+def test_rules_that_are_missing_or_of_another_version_are_exported_once(unpackaged, packaged):
+    if packaged:
+        catalog.PACKAGED.write_bytes(packaged)
+    with ThreadPoolExecutor(4) as pool:
+        assert all(loaded.rules for loaded in pool.map(catalog.load_catalog, [VERSION] * 4))
+    assert (set(scanner.scan(TOKEN)), unpackaged) == (FOUND, [1])
+
+
+def test_a_damaged_copy_in_the_cache_is_made_again(unpackaged, exported):
+    copy = cache_folder("rules") / f"{VERSION}-{export.FILE_NAME}"
+    copy.write_bytes(exported[:1000])
     assert set(scanner.scan(TOKEN)) == FOUND
-    assert catalog.read_bytes() == sound
+    assert copy.read_bytes() == exported
 
 
-def test_a_cache_that_cannot_be_written_loses_no_detection(own_cache):
-    catalog = max(own_cache.glob("catalog-*"))
-    catalog.unlink()
-    catalog.mkdir()
+def test_a_cache_that_cannot_be_written_loses_no_detection(unpackaged, tmp_path):
+    (tmp_path / "cache").touch()
+    assert set(scanner.scan(TOKEN)) == FOUND
+
+
+def test_a_cache_that_cannot_be_written_is_mentioned_once_whatever_the_workers(tmp_path):
+    (tmp_path / "cache").touch()
+    logs = write_logs(tmp_path / "logs", 150)
+    done = run("pass", "build", logs, "-o", tmp_path / "out", "--jobs", 2, SSG_CACHE_DIR=str(tmp_path / "cache"))
+    assert done.returncode == 0
+    assert done.stderr.count(f"warning: {tmp_path / 'cache'}: the cache cannot be written") == 1
+
+
+def test_rules_that_stop_working_on_their_own_lose_no_detection(restart, exported, tmp_path, monkeypatch):
+    monkeypatch.setattr(catalog, "PACKAGED", tmp_path / "packaged.json")
+    catalog.PACKAGED.write_bytes(exported.replace(b'"min_entropy":0.0', b'"min_entropy":99.0'))
+    assert set(scanner.scan(TOKEN)) == FOUND
+    assert isinstance(scanner._load().__self__, kingfisher_sdk.Scanner)
+
+
+def test_without_re2_the_whole_catalog_is_used(restart, monkeypatch):
+    monkeypatch.delitem(sys.modules, "ssg.redact.sieve")
+    monkeypatch.setitem(sys.modules, "re2", None)
     assert set(scanner.scan(TOKEN)) == FOUND
 
 
 def test_a_scanner_that_finds_nothing_is_an_error(restart, monkeypatch):
     monkeypatch.setattr(kingfisher_sdk.Scanner, "scan", lambda self, data: [])
-    with pytest.raises(SourceError, match="does not find a known key"):
+    with pytest.raises(SsgError, match="does not find a known key"):
         list(scanner.scan(b"any text"))
 
 
-def test_rules_that_stop_working_on_their_own_lose_no_detection(own_cache, monkeypatch):
-    for catalog in own_cache.glob("catalog-*"):
-        catalog.unlink()
-    detail = kingfisher_sdk.Rules.detail
-    monkeypatch.setattr(kingfisher_sdk.Rules, "detail", lambda *args: detail(*args) | {"min_entropy": 99.0})
-    assert set(scanner.scan(TOKEN)) == FOUND
-    assert not list(own_cache.glob("catalog-*"))
+@pytest.mark.parametrize("command", ["build {logs} -o {out}", "page {log} -o {out}/a.html", "add {log} --to {out}"])
+def test_a_scanner_that_cannot_be_imported_stops_the_command(tmp_path, command):
+    logs, out = write_logs(tmp_path / "logs", 3), tmp_path / "out"
+    words = [word.format(logs=logs, log=logs / "0.json", out=out) for word in command.split()]
+    done = run("import sys; sys.modules['kingfisher_sdk'] = None", *words)
+    assert done.returncode == 1
+    assert re.fullmatch(r"error: kingfisher-secret-scanner cannot be loaded .* Install ssg again.*\n", done.stderr)
+    assert not [file for file in out.rglob("*") if file.is_file() and file.stat().st_size]
 
 
-def test_the_rules_that_we_replace_exist_and_none_can_validate_a_key(restart):
-    catalog = scanner._load_catalog(cache_folder("rules"))
-    assert set(scanner._REPLACED) <= set(catalog)
-    assert not any(b'"validation":' in rules or b'"revocation":' in rules for rules in catalog.values())
+def test_the_export_has_its_notices_and_the_rules_that_we_replace_and_cannot_validate_a_key(exported):
+    content = json.loads(exported)
+    assert "MongoDB" in content["notice"] and "Betterleaks" in content["notice"] and "Apache" in content["licence"]
+    assert set(scanner._REPLACED) <= set(content["rules"])
+    assert b'"validation":' not in exported and b'"revocation":' not in exported
 
 
 def test_importing_the_package_loads_nothing_heavy():
-    code = "import sys, ssg.redact; print({'kingfisher_sdk', 'PIL', 'ssg.redact.search'} & set(sys.modules))"
+    code = "import sys, ssg.redact; print({'kingfisher_sdk', 're2', 'PIL', 'ssg.redact.search'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
