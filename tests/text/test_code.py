@@ -77,6 +77,7 @@ def test_the_stock_loop_takes_over_from_a_driver_that_fails(part, monkeypatch):
         ("- [x] a\n  12. b\n> c - d\n-e\n", [("k", "- [x]"), ("k", "12."), ("k", "> ")]),
         ("a (`b`) ``c`d`` \\`e `f\n", [("s", "`b`"), ("s", "``c`d``")]),
         ("![a](b) [c]\n[d]: e\n", [("t", "a"), ("a", "b"), ("a", "d"), ("a", "e")]),
+        ("~~~yaml\na: 1\n~~~\n", [("s", "~~~yaml\n"), ("a", "a"), ("s", "~~~")]),
         ("~~~py\npass\n~~~\npass\n", [("s", "~~~py\n"), ("k", "pass"), ("s", "~~~")]),
         ("````\n```\n# a\n````\n# b\n", [("s", "````\n"), ("s", "```\n# a\n"), ("s", "````"), ("gh", "# b")]),
         ("```a``` b\n```go\nfunc\n", [("s", "```a```"), ("s", "```go\n"), ("k", "func")]),

@@ -93,7 +93,7 @@ def test_a_label_that_names_its_file_keeps_the_path_in_its_title():
         ("[redacted:email]: hello", "[redacted:email]: hello"),
         ("[redacted:key](note)", "[redacted:key](note)"),
         ("[to [redacted:email]](https://example.com)", "to [redacted:email]"),
-        ("A[^1]\n\n[^1]: Note", "A[^1]\n[^1]: Note"),
+        ("A[^1] B[^2]\n\n[^1]: Note\n[^3]: Unused", "A[1] B[^2]\n[1] Note\n\n[3] Unused"),
         ("[a]\n\n[a]: https://example.com 'T'\n[a]: https://example.org", None),
         ("#", "#"),
     ],
@@ -169,8 +169,13 @@ def test_a_file_named_after_a_fence_is_shown():
         "\\(" * 5000 + "end",
         "$$\n" + "a\n" * 200 + "end",
         "x<" * 300_000 + "end",
+        "<b>" * 5000 + "end" + "</b>" * 5000,
+        "<details>\n" * 2000 + "end" + "\n</details>" * 2000,
+        "[^a]: b\n\n" + "[^" * 2000 + "end",
+        "```md\n```a\n```\n" * 2000 + "end",
+        '[{"a":' * 5000 + '"end"' + "}]" * 5000,
     ],
-    ids=range(11),
+    ids=range(16),
 )
 def test_extreme_text_stays_small_shallow_and_whole(text):
     html = markdown(text)
@@ -217,7 +222,7 @@ def test_ordinary_markdown_comes_out_as_in_markdown_it(text):
         html = re.sub(r' (class|tabindex)="[^"]*"|</?span>|<p class="code-info">.*?</p>', "", html)
         return re.sub(r"\s+", "", re.sub(r"h\d>", "h>", html))
 
-    if "__" not in text:
+    if not re.search(r"__|[a-z_.-]\*[^ \n]", text):  # Those may be code.
         assert outline(markdown(text)) == outline(MarkdownIt("js-default").render(text))
 
 
@@ -256,6 +261,8 @@ HOSTILE = (
         "א",
         "\t",
     ),
+    *("<b>", "</b>", "<kbd>", "</kbd>", "<br>", "<details>", "<summary>", "</summary>", "\n</details>\n", "> [!TIP]"),
+    *("[^1]", "\n[^1]: ", "C:\\", "\\\n", "```md\n", "```math\n", "\\begin{cases}", "\\end{cases}", "注"),
 )
 
 
@@ -263,7 +270,7 @@ HOSTILE = (
 @given(typed(*HOSTILE), st.booleans())
 def test_no_text_becomes_active_or_unbalanced(text, breaks):
     html = markdown(text, breaks=breaks)
-    assert not re.search("[\x1b\u202e\ud800]", html)
+    assert not re.search("[\x01\x1b\u202e\ud800]", html)
     open_tags = []
     for closing, name in re.findall(r"<(/?)(\w+)", html):
         if closing:
@@ -274,8 +281,9 @@ def test_no_text_becomes_active_or_unbalanced(text, breaks):
     assert not open_tags
     for element in BeautifulSoup(html, "html.parser").find_all():
         assert element.name not in ("script", "img", "style")
-        assert not [name for name in element.attrs if name.startswith("on") or name in ("style", "src", "id")]
-        assert element.get("href", "https:").startswith(("https:", "mailto:"))
+        assert not [name for name in element.attrs if name.startswith("on") or name in ("style", "src")]
+        assert element.get("href", "https:").startswith(("https:", "mailto:", "#_fn-"))
+        assert re.fullmatch(r"_fn-[0-9a-f]{10}-\d+(-at\d+)?", element.get("id", "_fn-0000000000-1"))
 
 
 @pytest.mark.parametrize(

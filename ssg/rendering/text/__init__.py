@@ -5,10 +5,11 @@ Importing this is cheap: markdown-it-py, Pygments and latex2mathml load when a t
 
 from ssg.rendering.text.code import highlight, highlight_lines
 from ssg.rendering.text.console import plain, terminal
+from ssg.rendering.text.footnotes import unique_ids
 from ssg.rendering.text.prose import markdown
 from ssg.rendering.text.urls import safe_url
 
-__all__ = ["highlight", "highlight_lines", "markdown", "plain", "safe_url", "terminal", "warm_up"]
+__all__ = ["highlight", "highlight_lines", "markdown", "plain", "safe_url", "terminal", "unique_ids", "warm_up"]
 
 
 def warm_up() -> None:

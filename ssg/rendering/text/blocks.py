@@ -1,4 +1,4 @@
-"""A message's blocks as HTML: paragraphs, headings, lists, tables and code."""
+"""A message's blocks as HTML: paragraphs, headings, lists, quotes, tables, folds, footnotes and code."""
 
 import re
 
@@ -6,12 +6,17 @@ from markdown_it.token import Token
 
 from ssg.rendering.text.code import highlight
 from ssg.rendering.text.inline import is_blank, render_definition, render_inline, render_maths
-from ssg.rendering.text.parser import parse_blocks
+from ssg.rendering.text.maths_rules import MAX_FORMULA
+from ssg.rendering.text.parser import Env, parse_blocks
+
+MAX_DIAGRAMS = 12
 
 _RIGHT_TO_LEFT = re.compile("[\u05d0-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]")
 _TASK = re.compile(r"\[([ xX])\][ \t]+")
 _DONE = '<input type="checkbox" disabled checked aria-label="Done"> '
 _TO_DO = '<input type="checkbox" disabled aria-label="Not done"> '
+_ALERT = re.compile(r"\[!(note|info|tip|important|warning|caution|danger)\]\s*", re.IGNORECASE | re.ASCII)
+_FOLD = '<details class="more"><summary><span class="label">{}</span></summary><div>'
 _INFO_WORD = re.compile(r"[^\s,{}]+")
 
 
@@ -28,11 +33,25 @@ def render_blocks(text: str, breaks: bool, heading_base: int) -> str:
             continue
         match token.type:
             case "inline":
+                env["in_cell"] = tokens[index - 1].tag in ("th", "td")
                 html.append(checkbox + render_inline(token.content, env))
                 checkbox = ""
             case "list_item_open":
                 checkbox = _take_checkbox(tokens[index + 1 : index + 3])
                 html.append('<li class="task-item">' if checkbox else "<li>")
+            case "blockquote_open":
+                html.append(_take_alert(tokens[index + 1 : index + 4]) or "<blockquote>")
+            case "fold_open":
+                label = render_inline(token.info, env, linked=True)
+                html.append(_FOLD.format("Details" if is_blank(label) else label))
+            case "fold_close":
+                html.append("</div></details>\n")
+            case "lone_start" | "lone_end":
+                html.append(f"<p>{render_inline(token.content, env)}</p>\n")
+            case "footnote_reference_open":
+                html.append(f'<div class="footnote">{env["notes"].label(token.meta["label"])} <div>')
+            case "footnote_reference_close":
+                html.append("</div></div>\n")
             case "heading_close":
                 html[-2:] = [_heading(html[-1], token, outline, heading_base)]
             case "th_close" if is_blank(html[-1]):  # A header cell must say something.
@@ -46,7 +65,7 @@ def render_blocks(text: str, breaks: bool, heading_base: int) -> str:
             case "table_close":
                 html.append("</table></div>\n")
             case "fence" | "code_block":
-                html.append(_code_block(token))
+                html.append(_drawn(token, env) or _code_block(token))
             case "display_maths":
                 html.append(render_maths(token, "div") + "\n")
             case "definition":
@@ -68,6 +87,17 @@ def _take_checkbox(first: list[Token]) -> str:
     return _TO_DO if match[1] == " " else _DONE
 
 
+def _take_alert(first: list[Token]) -> str:
+    """The start of an alert, given the first three tokens of a quote. Its marker is taken off the text."""
+    if first[0].type != "paragraph_open" or not (match := _ALERT.match(first[1].content)):
+        return ""
+    first[1].content = first[1].content[match.end() :]
+    for token in first:
+        token.hidden = not first[1].content
+    kind = match[1].lower()
+    return f'<blockquote class="alert alert-{kind}"><p class="alert-title"><strong>{kind.title()}</strong></p>\n'
+
+
 def _heading(inside: str, token: Token, outline: list[int], base: int) -> str:
     """One level below the heading that it stands under, whatever level was written."""
     if is_blank(inside):
@@ -78,6 +108,24 @@ def _heading(inside: str, token: Token, outline: list[int], base: int) -> str:
     outline.append(written)
     level = min(base + len(outline), 6)
     return f'<h{level} class="h{written}">{inside}</h{level}>\n'
+
+
+def _drawn(fence: Token, env: Env) -> str:
+    """The formula or diagram that a fence holds, or "". A message has `MAX_DIAGRAMS` at most, and a prompt none."""
+    language = fence.info.strip().lower()
+    if language == "math" and len(fence.content) <= MAX_FORMULA:
+        env["budget"].spend(len(fence.content))
+        source = fence.content.strip()
+        bare = source[2:-2] if source[:2] + source[-2:] in ("$$$$", "\\[\\]") else source
+        return render_maths(Token("maths", "math", 0, content=bare, markup=source), "div") + "\n"
+    if language == "mermaid" and not env["breaks"] and env["diagrams"] < MAX_DIAGRAMS:
+        from ssg.rendering.text.diagrams import picture
+
+        env["diagrams"] += 1
+        if image := picture(fence.content):
+            source = f"{_FOLD.format('Diagram source')}{_code_block(fence)}</div></details>"
+            return f'<div class="diagram" tabindex="0">{image}</div>\n{source}\n'
+    return ""
 
 
 def _code_block(token: Token) -> str:

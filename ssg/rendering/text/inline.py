@@ -1,4 +1,4 @@
-"""The text within a block, as HTML. Emphasis nests `MAX_EMPHASIS` deep; deeper markers stay text."""
+"""The text within a block, as HTML. Emphasis and tags nest `MAX_EMPHASIS` deep; deeper markers stay text."""
 
 import re
 from collections.abc import Iterator
@@ -22,8 +22,9 @@ _TAG = re.compile(r"<[^>]*>")
 _LINE_NUMBERS = re.compile(r"[:#(].*")
 
 
-def render_inline(source: str, env: Env) -> str:
-    html = _until_link_ends(iter(parse_inline(source, env)), env, linked=False)
+def render_inline(source: str, env: Env, *, linked: bool = False) -> str:
+    """`linked` is true within something that is clicked, where there can be no link."""
+    html = _until_link_ends(iter(parse_inline(source, env)), env, linked=linked)
     if env["breaks"] and source.startswith(" ") and not source.startswith("  "):
         return '<span class="ws"> </span>' + html[1:]
     return html
@@ -44,7 +45,6 @@ def is_blank(html: str) -> bool:
 
 
 def _until_link_ends(tokens: Iterator[Token], env: Env, *, linked: bool) -> str:
-    """`linked` is true within a link, where there can be no other."""
     html: list[str] = []
     depth = 0
     for token in tokens:
@@ -53,11 +53,11 @@ def _until_link_ends(tokens: Iterator[Token], env: Env, *, linked: bool) -> str:
                 html.append(_text(token.content, env, linked=linked))
             case "code_inline":
                 html.append(f"<code>{_spaced(escape_text(token.content), env)}</code>")
-            case "strong_open" | "em_open" | "s_open":
+            case "strong_open" | "em_open" | "s_open" | "tag_open":
                 depth += 1
-                html.append(f"<{token.tag}>" if depth <= MAX_EMPHASIS else token.markup)
-            case "strong_close" | "em_close" | "s_close":
-                html.append(f"</{token.tag}>" if depth <= MAX_EMPHASIS else token.markup)
+                html.append(f"<{token.tag}>" if depth <= MAX_EMPHASIS else escape_text(token.markup))
+            case "strong_close" | "em_close" | "s_close" | "tag_close":
+                html.append(f"</{token.tag}>" if depth <= MAX_EMPHASIS else escape_text(token.markup))
                 depth -= 1
             case "link_open":
                 target = drop_forbidden(str(token.attrs["href"]))
@@ -81,9 +81,11 @@ def _until_link_ends(tokens: Iterator[Token], env: Env, *, linked: bool) -> str:
                 html.append(label if linked else _anchor(token.info, label))
             case "maths":
                 html.append(render_maths(token, "" if token.info == "inline" else "span", focusable=not linked))
+            case "footnote":
+                html.append(env["notes"].mention(token.content, linked=linked))
             case "hardbreak":
                 html.append("<br>\n")
-            case _:  # An escape or entity, which may name any character at all.
+            case _:  # A tag without its pair, an escape, or an entity, which may name any character at all.
                 html.append(escape_text(drop_forbidden(token.content)))
     return "".join(html)
 

@@ -8,6 +8,8 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from pygments.token import Name
+
 from ssg.rendering.text.budget import WATCH, OverBudgetError, Watch
 from ssg.rendering.text.colours import Span, add_tokens
 from ssg.rendering.text.languages import lexer_location
@@ -35,7 +37,7 @@ def coloured_spans(code: str, language: str) -> list[Span]:
         pass
     spans: list[Span] = []
     add_tokens(spans, code, 0, _stock_tokens(code, language), watch)
-    return [(start, end, "a" if name == "t" and language in _KEYED else name) for start, end, name in spans]
+    return spans
 
 
 def tokens_of(code: str, language: str) -> Iterator[tuple[int, Any, str]]:
@@ -45,7 +47,9 @@ def tokens_of(code: str, language: str) -> Iterator[tuple[int, Any, str]]:
 
 
 def _stock_tokens(code: str, language: str) -> Iterator[tuple[int, Any, str]]:
-    return iter(()) if language in _UNSAFE_AS_STOCK else _lexer_class(language)().get_tokens_unprocessed(code)
+    if language not in _UNSAFE_AS_STOCK:
+        for offset, token_type, value in _lexer_class(language)().get_tokens_unprocessed(code):
+            yield offset, Name.Attribute if language in _KEYED and token_type in Name.Tag else token_type, value
 
 
 @cache

@@ -44,7 +44,10 @@ _ATTRIBUTES = {
 
 # Macros can multiply without end; links and phantoms would hide a part of the source.
 _REFUSED = re.compile(r"\\(?:def|let|(?:re)?new[a-z]+|Declare[A-Za-z]+|href|url|[hv]?phantom)(?![A-Za-z])|(?<!\\)%")
-_ALIGNED = re.compile(r"(\\(?:begin|end))\{aligned\}")
+# The environments that latex2mathml lacks, as those that it has. Nothing here can refer to a formula's number.
+_ALIGNED = re.compile(r"(\\(?:begin|end))\{(?:aligned|align|split|eqnarray\*?)\}")
+_CENTRED = re.compile(r"(\\(?:begin|end))\{(?:gathered|gather\*?|multline\*?)\}")
+_UNSHOWN = re.compile(r"\\(?:begin|end)\{(?:equation\*?|displaymath)\}|\\(?:nonumber|notag)(?![A-Za-z])")
 _REFERENCE = re.compile(r"&#x([0-9A-Fa-f]{1,5});")
 
 
@@ -53,8 +56,9 @@ def mathml(source: str, display: bool) -> str:
     """The `<math>` element, or "" if the source should be shown instead."""
     if _REFUSED.search(source):
         return ""
+    source = _CENTRED.sub(r"\1{matrix}", _ALIGNED.sub(r"\1{align*}", _UNSHOWN.sub("", source)))
     try:
-        root = convert_to_element(_ALIGNED.sub(r"\1{align*}", source), display="block" if display else "inline")
+        root = convert_to_element(source, display="block" if display else "inline")
         body = "".join(_write(child, "math", 1) for child in root)
     except Exception:  # latex2mathml has no common base for its errors, and raises built-in ones too.
         return ""

@@ -5,7 +5,6 @@ character, but no more than `MAX_STEPS`. Quotes and lists nest `MAX_DEPTH` level
 markers stay text.
 """
 
-import re
 from functools import cache
 from typing import Any
 
@@ -13,9 +12,11 @@ from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from mdit_py_plugins.footnote.index import footnote_def
 
-from ssg.rendering.text import rules
+from ssg.rendering.text import emphasis, fences, rules, tables, tags
 from ssg.rendering.text.budget import Budget
+from ssg.rendering.text.footnotes import Footnotes
 from ssg.rendering.text.maths_rules import display_maths, inline_maths
 from ssg.rendering.text.urls import safe_url
 
@@ -26,14 +27,18 @@ MAX_DEPTH = 24
 
 Env = dict[str, Any]
 
-_BETWEEN_CELLS = re.compile(r"(?<!\\)\|")
-
 
 def parse_blocks(text: str, breaks: bool) -> tuple[list[Token], Env]:
     """Block tokens, with their inline content still unparsed, and what `parse_inline` needs to know of the message."""
-    env = {"breaks": breaks, "budget": Budget(min(BASE_STEPS + STEPS_PER_CHARACTER * len(text), MAX_STEPS))}
+    budget = Budget(min(BASE_STEPS + STEPS_PER_CHARACTER * len(text), MAX_STEPS))
+    env: Env = {"breaks": breaks, "budget": budget, "in_cell": False, "diagrams": 0}
     parser = _parser()
-    return parser.block.parse(text, parser, env, []) or [], env
+    tokens = parser.block.parse(tables.hide_pipes(text), parser, env, []) or []
+    tables.restore_pipes(tokens)
+    tags.pair_folds(tokens)
+    labels = (token.meta["label"] for token in tokens if token.type == "footnote_reference_open")
+    env["notes"] = Footnotes(f"{breaks} {text}", labels)
+    return tokens, env
 
 
 def parse_inline(text: str, env: Env) -> list[Token]:
@@ -62,19 +67,29 @@ def _parser() -> MarkdownIt:
     parser.disable(["html_block", "html_inline", "linkify", "text", "newline", "fragments_join"])
     block, inline = parser.block.ruler, parser.inline.ruler
     # `alt` names the blocks that a rule can end.
-    block.before("table", "count", _count, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+    ends_text = ["paragraph", "reference", "blockquote"]
+    block.before("table", "count", _count, {"alt": [*ends_text, "list"]})
     block.before("table", "too_deep", _too_deep)
-    block.at("table", _table, {"alt": ["paragraph", "reference"]})
+    block.at("table", tables.table, {"alt": ["paragraph", "reference"]})
     block.at("code", _indented_code)
+    block.at("fence", fences.fence, {"alt": [*ends_text, "list"]})
+    block.before("reference", "footnote", _footnote, {"alt": ["paragraph", "reference"]})
     block.at("reference", _definition)
-    block.before("reference", "maths", display_maths, {"alt": ["paragraph", "reference", "blockquote"]})
+    block.before("reference", "maths", display_maths, {"alt": ends_text})
+    block.before("reference", "fold_edge", tags.fold_edge, {"alt": ends_text})
     block.at("paragraph", _paragraph)
     inline.before("text", "count", _count)
     inline.before("escape", "maths", inline_maths)
-    inline.at("escape", rules.escape)
+    inline.at("escape", rules.backslash)
     inline.before("emphasis", "literal", rules.literal)
+    inline.at("emphasis", emphasis.marks)
+    inline.disable("strikethrough")
+    inline.before("link", "footnote_mention", rules.footnote_mention)
+    inline.push("line_break", tags.line_break)
+    inline.push("tag", tags.tag)
     inline.push("bare_link", rules.bare_link)
     inline.push("words", rules.words)
+    parser.inline.ruler2.push("pair_tags", tags.pair_tags)
     return parser
 
 
@@ -87,25 +102,6 @@ def _too_deep(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return state.level >= MAX_DEPTH and (
         _indented_code(state, line, end, silent) or _paragraph(state, line, end, silent)
     )
-
-
-def _table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """A table whose last column also takes a row's surplus cells, as when code in it holds a `|`."""
-    first = len(state.tokens)
-    if not rules_block.table(state, line, end, silent):
-        return False
-    state.env["budget"].spend((len(state.tokens) - first) // 3)
-    row: list[Token] = []
-    for token in state.tokens[first:]:
-        if token.type == "inline":
-            row.append(token)
-        elif token.type == "tr_close":
-            at = (row[0].map or [line])[0]
-            source = state.src[state.bMarks[at] + state.tShift[at] : state.eMarks[at]].strip()
-            cells = _BETWEEN_CELLS.split(source.removeprefix("|"))
-            row[-1].content = "|".join(cells[len(row) - 1 : None if cells[-1] else -1]).replace("\\|", "|").strip()
-            row = []
-    return True
 
 
 def _indented_code(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -124,6 +120,11 @@ def _paragraph(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     return True
 
 
+def _footnote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A footnote, which stands within no other block."""
+    return (silent or not state.level) and footnote_def(state, line, end, silent)
+
+
 def _definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """A link reference definition, which works as usual and also stays on the page."""
     references = state.env.setdefault("references", {})
@@ -131,7 +132,7 @@ def _definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     if not rules_block.reference(state, line, end, silent):
         return False
     if len(references) > known and not safe_url(references[next(reversed(references))]["href"]):
-        references.popitem()  # More likely a footnote or a remark, such as `[warning]: deprecated`.
+        references.popitem()  # More likely a remark, such as `[warning]: deprecated`.
         return False
     state.push("definition", "p", 0).content = state.getLines(line, state.line, state.blkIndent, False).strip()
     return True

@@ -5,6 +5,7 @@ import re
 from markdown_it import rules_inline
 from markdown_it.rules_inline import StateInline
 
+from ssg.rendering.text.backslashes import WINDOWS_PATH
 from ssg.rendering.text.urls import MAX_URL, safe_url, trim_url
 
 # Where inline markup may start. Line breaks are left in the text, and an underscore inside a word is never markup.
@@ -21,6 +22,7 @@ _LITERAL = re.compile(
     r"|(?<![^\W_])__[a-z][a-z0-9]*+(?:_[a-z0-9]++)*+__(?!\w)"  # __init__
     r"|(?<=[A-Za-z0-9_\]])\[[\w'\" +-]{0,40}\](?=\((?!https?:|mailto:))"  # handlers[name](event)
 )
+_FOOTNOTE = re.compile(r"\[\^([^\s\[\]]{1,80}+)\]")
 
 
 def take_text(state: StateInline, stop: int, silent: bool) -> bool:
@@ -47,11 +49,28 @@ def literal(state: StateInline, silent: bool) -> bool:
     return take_text(state, match.end(), silent)
 
 
-def escape(state: StateInline, silent: bool) -> bool:
-    """A backslash escape. In a prompt, a backslash that ends a line continues a command, so it stays."""
+def backslash(state: StateInline, silent: bool) -> bool:
+    """A Windows path, or an escape. In a prompt, a backslash that ends a line continues a command, so it stays."""
+    if not state.src.startswith("\\", state.pos):
+        return False
+    if path := WINDOWS_PATH.match(state.src, state.pos, state.posMax):
+        return take_text(state, path.end(), silent)
     if state.env["breaks"] and state.src.startswith("\\\n", state.pos):
         return False
     return rules_inline.escape(state, silent)
+
+
+def footnote_mention(state: StateInline, silent: bool) -> bool:
+    """`[^1]`, if there is such a note. The plugin's rule for this takes quadratic time on unclosed brackets."""
+    if (
+        silent
+        or not (match := _FOOTNOTE.match(state.src, state.pos, state.posMax))
+        or match[1] not in state.env["notes"]
+    ):
+        return False
+    state.push("footnote", "sup", 0).content = match[1]
+    state.pos = match.end()
+    return True
 
 
 def bare_link(state: StateInline, silent: bool) -> bool:
