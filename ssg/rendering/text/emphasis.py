@@ -1,6 +1,7 @@
 """Which stars, underscores and tildes start or end emphasis: not those of globs and code, but those in CJK text."""
 
 import re
+from unicodedata import east_asian_width
 
 from markdown_it import rules_inline
 from markdown_it.rules_inline import StateInline
@@ -22,11 +23,8 @@ _NOT_A_START = re.compile(
     | \* [),;\]}] | (?<=") \*" | (?<=') \*'                         # count(*), "*"
     """
 )
-# Scripts that put no space between punctuation and the next word, with their punctuation.
-_CJK = re.compile(
-    "[\u1100-\u11ff\u2e80-\ua4cf\ua960-\ua97f\uac00-\ud7ff\uf900-\ufaff\ufe10-\ufe1f\ufe30-\ufe6f\uff00-\uffee"
-    "\U00020000-\U0003fffd]"
-)
+# The widths of Chinese, Japanese and Korean characters. Those scripts put no space between punctuation and a word.
+_CJK_WIDTHS = {"W", "F", "H"}
 
 
 def marks(state: StateInline, silent: bool) -> bool:
@@ -35,7 +33,7 @@ def marks(state: StateInline, silent: bool) -> bool:
     if not (rules_inline.emphasis.tokenize(state, silent) or rules_inline.strikethrough.tokenize(state, silent)):
         return False
     before, after = source[start - 1 : start] or " ", source[state.pos : state.pos + 1] or " "
-    unspaced = source[start] != "_" and bool(_CJK.search(before + after))
+    unspaced = source[start] != "_" and not _CJK_WIDTHS.isdisjoint(map(east_asian_width, before + after))
     ends_label = before == ":" and source[start : state.pos] == "**"  # **Note:**text
     may_close = not _NOT_EMPHASIS.match(source, start)
     may_open = may_close and not _NOT_A_START.match(source, start)

@@ -64,7 +64,7 @@ class _Parser(MarkdownIt):
 def _parser() -> MarkdownIt:
     # Past maxNesting, markdown-it drops text. MAX_DEPTH is reached first.
     parser = _Parser("js-default", {"maxNesting": MAX_DEPTH + 8})
-    parser.disable(["html_block", "html_inline", "linkify", "text", "newline", "fragments_join"])
+    parser.disable(["html_block", "html_inline", "linkify", "newline", "fragments_join"])
     block, inline = parser.block.ruler, parser.inline.ruler
     # `alt` names the blocks that a rule can end.
     ends_text = ["paragraph", "reference", "blockquote"]
@@ -79,6 +79,7 @@ def _parser() -> MarkdownIt:
     block.before("reference", "fold_edge", tags.fold_edge, {"alt": ends_text})
     block.at("paragraph", _paragraph)
     inline.before("text", "count", _count)
+    inline.at("text", rules.words)
     inline.before("escape", "maths", inline_maths)
     inline.at("escape", rules.backslash)
     inline.before("emphasis", "literal", rules.literal)
@@ -88,7 +89,6 @@ def _parser() -> MarkdownIt:
     inline.push("line_break", tags.line_break)
     inline.push("tag", tags.tag)
     inline.push("bare_link", rules.bare_link)
-    inline.push("words", rules.words)
     parser.inline.ruler2.push("pair_tags", tags.pair_tags)
     return parser
 

@@ -34,11 +34,10 @@ def take_text(state: StateInline, stop: int, silent: bool) -> bool:
 
 
 def words(state: StateInline, silent: bool) -> bool:
-    """Text up to the next markup. A bracket is a step of its own, as that is how the end of a link's label is found."""
-    if state.src[state.pos] in "[]":
-        return False
-    found = _MARKUP.search(state.src, state.pos + 1, state.posMax)
-    return take_text(state, found.start() if found else state.posMax, silent)
+    """Text up to the next place where markup may start."""
+    found = _MARKUP.search(state.src, state.pos, state.posMax)
+    stop = found.start() if found else state.posMax
+    return stop > state.pos and take_text(state, stop, silent)
 
 
 def literal(state: StateInline, silent: bool) -> bool:
