@@ -24,6 +24,8 @@ NAMES = frozenset({
     *("tool-calls-disclosure", "tool", "tool-label", "tool-target", "run-label", "failures", "status", "diff-stat"),
     *("read-group", "read-label", "read-file", "read-path", "summary"),
 })  # fmt: skip
+OPTIONAL = {"cut": "data-what", "note": "data-at", "verdict": "data-verdict", "test-run": "data-status"}
+"""Names that count only with their attribute, since a theme may use the bare class for something of its own."""
 _SCOPES = frozenset({"transcript", "turn", "subagent"})
 _CODE_TOKEN = re.compile(r'<span class="([\w -]*)">([^<]*)</span>')
 
@@ -132,7 +134,8 @@ def _is_token(classes: str) -> bool:
 
 
 def _names(tag: Tag) -> frozenset[str]:
-    names = NAMES.intersection(markup.attribute(tag, "class").split())
+    classes = markup.attribute(tag, "class").split()
+    names = NAMES.intersection(classes).union(name for name in classes if OPTIONAL.get(name) in tag.attrs)
     if CALL in tag.attrs:
         names |= {CALL}
     return names | {"summary"} if tag.name == "summary" else names

@@ -6,17 +6,19 @@ It is made only of what the contract names, and holds no id or time, so it is th
 from bs4.element import PageElement, Tag
 
 from ssg.check import markup
-from ssg.check.document import CALL, Document, Node
+from ssg.check.document import CALL, OPTIONAL, Document, Node
 
 _WIDTH = 72
 
 
-def outline(document: Document) -> str:
+def outline(document: Document, optional: bool = True) -> str:
+    """Without the `optional` names, it has only what every theme must draw."""
     lines: list[str] = []
     stack = [(node, 0) for node in reversed(document.root.children)]
     while stack:
         node, depth = stack.pop()
-        if line := describe(node):
+        wanted = optional or node.is_a("notice") or not node.is_a(*OPTIONAL)
+        if line := describe(node) if wanted else "":
             lines.append("  " * depth + line)
         stack.extend((child, depth + bool(line)) for child in reversed(node.children))
     return "\n".join(lines) or f"{document.kind or 'unknown'} page"
@@ -51,6 +53,10 @@ def _name_and_detail(node: Node) -> tuple[str, str]:
         return ("user", _excerpt(node.first("prompt"))) if node.is_a("turn-user") else ("agent", "")
     if node.is_a("notice"):
         return f"notice {node['data-kind']}", ""
+    if node.is_a("cut"):
+        return "cut", node["data-what"]
+    if node.is_a("note", "verdict"):
+        return ("note", _excerpt(node)) if node.is_a("note") else ("verdict", node["data-verdict"])
     if node.is_a("reasoning"):
         return "reasoning", node.says("reasoning-status")
     if node.is_a("thinking"):
@@ -70,9 +76,9 @@ def _name_and_detail(node: Node) -> tuple[str, str]:
 
 
 def _excerpt(node: Node | None) -> str:
-    return markup.text(node.tag, skip=_is_fold, limit=_WIDTH) if node else ""
+    return markup.text(node.tag, skip=_is_aside, limit=_WIDTH) if node else ""
 
 
-def _is_fold(element: PageElement) -> bool:
-    """A fold within a passage has the theme's own wording."""
-    return isinstance(element, Tag) and element.name == "details"
+def _is_aside(element: PageElement) -> bool:
+    """A fold or a cut within a passage has the theme's own wording."""
+    return isinstance(element, Tag) and (element.name == "details" or "data-what" in element.attrs)

@@ -33,6 +33,7 @@ def faults(document: Document) -> Iterator[Fault]:
         if node.is_a("reasoning", "tool-calls-disclosure", "read-group", "tool"):
             yield from _failure_count(node)
     yield from _folds(document)
+    yield from _optional(document)
 
 
 def _page(document: Document) -> Iterator[Fault]:
@@ -141,7 +142,7 @@ def _above(node: Node, *names: str) -> Node | None:
 def _runs(turn: Node) -> Iterator[Fault]:
     items = [
         node
-        for node in turn.all(*STEP, "narration", "answer", "answer-link", "notice")
+        for node in turn.all(*STEP, "narration", "answer", "answer-link", "notice", "cut")
         if node.is_a(*STEP) or not _above(node, *STEP)
     ]
     for before, step in pairwise(items):
@@ -216,6 +217,25 @@ def _read_status(group: Node, status: str) -> Iterator[Fault]:
         yield fault(group.tag, "read-status", f"a mark labelled {quote(ERROR_MARK)}", "none")
     elif marked and not group.failures:
         yield fault(group.tag, "read-status", "no error mark", "one")
+
+
+def _optional(document: Document) -> Iterator[Fault]:
+    for cut in document.by_name["cut"]:
+        if not cut["id"] or not markup.text(cut.tag, limit=2):
+            yield fault(cut.tag, "cut", "an id, and words that say what happened", "none")
+        elif cut.is_a(CALL, *STEP) or cut.first(CALL, *STEP, "answer", "narration"):
+            yield fault(cut.tag, "cut", "a mark alone", "content of the log")
+    ids = {markup.attribute(tag, "id") for tag in document.tags} if document.by_name["note"] else set()
+    for note in document.by_name["note"]:
+        if _above(note, "prompt", "answer", "narration", "thinking-text"):
+            yield fault(note.tag, "note", "a note apart from the log's text", "one inside it")
+        elif note["data-at"] and note["data-at"] not in ids:
+            yield fault(note.tag, "note", "the id of an element in data-at", quote(note["data-at"]))
+    for verdict in document.by_name["verdict"]:
+        if verdict["data-verdict"] not in ("passed", "failed"):
+            yield fault(verdict.tag, "status", "data-verdict passed or failed", quote(verdict["data-verdict"]))
+    for test_run in document.by_name["test-run"]:
+        yield from _status(test_run, ("completed", "error"))
 
 
 def _folds(document: Document) -> Iterator[Fault]:

@@ -4,11 +4,13 @@ import msgspec
 
 from ssg.gate import Cleared
 from ssg.group import overview
+from ssg.group.clipping import clipped
 from ssg.group.header import Header, header_of
+from ssg.group.notes import annotated
 from ssg.group.turns import group
 from ssg.group.view import RailItem
 
-__all__ = ["Document", "Header", "document", "header_of"]
+__all__ = ["Document", "Header", "clipped", "document", "header_of"]
 
 
 class Document(msgspec.Struct, frozen=True, kw_only=True):
@@ -27,10 +29,11 @@ def document(cleared: Cleared, *, one_page: bool = False, scope: str = "") -> Do
     """`scope` keeps anchors apart where several transcripts share a page."""
     top = header_of(cleared)
     settings = msgspec.structs.replace(cleared.settings, page_kb=0) if one_page else cleared.settings
-    rails = group(cleared.transcript, settings, live=top.live, scope=scope, date=top.totals.started)
+    rails = group(cleared.transcript, settings, live=top.live, scope=scope, date=top.date)
+    rails, note_links = annotated(rails, top, scope)
     return Document(
         cleared=cleared,
-        header=top,
+        header=msgspec.structs.replace(top, note_links=note_links),
         rails=rails,
         outline=overview.outline(rails),
         changed_files=overview.changed_files(rails),

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
+from ssg.group.node import CutMark
 from ssg.group.steps import Gathered
-from ssg.group.view import Answer, AnswerLink, Card, Narration, ShownNotice, Step, TurnItem
+from ssg.group.view import Answer, AnswerLink, Card, Narration, Run, ShownNotice, Step, TurnItem
 from ssg.group.wording import first_line
 from ssg.model import Source, Text
 
@@ -18,9 +21,10 @@ def all_shown(items: Sequence[Gathered]) -> list[TurnItem]:
 
 def answers_first(items: Sequence[Gathered], live: bool) -> tuple[list[TurnItem], list[TurnItem]]:
     """What the container of a turn with steps holds, and what follows it."""
-    answers = _answer_places(items, live)
     last_step = max(place for place, item in enumerate(items) if isinstance(item, Step))
+    answers = _answer_places(items, live, last_step)
     last_work = max(place for place, item in enumerate(items) if not isinstance(item, ShownNotice))
+    only_step = not live and sum(isinstance(item, Step) for item in items) == 1
     folded: list[TurnItem] = []
     shown: list[TurnItem] = []
     cited: list[Card] = []
@@ -36,6 +40,10 @@ def answers_first(items: Sequence[Gathered], live: bool) -> tuple[list[TurnItem]
             folded.append(Narration(id=item.id, text=item.text))
         elif isinstance(item, ShownNotice) and item.kind != "task" and place > last_work:
             endings.append(item)
+        elif _cuts(item, "image", "file") or (_cuts(item, "passage") and place > last_step):
+            shown.append(item)
+        elif isinstance(item, Run) and only_step:
+            folded.append(replace(item, folded=False))
         else:
             folded.append(item)
     return folded, shown + _one_source_list(cited) + endings
@@ -46,9 +54,11 @@ def ends_in_colon(passage: Text) -> bool:
     return passage.text.rstrip().rstrip("*_").endswith((":", "："))
 
 
-def _answer_places(items: Sequence[Gathered], live: bool) -> set[int]:
+def _answer_places(items: Sequence[Gathered], live: bool, last_step: int) -> set[int]:
     passages = [(place, item) for place, item in enumerate(items) if isinstance(item, Text)]
     certain = {place for place, item in passages if item.final or len(item.text.strip()) > LONG_PASSAGE}
+    if any(_cuts(item, "passage") for item in items[last_step:]):  # Narration does not step in for a cut answer.
+        passages = [(place, item) for place, item in passages if place > last_step]
     if live:
         return certain | {place for place, _ in passages[-1:]}
     closing = passages[-2:]
@@ -58,7 +68,13 @@ def _answer_places(items: Sequence[Gathered], live: bool) -> set[int]:
 
 
 def _introduces_step(passage: Text, following: Sequence[Gathered]) -> bool:
-    return ends_in_colon(passage) and any(isinstance(item, Step) for item in following)
+    return ends_in_colon(passage) and any(
+        isinstance(item, Step) or _cuts(item, "call", "read", "thought") for item in following
+    )
+
+
+def _cuts(item: Gathered, *kinds: str) -> bool:
+    return isinstance(item, CutMark) and any(kind in item.kinds for kind in kinds)
 
 
 def _preview(item: Text | Card) -> str:

@@ -1,17 +1,27 @@
 """What is said of one call: the line that stands for it, and what its body adds."""
 
+from __future__ import annotations
+
 import re
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ssg.group import words
+from ssg.group.folding import Folded, fold
+from ssg.group.node import Node
 from ssg.group.wording import relative_path, relative_paths, shorten
 from ssg.model import FileChange, Outcome, ToolCall
+
+if TYPE_CHECKING:
+    from ssg.group.view import RailItem
 
 CallStatus = Outcome | Literal["running"]
 _WIDTH = 200
 _ROOM = {"read": 30, "edit": 30, "search": 40}
 """A line has room for about this much of a target, even on a phone. Other kinds have `_ROOM_FOR_WORDS`."""
 _ROOM_FOR_WORDS = 60
+_LEADING_CD = re.compile(
+    r"""\s*+(?:cd +(?:/d +)?(?:"[^"\n]*+"|'[^'\n]*+'|\\.|[^\s;&|"'\\])++ *+(?:&&|;|\n)[\s\\]*+)++(?=\S)"""
+)
 
 
 class Line(NamedTuple):
@@ -32,10 +42,126 @@ class ShownChange(NamedTuple):
     state: str
 
 
-def line(tool: ToolCall, status: CallStatus, cwd: str) -> Line:
-    """The line that stands for a call. Only what went through is told in the past tense."""
+class ShownCall(Node, frozen=True, kw_only=True):
+    """One tool call."""
+
+    template = "call"
+    tool: ToolCall
+    status: CallStatus
+    cwd: str
+    subagent: tuple[RailItem, ...] = ()
+    inner_failures: int = 0
+    """How many of the subagent's calls failed."""
+    reported: bool = False
+    """The subagent's conversation already ends with what the call returned."""
+    step: bool = False
+    """The call is a whole run, and so a step."""
+    open: bool = False
+    """It is the current run of a live turn."""
+
+    @property
+    def failures(self) -> int:
+        return int(self.status == "error")
+
+    @property
+    def path(self) -> str:
+        """Of a read: its path, relative to the project."""
+        return relative_path(self.tool.target, self.cwd) if self.tool.kind == "read" else ""
+
+    @property
+    def line(self) -> Line:
+        return _line(self.tool, self.status, self.cwd)
+
+    @property
+    def stat(self) -> tuple[int, int]:
+        """The lines added and removed, if the call went through."""
+        changes = self.tool.changes if self.status == "completed" else ()
+        return sum(change.added for change in changes), sum(change.removed for change in changes)
+
+    @property
+    def intent(self) -> str:
+        """The agent's description of the call, unless the line has it."""
+        intent = self.tool.intent
+        return "" if not intent or self.tool.kind == "subagent" or intent in " ".join(self.line[:2]) else intent
+
+    @property
+    def whole_target(self) -> str:
+        """The target for the body to repeat, if the line may have had no room for it."""
+        tool, target = self.tool, self.tool.target
+        if tool.kind == "read":
+            target = self.path if tool.output or tool.files else ""
+        elif tool.kind == "search":
+            target = relative_paths(target, self.cwd)
+        return target if len(target) > _ROOM.get(tool.kind, _ROOM_FOR_WORDS) or "\n" in target else ""
+
+    @property
+    def arguments(self) -> list[tuple[str, Any]]:
+        """That a call ran in the project's folder goes without saying."""
+        return [(name, value) for name, value in self.tool.args.items() if value != (self.cwd or ".")]
+
+    @property
+    def result(self) -> str:
+        """What the call printed or, of a read that failed, why. Nothing if that is a `report` or a `reason`."""
+        tool = self.tool
+        if tool.kind == "read" and self.failures:
+            message = relative_paths(tool.output.strip(), self.cwd) or words.READ_FAILED
+            return message if len(message) <= 4000 else message[:4000] + "…"
+        if is_prose(tool) or tool.output.isspace():
+            return ""
+        return relative_paths(tool.output, self.cwd) if tool.kind in ("search", "edit") else tool.output
+
+    @property
+    def reason(self) -> str:
+        """Why the user declined the call."""
+        return self.tool.output.strip() if self.status == "declined" else ""
+
+    @property
+    def report(self) -> str:
+        """What a subagent handed back, in Markdown."""
+        return self.tool.output.strip() if is_prose(self.tool) and not self.reason else ""
+
+    @property
+    def task(self) -> Folded:
+        """What a subagent was given."""
+        return fold(self.tool.target)
+
+    @property
+    def read_range(self) -> str:
+        """`from line 40, cut short`; nothing for a whole file."""
+        tool = self.tool
+        first, last, total = tool.first_line or 0, tool.last_line, tool.total_lines
+        part = words.FROM_LINE.format(first) if first > 1 else ""
+        if first and last and (first > 1 or last < (total or 0) or not tool.output):
+            part = words.ONE_LINE.format(first) if first == last else words.LINES.format(first, last)
+            part += words.OF_LINES.format(total) if total else ""
+        return ", ".join(filter(None, (part, words.READ_TRUNCATED if tool.truncated else "")))
+
+    @property
+    def changes(self) -> list[ShownChange]:
+        alone = self.tool.kind == "edit" and len(self.tool.changes) == 1 and self.status == "completed"
+        shown = []
+        for number, change in enumerate(self.tool.changes, 1):
+            path = relative_path(change.path, self.cwd)
+            if change.moved_to:
+                path += f" → {relative_path(change.moved_to, self.cwd)}"
+            elif alone and change.hunks and len(path) <= _ROOM["edit"]:
+                path = ""
+            deleted = words.DELETED if change.action == "delete" else ""
+            state = words.NOT_APPLIED if self.status in ("error", "declined") else deleted
+            shown.append(ShownChange(f"{self.id}--file{number}", change, path, state))
+        return shown
+
+
+def brief_target(tool: ToolCall, cwd: str) -> str:
+    """The target without the project's folder and, of a command, without the `cd` that leads up to it."""
+    moves = tool.kind == "run" and _LEADING_CD.match(tool.target)
+    return relative_paths(tool.target[moves.end() :] if moves else tool.target, cwd)
+
+
+def _line(tool: ToolCall, status: CallStatus, cwd: str) -> Line:
+    """Only what went through is told in the past tense."""
     tense = 0 if status == "completed" else 1 if status == "running" else 2
-    target = _first_line(relative_paths(tool.target, cwd))
+    target = _first_line(brief_target(tool, cwd))
     match tool.kind:
         case "read":
             return Line(words.READ[tense], relative_path(tool.target, cwd) or words.UNKNOWN_PATH)
@@ -43,6 +169,8 @@ def line(tool: ToolCall, status: CallStatus, cwd: str) -> Line:
             paths = dict.fromkeys(relative_path(change.path, cwd) for change in tool.changes)
             action = tool.changes[0].action if len(tool.changes) == 1 else "update"
             return Line(words.CHANGE[action][tense], shorten(", ".join(paths), _WIDTH) or target)
+        case "run" if described := shorten(tool.intent, 100):
+            return Line(described, target)
         case "run":
             return Line(words.RUN[0 if status == "error" else tense] if target else tool_title(tool.tool_name), target)
         case "search":
@@ -75,50 +203,10 @@ def tool_title(name: str) -> str:
     return title[:1].upper() + title[1:] + (f" ({server})" if server else "")
 
 
-def whole_target(tool: ToolCall, cwd: str) -> str:
-    """The target for the body to repeat, if the line may have had no room for it."""
-    target = tool.target
-    if tool.kind == "read":
-        target = relative_path(target, cwd) if tool.output or tool.files else ""
-    elif tool.kind == "search":
-        target = relative_paths(target, cwd)
-    return target if len(target) > _ROOM.get(tool.kind, _ROOM_FOR_WORDS) or "\n" in target else ""
-
-
-def result(tool: ToolCall, cwd: str) -> str:
-    """What the call returned or, of a read that failed, why."""
-    if tool.kind == "read" and tool.status == "error":
-        message = relative_paths(tool.output.strip(), cwd) or words.READ_FAILED
-        return message if len(message) <= 4000 else message[:4000] + "…"
-    if tool.output.isspace():
-        return ""
-    return relative_paths(tool.output, cwd) if tool.kind in ("search", "edit") else tool.output
-
-
-def read_range(tool: ToolCall) -> str:
-    """`from line 40, cut short`; nothing for a whole file."""
-    first, last, total = tool.first_line or 0, tool.last_line, tool.total_lines
-    part = words.FROM_LINE.format(first) if first > 1 else ""
-    if first and last and (first > 1 or last < (total or 0) or not tool.output):
-        part = words.ONE_LINE.format(first) if first == last else words.LINES.format(first, last)
-        part += words.OF_LINES.format(total) if total else ""
-    return ", ".join(filter(None, (part, words.READ_TRUNCATED if tool.truncated else "")))
-
-
-def changes(anchor: str, tool: ToolCall, status: CallStatus, cwd: str) -> list[ShownChange]:
-    """The files of the call at `anchor`."""
-    alone = tool.kind == "edit" and len(tool.changes) == 1 and status == "completed"
-    shown = []
-    for number, change in enumerate(tool.changes, 1):
-        path = relative_path(change.path, cwd)
-        if change.moved_to:
-            path += f" → {relative_path(change.moved_to, cwd)}"
-        elif alone and change.hunks and len(path) <= _ROOM["edit"]:
-            path = ""
-        deleted = words.DELETED if change.action == "delete" else ""
-        state = words.NOT_APPLIED if status in ("error", "declined") else deleted
-        shown.append(ShownChange(f"{anchor}--file{number}", change, path, state))
-    return shown
+def is_prose(tool: ToolCall) -> bool:
+    """Whether the output is someone's words: a subagent's report, or the user's reason for declining."""
+    report = tool.kind == "subagent" and tool.status == "completed" and not tool.output.startswith(("{", "[{"))
+    return report or tool.status == "declined"
 
 
 def _first_line(text: str) -> str:

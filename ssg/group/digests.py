@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ssg.group import words
-from ssg.group.view import ShownCall
+from ssg.group.calls import ShownCall
 from ssg.group.wording import count, file_name, relative_path
 
 
@@ -20,7 +20,7 @@ def digest(calls: Sequence[ShownCall]) -> str:
     declined = sum(call.status == "declined" for call in calls)
     calls = [call for call in calls if call.status != "declined"]
     kinds = Counter(call.tool.kind for call in calls)
-    read = _different_paths([call for call in calls if call.tool.kind == "read"])
+    read = _different_paths([call for call in calls if call.tool.kind == "read" and not call.failures])
     edited = len(
         {
             relative_path(path, call.cwd)
@@ -31,6 +31,7 @@ def digest(calls: Sequence[ShownCall]) -> str:
     )
     phrases = (
         ("read", read, count(read, "file")),
+        ("tried", not read and kinds["read"], count(kinds["read"], "read")),
         ("edit", edited, f"{edited:,}" if read else count(edited, "file")),
         ("tried", not edited and kinds["edit"], count(kinds["edit"], "edit")),
         ("run", kinds["run"], count(kinds["run"], "command")),

@@ -41,6 +41,11 @@ def time_taken(seconds: float | None) -> str:
     return duration(seconds) if seconds and seconds >= 1 else ""
 
 
+def dollars(amount: float) -> str:
+    """`$1,204.50`, `$0.0031`."""
+    return f"${amount:,.2f}" if amount >= 0.01 else f"${amount:.4f}" if amount >= 0.0001 else "<$0.0001"
+
+
 def compact(number: int) -> str:
     """`950`, `12.3k`, `4.5M`."""
     for size, unit in ((10**9, "B"), (10**6, "M"), (10**3, "k")):

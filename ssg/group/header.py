@@ -5,20 +5,22 @@ from collections.abc import Iterator
 from datetime import datetime
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from ssg.gate import Cleared, Page
 from ssg.group import words
-from ssg.group.figures import compact, day, in_zone, time_taken
-from ssg.group.wording import count, opening, shorten, visible
-from ssg.model import AgentMessage, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
+from ssg.group.figures import compact, day, dollars, in_zone, time_taken
+from ssg.group.notes import NoteLink
+from ssg.group.wording import count, file_name, is_request, opening, shorten, visible
+from ssg.model import AgentMessage, Cut, Notice, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
 
 TITLE_LENGTH = 80
 _MISTYPED_COMMAND = re.compile(r"\s*/[\w-]*\s*")
+_NO_PROJECT = re.compile(r"(?i)~?|[a-z]:|/root|/tmp|.*/(?:home|users)(?:/[^/]*)?|(?:.*/)?\[redacted[^/]*")
 
 
 class Totals(msgspec.Struct, frozen=True, kw_only=True):
-    """The log's own totals, whatever was left out of the page."""
+    """The log's own totals, whatever was left out of the page; but of an excerpt or after cuts, those of the page."""
 
     first_prompt: str
     started: datetime | None
@@ -31,12 +33,13 @@ class Totals(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Fact(msgspec.Struct, frozen=True):
-    """A few words that read well alone, such as `7 prompts`."""
+    """A few words that read well alone, such as `7 prompts`, or after their `name`."""
 
     kind: str
     text: str
     detail: str = ""
     """More, for those who ask."""
+    name: str = ""
 
 
 class Header(Page, frozen=True, kw_only=True):
@@ -46,18 +49,28 @@ class Header(Page, frozen=True, kw_only=True):
     about: tuple[Fact, ...]
     """Who and when."""
     sizes: tuple[Fact, ...]
+    particulars: tuple[Fact, ...]
+    """Those with a name: the project, a benchmark's, and the author's own."""
+    verdict: str
+    """`passed`, `failed` or nothing."""
     left_out: str
-    """A sentence, or nothing."""
+    """In sentences, or nothing."""
+    note_links: tuple[NoteLink, ...] = ()
+    """Only a `Document`'s header has them."""
 
 
 def header_of(cleared: Cleared) -> Header:
     """It needs no grouping, so an index can have it cheaply."""
-    transcript, page, totals = cleared.transcript, cleared.page, _totals(cleared.transcript)
+    transcript, page = _shown(cleared.transcript), cleared.page
+    totals = _totals(transcript)
     date = page.date or totals.started
     date = date and in_zone(date, cleared.settings.timezone)
-    titles = (visible(page.title).strip(), shorten(transcript.title, 200), shorten(totals.first_prompt, TITLE_LENGTH))
+    title = visible(page.title).strip()
+    if not title:
+        title = next(filter(None, _titles(transcript, totals, date, cleared.name)), words.UNTITLED)
+        title = words.EXCERPT_TITLE.format(title) if transcript.omitted and transcript.omitted.excerpt else title
     return Header(
-        **asdict(page) | {"title": next(filter(None, titles), words.UNTITLED), "date": date},
+        **asdict(page) | {"title": title, "date": date},
         totals=totals,
         about=_known(
             Fact("draft", words.DRAFT if page.draft else ""),
@@ -66,6 +79,8 @@ def header_of(cleared: Cleared) -> Header:
             Fact("date", day(date) if date else ""),
         ),
         sizes=_known(*_sizes(transcript, totals)),
+        particulars=_known(*_particulars(transcript, page)),
+        verdict=transcript.verdict or "",
         left_out=_left_out(transcript.omitted or Omitted()),
     )
 
@@ -75,6 +90,45 @@ def tool_calls(transcript: Transcript) -> Iterator[ToolCall]:
     for message in transcript.messages:
         if isinstance(message, AgentMessage):
             yield from (part for part in message.content if isinstance(part, ToolCall))
+
+
+def _shown(transcript: Transcript) -> Transcript:
+    """Of an excerpt: without what the log says of the whole."""
+    if not (transcript.omitted and transcript.omitted.excerpt):
+        return transcript
+    return replace(transcript, title="", started=None, usage=None, cost=None, rewound=0, score=None, verdict=None)
+
+
+def _titles(transcript: Transcript, totals: Totals, date: datetime | None, name: str) -> Iterator[str]:
+    """The best first."""
+    yield shorten(transcript.title, 200)
+    yield shorten(totals.first_prompt, TITLE_LENGTH)
+    if task := shorten(transcript.task, TITLE_LENGTH):
+        task = words.TASK_TITLE.format(task) if task.isdigit() else task
+        yield words.TRIAL_TITLE.format(task, shorten(transcript.trial, 20)) if transcript.trial else task
+    replies = (message for message in transcript.messages if isinstance(message, AgentMessage))
+    yield from (
+        opening(part.text, TITLE_LENGTH) for reply in replies for part in reply.content if isinstance(part, Text)
+    )
+    agent = shorten(transcript.agent, 60)
+    if agent and date:
+        yield f"{agent}, {day(date)}"
+    if not transcript.omitted:  # A name may have been made from what is left out.
+        yield shorten(file_name(name).removesuffix(".zst").rsplit(".", 1)[0], TITLE_LENGTH)
+    yield agent
+
+
+def _particulars(transcript: Transcript, page: Page) -> Iterator[Fact]:
+    folder = transcript.cwd.replace("\\", "/").rstrip("/")
+    known = {
+        "project": transcript.project or ("" if _NO_PROJECT.fullmatch(folder) else file_name(folder).strip(".")),
+        "task": transcript.task,
+        "trial": transcript.trial,
+        "score": "" if transcript.score is None else f"{round(transcript.score, 4):.12g}",
+        "author": page.author,
+    }
+    yield from (Fact(kind, shorten(text, 120), name=words.FACTS[kind]) for kind, text in known.items())
+    yield from (Fact("own", text, name=name) for name, text in page.facts.items())
 
 
 def _known(*facts: Fact) -> tuple[Fact, ...]:
@@ -90,27 +144,48 @@ def _sizes(transcript: Transcript, totals: Totals) -> Iterator[Fact]:
     if usage := totals.usage:
         tokens = words.TOKENS.format(compact(usage.input_tokens), compact(usage.output_tokens))
         yield Fact("tokens", tokens, words.CACHED.format(compact(usage.cached_tokens)))
+    if transcript.cost:
+        yield Fact("cost", dollars(transcript.cost), words.COST)
     if transcript.rewound:
         yield Fact("rewound", words.REWOUND.format(count(transcript.rewound, "rewound prompt")))
 
 
 def _left_out(omitted: Omitted) -> str:
     what = [kind.replace("-", " ") for kind in omitted.kinds]
-    what += [count(omitted.turns, "turn")] if omitted.turns else []
-    return words.LEFT_OUT_OF_PAGE.format(", ".join(what)) if what else ""
+    what += [count(omitted.turns, "turn")] if omitted.turns and not omitted.excerpt else []
+    turns = (words.TURN if omitted.excerpt.isdigit() else words.TURNS).format(omitted.excerpt.replace("-", "–"))
+    sentences = (
+        words.EXCERPT.format(turns) if omitted.excerpt else "",
+        words.LEFT_OUT_OF_PAGE.format(", ".join(what)) if what else "",
+        words.CUTS.format(count(omitted.cuts, "cut")) if omitted.cuts else "",
+    )
+    return " ".join(filter(None, sentences))
+
+
+def _requests(transcript: Transcript) -> Iterator[str]:
+    for message in transcript.messages:
+        if isinstance(message, UserMessage):
+            texts = (part.text for part in message.content if isinstance(part, Text))
+            yield from (text for text in texts if not _MISTYPED_COMMAND.fullmatch(text))
+        elif isinstance(message, Notice) and is_request(message.kind, message.title):
+            yield message.title
 
 
 def _totals(transcript: Transcript) -> Totals:
-    prompts = [message for message in transcript.messages if isinstance(message, UserMessage) and message.content]
+    prompts = [
+        message
+        for message in transcript.messages
+        if isinstance(message, UserMessage) and not all(isinstance(part, Cut) for part in message.content)
+    ]
     calls = list(tool_calls(transcript))
     times = [message.time for message in transcript.messages if message.time]
     times += [call.ended for call in calls if call.ended]
-    texts = (part.text for prompt in prompts for part in prompt.content if isinstance(part, Text))
-    texts = (text for text in texts if not _MISTYPED_COMMAND.fullmatch(text))
-    before = transcript.omitted or Omitted()
+    before = transcript.omitted
+    if not before or before.excerpt or before.cuts:
+        before = Omitted()
     return Totals(
-        first_prompt=next(filter(None, (opening(text, 240) for text in texts)), ""),
-        started=transcript.started or min(times, default=None),
+        first_prompt=next(filter(None, (opening(text, 240) for text in _requests(transcript))), ""),
+        started=(prompts[0].time if prompts else None) or transcript.started or min(times, default=None),
         seconds=(max(times) - min(times)).total_seconds() or None if times else None,
         prompts=max(len(prompts), before.prompts),
         tool_calls=max(len(calls), before.tool_calls),

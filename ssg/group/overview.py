@@ -1,16 +1,25 @@
 """Ways into a session: its prompts, the files that it changed and the calls that failed."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import msgspec
 
 from ssg.group import words
-from ssg.group.calls import tool_title
-from ssg.group.view import AgentTurn, RailItem, ShownCall, UserTurn
-from ssg.group.wording import relative_path, relative_paths, shorten
+from ssg.group.calls import ShownCall, brief_target, tool_title
+from ssg.group.view import AgentTurn, Answer, RailItem, ShownNotice, UserTurn
+from ssg.group.wording import is_request, opening, relative_path, shorten
 from ssg.model import ToolCall
 
 Pages = Sequence[Sequence[RailItem]]
+_ASSENT = re.compile(
+    r"(?i)(?:please,? )?(?:y(?:es|e[ap]h?|up)?|no(?:pe)?|ok(?:ay)?|sure|fine|good|great|perfect|lgtm|thanks?|done|next"
+    r"|again|continue|proceed|resume|retry|try again|approved?|both|option \w|go|keep going|carry on|(?:let'?s )?do"
+    r" (?:it|that|\w)|sounds good|looks good|ja|oui|s[ií]m?|да)\b.{0,24}|.{1,4}"
+)
+"""A prompt that means something only after what came before it."""
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -27,6 +36,8 @@ class OutlinePrompt(msgspec.Struct, frozen=True, kw_only=True):
     number: int
     numbered: bool
     preview: str
+    led_to: str
+    """Where the prompt says little, or is repeated: the start of its answer, or else what was done."""
     failures: int
 
 
@@ -47,39 +58,49 @@ class FailedCall(msgspec.Struct, frozen=True, kw_only=True):
     tool: ToolCall
     label: str
     text: str
+    where: str
 
     def __getitem__(self, index: int) -> Place | ToolCall:
         return (self.place, self.tool)[index]
 
 
 def outline(pages: Pages) -> list[OutlinePrompt]:
-    """The prompts of all pages."""
-    prompts: list[tuple[int, UserTurn]] = []
-    failures = [0]
+    """The prompts of all pages, and the commands that carry a request."""
+    prompts: list[tuple[Place, UserTurn | None, str, list[AgentTurn]]] = []
     for part, rail in enumerate(pages, 1):
         for item in rail:
             if isinstance(item, UserTurn):
-                prompts.append((part, item))
-                failures.append(0)
-            elif isinstance(item, AgentTurn):
-                failures[-1] += item.failures
+                prompts.append((Place(part, item.id), item, shorten(item.preview, 90), []))
+            elif isinstance(item, ShownNotice) and is_request(item.kind, item.title):
+                prompts.append((Place(part, item.id), None, shorten(item.title, 90), []))
+            elif isinstance(item, AgentTurn) and prompts:
+                prompts[-1][3].append(item)
+    uses = Counter(preview for _, _, preview, _ in prompts)
     return [
         OutlinePrompt(
-            place=Place(part, prompt.id),
-            number=prompt.number,
-            numbered=prompt.numbered,
-            preview=shorten(prompt.preview, 90) or words.NO_TEXT,
-            failures=failed,
+            place=place,
+            number=prompt.number if prompt else 0,
+            numbered=bool(prompt and prompt.numbered),
+            preview=preview or words.NO_TEXT,
+            led_to=_led_to(turns) if not preview or uses[preview] > 1 or _ASSENT.fullmatch(preview) else "",
+            failures=sum(turn.failures for turn in turns),
         )
-        for (part, prompt), failed in zip(prompts, failures[1:], strict=True)
+        for place, prompt, preview, turns in prompts
     ]
+
+
+def _led_to(turns: list[AgentTurn]) -> str:
+    answers = [item.text for turn in turns for item in turn.shown if isinstance(item, Answer)]
+    said = opening(answers[-1], 80) if answers else ""
+    done = next((turn.digest for turn in turns if turn.digest), "")
+    return said if len(said) >= 20 else done or said
 
 
 def changed_files(pages: Pages) -> list[ChangedFile]:
     """By path."""
     found: dict[str, list] = {}
     for part, rail in enumerate(pages, 1):
-        for call in _calls(rail):
+        for call, _ in _calls(rail):
             for anchor, change, *_ in call.changes if call.status == "completed" else ():
                 path = relative_path(change.moved_to or change.path, call.cwd)
                 found.setdefault(path, []).append((Place(part, anchor), change))
@@ -96,25 +117,41 @@ def changed_files(pages: Pages) -> list[ChangedFile]:
 
 
 def failed_calls(pages: Pages) -> list[FailedCall]:
-    """Those of the main conversation, in order. The place is each one's body, so that a link to it opens the call."""
-    turns = ((part, item) for part, rail in enumerate(pages, 1) for item in rail if isinstance(item, AgentTurn))
+    """In order, those of subagents too. The place is each one's body, so that a link to it opens the call."""
     return [
         FailedCall(
             place=Place(part, f"{call.id}--open"),
             tool=call.tool,
             label=shorten(tool_title(call.tool.tool_name), 40),
-            text=shorten(relative_paths(call.tool.target or call.tool.intent, call.cwd), 160)
-            or call.tool.tool_name
+            text=shorten(brief_target(call.tool, call.cwd) or call.tool.intent or call.tool.tool_name, 160)
             or words.TOOL,
+            where=_where(call, above),
         )
-        for part, turn in turns
-        for call in turn.calls
+        for part, rail in enumerate(pages, 1)
+        for call, above in _calls(rail)
         if call.failures
     ]
 
 
-def _calls(rail: Sequence[RailItem]) -> Iterator[ShownCall]:
-    for item in rail:
-        for call in item.calls if isinstance(item, AgentTurn) else ():
-            yield call
-            yield from _calls(call.subagent)
+class _Above(NamedTuple):
+    turn: int
+    subagent: ShownCall | None
+
+
+def _where(call: ShownCall, above: _Above) -> str:
+    places = [words.TURN.format(above.turn)] if above.turn else []
+    if parent := above.subagent:
+        places.append(words.IN_SUBAGENT.format(f"“{shorten(parent.line.target or parent.line.label, 32)}”"))
+    if any(value is True and "background" in name.lower() for name, value in call.tool.args.items()):
+        places.append(words.IN_BACKGROUND)
+    return ", ".join(places)
+
+
+def _calls(rail: Sequence[RailItem], above: _Above | None = None) -> Iterator[tuple[ShownCall, _Above]]:
+    for turn in rail:
+        if isinstance(turn, AgentTurn):
+            here = above or _Above(turn.number, None)
+            for call in turn.calls:
+                yield call, here
+                if call.subagent:
+                    yield from _calls(call.subagent, _Above(here.turn, call))

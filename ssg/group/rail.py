@@ -5,9 +5,11 @@ from datetime import datetime
 
 import msgspec
 
+from ssg.group import words
+from ssg.group.node import CutMark
 from ssg.group.view import Asked, ShownNotice, UserTurn
 from ssg.group.wording import opening
-from ssg.model import AgentMessage, AgentPart, File, Notice, Reasoning, Text, ToolCall, Transcript, UserMessage
+from ssg.model import AgentMessage, AgentPart, Cut, File, Notice, Reasoning, Text, ToolCall, Transcript, UserMessage
 from ssg.places import Anchors, numbered
 
 IN_TURN = ("task", "error", "interrupted")
@@ -17,6 +19,7 @@ class Stretch(msgspec.Struct):
     """An agent turn before its parts are grouped."""
 
     id: str
+    number: int
     time: datetime | None
     parts: list[tuple[str, AgentPart | ShownNotice]] = msgspec.field(default_factory=list)
     """Each with its anchor."""
@@ -50,7 +53,7 @@ def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
     for place, (number, message) in enumerate(numbered(transcript.messages), 1):
         anchor = anchors.take(message.id or f"m{place}")
         if isinstance(message, AgentMessage):
-            turn = turn or Stretch(anchor, message.time)
+            turn = turn or Stretch(anchor, number, message.time)
             turn.unordered |= message.unordered
             turn.emptied |= not message.content
             turn.times += filter(None, [message.time])
@@ -63,13 +66,13 @@ def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
                     yield Asked(id=part_anchor, tool=part, status=part.status or "completed")
                     turn = None
                 else:
-                    turn = turn or Stretch(f"{part_anchor}--turn", None)
+                    turn = turn or Stretch(f"{part_anchor}--turn", number, None)
                     turn.parts.append((part_anchor, part))
         elif isinstance(message, Notice) and message.kind in IN_TURN:
-            turn = turn or Stretch(f"{anchor}--turn", message.time)
-            turn.parts.append((anchor, _note(message, anchor)))
+            turn = turn or Stretch(f"{anchor}--turn", number, message.time)
+            turn.parts.append((anchor, _notice(message, anchor)))
         elif isinstance(message, Notice):
-            yield from filter(None, [turn, _note(message, anchor)])
+            yield from filter(None, [turn, _notice(message, anchor)])
             turn = None
         elif prompt := _prompt(message, anchor, number, keep_empty=transcript.omitted is not None):
             yield from filter(None, [turn, prompt])
@@ -77,14 +80,17 @@ def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
     yield from filter(None, [turn])
 
 
-def _note(notice: Notice, anchor: str) -> ShownNotice:
-    return ShownNotice(id=anchor, kind=notice.kind, title=notice.title, text=notice.text, time=notice.time)
+def _notice(notice: Notice, anchor: str) -> ShownNotice:
+    return ShownNotice(
+        id=anchor, kind=notice.kind, title=notice.title, text=notice.text, time=notice.time, cut=notice.cut
+    )
 
 
 def _prompt(message: UserMessage, anchor: str, number: int, keep_empty: bool) -> UserTurn | None:
     texts = tuple(part.text for part in message.content if isinstance(part, Text) and part.text.strip())
     files = tuple(part for part in message.content if isinstance(part, File))
-    if not (texts or files or keep_empty):
+    cuts = dict.fromkeys(part.what for part in message.content if isinstance(part, Cut))
+    if not (texts or files or cuts or keep_empty):
         return None
     preview = opening("\n".join(texts), 200) or next((file.name for file in files if file.name), "")
     return UserTurn(
@@ -94,6 +100,7 @@ def _prompt(message: UserMessage, anchor: str, number: int, keep_empty: bool) ->
         time=message.time,
         texts=texts,
         files=files,
-        preview=preview,
+        preview=preview or (words.CUT if cuts else ""),
         pending=message.pending,
+        cut=CutMark(id=f"{anchor}--cut", kinds=tuple(cuts)) if cuts else None,
     )

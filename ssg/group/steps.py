@@ -5,8 +5,10 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
+from ssg.group.calls import CallStatus, ShownCall
 from ssg.group.digests import digest, read_label
-from ssg.group.view import CallStatus, Card, ReadGroup, Run, ShownCall, ShownNotice, Thought
+from ssg.group.node import CutMark, mark, one_mark_each
+from ssg.group.view import Card, ReadGroup, Run, ShownNotice, Thought
 from ssg.group.wording import first_line
 from ssg.model import Artifact, Cut, File, Reasoning, Source, Text
 from ssg.settings import Settings
@@ -17,7 +19,7 @@ _GROUP_STATES: tuple[CallStatus, ...] = ("running", "error", "interrupted", "dec
 
 Part = Text | Reasoning | ShownCall | ShownNotice | Artifact | File | Source | Cut
 """Each one's `id` is its anchor."""
-Gathered = Thought | Run | ReadGroup | ShownCall | Text | Card | ShownNotice
+Gathered = Thought | Run | ReadGroup | ShownCall | Text | Card | ShownNotice | CutMark
 
 
 def gather(parts: Sequence[Part], settings: Settings) -> list[Gathered]:
@@ -25,26 +27,46 @@ def gather(parts: Sequence[Part], settings: Settings) -> list[Gathered]:
     items: list[Gathered] = []
     for span in _spans(parts):
         first = span[0]
-        if isinstance(first, Reasoning):
-            items.append(_thought([part for part in span if isinstance(part, Reasoning)], settings))
-        elif isinstance(first, ShownCall):
+        if (step := _step_kind(first)) == "thought":
+            items += _thinking(span, settings)
+        elif step:
             items.append(_run(span))
+        elif isinstance(first, Cut):
+            items.append(mark(first))
         elif isinstance(first, Text | ShownNotice):
             items.append(first)
         items += _cards(span)
-    return items
+    return one_mark_each(items)
+
+
+def _step_kind(part: Part) -> str:
+    """A cut keeps the place of what it stands for, so that the anchors round it stay."""
+    if isinstance(part, Cut):
+        return {"thought": "thought", "call": "calls", "read": "calls"}.get(part.what, "")
+    return "thought" if isinstance(part, Reasoning) else "calls" if isinstance(part, ShownCall) else ""
+
+
+def _is_read(part: Part) -> bool:
+    return (isinstance(part, ShownCall) and part.tool.kind == "read") or (isinstance(part, Cut) and part.what == "read")
 
 
 def _spans(parts: Sequence[Part]) -> Iterator[list[Part]]:
     span: list[Part] = []
     for part in parts:
-        same_run = span and isinstance(part, Reasoning | ShownCall) and type(part) is type(span[0])
-        if span and not same_run and not isinstance(part, Source):
+        same_step = span and (kind := _step_kind(part)) and kind == _step_kind(span[0])
+        if span and not same_step and not isinstance(part, Source):
             yield span
             span = []
         span.append(part)
     if span:
         yield span
+
+
+def _thinking(span: list[Part], settings: Settings) -> list[Gathered]:
+    kept = [part for part in span if isinstance(part, Reasoning)]
+    thought = [_thought(kept, settings)] if kept else []
+    marks = [mark(part) for part in span if isinstance(part, Cut)]
+    return [*marks, *thought] if isinstance(span[0], Cut) else [*thought, *marks]
 
 
 def _thought(parts: list[Reasoning], settings: Settings) -> Thought:
@@ -64,30 +86,40 @@ def _wrapped_lines(text: str) -> int:
     return sum(-(-len(line.rstrip()) // _COLUMNS) for line in text.split("\n"))
 
 
-def _run(span: list[Part]) -> Run | ReadGroup | ShownCall:
-    entries: list[ShownCall | ReadGroup] = []
-    for reading, adjacent in groupby(span, lambda part: isinstance(part, ShownCall) and part.tool.kind == "read"):
-        calls = [part for part in adjacent if isinstance(part, ShownCall)]
-        entries += [_read_group(calls)] if reading and len(calls) > 1 else calls
+def _run(span: list[Part]) -> Run | ReadGroup | ShownCall | CutMark:
+    entries: list[ShownCall | ReadGroup | CutMark] = []
+    for reading, adjacent in groupby(span, _is_read):
+        calls = [
+            mark(part) if isinstance(part, Cut) else part for part in adjacent if isinstance(part, ShownCall | Cut)
+        ]
+        entries += _read_group(calls) if reading and len(calls) > 1 else calls
+    entries, anchor = one_mark_each(entries), f"{span[0].id}--run"
     if len(entries) == 1:
-        return replace(entries[0], step=True)
+        return entries[0].also_at(anchor) if isinstance(entries[0], CutMark) else replace(entries[0], step=True)
     return Run(
-        id=f"{span[0].id}--run",
+        id=anchor,
         entries=tuple(entries),
         digest=digest([part for part in span if isinstance(part, ShownCall)]),
         failures=sum(entry.failures for entry in entries),
     )
 
 
-def _read_group(reads: list[ShownCall]) -> ReadGroup:
+def _read_group(entries: list[ShownCall | CutMark]) -> Sequence[ShownCall | ReadGroup | CutMark]:
+    """One group or, if cuts left fewer than two reads, the entries themselves."""
+    anchor, reads = f"{entries[0].id}--reads", [entry for entry in entries if isinstance(entry, ShownCall)]
+    if len(reads) < 2:
+        first = next(entry for entry in entries if isinstance(entry, CutMark))
+        return [first.also_at(anchor) if entry is first else entry for entry in entries]
     status = min((read.status for read in reads), key=_GROUP_STATES.index)
-    return ReadGroup(
-        id=f"{reads[0].id}--reads",
+    group = ReadGroup(
+        id=anchor,
         reads=tuple(reads),
+        entries=tuple(one_mark_each(entries)),
         label=read_label(reads, running=status == "running"),
         status=status,  # pyright: ignore[reportArgumentType]
         failures=sum(read.failures for read in reads),
     )
+    return [group]
 
 
 def _cards(span: list[Part]) -> Iterator[Card]:

@@ -107,6 +107,7 @@ def _turn(stretch: Stretch, context: Context) -> AgentTurn:
         folded, shown = [], all_shown(items)
     return AgentTurn(
         id=stretch.id,
+        number=stretch.number,
         time=stretch.time,
         when=_when(stretch.time, context),
         status="running" if running else _ended_status(stretch, parts),
@@ -138,6 +139,7 @@ def _call(anchor: str, tool: ToolCall, running: bool, context: Context) -> Shown
         status=tool.status or ("running" if running else "interrupted"),
         cwd=context.cwd,
         subagent=subagent,
+        inner_failures=sum(turn.failures for turn in subagent if isinstance(turn, AgentTurn)),
         reported=_ends_with(subagent, tool.output),
     )
 

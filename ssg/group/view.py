@@ -1,102 +1,22 @@
 """A transcript as a page shows it. Templates receive these values as `node` (docs/themes.md).
 
-Each class names the template that draws it. Every `id` is unique in the transcript and safe as an anchor. Labels are
-properties, so a preview spends nothing on those of the turns that it has already drawn.
+Labels are properties, so a preview spends nothing on those of the turns that it has already drawn.
 """
 
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Any, ClassVar, Literal
+from typing import Literal
 
-import msgspec
-
-from ssg.group import calls, words
-from ssg.group.calls import CallStatus
+from ssg.group import words
+from ssg.group.calls import CallStatus, ShownCall
 from ssg.group.figures import time_taken
-from ssg.group.folding import Folded, start_and_rest
-from ssg.group.wording import count, file_name, relative_path, shorten
+from ssg.group.folding import Folded, fold
+from ssg.group.node import CutMark, Node, ShownNote
+from ssg.group.wording import count, file_name, shorten
 from ssg.model import Artifact, File, NoticeKind, Source, ToolCall
 
 TurnStatus = Literal["completed", "running", "error", "interrupted"]
-
-
-class Node(msgspec.Struct, frozen=True, kw_only=True):
-    """Base of all that a template draws."""
-
-    template: ClassVar[str]
-    id: str
-
-
-class ShownCall(Node, frozen=True, kw_only=True):
-    """One tool call."""
-
-    template = "call"
-    tool: ToolCall
-    status: CallStatus
-    cwd: str
-    subagent: tuple[RailItem, ...] = ()
-    reported: bool = False
-    """The subagent's conversation already ends with what the call returned."""
-    step: bool = False
-    """The call is a whole run, and so a step."""
-    open: bool = False
-    """It is the current run of a live turn."""
-
-    @property
-    def failures(self) -> int:
-        return int(self.status == "error")
-
-    @property
-    def inner_failures(self) -> int:
-        return sum(turn.failures for turn in self.subagent if isinstance(turn, AgentTurn))
-
-    @property
-    def path(self) -> str:
-        """Of a read: its path, relative to the project."""
-        return relative_path(self.tool.target, self.cwd) if self.tool.kind == "read" else ""
-
-    @property
-    def line(self) -> calls.Line:
-        return calls.line(self.tool, self.status, self.cwd)
-
-    @property
-    def stat(self) -> tuple[int, int]:
-        """The lines added and removed, if the call went through."""
-        changes = self.tool.changes if self.status == "completed" else ()
-        return sum(change.added for change in changes), sum(change.removed for change in changes)
-
-    @property
-    def intent(self) -> str:
-        """The agent's description of the call, unless the line has it."""
-        intent = self.tool.intent
-        return "" if not intent or self.tool.kind == "subagent" or intent in " ".join(self.line[:2]) else intent
-
-    @property
-    def whole_target(self) -> str:
-        return calls.whole_target(self.tool, self.cwd)
-
-    @property
-    def arguments(self) -> list[tuple[str, Any]]:
-        """That a call ran in the project's folder goes without saying."""
-        return [(name, value) for name, value in self.tool.args.items() if value != (self.cwd or ".")]
-
-    @property
-    def result(self) -> str:
-        return calls.result(self.tool, self.cwd)
-
-    @property
-    def read_range(self) -> str:
-        return calls.read_range(self.tool)
-
-    @property
-    def changes(self) -> list[calls.ShownChange]:
-        return calls.changes(self.id, self.tool, self.status, self.cwd)
-
-    @property
-    def task(self) -> Folded:
-        """Of a subagent."""
-        return start_and_rest(self.tool.target)
 
 
 class ReadGroup(Node, frozen=True, kw_only=True):
@@ -104,6 +24,8 @@ class ReadGroup(Node, frozen=True, kw_only=True):
 
     template = "read-group"
     reads: tuple[ShownCall, ...]
+    entries: tuple[ShownCall | CutMark | ShownNote, ...]
+    """The reads, with the cuts and notes among them."""
     label: str
     status: CallStatus
     failures: int
@@ -121,10 +43,12 @@ class Run(Node, frozen=True, kw_only=True):
     """A step of adjacent tool calls, with two or more entries."""
 
     template = "run"
-    entries: tuple[ShownCall | ReadGroup, ...]
+    entries: tuple[ShownCall | ReadGroup | CutMark | ShownNote, ...]
     digest: str
     failures: int
     open: bool = False
+    folded: bool = True
+    """False if it is its container's only step, where a fold would repeat the container's line."""
 
     @property
     def label(self) -> str:
@@ -190,7 +114,7 @@ class Card(Node, frozen=True, kw_only=True):
     @property
     def plan(self) -> Folded:
         text = self.artifact.text if self.artifact else ""
-        return start_and_rest(text, 8) if self.overtaken else Folded(text)
+        return fold(text, 5) if self.overtaken else Folded(text)
 
 
 class ShownNotice(Node, frozen=True, kw_only=True):
@@ -201,6 +125,7 @@ class ShownNotice(Node, frozen=True, kw_only=True):
     title: str
     text: str
     time: datetime | None
+    cut: bool = False
 
     @property
     def typed(self) -> str:
@@ -209,7 +134,8 @@ class ShownNotice(Node, frozen=True, kw_only=True):
 
     @property
     def label(self) -> str:
-        return self.title if self.title and not self.typed else words.NOTICES[self.kind]
+        usual = words.CUT if self.cut else words.NOTICES[self.kind]
+        return self.title if self.title and not self.typed else usual
 
     @property
     def printed(self) -> bool:
@@ -250,6 +176,7 @@ class UserTurn(Node, frozen=True, kw_only=True):
     files: tuple[File, ...]
     preview: str
     pending: bool
+    cut: CutMark | None = None
 
     @property
     def state(self) -> str:
@@ -257,17 +184,19 @@ class UserTurn(Node, frozen=True, kw_only=True):
 
     @property
     def passages(self) -> list[Folded]:
-        return [start_and_rest(text) for text in self.texts]
+        return [fold(text, keep_end=True) for text in self.texts]
 
 
 Step = Thought | Run | ReadGroup | ShownCall
-TurnItem = Step | Narration | Answer | AnswerLink | Card | ShownNotice
+TurnItem = Step | Narration | Answer | AnswerLink | Card | ShownNotice | CutMark | ShownNote
 
 
 class AgentTurn(Node, frozen=True, kw_only=True):
     """All that the agent did between two other things on the rail, or the part of that which is on one page."""
 
     template = "agent-turn"
+    number: int
+    """That of the turn that it belongs to; 0 before the first prompt."""
     time: datetime | None
     when: str
     """The time in words, with the day if that is not the header's."""
@@ -292,7 +221,7 @@ class AgentTurn(Node, frozen=True, kw_only=True):
     def state(self) -> str:
         """How it stands, in words; nothing if it simply ended."""
         state = words.WORKING if self.activity else words.TURN_STATES.get(self.status)
-        return ", ".join(filter(None, (state, self.continued and words.CONTINUED)))
+        return ", ".join(filter(None, (state, words.CONTINUED if self.continued else "")))
 
     @property
     def progress(self) -> str:
@@ -304,4 +233,4 @@ class AgentTurn(Node, frozen=True, kw_only=True):
         return "" if self.activity else time_taken(self.seconds)
 
 
-RailItem = UserTurn | AgentTurn | ShownNotice | Asked
+RailItem = UserTurn | AgentTurn | ShownNotice | Asked | ShownNote

@@ -44,6 +44,11 @@ def opening(markdown: str, limit: int) -> str:
     return shorten(" ".join(first_line(line, limit * 2) for line in markdown[: limit * 8].split("\n")), limit)
 
 
+def is_request(kind: str, title: str) -> bool:
+    """Whether a notice is a slash command with a request in it, as stored copies of release 1.0 hold them."""
+    return kind == "command" and len(title.split(maxsplit=4)) > 4
+
+
 def relative_path(path: str, cwd: str) -> str:
     """`path` relative to the project's folder, if it is inside it. Either may be a Unix or a Windows path."""
     folder = cwd.rstrip("/\\").replace("\\", "/")

@@ -5,15 +5,28 @@
 
 # The header.
 UNTITLED = "Untitled transcript"
+TASK_TITLE = "Task {}"
+TRIAL_TITLE = "{}, trial {}"
+EXCERPT_TITLE = "{} (excerpt)"
+EXCERPT = "An excerpt: {} of a longer conversation."
+VERDICTS = {"passed": "Passed", "failed": "Failed"}
+FACTS = {"project": "Project", "task": "Task", "trial": "Trial", "score": "Score", "author": "Shared by"}
+COST = "The cost, as the log records it"
+SYSTEM_PROMPT = "System prompt"
 DRAFT = "Draft"
 TOKENS = "{} tokens in, {} out"
 CACHED = "{} of the input came from a cache"
 REWOUND = "{} not shown"
 LEFT_OUT_OF_PAGE = "Left out of this page: {}."
+CUTS = "The author made {}."
 PAGE_OF = "page {} of {}"
 FILES_CHANGED = "Files changed"
 EDITS = "edits"
 FAILED_CALLS = "Failed calls"
+TURN = "turn {}"
+TURNS = "turns {}"
+IN_SUBAGENT = "in subagent {}"
+IN_BACKGROUND = "in the background"
 PROMPTS = "Prompts"
 NO_TEXT = "(no text)"
 NO_MESSAGES = "There are no messages to show."
@@ -33,6 +46,7 @@ CALLING = "Calling {}…"
 ANSWER_BELOW = "Answer below"
 ASKED = "{} asked"
 REST_OF_PROMPT = "Rest of the prompt"
+MIDDLE_OF_PROMPT = "More of the prompt"
 REST_OF_PLAN = "Rest of the plan"
 REST_OF_TASK = "Rest of the task"
 CARDS = {"plan": "Proposed plan", "source": "Artifact", "sources": "Sources"}
@@ -47,6 +61,22 @@ NOTICES = {
     "error": "Error",
     "interrupted": "Stopped by the user",
 }
+
+# The author's cuts and notes.
+CUT = "Cut by the author"
+CUT_KINDS = {
+    "call": "tool call",
+    "read": "file read",
+    "thought": "thought",
+    "passage": "text",
+    "image": "image",
+    "file": "file",
+    "prompt": "prompt",
+    "turn": "turn",
+}
+NOTE = "Author’s note"
+NOTE_BY = "Note by {}"
+NOTES = "Author’s notes"
 
 # Files.
 IMAGE = "Image"
@@ -89,6 +119,7 @@ EXIT_CODE = "Exit code {}"
 NOT_APPLIED = "not applied"
 DELETED = "deleted"
 TASK = "Task"
+REASON = "Reason given"
 REPORT = "Report"
 GAP = "{} left out"
 

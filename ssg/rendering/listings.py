@@ -4,18 +4,12 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-import msgspec
 from markupsafe import Markup, escape
 
-from ssg.group import words
-from ssg.group.wording import count
+from ssg.group.clipping import Clip, clip, spread_json
 from ssg.model import FileChange, Hunk
 from ssg.rendering.text import highlight, highlight_lines, plain, terminal
 
-_LINE_WIDTH = 200
-"""Output is also cut past this many characters for each line allowed, so that one huge line cannot flood a page."""
-_SPREAD_JSON = 20_000
-"""Longer JSON stays on its line: indenting what is deeply nested multiplies its size."""
 _SIGNS: dict[str, Literal["added", "removed"]] = {"+": "added", "-": "removed"}
 
 
@@ -34,17 +28,9 @@ class Listing(NamedTuple):
     """A line of the gutter for each line of the blocks, or nothing."""
 
 
-class _Cut(NamedTuple):
-    head: str
-    gap: str = ""
-    tail: str = ""
-    tail_line: int = 0
-    """How many lines come before the tail."""
-
-
 def code(text: str, limit: int, *, path: str = "", language: str = "", first_line: int | None = None) -> Listing:
     """Highlighted source, numbered if its first line is known."""
-    cut = _cut(text.removesuffix("\n"), limit)
+    cut = clip(text.removesuffix("\n"), limit)
     blocks = _blocks(cut, lambda piece: highlight(piece, path=path, language=language))
     if first_line is None:
         return Listing(blocks)
@@ -57,21 +43,18 @@ def code(text: str, limit: int, *, path: str = "", language: str = "", first_lin
 
 def output(text: str, limit: int) -> Listing:
     """What a tool printed, with its colours. JSON on one line is spread out."""
-    if len(text) <= _SPREAD_JSON and text.startswith(("{", "[{", '["')) and "\n" not in text.rstrip():
-        try:
-            return code(msgspec.json.format(text, indent=2), limit, language="json")
-        except (ValueError, RecursionError):
-            pass
+    if spread := spread_json(text):
+        return code(spread, limit, language="json")
     # Progress lines collapse before the cut, so that it counts what would be seen.
     if "\r" in text and "\x1b" not in text:
         text = plain(text)
-    return Listing(_blocks(_cut(text.rstrip().lstrip("\n"), limit), terminal))
+    return Listing(_blocks(clip(text.rstrip().lstrip("\n"), limit), terminal))
 
 
 def diff(change: FileChange, limit: int) -> Listing:
     """The hunks of one file. A removed line has its old number, the others their new one."""
     rows = [row for place, hunk in enumerate(change.hunks) for row in [("", None)][:place] + list(_rows(hunk))]
-    cut = _cut("\n".join(line or "" for _, line in rows), limit)
+    cut = clip("\n".join(line or "" for _, line in rows), limit)
     head = cut.head.split("\n")
     kept = [(number, None if line is None else shown) for (number, line), shown in zip(rows, head, strict=False)]
     blocks = list(_diff_blocks([line for _, line in kept], change.path))
@@ -105,23 +88,6 @@ def _diff_blocks(lines: list[str | None], path: str) -> Iterator[Block]:
             yield Block(_SIGNS.get(sign, "text"), Markup("\n".join([f"{mark}{html}" for _, html in same])))
 
 
-def _blocks(cut: _Cut, draw: Callable[[str], Markup]) -> list[Block]:
+def _blocks(cut: Clip, draw: Callable[[str], Markup]) -> list[Block]:
     head = [Block("text", draw(cut.head))]
     return [*head, Block("gap", escape(cut.gap)), Block("text", draw(cut.tail))] if cut.gap else head
-
-
-def _cut(text: str, limit: int) -> _Cut:
-    """At most `limit` lines: three quarters from the start, and the rest from the end. 0 keeps all."""
-    lines = text.count("\n") + 1
-    if not limit or (lines <= limit and len(text) <= limit * _LINE_WIDTH):
-        return _Cut(text)
-    last = max(limit // 4, 1)
-    first = max(limit - last, 1)
-    end = len("\n".join(text[: first * _LINE_WIDTH].split("\n", first)[:first]))
-    start = max(end, len(text) - len("\n".join(text[-last * _LINE_WIDTH :].rsplit("\n", last)[-last:])))
-    middle = text[end:start]
-    if not middle.strip("\n"):
-        return _Cut(text)
-    whole_lines = middle.startswith("\n") and middle.endswith("\n")
-    amount = count(middle.count("\n") - 1, "line") if whole_lines else count(len(middle), "character")
-    return _Cut(text[:end], words.GAP.format(amount), text[start:], text.count("\n", 0, start))

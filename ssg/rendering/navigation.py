@@ -41,6 +41,7 @@ class OutlineLine(NamedTuple):
     number: int
     numbered: bool
     preview: str
+    led_to: str
     failures: int
     more: int = 0
     """How many further prompts the line stands for."""
@@ -66,4 +67,6 @@ class Outline:
 
 
 def _line(prompt: OutlinePrompt, pager: Pager) -> OutlineLine:
-    return OutlineLine(pager.to(prompt.place), prompt.number, prompt.numbered, prompt.preview, prompt.failures)
+    return OutlineLine(
+        pager.to(prompt.place), prompt.number, prompt.numbered, prompt.preview, prompt.led_to, prompt.failures
+    )

@@ -20,6 +20,8 @@ class IndexEntry(msgspec.Struct, frozen=True, kw_only=True):
     tags: tuple[str, ...] = ()
     draft: bool = False
     unlisted: bool = False
+    clipped: int = 0
+    """How many outputs, files and diffs its pages cut to `output_lines`."""
 
 
 def part_url(url: str, number: int) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ssg.gate import Cleared
-from ssg.group import Document, document, header_of
+from ssg.group import Document, clipped, document, header_of
 from ssg.group.wording import shorten
 from ssg.rendering import index
 from ssg.rendering.assets import STYLESHEET, PageAssets, ThemeAssets
@@ -54,6 +54,7 @@ class Renderer:
             tags=page.tags,
             draft=page.draft,
             unlisted=page.unlisted,
+            clipped=clipped(cleared),
         )
 
     def transcript(self, cleared: Cleared) -> Files:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from ssg.group.view import Node
+from ssg.group.node import Node
 
 _KEPT_CHARACTERS = 10_000_000
 

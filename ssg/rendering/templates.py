@@ -17,7 +17,7 @@ from markupsafe import Markup
 from ssg.cache import cache_folder
 from ssg.errors import SsgError, ThemeError, suggest
 from ssg.group import words
-from ssg.group.view import Node
+from ssg.group.node import Node
 from ssg.rendering.reuse import Reuse
 from ssg.rendering.text import plain
 from ssg.rendering.theme import SHIPPED, Theme
@@ -29,9 +29,8 @@ class Templates:
     def __init__(self, theme: Theme, filters: Mapping[str, Callable[..., Any]]) -> None:
         self._folders = [folder / "templates" for folder in theme.folders]
         loaders = {folder.parent.name: jinja2.FileSystemLoader(folder, "utf-8-sig") for folder in self._folders}
-        loader = jinja2.ChoiceLoader(
-            [jinja2.FileSystemLoader(self._folders, "utf-8-sig"), jinja2.PrefixLoader(loaders)]
-        )
+        own = jinja2.FileSystemLoader(self._folders, "utf-8-sig")
+        loader = jinja2.ChoiceLoader([own, jinja2.PrefixLoader(loaders), jinja2.FunctionLoader(_optional)])
         self._environment = jinja2.Environment(
             loader=loader,
             autoescape=True,
@@ -76,6 +75,13 @@ class Templates:
             return Markup(self._environment.get_template(f"{node.template}.html").render(scope))
 
         return self._reuse.html(node, scope, draw) if self._reuse else draw()
+
+
+def _optional(name: str) -> str | None:
+    """The templates that even a theme with no parent may do without."""
+    if name not in ("cut.html", "note.html"):
+        return None
+    return (SHIPPED / "default" / "templates" / name).read_text(encoding="utf-8")
 
 
 def _cause(error: Exception) -> str:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from io import BytesIO
+from typing import Any
 
 from msgspec.structs import replace
 
 from ssg.check import markup
 from ssg.check.document import Document
 from ssg.compose import agent, ask, notice, plan, read, run, say, subagent, think, tool, transcript, user
+from ssg.gate import Remark
 from ssg.model import Artifact, File, FileChange, Hunk, Source, Todo, ToolCall, Transcript
 
 _MARK = r"q\d+z"
@@ -88,7 +90,18 @@ class Probe:
             models=(detail("a model's name"),),
             id=detail("the transcript's id"),
             cwd="/" + detail("the project's folder"),
+            task=detail("a benchmark's task"),
+            trial=detail("a benchmark's trial"),
+            system_prompt=detail("the system prompt"),
         )
+
+    def authors_own(self) -> dict[str, Any]:
+        """The fields of a page that its author fills."""
+        return {
+            "author": self.detail("the author"),
+            "facts": {self.detail("a fact's name"): self.detail("a fact")},
+            "notes": (Remark("m1", self.detail("a note")),),
+        }
 
     def _calls(self) -> list[ToolCall]:
         content, detail, passage = self.content, self.detail, self.passage

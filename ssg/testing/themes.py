@@ -59,8 +59,8 @@ def _problems(settings: Settings, skip: list[str]) -> Iterator[str]:
 
     usual = _site(Probe(), replace(settings, theme="default", theme_options={}))
     for name in (_GALLERY, _IN_SITE):
-        expected = outline(Document.without_colours(usual[name].decode())).split("\n")
-        found = outline(documents[name]).split("\n")
+        expected = outline(Document.without_colours(usual[name].decode()), optional=False).split("\n")
+        found = outline(documents[name], optional=False).split("\n")
         changes = [line[0] + line[1:].strip() for line in unified_diff(expected, found, n=0)][2:]
         if changes := [line for line in changes if line[0] != "@"]:
             yield "\n  ".join(["outline: differs from the default theme's", *changes[:6]])
@@ -82,6 +82,7 @@ def _site(probe: Probe, settings: Settings) -> dict[str, bytes]:
     transcript = probe.transcript()
     own = PageSettings(description=probe.detail("the page's description"), tags=(probe.detail("a tag"),), page_kb=0)
     page = clear(transcript, settings, own).at(_IN_SITE)
+    page = replace(page, page=replace(page.page, **probe.authors_own()))
     split = clear(transcript, settings, PageSettings(page_kb=20)).at("split.html")
     return {
         **dict(renderer.site([renderer.entry(page), renderer.entry(split)])),

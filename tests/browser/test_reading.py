@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 import ssg
 from ssg.model import File, Source
 from ssg.rendering.gallery.parts import chart
-from ssg.testing import agent, edit, read, run, think, tool, transcript, user
+from ssg.testing import agent, edit, notice, read, run, think, tool, transcript, user
 from tests.browser.conftest import hosted
-from tests.rendering.helpers import built
+from tests.rendering.helpers import built, write
 
 pytestmark = pytest.mark.browser
 
@@ -145,3 +145,18 @@ def test_nothing_in_a_transcript_runs_restyles_or_asks_for_anything(tmp_path, vi
         # The policy is a second line: markup that did get in would still not run.
         page.evaluate("document.body.append(Object.assign(document.createElement('script'), {text: 'window.ran = 1'}))")
         assert not page.evaluate("window.ran")
+
+
+@pytest.mark.parametrize(("column", "beside"), [("52rem", True), ("70rem", False), ("100%", False)])
+def test_the_outline_folds_where_a_theme_leaves_it_no_margin(tmp_path, visit, column, beside):
+    theme = write(tmp_path / "theme", {"theme.toml": "", "static/a.css": f":root {{ --width: {column}; }}"})
+    page = visit(write(tmp_path, {"a.html": ssg.render(long_session(2), theme=theme)}) / "a.html")
+    shown = [page.locator(name).is_visible() for name in (".outline-beside", "details.outline")]
+    assert shown == [beside, not beside]
+
+
+def test_a_long_command_wraps_on_a_phone(tmp_path, visit):
+    html = ssg.render(transcript(notice("command", "/goal " + "tidy it all " * 40, "Goal set.\nGo on.")))
+    page = visit(write(tmp_path, {"a.html": html}) / "a.html", 375)
+    box = page.locator(".notice code").first.bounding_box()
+    assert box["width"] > 250 and box["x"] + box["width"] <= 375

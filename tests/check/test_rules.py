@@ -91,6 +91,8 @@ FAULTS = {
         changed("<!--inside-->", FIRST_READ),
     ],
     "status": [
+        adding('<b class="verdict" data-verdict="maybe">Maybe</b>'),
+        adding('<b class="test-run" data-status="running">pytest</b>'),
         changed('id="a1" data-status="completed"', 'id="a1"'),
         changed('id="a1" data-status="completed"', 'id="a1" data-status="declined"'),
         changed('id="u1"', 'id="u1" data-status="queued"'),
@@ -126,6 +128,15 @@ FAULTS = {
         group("Read 2 files", "running", A, ("b.py", "running")),
         group("Reading 2 files…", "completed", A, B),
         group("Read 2 files", "declined", ("a.py", "declined"), ("b.py", "interrupted")),
+    ],
+    "cut": [
+        adding('<p class="cut" data-what="call">Cut</p>'),
+        adding('<p class="cut" id="c" data-what="call"></p>'),
+        adding(turn('<div class="cut" id="c" data-what="passage">Cut <div class="answer">Still here</div></div>')),
+    ],
+    "note": [
+        adding('<div class="note" data-at="nowhere">Mine</div>'),
+        changed("<p>Because.</p>", '<p>Because.</p><div class="note" data-at="a1">Mine</div>'),
     ],
     "fold-summary": [
         adding("<details><p>Body</p></details>"),
@@ -203,6 +214,8 @@ FAULTS = {
 }
 
 SOUND = [
+    changed("<p>Because.</p>", '<p class="note cut verdict">A theme’s own classes.</p>'),
+    adding(turn(container(f'{THOUGHT}<p class="cut" id="c" data-what="call">Cut</p>{THOUGHT}', "2 steps"))),
     PAGE,
     PAGE.replace("\n", "\r\n"),
     "\ufeff" + PAGE,

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ssg.gate import Cleared, clear
 from ssg.model import Transcript
-from ssg.rendering.gallery import samples
+from ssg.rendering.gallery import authored, samples
 from ssg.settings import PageSettings, Settings
 
 
@@ -19,6 +19,8 @@ def gallery(site: Settings) -> list[Cleared]:
 
     long = {"thoughts": "long", "long_thought_lines": 20}
     described = {"description": "A description.", "tags": ("sample", "retry"), "draft": True}
+    noted = section("Cuts, notes and facts", authored.annotated())
+    signed = replace(noted.page, author="the sample’s author", facts={"Ticket": "RETRY-17"}, notes=authored.NOTES)
     return [
         section("A turn with steps", samples.session(), False, **described),
         section("The timeline layout", samples.session(), layout="timeline", thoughts="full"),
@@ -30,4 +32,6 @@ def gallery(site: Settings) -> list[Cleared]:
         section("A long thought, streaming", samples.thoughts(done=False), True, **long),
         section("A live turn, calling a tool", samples.working(), live=True),
         section("A record with no known order", samples.unordered()),
+        replace(noted, page=signed),
+        section("An excerpt", authored.excerpt()),
     ]

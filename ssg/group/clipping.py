@@ -1,0 +1,92 @@
+"""Leaves out the middle of an output, file or diff longer than `output_lines`, and counts where that happens."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from ssg.gate import Cleared
+from ssg.group import words
+from ssg.group.calls import is_prose
+from ssg.group.wording import count
+from ssg.model import File, Notice, ToolCall, Transcript
+
+_LINE_WIDTH = 200
+"""Output is also cut past this many characters for each line allowed, so that one huge line cannot flood a page."""
+_SPREAD_JSON = 20_000
+"""Longer JSON stays on its line: indenting what is deeply nested multiplies its size."""
+
+
+class Clip(NamedTuple):
+    """A whole text has only a `head`. The `gap` says in words how much is missing."""
+
+    head: str
+    gap: str = ""
+    tail: str = ""
+    tail_line: int = 0
+    """How many lines come before the tail."""
+
+
+def clip(text: str, limit: int) -> Clip:
+    """At most `limit` lines: three quarters from the start, and the rest from the end. 0 keeps all."""
+    lines = text.count("\n") + 1
+    if not limit or (lines <= limit and len(text) <= limit * _LINE_WIDTH):
+        return Clip(text)
+    last = max(limit // 4, 1)
+    first = max(limit - last, 1)
+    end = len("\n".join(text[: first * _LINE_WIDTH].split("\n", first)[:first]))
+    start = max(end, len(text) - len("\n".join(text[-last * _LINE_WIDTH :].rsplit("\n", last)[-last:])))
+    middle = text[end:start]
+    if not middle.strip("\n"):
+        return Clip(text)
+    whole_lines = middle.startswith("\n") and middle.endswith("\n")
+    amount = count(middle.count("\n") - 1, "line") if whole_lines else count(len(middle), "character")
+    return Clip(text[:end], words.GAP.format(amount), text[start:], text.count("\n", 0, start))
+
+
+def spread_json(text: str) -> str:
+    """JSON on one line, spread over many; nothing for any other text."""
+    if len(text) > _SPREAD_JSON or not text.startswith(("{", "[{", '["')) or "\n" in text.rstrip():
+        return ""
+    try:
+        return msgspec.json.format(text, indent=2)
+    except (ValueError, RecursionError):
+        return ""
+
+
+def clipped(cleared: Cleared) -> int:
+    """How many outputs, files, diffs and commands lose their middle to `output_lines`."""
+    limit = cleared.settings.output_lines
+    return sum(bool(clip(text, limit).gap) for text in _listings(cleared.transcript)) if limit else 0
+
+
+def _listings(transcript: Transcript) -> Iterator[str]:
+    for message in transcript.messages:
+        if isinstance(message, Notice):
+            yield _on_screen(message.text) if message.kind in ("command", "shell", "error") else ""
+            continue
+        for part in message.content:
+            if isinstance(part, File):
+                yield part.text.removesuffix("\n")
+            elif isinstance(part, ToolCall):
+                yield from _call_listings(part)
+
+
+def _call_listings(call: ToolCall) -> Iterator[str]:
+    if call.kind == "read":
+        yield call.output.removesuffix("\n") if call.status == "completed" else ""
+    elif not is_prose(call):
+        yield _on_screen(call.output)
+    if call.kind in ("run", "other"):
+        yield call.target.removesuffix("\n")
+    yield from (_on_screen(value) for value in call.args.values() if isinstance(value, str))
+    yield from ("\n\n".join(hunk.text.removesuffix("\n") for hunk in change.hunks) for change in call.changes)
+    yield from (file.text.removesuffix("\n") for file in call.files)
+    if call.subagent:
+        yield from _listings(call.subagent)
+
+
+def _on_screen(output: str) -> str:
+    if "\r" in output and "\x1b" not in output:
+        output = "\n".join(line.rstrip().rpartition("\r")[2] for line in output.split("\n"))
+    return spread_json(output) or output.rstrip().lstrip("\n")
