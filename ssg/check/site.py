@@ -3,17 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from ssg.check import safety
 from ssg.check.files import Scan, is_page, scan_file, scan_page
 from ssg.check.findings import Fault, Finding, rule_names
 from ssg.check.links import Links, anchor_faults
+from ssg.pool import Pool, process_count
+from ssg.redact import warm_up
 from ssg.settings import RedactSettings
 
-_BYTES_PER_WORKER = 3_000_000
-"""With less HTML than this, a worker process takes longer to start than it saves."""
 _BINARY = frozenset({".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".woff", ".woff2", ".ttf", ".otf"})
 _DEFAULTS = RedactSettings()
 
@@ -40,7 +39,7 @@ def check(
     pages = sum(map(is_page, files))
     if not pages:
         return Report(0, ())
-    scans = dict(zip(files, _scan_all(files, skipped, redact, jobs), strict=True))
+    scans = _scan_all(files, _Scanner(skipped, redact), jobs)
 
     def scan(file: Path) -> Scan:
         if file not in scans:
@@ -87,14 +86,19 @@ def _files(root: Path) -> Iterator[Path]:
         yield from (file for file in files if file.suffix.lower() not in _BINARY and file.is_file())
 
 
-def _scan_all(files: list[Path], skip: frozenset[str], redact: RedactSettings, jobs: int) -> list[Scan]:
-    scan = partial(scan_file, skip=skip, redact=redact)
-    workers = min(jobs, len(files), sum(file.stat().st_size for file in files) // _BYTES_PER_WORKER)
-    if workers < 2:
-        return list(map(scan, files))
+@dataclass(frozen=True, slots=True)
+class _Scanner:
+    skip: frozenset[str]
+    redact: RedactSettings
 
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    def warm_up(self) -> None:
+        warm_up()
 
-    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
-        return list(pool.map(scan, files, chunksize=max(1, len(files) // (workers * 16))))
+    def scan(self, file: Path) -> Scan:
+        return scan_file(file, self.skip, self.redact)
+
+
+def _scan_all(files: list[Path], scanner: _Scanner, jobs: int) -> dict[Path, Scan]:
+    sizes = {file: file.stat().st_size for file in files}
+    with Pool(process_count(list(sizes.values()), jobs), scanner) as pool:
+        return dict(pool.run(_Scanner.scan, files, sizes.__getitem__))

@@ -59,4 +59,4 @@ def command(
     done = f"Built {counted(len(result.pages), 'page')} in {settings.output}" + (
         f" ({', '.join(notes)})" if notes else ""
     )
-    finish(done, result.problems, result.findings, strict=strict, report=report)
+    finish(done, result.problems, result.findings, strict=strict, report=report, shortened=result.shortened)

@@ -21,6 +21,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def shortening(number: int) -> str:
+    """What to say of the outputs and diffs that lose their middle."""
+    what = "1 long output or diff" if number == 1 else f"{number:,} long outputs or diffs"
+    return f"cut {what} short (`output_lines = 0` keeps all)" if number else ""
+
+
 def tell_findings(findings: Iterable[tuple[str, Finding]]) -> None:
     """What `--report` prints."""
     for line in report_lines(findings):
@@ -34,7 +40,13 @@ def problems_of(log: OpenLog, error: Problem | None = None) -> list[Problem]:
 
 
 def finish(
-    done: str, problems: Sequence[Problem], findings: Sequence[tuple[str, Finding]], *, strict: bool, report: bool
+    done: str,
+    problems: Sequence[Problem],
+    findings: Sequence[tuple[str, Finding]],
+    *,
+    strict: bool,
+    report: bool,
+    shortened: int = 0,
 ) -> None:
     """Tell what happened, ending with `done` and the counts, and exit with status 1 if that was not good enough."""
     if report:
@@ -46,6 +58,7 @@ def finish(
     faults = ", ".join(counted(number, noun) for number, noun in ((errors, "error"), (warnings, "warning")) if number)
     if strict and warnings and not errors:
         faults += ", which --strict does not allow"
-    console.say("; ".join(filter(None, (done, summary(finding for _, finding in findings), faults))) + ".")
+    clauses = (done, summary(finding for _, finding in findings), shortening(shortened), faults)
+    console.say("; ".join(filter(None, clauses)) + ".")
     if errors or (strict and warnings):
         sys.exit(1)

@@ -45,6 +45,7 @@ def command(log: Path | None, target: str | None, strict: bool, report: bool, **
     With no LOG, choose from your recent sessions.
     """
     conversation = one_conversation("page", log, **options)
+    from ssg.group import clipped
     from ssg.rendering import Renderer, load_theme, text
 
     settings, source = conversation.log.in_force(), conversation.log.path
@@ -56,4 +57,4 @@ def command(log: Path | None, target: str | None, strict: bool, report: bool, **
         name = f"{conversation_name(cleared.page.title or title_of(cleared.transcript), '')}.html"
     done = write_page(renderer.single_file(cleared), target, name, source)
     findings = [(str(source.parent / cleared.name), finding) for finding in cleared.findings]
-    finish(done, problems_of(conversation.log), findings, strict=strict, report=report)
+    finish(done, problems_of(conversation.log), findings, strict=strict, report=report, shortened=clipped(cleared))

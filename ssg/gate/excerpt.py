@@ -12,7 +12,7 @@ from ssg.settings import turn_ranges
 
 
 def excerpt(transcript: Transcript, turns: str) -> Transcript:
-    """`transcript` with just these turns, and without what the log says of the whole: its title, start and cost."""
+    """`transcript` with just these turns, and without what the log says of the whole: its title, cost and score."""
     if not (ranges := turn_ranges(turns)):
         return transcript
     present = [turn for turn, message in numbered(transcript.messages) if takes_number(message)]
@@ -31,6 +31,9 @@ def excerpt(transcript: Transcript, turns: str) -> Transcript:
         started=None,
         usage=None,
         cost=None,
+        rewound=0,
+        score=None,
+        verdict=None,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from ssg.gate import Cleared, Page
 from ssg.group import words
@@ -61,7 +61,7 @@ class Header(Page, frozen=True, kw_only=True):
 
 def header_of(cleared: Cleared) -> Header:
     """It needs no grouping, so an index can have it cheaply."""
-    transcript, page = _shown(cleared.transcript), cleared.page
+    transcript, page = cleared.transcript, cleared.page
     totals = _totals(transcript)
     date = page.date or totals.started
     date = date and in_zone(date, cleared.settings.timezone)
@@ -90,13 +90,6 @@ def tool_calls(transcript: Transcript) -> Iterator[ToolCall]:
     for message in transcript.messages:
         if isinstance(message, AgentMessage):
             yield from (part for part in message.content if isinstance(part, ToolCall))
-
-
-def _shown(transcript: Transcript) -> Transcript:
-    """Of an excerpt: without what the log says of the whole."""
-    if not (transcript.omitted and transcript.omitted.excerpt):
-        return transcript
-    return replace(transcript, title="", started=None, usage=None, cost=None, rewound=0, score=None, verdict=None)
 
 
 def _titles(transcript: Transcript, totals: Totals, date: datetime | None, name: str) -> Iterator[str]:

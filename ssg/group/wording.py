@@ -4,7 +4,7 @@ import re
 
 _LINE = re.compile(r"[^\n]+")
 _LINK = re.compile(r"!?\[(?!redacted:)([^\[\]]*)\]\([^()\s]*\)")
-_MARKS = re.compile(r"^(?:#{1,6}(?:\s+|$)|>\s*|(?:```|~~~).*)|\*\*|`|\[Image #\d+\]|\\$")
+_MARKS = re.compile(r"^(?:#{1,6}(?:\s+|$)|>\s*|(?:`{3,}+(?!.*`)|~~~).*)|\*\*|`|\[Image #\d+\]|\\$")
 _UNSEEN = (
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
     r"|[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"

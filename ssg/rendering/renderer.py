@@ -13,7 +13,7 @@ from ssg.rendering.filters import FILTERS
 from ssg.rendering.navigation import Outline, Pager
 from ssg.rendering.page import IndexEntry, part_url
 from ssg.rendering.templates import Templates
-from ssg.rendering.text import plain
+from ssg.rendering.text import plain, unique_ids
 from ssg.rendering.theme import Theme, read_file
 from ssg.settings import Settings
 
@@ -138,7 +138,7 @@ class Renderer:
             "level": 2,
             "subagent": "",
         }
-        return self._templates.render(template, common | variables)
+        return unique_ids(self._templates.render(template, common | variables))
 
 
 def _parts(whole: Document) -> Iterator[dict[str, Any]]:

@@ -28,6 +28,8 @@ class BuildResult:
     """What redaction removed, and the images that it could not read, each with its source."""
     removed: int = dataclasses.field(default=0, compare=False)
     """How many transcripts' pages were deleted."""
+    shortened: int = 0
+    """How many outputs, files and diffs are shown without their middle, by `output_lines`."""
 
     @property
     def ok(self) -> bool:
@@ -67,6 +69,7 @@ def result_of(
         drafts=0 if maker.recipe.preview else sum(source.draft for source in sources),
         problems=(*problems, *in_the_way),
         findings=(*findings, *(("settings", finding) for finding in state.lists.findings)),
+        shortened=sum(page.entry.clipped for page in state.pages()),
         removed=sum(map(urls.is_transcript, removed)),
     )
 

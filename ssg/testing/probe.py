@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from ssg.check import markup
 from ssg.check.document import Document
 from ssg.compose import agent, ask, notice, plan, read, run, say, subagent, think, tool, transcript, user
-from ssg.gate import Remark
 from ssg.model import Artifact, File, FileChange, Hunk, Source, Todo, ToolCall, Transcript
+from ssg.settings import NoteSettings
 
 _MARK = r"q\d+z"
 
@@ -100,7 +100,7 @@ class Probe:
         return {
             "author": self.detail("the author"),
             "facts": {self.detail("a fact's name"): self.detail("a fact")},
-            "notes": (Remark("m1", self.detail("a note")),),
+            "notes": (NoteSettings(at="m1", text=self.detail("a note")),),
         }
 
     def _calls(self) -> list[ToolCall]:

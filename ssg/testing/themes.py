@@ -81,8 +81,7 @@ def _site(probe: Probe, settings: Settings) -> dict[str, bytes]:
     renderer = Renderer(load_theme(settings.theme, settings.theme_options), settings)
     transcript = probe.transcript()
     own = PageSettings(description=probe.detail("the page's description"), tags=(probe.detail("a tag"),), page_kb=0)
-    page = clear(transcript, settings, own).at(_IN_SITE)
-    page = replace(page, page=replace(page.page, **probe.authors_own()))
+    page = clear(transcript, settings, replace(own, system_prompt=True, **probe.authors_own())).at(_IN_SITE)
     split = clear(transcript, settings, PageSettings(page_kb=20)).at("split.html")
     return {
         **dict(renderer.site([renderer.entry(page), renderer.entry(split)])),

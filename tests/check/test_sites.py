@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from ssg.check import check, site
+from ssg import pool
+from ssg.check import check
 from ssg.check.references import in_css
 from ssg.errors import SourceError
 from ssg.settings import RedactSettings
@@ -123,7 +124,7 @@ def test_the_redact_settings_hold_for_the_secret_rule(tmp_path):
 
 def test_workers_find_what_one_process_finds(tmp_path, monkeypatch):
     write_site(tmp_path, files={f"{n}.html": PAGE.replace("3 steps", f"{n} steps") for n in range(6)})
-    monkeypatch.setattr(site, "_BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(pool, "BYTES_PER_PROCESS", 1)
     report = check(tmp_path, skip=["secret"], jobs=2)
     assert (report.pages, len(report.findings)) == (8, 5)
     assert report == check(tmp_path, skip=["secret"])

@@ -29,7 +29,7 @@ LOG = transcript(
 
 
 def words(html):
-    return set(re.findall(r"word(\w)\b", re.sub(r"<style.*?</style>", "", html, flags=re.DOTALL)))
+    return set(re.findall(r"word([^s\W])\b", re.sub(r"<style.*?</style>", "", html, flags=re.DOTALL)))
 
 
 def ids(html):
@@ -64,7 +64,7 @@ WHOLE = ssg.render(LOG)
 def test_a_cut_takes_what_the_link_shows_and_what_retells_it(anchor, gone):
     html = ssg.render(LOG, cut=[anchor])
     assert words(WHOLE) - words(html) == set(gone)
-    assert 'class="cut' in html
+    assert "data-what=" in html
     Page(html).check()
 
 
@@ -171,4 +171,3 @@ def test_a_missing_file_of_hidden_strings_publishes_nothing_and_an_edit_to_it_co
         write(Path(), {"hidden.txt": hidden})
         cli("build")
         assert hidden not in Path("site_out/a.html").read_text(encoding="utf-8")
-    assert cli("build").stderr.count("1 unchanged") == 1

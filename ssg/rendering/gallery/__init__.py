@@ -19,8 +19,7 @@ def gallery(site: Settings) -> list[Cleared]:
 
     long = {"thoughts": "long", "long_thought_lines": 20}
     described = {"description": "A description.", "tags": ("sample", "retry"), "draft": True}
-    noted = section("Cuts, notes and facts", authored.annotated())
-    signed = replace(noted.page, author="the sample’s author", facts={"Ticket": "RETRY-17"}, notes=authored.NOTES)
+    signed = {"author": "the sample’s author", "facts": {"Ticket": "RETRY-17"}, "system_prompt": True}
     return [
         section("A turn with steps", samples.session(), False, **described),
         section("The timeline layout", samples.session(), layout="timeline", thoughts="full"),
@@ -32,6 +31,6 @@ def gallery(site: Settings) -> list[Cleared]:
         section("A long thought, streaming", samples.thoughts(done=False), True, **long),
         section("A live turn, calling a tool", samples.working(), live=True),
         section("A record with no known order", samples.unordered()),
-        replace(noted, page=signed),
+        section("Cuts, notes and facts", authored.annotated(), False, notes=authored.NOTES, **signed),
         section("An excerpt", authored.excerpt()),
     ]

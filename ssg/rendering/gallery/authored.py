@@ -1,14 +1,14 @@
 """The gallery's samples of what an author does to a log: cuts, notes, facts and excerpts. All are made up."""
 
 from ssg.compose import agent, notice, read, run, say, subagent, think, transcript, user
-from ssg.gate import Remark
 from ssg.model import Cut, Omitted, Transcript
+from ssg.settings import NoteSettings
 
 NOTES = (
-    Remark("ask", "This run is the one that we **kept**."),
-    Remark("second", "The cap was hiding in this file."),
-    Remark("helper--in-inner", "The subagent ran this without being told to."),
-    Remark("answer", "It was right: the fix shipped unchanged."),
+    NoteSettings(at="ask", text="This run is the one that we **kept**."),
+    NoteSettings(at="second", text="The cap was hiding in this file."),
+    NoteSettings(at="helper--in-inner", text="The subagent ran this without being told to."),
+    NoteSettings(at="answer", text="It was right: the fix shipped unchanged."),
 )
 
 
