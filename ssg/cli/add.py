@@ -1,30 +1,32 @@
 """`ssg add`."""
 
+import dataclasses
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
-from ssg.add import Added, ContentFolder
+from ssg.add import Added, ContentFolder, KeptError
 from ssg.cli import console
-from ssg.cli.ending import problems_of, report_option, tell_findings
-from ssg.cli.logs import open_log, require_file, require_one_way, sessions
+from ssg.cli.ending import report_option, tell_findings
+from ssg.cli.logs import newest, open_log, require_file, require_one_way, sessions
 from ssg.cli.options import all_option, config_option, format_option, last_option, place_options, privacy_options
 from ssg.cli.pick import pick
 from ssg.cli.site import page_flags, settings_file, settings_in
-from ssg.errors import OutputError, Problem, SettingsError, SourceError, UsageError
-from ssg.gate import Choice, OpenLog, summary, warm_up
-from ssg.settings import Settings
+from ssg.errors import OutputError, Problem, SettingsError, SourceError, UnknownFormatError, UsageError
+from ssg.gate import Choice, Conversation, OpenLog, find_sources, summary, warm_up
+from ssg.settings import PageSettings, Settings
 from ssg.stamps import is_inside
 
 _CHANGES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to date:"}
 
 
 @click.command("add", short_help="Store cleaned copies of logs in the content folder.")
-@click.argument("logs", metavar="[LOG]...", nargs=-1, type=click.Path(path_type=Path))
+@click.argument("paths", metavar="[LOG|FOLDER]...", nargs=-1, type=click.Path(path_type=Path, allow_dash=True))
 @last_option
+@click.option("--new", is_flag=True, help="Take each session of the project that you are in that is new or has grown.")
 @click.option(
     "--to",
     metavar="CONTENT",
@@ -44,8 +46,9 @@ _CHANGES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to 
 @report_option
 @config_option
 def command(
-    logs: tuple[Path, ...],
+    paths: tuple[Path, ...],
     last: bool,
+    new: bool,
     to: Path | None,
     matches: tuple[str, ...],
     ids: tuple[str, ...],
@@ -59,61 +62,103 @@ def command(
 ) -> None:
     """Store a copy of each LOG, without its secrets, in the content folder. Nothing is uploaded.
 
-    With no LOG, choose from your recent sessions. Adding a log again updates its copy.
+    With no LOG, choose from your recent sessions. Adding a log again updates its copy. With a FOLDER or --new, it asks
+    nothing, says only what changed, and does not bring back a copy that you deleted.
     """
-    require_one_way(last, logs)
-    if everything and not logs:
+    require_one_way(last, paths)
+    if new and (last or paths):
+        raise UsageError("--new finds the logs itself. Give it alone, without --last or a path.")
+    if everything and not paths:
         raise UsageError("--all takes every conversation of an export. Name the export too.")
-    for log in logs:
-        instead = "or run `ssg add` alone to pick from your recent sessions."
-        require_file(log, if_folder=f"Name the logs in it, {instead}", if_missing=f"Check the path, {instead}")
+    advice = "Check the path, or run `ssg add` alone to pick from your recent sessions."
+    paths = tuple(path if path.is_dir() else require_file(path, if_missing=advice) for path in dict.fromkeys(paths))
     warm_up()
-    own, file = page_flags(flags), settings_file(config, to)
+    own, file = page_flags(flags), settings_file(config, to, announce=not (new or any(map(Path.is_dir, paths))))
     settings, choice = settings_in(file, **flags), Choice(matches, ids, everything)
     to = Path(settings_in(file, to).content) if to else None
-    logs = tuple(dict.fromkeys(logs)) or sessions("add", settings, last=last, wanted=choice, many=True)
+    paths = paths or (() if new else sessions("add", settings, last=last, wanted=choice, many=True))
     stored: list[Path] = []
     failed = False
     waiting = partial(console.say, "Waiting for another `ssg add` to finish. Ctrl-C stops this one.")
     with ContentFolder(settings, to, unlisted=unlisted, force=force, on_wait=waiting) as folder:
-        for log in logs:
-            for result in _add(open_log(log, settings, format, own), folder, choice):
-                if isinstance(result, Problem):
-                    console.report(result)
-                    failed |= result.severity == "error"
-                else:
-                    stored.append(_tell(result, report))
+        adder = _Adder(folder, settings, format or "", own, choice)
+        for result in adder.new() if new else (it for path in paths for it in adder.path(path, last=last)):
+            if isinstance(result, Problem):
+                console.report(result)
+                failed |= result.severity == "error"
+            else:
+                stored.append(_tell(result, report))
     for word in choice.unmet:
         console.report(Problem(f"No conversation matches '{word}'. Leave that out to see a list.", severity="error"))
     if stored:
         console.say(_next_step(stored, folder.root, settings, config))
-    if failed or choice.unmet or not stored:
+    if failed or choice.unmet or not (stored or new or any(map(Path.is_dir, paths))):
         raise SystemExit(1)
 
 
-def _add(log: OpenLog, folder: ContentFolder, choice: Choice) -> Iterator[Added | Problem]:
-    ask = partial(pick, otherwise="Choose with --match TEXT, --id ID or --all.")
-    try:
-        for conversation in log.conversations(choice, ask):
-            try:
-                yield folder.add(conversation)
-            except (OutputError, SettingsError) as error:
-                yield error.problem
-    except SourceError as error:
-        yield from problems_of(log, error.problem)
-        return
-    yield from problems_of(log)
-    if log.turns and is_inside(log.path, folder.root):
-        yield Problem("lies in the content folder, so it is built too. Move it elsewhere.", str(log.path))
+class _Adder(NamedTuple):
+    folder: ContentFolder
+    settings: Settings
+    format: str
+    flags: PageSettings
+    choice: Choice
+
+    def path(self, path: Path, *, last: bool) -> Iterator[Added | Problem]:
+        if path.is_dir():
+            yield from self._all_under(path)
+            return
+        log = open_log(path, self.settings, self.format, self.flags)
+        ask = newest if last else partial(pick, otherwise="Choose with --match TEXT, --id ID or --all.")
+        yield from self._each(log, log.conversations(self.choice, ask), unasked=False)
+        if log.turns and is_inside(log.path, self.folder.root):
+            yield Problem("lies in the content folder, so it is built too. Move it elsewhere.", str(log.path))
+
+    def new(self) -> Iterator[Added | Problem]:
+        from ssg.readers.local import find_logs
+
+        for found in reversed(find_logs(Path.cwd())):
+            log = open_log(found.path, self.settings, self.format, self.flags)
+            conversations = log.conversations(self.choice or Choice(everything=True), None, side_files=False)
+            yield from self._each(log, filter(self.folder.lacks, conversations), unasked=True)
+
+    def _all_under(self, root: Path) -> Iterator[Added | Problem]:
+        ours = [place for place in (self.folder.root, self.settings.output) if not is_inside(root, place)]
+        sources = [it for it in find_sources(root) if not any(is_inside(it.path, place) for place in ours)]
+        if not sources or is_inside(root, self.folder.root):
+            cause = "in the content folder, which is built as it is" if sources else "that holds no logs"
+            raise UsageError(f"is a folder {cause}. Name other logs, or run `ssg add` alone to pick a session.", root)
+        for source in sources:
+            log = OpenLog(source, self.settings, root=root, format=self.format, flags=self.flags)
+            yield from self._each(log, log.for_site(self.choice, drafts=True), unasked=True)
+
+    def _each(self, log: OpenLog, conversations: Iterator[Conversation], *, unasked: bool) -> Iterator[Added | Problem]:
+        """Of a log that was not named, nothing is said again that was said when it was stored."""
+        has_news = not unasked
+        try:
+            for conversation in conversations:
+                try:
+                    added = self.folder.add(conversation, unasked=unasked)
+                except KeptError as error:
+                    yield dataclasses.replace(error.problem, severity="warning" if unasked else "error")
+                except (OutputError, SettingsError) as error:
+                    yield error.problem
+                else:
+                    has_news |= added is not None
+                    yield from filter(None, [added])
+        except (SourceError, SettingsError) as error:
+            if isinstance(error, SettingsError) and not unasked:
+                raise
+            yield from () if unasked and isinstance(error, UnknownFormatError) else log.told(error.problem)
+        else:
+            yield from (problem for problem in log.told() if has_news or problem.about_settings or log.is_unchosen)
 
 
 def _tell(added: Added, report: bool) -> Path:
     if report:
         tell_findings((str(added.file), finding) for finding in added.findings)
     moved = ", which was moved there, so its page has a new URL" if added.moved else ""
-    console.say(
-        "; ".join(filter(None, (f"{_CHANGES[added.change]} {added.file}{moved}", summary(added.findings)))) + "."
-    )
+    clauses = (f"{_CHANGES[added.change]} {added.file}{moved}", summary(added.findings))
+    console.say("; ".join(filter(None, clauses)) + ".")
     if added.still_omitted:
         left = ", ".join(added.still_omitted)
         console.say(f"Still left out, as before: {left}. To bring that back, delete the copy and add the log again.")

@@ -1,0 +1,49 @@
+"""Which conversations a folder has had copies of, so that one which the user deleted is not stored again unasked."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from ssg.files import write_file
+from ssg.gate.receipt import Outline, Receipt
+from ssg.settings import Settings
+
+_NAME = ".ssg-added"
+_HEADING = "# Digests of the conversations that `ssg add` stored. With them it knows which copies you deleted."
+
+
+class History:
+    """It holds what the copies' own receipts do, one a line, so that it can be committed and merged with them."""
+
+    def __init__(self, content: Path, present: Iterable[Receipt]) -> None:
+        is_of_site = content.absolute().name == Settings().content
+        self._file = (content.absolute().parent if is_of_site else content) / _NAME
+        self._lines: set[str] = set()
+        with suppress(FileNotFoundError):
+            self._lines = {line.strip() for line in self._file.read_text("utf-8-sig", "replace").splitlines()}
+        self._deleted: dict[str, list[Receipt]] = {}
+        for line in self._lines - set(map(_line, present)):
+            match line.split():
+                case [conversation, passages, length, outline] if passages.isdecimal() and length.isdecimal():
+                    counts = {"passages": int(passages), "last_length": int(length)}
+                    receipt = Receipt(conversation=conversation, outline=outline, **counts)  # pyright: ignore[reportArgumentType]
+                    self._deleted.setdefault(conversation, []).append(receipt)
+
+    def deleted(self, outline: Outline) -> list[Receipt]:
+        """The receipts of this log's copies that are gone."""
+        return [it for it in self._deleted.get(outline.conversation, ()) if outline.id or outline.is_grown_from(it)]
+
+    def forget(self, outline: Outline) -> None:
+        """The log has a copy again."""
+        for receipt in self.deleted(outline):
+            self._deleted[outline.conversation].remove(receipt)
+
+    def save(self, present: Iterable[Receipt]) -> None:
+        gone = (receipt for receipts in self._deleted.values() for receipt in receipts)
+        lines = {_line(receipt) for receipt in (*present, *gone)}
+        if lines != self._lines - {_HEADING, ""}:
+            write_file(self._file, "\n".join([_HEADING, *sorted(lines), ""]).encode())
+
+
+def _line(receipt: Receipt) -> str:
+    return f"{receipt.conversation} {receipt.passages} {receipt.last_length} {receipt.outline}"

@@ -1,0 +1,112 @@
+"""`ssg publish`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+from ssg.cli import console
+from ssg.cli.ending import counted
+from ssg.cli.options import all_option, config_option
+from ssg.cli.progress import progress_bar
+from ssg.cli.sending import agreed, pages_branch, sending_options
+from ssg.cli.site import settings_file, settings_in
+from ssg.errors import Problem
+from ssg.settings import Settings
+from ssg.site import Builder
+from ssg.urls import is_transcript
+
+if TYPE_CHECKING:
+    from ssg.share import SitePlan
+
+_LISTED = 15
+
+
+@click.command("publish", short_help="Build and check the site, and push it to its Pages branch.")
+@sending_options
+@all_option
+@click.option("--skip", metavar="RULE", multiple=True, help="Switch off a rule of `ssg check`. Repeatable.")
+@config_option
+def command(
+    remote: str | None,
+    branch: str | None,
+    yes: bool,
+    dry_run: bool,
+    everything: bool,
+    skip: tuple[str, ...],
+    config: Path | None,
+) -> None:
+    """Build the site, check it, show what would change with its review, ask, push it, and print its address.
+
+    It refuses after an error, a failed check, or a warning about a page's settings.
+    """
+    from ssg.cli.reviewing import review_site
+    from ssg.review import as_text
+    from ssg.share import plan_site, publish_site
+
+    file = settings_file(config)
+    settings, builder = settings_in(file), Builder(all=everything)
+    target = pages_branch(remote, branch, settings.share, file.parent if file else Path())
+    _build_and_check(builder, settings, skip)
+    plan = plan_site(Path(settings.output), target, settings.share.base_url or settings.base_url)
+    has_changes = bool(plan.new or plan.changed or plan.removed)
+    if has_changes:
+        _tell_plan(plan)
+        if sources := builder.sources_of({*plan.new, *plan.changed}):
+            console.say("\n" + as_text(review_site(sources, settings, everything=everything)[0], rest="`ssg review --all`"))
+        console.say(f"\nThe site goes to {target}. {plan.hosting.audience}")
+    if (has_changes or dry_run) and not agreed("Publish it?", yes=yes, dry_run=dry_run):
+        return
+    publish_site(plan)
+    console.say("Published." if has_changes else f"Nothing has changed since the site went to {target}.")
+    for note in plan.hosting.notes:
+        console.say(note)
+    if plan.hosting.address:
+        console.emit(plan.hosting.address)
+
+
+def _build_and_check(builder: Builder, settings: Settings, skip: Sequence[str]) -> None:
+    from ssg.check import check
+
+    with progress_bar("Building") as progress:
+        result = builder.build(settings, progress)
+    for problem in result.problems:
+        console.report(problem)
+    if not result.ok:
+        _refuse("the build had an error")
+    if any(problem.about_settings for problem in result.problems):
+        _refuse("a page's settings may not do what you meant")
+    report = check(Path(settings.output), skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=None)
+    for finding in report.findings:
+        console.say(str(finding).replace("\n", "\\n"))
+    if not report.ok:
+        _refuse("the site does not pass `ssg check`")
+    console.say(f"Built and checked {counted(len(result.pages), 'page')}.")
+
+
+def _refuse(cause: str) -> NoReturn:
+    console.report(Problem(f"Nothing was published, as {cause}. Put that right, and run this again.", severity="error"))
+    sys.exit(1)
+
+
+def _tell_plan(plan: "SitePlan") -> None:
+    for label, paths in {"New": plan.new, "Changed": plan.changed, "Removed": plan.removed}.items():
+        # What is removed may be somebody's own file, so all of that is named.
+        named = sorted((path for path in paths if is_transcript(path) or label == "Removed"), key=lambda path: not is_transcript(path))
+        if paths:
+            pages = sum(map(is_transcript, paths))
+            counts = [counted(n, noun) for n, noun in ((pages, "page"), (len(paths) - pages, "other file")) if n]
+            console.say(f"{label}: {' and '.join(counts)}")
+            _tell_some(named)
+    if plan.foreign:
+        console.say("Not published, as ssg did not build them:")
+        _tell_some(plan.foreign)
+
+
+def _tell_some(paths: Sequence[str]) -> None:
+    for path in paths[:_LISTED]:
+        console.say(f"  {path}".replace("\n", "\\n"))
+    if paths[_LISTED:]:
+        console.say(f"  and {len(paths) - _LISTED:,} more")
