@@ -5,11 +5,24 @@ how the value looks. The less the first two say, the more random the value must 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
 from ssg.redact.readings import Hit
-from ssg.redact.values import is_code, is_path, is_placeholder, is_random, is_stand_in, is_wordy, noise, without_terms
+from ssg.redact.values import (
+    is_code,
+    is_generated,
+    is_jumble,
+    is_literal_secret,
+    is_notation,
+    is_path,
+    is_placeholder,
+    is_random,
+    is_stand_in,
+    is_translation,
+    noise,
+    without_terms,
+)
 
 # A longer value is judged by its start, and no name is looked for inside it.
 _JUDGED = 300
@@ -19,7 +32,8 @@ NEXT_LINE = rb"\r?\n[ ]{0,9}+(?:[0-9]{1,7}(?:\t|\xe2\x86\x92))?[+-]?[ \t]{0,40}+
 _AFTER_WORD = re.compile(
     rb"""
     (?: [ ][0-9](?=:) | [_-]? (?: [0-9]{1,2} | prod(?:uction)? | dev | staging | test | live | local | base | value
-                                | string | data | b64 | base64 | old | new | confirmation ) )?
+                                | string | data | b64 | base64 | old | new | confirmation
+                                | admin | root | read_?only | r[ow] | replica | primary ) )?
     (?P<sign>
         (?P<field>                                                  # The name is one field, and the value the next.
             (?: ["'] | </[a-z]{3,4}> )? [, {]{0,3}+ (?:%b)?
@@ -36,24 +50,14 @@ _AFTER_WORD = re.compile(
     % (NEXT_LINE, NEXT_LINE),
     re.VERBOSE,
 )
-# One pattern for each first letter, as `re` finds a literal start much sooner than a choice of them.
-_WORDS = [
-    re.compile(word)
-    for word in (
-        rb"p(?:ass(?:word|wd|phrase|code)?|wd?|sk)",
-        rb"s(?:ecret|alt)",
-        b"token",
-        b"key",
-        b"credentials?",
-        b"auth",
-    )
-]
-_NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+# These leave too much open for any rule but those of `layouts`.
+_VAGUE = frozenset(b"pat pepper seed sensitive securestring session mnemonic mac creds phrase".split())
+NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _SECRET_KEY = re.compile(
     rb"(?i)(?:api|access|secret|private|auth|signing|encryption|master|licen[sc]e|client|app|account|service"
     rb"|subscription|shared|session|admin|role|deploy|consumer|hmac|aes|jwt|unseal|recovery)[_. -]?$"
 )
-_HARMLESS = re.compile(rb"(?i)(?:page|next|continuation|sync|cursor|pub|public|publishable|cache)[_.-]?$")
+_HARMLESS = re.compile(rb"(?i)(?:page|next|continuation|sync|cursor|pub|public|publishable|cache)[_. -]?$")
 # `RESET_PASSWORD` is an action or a message, and `RENDER_PASS` no password at all.
 _ABOUT_PASSWORDS = re.compile(
     rb"(?i)(?<![a-z])(?:reset|forgot|change|show|hide|enter|invalid|wrong|incorrect|ask|use|has"
@@ -82,12 +86,12 @@ class _Place(IntEnum):
     """Only a value that is in use: `PASSWORD=…`."""
 
 
-def assignments(data: bytes, lower: bytes) -> Iterator[Hit]:
-    """The start, end and kind of each such secret in `data`. `lower` is `data` in lower case."""
-    for pattern in _WORDS:
+def assignments(data: bytes, lower: bytes, searches: Iterable[Iterable[re.Match[bytes]]]) -> Iterator[Hit]:
+    """The start, end and kind of each such secret in `data`. `searches` hold its telling words."""
+    for words in searches:
         done = 0
-        for word in pattern.finditer(lower):
-            link = word.start() >= done and _AFTER_WORD.match(lower, word.end())
+        for word in words:
+            link = word.start() >= done and word[0] not in _VAGUE and _AFTER_WORD.match(lower, word.end())
             if not link or not (value := _value(data, link.end())):
                 continue
             if len(value[0]) > _JUDGED:
@@ -115,7 +119,7 @@ class _Assignment:
     def __init__(self, data: bytes, word: re.Match[bytes], link: re.Match[bytes], value: re.Match[bytes]) -> None:
         self.data, self.word, self.link, self.sign = data, word[0], link, link["sign"]
         self.lead = (b"\n" if word.start() < 60 else b"") + data[max(0, word.start() - 60) : word.start()]
-        self.before = self.lead.rstrip(_NAME_BYTES)
+        self.before = self.lead.rstrip(NAME_BYTES)
         self.prefix = self.lead[len(self.before) :]
         """The name up to its telling word: `DB_` of `DB_PASSWORD`."""
         self.written = data[word.start() : link.start("sign")]
@@ -161,7 +165,9 @@ class _Assignment:
         return min(place, _Place.CODE) if _ABOUT_PASSWORDS.search(self.prefix) else place
 
     def _after_flag(self) -> _Place:
-        if self.sign == b" " and not re.search(rb" -[^\n]*+$", self.before):
+        if self.sign == b" " and (
+            not re.search(rb" -[^\n]*+$", self.before) or self.before.endswith((b" and ", b" or "))
+        ):
             # With no other flag in sight this may be prose, as in `use --password instead`.
             goes_on = re.match(rb"[A-Za-z]++(?:[.,]\s| \w)", self.value + self.after)
             return _Place.PROSE if goes_on else _Place.LITERAL
@@ -212,6 +218,10 @@ class _Assignment:
     def _kind(self, value: bytes, place: _Place) -> str:
         """The kind of secret that `value` is here, if it is one."""
         word = self.word
+        if word == b"pin":
+            return "password" * (place is _Place.ENVIRONMENT and value.isdigit() and self.prefix[-1:] in b"_")
+        if place < _Place.ENVIRONMENT and is_translation(value):
+            return ""
         if place < _Place.LITERAL:
             value = without_terms(value)
         ends_name = self.prefix.endswith((b"_", b"-")) or (self.written.istitle() and self.prefix[-1:].islower())
@@ -222,7 +232,7 @@ class _Assignment:
         )
         if word.startswith((b"passw", b"passp", b"passc")) or is_short_for_password:
             return "password" * _is_password(value, place)
-        if word in (b"token", b"key") and _HARMLESS.search(self.prefix):
+        if word in (b"token", b"key") and _HARMLESS.search(self.lead):
             return ""
         if word == b"key" and not _SECRET_KEY.search(self.lead):
             is_named = (self.is_upper and ends_name) or (not self.prefix and self.before.endswith((b"?", b"&")))
@@ -231,68 +241,35 @@ class _Assignment:
             found = _is_key(value, place, made_up=word == b"secret")
         else:
             is_short_word = word[:1] in b"ps"  # `pass`, `pw` and `salt` are also what other things are called.
-            found = place >= (_Place.LITERAL if is_short_word else _Place.CODE) and _is_generated(value, 16)
+            found = place >= (_Place.LITERAL if is_short_word else _Place.CODE) and is_generated(value, 16)
         return {b"key": "api-key", b"token": "token"}.get(word, "secret") * found
 
 
 def _is_password(value: bytes, place: _Place) -> bool:
     if place is _Place.ENVIRONMENT:
-        return not is_placeholder(value) and not _is_notation(value)
+        return not is_placeholder(value) and not is_notation(value)
     if is_stand_in(value):
         return False
     if place is _Place.LITERAL:
-        return _is_literal_secret(value)
+        return is_literal_secret(value)
     if re.fullmatch(rb"[a-z]{4,}+(?:-[a-z]{4,}+){2,}+", value):
         return b"pass" not in value
     if place is _Place.PROSE:
-        return _is_generated(value, 12) or (_is_jumble(value) and bool(re.search(rb"[A-Za-z][0-9]|[0-9]\w", value)))
-    return _is_jumble(value) or _is_generated(value, 12)
+        return is_generated(value, 12) or (is_jumble(value) and bool(re.search(rb"[A-Za-z][0-9]|[0-9]\w", value)))
+    return is_jumble(value) or is_generated(value, 12)
 
 
 def _is_key(value: bytes, place: _Place, *, made_up: bool) -> bool:
     """Of a token, a key or a secret. People make up their own secrets, so for those words will do."""
     if place < _Place.LITERAL:
         is_name = place is _Place.PROSE and value.isalpha() and noise(value) < 3
-        return not is_name and _is_generated(value, 16 if place is _Place.PROSE else 12)
+        return not is_name and is_generated(value, 16 if place is _Place.PROSE else 12)
     if place is _Place.ENVIRONMENT and made_up:
         return len(value) >= 6 and _is_password(value, place)
-    if is_stand_in(value) or b" " in value or not _is_literal_secret(value):
+    if is_stand_in(value) or b" " in value or not is_literal_secret(value):
         return False
     names_a_secret = re.search(rb"(?:^|[_-])(?:tls|cert|secrets?|creds|credentials|name)(?:$|-)", value)
     takes_words = (
         (made_up and not names_a_secret) or place is _Place.ENVIRONMENT or (value.isalnum() and not value.isalpha())
     )
     return (takes_words and len(value) >= 8) or is_random(value, 8) or (len(value) >= 12 and noise(value) > 1)
-
-
-def _is_notation(value: bytes) -> bool:
-    """A URL, a pattern, a constant's name, a flag, or only signs."""
-    return bool(
-        re.search(rb"://|a-z|required\||^(?:[A-Z]++(?:_[A-Z0-9]++)++|[\W_]++|--?[a-z-]++(?:=.*)?|string\?)$", value)
-    )
-
-
-def _is_literal_secret(value: bytes) -> bool:
-    """Of a value that cannot be a variable: whether it is more than a name or a label."""
-    if _is_notation(value):
-        return False
-    if b" " in value:
-        return bool(re.fullmatch(rb"[a-z0-9]\S*+(?: \S++){1,9}", value)) and not re.search(rb"(?i)pass|[,:;=+]", value)
-    return bool(re.search(rb"[0-9]", value)) or not re.search(rb"(?i)_pass|pass(?:word)?_|_pw", value)
-
-
-def _is_jumble(value: bytes) -> bool:
-    """Of a value that could be a variable or a type: whether it has the digits or signs of a password."""
-    if len(value) < 6 or re.fullmatch(rb"[a-z_]*(?:password|pwd?|_[a-z]+)[0-9]|[a-z]+(?:8|16|32|64)", value):
-        return False
-    return bool(re.search(rb"[0-9]|\w[!@#$%^*]", value)) and b" " not in value and _is_literal_secret(value)
-
-
-def _is_generated(value: bytes, shortest: int) -> bool:
-    """Random, and unlike any name in camel case."""
-    if len(value) < shortest or re.search(rb"\s|://", value) or is_stand_in(value):
-        return False
-    if is_wordy(value):
-        return noise(value) > 2
-    is_camel_case = re.search(rb"[a-z]{4}[A-Z][a-z]", value) and not re.search(rb"[0-9]", value) and noise(value) < 2
-    return is_random(value, shortest) and not is_camel_case

@@ -2,17 +2,24 @@
 
 import json
 import re
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import groupby
 from urllib.parse import quote_plus, unquote_to_bytes
 
 from ssg.redact.readings import Hit, Span
+from ssg.redact.values import is_plain_word
 
 # A shorter value would match too much else, and one of middling length must stand as a whole word.
 _SHORTEST = 6
 _UNMISTAKABLE = 10
+# A plain word is the secret only where it is called one, as in `the password is …`.
+_CALLED_SECRET = (
+    rb"(?i)(?:pass(?:word|phrase|wd)?|secret|token|credentials?|log ?in)(?: (?:is|was|to|with|of|now|set|\w+ ?/))*+"
+    rb"""(?:(?<=is|to) |[ ]?[:=/`'"*(][ `'"*]{0,4})\Z"""
+)
 # Up to this many values, a search for each is quicker than one search for all.
 _FEW = 24
 
@@ -30,16 +37,19 @@ class Copies:
             self._whole[head] = value
             escaped = json.dumps(value.decode(errors="replace"))[1:-1].encode()
             encoded = (quote_plus(value).encode(), b64encode(value), b64encode(value + b"\n"))
-            for form in (value, head, escaped, unquote_to_bytes(value), *encoded):
+            for form in (value, head, escaped, unquote_to_bytes(value), _decoded(value), *encoded):
                 if min(len(form), len(value)) >= _SHORTEST:
                     self._kinds.setdefault(form, kind)
                     self._lengths[form[:_SHORTEST]].add(len(form))
+        self._plain = frozenset(filter(is_plain_word, self._kinds))
         self._starts = re.compile(_tree(sorted(self._lengths))) if len(self._kinds) > _FEW else None
 
     def find(self, data: bytes) -> Iterator[Hit]:
         for start, end in sorted(self._spans(data)):
             if end - start >= _UNMISTAKABLE or not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum()):
                 form = data[start:end]
+                if form in self._plain and not re.search(_CALLED_SECRET, data[max(0, start - 60) : start]):
+                    continue
                 for byte in self._whole.get(form, b"")[len(form) :]:
                     if data[end : end + 1] != bytes([byte]):
                         break
@@ -56,6 +66,14 @@ class Copies:
             for length in self._lengths[match[0]]:
                 if (value := data[start : start + length]) in self._kinds:
                     yield start, start + len(value)
+
+
+def _decoded(value: bytes) -> bytes:
+    """What `value` says, if it is one printable word in Base64."""
+    with suppress(ValueError):
+        if re.fullmatch(rb"[!-~]{8,}+", decoded := b64decode(value, validate=True).rstrip(b"\n")):
+            return decoded
+    return b""
 
 
 def occurrences(data: bytes, value: bytes) -> Iterator[Span]:

@@ -1,4 +1,4 @@
-"""Our own rules for secrets: private keys, URLs, headers, and a few shapes that the scanner misses.
+"""Our own rules for secrets: private keys, headers, and a few shapes that the scanner misses.
 
 Every pattern that searches all the text starts with a literal, which `re` finds quickly. None can backtrack without
 bound.
@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from ssg.redact.readings import SEPARATOR, Hit
-from ssg.redact.values import is_random, is_stand_in, is_wordy, noise
+from ssg.redact.values import is_mixed, is_random, is_stand_in, is_wordy, noise
 
 _AUTHORIZATION = re.compile(
     rb"""authorization\\?["']?\]?[ \t]{0,9}[:=,][ \t]{0,9}\\?["'`]?(?:([a-z-]{3,12}) )?([\w.~+/=:|-]{6,}+)(?!\()"""
@@ -20,12 +20,6 @@ _COOKIES = re.compile(
     rb"""cookie(?:\\?["']?\]?[ \t]{0,9}[:=][ \t]{0,9}| )\\?["'`]?((?:[\w.%$-]++=[^\s;"'`\\]*+;? ?)++)"""
 )
 _COOKIE = re.compile(rb"([\w.%$-]++)=([^\s;]*+)")
-# A password should have its slashes escaped, but often has not. What starts as a port or a path does is none.
-_URL_LOGIN = re.compile(
-    rb"""://([^\s:/"'<>\\]{0,200})"""
-    rb"""(?::([^\s/"'`<>\\]{1,2000}|(?![0-9]*+[/?#,]|port|[${%])[^\s"'`<>\\@:]{1,100}+(?<!/)))?@(?=[\w\[$])"""
-)
-_SIGNATURE = re.compile(rb"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]{20,}+)")
 # The scanner holds most of these to an exact length or checksum, which a key that was cut short no longer has.
 _PREFIXES = (
     b"ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ sk_live_ sk_test_ rk_live_ whsec_ hf_ npm_ gsk_ sbp_ sb_secret_ shpat_ "
@@ -47,6 +41,7 @@ _PREFIXED = [
     for group in groupby(_PREFIXES, key=lambda prefix: prefix[-1:] if prefix[-1:] in b"_-" else prefix)
 ]
 _AWS_KEY_ID = re.compile(rb"A(?<![A-Za-z0-9]A)(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])")
+_AWS_SECRET = rb"(?<![\w+/])[A-Za-z0-9+/]{40}(?=[^\w+/=])"
 _JWT = re.compile(rb"eyJ(?<![A-Za-z0-9]eyJ)[\w-]{10,200}+\.eyJ[\w-]{16,}+(?:\.[\w-]++)?")
 # `-----BEGIN` in Base64, as Kubernetes keeps keys.
 _ENCODED_BLOCK = re.compile(rb"LS0tLS1CRUdJTi[A-Za-z0-9+/]{100,}+=*+")
@@ -61,7 +56,6 @@ def credentials(data: bytes, lower: bytes) -> Iterator[Hit]:
     """The start, end and kind of each secret in `data`. `lower` is `data` in lower case."""
     yield from _shapes(data)
     yield from _private_keys(data)
-    yield from _urls(data, lower)
     yield from _headers(data, lower)
 
 
@@ -73,22 +67,15 @@ def _shapes(data: bytes) -> Iterator[Hit]:
             if is_random(body, 16) and (noise(body) > 1 or len(body) >= 20) and re.search(rb"[A-Za-z0-9]{12}", body):
                 prefix = max((prefix for prefix in _PREFIXES if data.endswith(prefix, 0, start)), key=len)
                 yield start - len(prefix), end, "github-token" if prefix.startswith((b"gh", b"git")) else "api-key"
-    yield from ((*key.span(), "aws-key-id") for key in _AWS_KEY_ID.finditer(data) if not is_stand_in(key[0]))
+    for key in _AWS_KEY_ID.finditer(data):
+        if not is_stand_in(key[0]):
+            yield *key.span(), "aws-key-id"
+            halves = re.compile(_AWS_SECRET).finditer(data, key.end(), key.end() + 200)
+            yield from ((*half.span(), "secret") for half in halves if is_mixed(half[0]))
     yield from ((*token.span(), "jwt") for token in _JWT.finditer(data))
     for block in _ENCODED_BLOCK.finditer(data):
         if b"PRIVATE" in b64decode(block[0][:48]):
             yield *block.span(), "private-key"
-
-
-def _urls(data: bytes, lower: bytes) -> Iterator[Hit]:
-    for match in _URL_LOGIN.finditer(data):
-        if match[2] and not is_stand_in(match[2]) and not re.match(rb"[0-9]{1,5}[?#,]", match[2]):
-            yield *match.span(2), "url-password"
-        if b"@" not in match[1] and is_random(match[1], 20):
-            yield *match.span(1), "token"
-    for match in _SIGNATURE.finditer(lower):
-        if is_random(data[slice(*match.span(1))], 20):
-            yield *match.span(1), "url-signature"
 
 
 def _headers(data: bytes, lower: bytes) -> Iterator[Hit]:

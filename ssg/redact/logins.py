@@ -25,22 +25,28 @@ _FLAGS = (
     (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?([\w-]{16,200}+):["'\s]"""),
     (rb"curl ", rb"""-b ["']?[\w.-]{1,40}+=([^\s"';]{8,2000}+)"""),
 )
-# Matched against the text in lower case.
-_POSITIONS = [
-    re.compile(pattern)
-    for pattern in (
-        rb"identified (?:with \w{1,40}+ )?by " + _STRING,
+# What must be somewhere in the text in lower case, and the pattern that is then matched against it.
+_POSITIONS = (
+    (b"identified ", rb"identified (?:with \w{1,40}+ )?by " + _STRING),
+    (
+        b"echo ",
         rb"""echo (?:-n )?["']?(?:[\w-]{1,40}+:)?([^\s"']{1,200}+)["']? ?\| ?"""
         rb"(?:sudo -s|(?:sudo )?chpasswd|[^\n|]{0,100}?--password-stdin)",
-        # A line of .pgpass, Go's MySQL driver, and Oracle's.
-        rb":(?:(?:[56]4[0-9]{2}|6543|\*):[a-z_*][\w-]{0,63}+:[\w*.-]{1,63}+:([^\s:]{1,200}+)(?=\r?\n)"
-        rb"|([^\s:\"']{1,200}?)@tcp\(|(?<=oracle:thin:)\w{1,63}+/([^\s@]{1,200}+)@)",
-        # A user name and a password as a pair of strings.
+    ),
+    # A line of .pgpass, Go's MySQL driver, and Oracle's.
+    (b":", rb":(?:[56]4[0-9]{2}|6543|\*):[a-z_*][\w-]{0,63}+:[\w*.-]{1,63}+:([^\s:]{1,200}+)(?=\r?\n)"),
+    (b"@tcp(", rb":([^\s:\"']{1,200}?)@tcp\("),
+    (b"oracle:thin:", rb"oracle:thin:\w{1,63}+/([^\s@]{1,200}+)@"),
+    # A line of a cookie jar.
+    (b"e\t/", rb"\t(?:true|false)\t[0-9]{1,12}+\t[^\t\n]{1,200}+\t(\S{12,4000}+)"),
+    # A user name and a password as a pair of strings.
+    (
+        b"(",
         rb"""\((?=["'])(?:(?<=auth\()|(?<=auth=\()|(?<=login\()|(?<=credential\())["'][^"'\s]{1,200}+["'], ?"""
         + _STRING
         + rb"\)",
-    )
-]
+    ),
+)
 _SECRET_KIND = re.compile(rb"kind: Secret\r?\n")
 _DATA = re.compile(rb"\b(?:data|stringData):(?=\r?\n)")
 _DATA_ENTRY = re.compile(rb"""%b(?<=  )[\w.-]{1,253}+: ["']?([^\s"']++)["']?""" % NEXT_LINE)
@@ -48,8 +54,8 @@ _DATA_ENTRY = re.compile(rb"""%b(?<=  )[\w.-]{1,253}+: ["']?([^\s"']++)["']?""" 
 
 def logins(data: bytes, lower: bytes) -> Iterator[Hit]:
     """The start, end and kind of each such password in `data`. `lower` is `data` in lower case."""
-    matches = [*_flags(data), *(match for pattern in _POSITIONS for match in pattern.finditer(lower))]
-    for match in matches:
+    positions = (match for sign, pattern in _POSITIONS if sign in lower for match in re.finditer(pattern, lower))
+    for match in (*_flags(data), *positions):
         start, end = match.span(match.lastindex or 1)
         value = data[start:end]
         is_ports = re.fullmatch(rb"[0-9.]++(?::[0-9]++)++", value)

@@ -113,7 +113,7 @@ class Readings:
         return [source for span in spans for source in self.sources(*span)]
 
     def _append(self, texts: list[bytes]) -> None:
-        self.starts += accumulate((len(text) + len(SEPARATOR) for text in texts), initial=self.starts.pop())
+        self.starts += accumulate([len(text) + len(SEPARATOR) for text in texts], initial=self.starts.pop())
         self.data = b"".join((self.data, SEPARATOR.join([*texts, b""])))
 
     def _derive(self, makers: Iterable[_Maker]) -> None:

@@ -3,24 +3,30 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from ssg.redact import scanner
+from ssg.redact.answers import Ask, answer
 from ssg.redact.assignments import assignments
+from ssg.redact.commands import in_sessions
 from ssg.redact.copies import Copies, occurrences
 from ssg.redact.credentials import credentials
 from ssg.redact.custom import custom_matches
+from ssg.redact.emails import emails
+from ssg.redact.homes import home_names
+from ssg.redact.layouts import layouts
 from ssg.redact.logins import logins
-from ssg.redact.personal import emails, home_names
+from ssg.redact.names import telling_words
 from ssg.redact.readings import Hit, Readings, Span, encode
+from ssg.redact.storing import stored
+from ssg.redact.urls import urls
 from ssg.redact.values import is_path, is_random, is_stand_in, is_stock_word
 from ssg.settings import RedactSettings
 
 _PLACEHOLDER = re.compile(rb"\[redacted:[a-z0-9.-]{1,60}\]")
-_SECRET_RULES = (credentials, assignments, logins)
 _BATCH_SIZE = 4_000_000
 
 
@@ -32,12 +38,13 @@ class Edit(NamedTuple):
 
 
 def edits_for(
-    strings: Iterable[str],
+    strings: Collection[str],
     settings: RedactSettings,
     entries: Iterable[tuple[str, str]] = (),
     neighbours: Iterable[Sequence[str]] = (),
+    asks: Mapping[str, Ask] | None = None,
 ) -> dict[str, Edit]:
-    """The edit of each of `strings` that needs one. `entries` and `neighbours` are those of `walk.Leaves`."""
+    """The edit of each of `strings` that needs one. The last three arguments are those of `walk.Leaves`."""
     keys: defaultdict[str, list[str]] = defaultdict(list)
     for key, value in entries:
         keys[value].append(key)
@@ -51,7 +58,8 @@ def edits_for(
         return _Batch(batches[number], keys, settings)
 
     for batch in map(opened, range(len(batches))):
-        hits = _sound(batch.readings, batch.unless_allowed(_hits(batch.readings, settings, names)))
+        answers = batch.answers(asks) if asks and "secret" not in settings.off else ()
+        hits = _sound(batch.readings, batch.unless_allowed(chain(_hits(batch.readings, settings, names), answers)))
         for start, end, kind in hits:
             value = batch.readings.data[start:end]
             # Those three rules find every copy. Gaps wherever `postgres` stood would give that password away.
@@ -65,12 +73,16 @@ def edits_for(
     return {text: _edit(encode(text), hits) for text, hits in found.items()}
 
 
-def _batches(strings: Iterable[str], runs: list[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
+def _batches(strings: Collection[str], runs: list[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
     """Runs of neighbours and lone strings, a few megabytes at a time, since a search makes several copies."""
     in_runs = {text for run in runs for text in run}
+    every = [*zip(filterfalse(in_runs.__contains__, strings)), *runs]
+    if sum(map(len, strings)) <= _BATCH_SIZE:
+        yield every
+        return
     batch: list[Sequence[str]] = []
     size = 0
-    for run in chain(((text,) for text in strings if text not in in_runs), runs):
+    for run in every:
         batch.append(run)
         size += sum(map(len, run))
         if size > _BATCH_SIZE:
@@ -89,6 +101,12 @@ class _Batch:
         data = self.readings.data
         self._allowed = _Spans(span for text in settings.allow if text for span in occurrences(data, encode(text)))
         self._placeholders = _Spans(match.span() for match in _PLACEHOLDER.finditer(data))
+
+    def answers(self, asks: Mapping[str, Ask]) -> Iterator[Hit]:
+        """The secrets in the strings that were asked to hold one."""
+        for number, text in enumerate(self._strings):
+            if text in asks:
+                yield from answer(self.readings.data, *self.readings.span(number), asks[text])
 
     def unless_allowed(self, hits: Iterable[Hit]) -> list[Hit]:
         return [hit for hit in hits if not self._allowed.covers(hit[0], hit[1])]
@@ -111,7 +129,7 @@ def _hits(readings: Readings, settings: RedactSettings, names: set[bytes]) -> It
     """Where two hits start together and are as long, the earlier one names the kind."""
     data, lower = readings.data, readings.data.lower()
     # Our own rules go first, which gives a scanner that is still loading more time.
-    own = [] if "secret" in settings.off else [hit for rule in _SECRET_RULES for hit in rule(data, lower)]
+    own = [] if "secret" in settings.off else list(_secrets(data, lower))
     if "email" not in settings.off:
         own += emails(data, lower)
     if "home" not in settings.off:
@@ -121,6 +139,21 @@ def _hits(readings: Readings, settings: RedactSettings, names: set[bytes]) -> It
         yield from sorted(set(found))
     yield from own
     yield from custom_matches(readings, settings)
+
+
+def _secrets(data: bytes, lower: bytes) -> Iterator[Hit]:
+    searches = telling_words(lower)
+    yield from credentials(data, lower)
+    yield from urls(data, lower)
+    yield from assignments(data, lower, searches)
+    yield from logins(data, lower)
+    words = sorted(chain(*searches), key=re.Match.start)
+    if b"[redacted:" in data:  # The kind in a placeholder names no value.
+        placeholders = _Spans(match.span() for match in _PLACEHOLDER.finditer(data))
+        words = [word for word in words if not placeholders.covers(*word.span())]
+    yield from layouts(data, words)
+    yield from stored(data, lower, map(re.Match.start, words))
+    yield from in_sessions(data)
 
 
 def _is_false_alarm(value: bytes) -> bool:
@@ -140,7 +173,7 @@ def _sound(readings: Readings, hits: list[Hit]) -> list[Hit]:
             if len(parts) < 2 or (len(rest) < len(parts) and not is_random(b"".join(rest), 4)):
                 continue
         if kind == "home" and re.search(
-            rb"\\[^_u]", b"".join(readings.data[low:high] for low, high in readings.sources(start, end))
+            rb"\\[^_u ]", b"".join(readings.data[low:high] for low, high in readings.sources(start, end))
         ):
             continue  # In `C:\Users\dev\.ssh` the backslash is no escape.
         sound.append((start, end, kind))

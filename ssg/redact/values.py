@@ -13,6 +13,69 @@ _STOCK_WORDS = (
     b"app db user username name admin root guest postgres mysql redis test testing my the some a new old wrong "
     b"invalid valid bad fake mock dev local default super foo bar baz abc xyz xxx"
 )
+# What a translation file has under `password`, `secret`, `token` and `key`.
+_TRANSLATIONS = frozenset(
+    [
+        "kennwort",
+        "passwort",
+        "wachtwoord",
+        "contraseña",
+        "contrasenya",
+        "contrasinal",
+        "clave",
+        "senha",
+        "palavra-passe",
+        "lösenord",
+        "losenord",
+        "passord",
+        "adgangskode",
+        "kodeord",
+        "salasana",
+        "parool",
+        "parole",
+        "parola",
+        "parolă",
+        "slaptažodis",
+        "hasło",
+        "haslo",
+        "heslo",
+        "geslo",
+        "lozinka",
+        "zaporka",
+        "jelszó",
+        "şifre",
+        "lykilorð",
+        "pasahitza",
+        "cyfrinair",
+        "wagwoord",
+        "nenosiri",
+        "sandi",
+        "fjalëkalimi",
+        "pasvorto",
+        "geheimnis",
+        "geheim",
+        "secreto",
+        "segredo",
+        "segreto",
+        "hemlighet",
+        "hemmelighed",
+        "salaisuus",
+        "jeton",
+        "schlüssel",
+        "sleutel",
+        "chave",
+        "chiave",
+    ]
+)
+# Prose has these, and a generated phrase has not.
+_GRAMMAR = frozenset(b"a an the is are was be to of in on for and or not no with that this it you your has".split())
+KEY_LETTERS = rb"[\w+/=.:~%-]++"
+_UUID = re.compile(rb"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# Services start the ids of their objects like this.
+_ID_PREFIX = re.compile(
+    rb"(?:toolu|srvtoolu|call|msg|req|resp|rs|fc|run|thread|asst|file|chatcmpl|cus|sub|pi|ch|evt|in|price|prod|acct|prj"
+    rb"|dpl|team|org|user|usr|ses|prt|pk|pk_live|pk_test|sha1|sha256|sha384|sha512)[_-]"
+)
 
 
 def _made_of(words: bytes) -> re.Pattern[bytes]:
@@ -32,7 +95,7 @@ _TEMPLATE = re.compile(
     rb"""\$[{(] | \{\{ | \{[\w.\[\]'"()]*\} | <[\w -]+> | ^[<\[(].*[>\])]$ | \.\.\. | \xe2\x80[\xa6\xa2] | \*\*\*""",
     re.VERBOSE,
 )
-_PRETEND = re.compile(rb"your|example|placeholder|changeme|dummy|redacted|fake|mock|sample|here|todo|x{3,4}")
+_PRETEND = re.compile(rb"your|replace|example|placeholder|changeme|dummy|redacted|fake|mock|sample|here|todo|x{3,4}")
 _PATH = re.compile(rb"(?:~|\.{1,2})?/[\w.@-]++(?:/[\w.@-]++)*+/?|[\w.@-]++(?:/[\w.@-]++)++/?")
 _WORD = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
 _UNSPEAKABLE = re.compile(rb"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptcm]")
@@ -98,9 +161,89 @@ def is_code(value: bytes) -> bool:
 
 def is_random(value: bytes, shortest: int) -> bool:
     """Could have come from a generator of keys."""
-    if len(value) < shortest or re.search(rb"\s|://", value) or is_stand_in(value) or is_wordy(value):
+    if (
+        len(value) < shortest
+        or re.search(rb"\s|://|^[0-9]++\.[0-9.]++$", value)
+        or is_stand_in(value)
+        or is_wordy(value)
+    ):
         return False
     has_digit = re.search(rb"[0-9]", value)
     return bool(has_digit and (len(value) >= 16 or not value.isdigit())) or bool(
         len(value) >= 12 and value not in (value.lower(), value.upper())
     )
+
+
+def is_notation(value: bytes) -> bool:
+    """A URL, a pattern, a constant's name, a flag, or only signs."""
+    return bool(
+        re.search(rb"://|a-z|required\||^(?:[A-Z]++(?:_[A-Z0-9]++)++|[\W_]++|--?[a-z-]++(?:=.*)?|string\?)$", value)
+    )
+
+
+def is_literal_secret(value: bytes) -> bool:
+    """Of a value that cannot be a variable: whether it is more than a name or a label."""
+    if is_notation(value):
+        return False
+    if b" " in value:
+        return bool(re.fullmatch(rb"[a-z0-9]\S*+(?: \S++){1,9}", value)) and not re.search(rb"(?i)pass|[,:;=+]", value)
+    return bool(re.search(rb"[0-9]", value)) or not re.search(rb"(?i)_pass|pass(?:word)?_|_pw", value)
+
+
+def is_jumble(value: bytes) -> bool:
+    """Of a value that could be a variable or a type: whether it has the digits or signs of a password."""
+    if len(value) < 6 or re.fullmatch(rb"[a-z_]*(?:password|pwd?|_[a-z]+)[0-9]|[a-z]+(?:8|16|32|64)", value):
+        return False
+    return bool(re.search(rb"[0-9]|\w[!@#$%^*]", value)) and b" " not in value and is_literal_secret(value)
+
+
+def is_generated(value: bytes, shortest: int) -> bool:
+    """Random, and unlike any name in camel case."""
+    if len(value) < shortest or re.search(rb"\s|://", value) or is_stand_in(value):
+        return False
+    if is_wordy(value):
+        return noise(value) > 2
+    is_camel_case = re.search(rb"[a-z]{4}[A-Z][a-z]", value) and not re.search(rb"[0-9]", value) and noise(value) < 2
+    return is_random(value, shortest) and not is_camel_case
+
+
+def is_unbroken(value: bytes) -> bool:
+    """Of a random value: whether it is more than a long name, or one with a random end as `web-7d4b9-x7k2p` is."""
+    if not re.search(rb"[0-9]", value) and len(re.findall(rb"[A-Z][a-z]{3}", value)) > max(1, len(value) // 12):
+        return False
+    if _UUID.search(value) or (noise(value) >= 2 and not value.islower()) or re.search(rb"[!#%^&*+]", value):
+        return True
+    return any(len(run) >= min(12, len(value)) and not is_wordy(run) for run in re.split(rb"[_./:=-]", value))
+
+
+def is_mixed(value: bytes) -> bool:
+    """Random, and in letters of both cases, which hashes and most ids are not."""
+    value = value[:300]
+    if len(value) < 16 or value in (value.lower(), value.upper()) or re.search(rb"^0x|[,;(\[|]", value):
+        return False
+    is_named = is_wordy(value) or is_id(value) or is_code(value)
+    return not is_named and noise(value) >= 3 and is_generated(value, 16) and is_unbroken(value)
+
+
+def is_id(value: bytes) -> bool:
+    """A UUID, or an id by its prefix."""
+    return bool(_UUID.search(value) or _ID_PREFIX.match(value))
+
+
+def is_phrase(value: bytes) -> bool:
+    """Several words that make no sentence."""
+    return bool(re.fullmatch(rb"[a-z]++(?: [a-z]++){2,23}", value)) and _GRAMMAR.isdisjoint(value.split())
+
+
+def is_plain_word(value: bytes) -> bool:
+    """A word or a short name, which may well stand elsewhere with its own meaning: `airflow`, `shop_dev`."""
+    is_short = re.fullmatch(rb"[A-Za-z]{2,14}+(?:[_ .-][A-Za-z]{2,14}+)?", value)
+    return bool(is_short) and noise(value) == 0 and (len(value) <= 8 or is_wordy(value))
+
+
+def is_translation(value: bytes) -> bool:
+    """`Password` in another language, or only words in another script."""
+    text = value.decode(errors="replace").casefold().rstrip(":*. ")
+    words = re.split(r"[ -]", text)
+    is_foreign = bool(text) and not re.search(r"[!-,.-\u024f]", text)
+    return is_foreign or text in _TRANSLATIONS or (len(words) <= 3 and not _TRANSLATIONS.isdisjoint(words))

@@ -3,10 +3,10 @@
 import dataclasses
 import datetime as dt
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from itertools import groupby
-from operator import is_
+from itertools import compress, groupby
+from operator import attrgetter, is_
 from pathlib import PurePath
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
@@ -14,7 +14,9 @@ import msgspec
 
 from ssg.model import AgentMessage, File, Hunk, Reasoning, Text, Transcript, UserMessage
 from ssg.places import numbered
+from ssg.redact.answers import Ask
 from ssg.redact.findings import BROKEN_IMAGE, IMAGE, Finding
+from ssg.redact.requests import ANSWERING, asked
 from ssg.redact.search import Edit
 from ssg.settings import Table
 
@@ -38,6 +40,18 @@ def _open_fields(cls: type) -> tuple[str, ...]:
     return tuple(name for name in names if not _is_closed(hints[name]))
 
 
+@cache
+def _getter(cls: type) -> Callable[[Any], tuple[Any, ...]]:
+    # With fewer than two names, `attrgetter` gives no tuple.
+    return attrgetter(*_open_fields(cls), "__class__", "__class__")
+
+
+def _filled(record: Any) -> Iterable[tuple[str, Any]]:
+    """The open fields that hold something, with their values. Most are empty, and this passes them without a loop."""
+    values = _getter(type(record))(record)
+    return compress(zip(_open_fields(type(record)), values, strict=False), values)
+
+
 def _is_closed(hint: Any) -> bool:
     if get_origin(hint) is Literal or hint in _WORDLESS or hint is ...:
         return True
@@ -53,12 +67,16 @@ class Leaves:
         """A dictionary's key with a value under it."""
         self.neighbours: dict[tuple[str, ...], None] = {}
         """Passages that follow one another."""
+        self.asks: dict[str, Ask] = {}
+        """Texts that answer a request for a secret."""
         self.has_images = False
         self._visit(value)
 
     def _visit(self, value: Any, key: str = "") -> None:
         cls = type(value)
-        if isinstance(value, _TEXTS) or cls is int or cls is float:
+        if isinstance(value, msgspec.Struct):
+            self._visit_record(value)
+        elif isinstance(value, _TEXTS) or cls is int or cls is float:
             self.strings[text := str(value)] = None
             if key:
                 self.entries[key, text] = None
@@ -81,9 +99,11 @@ class Leaves:
         cls = type(value)
         if cls is Transcript:
             self._find_neighbours(value)
-        for name in _open_fields(cls):
-            if not (item := getattr(value, name)):
-                continue
+        if cls in ANSWERING:
+            for text, ask in asked(value):
+                if ask and (text not in self.asks or self.asks[text].reach < ask.reach):
+                    self.asks[text] = ask
+        for name, item in _filled(value):
             if type(item) is str:
                 self.strings[item] = None
             elif cls is File and name == "data":
@@ -112,6 +132,8 @@ class Rewriter:
 
     def rewrite(self, value: Any, within: str = "", field: str = "") -> Any:
         cls = type(value)
+        if isinstance(value, msgspec.Struct):
+            return self._record(value, within)
         if isinstance(value, _TEXTS) or cls is int or cls is float:
             if not (edit := self._edits.get(str(value))):
                 return value
@@ -137,9 +159,8 @@ class Rewriter:
     def _record(self, value: Any, within: str) -> Any:
         cls = type(value)
         changes: dict[str, Any] = {}
-        for name in _open_fields(cls):
-            old = getattr(value, name)
-            if not old or (type(old) is str and old not in self._edits):
+        for name, old in _filled(value):
+            if type(old) is str and old not in self._edits:
                 continue
             if cls is File and name == "data":
                 continue

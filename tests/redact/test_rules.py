@@ -312,7 +312,12 @@ def test_a_copy_that_was_cut_short_goes():
 
 
 def test_a_short_value_is_not_cut_out_of_other_words():
-    assert clean(["PASSWORD=orange", "orange oranges"])[1] == "[redacted:password] oranges"
+    assert clean(["PASSWORD=orang3", "orang3 orang3s"])[1] == "[redacted:password] orang3s"
+
+
+def test_a_plain_word_goes_only_where_it_is_called_a_password():
+    texts = ["PASSWORD=orange", "An orange. The password is `orange`."]
+    assert clean(texts) == ["PASSWORD=[redacted:password]", "An orange. The password is `[redacted:password]`."]
 
 
 def test_settings_add_strings_and_patterns():

@@ -1,0 +1,75 @@
+"""List what redaction takes for a secret, to count its false alarms, and measure its processor time.
+
+    python benchmarks/redaction.py --logs FOLDER...      # Every log in these folders
+    python benchmarks/redaction.py FOLDER...             # Their text files, as the reads of a log
+
+Each line that changed is printed as it was, so run this only on text that holds no real secret.
+"""
+
+import argparse
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ssg.errors import SourceError
+from ssg.model import AgentMessage, ToolCall, Transcript
+from ssg.readers import read
+from ssg.redact import redact
+from ssg.redact.search import edits_for
+from ssg.redact.walk import Leaves
+from ssg.settings import RedactSettings
+
+LARGEST_FILE = 200_000
+READS_IN_A_LOG = 100
+PLACEHOLDER = re.compile(r"\[redacted:[\w.-]+\]")
+
+
+def logs(files: list[Path]) -> Iterator[Transcript]:
+    for file in files:
+        if "subagents" not in file.parts and not file.name.startswith("agent-"):
+            with suppress(SourceError):
+                yield from read(file).transcripts
+
+
+def reads(files: list[Path]) -> Iterator[Transcript]:
+    for at in range(0, len(files), READS_IN_A_LOG):
+        calls: list[ToolCall] = []
+        for file in files[at : at + READS_IN_A_LOG]:
+            with suppress(UnicodeDecodeError):
+                if file.stat().st_size <= LARGEST_FILE and "\0" not in (text := file.read_text(encoding="utf-8")):
+                    calls.append(ToolCall(tool_name="Read", kind="read", target=str(file), output=text))
+        yield Transcript(messages=(AgentMessage(content=tuple(calls)),))
+
+
+def removed(leaves: Leaves, settings: RedactSettings) -> Iterator[tuple[str, str]]:
+    """The start of the first value that went from each line, and the text around it."""
+    for text, edit in edits_for(leaves.strings, settings, leaves.entries, leaves.neighbours, leaves.asks).items():
+        for old, new in zip(text.split("\n"), edit.text.split("\n"), strict=True):
+            if old != new and (mark := PLACEHOLDER.search(new)):
+                at = mark.start()
+                yield old[at : at + 12], f"{mark[0]} {old[max(0, at - 60) : at].lstrip()}«{old[at : at + 70]}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--logs", action="store_true", help="read the files as logs")
+    options = parser.parse_args()
+    files = sorted(file for folder in options.folders for file in folder.rglob("*") if file.is_file())
+    found: dict[str, str] = {}
+    size, seconds = 0, 0.0
+    for transcript in (logs if options.logs else reads)(files):
+        started = time.process_time()
+        redact(transcript, RedactSettings())
+        seconds += time.process_time() - started
+        leaves = Leaves(transcript)
+        size += sum(map(len, leaves.strings))
+        found = dict(removed(leaves, RedactSettings(off=("email", "home")))) | found
+    print(*sorted(found.values()), sep="\n")
+    print(f"{len(found)} different values in {size / 1e6:.1f} MB of text, redacted in {seconds:.2f} s")
+
+
+if __name__ == "__main__":
+    main()

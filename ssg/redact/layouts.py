@@ -1,0 +1,148 @@
+"""Secrets whose name is not right in front of them: it goes on past its telling word, or it is a label above the
+value, a sibling's value or a column's heading. Such a link is weak, so the value must look made up too.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ssg.redact.answers import is_unexplained
+from ssg.redact.assignments import NAME_BYTES
+from ssg.redact.names import Name, telling
+from ssg.redact.readings import SEPARATOR, Hit
+from ssg.redact.tables import column
+from ssg.redact.values import is_code, is_generated, is_literal_secret, is_mixed, is_path, is_phrase, is_stand_in
+
+# Not that of a call, a folder or a type, nor a word in the middle of a long sentence.
+_REST_OF_NAME = re.compile(rb"(?:[\w-]|\.(?=\w)){0,60}+(?![(/\[{\w]|(?: [a-z]++){9}|(?: [a-z]++){2,8}+(?:[,;]|\. ))")
+_VALUE = (
+    rb"""(?:\\?["'`]|\*\*)?(?P<value>(?:[^\s"'`\\,;&|<\x80-\xff*]|[*<,;&|](?<![\s"'`].)(?![\w.-]*=|[*/\s"'])){7,}+)"""
+)
+_NEXT_LINE = rb"\r?\n[ \t]{0,40}+(?:[0-9]{1,7}+(?:\t|\xe2\x86\x92)[ \t]{0,40}+)?"
+_LABELLED = re.compile(
+    rb"""
+    (?: (?P<sign> (?:\\?["'`]\]?|\*\*)? [ \t]{0,60}+ (?: =>? | :=? | [|] | \xe2[\x94\x95]. | (?<=["']),(?=[ ]?["'])
+                                                       | (?<=[ ]{2}|.\t) ) [ \t]{0,60}+
+                | </[a-z]{3,4}> \s{0,40}+ <(?:string|value)> | "?>(?=[^<\s]{1,200}+</) )
+      | (?P<words> (?:[ ][A-Za-z][\w'@.-]{0,30}+){0,8}? ) (?:[ ][\[(][^\n\])]{0,80}+[\])])?
+        (?: (?P<colon> [*`]{0,2}[:?]\*{0,2} | [ ]is:? ) [ \t]{1,60}+
+          | (?P<above> [*`".]{0,2}:?\*{0,2} ) [ \t]{0,9}+
+            (?: %b (?:```\w{0,12}+|[-=]{3,200}+)? ){1,4}+ (?:[0-9]{1,4}\)[ ])? )
+    ) %b """
+    % (_NEXT_LINE, _VALUE),
+    re.VERBOSE,
+)
+_PHRASE = re.compile(rb"""[\w ]{0,20}+["']?[ ]?[:=]\s{0,9}+["'`]?((?:[a-z]{3,9}+[ ]){3,23}[a-z]{3,9}+)["'`.\r\n]""")
+# In words. A wallet's phrase has at least twelve.
+_SHORTEST_PHRASE = {b"passphrase": 4, b"seed": 12, b"mnemonic": 12, b"secret": 12, b"phrase": 12}
+# A record names its secret in a field, or in the key that it stands under.
+_NAME_FIELD = re.compile(
+    rb"""(?i)(?:name|key|id|label|variable|type(?=.*securestring))\\?["']?[ ]{0,20}+[:=][ ]{0,20}+\\?["']?[\w/:.-]*+$"""
+)
+_OPENS_RECORD = re.compile(rb"""\\?["']?(?:[ ]?[:=]?[ ]?(\{)|:(?=\r?\n)|[ ]{0,20}+[:=][ ]?(true))""")
+# The marks that open and close a record, and its value.
+_IN_RECORD = (
+    rb"""(?i)[{}]|/>|\n[0-9\t ]{0,40}+(?:- |\r?\n)|\n\^"""
+    rb"""|(?<![\w-])(?:(?:parameter|output|secret|current)_?)?(?:value|default)"""
+    rb"""\\?["']?[ ]{0,20}+[:=][ ]{1,20}+(?:\\?"([^"\n]+?)\\?"|'([^'\n]++)'|([^\s"'{\[,]++)(?=\r?\n))"""
+    rb"|<value>([^<\n]++)</"
+    rb"""|(?<![\w-])value\\?["']?[:=]\\?"([^"\n]+?)\\?\""""
+)
+_JUMBLE = re.compile(rb"(?<![\w+/!#%.-])(?=[A-Za-z_+/!#%-]{0,40}+[0-9])[\w+/!#%-]{16,}+={0,2}+(?![.:]\w)")
+_NEAR = 100
+_REACH = 600
+
+
+def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
+    """The start, end and kind of each such secret in `data`. `words` are its telling words, in order."""
+    end = value_end = 0
+    tables: dict[int, int] = {}
+    for word in words:
+        if word.start() < end or word.start() < value_end or not (rest := _REST_OF_NAME.match(data, word.end())):
+            continue
+        lead = data[max(0, word.start() - 60) : word.start()]
+        before = lead.rstrip(NAME_BYTES)
+        start = word.start() - len(lead) + len(before)
+        end = rest.end()
+        name = telling(data[start:end])
+        if name and before[-1:] == b" " and before[-2:-1].isalpha():  # `API key` says more than `key`.
+            wider = telling(before.split()[-1] + b" " + data[start:end])
+            name = name if wider and name.sure else wider
+        if not name or b"---" in data[start:end]:
+            continue
+        if label := _LABELLED.match(data, end):
+            value_end = label.end() if label.end() - end > _REACH else 0
+            yield from _labelled(data, name, data[start:end], label)
+        if word[0] in _SHORTEST_PHRASE:
+            yield from _phrase(data, name, end, _SHORTEST_PHRASE[word[0]])
+        if name.sure or data.startswith((b'"', b":", b"\\"), end):
+            yield from _in_record(data, name, before, data[start:end], end)
+        if name.sure:
+            yield from _nearby(data, name, end)
+        yield from column(data, start, end, tables)
+
+
+def _labelled(data: bytes, name: Name, written: bytes, label: re.Match[bytes]) -> Iterator[Hit]:
+    value = label["value"].rstrip(b".,;:)]}")
+    if label["words"] and not telling(written + re.split(rb" (?:for|of|to) ", label["words"])[0]):
+        return
+    if label["sign"] is None:
+        stands_alone = re.match(rb"""["'`*.]{0,3}[ \t]*\r?\n""", data[label.end() : label.end() + 40] + b"\n")
+        is_pointed_at = label["colon"] or b":" in label["above"] or label["words"].endswith(b" is")
+        if not (stands_alone or label["colon"]) or not (is_pointed_at or is_mixed(value)):
+            return
+    elif b"," in label["sign"] and not is_generated(value[:300], 12):
+        return  # Two strings in a list or a call.
+    if not is_code(value[:300]) and name.fits(value):
+        yield label.start("value"), label.start("value") + len(value), name.kind
+
+
+def _phrase(data: bytes, name: Name, end: int, shortest: int) -> Iterator[Hit]:
+    phrase = _PHRASE.match(data, end)
+    if phrase and len(phrase[1].split()) >= shortest and is_phrase(phrase[1]):
+        yield *phrase.span(1), name.kind
+
+
+def _nearby(data: bytes, name: Name, end: int) -> Iterator[Hit]:
+    """Whatever links them, a value soon after a telling name is its own if it looks like no hash or id."""
+    for piece in _JUMBLE.finditer(data, end, end + 2 * _NEAR):
+        before = data[end : piece.start()]
+        if len(before) > _NEAR or before.count(b"\n") > 2 or SEPARATOR in before or b"-----" in before:
+            break
+        value = piece[0]
+        if piece.end() < end + 2 * _NEAR and is_mixed(value) and name.fits(value) and is_unexplained(value, before):
+            yield *piece.span(), name.kind
+
+
+def _in_record(data: bytes, name: Name, before: bytes, written: bytes, end: int) -> Iterator[Hit]:
+    """The `value` beside a name, in JSON, YAML, HCL or XML."""
+    opens = _OPENS_RECORD.match(data, end)
+    if not opens and not (before.endswith((b'"', b"'", b"/", b": ", b"= ")) and _NAME_FIELD.search(before + written)):
+        return
+    around = data[max(0, end - _REACH) : end + _REACH + 20].lower()
+    if b"value" not in around and b"default" not in around:
+        return
+    if opens and opens[2]:  # `sensitive: true`
+        name = Name(name.kind, True)
+    pattern, start = re.compile(_IN_RECORD), opens.end() if opens else end
+    field = _value_field(pattern.finditer(data, start, start + 4 * _REACH), b"{", b"}", start + _REACH)
+    if not field and (not opens or opens[2]):
+        field = _value_field(reversed(list(pattern.finditer(data, max(0, end - _REACH), end))), b"}", b"{", end)
+    if field and opens and not any(opens.groups()) and data.count(b"\n", end, field.start()) > 3:
+        return
+    if field:
+        value = field[field.lastindex or 1]
+        is_chosen = name == ("password", True) and is_literal_secret(value) and b" " not in value and len(value) >= 6
+        if name.fits(value) or (is_chosen and not is_stand_in(value) and not is_path(value) and not is_code(value)):
+            yield *field.span(field.lastindex or 1), name.kind
+
+
+def _value_field(marks: Iterable[re.Match[bytes]], enters: bytes, leaves: bytes, limit: int) -> re.Match[bytes] | None:
+    """The first value among `marks` that is in no inner record, unless this record ends before it."""
+    depth = 0
+    for mark in marks:
+        depth += (mark[0] == enters) - (mark[0] == leaves)
+        if depth < 0 or mark.start() > limit or mark[0] == b"\n^":
+            break
+        if not depth and mark[0] != leaves:
+            return mark if mark.lastindex else None
+    return None

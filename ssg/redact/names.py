@@ -1,0 +1,151 @@
+"""Whether a name says that its value is a secret: that of a variable, a column, a file, a tool or a label."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from ssg.redact.values import (
+    KEY_LETTERS,
+    is_generated,
+    is_jumble,
+    is_mixed,
+    is_path,
+    is_stand_in,
+    is_unbroken,
+    noise,
+    without_terms,
+)
+
+# Where a telling name may be. One pattern for each first letter, as `re` finds a literal start much sooner than a
+# choice of them.
+_SEARCHES = [
+    re.compile(word)
+    for word in (
+        rb"p(?:ass(?:word|wd|phrase|code)?|wd?|sk|(?:at|in)(?![a-z])|epper|hrase)",
+        rb"s(?:e(?:cret|ed|nsitive|curestring|ssion(?==))|alt)",
+        b"token",
+        b"key",
+        b"cred(?:entials?|s)",
+        b"auth(?!or)",
+        b"m(?:nemonic|ac(?<=hmac)(?==))",
+    )
+]
+# These count at the end of a word too, as in `PGPASSWORD`.
+_ENDINGS = {
+    "password": rb"pass(?:word|wd|phrase|code)s?|(?:require|store)pass|masterauth",
+    "secret": rb"secrets?|credentials?",
+    "token": rb"token",
+    "api-key": rb"(?:api|access|secret|private|priv|master|licen[sc]e|auth)keys?",
+}
+_WORDS = {
+    **dict.fromkeys(b"creds hmac pepper mnemonic totp jwt".split(), "secret"),
+    **dict.fromkeys(b"pat bearer".split(), "token"),
+    b"psk": "password",
+}
+# These say little alone. They do in a variable's name, or after one of `_QUALIFIERS`.
+_VAGUE = {
+    **dict.fromkeys(b"key keys".split(), "api-key"),
+    **dict.fromkeys(b"pass pw pwd pin".split(), "password"),
+    **dict.fromkeys(b"auth salt seed session cookie sensitive phrase".split(), "secret"),
+}
+_QUALIFIERS = frozenset(
+    b"api access secret private auth signing encryption master license licence client app account service subscription "
+    b"shared session admin role deploy consumer hmac aes jwt unseal recovery write root db vault wallet otp totp mfa "
+    b"seed backup webhook stream integration ingest secure".split()
+)
+# Before the telling word: it is another kind of token or key, or no secret.
+_OTHER_KINDS = frozenset(
+    b"page next continuation sync cursor pub public publishable cache max min num total has is idempotency partition "
+    b"sort foreign object row host site gpg random render first second last multi single design cancel "
+    b"cancellation csrf xsrf".split()
+)
+# After it, or at the end of any name: the value is something about a secret, or is known to be none.
+_ABOUT = frozenset(
+    b"id ids uid uuid guid arn sid ref name names user username login owner label title url uri urls endpoint "
+    b"host hostname domain address addr port region path file filename dir folder bucket type kind format "
+    b"version versions length len size count limit usage ttl expiry expires expiration timeout lifetime date "
+    b"time at created updated header field param prefix suffix pattern regex policy algorithm alg method mode "
+    b"provider issuer audience scope hash hashed hasher digest checksum shasum sum h sha md fingerprint "
+    b"thumbprint etag integrity commit revision rev branch tag build image request trace accessor public pub "
+    b"publishable cert certificate crt hint error message description status class store manager contract mint "
+    b"program index example sample template identifier project tenant".split()
+)
+_SOURCE_FILE = re.compile(
+    rb"\.(?:py[ic]?|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|[ch](?:pp)?|php|swift|exs?|sh|md|rst|html|css|vue|svg|png|sql|tf"
+    rb"|lock|map)$"
+)
+_PIECE = re.compile(rb"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])")
+
+
+class Name(NamedTuple):
+    """What a telling name says."""
+
+    kind: str
+    sure: bool
+    """False of a name such as `key`, which ids and hashes also go by."""
+
+    def fits(self, value: bytes) -> bool:
+        """Whether `value` is the secret, where it could also be a word, a name or code."""
+        value = value[:300]
+        if len(value) < 7 or (value.isalpha() and len(value) < 12):
+            return False
+        if is_stand_in(value) or is_path(value) or re.match(rb"/?[a-z]{3,}+/[a-z]{3,}+/", value):
+            return False
+        if self.kind in ("token", "api-key") and not re.fullmatch(KEY_LETTERS, value) and noise(value) < 6:
+            return False
+        if not self.sure:
+            return is_mixed(value)
+        value = without_terms(value)
+        if self.kind == "password" and is_jumble(value) and re.fullmatch(rb"[A-Za-z]++[\w!@#$%^&*+]*+", value):
+            return not re.search(rb"_[a-z]{3}", value)
+        return is_generated(value, 10 if self.kind == "password" else 12) and is_unbroken(value)
+
+
+def telling_words(lower: bytes) -> list[list[re.Match[bytes]]]:
+    """Where the words of telling names stand in a text in lower case, search by search."""
+    return [list(pattern.finditer(lower)) for pattern in _SEARCHES]
+
+
+def words_of(name: bytes) -> list[bytes]:
+    return [piece.lower() for piece in _PIECE.findall(name)]
+
+
+@lru_cache(maxsize=4096)
+def telling(name: bytes) -> Name | None:
+    """What `name` says, if it names a secret. The telling word may stand anywhere in it."""
+    if _SOURCE_FILE.search(name):
+        return None
+    words = words_of(name.replace(b"SecureString", b"Secret"))
+    for at in reversed(range(len(words))):
+        word, before = words[at], words[at - 1] if at else b""
+        if kind := _kind(word) or _VAGUE.get(word):
+            if before in _OTHER_KINDS or (word == b"session" and not name.isupper()):
+                return None
+            is_variable = len(words) > 1 and name.isupper() and b" " not in name and word not in (b"seed", b"session")
+            sure = word not in _VAGUE or is_variable or before in _QUALIFIERS
+            return Name(kind, sure) if sure else telling(b" ".join(words[:at])) or Name(kind, False)
+        if word in _ABOUT:
+            return None
+    return None
+
+
+def surest(names: Iterable[bytes]) -> Name | None:
+    """What the most telling of `names` says."""
+    return max(filter(None, (telling(name[-100:]) for name in names)), key=lambda name: name.sure, default=None)
+
+
+def is_harmless(name: bytes) -> bool:
+    """Whether `name` says that its value is no secret, as `request_id` and `PUBLIC_KEY` do."""
+    words = words_of(name)
+    return bool(words) and (
+        words[-1] in _ABOUT
+        or bool(_SOURCE_FILE.search(name))
+        or not {b"public", b"publishable", b"pub"}.isdisjoint(words)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _kind(word: bytes) -> str:
+    endings = (kind for kind, ending in _ENDINGS.items() if re.search(rb"(?:%b)$" % ending, word))
+    return _WORDS.get(word) or next(endings, "")

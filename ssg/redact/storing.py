@@ -1,0 +1,90 @@
+"""The values that a command stores as secrets, wherever it stands: in a call, a script or a passage."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from ssg.redact.answers import Reach
+from ssg.redact.commands import ECHOES, INDIFFERENT, STORES, SUPPLIES, of_file
+from ssg.redact.names import Name, is_harmless, surest, telling, words_of
+from ssg.redact.readings import Hit
+from ssg.redact.shell import Command, Word, pipelines
+from ssg.redact.values import is_code, is_generated, is_path, is_stand_in, is_unbroken
+
+_KEEPS = frozenset(b"set put add create store insert update write save change edit login reset setx tee".split())
+_VALUE_FLAG = rb"--?(?:value|secret-?(?:string|value)|plain-?text|string-value|body|data|w|b|v)"
+_VAULT = re.compile(rb"vault (?=kv |write |login )")
+_VERB = re.compile(rb"\b(?:%b|echo|printf|cat)(?![a-z])|_(?:set|add)|change_" % b"|".join(sorted(_KEEPS)))
+_COMMAND_START = re.compile(
+    rb"[ \t]{0,20}+(?:[$%>!+-] ?|`|run: |RUN ){0,2}(?=[a-z][\w./-]*+ [\w\"'$%<>-]|[A-Z_]++=|\./|Set-)"
+)
+
+
+def stored(data: bytes, lower: bytes, places: Iterable[int]) -> Iterator[Hit]:
+    """The values that commands store as secrets, on the lines of these `places`."""
+    end = 0
+    for place in sorted([*places, *(tool.start() for tool in _VAULT.finditer(lower))]):
+        if place < end:
+            continue
+        start, end = data.rfind(b"\n", 0, place) + 1, data.index(b"\n", place)
+        floor = max(0, start - 2000)
+        while start > floor and data.endswith((b"\\\n", b"\\\r\n"), 0, start):
+            start = data.rfind(b"\n", 0, start - 1) + 1
+        while data.endswith((b"\\", b"\\\r"), 0, end):
+            end = data.index(b"\n", end + 1)
+        if (head := _COMMAND_START.match(data, start, end)) and _VERB.search(lower, start, end):
+            for pipeline in pipelines(data, head.end(), end):
+                yield from ((word.start, word.end, kind) for word, kind in _stored_by(pipeline))
+
+
+def _stored_by(pipeline: list[Command]) -> Iterator[tuple[Word, str]]:
+    for before, command in pairwise([None, *pipeline]):
+        if command.program in ECHOES or command.program == b"cat":
+            file = next((of_file(word.text) for word in command.written), None)
+            if file and file.reach is Reach.WHOLE:
+                yield from ((word, file.name.kind) for word in _passed_on(command) if _is_value(word.text))
+        elif kind := _kind_stored(command):
+            piped = _passed_on(before) if before else []
+            yield from ((word, kind) for word in (*piped, *command.given) if _is_value(word.text))
+            yield from ((word, kind) for word in _arguments(command.words, kind))
+
+
+def _passed_on(command: Command) -> list[Word]:
+    return command.words[1:][-1:] if command.program in ECHOES else command.given
+
+
+def _kind_stored(command: Command) -> str:
+    texts = [word.text for word in command.words]
+    verbs = {word for text in texts[:5] if b" " not in text for word in words_of(text)}
+    if command.program in INDIFFERENT or not verbs & _KEEPS:
+        return ""
+    named = (
+        text for text in texts if b" " not in text and (text == b"--with-token" or not re.fullmatch(SUPPLIES, text))
+    )
+    name = surest(text.partition(b"=")[0] for text in named)
+    return name.kind if name and name.sure else "secret" * (command.program in STORES and command.program != b"aws")
+
+
+def _arguments(words: list[Word], kind: str) -> Iterator[Word]:
+    name = Name(kind, True)
+    for before, word in pairwise(words):
+        flag = before.text if before.text.startswith(b"-") and b"=" not in before.text else b""
+        if re.match(rb"--[\w-]++=", word.text):
+            flag, word = word.text.partition(b"=")[0], word.after(b"=")
+        label = re.match(rb"([\w.-]{1,80}+)=(?!=|$)", word.text)
+        if label:
+            if not is_harmless(label[1]) and name.fits(word.after(b"=").text):
+                yield word.after(b"=")
+        elif re.fullmatch(_VALUE_FLAG, flag.lower()):
+            if _is_value(word.text) and (len(flag) > 2 or flag == b"-w" or name.fits(word.text)):
+                yield word
+        elif (not flag or telling(flag)) and not is_code(word.text):
+            is_named = (found := telling(before.text)) and found.sure
+            if name.fits(word.text) if is_named else is_generated(word.text, 12) and is_unbroken(word.text):
+                yield word
+
+
+def _is_value(text: bytes) -> bool:
+    """Of a word in the place of a secret: whether it is one itself, and does not say where to get it."""
+    is_elsewhere = re.match(rb"[@$]\D|--?[a-z-]++$|file(?:b)?://|[{\[]|\w+=[^=]", text) or is_path(text) or b" " in text
+    return len(text) >= 4 and not is_stand_in(text) and not is_elsewhere

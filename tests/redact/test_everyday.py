@@ -1,0 +1,48 @@
+"""The ways in which a credential turns up in everyday work, and those in which nothing may go."""
+
+from pathlib import Path
+
+import pytest
+
+from ssg.redact import redact
+from ssg.settings import RedactSettings
+from tests.redact.scripts import case, scripts
+
+SCRIPTS = {
+    name: script
+    for file in sorted(Path(__file__).with_name("everyday").iterdir())
+    for name, script in scripts(file).items()
+}
+
+
+def clean(transcript, **options):
+    return redact(transcript, RedactSettings(**options))[0]
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_the_secret_goes_and_the_rest_stays(name):
+    sample = case(SCRIPTS[name])
+    once = clean(sample.transcript)
+    assert sample.faults(once) == []
+    assert clean(once) == once
+
+
+def test_what_a_call_printed_goes_from_the_rest_too():
+    sample = case("$ gh auth token\n«hex 40»\nAGENT: ⟨I will use⟩ «hex 40».")
+    assert sample.faults(clean(sample.transcript)) == []
+
+
+def test_a_secret_goes_after_it_is_decoded():
+    sample = case("READ secret.yaml\nmailer: «cTdXejJMazlYdjRUYjhS»\nAGENT: ⟨It reads⟩ «q7Wz2Lk9Xv4Tb8R».")
+    assert sample.faults(clean(sample.transcript)) == []
+
+
+def test_colours_do_not_hide_what_a_call_printed():
+    sample = case("$ gh auth token\n\x1b[32m«hex 40»⟨\x1b[0m⟩")
+    assert sample.faults(clean(sample.transcript)) == []
+
+
+def test_settings_hold_for_what_a_call_printed():
+    sample = case("$ printenv API_TOKEN\n«hex 16»")
+    assert clean(sample.transcript, off=("secret",)) == sample.transcript
+    assert clean(sample.transcript, allow=tuple(sample.gone)) == sample.transcript
