@@ -32,6 +32,8 @@ _PRINTS_FILES = (
     r"\b(?:z?cat|tac|bat|head|tail|sed|awk|cut|sort|nl|less|more|tee|[efz]?grep|rg|ag|[jy]q|xxd|hexdump|od|strings"
     r"|base64|diff|Get-Content|Select-String|git (?:-C \S+ |--no-pager ){0,3}(?:show|blame|log -p))(?![\w./=-])"
 )
+_FILE_WORD = r"\b(?:read|cat|view|file(?:s|name|path)?|paths?|blob|contents?|source|symbols?|code|grep|diff|resource)\b"
+_COMMAND_KEYS = ("command", "cmd", "script")
 _DIFF = r"(?m)^(?:\x1b\[[0-9;]*m)?@@ -[0-9]"
 _HEREDOC = r"""<<-?[ \t]?['"\\]?[A-Za-z_]|\*\*\* Begin Patch"""
 _INLINE_IMAGE = r"data:image/[\w.+-]{1,20};base64,[\w+/=]+|(?<![\w+/])(?:iVBORw0KGgo|/9j/|R0lGOD|UklGR)[\w+/=]{40,}"
@@ -42,15 +44,7 @@ def omit(transcript: Transcript, kinds: Sequence[Omission], turns: str) -> Trans
     ranges = turn_ranges(turns)
     if not kinds and not ranges:
         return transcript
-    before = transcript.omitted or Omitted(
-        prompts=sum(isinstance(message, UserMessage) for message in transcript.messages),
-        tool_calls=sum(
-            isinstance(part, ToolCall)
-            for message in transcript.messages
-            if isinstance(message, AgentMessage)
-            for part in message.content
-        ),
-    )
+    before = own_totals(transcript)
     transcript, dropped = _without_turns(transcript, ranges)
     if not kinds and not dropped:
         return transcript
@@ -60,18 +54,31 @@ def omit(transcript: Transcript, kinds: Sequence[Omission], turns: str) -> Trans
     )
 
 
+def own_totals(transcript: Transcript) -> Omitted:
+    """The record of what was left out so far, which holds the log's totals from before."""
+    return transcript.omitted or Omitted(
+        prompts=sum(isinstance(message, UserMessage) for message in transcript.messages),
+        tool_calls=sum(
+            isinstance(part, ToolCall)
+            for message in transcript.messages
+            if isinstance(message, AgentMessage)
+            for part in message.content
+        ),
+    )
+
+
 def _without_turns(transcript: Transcript, ranges: list[tuple[int, int | None]]) -> tuple[Transcript, int]:
     kept: list[Message] = []
     title, dropped = transcript.title, 0
     for turn, message in numbered(transcript.messages):
         gap = _gap(message)
         if not gap and any(first <= turn <= (last or turn) for first, last in ranges):
+            # Agents make the title from the first prompt, in their own words.
+            if turn == 1 or (isinstance(message, UserMessage) and quotes(title, message)):
+                title = ""
             if not takes_number(message):
                 continue
             gap, dropped = (turn, turn), dropped + 1
-            # Agents make the title from the first prompt, in their own words.
-            if turn == 1 or (isinstance(message, UserMessage) and _quotes(title, message)):
-                title = ""
         if gap:
             earlier = _gap(kept[-1]) if kept else None
             first, last = (earlier or gap)[0], gap[1]
@@ -84,7 +91,8 @@ def _without_turns(transcript: Transcript, ranges: list[tuple[int, int | None]])
     return replace(transcript, messages=tuple(kept), title=title), dropped
 
 
-def _quotes(title: str, prompt: UserMessage) -> bool:
+def quotes(title: str, prompt: UserMessage) -> bool:
+    """Whether a title has its words from a prompt."""
     words = " ".join(title.rstrip(".… ").casefold().split())
     return any(isinstance(part, Text) and words in " ".join(part.text.casefold().split()) for part in prompt.content)
 
@@ -138,11 +146,23 @@ def _call_changes(call: ToolCall, kinds: frozenset[str]) -> dict[str, Any]:
             changes |= {"output": "", "args": {}, "target": call.target.partition("\n")[0]}
         elif call.kind == "read":
             changes |= {"files": ()} if call.status == "error" else {"files": (), "output": ""}
+        elif call.kind in ("other", "web") and _may_return_files(call):
+            changes |= {"files": (), "output": ""}
         elif call.kind == "search" or (call.kind == "run" and _shows_files(call.target, call.output)):
             changes["output"] = ""
         if call.kind == "run" and (heredoc := re.search(_HEREDOC, call.target)):
             changes["target"] = call.target[: heredoc.end()] + re.split(r"\n|\\n", call.target[heredoc.end() :])[0]
     return changes
+
+
+def _may_return_files(call: ToolCall) -> bool:
+    """A tool that no reader knows, as from an MCP server, is judged by its name, its arguments and what it gave."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", " ".join((call.tool_name, *call.args))).lower()
+    given = " ".join(value for value in (call.target, *call.args.values()) if isinstance(value, str))
+    if call.kind == "web":
+        return "file://" in given
+    command = " ".join(str(value) for key, value in call.args.items() if key.lower() in _COMMAND_KEYS)
+    return bool(re.search(_FILE_WORD, words)) or "file://" in given or _shows_files(command, call.output)
 
 
 def _shows_files(command: str, output: str) -> bool:

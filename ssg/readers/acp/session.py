@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
 from ssg.model import Artifact, Source, Text, Transcript, UserPart
+from ssg.readers.acp import news
 from ssg.readers.acp.calls import Calls
-from ssg.readers.acp.content import block_part, blocks
+from ssg.readers.acp.content import block_part, blocks, error_text
+from ssg.readers.acp.delegations import Delegations
 from ssg.readers.common import (
     MAX_SUBAGENT_DEPTH,
     Builder,
@@ -18,21 +21,11 @@ from ssg.readers.common import (
     dig,
     first,
     first_str,
+    is_bookkeeping,
     keyword,
 )
 
-_NOISE = (
-    "available_commands_update",
-    "current_mode_update",
-    "usage_update",
-    "plan_removed",
-    "compaction_summary_chunk",
-)
-_STOPS = {
-    "max_tokens": "The reply reached the limit on tokens.",
-    "max_turn_requests": "The turn reached the limit on requests.",
-    "refusal": "The agent refused to continue.",
-}
+_NOISE = ("available_commands_update", "current_mode_update", "plan_removed")
 
 
 class Session:
@@ -61,6 +54,16 @@ class Session:
         self._owners: dict[str, Session] = {}
         """For each call's id, this session or the subagent that made it."""
         self._marks_turns = False
+        self._news = news.News(builder)
+        self._after_prompt: list[Callable[[], None]] = []
+        self.subagents: dict[str, Session] = {}
+        """Those that have a session of their own, by its id."""
+        self._delegations = Delegations(builder, self.calls)
+        self._task = ""
+
+    @property
+    def is_subagent(self) -> bool:
+        return self._builder.depth > 0
 
     def at(self, line: int, time: Any) -> None:
         self._place = (line, time)
@@ -73,8 +76,11 @@ class Session:
             if call := self._builder.find(call_id):
                 call.set(subagent=child.finish(first_str(self.calls.input_of(call_id), "subagent_type")))
         self.calls.settle()
+        for name, child in self.subagents.items():
+            self._delegations.nest(name, child.finish(""), child._task)
         finished = self._finished if self._marks_turns else None
-        return self._builder.finish(id=self.id, title=self._title, agent=agent, cwd=self._cwd, finished=finished)
+        fields = {"id": self.id, "title": self._title, "agent": agent, "cwd": self._cwd, "finished": finished}
+        return self._news.fill(self._builder.finish(**fields))
 
     def request(self, method: str, params: dict[str, Any]) -> None:
         match method:
@@ -121,8 +127,8 @@ class Session:
         self._finished, self._marks_turns, self._unanswered, self._stop = True, True, "", reason
         if reason == "cancelled":
             self.calls.cancel()
-        elif reason == "error" or reason in _STOPS:
-            self._builder.notice("error", text=message or _STOPS.get(reason, ""))
+        elif reason == "error" or reason in news.STOPS:
+            self._builder.notice("error", text=message or news.STOPS.get(reason, ""))
         else:
             self._builder.mark_final()
 
@@ -152,9 +158,21 @@ class Session:
         self._user_chunks = []
         now = self._place
         self.at(*self._user_place)
-        if not self._builder.depth:  # A subagent's prompt is its task, which the call shows.
+        if not self._builder.depth:
             self._prompt(parts, "update")
+        elif not self._task:  # A subagent's prompt is its task, which the call shows.
+            self._task = "\n".join(part.text for part in parts if isinstance(part, Text))
         self.at(*now)
+        waiting, self._after_prompt = self._after_prompt, []
+        for add in waiting:
+            add()
+
+    def _add_after_prompt(self, add: Callable[[], None]) -> None:
+        """More of the prompt may yet come. To close it here would change its anchor, and might split it in two."""
+        if self._user_chunks:
+            self._after_prompt.append(add)
+        else:
+            add()
 
     def _agent_acts(self) -> None:
         self._flush_user()
@@ -212,12 +230,25 @@ class Session:
             case "state_update":
                 if reason := first_str(update, "stopReason"):
                     self.count(as_dict(update.get("usage")))
-                    self.end_turn(reason)
-            case "compaction_update":
-                if update.get("status") == "completed":
-                    builder.notice("compaction")
-            case _ if kind not in _NOISE and not kind.startswith("_"):
+                    self.end_turn(reason, error_text(update.get("error")))
+            case "usage_update":
+                if keyword(update.get("cost"), "currency") == "usd":
+                    builder.cost(dig(update, "cost", "amount"), "total")
+            case "subagent_update":
+                self._subagent(update)
+            case "compaction_update" if update.get("status") == "completed":
+                self._news.add(kind, update, self.id)
+            case _ if kind in news.KINDS:
+                self._add_after_prompt(lambda: self._news.add(kind, update, self.id))
+            case _ if kind not in _NOISE and kind[:1] != "_" and not is_bookkeeping(update, ("sessionUpdate",)):
                 builder.log.unknown("session update", kind, builder.line)
+
+    def _subagent(self, update: dict[str, Any]) -> None:
+        """The child's own updates follow under its id."""
+        name = first_str(update, "sessionId")
+        if name not in self.subagents and name not in ("", self.id) and self._builder.depth < MAX_SUBAGENT_DEPTH:
+            self.subagents[name] = Session(self._builder.child(f"session:{name}"), name, self._cwd)
+        self._add_after_prompt(lambda: self._delegations.update(name, update))
 
     def _message(self, kind: str, update: dict[str, Any]) -> None:
         message_id, is_chunk = first_str(update, "messageId"), kind.endswith("_chunk")

@@ -1,0 +1,79 @@
+"""Who wrote each line of the history. Aider ends its own lines and the user's with two spaces; the model's are raw."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal
+
+import msgspec
+
+from ssg.readers.common import Log
+
+START = re.compile(r"\ufeff?# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$")
+QUESTION = re.compile(r"\? (?:\(Y\)es/\(N\)o|\[[yn]\] |[yn]$)")
+
+Speaker = Literal["user", "model", "aider"]
+Line = tuple[int, str]
+
+
+class Exchange(msgspec.Struct):
+    """A prompt or a reply, and what Aider said after it."""
+
+    line: int
+    speaker: Speaker
+    text: str = ""
+    notes: list[str] = []
+
+
+def runs(log: Log) -> Iterator[tuple[str, list[Line]]]:
+    """Each run's start and lines. A file that was cut from a longer one may start with no heading."""
+    started, lines = "", []
+    for number, text in log.lines():
+        if heading := START.match(text):
+            yield started, lines
+            started, lines = heading[1], []
+        else:
+            lines.append((number, text))
+    if started or not log.starts_as_json:
+        yield started, lines
+
+
+def exchanges(lines: list[Line]) -> list[Exchange]:
+    found = [Exchange(0, "aider")]
+    for _, run in groupby(_spoken(lines), lambda entry: entry[0]):
+        block = list(run)
+        speaker, texts = block[0][0], [text for _, _, text in block]
+        text = "\n".join(texts).strip("\n")
+        if speaker == "aider":
+            found[-1].notes += texts
+        elif text.strip() and (speaker == "model" or _is_prompt(text)):
+            found.append(Exchange(block[0][1], speaker, text))
+    return found
+
+
+def _is_prompt(text: str) -> bool:
+    """An answer to one of Aider's questions may be written as if it were a prompt."""
+    return text != "<blank>" and ("\n" in text or "? (Y)es/(N)o" not in text)
+
+
+def _spoken(lines: list[Line]) -> Iterator[tuple[Speaker, int, str]]:
+    # An editor may have stripped the two spaces from the whole file.
+    ending = "  " if any(text.startswith("> ") and text.endswith("  ") for _, text in lines) else ""
+    speaker: Speaker = "model"
+    unended: list[str] = []  # Of a notice with several lines, only the first is marked, and only the last is ended.
+    for number, text in lines:
+        ended = text.endswith(ending)
+        if ended and (text.startswith("#### ") or text == "####"):
+            if unended:
+                yield "aider", number, "\n".join(unended)
+            speaker, unended, text = "user", [], text[5:]
+        elif unended or ((text.startswith("> ") or text == ">") and (ended or speaker != "model")):
+            unended.append(text if unended else text[2:])
+            if not ended and number != lines[-1][0]:
+                continue
+            speaker, unended, text = "aider", [], "\n".join(unended)
+        else:
+            speaker = "model"
+        yield speaker, number, text if speaker == "model" else text.rstrip()
