@@ -36,8 +36,8 @@ STORES = {
     b"pwgen": rb"",
 }
 ECHOES = frozenset(b"echo printf write-host write-output".split())
-_PRINT_FILES = frozenset(b"cat head tail less more bat type get-content gc base64 xxd strings".split())
-_FILTERS = _PRINT_FILES | frozenset(b"jq yq tr cut awk sed grep egrep rg sort uniq xargs tee column".split())
+PRINT_FILES = frozenset(b"cat head tail less more bat type get-content gc base64 xxd strings".split())
+_FILTERS = PRINT_FILES | frozenset(b"jq yq tr cut awk sed grep egrep rg sort uniq xargs tee column".split())
 _SEARCHES = frozenset(b"grep egrep rg ag sed awk".split())
 # A secret's name among their arguments is that of a file, a branch, a test or a package.
 INDIFFERENT = frozenset(
@@ -138,14 +138,14 @@ def _of_program(command: Command, *, is_piped: bool) -> Ask | None:
         return None
     if program in _FILTERS:
         operands = [text for text in texts[1:] if not text.startswith(b"-")]
-        ask = _widest(of_file(file.removesuffix(b"_FILE")) for file in operands[program not in _PRINT_FILES :])
-        name = surest(operands[:1]) if program not in _PRINT_FILES else None
+        ask = _widest(of_file(file.removesuffix(b"_FILE")) for file in operands[program not in PRINT_FILES :])
+        name = surest(operands[:1]) if program not in PRINT_FILES else None
         if name and name.sure and (ask or is_piped or program not in _SEARCHES):
             return Ask(name, Reach.WHOLE if ask else Reach.MIXED)
         return ask
     if not _RUNS_ANOTHER.isdisjoint(texts[:3]):
         for at, text in enumerate(texts[1:], 1):
-            if text in _PRINT_FILES | ECHOES or (b" " in text and not re.search(_PRINTING_CODE, text)):
+            if text in PRINT_FILES | ECHOES or (b" " in text and not re.search(_PRINTING_CODE, text)):
                 return of_command(b" ".join(texts[at:]))
     return _of_tool(program, texts, line)
 

@@ -1,0 +1,32 @@
+"""What a careful sender should look at in a `Cleared`. Nothing here ever holds a value that was removed."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from ssg.gate import Cleared
+from ssg.review import calls, contents, hosts, people, removed, strings
+from ssg.review.items import Item, gathered, merged
+from ssg.review.people import home_names
+from ssg.review.report import as_json, as_text
+from ssg.review.spots import spots_of
+
+__all__ = ["Item", "as_json", "as_text", "home_names", "merged", "review"]
+
+
+def review(cleared: Cleared, *, names: Iterable[str] = (), stored: bool = False) -> tuple[Item, ...]:
+    """The things to look at, most serious first, without those that `[redact] allow` resolves.
+
+    `names` are the sender's own, such as `home_names` gives. Only those that are still in the text are named.
+    A `stored` copy is shared whole, with the text that its page cuts short.
+    """
+    spots = list(spots_of(cleared))
+    sightings = chain(
+        removed.sightings(spots, cleared.findings),
+        strings.sightings(spots, cleared.settings.redact.allow),
+        hosts.sightings(spots),
+        people.sightings(spots, names),
+        calls.sightings(spots, cleared.transcript.cwd),
+        contents.images(spots),
+        contents.unshown(spots, cleared.settings.output_lines if stored else 0),
+    )
+    return gathered(sightings, cleared.settings.redact.allow)

@@ -1,0 +1,97 @@
+"""An item of a review, and how sightings of one thing become one item, on a page and across a site."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from typing import Literal, NamedTuple, get_args
+
+import msgspec
+from msgspec.structs import replace
+
+from ssg.review.spots import Spot
+
+# Where two items are as serious, this is their order.
+Kind = Literal["random", "key", "dump", "file", "image", "host", "name", "unshown", "removed"]
+Seriousness = Literal["high", "medium", "low", "note"]
+
+
+class Item(msgspec.Struct, frozen=True, kw_only=True):
+    """One thing to look at, or one kind of thing that was removed."""
+
+    kind: Kind
+    seriousness: Seriousness
+    words: str
+    """One line for a person. It quotes the transcript, so it is untrusted text."""
+    count: int = 1
+    """How often it stands there. Of `unshown`: how many characters."""
+    turn: int = 0
+    """Of its first place; 0 before the first prompt and in the header."""
+    anchors: tuple[str, ...] = ()
+    """Of all its places, the first one first. None for the header, or for what is no longer on the page."""
+    cuts: tuple[str, ...] = ()
+    """What to put in `cut` to leave out those places. For a file in a prompt it is not the prompt's anchor."""
+    unresolved: bool = True
+    setting: str = ""
+    """The line of a page's settings file that removes it."""
+    allow: str = ""
+    """The text that resolves it, in `[redact] allow`."""
+    quote: str = ""
+    """The text by which to find it on the page: all of it, or the start of a random string."""
+    pages: tuple[str, ...] = ()
+    """In the review of a site: the pages that have it. The places and `setting` are for the first."""
+
+    @property
+    def anchor(self) -> str:
+        """That of its first place."""
+        return self.anchors[0] if self.anchors else ""
+
+
+class Sighting(NamedTuple):
+    """An item at one place. One that is unresolved and has no setting is removed by a cut."""
+
+    item: Item
+    spot: Spot | None
+
+
+def toml_list(key: str, values: Iterable[str]) -> str:
+    return f"{key} = {json.dumps(list(values), ensure_ascii=False)}".replace("\x7f", "\\u007f")
+
+
+def gathered(sightings: Iterable[Sighting], allowed: Collection[str]) -> tuple[Item, ...]:
+    """The items of one page."""
+    groups: dict[tuple[str, str], list[Sighting]] = {}
+    for sighting in sightings:
+        groups.setdefault(_identity(sighting.item), []).append(sighting)
+    items: list[Item] = []
+    for group in groups.values():
+        item = min((item for item, _ in group), key=_rank)
+        if item.unresolved and any(text and text in allowed for text in (item.allow, item.quote)):
+            continue
+        spots = [spot for _, spot in group if spot]
+        anchors = tuple(dict.fromkeys(spot.anchor for spot in spots if spot.anchor))
+        cuts = tuple(dict.fromkeys(spot.cut for spot in spots if spot.cut))
+        setting = item.setting or toml_list("cut", cuts) * (item.unresolved and bool(cuts))
+        count, turn = sum(item.count for item, _ in group), spots[0].turn if spots else 0
+        items.append(replace(item, count=count, turn=turn, anchors=anchors, cuts=cuts, setting=setting))
+    return tuple(sorted(items, key=_rank))
+
+
+def merged(pages: Mapping[str, Iterable[Item]]) -> tuple[Item, ...]:
+    """One list for a site, from the items of each page by its name."""
+    groups: dict[tuple[str, str], list[tuple[str, Item]]] = {}
+    for page, items in pages.items():
+        for item in items:
+            groups.setdefault(_identity(item), []).append((page, item))
+    joined: list[Item] = []
+    for group in groups.values():
+        group.sort(key=lambda pair: _rank(pair[1]))
+        count, names = sum(item.count for _, item in group), tuple(page for page, _ in group)
+        joined.append(replace(group[0][1], count=count, pages=names))
+    return tuple(sorted(joined, key=_rank))
+
+
+def _identity(item: Item) -> tuple[str, str]:
+    return item.kind, item.allow or item.words
+
+
+def _rank(item: Item) -> tuple[int, int]:
+    return get_args(Seriousness).index(item.seriousness), get_args(Kind).index(item.kind)

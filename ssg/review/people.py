@@ -1,0 +1,68 @@
+"""The sender's own name and handles, where they still stand."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from ssg.model import Transcript
+from ssg.redact import homes
+from ssg.redact.readings import SEPARATOR, encode
+from ssg.redact.walk import Leaves
+from ssg.review.items import Item, Sighting, toml_list
+from ssg.review.spots import Spot
+
+_FORGE = rb"(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)[:/]([\w.-]{2,40}+)/"
+# How the log gives a name away, and what that makes it.
+_SOURCES = [
+    (re.compile(pattern), role)
+    for pattern, role in (
+        (rb"Logged in to \S++ (?:account|as) ([\w-]++)", "your account"),
+        (rb"""user\.name(?:=| ["'])([^\n"'$<]{2,60}+)""", "your name in Git"),
+        (rb"(?:Author|Committer|Signed-off-by): {1,9}+([^\n<>]{2,60}?) <", "an author in Git"),
+        (rb"(?:origin\s++|To |From |remote: {1,9}+)(?:https://|ssh://)?(?:git@)?" + _FORGE, "the owner of a remote"),
+    )
+]
+_NOBODY = re.compile(
+    r"(?i).*(?:\[|redacted|\bbot\b|\btest|example|your ?name).*|root|users?|admin|dev|developer|runner|ubuntu|node|app"
+    r"|vscode|agent|me|org|owner|name|git|github|claude|codex|cursor|gemini|copilot|ec2-user|.{0,2}"
+)
+# An old project has thousands of authors. The first few are those of the newest commits.
+_MOST_AUTHORS = 20
+
+
+def home_names(transcript: Transcript) -> tuple[str, ...]:
+    """The user names in the home paths of a transcript that is not yet redacted. Neither keep nor print them."""
+    data, names = SEPARATOR.join(map(encode, Leaves(transcript).strings)), set[bytes]()
+    for _ in homes.home_names(data, data.lower(), names):
+        pass
+    return tuple(sorted(name.decode(errors="replace") for name in names))
+
+
+def sightings(spots: list[Spot], own: Iterable[str]) -> Iterator[Sighting]:
+    roles: dict[str, tuple[str, str]] = {}
+    for name, role in (*((name, "yours") for name in own), *_in_log(spots)):
+        if not _NOBODY.fullmatch(name := name.strip()):
+            roles.setdefault(name.lower(), (name, role))
+    if not roles:
+        return
+    pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, sorted(roles, key=len, reverse=True)))})(?![^\W_])")
+    for spot in spots:
+        for found, count in Counter(pattern.findall(spot.text.decode().lower())).items():
+            name, role = roles[found]
+            item = Item(
+                kind="name",
+                seriousness="low",
+                words=f"{name} ({role})",
+                count=count,
+                setting=toml_list("redact.strings", [name]),
+                # The name alone would also keep it in home paths.
+                allow=f"name: {name}",
+                quote=name,
+            )
+            yield Sighting(item, spot)
+
+
+def _in_log(spots: list[Spot]) -> Iterator[tuple[str, str]]:
+    for pattern, role in _SOURCES:
+        names = dict.fromkeys(name for spot in spots for name in pattern.findall(spot.text))
+        yield from ((name.decode(errors="replace"), role) for name in list(names)[:_MOST_AUTHORS])

@@ -1,0 +1,66 @@
+"""The places of a page that can be linked to and cut, each with all of its text."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from ssg.gate import Cleared
+from ssg.gate.cuts import anchors_in
+from ssg.model import Notice, Text, ToolCall, Transcript, UserMessage
+from ssg.places import numbered
+
+# A page shows none of these as text. A subagent has spots of its own.
+_UNSHOWN = frozenset({"id", "messages", "subagent", "omitted", "media_type"})
+
+
+class Spot(NamedTuple):
+    """A prompt, a notice or a part of a reply; or the header, which has no anchor."""
+
+    turn: int
+    """A subagent's is that of the call which started it."""
+    anchor: str
+    cut: str
+    """What cuts it alone. A file in a prompt has no link of its own, but it can be cut."""
+    record: object
+    text: bytes
+    """Its strings, each on lines of its own."""
+
+
+def spots_of(cleared: Cleared) -> Iterator[Spot]:
+    """In the order of the page, but for the header, which comes last so that a first place can be linked to."""
+    yield from _spots(cleared.transcript, anchors_in(cleared.transcript), None)
+    yield _spot(0, "", "", (cleared.transcript, cleared.page))
+
+
+def _spots(transcript: Transcript, anchors: Iterator[str], outer: int | None) -> Iterator[Spot]:
+    for number, message in numbered(transcript.messages):
+        turn, anchor = number if outer is None else outer, next(anchors)
+        if isinstance(message, Notice):
+            yield _spot(turn, anchor, anchor, message)
+            continue
+        for part in message.content:
+            own = next(anchors)
+            link = anchor if isinstance(message, UserMessage) else own
+            yield _spot(turn, link, link if isinstance(part, Text) else own, part)
+            if isinstance(part, ToolCall) and part.subagent:
+                yield from _spots(part.subagent, anchors, turn)
+
+
+def _spot(turn: int, anchor: str, cut: str, record: object) -> Spot:
+    return Spot(turn, anchor, cut, record, "\n".join(_strings(record)).encode(errors="replace"))
+
+
+def _strings(value: object, key: str = "") -> Iterator[str]:
+    if isinstance(value, str):
+        yield f"{key}: {value}" if key else value
+    elif isinstance(value, msgspec.Struct):
+        for name in value.__struct_fields__:
+            if name not in _UNSHOWN and (item := getattr(value, name)):
+                yield from _strings(item)
+    elif isinstance(value, dict):
+        for name, item in value.items():
+            yield from _strings(item, str(name))
+    elif isinstance(value, tuple | list):
+        for item in value:
+            yield from _strings(item, key)

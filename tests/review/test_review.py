@@ -1,0 +1,209 @@
+import io
+import json
+import pickle
+import tomllib
+
+import msgspec
+import pytest
+from bs4 import BeautifulSoup
+from PIL import Image
+
+import ssg
+from ssg.compose import agent, read, run, subagent, transcript, user
+from ssg.gate import clear
+from ssg.model import File
+from ssg.review import Item, as_json, as_text, home_names, merged, review
+from ssg.settings import PageSettings, RedactSettings, Settings
+from tests.redact.made_up import secrets
+from tests.redact.scripts import case
+
+SECRETS = secrets()
+RANDOM = SECRETS["bearer"].value
+
+
+def picture(colour="red"):
+    Image.new("RGB", (2, 2), colour).save(stream := io.BytesIO(), "PNG")
+    return File(name="shot.png", media_type="image/png", data=stream.getvalue())
+
+
+def reviewed(log, own=None, **options):
+    return review(clear(log, Settings(), own or PageSettings()), **options)
+
+
+def found(script, kind):
+    return [item.words for item in reviewed(case(script).transcript) if item.kind == kind]
+
+
+def eventful():
+    return transcript(
+        user("Why is db1.corp slow?", picture()),
+        agent(run("git log -1", "Author: Sample Writer <writer@example.org>"), run("env", "LANG=C")),
+        user(f"Try {RANDOM} with {SECRETS['github'].value}"),
+        agent(
+            subagent("Look around", agent(read("/home/dev/notes/plan.txt", "a plan"))), read("a.txt", "line\n" * 500)
+        ),
+        cwd="/home/dev/shop",
+    )
+
+
+def test_items_come_most_serious_first_with_their_turns():
+    assert [(item.kind, item.turn, item.unresolved) for item in reviewed(eventful(), stored=True)] == [
+        ("key", 2, False),
+        ("dump", 1, True),
+        ("random", 2, True),
+        ("file", 2, True),
+        ("image", 1, True),
+        ("host", 1, True),
+        ("name", 1, True),
+        ("unshown", 2, True),
+        ("removed", 1, False),
+        ("removed", 2, False),
+    ]
+
+
+def test_every_anchor_is_on_the_page():
+    ids = {tag["id"] for tag in BeautifulSoup(ssg.render(eventful()), "html.parser").select("[id]")}
+    anchors = {anchor for item in reviewed(eventful(), stored=True) for anchor in item.anchors}
+    assert len(anchors) == 6
+    assert anchors <= ids
+
+
+@pytest.mark.parametrize("kind", ["dump", "random", "file", "image", "host", "name", "unshown"])
+def test_an_item_goes_with_its_setting_and_with_its_allow(kind):
+    (item,) = (item for item in reviewed(eventful(), stored=True) if item.kind == kind)
+    removing = msgspec.convert(tomllib.loads(item.setting), PageSettings)
+    allowing = PageSettings(redact=RedactSettings(allow=(item.allow,)))
+    for own in (removing, allowing):
+        assert kind not in {item.kind for item in reviewed(eventful(), own, stored=True)}
+    assert clear(eventful(), Settings(), allowing).transcript == clear(eventful(), Settings()).transcript
+
+
+def test_no_form_holds_a_secret_or_a_whole_random_string():
+    log = transcript(agent(run(f"pg_dump {RANDOM}", SECRETS["github"].value), read(f"/srv/{RANDOM}/.env", "A=1")))
+    items = reviewed(log)
+    assert {item.kind for item in items} == {"random", "key", "dump", "file"}
+    for form in (as_text(items, everything=True), as_json(items), repr(items)):
+        assert RANDOM[:6] in form
+        assert RANDOM[:7] not in form
+        assert SECRETS["github"].value[4:10] not in form
+
+
+def test_a_stored_copy_still_says_what_to_replace():
+    copy = clear(eventful(), Settings()).transcript
+    assert [(item.words, item.count) for item in reviewed(copy) if not item.unresolved] == [
+        ("github-token", 1),
+        ("email addresses", 1),
+        ("user names in paths", 2),
+    ]
+
+
+def test_a_key_in_what_was_left_out_is_still_to_be_replaced():
+    (key,) = (item for item in reviewed(eventful(), PageSettings(omit_turns="2")) if item.kind == "key")
+    assert (key.words, key.anchors) == ("github-token", ())
+
+
+def test_only_a_stored_copy_has_unshown_text():
+    assert [item.count for item in reviewed(eventful(), stored=True) if item.kind == "unshown"] == [100 * len("line\n")]
+    assert "unshown" not in {item.kind for item in reviewed(eventful())}
+
+
+def test_a_user_name_is_named_only_where_it_still_stands():
+    log = transcript(user("See /home/kestrel/a, /home/osprey/b and example.com/kestrel."))
+    items = reviewed(log, names=home_names(log))
+    assert [(item.words, item.count) for item in items if item.kind == "name"] == [("kestrel (yours)", 1)]
+    assert "osprey" not in as_json(items)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "$ curl https://api.example.net/forecast/‹alnum 32›/59.9",
+        "$ ./issue\n‹hex 64›",
+        "$ cat app.conf\nMAILER=‹uuid 36›",
+        "USER: Try ‹hex 32› there",
+        'TOOL call {"with": "‹low 30›"}',
+    ],
+)
+def test_a_random_string_that_stayed_is_named(script):
+    assert len(found(script, "random")) == 1
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "$ git rev-parse HEAD\n‹hex 40›",
+        "$ md5sum a\n‹hex 32›  a",
+        '$ curl localhost\n{"id": "‹alnum 24›", "parent": "‹uuid 36›", "integrity": "sha512-‹b64 86›=="}',
+        "AGENT: TestApplyRejectionsEmptyMapIsNoOp failed in web-7d4b9c8f6-x7k2p for toolu_‹alnum 24›",
+        "$ ls\n/var/folders/4n/‹low 30›/T dist/index-‹alnum 12›.js",
+    ],
+)
+def test_hashes_ids_and_names_are_not(script):
+    assert found(script, "random") == []
+
+
+def test_many_random_strings_in_one_place_are_one_item():
+    (words,) = found("$ ./list\n" + "\n".join(f"a ‹alnum {size}›" for size in range(30, 50)), "random")
+    assert "others" in words
+
+
+def test_private_hosts_are_told_from_code_and_versions():
+    private = ["10.4.0.17", "db.shop.internal", "nas.local", "shop.abc.eu-west-1.rds.amazonaws.com", "fd12:3456::1"]
+    text = "{} https://{} ssh {} {} {}".format(*private)
+    harmless = "127.0.0.1 10.0.0.0/8 v2 4.7.2.1 settings.local .env.local host.docker.internal https://example.com"
+    assert found(f"USER: {text} {harmless}", "host") == private
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("$ cd a && printenv | sort\nA=1", ["printenv (an environment)"]),
+        ("! docker exec web env\nA=1", ["docker exec web env (an environment)"]),
+        ("$ psql -c 'SELECT * FROM users'\n1", ["psql -c SELECT * FROM users (a database)"]),
+        ("$ op read op://a/b/c\nSee the vault.", ["op read op://a/b/c (asks for a secret, and none was removed)"]),
+        ("$ pg_dump shop > a.sql\nok", []),
+        ("$ set -e; env A=1 make\nok", []),
+    ],
+)
+def test_dumps(script, expected):
+    assert found(script, "dump") == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("READ /srv/shop/.env\nA=1", [".env (a sensitive name)"]),
+        ("$ cat ~/.ssh/config\nHost a", ["~/.ssh/config (a sensitive name)"]),
+        ("READ ../blog/a.md\na\nREAD /srv/blog/b/c.md\nc", ["/srv/blog/ (outside the project)"]),
+        ("READ src/a.py\na\nREAD /tmp/b\nb\nREAD /usr/include/c.h\nc\nREAD .env.example\nA=", []),
+    ],
+)
+def test_files(script, expected):
+    assert found(script, "file") == expected
+
+
+def test_a_site_has_each_thing_once():
+    pages = {"a.json": reviewed(eventful()), "b.json": reviewed(transcript(user("Restart db1.corp")))}
+    (host,) = (item for item in merged(pages) if item.kind == "host")
+    assert (host.count, host.pages) == (2, ("a.json", "b.json"))
+    assert "a.json, turn 1 #m1, and 1 more page" in as_text([host])
+
+
+def test_the_text_fits_a_screen_and_can_show_all():
+    hosts = [f"10.1.{number}.7" for number in range(100)]
+    items = merged({"a": reviewed(eventful(), stored=True), "b": reviewed(transcript(user(" ".join(hosts))))})
+    assert len(as_text(items).splitlines()) <= 30
+    assert all(host in as_text(items, everything=True) for host in hosts)
+
+
+def test_the_text_has_nothing_that_a_terminal_acts_on():
+    text = as_text(reviewed(transcript(agent(read("/srv/\x1b[2J\u202e\n/.env", "A=1")))), everything=True)
+    assert ".env" in text
+    assert text.replace("\n", "").isprintable()
+
+
+def test_items_can_be_kept():
+    items = reviewed(eventful())
+    assert pickle.loads(pickle.dumps(items)) == msgspec.json.decode(msgspec.json.encode(items), type=tuple[Item, ...])
+    document = json.loads(as_json(items))
+    assert (document["unresolved"], document["items"][1]["anchor"]) == (6, items[1].anchor)
