@@ -4,7 +4,7 @@ import re
 
 _LINE = re.compile(r"[^\n]+")
 _LINK = re.compile(r"!?\[(?!redacted:)([^\[\]]*)\]\([^()\s]*\)")
-_MARKS = re.compile(r"^(?:#{1,6}(?:\s+|$)|>\s*|(?:```|~~~).*)|\*\*|`|\[Image #\d+\]|\\$")
+_MARKS = re.compile(r"^(?:#{1,6}(?:\s+|$)|>\s*|(?:`{3,}+(?!.*`)|~~~).*)|\*\*|`|\[Image #\d+\]|\\$")
 _UNSEEN = (
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
     r"|[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
@@ -42,6 +42,11 @@ def first_line(markdown: str, limit: int = 140) -> str:
 def opening(markdown: str, limit: int) -> str:
     """The start of a text as one line, without its Markdown marks."""
     return shorten(" ".join(first_line(line, limit * 2) for line in markdown[: limit * 8].split("\n")), limit)
+
+
+def is_request(kind: str, title: str) -> bool:
+    """Whether a notice is a slash command with a request in it, as stored copies of release 1.0 hold them."""
+    return kind == "command" and len(title.split(maxsplit=4)) > 4
 
 
 def relative_path(path: str, cwd: str) -> str:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ssg.gate import Cleared, clear
 from ssg.model import Transcript
-from ssg.rendering.gallery import samples
+from ssg.rendering.gallery import authored, samples
 from ssg.settings import PageSettings, Settings
 
 
@@ -19,6 +19,7 @@ def gallery(site: Settings) -> list[Cleared]:
 
     long = {"thoughts": "long", "long_thought_lines": 20}
     described = {"description": "A description.", "tags": ("sample", "retry"), "draft": True}
+    signed = {"author": "the sample’s author", "facts": {"Ticket": "RETRY-17"}, "system_prompt": True}
     return [
         section("A turn with steps", samples.session(), False, **described),
         section("The timeline layout", samples.session(), layout="timeline", thoughts="full"),
@@ -30,4 +31,6 @@ def gallery(site: Settings) -> list[Cleared]:
         section("A long thought, streaming", samples.thoughts(done=False), True, **long),
         section("A live turn, calling a tool", samples.working(), live=True),
         section("A record with no known order", samples.unordered()),
+        section("Cuts, notes and facts", authored.annotated(), False, notes=authored.NOTES, **signed),
+        section("An excerpt", authored.excerpt()),
     ]
