@@ -59,10 +59,11 @@ _FILES = (
     rb"|\.npmrc|\.pypirc|\.my\.cnf|\.s3cfg|\.boto|rclone\.conf|[\w.-]*\.tfvars|(?:auth|tokens|kaggle)\.json|g?shadow"
     rb"|id_(?:rsa|dsa|ecdsa|ed25519)|kubeconfig|\.kube/config|\.docker/config\.json|gh/hosts\.yml)$"
 )
-_MAY_ASK = (
+_MAY_ASK_WORDS = (
     b"pass _pw hmac seed kaggle psk pepper phrase secret token key cred auth cookie mnemonic jwt _pat .env "
     b"netrc npmrc pypirc vars shadow .kube/ kubeconfig .docker/ hosts.yml .cnf s3cfg .boto rclone id_"
 ).split()
+_MAY_ASK = re.compile(b"|".join(map(re.escape, _MAY_ASK_WORDS)))
 _PROMPT_ENDS = [re.compile(re.escape(sign.encode()) + rb" (?=[a-z$])") for sign in "$%❯>"]
 _PROMPT = re.compile(rb"(?:[$%]|\xe2\x9d\xaf|[\w.-]{1,40}+@[^$%]{1,80}+[$%]|PS [^>]{1,120}+>) ")
 
@@ -110,7 +111,7 @@ def _widest(asks: Iterable[Ask | None]) -> Ask | None:
 
 def _may_ask(lower: bytes) -> bool:
     """A quick way past most commands and paths."""
-    return any(map(lower.__contains__, _MAY_ASK))
+    return bool(_MAY_ASK.search(lower))
 
 
 @lru_cache(maxsize=4096)

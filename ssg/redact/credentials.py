@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from ssg.redact.readings import SEPARATOR, Hit
+from ssg.redact.signs import Signs
 from ssg.redact.values import is_mixed, is_random, is_stand_in, is_wordy, noise
 
 _AUTHORIZATION = re.compile(
@@ -36,10 +37,10 @@ def _prefixed(start: bytes, prefixes: Iterable[bytes]) -> re.Pattern[bytes]:
     return re.compile(rb"%b(?=[\w-]{16})(?:%b)([\w-]++)" % (re.escape(start), b"|".join(behind)))
 
 
-_PREFIXED = [
-    _prefixed(*group)
-    for group in groupby(_PREFIXES, key=lambda prefix: prefix[-1:] if prefix[-1:] in b"_-" else prefix)
-]
+_PREFIXED = {
+    sign: _prefixed(sign, group)
+    for sign, group in groupby(_PREFIXES, key=lambda prefix: prefix[-1:] if prefix[-1:] in b"_-" else prefix)
+}
 _AWS_KEY_ID = re.compile(rb"A(?<![A-Za-z0-9]A)(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])")
 _AWS_SECRET = rb"(?<![\w+/])[A-Za-z0-9+/]{40}(?=[^\w+/=])"
 _JWT = re.compile(rb"eyJ(?<![A-Za-z0-9]eyJ)[\w-]{10,200}+\.eyJ[\w-]{16,}+(?:\.[\w-]++)?")
@@ -52,41 +53,41 @@ _LAST_KEY_LINE = re.compile(
 )
 
 
-def credentials(data: bytes, lower: bytes) -> Iterator[Hit]:
+def credentials(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     """The start, end and kind of each secret in `data`. `lower` is `data` in lower case."""
-    yield from _shapes(data)
-    yield from _private_keys(data)
-    yield from _headers(data, lower)
+    yield from _shapes(data, signs)
+    yield from _private_keys(data, signs)
+    yield from _headers(data, lower, signs)
 
 
-def _shapes(data: bytes) -> Iterator[Hit]:
-    for pattern in _PREFIXED:
-        for match in pattern.finditer(data):
+def _shapes(data: bytes, signs: Signs) -> Iterator[Hit]:
+    for sign, pattern in _PREFIXED.items():
+        for match in signs.matches(pattern, data, sign.lower()):
             start, end = match.span(1)
             body = match[1][:500]
             if is_random(body, 16) and (noise(body) > 1 or len(body) >= 20) and re.search(rb"[A-Za-z0-9]{12}", body):
                 prefix = max((prefix for prefix in _PREFIXES if data.endswith(prefix, 0, start)), key=len)
                 yield start - len(prefix), end, "github-token" if prefix.startswith((b"gh", b"git")) else "api-key"
-    for key in _AWS_KEY_ID.finditer(data):
+    for key in signs.matches(_AWS_KEY_ID, data, b"akia", b"asia", b"abia", b"acca"):
         if not is_stand_in(key[0]):
             yield *key.span(), "aws-key-id"
             halves = re.compile(_AWS_SECRET).finditer(data, key.end(), key.end() + 200)
             yield from ((*half.span(), "secret") for half in halves if is_mixed(half[0]))
-    yield from ((*token.span(), "jwt") for token in _JWT.finditer(data))
-    for block in _ENCODED_BLOCK.finditer(data):
+    yield from ((*token.span(), "jwt") for token in signs.matches(_JWT, data, b"eyj"))
+    for block in signs.matches(_ENCODED_BLOCK, data, b"ls0tls1"):
         if b"PRIVATE" in b64decode(block[0][:48]):
             yield *block.span(), "private-key"
 
 
-def _headers(data: bytes, lower: bytes) -> Iterator[Hit]:
-    for match in _AUTHORIZATION.finditer(lower):
+def _headers(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
+    for match in signs.matches(_AUTHORIZATION, lower, b"authorization"):
         value = data[slice(*match.span(2))]
         if is_random(value, 8) or (match[1] in (b"basic", b"bearer", b"token") and _is_credential(value)):
             yield *match.span(2), "authorization"
-    for match in _BEARER.finditer(lower):
+    for match in signs.matches(_BEARER, lower, b"bearer "):
         if is_random(value := data[slice(*match.span(1))].rstrip(b"."), 16):
             yield match.start(1), match.start(1) + len(value), "authorization"
-    for match in _COOKIES.finditer(lower):
+    for match in signs.matches(_COOKIES, lower, b"cookie"):
         for cookie in _COOKIE.finditer(data, *match.span(1)):
             is_attribute = cookie[1].lower() in (b"path", b"domain", b"expires", b"max-age", b"samesite")
             if not is_attribute and len(cookie[2]) >= 8 and _is_credential(cookie[2]):
@@ -97,11 +98,12 @@ def _is_credential(value: bytes) -> bool:
     return not is_stand_in(value) and (bool(re.search(rb"[0-9=]", value)) or (len(value) >= 12 and not is_wordy(value)))
 
 
-def _private_keys(data: bytes) -> Iterator[Hit]:
+def _private_keys(data: bytes, signs: Signs) -> Iterator[Hit]:
     """The lines of Base64 after a key's first line or before its last, whatever stands in front of each."""
     marks = [(0, 0, False)]
     marks += (
-        (*mark.span(), b"BEGIN" in data[max(0, mark.start() - 20) : mark.start()]) for mark in _KEY_MARK.finditer(data)
+        (*mark.span(), b"BEGIN" in data[max(0, mark.start() - 20) : mark.start()])
+        for mark in signs.matches(_KEY_MARK, data, b"private key")
     )
     marks.append((len(data), len(data), True))
     for (_, start, opens), (end, _, reopens) in pairwise(marks):

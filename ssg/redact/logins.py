@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ssg.redact.assignments import NEXT_LINE
 from ssg.redact.readings import SEPARATOR, Hit
+from ssg.redact.signs import Signs
 from ssg.redact.values import is_path, is_random, is_stand_in
 
 # One word of a shell. Of these three groups, the one that matched is the pattern's last.
@@ -25,23 +26,23 @@ _FLAGS = (
     (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?([\w-]{16,200}+):["'\s]"""),
     (rb"curl ", rb"""-b ["']?[\w.-]{1,40}+=([^\s"';]{8,2000}+)"""),
 )
-# What must be somewhere in the text in lower case, and the pattern that is then matched against it.
+# Matched against the text in lower case, each with its signs.
 _POSITIONS = (
-    (b"identified ", rb"identified (?:with \w{1,40}+ )?by " + _STRING),
+    ([b"identified "], rb"identified (?:with \w{1,40}+ )?by " + _STRING),
     (
-        b"echo ",
+        [b"sudo -s", b"chpasswd", b"--password-stdin"],
         rb"""echo (?:-n )?["']?(?:[\w-]{1,40}+:)?([^\s"']{1,200}+)["']? ?\| ?"""
         rb"(?:sudo -s|(?:sudo )?chpasswd|[^\n|]{0,100}?--password-stdin)",
     ),
     # A line of .pgpass, Go's MySQL driver, and Oracle's.
-    (b":", rb":(?:[56]4[0-9]{2}|6543|\*):[a-z_*][\w-]{0,63}+:[\w*.-]{1,63}+:([^\s:]{1,200}+)(?=\r?\n)"),
-    (b"@tcp(", rb":([^\s:\"']{1,200}?)@tcp\("),
-    (b"oracle:thin:", rb"oracle:thin:\w{1,63}+/([^\s@]{1,200}+)@"),
+    ([], rb":(?:[56]4[0-9]{2}|6543|\*):[a-z_*][\w-]{0,63}+:[\w*.-]{1,63}+:([^\s:]{1,200}+)(?=\r?\n)"),
+    ([b"@tcp("], rb":([^\s:\"']{1,200}?)@tcp\("),
+    ([b"oracle:thin:"], rb"oracle:thin:\w{1,63}+/([^\s@]{1,200}+)@"),
     # A line of a cookie jar.
-    (b"e\t/", rb"\t(?:true|false)\t[0-9]{1,12}+\t[^\t\n]{1,200}+\t(\S{12,4000}+)"),
+    ([b"e\t/"], rb"\t(?:true|false)\t[0-9]{1,12}+\t[^\t\n]{1,200}+\t(\S{12,4000}+)"),
     # A user name and a password as a pair of strings.
     (
-        b"(",
+        [b"auth(", b"auth=(", b"login(", b"credential("],
         rb"""\((?=["'])(?:(?<=auth\()|(?<=auth=\()|(?<=login\()|(?<=credential\())["'][^"'\s]{1,200}+["'], ?"""
         + _STRING
         + rb"\)",
@@ -52,16 +53,16 @@ _DATA = re.compile(rb"\b(?:data|stringData):(?=\r?\n)")
 _DATA_ENTRY = re.compile(rb"""%b(?<=  )[\w.-]{1,253}+: ["']?([^\s"']++)["']?""" % NEXT_LINE)
 
 
-def logins(data: bytes, lower: bytes) -> Iterator[Hit]:
+def logins(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     """The start, end and kind of each such password in `data`. `lower` is `data` in lower case."""
-    positions = (match for sign, pattern in _POSITIONS if sign in lower for match in re.finditer(pattern, lower))
+    positions = (match for own, pattern in _POSITIONS for match in signs.matches(pattern, lower, *own))
     for match in (*_flags(data), *positions):
         start, end = match.span(match.lastindex or 1)
         value = data[start:end]
         is_ports = re.fullmatch(rb"[0-9.]++(?::[0-9]++)++", value)
         if len(value) >= 4 and not (is_stand_in(value) or is_path(value) or is_ports):
             yield start, end, "password"
-    yield from _kubernetes_secrets(data)
+    yield from _kubernetes_secrets(data, signs)
 
 
 def _flags(data: bytes) -> Iterator[re.Match[bytes]]:
@@ -73,10 +74,10 @@ def _flags(data: bytes) -> Iterator[re.Match[bytes]]:
                 yield match
 
 
-def _kubernetes_secrets(data: bytes) -> Iterator[Hit]:
+def _kubernetes_secrets(data: bytes, signs: Signs) -> Iterator[Hit]:
     """The values in a Secret, whatever their names. `kubectl get` prints them above its kind."""
     done = 0
-    for kind in _SECRET_KIND.finditer(data):
+    for kind in signs.matches(_SECRET_KIND, data, b"kind: secret"):
         start, end = max(done, kind.start() - 20_000), kind.end() + 2000
         for edge in (SEPARATOR, b"---", b"kind: "):
             start = max(start, data.rfind(edge, start, kind.start()))

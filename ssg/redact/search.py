@@ -21,6 +21,7 @@ from ssg.redact.layouts import layouts
 from ssg.redact.logins import logins
 from ssg.redact.names import telling_words
 from ssg.redact.readings import Hit, Readings, Span, encode
+from ssg.redact.signs import Signs
 from ssg.redact.storing import stored
 from ssg.redact.urls import urls
 from ssg.redact.values import is_path, is_random, is_stand_in, is_stock_word
@@ -142,17 +143,17 @@ def _hits(readings: Readings, settings: RedactSettings, names: set[bytes]) -> It
 
 
 def _secrets(data: bytes, lower: bytes) -> Iterator[Hit]:
-    searches = telling_words(lower)
-    yield from credentials(data, lower)
-    yield from urls(data, lower)
+    searches, signs = telling_words(lower), Signs(lower)
+    yield from credentials(data, lower, signs)
+    yield from urls(data, lower, signs)
     yield from assignments(data, lower, searches)
-    yield from logins(data, lower)
+    yield from logins(data, lower, signs)
     words = sorted(chain(*searches), key=re.Match.start)
     if b"[redacted:" in data:  # The kind in a placeholder names no value.
         placeholders = _Spans(match.span() for match in _PLACEHOLDER.finditer(data))
         words = [word for word in words if not placeholders.covers(*word.span())]
     yield from layouts(data, words)
-    yield from stored(data, lower, map(re.Match.start, words))
+    yield from stored(data, lower, signs, map(re.Match.start, words))
     yield from in_sessions(data)
 
 

@@ -9,6 +9,7 @@ from ssg.redact.commands import ECHOES, INDIFFERENT, STORES, SUPPLIES, of_file
 from ssg.redact.names import Name, is_harmless, surest, telling, words_of
 from ssg.redact.readings import Hit
 from ssg.redact.shell import Command, Word, pipelines
+from ssg.redact.signs import Signs
 from ssg.redact.values import is_code, is_generated, is_path, is_stand_in, is_unbroken
 
 _KEEPS = frozenset(b"set put add create store insert update write save change edit login reset setx tee".split())
@@ -20,10 +21,10 @@ _COMMAND_START = re.compile(
 )
 
 
-def stored(data: bytes, lower: bytes, places: Iterable[int]) -> Iterator[Hit]:
+def stored(data: bytes, lower: bytes, signs: Signs, places: Iterable[int]) -> Iterator[Hit]:
     """The values that commands store as secrets, on the lines of these `places`."""
     end = 0
-    for place in sorted([*places, *(tool.start() for tool in _VAULT.finditer(lower))]):
+    for place in sorted([*places, *(tool.start() for tool in signs.matches(_VAULT, lower, b"vault "))]):
         if place < end:
             continue
         start, end = data.rfind(b"\n", 0, place) + 1, data.index(b"\n", place)
@@ -38,7 +39,7 @@ def stored(data: bytes, lower: bytes, places: Iterable[int]) -> Iterator[Hit]:
 
 
 def _stored_by(pipeline: list[Command]) -> Iterator[tuple[Word, str]]:
-    for before, command in pairwise([None, *pipeline]):
+    for before, command in zip([None, *pipeline], pipeline, strict=False):
         if command.program in ECHOES or command.program == b"cat":
             file = next((of_file(word.text) for word in command.written), None)
             if file and file.reach is Reach.WHOLE:

@@ -51,7 +51,7 @@ def column(data: bytes, start: int, end: int, done: dict[int, int]) -> Iterator[
             return
         done[index] = cells[-1][1]
         if name.fits(data[slice(*cell)]):
-            yield *cell, name.kind
+            yield cell[0], cell[1], name.kind
 
 
 def _rows(data: bytes, at: int, bar: bytes) -> Iterator[list[Span]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ssg.redact.names import telling
 from ssg.redact.readings import Hit
+from ssg.redact.signs import Signs
 from ssg.redact.values import is_generated, is_random, is_stand_in, is_unbroken, is_wordy
 
 # A password should have its slashes escaped, but often has not. What starts as a port or a path does is none.
@@ -30,14 +31,14 @@ _AFTER_VERSION = rb"/v[0-9]/([\w-]{24,}+)"
 _QUERY_KEYS = frozenset(b"key code appid app_id k auth access ticket hmac sas jwt otp rlkey tk".split())
 
 
-def urls(data: bytes, lower: bytes) -> Iterator[Hit]:
+def urls(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     """The start, end and kind of each secret in a URL. `lower` is `data` in lower case."""
     for match in _LOGIN.finditer(data):
         if match[2] and not is_stand_in(match[2]) and not re.match(rb"[0-9]{1,5}[?#,]", match[2]):
             yield *match.span(2), "url-password"
         if b"@" not in match[1] and is_random(match[1], 20):
             yield *match.span(1), "token"
-    for match in _SIGNATURE.finditer(lower):
+    for match in signs.matches(_SIGNATURE, lower, b"sig=", b"signature="):
         if is_random(data[slice(*match.span(1))], 20):
             yield *match.span(1), "url-signature"
     for url in _URL.finditer(lower):

@@ -6,7 +6,7 @@ import pytest
 
 from ssg.errors import Problem
 from ssg.model import AgentMessage, FileChange, Hunk, Notice, Text, ToolCall, Transcript, UserMessage
-from ssg.redact import Finding, redact, report_line, summary
+from ssg.redact import Finding, redact, report_lines, summary
 from ssg.settings import PageSettings, RedactSettings
 from tests.redact.made_up import secrets
 
@@ -107,7 +107,7 @@ def test_findings_name_the_place_and_never_the_value():
     transcript = Transcript(messages=(UserMessage(), UserMessage(), AgentMessage(content=(call,))))
     findings = redact(transcript, RedactSettings())[1]
     assert msgspec.json.decode(msgspec.json.encode(findings), type=tuple[Finding, ...]) == findings
-    assert [report_line("a.jsonl", finding) for finding in findings] == [
+    assert list(report_lines(("a.jsonl", finding) for finding in findings)) == [
         "a.jsonl: github-token (2 times): turn 2, tool-call output, line 2",
         "a.jsonl: email: turn 2, subagent, text",
     ]
