@@ -25,6 +25,9 @@ class Problem:
 class SsgError(Exception):
     """A fault in what ssg was given. The message names the cause and what to do next."""
 
+    status = 1
+    """What the command exits with."""
+
     def __init__(self, message: str, file: str | PathLike[str] = "", line: int | None = None) -> None:
         super().__init__(message, str(file), line)
         self.problem = Problem(message, str(file), line, "error")
@@ -36,9 +39,13 @@ class SsgError(Exception):
 class UsageError(SsgError):
     """A path or argument that cannot work."""
 
+    status = 2
+
 
 class SettingsError(SsgError):
     """A settings file or value that is not valid."""
+
+    status = 2
 
 
 class SourceError(SsgError):

@@ -68,7 +68,7 @@ class Pool(Generic[_Tool]):
     def run(
         self, function: Callable[[_Tool, _Job], _Result], jobs: Sequence[_Job], weight: Callable[[_Job], int]
     ) -> Iterator[tuple[_Job, _Result]]:
-        """Each job with its result, the heaviest first. A pool runs once. An `SsgError` in a worker is raised here."""
+        """Each job with its result, in any order. A pool runs once. An `SsgError` in a worker is raised here."""
         batches = _batches(jobs, weight, len(self._workers) + 1)
         results: SimpleQueue[tuple[_Job, _Result] | BaseException] = SimpleQueue()
         mine = _take(batches)
@@ -187,7 +187,7 @@ def _batches(jobs: Sequence[_Job], weight: Callable[[_Job], int], processes: int
     """Small jobs travel together, to save round trips; batches shrink toward the end, so that all finish together."""
     batches: deque[list[_Job]] = deque()
     left, room = sum(map(weight, jobs)), -1
-    for job in sorted(jobs, key=weight, reverse=True):
+    for job in sorted(jobs, key=weight, reverse=True) if processes > 1 else jobs:
         if room < weight(job):
             batches.append([])
             room = min(_BATCH_BYTES, left // (4 * processes))

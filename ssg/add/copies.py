@@ -12,6 +12,10 @@ from ssg.gate.receipt import Outline, Receipt, is_untouched, read_receipt
 from ssg.urls import fold
 
 
+class KeptError(OutputError):
+    """An earlier copy holds something that a new one would not."""
+
+
 class Copy(NamedTuple):
     file: Path
     receipt: Receipt
@@ -43,10 +47,17 @@ class Copies:
             raise OutputError("is itself the copy, and a source is never changed. Add the original log.", copy.file)
         if not force and not grown:
             cause = "holds messages that the log no longer has, as after a rewind"
-            raise OutputError(f"{cause}, so it was kept. --force replaces it.", copy.file)
+            raise KeptError(f"{cause}, so it was kept. --force replaces it.", copy.file)
         if not force and not is_untouched(*copy):
-            raise OutputError("was edited after it was added, so it was kept. --force replaces it.", copy.file)
+            raise KeptError("was edited after it was added, so it was kept. --force replaces it.", copy.file)
         return copy
+
+    def current(self, outline: Outline) -> list[Copy]:
+        """Those that were made when the log had just the passages that it has now."""
+        return [copy for copy in self._like(outline) if copy.receipt.outline == outline.whole]
+
+    def receipts(self) -> list[Receipt]:
+        return [receipt for copies in self._by_key.values() for receipt in copies.values()]
 
     def in_doubt(self, outline: Outline) -> list[Copy]:
         """Those that may be of this log, though they differ from it: it has no id, and they had an older reader."""
@@ -61,8 +72,9 @@ class Copies:
 
     def stored(self, copy: Copy, source: Path, earlier: Copy | None) -> None:
         """Take note of a copy that was just written."""
-        for key in earlier.receipt.keys(copy.file) if earlier else ():
-            self._by_key[key].pop(earlier.file if earlier else copy.file, None)
+        if earlier:
+            for key in earlier.receipt.keys(copy.file):
+                self._by_key[key].pop(earlier.file, None)
         self._by_key[copy.receipt.conversation][copy.file] = copy.receipt
         self._sources[copy.file] = source
 

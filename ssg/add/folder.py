@@ -9,12 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from ssg.add.copies import Copies, Copy
+from ssg.add.copies import Copies, Copy, KeptError
+from ssg.add.history import History
 from ssg.errors import OutputError
 from ssg.files import locked, write_file
 from ssg.gate import Cleared, Conversation, Finding, OpenLog
 from ssg.gate.names import TOKEN_BYTES
-from ssg.gate.receipt import read_receipt, with_receipt
+from ssg.gate.receipt import Outline, read_receipt, with_receipt
 from ssg.settings import DISPLAY, PageSettings, Settings, load_page_settings, page_settings_file, read_toml, tightened
 from ssg.stamps import is_inside
 
@@ -59,19 +60,42 @@ class ContentFolder(ExitStack):
         self.enter_context(locked(self.root, self._on_wait))
         return Copies([self.root])
 
-    def add(self, conversation: Conversation) -> Added:
-        """Store a cleared copy, or bring the earlier one up to date. What that left out stays out."""
+    @cached_property
+    def _history(self) -> History:
+        history = History(self.root, self._copies.receipts())
+        self.callback(lambda: history.save(self._copies.receipts()))
+        return history
+
+    def lacks(self, conversation: Conversation) -> bool:
+        """Whether it may be new or have grown. This is far quicker than to clear it and compare."""
+        written = conversation.log.path.stat().st_mtime_ns
+        return not any(copy.file.stat().st_mtime_ns > written for copy in self._copies.current(conversation.outline()))
+
+    def add(self, conversation: Conversation, *, unasked: bool = False) -> Added | None:
+        """Store a cleared copy, or bring the earlier one up to date. What that left out stays out.
+
+        If it comes `unasked`, with all of a folder or a project, a copy that was deleted stays so, and the result is
+        None unless something changed.
+        """
+        outline = conversation.outline()
         try:
-            return self._add(conversation)
+            earlier = self._copies.earlier(outline, conversation.log.path, force=self._force)
+            if self._history.deleted(outline) and unasked and not earlier:
+                return None
+            added = self._store(conversation, outline, earlier)
+            self._history.forget(outline)
+        except KeptError:
+            if unasked and self._copies.current(outline):
+                return None
+            raise
         except (OSError, OutputError) as error:
             if not (cause := getattr(error.__cause__ or error, "strerror", None)):
                 raise
             message = f"cannot be written: {cause}. Put that right, or choose another folder with --to."
             raise OutputError(message, self._to) from error
+        return None if unasked and added.change == "unchanged" else added
 
-    def _add(self, conversation: Conversation) -> Added:
-        outline, source = conversation.outline(), conversation.log.path
-        earlier = self._copies.earlier(outline, source, force=self._force)
+    def _store(self, conversation: Conversation, outline: Outline, earlier: Copy | None) -> Added:
         beside = load_page_settings(earlier.file) if earlier else PageSettings()
         receipts = [copy.receipt for copy in ([earlier] if earlier else self._copies.in_doubt(outline))]
         if any(receipt.is_old for receipt in receipts):
@@ -93,7 +117,7 @@ class ContentFolder(ExitStack):
         if moved_from:
             moved_from.unlink()
             page_settings_file(moved_from).unlink(missing_ok=True)
-        self._copies.stored(Copy(target, read_receipt(target) or receipt), source, earlier)
+        self._copies.stored(Copy(target, read_receipt(target) or receipt), conversation.log.path, earlier)
         return Added(target, change, bool(moved_from), cleared.findings, still_omitted)
 
     def _place(self, conversation: Conversation, cleared: Cleared, earlier: Copy | None, beside: PageSettings) -> Path:

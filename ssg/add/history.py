@@ -25,8 +25,7 @@ class History:
         for line in self._lines - set(map(_line, present)):
             match line.split():
                 case [conversation, passages, length, outline] if passages.isdecimal() and length.isdecimal():
-                    counts = {"passages": int(passages), "last_length": int(length)}
-                    receipt = Receipt(conversation=conversation, outline=outline, **counts)  # pyright: ignore[reportArgumentType]
+                    receipt = Receipt(conversation=conversation, passages=int(passages), last_length=int(length), outline=outline)
                     self._deleted.setdefault(conversation, []).append(receipt)
 
     def deleted(self, outline: Outline) -> list[Receipt]:

@@ -11,7 +11,7 @@ import click
 from ssg.cli import console
 from ssg.errors import Problem, SettingsError, SsgError, UsageError, suggest
 
-COMMANDS = ("unshare", "build", "page", "serve", "add", "init", "check", "outline", "theme")
+COMMANDS = ("share", "unshare", "review", "page", "init", "add", "serve", "build", "check", "publish", "outline", "theme")
 
 
 class Commands(click.Group):
@@ -35,7 +35,7 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except SsgError as error:
             console.report(error.problem)
-            sys.exit(2 if isinstance(error, UsageError | SettingsError) else 1)
+            sys.exit(error.status)
         except (KeyboardInterrupt, click.Abort):
             console.say("\nStopped. Run the command again to finish.")
             sys.exit(130)
@@ -72,6 +72,7 @@ def main() -> None:
     """Turn logs of AI chats and coding agents into web pages: answers first, no JavaScript, secrets removed.
 
     \b
-    Share one log:   ssg page --last, or ssg page LOG
-    Start a site:    ssg init, then ssg add --last, then ssg serve or ssg build
+    Get a link:      ssg share --last, or ssg share LOG
+    Make one file:   ssg page --last, or ssg page LOG
+    Keep a site:     ssg init, then ssg add --last, then ssg serve or ssg publish
     """

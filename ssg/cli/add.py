@@ -118,7 +118,7 @@ class _Adder(NamedTuple):
 
         for found in reversed(find_logs(Path.cwd())):
             log = open_log(found.path, self.settings, self.format, self.flags)
-            conversations = log.conversations(self.choice or Choice(everything=True), None, side_files=False)
+            conversations = log.unasked(self.choice or Choice(everything=True), drafts=True)
             yield from self._each(log, filter(self.folder.lacks, conversations), unasked=True)
 
     def _all_under(self, root: Path) -> Iterator[Added | Problem]:
@@ -129,7 +129,7 @@ class _Adder(NamedTuple):
             raise UsageError(f"is a folder {cause}. Name other logs, or run `ssg add` alone to pick a session.", root)
         for source in sources:
             log = OpenLog(source, self.settings, root=root, format=self.format, flags=self.flags)
-            yield from self._each(log, log.for_site(self.choice, drafts=True), unasked=True)
+            yield from self._each(log, log.unasked(self.choice, drafts=True), unasked=True)
 
     def _each(self, log: OpenLog, conversations: Iterator[Conversation], *, unasked: bool) -> Iterator[Added | Problem]:
         """Of a log that was not named, nothing is said again that was said when it was stored."""

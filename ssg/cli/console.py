@@ -11,8 +11,18 @@ from ssg.errors import Problem
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+_unnamed: list[str] = []
+
+
+def leave_out_folder(folder: os.PathLike[str]) -> None:
+    """Name the files in a temporary folder without it, since the user knows nothing of that."""
+    _unnamed[:] = [os.path.join(folder, "")]  # noqa: PTH118
+
+
 def printable(text: str) -> str:
     """`text` with nothing in it that a terminal would act on, but for tabs and newlines."""
+    for prefix in _unnamed:
+        text = text.replace(prefix, "")
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 

@@ -33,12 +33,6 @@ def tell_findings(findings: Iterable[tuple[str, Finding]]) -> None:
         console.say(line.replace("\n", "\\n"))
 
 
-def problems_of(log: OpenLog, error: Problem | None = None) -> list[Problem]:
-    """The warnings about a log that the user named, or else `error`, each with its file."""
-    name, problems = log.conclude(error)
-    return [dataclasses.replace(problem, file=str(log.path.parent / (problem.file or name))) for problem in problems]
-
-
 def finish(
     done: str,
     problems: Sequence[Problem],

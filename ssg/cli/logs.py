@@ -1,6 +1,7 @@
 """The logs that a command works on: named by the user, or found where agents keep them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,18 +18,20 @@ from ssg.settings import PageSettings, Settings
 _RECENT = 20
 
 
-def require_file(log: Path, *, if_folder: str, if_missing: str) -> None:
-    """Refuse what is not a file, with the command's own advice where there is none that suits all."""
+def require_file(log: Path, *, if_missing: str, if_folder: str = "") -> Path:
+    """The file that `log` names. What is none is refused, with the command's own advice where none suits all."""
+    if log == Path("-"):
+        from ssg.cli.stdin import saved_input
+
+        return saved_input()
     if log.is_file():
-        return
+        return log
     if log.is_dir():
         cause = f"is a folder. {if_folder}"
     elif log.parts[:1] in (("http:",), ("https:",)):
-        cause = (
-            "is a web address, and ssg never uses the network. Download the log, or the app's export, and name that."
-        )
-    elif log.exists() or log == Path("-"):
-        cause = "is not an ordinary file. Save the log to one first."
+        cause = "is a web address, and ssg downloads no logs. Download the log, or the app's export, and name that."
+    elif log.exists():
+        cause = "is not an ordinary file. Save the log to one first, or pipe it to -."
     else:
         cause = f"does not exist. {if_missing}"
     raise UsageError(cause, log)
@@ -54,14 +57,14 @@ def sessions(
     def candidates() -> Iterator[tuple[LocalLog, str]]:
         for log in find_logs(Path.cwd() if last else None):
             try:
-                transcript = next(read(log.path).transcripts, None)
+                titles = [title_of(it) for it in read(log.path).transcripts if not wanted or wanted.takes(it)]
             except SourceError as error:
                 if last:  # Taking an older session in its place could publish the wrong one.
                     raise
                 console.report(Problem(error.problem.message, error.problem.file, error.problem.line))
                 continue
-            if transcript and (not wanted or wanted.takes(transcript)):
-                yield log, title_of(transcript)
+            if titles:
+                yield log, titles[-1]
 
     found = list(islice(candidates(), 1 if last else _RECENT))
     if not found:
@@ -85,6 +88,11 @@ def sessions(
     return tuple(found[index][0].path for index in pick(rows, otherwise=otherwise, many=many))
 
 
+def newest(rows: Sequence[object]) -> list[int]:
+    """In place of asking: some agents keep a project's sessions in one file, and `--last` means the last."""
+    return [len(rows) - 1]
+
+
 def open_log(log: Path, settings: Settings, format: str | None, flags: PageSettings) -> OpenLog:
     """A log that the user named, at the gate."""
     return OpenLog(lone_source(log), public_settings(settings)[0], format=format or "", flags=flags)
@@ -103,15 +111,13 @@ def one_conversation(
 ) -> Conversation:
     """The conversation that a command's arguments name, or that the user picks."""
     require_one_way(last, log)
-    if log:
-        require_file(
-            log,
-            if_folder="Name one log, or make a site of the folder with `ssg build`.",
-            if_missing=f"Check the path, or run `ssg {command}` alone to pick from your recent sessions.",
-        )
     warm_up()
     own, choice = page_flags(flags), Choice([match] if match else [], [identity] if identity else [], both=True)
     settings = settings_from(config, log, **flags)
+    if log:
+        if_folder = "Name one log, or make a site of the folder with `ssg build`."
+        if_missing = f"Check the path, or run `ssg {command}` alone to pick from your recent sessions."
+        log = require_file(log, if_folder=if_folder, if_missing=if_missing)
     log = log or sessions(command, settings, last=last, wanted=choice)[0]
     otherwise = "Choose one of these conversations with --match TEXT or --id ID."
-    return open_log(log, settings, format, own).one(choice, lambda rows: pick(rows, many=False, otherwise=otherwise))
+    return open_log(log, settings, format, own).one(choice, newest if last else partial(pick, many=False, otherwise=otherwise))

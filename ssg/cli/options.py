@@ -22,7 +22,7 @@ def _kinds(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
     return tuple(_choice(Omission).convert(word, param, ctx) for word in words)
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[_F], _F]:
+def together(*options: Callable[[Any], Any]) -> Callable[[_F], _F]:
     def decorate(function: _F) -> _F:
         for option in reversed(options):
             function = option(function)
@@ -33,13 +33,13 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[_F], _F]:
 
 theme_option = click.option("--theme", metavar="NAME|DIR", help="A theme's name (see `ssg theme list`) or its folder.")
 
-display_options = _together(
+display_options = together(
     theme_option,
     click.option("--layout", type=_choice(Layout), help="Answers first (the default), or everything in its order."),
     click.option("--thoughts", type=_choice(Thoughts), help="Fold all thoughts, the long ones, or none."),
 )
 
-privacy_options = _together(
+privacy_options = together(
     click.option(
         "--omit",
         callback=_kinds,
@@ -50,12 +50,12 @@ privacy_options = _together(
     click.option("--omit-turns", metavar="LIST", help="Leave out these prompts and their replies, such as 2,5-7,10-."),
 )
 
-place_options = _together(
+place_options = together(
     click.option("--turns", metavar="LIST", help="Keep only these prompts and their replies, such as 3-5."),
     click.option("--cut", metavar="ANCHOR", multiple=True, help="Leave out the thing with this # link. Repeatable."),
 )
 
-choice_options = _together(
+choice_options = together(
     click.option("--match", metavar="TEXT", help="Take the conversation with this in the title."),
     click.option("--id", "identity", metavar="ID", help="Take the conversation with this id."),
 )
@@ -70,9 +70,18 @@ config_option = click.option(
 last_option = click.option("--last", is_flag=True, help="Take the newest session of the project that you are in.")
 
 all_option = click.option(
-    "--all", "everything", is_flag=True, help="Take every conversation of a ChatGPT or Claude.ai export."
+    "--all", "everything", is_flag=True, help="Take every conversation of an export of someone's history."
+)
+
+max_chars_option = click.option(
+    "--max-chars", type=click.IntRange(min=1), metavar="N", help="Fit Markdown to this length, by dropping detail."
 )
 
 format_option = click.option(
     "--from", "format", metavar="FORMAT", help="Skip detection, and read logs as this: claude-code, codex, and so on."
 )
+
+page_options = together(
+    last_option, choice_options, display_options, privacy_options, place_options, format_option, config_option
+)
+"""Those of every command that makes one file of one conversation."""

@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from ssg.cli import console
-from ssg.cli.ending import problems_of
 from ssg.cli.logs import open_log, require_file
 from ssg.cli.options import config_option, display_options, format_option, place_options, privacy_options
 from ssg.cli.site import page_flags, settings_from
@@ -16,7 +15,7 @@ from ssg.gate import Choice
 
 
 @click.command("outline", short_help="Print the structure of a log's page, or of a built page.")
-@click.argument("file", metavar="LOG|PAGE", type=click.Path(path_type=Path))
+@click.argument("file", metavar="LOG|PAGE", type=click.Path(path_type=Path, allow_dash=True))
 @display_options
 @privacy_options
 @place_options
@@ -33,7 +32,7 @@ def command(file: Path, config: Path | None, **flags: Any) -> None:
     from ssg.check.outline import outline
 
     advice = "Name one log or one HTML page."
-    require_file(file, if_folder=advice, if_missing=advice)
+    file = require_file(file, if_folder=advice, if_missing=advice)
     if is_page(file) and (given := [name for name, value in flags.items() if value]):
         flag = "from" if given[0] == "format" else given[0].replace("_", "-")
         raise UsageError(f"is already built, so --{flag} cannot change it. Name its log.", file)
@@ -58,7 +57,7 @@ def _pages(file: Path, config: Path | None, format: str | None, **flags: Any) ->
     for conversation in log.conversations(Choice(everything=True)):
         found = True
         yield renderer.single_file(conversation.clear())
-    for problem in problems_of(log):
+    for problem in log.told():
         console.report(problem)
     if not found:
         raise SourceError("holds no conversation of its own, so there is nothing to outline.", file)

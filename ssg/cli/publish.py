@@ -1,5 +1,6 @@
 """`ssg publish`."""
 
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from ssg.cli.progress import progress_bar
 from ssg.cli.sending import agreed, pages_branch, sending_options
 from ssg.cli.site import settings_file, settings_in
 from ssg.errors import Problem
+from ssg.gate import Source
 from ssg.settings import Settings
 from ssg.site import Builder
 from ssg.urls import is_transcript
@@ -54,8 +56,8 @@ def command(
     has_changes = bool(plan.new or plan.changed or plan.removed)
     if has_changes:
         _tell_plan(plan)
-        if sources := builder.sources_of({*plan.new, *plan.changed}):
-            console.say("\n" + as_text(review_site(sources, settings, everything=everything)[0], rest="`ssg review --all`"))
+        if sources := _sources(builder, plan):
+            console.say("\n" + as_text(review_site(sources, settings, everything=everything)[0]))
         console.say(f"\nThe site goes to {target}. {plan.hosting.audience}")
     if (has_changes or dry_run) and not agreed("Publish it?", yes=yes, dry_run=dry_run):
         return
@@ -78,12 +80,17 @@ def _build_and_check(builder: Builder, settings: Settings, skip: Sequence[str]) 
         _refuse("the build had an error")
     if any(problem.about_settings for problem in result.problems):
         _refuse("a page's settings may not do what you meant")
-    report = check(Path(settings.output), skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=None)
+    report = check(Path(settings.output), skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=os.cpu_count() or 1)
     for finding in report.findings:
         console.say(str(finding).replace("\n", "\\n"))
     if not report.ok:
         _refuse("the site does not pass `ssg check`")
     console.say(f"Built and checked {counted(len(result.pages), 'page')}.")
+
+
+def _sources(builder: Builder, plan: "SitePlan") -> list[Source]:
+    found = (builder.source_of(path) for path in (*plan.new, *plan.changed) if path.endswith(".html"))
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def _refuse(cause: str) -> NoReturn:

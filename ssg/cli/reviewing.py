@@ -8,15 +8,15 @@ from functools import cache, partial
 from pathlib import Path
 
 from ssg.errors import Problem, SettingsError, SourceError, UnknownFormatError, UsageError
-from ssg.gate import Cleared, Conversation, OpenLog, Source, warm_up
+from ssg.gate import Choice, Cleared, Conversation, OpenLog, Source, warm_up
 from ssg.pool import Pool, process_count
-from ssg.review import Item, merged, review
+from ssg.review import Item, home_names, merged, review
 from ssg.settings import Settings
 
 
 def review_of(conversation: Conversation, cleared: Cleared) -> tuple[Item, ...]:
     """Of one conversation, as it was cleared."""
-    return review(cleared, names=(*_own_names(), *conversation.home_names()), stored=conversation.log.is_stored)
+    return review(cleared, names=(*_own_names(), *home_names(conversation.raw)), stored=conversation.log.is_stored)
 
 
 def review_site(
@@ -51,7 +51,7 @@ class _Reviewer:
             return {}, log.told(error.problem)
 
     def _pages(self, log: OpenLog) -> Iterator[tuple[str, tuple[Item, ...]]]:
-        for number, conversation in enumerate(log.for_site(everything=self._everything, drafts=False), 1):
+        for number, conversation in enumerate(log.unasked(Choice(everything=self._everything), drafts=False), 1):
             cleared = conversation.clear()
             name = str(log.folder / cleared.name) + f" (conversation {number})" * log.several
             yield name, review_of(conversation, cleared)

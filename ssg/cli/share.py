@@ -82,15 +82,16 @@ def command(
     offer = share.prepare(destination, _key(outline))
     before = SentRecord.read(offer.earlier.record) if offer.earlier else None
     # What the last version left out stays out. Other turns make another excerpt.
-    still = msgspec.structs.replace(before.receipt, turns="") if before and options["turns"] else before and before.receipt
-    cleared = conversation.clear(PageSettings(unlisted=True), still.left_out if still else PageSettings())
+    still = before.receipt if before else None
+    still = msgspec.structs.replace(still, turns="") if still and source.asked().turns else still
+    cleared = conversation.clear(still.left_out if still else PageSettings()).unlisted()
     limit = min(filter(None, (max_chars, offer.outlook.max_chars)), default=None)
     files = {format: writer.write(cleared, format, limit) for format in destination.formats}
 
     items, problems, title = review_of(conversation, cleared), source.told(), header_of(cleared).title
     if report:
         tell_findings((str(source.folder / cleared.name), finding) for finding in cleared.findings)
-    console.say(as_text(items, rest="`ssg review --all`"))
+    console.say(as_text(items))
     for problem in problems:
         console.report(problem)
     if strict and (problems or any(item.unresolved for item in items)):
@@ -152,10 +153,10 @@ def _key(outline: Outline) -> str:
     """What the list of shares knows this conversation by, however it has grown."""
     from ssg.share import shares
 
-    if outline.is_unique:
-        return outline.id_digest
+    if outline.id:
+        return outline.conversation
     records = ((out.key, SentRecord.read(out.record)) for out in shares())
-    return next((key for key, it in records if it and outline.is_grown_from(it.receipt)), outline.whole_digest)
+    return next((key for key, it in records if it and outline.is_grown_from(it.receipt)), outline.whole)
 
 
 def _wants_fresh_link(offer: "share.Offer", before: SentRecord | None, cleared: Cleared, *, can_ask: bool) -> bool:

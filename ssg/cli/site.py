@@ -13,12 +13,12 @@ from ssg.errors import SettingsError
 from ssg.settings import SITE_FILE, PageSettings, Settings, load_settings, page_settings
 
 
-def settings_file(config: Path | None = None, named: Path | None = None) -> Path | None:
+def settings_file(config: Path | None = None, named: Path | None = None, *, announce: bool = True) -> Path | None:
     """The settings file in force, for a command that was given the path `named`. One from elsewhere is announced."""
     if config:
         return config
     file = next((place / SITE_FILE for place in _places(named) if os.path.isfile(place / SITE_FILE)), None)  # noqa: PTH113 (pathlib raises on a closed folder)
-    if file and file != Path(SITE_FILE):
+    if announce and file and file != Path(SITE_FILE):
         console.say(f"Using {file}.")
     return file
 

@@ -6,7 +6,8 @@ A log on disk goes through `OpenLog`, and a transcript in memory through `clear`
 from ssg.gate.choice import Choice
 from ssg.gate.cleared import Cleared, Page, Remark
 from ssg.gate.clearing import clear, clear_message, count_turns, missed_turns, public_settings
-from ssg.gate.log import Conversation, OpenLog
+from ssg.gate.conversation import Conversation
+from ssg.gate.log import OpenLog
 from ssg.gate.sources import Source, find_sources, lone_source
 from ssg.redact import Finding, report_lines, summary, warm_up
 

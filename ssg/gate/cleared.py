@@ -59,3 +59,7 @@ class Cleared(msgspec.Struct, frozen=True, kw_only=True):
     def at(self, url: str) -> "Cleared":
         """The same page under another URL."""
         return msgspec.structs.replace(self, page=msgspec.structs.replace(self.page, url=url))
+
+    def unlisted(self) -> "Cleared":
+        """The same page, marked for search engines to pass over."""
+        return msgspec.structs.replace(self, page=msgspec.structs.replace(self.page, unlisted=True))

@@ -14,6 +14,8 @@ from ssg.gate.choice import Choice
 from ssg.gate.cleared import Cleared
 from ssg.gate.clearing import clear, clear_message, count_turns, missed_turns, require_anchors
 from ssg.gate.cuts import anchors_in, base_of
+from ssg.gate.conversation import Conversation
+from ssg.gate.own_settings import RENUMBERED, HeldBackError, SettingsFiles
 from ssg.gate.inputs import Inputs, encodable, relative
 from ssg.gate.receipt import Outline, read_receipt
 from ssg.gate.sources import Source, lone_source
@@ -27,53 +29,11 @@ Ask = Callable[[list[tuple[str, str, str]]], Sequence[int]]
 
 _NO_SETTINGS = PageSettings()
 _WHOLE_HISTORY = (
-    "is an export of a whole history, so none of it was built. Pick conversations with `ssg add`, "
+    "is an export of a whole history, so none of it was taken. Pick conversations with `ssg add`, "
     'list their ids or titles as `conversations = ["..."]` in a .toml file of the same name, or pass --all.'
 )
-_OF_UNKNOWN_TURN = (
-    "is held back, as it may come from a part of {} that is left out. "
-    "To publish it, put a .toml file of its own name beside it."
-)
 _NO_PAGE_OF_ITS_OWN = "is shown within another log, so its settings do nothing. Put them beside that log."
-_RENUMBERED = (
-    "is held back, as ssg 1.0 gave its turns other numbers, so `omit_turns` could leave out the wrong ones. "
-    "Say what to keep with `turns`, or use `cut`."
-)
 _NO_SUCH = "has no conversation with the id or title '{}'. `ssg add` on this file lists them."
-
-
-class HeldBackError(SourceError):
-    """It is not clear what the user keeps back of a log, so none of it leaves."""
-
-
-class Conversation:
-    """One that is wanted. Only `clear` lets any of its text out."""
-
-    def __init__(self, transcript: Transcript, log: "OpenLog") -> None:
-        self._transcript, self.log = transcript, log
-
-    def outline(self) -> Outline:
-        """How to know it again."""
-        return Outline(self._transcript)
-
-    def clear(self, *more: PageSettings) -> Cleared:
-        """What may leave of it. Any `more` settings can only leave out more."""
-        try:
-            return self.log.clear(self._transcript, *more)
-        except SourceError as error:
-            raise SourceError(error.problem.message, self.log.path) from error
-
-    def require_same_numbers(self, left_out: PageSettings) -> None:
-        """Refuse to go by numbers that release 1.0 gave, where its turns have others now."""
-        if left_out.omit_turns and self.log.is_renumbered:
-            raise HeldBackError(f"{_RENUMBERED} Delete its earlier copy first.", self.log.path)
-
-    def copy_name(self, cleared: Cleared, earlier: str = "", title: str = "") -> str:
-        """The name for its stored copy. An `earlier` name, of a copy with this `title`, stays if it may."""
-        if not earlier:
-            return names.copy_name(cleared.transcript, cleared.page.title)
-        titles = (title, clear_message(title, cleared.settings)) if title else (self.log.own.title, cleared.page.title)
-        return names.renamed_copy(earlier, self._transcript, cleared.transcript, titles) or earlier
 
 
 class OpenLog:
@@ -96,7 +56,10 @@ class OpenLog:
         self._warnings: list[Problem] = []
         self._name = ""
         self.path = Path(source.path)
+        self.folder = root or self.path.parent
+        """The one that its name starts from."""
         self.inputs = Inputs(source.path, root)
+        self._files = SettingsFiles(source, root, self.inputs)
         self.own = _NO_SETTINGS
         """The settings beside the log."""
         self.several = False
@@ -104,16 +67,20 @@ class OpenLog:
         """The most that a wanted conversation has."""
 
     def for_site(self, *, everything: bool, drafts: bool) -> Iterator[Cleared]:
-        """What a build may make pages of. A log that is held back is a warning here."""
+        """What a build may make pages of."""
+        return map(Conversation.clear, self.unasked(Choice(everything=everything), drafts=drafts))
+
+    def unasked(self, choice: Choice, *, drafts: bool) -> Iterator[Conversation]:
+        """Of a log that was found and not named, the wanted conversations. One that is held back is a warning."""
         if fault := self._source.fault:
             self._warnings.append(fault)
             return
-        self._read_settings()
+        self.own = self._files.own()
         if drafts or not self.own.draft:
             self.inputs.add(self._source.path)
             try:
-                wanted = self._wanted(Choice(everything=everything), None, one=False)
-                yield from (self.clear(transcript) for transcript in wanted if drafts or not self.own.draft)
+                wanted = self._wanted(choice, None, one=False)
+                yield from (Conversation(transcript, self) for transcript in wanted if drafts or not self.own.draft)
             except HeldBackError as error:
                 self._warnings.append(Problem(error.problem.message, about_settings=True))
                 self.inputs.forget_unless(False)
@@ -125,7 +92,7 @@ class OpenLog:
         """
         if fault := self._source.fault:
             raise HeldBackError(fault.message, self.path)
-        self._read_settings()
+        self.own = self._files.own()
         yield from (Conversation(transcript, self) for transcript in self._wanted(choice, ask, one=one))
         if self._reading and self._reading.side_file:
             cause = "belongs to another log, as a subagent's does. Name the main log, and this comes along."
@@ -148,7 +115,6 @@ class OpenLog:
     def clear(self, transcript: Transcript, *more: PageSettings) -> Cleared:
         """Clear one of its conversations, and with it all that is said of the log: a secret may stand in both."""
         warnings, paths = self._reader_warnings(), self.inputs.names()
-        is_stored = self._reading is not None and self._reading.format == "ssg"
         own = self.own
         if self.several and own.cut:  # The others are in its other conversations.
             here = set(anchors_in(transcript))
@@ -161,7 +127,7 @@ class OpenLog:
             warnings=warnings,
             paths=paths,
             several=self.several,
-            is_copy=is_stored and not self.several and read_receipt(self.path) is not None,
+            is_copy=self.is_stored and not self.several and read_receipt(self.path) is not None,
             live=self._live,
         )
         self._name = cleared.name
@@ -185,6 +151,20 @@ class OpenLog:
             self.inputs.forget_unless(paths == clean)
         return self._name, problems
 
+    def told(self, error: Problem | None = None) -> list[Problem]:
+        """The same warnings or error, each with the path of its file."""
+        name, problems = self.conclude(error)
+        return [dataclasses.replace(problem, file=str(self.folder / (problem.file or name))) for problem in problems]
+
+    @property
+    def is_stored(self) -> bool:
+        return self._reading is not None and self._reading.format == "ssg"
+
+    @property
+    def is_unchosen(self) -> bool:
+        """Whether it is someone's whole history, of which nothing was chosen."""
+        return Problem(_WHOLE_HISTORY) in self._warnings
+
     @property
     def is_renumbered(self) -> bool:
         return self._reading is not None and self._reading.renumbered
@@ -196,20 +176,6 @@ class OpenLog:
     def in_force(self, *more: PageSettings) -> Settings:
         """The settings that hold for its pages."""
         return for_page(self._settings, self.asked(*more))
-
-    def _read_settings(self) -> None:
-        if self._source.has_settings:
-            self.own = self._settings_beside(self.path)
-
-    def _settings_beside(self, log: Path) -> PageSettings:
-        file = page_settings_file(log)
-        if self._root and not is_inside(file, self._root):
-            raise SettingsError("is a link out of the content folder. Copy it in.", file)
-        self.inputs.add(file)
-        settings = load_page_settings(log)
-        for listed in settings.redact.from_file:
-            self.inputs.add(listed)
-        return settings
 
     def _read(self) -> Reading:
         """In a build, the log's own `format` wins, as a flag is about a whole folder."""
@@ -231,9 +197,9 @@ class OpenLog:
                 self.own.cut, {at for each in self._read().transcripts for at in anchors_in(each) if at in cuts}
             )
         wanted = filter(is_wanted, chain((ahead.pop(0) for _ in range(len(ahead))), reading.transcripts))
-        self._share_settings(reading.parents)
+        self.own = self._files.shared_with(self.own, reading.parents)
         if reading.renumbered and (self.own.omit_turns or self._settings.omit_turns):
-            raise HeldBackError(_RENUMBERED, self.path)
+            raise HeldBackError(RENUMBERED, self.path)
         if not self.several:
             self.inputs.add_side_files(reading)
         elif one or (reading.personal and not (listed or choice)):
@@ -247,17 +213,6 @@ class OpenLog:
         if reading.side_file and self._source.has_settings:
             self._warnings.append(Problem(_NO_PAGE_OF_ITS_OWN, about_settings=True))
         self._warnings += (Problem(_NO_SUCH.format(word), about_settings=True) for word in listed.unmet)
-
-    def _share_settings(self, parents: Sequence[Path]) -> None:
-        """Keep back from a subagent's log what its session's settings do."""
-        for parent in parents:
-            if os.path.abspath(parent) in self._source.held_back if self._root else lone_source(parent).fault:  # noqa: PTH100
-                raise HeldBackError(f"is held back with {parent.name}, which it belongs to.", self.path)
-            theirs = self._settings_beside(parent)
-            if (theirs.omit_turns or theirs.turns or theirs.cut) and not self._source.has_settings:
-                raise HeldBackError(_OF_UNKNOWN_TURN.format(parent.name), self.path)
-            own = tightened(self.own, PageSettings(omit=theirs.omit, redact=theirs.redact))
-            self.own = replace(own, draft=own.draft or theirs.draft, unlisted=own.unlisted or theirs.unlisted)
 
     def _picked(
         self, wanted: Iterator[Transcript], ask: Ask, is_wanted: Callable[[Transcript], bool]
@@ -286,7 +241,7 @@ class OpenLog:
 
     def _placed(self, problems: Iterable[Problem]) -> list[Problem]:
         def placed(problem: Problem) -> Problem:
-            file = encodable(relative(problem.file, self._root or self.path.parent)) if problem.file else ""
+            file = encodable(relative(problem.file, self.folder)) if problem.file else ""
             file = "" if file == encodable(self._source.name) else file
             return dataclasses.replace(problem, message=encodable(problem.message), file=file)
 

@@ -80,12 +80,11 @@ class Outline:
         self.conversation = _digest([self.id, _mark(self._passages[0])])
 
     def receipt(self, cleared: Cleared) -> Receipt:
-        count, length = len(self._passages), len(self._passages[-1])
         return Receipt(
             conversation=self.conversation,
-            passages=count,
-            last_length=length,
-            outline=self._up_to(count, length),
+            passages=len(self._passages),
+            last_length=len(self._passages[-1]),
+            outline=self.whole,
             omit=cleared.settings.omit,
             omit_turns=",".join(_items(cleared.settings.omit_turns)),
             turns=cleared.turns,
@@ -95,10 +94,19 @@ class Outline:
 
     def continues(self, copy: Path, receipt: Receipt) -> bool:
         """Whether this log is the one that was copied, as it was or grown. Anchors outlast a change of reader."""
-        in_reach = 0 < receipt.passages <= len(self._passages)
-        if in_reach and self._up_to(receipt.passages, receipt.last_length) == receipt.outline:
+        if self.is_grown_from(receipt):
             return True
         return receipt.is_old and bool(self.id) and self._anchors.issuperset(_anchors(copy)[-1:])
+
+    def is_grown_from(self, receipt: Receipt) -> bool:
+        """Whether this log starts with all the passages that the receipt is for."""
+        in_reach = 0 < receipt.passages <= len(self._passages)
+        return in_reach and self._up_to(receipt.passages, receipt.last_length) == receipt.outline
+
+    @property
+    def whole(self) -> str:
+        """As the `outline` of a receipt for all of it."""
+        return self._up_to(len(self._passages), len(self._passages[-1]))
 
     def starts_as(self, copy: Path) -> bool:
         """Whether the first message of a copy with this log's id is one of the log's."""

@@ -38,7 +38,7 @@ def find_sources(content: Path, output: Path | None = None) -> list[Source]:
     sources: list[Source] = []
     strays: dict[str, str] = {}
     for prefix, entries in _folders(content, output, sources):
-        beside = _SettingsFiles(entries)
+        beside = _Neighbours(entries)
         found = filter(None, (_source(prefix + name, entry, content) for name, entry in entries.items()))
         sources += map(beside.applied, found)
         for name in beside.without_log():
@@ -62,7 +62,7 @@ def lone_source(log: Path) -> Source:
     info = log.stat()
     source = Source(log.name, str(log), info.st_size, info.st_mtime, page_settings_file(log).is_file())
     if os.access(log.parent, os.R_OK):
-        source = _SettingsFiles(_listing(str(log.parent))).applied(source)
+        source = _Neighbours(_listing(str(log.parent))).applied(source)
     if not (source.has_settings or source.fault) and (content := _content_around(log)):
         name = Path(os.path.abspath(log)).relative_to(content).as_posix()
         fault = next((other.fault for other in find_sources(content) if other.name == name), None)
@@ -70,8 +70,8 @@ def lone_source(log: Path) -> Source:
     return source
 
 
-class _SettingsFiles:
-    """Those in one folder. Settings that were not applied could publish a draft, so a near miss holds a log back."""
+class _Neighbours:
+    """The settings files in one folder. One that was not applied could publish a draft, so a near miss counts."""
 
     def __init__(self, entries: dict[str, os.DirEntry[str]]) -> None:
         self._entries = entries

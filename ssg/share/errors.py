@@ -17,6 +17,8 @@ class UnconfirmedError(ShareError):
 class StoppedError(UnconfirmedError):
     """The user pressed Ctrl-C while a change was on its way."""
 
+    status = 130
+
 
 @contextmanager
 def stoppable() -> Iterator[None]:

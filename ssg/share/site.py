@@ -4,12 +4,12 @@ import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ssg.settings import MANIFEST
 from ssg.share.branch import MARKER, SHARED, Branch, Files
 from ssg.share.errors import ShareError, stoppable
 from ssg.share.hosts import Hosting, hosting
 from ssg.urls import name_digest
 
-_MANIFEST = ".ssg-manifest"
 _KEPT = ("CNAME", ".nojekyll", MARKER)
 
 
@@ -77,7 +77,7 @@ def _sort_out(folder: Path) -> tuple[dict[str, Path], list[str]]:
 
     The manifest itself stays behind: its digests would confirm a guess at an unlisted page's name.
     """
-    manifest = folder / _MANIFEST
+    manifest = folder / MANIFEST
     lines = manifest.read_text(encoding="ascii", errors="replace").splitlines() if manifest.is_file() else []
     missing = {line for line in lines if len(line) == 32}
     built, foreign, folders = {}, [], [("", folder)] if missing else []
@@ -86,7 +86,7 @@ def _sort_out(folder: Path) -> tuple[dict[str, Path], list[str]]:
             is_link = entry.is_symlink()
             path = unicodedata.normalize("NFC", prefix + entry.name) + ("/" if entry.is_dir() and not is_link else "")
             if is_link or name_digest(path) not in missing:
-                foreign += [path] if path != _MANIFEST else []
+                foreign += [path] if path != MANIFEST else []
                 continue
             missing.remove(name_digest(path))
             if path.endswith("/"):

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+import ssg
 from ssg.check import check_html
 from ssg.gate import Cleared, Page, Remark
 from ssg.model import Cut, Omitted, Usage
@@ -100,11 +101,10 @@ def test_a_note_whose_anchor_the_page_lacks_is_not_lost():
 
 
 def test_an_excerpt_is_described_alone():
-    gap = notice("omitted", "Turns 1–2 were left out", id="omitted-1-2")
     whole = {"title": "The whole", "usage": Usage(input_tokens=9), "cost": 2, "verdict": "passed", "rewound": 1}
-    log = transcript(gap, user("Third"), agent(run("ls")), user("Fourth"), started=datetime.now(UTC), **whole)
-    log = replace(log, omitted=Omitted(turns=2, prompts=4, tool_calls=9, excerpt="3-4"))
-    assert list(page_of(log).select_one(".transcript-header").stripped_strings) == [
+    turns = user("First"), agent(run("pwd")), user("Second"), user("Third"), agent(run("ls")), user("Fourth")
+    page = soup(ssg.render(transcript(*turns, started=datetime.now(UTC), **whole), turns="3-4"))
+    assert list(page.select_one(".transcript-header").stripped_strings) == [
         *("Third (excerpt)", "2 prompts", "1 tool call", "An excerpt: turns 3–4 of a longer conversation.")
     ]
 

@@ -1,0 +1,52 @@
+"""One conversation of a log, waiting at the gate."""
+
+from typing import TYPE_CHECKING
+
+from ssg.errors import SourceError
+from ssg.gate import names
+from ssg.gate.cleared import Cleared
+from ssg.gate.clearing import clear_message
+from ssg.gate.own_settings import RENUMBERED, HeldBackError
+from ssg.gate.receipt import Outline
+from ssg.model import Transcript
+from ssg.settings import PageSettings
+
+if TYPE_CHECKING:
+    from ssg.gate.log import OpenLog
+
+
+class Conversation:
+    """One that is wanted. Only `clear` lets any of its text out."""
+
+    def __init__(self, transcript: Transcript, log: "OpenLog") -> None:
+        self._transcript, self.log = transcript, log
+
+    def outline(self) -> Outline:
+        """How to know it again."""
+        return Outline(self._transcript)
+
+    def clear(self, *more: PageSettings) -> Cleared:
+        """What may leave of it. Any `more` settings can only leave out more."""
+        try:
+            return self.log.clear(self._transcript, *more)
+        except SourceError as error:
+            raise SourceError(error.problem.message, self.log.path) from error
+
+    @property
+    def raw(self) -> Transcript:
+        """Not redacted. It is for the review, which looks in it for the sender's name."""
+        return self._transcript
+
+    def require_same_numbers(self, left_out: PageSettings) -> None:
+        """Refuse to go by numbers that release 1.0 gave, where its turns have others now."""
+        if left_out.omit_turns and self.log.is_renumbered:
+            raise HeldBackError(f"{RENUMBERED} Delete its earlier copy first.", self.log.path)
+
+    def copy_name(self, cleared: Cleared, earlier: str = "", title: str = "") -> str:
+        """The name for its stored copy. An `earlier` name, of a copy with this `title`, stays if it may."""
+        if not earlier:
+            return names.copy_name(cleared.transcript, cleared.page.title)
+        titles = (title, clear_message(title, cleared.settings)) if title else (self.log.own.title, cleared.page.title)
+        return names.renamed_copy(earlier, self._transcript, cleared.transcript, titles) or earlier
+
+

@@ -1,0 +1,59 @@
+"""The settings of one log: those beside it, and those of the session that it belongs to."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ssg.errors import SettingsError, SourceError
+from ssg.gate.inputs import Inputs
+from ssg.gate.sources import Source, lone_source
+from ssg.settings import PageSettings, load_page_settings, page_settings_file, tightened
+from ssg.stamps import is_inside
+
+RENUMBERED = (
+    "is held back, as ssg 1.0 gave its turns other numbers, so `omit_turns` could leave out the wrong ones. "
+    "Say what to keep with `turns`, or use `cut`."
+)
+_OF_UNKNOWN_TURN = (
+    "is held back, as it may come from a part of {} that is left out. "
+    "To publish it, put a .toml file of its own name beside it."
+)
+
+
+class HeldBackError(SourceError):
+    """It is not clear what the user keeps back of a log, so none of it leaves."""
+
+
+class SettingsFiles:
+    """Reads them, and notes each among `inputs`."""
+
+    def __init__(self, source: Source, root: Path | None, inputs: Inputs) -> None:
+        self._source, self._root, self._inputs = source, root, inputs
+
+    def own(self) -> PageSettings:
+        return self._beside(Path(self._source.path)) if self._source.has_settings else PageSettings()
+
+    def shared_with(self, own: PageSettings, parents: Sequence[Path]) -> PageSettings:
+        """`own`, keeping back from a subagent's log what its session's settings do."""
+        source = self._source
+        for parent in parents:
+            if os.path.abspath(parent) in source.held_back if self._root else lone_source(parent).fault:  # noqa: PTH100
+                raise HeldBackError(f"is held back with {parent.name}, which it belongs to.", source.path)
+            theirs = self._beside(parent)
+            if (theirs.omit_turns or theirs.turns or theirs.cut) and not source.has_settings:
+                raise HeldBackError(_OF_UNKNOWN_TURN.format(parent.name), source.path)
+            own = tightened(own, PageSettings(omit=theirs.omit, redact=theirs.redact))
+            own = replace(own, draft=own.draft or theirs.draft, unlisted=own.unlisted or theirs.unlisted)
+        return own
+
+    def _beside(self, log: Path) -> PageSettings:
+        file = page_settings_file(log)
+        if self._root and not is_inside(file, self._root):
+            raise SettingsError("is a link out of the content folder. Copy it in.", file)
+        self._inputs.add(file)
+        settings = load_page_settings(log)
+        for listed in settings.redact.from_file:
+            self._inputs.add(listed)
+        return settings

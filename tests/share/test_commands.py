@@ -1,0 +1,155 @@
+"""`ssg share` and `ssg publish`, with the real git and gh, against hosts on this machine."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import ssg
+from ssg.cli import pick
+from ssg.settings import user_settings_file
+from tests.add.test_add import session
+from tests.site.helpers import TOKEN, chat, chats, write
+
+
+@pytest.fixture
+def terminal(monkeypatch):
+    monkeypatch.setattr(pick, "can_ask", lambda: True)
+
+
+def in_gists(github):
+    return repr(github.gists)
+
+
+def test_last_goes_to_a_secret_gist_after_the_review_and_a_yes(cli, github, terminal, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    session("claude/projects/a/s1.jsonl", f"--help; $(x) {TOKEN} at db7.corp.internal", cwd=tmp_path)
+    assert (cli("share", "--last", input="n\n").exit_code, github.gists) == (1, {})
+    result = cli("share", "--last", input="y\n")
+    assert re.fullmatch(r"https://gist\.github\.com/\S+\n", result.stdout)
+    assert re.search(r"(?s)github-token.*db7\.corp\.internal.*secret gist.*Anyone.*Share it\?", result.stderr)
+    assert ("Reply 0" in in_gists(github), TOKEN in in_gists(github) + result.output) == (True, False)
+    assert result.stdout.strip() in cli("share", "--list").stdout
+    assert cli("unshare", result.stdout).exit_code == 0
+    assert (github.gists, cli("share", "--list").stdout) == ({}, "")
+
+
+@pytest.mark.parametrize(
+    ("flags", "own", "status", "cause"),
+    [
+        ("", "", 2, "--yes"),
+        ("--dry-run", "", 0, "--dry-run"),
+        ("--yes", "draft = true", 1, "is a draft"),
+        ("--yes --cut nothing", "", 1, "has nothing at"),
+        ("--yes --strict --omit-turns 9", "", 1, "left nothing out"),
+        ("--yes --to pages", "", 2, "no site here"),
+        ("--yes --to gist --pr 1", "", 2, "--pr goes with"),
+    ],
+)
+def test_nothing_is_sent(cli, github, flags, own, status, cause):
+    write(Path(), {"a.json": chat(), "a.toml": own})
+    result = cli("share", "a.json", *flags.split())
+    assert (result.exit_code, cause in result.stderr, result.stdout, github.changes) == (status, True, "", [])
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_a_grown_session_keeps_its_link_and_what_was_left_out(cli, github, piped):
+    def share(*prompts, flags=()):
+        log = session("a.jsonl", *prompts)
+        return cli("share", "-" if piped else log, "--yes", *flags, input=log.read_bytes())
+
+    first = share("One", "Private", flags=("--omit-turns", "2"))
+    again = share("One", "Private", "Three")
+    assert again.stdout == first.stdout != ""
+    assert ("Still left out, as before: turns 2" in again.stderr, "--fresh" in again.stderr) == (True, False)
+    assert ("Three" in in_gists(github), "Private" in in_gists(github)) == (True, False)
+
+
+def test_conversations_without_ids_that_start_alike_have_a_link_each(cli, github):
+    write(Path(), {"a.json": chat("Hi", "Yes"), "b.json": chat("Hi", "No"), "c.json": chat("Hi", "Yes, and more")})
+    a, b, c = (cli("share", f"{name}.json", "--yes").stdout for name in "abc")
+    assert a == c != b
+
+
+@pytest.mark.parametrize("less", ['redact.strings = ["Falcon"]', 'omit = "thinking"', 'turns = "1"', "cut", "edited"])
+def test_a_version_that_leaves_out_more_is_offered_a_fresh_link(cli, github, less, monkeypatch):
+    first = cli("share", session("a.jsonl", "One", "Falcon"), "--yes").stdout
+    if less == "edited":
+        session("a.jsonl", "One", "A bird")
+    else:
+        write(Path(), {"a.toml": f'cut = "{ssg.load("a.jsonl").messages[2].id}"' if less == "cut" else less})
+    for _ in range(2):  # The first revision is still there.
+        unasked = cli("share", "a.jsonl", "--yes")
+        assert (unasked.stdout, "Add --fresh" in unasked.stderr) == (first, True)
+    monkeypatch.setattr(pick, "can_ask", lambda: True)
+    assert cli("share", "a.jsonl", input="\ny\n").stdout not in (first, "")
+    assert len(github.gists) == 1
+    assert "fresh" not in cli("share", "a.jsonl", "--yes").stderr
+
+
+def test_a_comment_is_fitted_and_edited_in_place(cli, github, origin):
+    github.open_pull("main")
+    write(Path(), {"a.json": chat("Ask @octo-sample about #12", "A long answer. " * 9000, id="a")})
+    first = cli("share", "a.json", "--to", "pr", "--yes")
+    assert "To fit" in first.stderr
+    assert cli("share", "a.json", "--to", "pr", "--yes").stdout == first.stdout != ""
+    assert len(github.comments) == 1
+
+
+def test_a_page_and_a_site_share_a_branch_and_open_under_a_sub_path(cli, origin, chromium):
+    write(Path(), {"content/a.json": chat("Listed"), "b.json": chat("Shared alone", "In private")})
+    link = cli("share", "b.json", "--to", "pages", "--yes").stdout.strip()
+    published = cli("publish", "--yes")
+    assert (published.stdout, link.startswith(origin.address)) == (f"{origin.address}\n", True)
+    served, page = origin.serve(), chromium.new_page(java_script_enabled=False)
+    page.goto(link.replace(origin.address, served))
+    assert page.locator(".answer").inner_text().strip() == "In private"
+    assert page.locator("meta[name=robots]").count() == 1
+    page.goto(served)
+    assert "Shared alone" not in page.content()
+    page.click("text=Listed")
+    assert page.locator(".answer").inner_text().strip() == "Because."
+    page.close()
+    cli("unshare", link)
+    assert not [path for path in origin.files() if path.startswith("_shared")]
+
+
+def test_a_remote_in_the_users_settings_works_from_any_folder(cli, origin, tmp_path_factory, monkeypatch):
+    settings = f'[share]\nto = "pages"\nremote = "{origin.bare}"\nbase_url = "https://example.org/x"'
+    write(user_settings_file().parent, {"ssg.toml": settings})
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    assert cli("share", "-", "--yes", input=chat()).stdout.startswith("https://example.org/x/_shared/")
+
+
+def test_publish_shows_what_changes_with_the_review_of_just_that(cli, origin, terminal):
+    write(Path("content"), {"a.json": chat("At old.corp.internal"), "b.json": chat(), "c.jsonl": chats("One", "Two")})
+    assert cli("publish", input="y\n").exit_code == 0
+    Path("content/b.json").rename("content/d.json")
+    write(Path("content"), {"c.jsonl": chats("One", "Two").replace("On Two", "At new.corp.internal")})
+    before, said = origin.files(), cli("publish", input="n\n").stderr
+    assert re.search(r"New: 1 page\n  d.html\nChanged: 1 page.*\n  c/two.html\nRemoved: 1 page\n  b.html\n", said)
+    assert ("new.corp" in said, "old.corp" in said, origin.files()) == (True, False, before)
+    assert cli("publish", "--dry-run").stdout == ""
+    cli("publish", "--yes")
+    assert ("b.html" in origin.files(), origin.git("rev-list", "--count", "gh-pages")) == (False, "1")
+    assert "Nothing has changed" in cli("publish").stderr
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"content/b.json": "{oops"}, "had an error"),
+        ({"content/gone.toml": "draft = true"}, "settings"),
+        ({"content/a.toml": 'omit_turns = "7"'}, "settings"),
+        ({"content/a.json.toml": ""}, "settings"),
+        (
+            {"ssg.toml": 'theme = "t"', "t/theme.toml": "", "t/templates/answer.html": "<script>1</script>"},
+            "ssg check",
+        ),
+    ],
+)
+def test_publish_refuses(cli, origin, files, cause):
+    write(Path(), {"content/a.json": chat(), **files})
+    result = cli("publish", "--yes")
+    assert (result.exit_code, cause in result.stderr.splitlines()[-1], result.stdout) == (1, True, "")
+    assert not origin.git("branch", "--list", "gh-pages")
