@@ -1,13 +1,37 @@
 """Writing files whole, and taking turns at it."""
 
+import ntpath
 import os
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ssg.errors import OutputError
 
 LOCK = ".ssg-lock"
+WINDOWS = os.name == "nt"
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
+
+
+def patiently(change: Callable[..., object], *paths: str | Path) -> None:
+    """Replace or delete a file. Windows refuses while a browser or a virus scanner has it open, which is not long."""
+    for pause in _PAUSES if WINDOWS else ():
+        with suppress(PermissionError):
+            change(*paths)
+            return
+        time.sleep(pause)
+    change(*paths)
+
+
+def long_form(path: str | Path) -> str:
+    """`path` in the form in which Windows lets it, and what lies under it, pass 260 characters."""
+    if not WINDOWS:
+        return str(path)
+    full = ntpath.abspath(path)
+    if full.startswith(("\\\\?\\", "\\\\.\\")):
+        return full
+    return "\\\\?\\UNC" + full[1:] if full.startswith("\\\\") else "\\\\?\\" + full
 
 
 def write_file(file: Path, data: bytes) -> None:
@@ -16,12 +40,12 @@ def write_file(file: Path, data: bytes) -> None:
         if file.exists() and not file.is_file():
             file.write_bytes(data)
             return
-        file = file.resolve()
+        file = Path(long_form(file.resolve()))
         file.parent.mkdir(parents=True, exist_ok=True)
         draft = file.with_name(f".ssg-{os.urandom(4).hex()}")
         try:
             draft.write_bytes(data)
-            draft.replace(file)
+            patiently(os.replace, draft, file)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -55,6 +79,6 @@ def locked(folder: Path, on_wait: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         # Where an open file can be removed it goes while still held, and a waiter then locks a new one.
-        if os.name != "nt":
+        if not WINDOWS:
             (folder / LOCK).unlink(missing_ok=True)
         lock.release()

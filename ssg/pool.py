@@ -12,7 +12,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import IO, Any, Generic, Protocol, TypeVar
 
 from ssg.errors import SsgError
@@ -82,7 +82,7 @@ class Pool(Generic[_Tool]):
                 if results.empty() and (mine := mine or _take(batches)):
                     job = mine.pop(0)
                     yield job, function(self._tool, job)
-                elif isinstance(result := results.get(), BaseException):
+                elif isinstance(result := _next(results), BaseException):
                     raise result
                 else:
                     yield result
@@ -169,6 +169,13 @@ def _listen(requests: SimpleQueue[Any]) -> None:
             requests.put(pickle.load(sys.stdin.buffer))
     finally:
         os._exit(0)
+
+
+def _next(results: SimpleQueue[_Result]) -> _Result:
+    """Wait in short steps, as Windows lets Ctrl-C through only between them."""
+    while True:
+        with suppress(Empty):
+            return results.get(timeout=0.2)
 
 
 def _send(stream: IO[bytes], value: object) -> None:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from ssg.add.copies import Copies, Copy, KeptError
 from ssg.add.history import History
 from ssg.errors import OutputError
-from ssg.files import locked, write_file
+from ssg.files import locked, patiently, write_file
 from ssg.gate import Cleared, Conversation, Finding, OpenLog
 from ssg.gate.names import TOKEN_BYTES
 from ssg.gate.receipt import Outline, read_receipt, with_receipt
@@ -115,7 +115,7 @@ class ContentFolder(ExitStack):
             change = "updated" if earlier else "added"
             write_file(target, data)
         if moved_from:
-            moved_from.unlink()
+            patiently(Path.unlink, moved_from)
             page_settings_file(moved_from).unlink(missing_ok=True)
         self._copies.stored(Copy(target, read_receipt(target) or receipt), conversation.log.path, earlier)
         return Added(target, change, bool(moved_from), cleared.findings, still_omitted)

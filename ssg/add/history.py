@@ -25,7 +25,9 @@ class History:
         for line in self._lines - set(map(_line, present)):
             match line.split():
                 case [conversation, passages, length, outline] if passages.isdecimal() and length.isdecimal():
-                    receipt = Receipt(conversation=conversation, passages=int(passages), last_length=int(length), outline=outline)
+                    receipt = Receipt(
+                        conversation=conversation, passages=int(passages), last_length=int(length), outline=outline
+                    )
                     self._deleted.setdefault(conversation, []).append(receipt)
 
     def deleted(self, outline: Outline) -> list[Receipt]:

@@ -9,9 +9,24 @@ from typing import Any
 import click
 
 from ssg.cli import console
-from ssg.errors import Problem, SettingsError, SsgError, UsageError, suggest
+from ssg.errors import Problem, SsgError, suggest
+from ssg.errors import SettingsError as SettingsError
+from ssg.errors import UsageError as UsageError
 
-COMMANDS = ("share", "unshare", "review", "page", "init", "add", "serve", "build", "check", "publish", "outline", "theme")
+COMMANDS = (
+    "share",
+    "unshare",
+    "review",
+    "page",
+    "init",
+    "add",
+    "serve",
+    "build",
+    "check",
+    "publish",
+    "outline",
+    "theme",
+)
 
 
 class Commands(click.Group):

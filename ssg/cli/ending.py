@@ -1,6 +1,5 @@
 """How commands end: warnings, the report, one line of result, and the exit status."""
 
-import dataclasses
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -8,7 +7,7 @@ import click
 
 from ssg.cli import console
 from ssg.errors import Problem
-from ssg.gate import Finding, OpenLog, report_lines, summary
+from ssg.gate import Finding, report_lines, summary
 
 strict_option = click.option("--strict", is_flag=True, help="Exit with status 1 on a warning too.")
 report_option = click.option(

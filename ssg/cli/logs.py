@@ -120,4 +120,6 @@ def one_conversation(
         log = require_file(log, if_folder=if_folder, if_missing=if_missing)
     log = log or sessions(command, settings, last=last, wanted=choice)[0]
     otherwise = "Choose one of these conversations with --match TEXT or --id ID."
-    return open_log(log, settings, format, own).one(choice, newest if last else partial(pick, many=False, otherwise=otherwise))
+    return open_log(log, settings, format, own).one(
+        choice, newest if last else partial(pick, many=False, otherwise=otherwise)
+    )

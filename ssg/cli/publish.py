@@ -80,7 +80,9 @@ def _build_and_check(builder: Builder, settings: Settings, skip: Sequence[str]) 
         _refuse("the build had an error")
     if any(problem.about_settings for problem in result.problems):
         _refuse("a page's settings may not do what you meant")
-    report = check(Path(settings.output), skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=os.cpu_count() or 1)
+    report = check(
+        Path(settings.output), skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=os.cpu_count() or 1
+    )
     for finding in report.findings:
         console.say(str(finding).replace("\n", "\\n"))
     if not report.ok:
@@ -101,7 +103,10 @@ def _refuse(cause: str) -> NoReturn:
 def _tell_plan(plan: "SitePlan") -> None:
     for label, paths in {"New": plan.new, "Changed": plan.changed, "Removed": plan.removed}.items():
         # What is removed may be somebody's own file, so all of that is named.
-        named = sorted((path for path in paths if is_transcript(path) or label == "Removed"), key=lambda path: not is_transcript(path))
+        named = sorted(
+            (path for path in paths if is_transcript(path) or label == "Removed"),
+            key=lambda path: not is_transcript(path),
+        )
         if paths:
             pages = sum(map(is_transcript, paths))
             counts = [counted(n, noun) for n, noun in ((pages, "page"), (len(paths) - pages, "other file")) if n]

@@ -85,4 +85,8 @@ def _of_site(
     if not (sources := find_sources(Path(settings.content), Path(settings.output))):
         raise UsageError("holds no logs. Name one, or take this project's newest with --last.", settings.content)
     items, problems = review_site(sources, settings, everything=everything, format=options["format"] or "")
-    return items, problems, "Put a page's settings in NAME.toml beside its log, or click in `ssg serve --review --open`."
+    return (
+        items,
+        problems,
+        "Put a page's settings in NAME.toml beside its log, or click in `ssg serve --review --open`.",
+    )

@@ -25,7 +25,9 @@ def review_site(
     """Of all that a build would publish from these sources, and what it would warn of."""
     pages: dict[str, Iterable[Item]] = {}
     problems: list[Problem] = []
-    with Pool(process_count([source.size for source in sources], None), _Reviewer(settings, everything, format)) as pool:
+    with Pool(
+        process_count([source.size for source in sources], None), _Reviewer(settings, everything, format)
+    ) as pool:
         results = dict(pool.run(_Reviewer.review, sources, lambda source: source.size))
     for source in sources:
         pages |= results[source][0]

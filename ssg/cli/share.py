@@ -137,12 +137,14 @@ def _destination(
     if any(flag for other, flag in implied.items() if other != kind):
         raise UsageError("--pr goes with --to pr, --remote and --branch with --to pages, --previewer with --to gist.")
     if kind == "gist":
-        return share.Gist(previewer=next((it for it in (previewer, site.previewer, user.previewer) if it is not None), False))
+        return share.Gist(
+            previewer=next((it for it in (previewer, site.previewer, user.previewer) if it is not None), False)
+        )
     if kind == "pr":
         return share.PullRequest(pr or "")
     if user.remote and not (site.remote or remote):
         return share.Pages(pages_branch(None, branch, user, Path()), user.base_url)
-    if not (remote or site_file or Path(settings.content).is_dir()):  # Then `origin` is the project's own code.
+    if not (remote or site_file or Path(Settings().content).is_dir()):  # Then `origin` is the project's own code.
         advice = f'Run this in a site, give --remote, or set `remote = "URL"` under [share] in {user_settings_file()}.'
         raise UsageError(f"There is no site here to put the page on. {advice}")
     base_url = site.base_url or settings.base_url or (user.base_url if remote == user.remote else "")

@@ -48,5 +48,3 @@ class Conversation:
             return names.copy_name(cleared.transcript, cleared.page.title)
         titles = (title, clear_message(title, cleared.settings)) if title else (self.log.own.title, cleared.page.title)
         return names.renamed_copy(earlier, self._transcript, cleared.transcript, titles) or earlier
-
-

@@ -1,28 +1,26 @@
 """A log on disk on its way through the gate: its settings, the conversations that are wanted, and its warnings."""
 
 import dataclasses
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from ssg.errors import Problem, SettingsError, SourceError, UsageError
+from ssg.errors import Problem, SourceError, UsageError
 from ssg.gate import names
 from ssg.gate.choice import Choice
 from ssg.gate.cleared import Cleared
 from ssg.gate.clearing import clear, clear_message, count_turns, missed_turns, require_anchors
-from ssg.gate.cuts import anchors_in, base_of
 from ssg.gate.conversation import Conversation
-from ssg.gate.own_settings import RENUMBERED, HeldBackError, SettingsFiles
+from ssg.gate.cuts import anchors_in, base_of
 from ssg.gate.inputs import Inputs, encodable, relative
-from ssg.gate.receipt import Outline, read_receipt
-from ssg.gate.sources import Source, lone_source
+from ssg.gate.own_settings import RENUMBERED, HeldBackError, SettingsFiles
+from ssg.gate.receipt import read_receipt
+from ssg.gate.sources import Source
 from ssg.model import Transcript
 from ssg.readers import Reading, read
-from ssg.settings import PageSettings, Settings, for_page, load_page_settings, page_settings_file, tightened
-from ssg.stamps import is_inside
+from ssg.settings import PageSettings, Settings, for_page, page_settings_file, tightened
 
 Ask = Callable[[list[tuple[str, str, str]]], Sequence[int]]
 """Lists conversations by day, id and title, and returns the indexes of those that the user picks."""

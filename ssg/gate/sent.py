@@ -77,4 +77,4 @@ def _leaves(value: Any, place: str) -> Iterator[tuple[str, str]]:
             yield from () if is_ours and key in _UNSETTLED else _leaves(item, f"{place}/{key}")
     elif isinstance(value, list | tuple):
         for index, item in enumerate(value):
-            yield from _leaves(item, f"{place}/{isinstance(item, dict) and item.get('id') or index}")
+            yield from _leaves(item, f"{place}/{(isinstance(item, dict) and item.get('id')) or index}")

@@ -10,6 +10,7 @@ import msgspec
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from ssg.files import patiently
 from ssg.share.errors import ShareError
 
 _VERSION = 1
@@ -83,7 +84,7 @@ def amend(*put: Share, drop: Collection[str] = ()) -> None:
                 stream.write(msgspec.json.format(data) + b"\n")
                 stream.flush()
                 os.fsync(stream.fileno())
-            draft.replace(file)
+            patiently(os.replace, draft, file)
     except OSError as error:
         advice = "Put that right, and run the command again."
         raise ShareError(f"the list of shares cannot be written: {error.strerror}. {advice}", file) from error

@@ -64,7 +64,9 @@ def test_review_is_strict_until_all_is_resolved(cli):
 
 
 def test_last_is_the_last_session_of_a_file_of_several(cli):
-    history = "".join(f"\n# aider chat started at 2026-03-0{n} 10:00:00\n\n#### Task {n}\n\nDone {n}.\n" for n in (1, 2))
+    history = "".join(
+        f"\n# aider chat started at 2026-03-0{n} 10:00:00\n\n#### Task {n}\n\nDone {n}.\n" for n in (1, 2)
+    )
     write(Path(), {".aider.chat.history.md": history})
     assert cli("page", "--last").stderr == "Wrote task-2.html.\n"
     assert cli("page", "--match", "task 1").stderr == "Wrote task-1.html.\n"

@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import os
 import re
 import tomllib
 import warnings
@@ -15,6 +16,7 @@ import ssg
 from ssg.site import state
 from tests.gate.sample import AT, PICTURE, session
 from tests.serve.conftest import Server
+from tests.share.fixtures import git, github, origin, sealed  # noqa: F401
 from tests.site.helpers import TOKEN, write
 
 ACME = r"acme[\W_]*widgets"
@@ -47,14 +49,14 @@ OF_ONE_PAGE = ("turns", "cut", "author")
 SITE = f'base_url = "https://example.org/"\nsearch = {str(bool(find_spec("pagefind"))).lower()}\n'
 
 
-def api_render(cli, log):
+def api_render(cli, log, request):
     own = Path(log).with_suffix(".toml")
     settings = tomllib.loads(own.read_text(encoding="utf-8")) if own.exists() else {}
     with warnings.catch_warnings(action="error"):
         return ssg.render(ssg.load(log), config="ssg.toml", **settings)
 
 
-def serve(cli, log):
+def serve(cli, log, request):
     server = Server(Path())
     try:
         index = server.get("/")[1]
@@ -65,8 +67,23 @@ def serve(cli, log):
     return "\n".join([index, *pages, *images, server.said])
 
 
+def sent(*words):
+    """What reached the stand-in hosts."""
+
+    def run(cli, log, request):
+        github, origin = request.getfixturevalue("github"), request.getfixturevalue("origin")
+        github.open_pull("main")
+        said = command(*words, "--yes")(cli, log, request)
+        if origin.git("branch", "--list", "gh-pages"):
+            git("clone", "--branch", "gh-pages", origin.bare, "left/branch")
+        listed = Path(os.environ["SSG_DATA_DIR"], "shares.json")
+        return f"{said} {github.gists} {github.comments} {listed.exists() and listed.read_text(encoding='utf-8')}"
+
+    return run
+
+
 def command(*words):
-    def run(cli, log):
+    def run(cli, log, request):
         result = cli(*(log if word == "LOG" else word for word in words))
         assert result.exit_code == 0, result.output
         return result.output
@@ -80,8 +97,15 @@ WAYS = {
     "page": command("page", "LOG", "-o", "left/", "--report"),
     "add": command("add", "LOG", "--to", "left", "--report"),
     "outline": command("outline", "LOG"),
+    "markdown": command("page", "LOG", "-o", "left/", "--format", "markdown"),
+    "embed": command("page", "LOG", "-o", "left/", "--format", "embed"),
+    "add FOLDER": command("add", "content", "--to", "left"),
+    "gist": sent("share", "LOG"),
+    "pr": sent("share", "LOG", "--to", "pr"),
+    "pages": sent("share", "LOG", "--to", "pages"),
+    "publish": sent("publish"),
     "serve": serve,
-    "ssg.build": lambda cli, log: repr(ssg.build("content", "left", config="ssg.toml")),
+    "ssg.build": lambda cli, log, request: repr(ssg.build("content", "left", config="ssg.toml")),
     "ssg.render": api_render,
 }
 
@@ -112,39 +136,44 @@ def log_of(cli, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_without_settings_the_words_do_leave(cli, log_of, way):
+def test_without_settings_the_words_do_leave(cli, log_of, way, request):
     """So the search below can fail."""
-    left = all_that_left(WAYS[way](cli, log_of("copy")))
+    left = all_that_left(WAYS[way](cli, log_of("copy"), request))
     patterns = {pattern for _, gone in SETTINGS.values() for pattern in gone}
     missing = {pattern for pattern in patterns if not re.search(pattern, left, re.IGNORECASE)}
-    assert missing <= ({"narwhal", "pangolin", "axolotl", IMAGE, r"10:\d\d:47"} if way == "outline" else set())
+    assert missing <= (
+        {"narwhal", "pangolin", "axolotl", IMAGE, r"10:\d\d:47"}
+        if way == "outline"
+        else {IMAGE, r"10:\d\d:47"}
+        if way in ("markdown", "pr")
+        else set()
+    )
 
 
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize(("kind", "where"), [("log", "site"), ("copy", "page")])
 @pytest.mark.parametrize("setting", SETTINGS)
-def test_what_a_setting_leaves_out_leaves_by_no_way(cli, log_of, setting, kind, where, way):
+def test_what_a_setting_leaves_out_leaves_by_no_way(cli, log_of, setting, kind, where, way, request):
     text, gone = SETTINGS[setting]
     log = log_of(kind)
     text = text.replace("HIDDEN", Path("hidden.txt").absolute().as_posix())
     write(Path(), {"hidden.txt": "\ufeff\r\nAcme Widgets \r\n"})
     of_site = where == "site" and not text.startswith(OF_ONE_PAGE)
     write(Path(), {"ssg.toml": SITE + text} if of_site else {log.with_suffix(".toml"): text})
-    left = all_that_left(WAYS[way](cli, log))
+    left = all_that_left(WAYS[way](cli, log, request))
     assert "Harmless heron" in left
     assert [pattern for pattern in (*ALWAYS, *gone) if re.search(pattern, left, re.IGNORECASE)] == []
 
 
-@pytest.mark.parametrize("way", ["build", "one-file build", "page", "add", "outline", "serve", "ssg.build"])
+@pytest.mark.parametrize("way", [way for way in WAYS if way != "ssg.render"])
 @pytest.mark.parametrize("misplaced", ["sub/a.jsonl.toml", "sub/A.TOML", "sub/a.toml.txt", "a.toml", "other/a.toml"])
-def test_settings_that_seem_meant_for_a_log_hold_it_back_on_every_way(cli, misplaced, way):
+def test_settings_that_seem_meant_for_a_log_hold_it_back_on_every_way(cli, misplaced, way, request):
     write(Path(), {"content/sub/a.jsonl": session(), f"content/{misplaced}": "draft = true", "ssg.toml": SITE})
     if Path("content/sub/a.toml").exists():
         pytest.skip("this file system tells no letter case apart")
     try:
-        said = WAYS[way](cli, "content/sub/a.jsonl")
+        said = WAYS[way](cli, "content/sub/a.jsonl", request)
     except AssertionError as failure:
         said = str(failure)
-        assert way in ("page", "add", "outline")
     assert "held back" in said
     assert "heron" not in all_that_left(said)

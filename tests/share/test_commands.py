@@ -122,13 +122,13 @@ def test_a_remote_in_the_users_settings_works_from_any_folder(cli, origin, tmp_p
 
 
 def test_publish_shows_what_changes_with_the_review_of_just_that(cli, origin, terminal):
-    write(Path("content"), {"a.json": chat("At old.corp.internal"), "b.json": chat(), "c.jsonl": chats("One", "Two")})
+    write(Path("content"), {"a.json": chat("At old1.corp.internal"), "b.json": chat(), "c.jsonl": chats("One", "Two")})
     assert cli("publish", input="y\n").exit_code == 0
     Path("content/b.json").rename("content/d.json")
-    write(Path("content"), {"c.jsonl": chats("One", "Two").replace("On Two", "At new.corp.internal")})
+    write(Path("content"), {"c.jsonl": chats("One", "Two").replace("On Two", "At new1.corp.internal")})
     before, said = origin.files(), cli("publish", input="n\n").stderr
     assert re.search(r"New: 1 page\n  d.html\nChanged: 1 page.*\n  c/two.html\nRemoved: 1 page\n  b.html\n", said)
-    assert ("new.corp" in said, "old.corp" in said, origin.files()) == (True, False, before)
+    assert ("new1.corp" in said, "old1.corp" in said, origin.files()) == (True, False, before)
     assert cli("publish", "--dry-run").stdout == ""
     cli("publish", "--yes")
     assert ("b.html" in origin.files(), origin.git("rev-list", "--count", "gh-pages")) == (False, "1")
