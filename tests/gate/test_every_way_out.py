@@ -16,7 +16,7 @@ import ssg
 from ssg.site import state
 from tests.gate.sample import AT, PICTURE, session
 from tests.serve.conftest import Server
-from tests.share.fixtures import git, github, origin, sealed  # noqa: F401
+from tests.share.fixtures import git
 from tests.site.helpers import TOKEN, write
 
 ACME = r"acme[\W_]*widgets"

@@ -111,7 +111,7 @@ def test_a_page_and_a_site_share_a_branch_and_open_under_a_sub_path(cli, origin,
     assert page.locator(".answer").inner_text().strip() == "Because."
     page.close()
     cli("unshare", link)
-    assert not [path for path in origin.files() if path.startswith("_shared")]
+    assert link.removeprefix(origin.address) not in origin.files()
 
 
 def test_a_remote_in_the_users_settings_works_from_any_folder(cli, origin, tmp_path_factory, monkeypatch):
