@@ -2,12 +2,15 @@
 
     python benchmarks/redaction.py --logs FOLDER...      # Every log in these folders
     python benchmarks/redaction.py FOLDER...             # Their text files, as the reads of a log
+    python benchmarks/redaction.py --misses              # How often a random value stays after a telling name
 
 Each line that changed is printed as it was, so run this only on text that holds no real secret.
 """
 
 import argparse
+import random
 import re
+import string
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,6 +27,38 @@ from ssg.settings import RedactSettings
 LARGEST_FILE = 200_000
 READS_IN_A_LOG = 100
 PLACEHOLDER = re.compile(r"\[redacted:[\w.-]+\]")
+FRAMES = (
+    "DB_PASSWORD={}",
+    "API_TOKEN={}",
+    "password: {}",
+    "api_key: {}",
+    '"password": "{}"',
+    'token = "{}"',
+    "--password {}",
+)
+ALNUM = string.ascii_letters + string.digits
+SHAPES = {
+    "32 hexadecimal digits": (32, "0123456789abcdef"),
+    "24 letters and digits": (24, ALNUM),
+    "12 letters and digits": (12, ALNUM),
+    "16 characters of Base64": (16, ALNUM + "+/"),
+    "16 letters, digits and 28 signs": (16, ALNUM + "!#$%&()*+,-./:;<=>?@[]^_{|}~"),
+}
+
+
+def misses() -> None:
+    """A value is missed if any 6 characters of it in a row stay."""
+    source = random.Random(0)
+    for shape, (length, alphabet) in SHAPES.items():
+        rates: list[float] = []
+        for frame in FRAMES:
+            values = ["".join(source.choices(alphabet, k=length)) for _ in range(1000)]
+            texts = redact([frame.format(value) for value in values], RedactSettings())[0]
+            pairs = zip(values, texts, strict=True)
+            rates.append(
+                sum(any(value[at : at + 6] in text for at in range(length - 5)) for value, text in pairs) / 1000
+            )
+        print(f"{shape}: {sum(rates) / len(rates):.2%}, at worst {max(rates):.1%}")
 
 
 def logs(files: list[Path]) -> Iterator[Transcript]:
@@ -54,9 +89,13 @@ def removed(leaves: Leaves, settings: RedactSettings) -> Iterator[tuple[str, str
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--logs", action="store_true", help="read the files as logs")
+    parser.add_argument("--misses", action="store_true", help="count the misses among random values")
     options = parser.parse_args()
+    if options.misses:
+        misses()
+        return
     files = sorted(file for folder in options.folders for file in folder.rglob("*") if file.is_file())
     found: dict[str, str] = {}
     size, seconds = 0, 0.0

@@ -165,9 +165,9 @@ class _Assignment:
         return min(place, _Place.CODE) if _ABOUT_PASSWORDS.search(self.prefix) else place
 
     def _after_flag(self) -> _Place:
-        if self.sign == b" " and (
-            not re.search(rb" -[^\n]*+$", self.before) or self.before.endswith((b" and ", b" or "))
-        ):
+        if self.sign == b" " and self.before.endswith((b" and ", b" or ", b" the ")):
+            return _Place.PROSE
+        if self.sign == b" " and not re.search(rb" -[^\n]*+$", self.before):
             # With no other flag in sight this may be prose, as in `use --password instead`.
             goes_on = re.match(rb"[A-Za-z]++(?:[.,]\s| \w)", self.value + self.after)
             return _Place.PROSE if goes_on else _Place.LITERAL

@@ -75,6 +75,8 @@ _SOURCE_FILE = re.compile(
     rb"\.(?:py[ic]?|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|[ch](?:pp)?|php|swift|exs?|sh|md|rst|html|css|vue|svg|png|sql|tf"
     rb"|lock|map)$"
 )
+# The start of a path or of a pattern, or a colour.
+_NO_SECRET = rb"/?[a-z]{3,}+/[a-z]{3,}+/|\(\?[:=!]|#[0-9a-f]{6,8}+(?!\w)"
 _PIECE = re.compile(rb"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])")
 
 
@@ -90,7 +92,7 @@ class Name(NamedTuple):
         value = value[:300]
         if len(value) < 7 or (value.isalpha() and len(value) < 12):
             return False
-        if is_stand_in(value) or is_path(value) or re.match(rb"/?[a-z]{3,}+/[a-z]{3,}+/", value):
+        if is_stand_in(value) or is_path(value) or re.match(_NO_SECRET, value):
             return False
         if self.kind in ("token", "api-key") and not re.fullmatch(KEY_LETTERS, value) and noise(value) < 6:
             return False

@@ -85,7 +85,7 @@ def _made_of(words: bytes) -> re.Pattern[bytes]:
 _NO_VALUE = _made_of(_NO_VALUES)
 _STOCK = _made_of(_NO_VALUES + b" " + _STOCK_WORDS)
 _REFERENCE = re.compile(
-    rb"""^\$(?:[a-z_]++|[A-Z_][A-Z0-9_]++|[a-z]++(?:[A-Z][a-z]++)++[0-9]?)(?:$|[/:.]) | ^\$\{[\w{] | ^\$\([a-z<]
+    rb"""^\$(?:[a-z_]++|[A-Z_][A-Z0-9_]++|[a-z]*+(?:[A-Z][a-z]++)++[0-9]?)(?:$|[/:.]) | ^\$\{[\w{] | ^\$\([a-z<]
     | ^\{\{[ .a-z] | ^%\(?\w*\)?[%sdvq]$ | ^(?:env|op|vault|secretsmanager|arn|ssm): | ^(.)\1*$
     | ^(?:[%@]|__)[A-Z][A-Z_]*[A-Z](?:[%@]|__)$ | \[redacted: | EXAMPLE | [xX]{5} | ^(?i:your)[A-Za-z]+$""",
     re.VERBOSE,
@@ -106,10 +106,11 @@ _NOISE = re.compile(
 )
 # Words of the trade, whose digits make no secret of them.
 _TERM = re.compile(
-    rb"(?i)(?:varchar|base|sha-?|utf-?|u?int|aes-?|rsa-?|oauth|md|pbkdf|argon)[0-9]{1,4}(?:id|le|be)?|(?:ed|x)25519|b64"
+    rb"(?i)(?:varchar|base|sha-?|utf-?|u?int|aes-?|rsa-?|oauth|md|pbkdf|argon)[0-9]{1,4}(?:id|le|be)?|(?:ed|x)(?:25519|448)|b64"
 )
 _EXPRESSION = re.compile(
-    rb"[&*!@:-]{0,2}[A-Za-z_$]\w*+(?:[(\[<{]|(?:\??\.|->|::)[A-Za-z_])|[(\[{|>~]|/[\w.-]*+(?:$|/[a-z.])|/\W|\.\w|!?[0-9]++[,;)}]"
+    rb"[&*!@:-]{0,2}[A-Za-z_$]\w*+(?:[(\[<{]|(?:\??\.|->|::)[A-Za-z_])|(?:null|true|false)[,;)}]"
+    rb"|[(\[{|>~]|/[\w.-]*+(?:$|/[a-z.])|/\W|\.\w|!?[0-9]++[,;)}]"
 )
 
 
@@ -177,7 +178,9 @@ def is_random(value: bytes, shortest: int) -> bool:
 def is_notation(value: bytes) -> bool:
     """A URL, a pattern, a constant's name, a flag, or only signs."""
     return bool(
-        re.search(rb"://|a-z|required\||^(?:[A-Z]++(?:_[A-Z0-9]++)++|[\W_]++|--?[a-z-]++(?:=.*)?|string\?)$", value)
+        re.search(
+            rb"://|a-z|\(\?[:=!]|required\||^(?:[A-Z]++(?:_[A-Z0-9]++)++|[\W_]++|--?[a-z-]++(?:=.*)?|string\?)$", value
+        )
     )
 
 
@@ -187,7 +190,9 @@ def is_literal_secret(value: bytes) -> bool:
         return False
     if b" " in value:
         return bool(re.fullmatch(rb"[a-z0-9]\S*+(?: \S++){1,9}", value)) and not re.search(rb"(?i)pass|[,:;=+]", value)
-    return bool(re.search(rb"[0-9]", value)) or not re.search(rb"(?i)_pass|pass(?:word)?_|_pw", value)
+    return bool(re.search(rb"[0-9]", value)) or not re.search(
+        rb"(?i:_pass|pass(?:word)?_|_pw)|[a-z]{6}Password$", value
+    )
 
 
 def is_jumble(value: bytes) -> bool:
