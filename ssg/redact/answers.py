@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ssg.redact.names import Name, is_harmless
 from ssg.redact.readings import Hit
-from ssg.redact.values import is_code, is_id, is_mixed, is_path, is_phrase, is_placeholder, is_wordy
+from ssg.redact.values import decoded, is_code, is_id, is_mixed, is_path, is_phrase, is_placeholder, is_wordy
 
 
 class Reach(IntEnum):
@@ -81,12 +81,13 @@ def _spans(text: bytes, ask: Ask) -> Iterator[tuple[int, int]]:
     for piece in re.finditer(_PIECE, text):
         value = piece[0].rstrip(b".?")
         if ask.reach is Reach.MIXED:
-            is_marked = re.search(rb"\w[!#%+]", value) or text.endswith(b" / ", 0, piece.start())
+            is_marked = re.search(rb"\w[!#%+]", value) or text.endswith((b" / ", b" pw ", b" pwd "), 0, piece.start())
             is_given = is_short and re.fullmatch(_GIVEN, text[max(0, piece.start() - 2) : piece.end() + 1], re.DOTALL)
             found = is_mixed(value) or (is_marked and _PASSWORD.fits(value)) or (is_given and name.fits(value))
         else:
             found = name.fits(value) and not re.match(rb"[0-9]{4}-[0-9]{2}-|[\w.+-]++@\w++\.", value)
-        if found and is_unexplained(value, text[max(0, piece.start() - 80) : piece.start()], is_short):
+        before = text[max(0, piece.start() - 80) : piece.start()]
+        if found and (is_unexplained(value, before, is_short) or (ask.reach > Reach.MIXED and decoded(value))):
             yield piece.start(), piece.start() + len(value)
 
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
+from ssg.redact.names import RARE_WORDS
 from ssg.redact.readings import Hit
 from ssg.redact.values import (
     is_code,
@@ -51,7 +52,7 @@ _AFTER_WORD = re.compile(
     re.VERBOSE,
 )
 # These leave too much open for any rule but those of `layouts`.
-_VAGUE = frozenset(b"pat pepper seed sensitive securestring session mnemonic mac creds phrase".split())
+_VAGUE = frozenset(b"pat pepper seed sensitive securestring session creds phrase".split())
 NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _SECRET_KEY = re.compile(
     rb"(?i)(?:api|access|secret|private|auth|signing|encryption|master|licen[sc]e|client|app|account|service"
@@ -91,7 +92,12 @@ def assignments(data: bytes, lower: bytes, searches: Iterable[Iterable[re.Match[
     for words in searches:
         done = 0
         for word in words:
-            link = word.start() >= done and word[0] not in _VAGUE and _AFTER_WORD.match(lower, word.end())
+            link = (
+                word.start() >= done
+                and word[0] not in _VAGUE
+                and word[0] not in RARE_WORDS
+                and _AFTER_WORD.match(lower, word.end())
+            )
             if not link or not (value := _value(data, link.end())):
                 continue
             if len(value[0]) > _JUDGED:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from ssg.redact.answers import Ask, Reach, answer
-from ssg.redact.names import Name, is_harmless, surest, telling, words_of
+from ssg.redact.names import Name, ends_in_it, is_harmless, surest, telling, words_of
 from ssg.redact.readings import SEPARATOR, Hit
 from ssg.redact.shell import LONGEST, Command, pipelines
 
@@ -38,7 +38,7 @@ STORES = {
 ECHOES = frozenset(b"echo printf write-host write-output".split())
 PRINT_FILES = frozenset(b"cat head tail less more bat type get-content gc base64 xxd strings".split())
 _FILTERS = PRINT_FILES | frozenset(b"jq yq tr cut awk sed grep egrep rg sort uniq xargs tee column".split())
-_SEARCHES = frozenset(b"grep egrep rg ag sed awk".split())
+_SEARCHES = frozenset(b"grep egrep rg ag".split())
 # A secret's name among their arguments is that of a file, a branch, a test or a package.
 INDIFFERENT = frozenset(
     b"git ls find fd tree wc stat file du cd mkdir touch rm mv cp ln chmod chown test [ [[ export unset source . set "
@@ -56,10 +56,11 @@ _PRINTS = frozenset(
 )
 _FILES = (
     rb"(?:^|/)(?:\.env(?!.*(?:example|sample|template|dist))[\w.-]*|[\w.-]*\.env|\.envrc|\.dev\.vars|[._]netrc|\.pgpass"
-    rb"|\.npmrc|\.pypirc|\.my\.cnf|\.s3cfg|\.boto|rclone\.conf|[\w.-]*\.tfvars|(?:auth|tokens|kaggle)\.json|g?shadow"
+    rb"|\.npmrc|\.pypirc|\.my\.cnf|\.s3cfg|\.boto|rclone\.conf|[\w.-]*\.tf(?:vars|state)|(?:auth|tokens|kaggle)\.json|g?shadow"
     rb"|id_(?:rsa|dsa|ecdsa|ed25519)|kubeconfig|\.kube/config|\.docker/config\.json|gh/hosts\.yml)$"
 )
 _MAY_ASK_WORDS = (
+    b"tfstate bearer "
     b"pass _pw hmac seed kaggle psk pepper phrase secret token key cred auth cookie mnemonic jwt _pat .env "
     b"netrc npmrc pypirc vars shadow .kube/ kubeconfig .docker/ hosts.yml .cnf s3cfg .boto rclone id_"
 ).split()
@@ -83,7 +84,8 @@ def of_file(path: bytes) -> Ask | None:
         name = Name("secret", not folder.endswith(b"keys"))
     if not name or not name.sure:
         return name and Ask(name, Reach.MIXED)
-    return Ask(name, Reach.AMONG if re.search(rb"\.(?:json|ya?ml|toml|ini|xml|csv)$", file) else Reach.WHOLE)
+    is_one_value = ends_in_it(file.removesuffix(b".txt")) or not (telling(file) or b"." in file.removesuffix(b".txt"))
+    return Ask(name, Reach.WHOLE if is_one_value else Reach.AMONG)
 
 
 def of_command(line: bytes) -> Ask | None:
@@ -100,9 +102,21 @@ def of_command(line: bytes) -> Ask | None:
         if pipeline and pipeline[0].program not in (b"cd", b"source", b".", b"export", b"set")
         if [word.text for command in pipeline for word in command.words] != [b"echo"]
     ]
-    ask = _widest(asks)
+    ask = _widest(asks) or _printed_later(line[:LONGEST])
     # The first line may be that of another command.
     return ask and (ask if all(asks) else ask.at_most(Reach.AMONG))
+
+
+def _printed_later(line: bytes) -> Ask | None:
+    """A script that prints a variable of the environment, or a shell's variable that was set to a secret."""
+    name = surest(re.findall(rb"""(?:print|log|puts)\b[^\n]{0,60}?(?i:env\w*)[.\[("']++(?:get\(["'])?(\w++)""", line))
+    if name:
+        return Ask(name, Reach.MIXED)
+    settings = re.findall(rb"\b(\w++)=\"?\$\(([^()]++)\)", line)
+    ask = _widest(
+        of_command(inner) for variable, inner in settings if re.search(rb"echo [^\n;|]*\$\{?" + variable, line)
+    )
+    return ask and ask.at_most(Reach.MIXED)
 
 
 def _widest(asks: Iterable[Ask | None]) -> Ask | None:
@@ -132,15 +146,16 @@ def _of_program(command: Command, *, is_piped: bool) -> Ask | None:
     program, texts = command.program, [word.text for word in command.words]
     line = b" ".join(texts[1:])
     if program in ECHOES or program.startswith(b"$env:"):
-        if name := surest(re.findall(rb"(?i)(?:\$env:|\$\{?|%)(\w++)(?!:\+)", b" ".join(texts))):
-            return Ask(name, Reach.WHOLE if name.sure else Reach.MIXED)
+        variables = re.findall(rb"(?i)(?:\$env:|\$\{?|%)(\w++)(?!:\+)", b" ".join(texts))
+        if name := surest(variables):
+            return Ask(name, Reach.WHOLE if name.sure and any(map(ends_in_it, variables)) else Reach.MIXED)
         return _widest(map(of_command, re.findall(rb"\$\(([^()]*+)\)", line)))
     if program in INDIFFERENT and not line.startswith((b"credential", b"config")):
         return None
     if program in _FILTERS:
         operands = [text for text in texts[1:] if not text.startswith(b"-")]
         ask = _widest(of_file(file.removesuffix(b"_FILE")) for file in operands[program not in PRINT_FILES :])
-        name = surest(operands[:1]) if program not in PRINT_FILES else None
+        name = surest(re.findall(rb"[\w.-]++", b"".join(operands[:1]))) if program not in PRINT_FILES else None
         if name and name.sure and (ask or is_piped or program not in _SEARCHES):
             return Ask(name, Reach.WHOLE if ask else Reach.MIXED)
         return ask

@@ -2,15 +2,14 @@
 
 import json
 import re
-from base64 import b64decode, b64encode
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from itertools import groupby
 from urllib.parse import quote_plus, unquote_to_bytes
 
 from ssg.redact.readings import Hit, Span
-from ssg.redact.values import is_plain_word
+from ssg.redact.values import decoded, is_plain_word
 
 # A shorter value would match too much else, and one of middling length must stand as a whole word.
 _SHORTEST = 6
@@ -37,7 +36,7 @@ class Copies:
             self._whole[head] = value
             escaped = json.dumps(value.decode(errors="replace"))[1:-1].encode()
             encoded = (quote_plus(value).encode(), b64encode(value), b64encode(value + b"\n"))
-            for form in (value, head, escaped, unquote_to_bytes(value), _decoded(value), *encoded):
+            for form in (value, head, escaped, unquote_to_bytes(value), decoded(value), *encoded):
                 if min(len(form), len(value)) >= _SHORTEST:
                     self._kinds.setdefault(form, kind)
                     self._lengths[form[:_SHORTEST]].add(len(form))
@@ -66,14 +65,6 @@ class Copies:
             for length in self._lengths[match[0]]:
                 if (value := data[start : start + length]) in self._kinds:
                     yield start, start + len(value)
-
-
-def _decoded(value: bytes) -> bytes:
-    """What `value` says, if it is one printable word in Base64."""
-    with suppress(ValueError):
-        if re.fullmatch(rb"[!-~]{8,}+", decoded := b64decode(value, validate=True).rstrip(b"\n")):
-            return decoded
-    return b""
 
 
 def occurrences(data: bytes, value: bytes) -> Iterator[Span]:

@@ -10,7 +10,7 @@ from ssg.redact.assignments import NAME_BYTES
 from ssg.redact.names import Name, telling
 from ssg.redact.readings import SEPARATOR, Hit
 from ssg.redact.tables import column
-from ssg.redact.values import is_code, is_generated, is_literal_secret, is_mixed, is_path, is_phrase, is_stand_in
+from ssg.redact.values import is_code, is_generated, is_mixed, is_phrase
 
 # Not that of a call, a folder or a type, nor a word in the middle of a long sentence.
 _REST_OF_NAME = re.compile(rb"(?:[\w-]|\.(?=\w)){0,60}+(?![(/\[{\w]|(?: [a-z]++){9}|(?: [a-z]++){2,8}+(?:[,;]|\. ))")
@@ -22,7 +22,8 @@ _LABELLED = re.compile(
     rb"""
     (?: (?P<sign> (?:\\?["'`]\]?|\*\*)? [ \t]{0,60}+ (?: =>? | :=? | [|] | \xe2[\x94\x95]. | (?<=["']),(?=[ ]?["'])
                                                        | (?<=[ ]{2}|.\t) ) [ \t]{0,60}+
-                | </[a-z]{3,4}> \s{0,40}+ <(?:string|value)> | "?>(?=[^<\s]{1,200}+</) )
+                | </[a-z]{3,4}> \s{0,40}+ <(?:string|value)> | "?>(?=[^<\s]{1,200}+</)
+                | :?(?:\s?</?[a-z]{1,6}>){2,6}+ | [ ]{1,40}+ (?:\.{3,60}+|->|\xe2\x86\x92) [ ]{1,40}+ )
       | (?P<words> (?:[ ][A-Za-z][\w'@.-]{0,30}+){0,8}? ) (?:[ ][\[(][^\n\])]{0,80}+[\])])?
         (?: (?P<colon> [*`]{0,2}[:?]\*{0,2} | [ ]is:? ) [ \t]{1,60}+
           | (?P<above> [*`".]{0,2}:?\*{0,2} ) [ \t]{0,9}+
@@ -88,6 +89,8 @@ def _labelled(data: bytes, name: Name, written: bytes, label: re.Match[bytes]) -
     if label["sign"] is None:
         stands_alone = re.match(rb"""["'`*.]{0,3}[ \t]*\r?\n""", data[label.end() : label.end() + 40] + b"\n")
         is_pointed_at = label["colon"] or b":" in label["above"] or label["words"].endswith(b" is")
+        is_heading = not label["words"] and data.endswith(b"\n" + written, 0, label.start())
+        is_pointed_at = is_pointed_at or is_heading or b"\n===" in label[0] or b"\n---" in label[0]
         if not (stands_alone or label["colon"]) or not (is_pointed_at or is_mixed(value)):
             return
     elif b"," in label["sign"] and not is_generated(value[:300], 12):
@@ -131,8 +134,7 @@ def _in_record(data: bytes, name: Name, before: bytes, written: bytes, end: int)
         return
     if field:
         value = field[field.lastindex or 1]
-        is_chosen = name == ("password", True) and is_literal_secret(value) and b" " not in value and len(value) >= 6
-        if name.fits(value) or (is_chosen and not is_stand_in(value) and not is_path(value) and not is_code(value)):
+        if name.takes(value):
             yield *field.span(field.lastindex or 1), name.kind
 
 

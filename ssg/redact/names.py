@@ -5,13 +5,17 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from ssg.redact.signs import Signs
 from ssg.redact.values import (
     KEY_LETTERS,
+    is_code,
     is_generated,
     is_jumble,
+    is_literal_secret,
     is_mixed,
     is_path,
     is_stand_in,
+    is_translation,
     is_unbroken,
     noise,
     without_terms,
@@ -28,9 +32,9 @@ _SEARCHES = [
         b"key",
         b"cred(?:entials?|s)",
         b"auth(?!or)",
-        b"m(?:nemonic|ac(?<=hmac)(?==))",
     )
 ]
+RARE_WORDS = (b"mnemonic", b"hmac", b"bearer", b"jwt", b"license_code", b"licence_code")
 # These count at the end of a word too, as in `PGPASSWORD`.
 _ENDINGS = {
     "password": rb"pass(?:word|wd|phrase|code)s?|(?:require|store)pass|masterauth",
@@ -77,6 +81,7 @@ _SOURCE_FILE = re.compile(
 )
 # The start of a path or of a pattern, or a colour.
 _NO_SECRET = rb"/?[a-z]{3,}+/[a-z]{3,}+/|\(\?[:=!]|#[0-9a-f]{6,8}+(?!\w)"
+_SAME_AS_SECRET = re.compile(rb"SecureString|(?i:licen[sc]e_code)|^tokens$")
 _PIECE = re.compile(rb"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])")
 
 
@@ -103,10 +108,18 @@ class Name(NamedTuple):
             return not re.search(rb"_[a-z]{3}", value)
         return is_generated(value, 10 if self.kind == "password" else 12) and is_unbroken(value)
 
+    def takes(self, value: bytes) -> bool:
+        """The same where only a value can stand, so that a password may be a plain word."""
+        if self != ("password", True) or len(value) < 6 or b" " in value:
+            return self.fits(value)
+        is_other = is_stand_in(value) or is_path(value) or is_code(value) or is_translation(value)
+        return self.fits(value) or (is_literal_secret(value) and not is_other)
 
-def telling_words(lower: bytes) -> list[list[re.Match[bytes]]]:
+
+def telling_words(lower: bytes, signs: Signs) -> list[list[re.Match[bytes]]]:
     """Where the words of telling names stand in a text in lower case, search by search."""
-    return [list(pattern.finditer(lower)) for pattern in _SEARCHES]
+    rare = (signs.matches(word, lower, word) for word in RARE_WORDS)
+    return [*(list(pattern.finditer(lower)) for pattern in _SEARCHES), *map(list, rare)]
 
 
 def words_of(name: bytes) -> list[bytes]:
@@ -118,7 +131,7 @@ def telling(name: bytes) -> Name | None:
     """What `name` says, if it names a secret. The telling word may stand anywhere in it."""
     if _SOURCE_FILE.search(name):
         return None
-    words = words_of(name.replace(b"SecureString", b"Secret"))
+    words = words_of(_SAME_AS_SECRET.sub(b"Secret", name))
     for at in reversed(range(len(words))):
         word, before = words[at], words[at - 1] if at else b""
         if kind := _kind(word) or _VAGUE.get(word):
@@ -135,6 +148,11 @@ def telling(name: bytes) -> Name | None:
 def surest(names: Iterable[bytes]) -> Name | None:
     """What the most telling of `names` says."""
     return max(filter(None, (telling(name[-100:]) for name in names)), key=lambda name: name.sure, default=None)
+
+
+def ends_in_it(name: bytes) -> bool:
+    """Whether the telling word comes last. `TOKEN_BUDGET` may hold a plain value that is no secret."""
+    return any(map(telling, words_of(name)[-1:]))
 
 
 def is_harmless(name: bytes) -> bool:

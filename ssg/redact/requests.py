@@ -117,9 +117,9 @@ def _spoken_of(said: str) -> Name | None:
 
 
 def _mentioned(text: bytes) -> Name | None:
-    if not re.search(rb"pass|secret|token|key|cred|mnemonic|\bpat\b", text.lower()):
+    if not re.search(rb"pass|secret|token|key|cred|mnemonic|\bp(?:at|wd?)\b", text.lower()):
         return None
     words = [b"", *re.findall(rb"[\w-]++", re.sub(rb"\[redacted:[\w.-]++\]", b"", text)), b""]
     name = surest(b" ".join(words[at - 1 : at + 2]) for at in range(1, len(words) - 1) if telling(words[at]))
     # Between people, `the key` is a secret, and `the tests pass` is none.
-    return Name(name.kind, True) if name and (name.sure or name.kind == "api-key") else None
+    return Name(name.kind, True) if name and (name.sure or name.kind == "api-key" or b"pw" in words) else None

@@ -143,7 +143,8 @@ def _hits(readings: Readings, settings: RedactSettings, names: set[bytes]) -> It
 
 
 def _secrets(data: bytes, lower: bytes) -> Iterator[Hit]:
-    searches, signs = telling_words(lower), Signs(lower)
+    signs = Signs(lower)
+    searches = telling_words(lower, signs)
     yield from credentials(data, lower, signs)
     yield from urls(data, lower, signs)
     yield from assignments(data, lower, searches)

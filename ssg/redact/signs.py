@@ -9,6 +9,7 @@ from typing import Any
 _RARE = (
     *b"akia asia abia acca eyj ls0tls1 ya29. hvs. aiza authorization cookie @tcp( oracle:thin: sig= signature=".split(),
     *(b"private key", b"bearer ", b"identified ", b"kind: secret", b"vault "),
+    *b"mnemonic hmac bearer jwt license_code licence_code".split(),
     *(b"e\t/", b"chpasswd", b"sudo -s", b"--password-stdin", b"auth(", b"auth=(", b"login(", b"credential("),
 )
 

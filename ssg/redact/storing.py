@@ -79,6 +79,9 @@ def _arguments(words: list[Word], kind: str) -> Iterator[Word]:
         elif re.fullmatch(_VALUE_FLAG, flag.lower()):
             if _is_value(word.text) and (len(flag) > 2 or flag == b"-w" or name.fits(word.text)):
                 yield word
+        elif word is words[-1] and len(words) > 3 and words[-3].text == b"set" and before.text.isupper():
+            if _is_value(word.text) and not is_harmless(before.text) and (name.fits(word.text) or len(word.text) >= 8):
+                yield word
         elif (not flag or telling(flag)) and not is_code(word.text):
             is_named = (found := telling(before.text)) and found.sure
             if name.fits(word.text) if is_named else is_generated(word.text, 12) and is_unbroken(word.text):

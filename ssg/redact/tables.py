@@ -13,6 +13,7 @@ _ENDS_HEADING = re.compile(rb"""(?: [A-Za-z(]\w*+\)?){0,3}+["`*]{0,2}(?:[|\t,;)]
 _HEADINGS = re.compile(rb"""(?:[\w \t"`*|,;.#/()\r-]|\xe2[\x94\x95\x86].)++""")
 _SEVERAL = re.compile(rb"\S(?:[|\t,;]| [| ]| ?\xe2)[^\w]*+\w")
 _RULE = re.compile(rb"(?:[-+=|: \t\r]|\xe2[\x94\x95].)++")
+_UNDERLINE = re.compile(rb"\n[+| :]{0,3}+(?:---|\xe2\x94[\x80\x9c])")
 _STATEMENT = re.compile(rb"""(?i)[\w"`, \n]{0,1000}+\)\s{1,20}+(?:(values)\s{0,20}+(?=\()|from stdin;\r?\n)""")
 _SQL_ROW = rb"""[\s,]{0,40}+\(((?:'[^']{0,2000}+'|\([^()]{0,200}+\)|[^()']){1,2000}+)\)"""
 
@@ -30,7 +31,7 @@ def column(data: bytes, start: int, end: int, done: dict[int, int]) -> Iterator[
     if statement := _STATEMENT.match(data, end):
         bar, low, high = b",", data.rfind(b"(", max(0, start - 1000), start) + 1 or start, data.index(b")", end)
         rows = _sql_rows(data, statement.end()) if statement[1] else _rows(data, statement.end(), b"\t")
-    elif _HEADINGS.fullmatch(data, low, high) and _SEVERAL.search(data, low, high):
+    elif _HEADINGS.fullmatch(data, low, high) and _SEVERAL.search(data, low, high) and b".." not in data[low:high]:
         bar = max(_BARS, key=data[low:high].count)
         bar = bar if bar in data[low:high] else _ALIGNED
         rows = _rows(data, high + 1, bar)
@@ -41,16 +42,18 @@ def column(data: bytes, start: int, end: int, done: dict[int, int]) -> Iterator[
     heading = data[slice(*headings[index])] if headings else b""
     if len(headings) < 2 or heading.count(b" ") > 3 or start < done.get(index, 0) or not (name := telling(heading)):
         return
+    # Without a rule under it, a heading may be a line of code or of prose.
+    is_ruled = bar != _ALIGNED and bool(_UNDERLINE.match(data, high))
     for cells in rows:
         if len(cells) == len(headings):
             cell = cells[index]
-        elif bar == _ALIGNED and len(cells) > 1:  # A cell is empty, so go by where the heading starts.
-            offset = data.rfind(b"\n", 0, cells[0][0]) + 1 + headings[index][0] - low
-            cell = next((cell for cell in cells if cell[0] == offset), (0, 0))
+        elif bar == _ALIGNED and len(cells) > 1:  # A cell is empty, so go by where the heading starts or ends.
+            shift, (left, right) = data.rfind(b"\n", 0, cells[0][0]) + 1 - low, headings[index]
+            cell = next((cell for cell in cells if cell[0] == left + shift or cell[1] == right + shift), (0, 0))
         else:
             return
         done[index] = cells[-1][1]
-        if name.fits(data[slice(*cell)]):
+        if (name.takes if is_ruled else name.fits)(data[slice(*cell)]):
             yield cell[0], cell[1], name.kind
 
 

@@ -21,7 +21,7 @@ _LETS_IN = (
     rb"|invit(?:e|ation)s?|reset|magic|verify|confirm|ping|heartbeat|push|rpc|mcp|private"
     rb"|integrations/deploy|integration|bot(?=[0-9]{6})"
     # Services that put the key in the path and say nothing of it.
-    rb"|alchemy(?:api)?|infura|quiknode|chainstack|getblock|blastapi|nosnch|cronitor|ntfy|pipedream|sumologic"
+    rb"|alchemy(?:api)?|infura|quiknode|chainstack|moralis|getblock|blastapi|nosnch|cronitor|ntfy|pipedream|sumologic"
     rb"|exchangerate-api|macros/s)(?![a-z])"
 )
 # After one of these it is an id or a hash.
@@ -61,7 +61,7 @@ def _in_path(data: bytes, lower: bytes, url: re.Match[bytes], end: int) -> Itera
         return
     if thing := re.compile(_NAMES_A_THING).search(lower, url.start(2), end):
         end = thing.start()
-    is_hook = b"hook" in lower[url.start() : start] or lower.endswith(b"/deploy", 0, start)
+    is_hook = b"hook" in lower[url.start() : start] or lower.endswith((b"/deploy", b"/push"), 0, start)
     for piece in re.compile(rb"[\w=%+~-]{6,}+(?!\.[a-z])").finditer(data, start, end):
         value = piece[0][:300]
         if _is_key(value, 6 if is_hook and piece.end() >= end - 1 else 16):

@@ -1,6 +1,8 @@
 """Telling a secret from the code, words and placeholders that stand where one could."""
 
 import re
+from base64 import b64decode
+from contextlib import suppress
 
 # Words that say something about a value, and are none: `password: str`, `TOKEN=unset`.
 _NO_VALUES = (
@@ -228,6 +230,14 @@ def is_mixed(value: bytes) -> bool:
         return False
     is_named = is_wordy(value) or is_id(value) or is_code(value)
     return not is_named and noise(value) >= 3 and is_generated(value, 16) and is_unbroken(value)
+
+
+def decoded(value: bytes) -> bytes:
+    """What `value` says, if it is one printable word in Base64."""
+    with suppress(ValueError):
+        if re.fullmatch(rb"[!-~]{8,}+", text := b64decode(value, validate=True).rstrip(b"\n")):
+            return text
+    return b""
 
 
 def is_id(value: bytes) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from ssg.redact.names import is_harmless, telling_words
+from ssg.redact.signs import Signs
 from ssg.redact.values import is_code, is_generated, is_id, is_path, is_unbroken, is_wordy, noise
 from ssg.review.items import Item, Sighting
 from ssg.review.spots import Spot
@@ -128,7 +129,7 @@ def _is_explained(value: bytes, before: bytes, after: bytes) -> bool:
 def _is_named(around: bytes) -> bool:
     """A word of a secret's name, on this line or the one above. `tokens` are counted, and `keys` are a dictionary's."""
     lower = b"\n".join(around.split(b"\n")[-2:]).lower()
-    words = (word for search in telling_words(lower) for word in search)
+    words = (word for search in telling_words(lower, Signs(lower)) for word in search)
     return any(not lower[word.end() : word.end() + 1].isalpha() and word[0] not in (b"pass", b"auth") for word in words)
 
 
