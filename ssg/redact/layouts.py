@@ -10,12 +10,12 @@ from ssg.redact.assignments import NAME_BYTES
 from ssg.redact.names import Name, telling
 from ssg.redact.readings import SEPARATOR, Hit
 from ssg.redact.tables import column
-from ssg.redact.values import is_code, is_generated, is_mixed, is_phrase
+from ssg.redact.values import is_code, is_generated, is_mixed, is_phrase, noise
 
 # Not that of a call, a folder or a type, nor a word in the middle of a long sentence.
 _REST_OF_NAME = re.compile(rb"(?:[\w-]|\.(?=\w)){0,60}+(?![(/\[{\w]|(?: [a-z]++){9}|(?: [a-z]++){2,8}+(?:[,;]|\. ))")
 _VALUE = (
-    rb"""(?:\\?["'`]|\*\*)?(?P<value>(?:[^\s"'`\\,;&|<\x80-\xff*]|[*<,;&|](?<![\s"'`].)(?![\w.-]*=|[*/\s"'])){7,}+)"""
+    rb"""(?:\\?["'`]|\*\*)?(?P<value>(?:[^\s"'`\\,;&|<\x80-\xff*]|[*<,;&](?<![\s"'`].)(?![\w.-]*=|[*/\s"'])){7,}+)"""
 )
 _NEXT_LINE = rb"\r?\n[ \t]{0,40}+(?:[0-9]{1,7}+(?:\t|\xe2\x86\x92)[ \t]{0,40}+)?"
 _LABELLED = re.compile(
@@ -68,7 +68,7 @@ def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
         if name and before[-1:] == b" " and before[-2:-1].isalpha():  # `API key` says more than `key`.
             wider = telling(before.split()[-1] + b" " + data[start:end])
             name = name if wider and name.sure else wider
-        if not name or b"---" in data[start:end]:
+        if not name or b"---" in data[start:end] or _is_in_base64(data, word):
             continue
         if label := _LABELLED.match(data, end):
             value_end = label.end() if label.end() - end > _REACH else 0
@@ -80,6 +80,14 @@ def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
         if name.sure:
             yield from _nearby(data, name, end)
         yield from column(data, start, end, tables)
+
+
+def _is_in_base64(data: bytes, word: re.Match[bytes]) -> bool:
+    """Long Base64 has short words by chance."""
+    if len(word[0]) > 4:
+        return False
+    runs = re.findall(rb"[A-Za-z0-9+/]{24,}+", data[max(0, word.start() - 23) : word.end() + 23])
+    return any(noise(run) > 2 and word[0] in run.lower() for run in runs)
 
 
 def _labelled(data: bytes, name: Name, written: bytes, label: re.Match[bytes]) -> Iterator[Hit]:

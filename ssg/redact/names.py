@@ -99,6 +99,8 @@ class Name(NamedTuple):
             return False
         if is_stand_in(value) or is_path(value) or re.match(_NO_SECRET, value):
             return False
+        if noise(value) < 2 and telling(value):  # Another name, in a list of them.
+            return False
         if self.kind in ("token", "api-key") and not re.fullmatch(KEY_LETTERS, value) and noise(value) < 6:
             return False
         if not self.sure:

@@ -71,7 +71,7 @@ def _in_path(data: bytes, lower: bytes, url: re.Match[bytes], end: int) -> Itera
 def _in_query(data: bytes, start: int, end: int) -> Iterator[Hit]:
     for pair in re.compile(rb"[?&#;]([\w.-]{1,40}+)=([\w%+/=.~-]{8,}+)").finditer(data, start, end):
         name, value = telling(pair[1]), pair[2].rstrip(b".")
-        is_named = (name and name.sure) or pair[1].lower() in _QUERY_KEYS
+        is_named = (name and name.sure) or (pair[1].lower() in _QUERY_KEYS and len(value) < 200)
         if is_named and _is_key(value[:300], 10 if name else 20):
             yield pair.start(2), pair.start(2) + len(value), name.kind if name else "url-key"
 

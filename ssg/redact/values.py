@@ -89,7 +89,8 @@ _STOCK = _made_of(_NO_VALUES + b" " + _STOCK_WORDS)
 _REFERENCE = re.compile(
     rb"""^\$(?:[a-z_]++|[A-Z_][A-Z0-9_]++|[a-z]*+(?:[A-Z][a-z]++)++[0-9]?)(?:$|[/:.]) | ^\$\{[\w{] | ^\$\([a-z<]
     | ^\{\{[ .a-z] | ^%\(?\w*\)?[%sdvq]$ | ^(?:env|op|vault|secretsmanager|arn|ssm): | ^(.)\1*$
-    | ^(?:[%@]|__)[A-Z][A-Z_]*[A-Z](?:[%@]|__)$ | \[redacted: | EXAMPLE | [xX]{5} | ^(?i:your)[A-Za-z]+$""",
+    | ^(?:[%@]|__)[A-Z][A-Z_]*[A-Z](?:[%@]|__)$ | \[redacted: | EXAMPLE | ^[&*][a-z]++(?:_[a-z]++)++$
+    | [xX]{5} | ^(?i:your)[A-Za-z]+$""",
     re.VERBOSE,
 )
 # A generated password may hold any of these by chance.
