@@ -63,7 +63,7 @@ def gathered(sightings: Iterable[Sighting], allowed: Collection[str]) -> tuple[I
         groups.setdefault(_identity(sighting.item), []).append(sighting)
     items: list[Item] = []
     for group in groups.values():
-        item = min((item for item, _ in group), key=_rank)
+        item = _encodable(min((item for item, _ in group), key=_rank))
         if item.unresolved and any(text and text in allowed for text in (item.allow, item.quote)):
             continue
         spots = [spot for _, spot in group if spot]
@@ -87,6 +87,11 @@ def merged(pages: Mapping[str, Iterable[Item]]) -> tuple[Item, ...]:
         count, names = sum(item.count for _, item in group), tuple(page for page, _ in group)
         joined.append(replace(group[0][1], count=count, pages=names))
     return tuple(sorted(joined, key=_rank))
+
+
+def _encodable(item: Item) -> Item:
+    """A path or a file's name may hold half a surrogate pair, which JSON cannot."""
+    return replace(item, **{name: getattr(item, name).encode(errors="replace").decode() for name in ("words", "allow")})
 
 
 def _identity(item: Item) -> tuple[str, str]:

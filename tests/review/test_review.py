@@ -202,6 +202,10 @@ def test_the_text_has_nothing_that_a_terminal_acts_on():
     assert text.replace("\n", "").isprintable()
 
 
+def test_half_a_character_in_a_path_does_not_stop_the_json():
+    assert "/srv/?/.env" in as_json(reviewed(transcript(agent(read("/srv/\ud800/.env", "A=1")), cwd="/app")))
+
+
 def test_items_can_be_kept():
     items = reviewed(eventful())
     assert pickle.loads(pickle.dumps(items)) == msgspec.json.decode(msgspec.json.encode(items), type=tuple[Item, ...])
