@@ -1,6 +1,8 @@
 """Telling a secret from the code, words and placeholders that stand where one could."""
 
 import re
+from base64 import b64decode
+from contextlib import suppress
 
 # Words that say something about a value, and are none: `password: str`, `TOKEN=unset`.
 _NO_VALUES = (
@@ -85,9 +87,10 @@ def _made_of(words: bytes) -> re.Pattern[bytes]:
 _NO_VALUE = _made_of(_NO_VALUES)
 _STOCK = _made_of(_NO_VALUES + b" " + _STOCK_WORDS)
 _REFERENCE = re.compile(
-    rb"""^\$(?:[a-z_]++|[A-Z_][A-Z0-9_]++|[a-z]++(?:[A-Z][a-z]++)++[0-9]?)(?:$|[/:.]) | ^\$\{[\w{] | ^\$\([a-z<]
+    rb"""^\$(?:[a-z_]++|[A-Z_][A-Z0-9_]++|[a-z]*+(?:[A-Z][a-z]++)++[0-9]?)(?:$|[/:.]) | ^\$\{[\w{] | ^\$\([a-z<]
     | ^\{\{[ .a-z] | ^%\(?\w*\)?[%sdvq]$ | ^(?:env|op|vault|secretsmanager|arn|ssm): | ^(.)\1*$
-    | ^(?:[%@]|__)[A-Z][A-Z_]*[A-Z](?:[%@]|__)$ | \[redacted: | EXAMPLE | [xX]{5} | ^(?i:your)[A-Za-z]+$""",
+    | ^(?:[%@]|__)[A-Z][A-Z_]*[A-Z](?:[%@]|__)$ | \[redacted: | EXAMPLE | ^[&*][a-z]++(?:_[a-z]++)++$
+    | [xX]{5} | ^(?i:your)[A-Za-z]+$""",
     re.VERBOSE,
 )
 # A generated password may hold any of these by chance.
@@ -106,10 +109,11 @@ _NOISE = re.compile(
 )
 # Words of the trade, whose digits make no secret of them.
 _TERM = re.compile(
-    rb"(?i)(?:varchar|base|sha-?|utf-?|u?int|aes-?|rsa-?|oauth|md|pbkdf|argon)[0-9]{1,4}(?:id|le|be)?|(?:ed|x)25519|b64"
+    rb"(?i)(?:varchar|base|sha-?|utf-?|u?int|aes-?|rsa-?|oauth|md|pbkdf|argon)[0-9]{1,4}(?:id|le|be)?|(?:ed|x)(?:25519|448)|b64"
 )
 _EXPRESSION = re.compile(
-    rb"[&*!@:-]{0,2}[A-Za-z_$]\w*+(?:[(\[<{]|(?:\??\.|->|::)[A-Za-z_])|[(\[{|>~]|/[\w.-]*+(?:$|/[a-z.])|/\W|\.\w|!?[0-9]++[,;)}]"
+    rb"[&*!@:-]{0,2}[A-Za-z_$]\w*+(?:[(\[<{]|(?:\??\.|->|::)[A-Za-z_])|(?:null|true|false)[,;)}]"
+    rb"|[(\[{|>~]|/[\w.-]*+(?:$|/[a-z.])|/\W|\.\w|!?[0-9]++[,;)}]"
 )
 
 
@@ -177,7 +181,9 @@ def is_random(value: bytes, shortest: int) -> bool:
 def is_notation(value: bytes) -> bool:
     """A URL, a pattern, a constant's name, a flag, or only signs."""
     return bool(
-        re.search(rb"://|a-z|required\||^(?:[A-Z]++(?:_[A-Z0-9]++)++|[\W_]++|--?[a-z-]++(?:=.*)?|string\?)$", value)
+        re.search(
+            rb"://|a-z|\(\?[:=!]|required\||^(?:[A-Z]++(?:_[A-Z0-9]++)++|[\W_]++|--?[a-z-]++(?:=.*)?|string\?)$", value
+        )
     )
 
 
@@ -187,7 +193,9 @@ def is_literal_secret(value: bytes) -> bool:
         return False
     if b" " in value:
         return bool(re.fullmatch(rb"[a-z0-9]\S*+(?: \S++){1,9}", value)) and not re.search(rb"(?i)pass|[,:;=+]", value)
-    return bool(re.search(rb"[0-9]", value)) or not re.search(rb"(?i)_pass|pass(?:word)?_|_pw", value)
+    return bool(re.search(rb"[0-9]", value)) or not re.search(
+        rb"(?i:_pass|pass(?:word)?_|_pw)|[a-z]{6}Password$", value
+    )
 
 
 def is_jumble(value: bytes) -> bool:
@@ -223,6 +231,14 @@ def is_mixed(value: bytes) -> bool:
         return False
     is_named = is_wordy(value) or is_id(value) or is_code(value)
     return not is_named and noise(value) >= 3 and is_generated(value, 16) and is_unbroken(value)
+
+
+def decoded(value: bytes) -> bytes:
+    """What `value` says, if it is one printable word in Base64."""
+    with suppress(ValueError):
+        if re.fullmatch(rb"[!-~]{8,}+", text := b64decode(value, validate=True).rstrip(b"\n")):
+            return text
+    return b""
 
 
 def is_id(value: bytes) -> bool:
