@@ -1,0 +1,19 @@
+"""A `Document` to GitHub-flavoured Markdown.
+
+A log's text is never copied out. It is parsed as it is for a page, and written again (`prose`, `spans`), so the only
+markup in the result is ours. `header`, `turns` and `calls` lay out `pieces`, which `fitting` writes within a limit.
+"""
+
+from ssg.gate import Cleared
+from ssg.group import document
+from ssg.rendering.markdown.fitting import Written, fitted, length
+from ssg.rendering.markdown.header import header
+from ssg.rendering.markdown.turns import conversation
+
+__all__ = ["Written", "length", "to_markdown"]
+
+
+def to_markdown(cleared: Cleared, max_chars: int | None = None) -> Written:
+    """The transcript, with a `length` of at most `max_chars`. Raises UsageError if even its header is longer."""
+    whole = document(cleared, one_page=True)
+    return fitted(header(whole), conversation(whole), max_chars)

@@ -1,0 +1,112 @@
+"""Writes a transcript within a limit, by giving up detail in a fixed order."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ssg.errors import UsageError
+from ssg.group.wording import count
+from ssg.rendering.markdown import words
+from ssg.rendering.markdown.pieces import Kind, Part, Passage, Piece, Room, optional, write
+from ssg.rendering.markdown.spans import italic, paragraph
+
+SHORTEST = 300
+"""A text is not shortened to fewer characters than this, except to use the last of the room."""
+
+
+class Written(NamedTuple):
+    """Markdown, and what went to make it fit."""
+
+    text: str
+    dropped: tuple[str, ...] = ()
+    """Such as `12 of 40 outputs`. The text says so too."""
+
+
+class _Loss(NamedTuple):
+    piece: Passage | Part
+    room: int
+
+
+def length(text: str) -> int:
+    """In UTF-16 units, so an emoji counts twice. That is never under GitHub's own count, which is of characters."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def fitted(header: Sequence[Piece], body: Sequence[Piece], limit: int | None) -> Written:
+    """Finds the fewest losses by bisection, writing the whole text each time, so what it measures is what it gives."""
+    kinds: dict[Kind, list[Passage | Part]] = defaultdict(list)
+    for piece in optional([*header, *body]):
+        kinds[piece.kind].append(piece)
+
+    def written(losses: Sequence[_Loss]) -> Written:
+        room = dict(losses)
+        dropped = tuple(_phrases(kinds, room))
+        said = words.FITTED.format(count(limit or 0, "character"), ", ".join(dropped)) if dropped else ""
+        return Written(write([*header, paragraph([italic(said)]), *body], room) + "\n", dropped)
+
+    whole = written([])
+    if limit is None or length(whole.text) <= limit:
+        return whole
+    losses = list(_losses(kinds))
+    if (least := length(written(losses).text)) > limit:
+        needed = min(least + len(f"{least:,}"), length(whole.text))  # The text names its limit, which may be longer.
+        raise UsageError(words.TOO_SMALL.format(count(limit, "character"), needed))
+
+    def fits(losses: Sequence[_Loss]) -> bool:
+        return length(written(losses).text) <= limit
+
+    losses = losses[: bisect_left(range(len(losses)), True, key=lambda number: fits(losses[:number]))]
+    last, room = losses[-1]
+    if isinstance(last, Passage):  # It gets back what room is left.
+        rooms = range(min(len(last.source) - 1, limit), max(room, SHORTEST // 4), -1)
+        best = bisect_left(rooms, True, key=lambda room: fits([*losses, _Loss(last, room)]))
+        losses += [_Loss(last, room) for room in rooms[best : best + 1]]
+    return written(losses)
+
+
+def _losses(kinds: dict[Kind, list[Passage | Part]]) -> Iterator[_Loss]:
+    """The order in which detail goes, as the manual states it."""
+    for kind in Kind:
+        if kind is Kind.PROMPT:
+            break
+        yield from _shortened(kinds[kind])
+        yield from _removed(sorted(kinds[kind], key=lambda piece: -_size(piece)))
+    yield from _shortened(kinds[Kind.PROMPT])
+    yield from _shortened(kinds[Kind.ANSWER])
+    turns = kinds[Kind.TURN]
+    yield from _removed([*turns[1:-1], *turns[:-1][:1]])
+    yield from _shortened(kinds[Kind.NOTE])
+    yield from _removed(kinds[Kind.OUTCOME][::-1])
+    yield from _shortened(kinds[Kind.LAST_ANSWER])
+    yield from _removed(turns[-1:])
+
+
+def _size(piece: Passage | Part) -> int:
+    return len(piece.source) if isinstance(piece, Passage) else 0
+
+
+def _shortened(pieces: list[Passage | Part]) -> Iterator[_Loss]:
+    """The longest are halved, and halved again, so that short ones stay whole for as long as they can."""
+    longest_first = sorted(pieces, key=_size, reverse=True)
+    for doublings in reversed(range((max(map(_size, pieces), default=0) // SHORTEST).bit_length())):
+        room = SHORTEST << doublings
+        yield from (_Loss(piece, room) for piece in longest_first if _size(piece) > room + SHORTEST // 4)
+
+
+def _removed(pieces: list[Passage | Part]) -> Iterator[_Loss]:
+    return (_Loss(piece, 0) for piece in pieces)
+
+
+def _phrases(kinds: dict[Kind, list[Passage | Part]], room: Room) -> Iterator[str]:
+    gone = Counter(piece.kind for piece, left in room.items() if not left)
+    within = {inner for turn in kinds[Kind.TURN] if turn in room for inner in optional([turn])}
+    shortened = Counter(piece.kind for piece, left in room.items() if left and piece not in within)
+    for kind in Kind:
+        total = len(kinds[kind])
+        if gone[kind] == total > 1:
+            yield words.ALL.format(kind.value + "s")
+        elif gone[kind]:
+            yield words.SOME.format(gone[kind], count(total, kind.value)) if total > 1 else count(1, kind.value)
+        if shortened[kind]:
+            yield words.PARTS.format(count(shortened[kind], kind.value))

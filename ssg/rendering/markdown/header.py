@@ -1,0 +1,50 @@
+"""What stands above the conversation."""
+
+from collections.abc import Iterator
+
+from ssg.group import Document, words
+from ssg.group.wording import count
+from ssg.rendering.markdown import texts
+from ssg.rendering.markdown import words as own_words
+from ssg.rendering.markdown.pieces import Fold, Item, Kind, Part, Piece
+from ssg.rendering.markdown.spans import Code, bold, heading, italic, joined, paragraph
+
+
+def header(whole: Document) -> list[Piece]:
+    page = whole.header
+    facts = joined(
+        joined(*(fact.text for fact in page.about)),
+        joined(*(fact.text for fact in page.sizes)),
+        joined(
+            bold(words.VERDICTS.get(page.verdict, "")), *([f"{it.name} ", bold(it.text)] for it in page.particulars)
+        ),
+        [f"{own_words.TAGS} ", *joined(*map(Code, page.tags), by=" ")] if page.tags else "",
+        by="  \n",
+    )
+    return [
+        heading(1, [page.title]),
+        paragraph([page.description]),
+        paragraph(facts),
+        paragraph([italic(page.left_out)]),
+        *_lists(whole),
+    ]
+
+
+def _lists(whole: Document) -> Iterator[Piece]:
+    if files := whole.changed_files:
+        stat = texts.diff_stat(sum(file.added for file in files), sum(file.removed for file in files))
+        lines = [
+            joined(Code(file.path), words.DELETED if file.deleted else "", texts.diff_stat(file.added, file.removed))
+            for file in files
+        ]
+        line = joined(bold(words.FILES_CHANGED), str(len(files)), stat)
+        yield Fold(line, [Part(Kind.OUTCOME, [Item(line)]) for line in lines])
+    if failed := whole.failed_calls:
+        items = [Item(joined([f"{call.label} ", Code(call.text)], call.where)) for call in failed]
+        yield Fold(joined(bold(words.FAILED_CALLS), str(len(failed))), [Part(Kind.BACKGROUND, items)])
+    if notes := whole.header.note_links:
+        items = [Item([note.preview]) for note in notes]
+        yield Fold(joined(bold(words.NOTES), str(len(notes))), [Part(Kind.BACKGROUND, items)])
+    if prompt := whole.cleared.transcript.system_prompt.strip():
+        line = joined(bold(words.SYSTEM_PROMPT), count(len(prompt.split()), "word"))
+        yield Fold(line, texts.said(Kind.BACKGROUND, prompt, breaks=True), indented=True)
