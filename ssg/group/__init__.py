@@ -5,6 +5,7 @@ import msgspec
 from ssg.gate import Cleared
 from ssg.group import overview
 from ssg.group.clipping import clipped
+from ssg.group.events import shown_outcome
 from ssg.group.header import Header, header_of
 from ssg.group.notes import annotated
 from ssg.group.turns import group
@@ -31,11 +32,14 @@ def document(cleared: Cleared, *, one_page: bool = False, scope: str = "") -> Do
     settings = msgspec.structs.replace(cleared.settings, page_kb=0) if one_page else cleared.settings
     rails = group(cleared.transcript, settings, live=top.live, scope=scope, date=top.date)
     rails, note_links = annotated(rails, top, scope)
+    failed_calls = overview.failed_calls(rails)
+    outcome = shown_outcome(cleared.transcript, settings, scope)
+    outcome = outcome and msgspec.structs.replace(outcome, answer=overview.last_answer(rails))
     return Document(
         cleared=cleared,
-        header=msgspec.structs.replace(top, note_links=note_links),
+        header=msgspec.structs.replace(top, note_links=note_links, outcome=outcome, failures=len(failed_calls)),
         rails=rails,
         outline=overview.outline(rails),
         changed_files=overview.changed_files(rails),
-        failed_calls=overview.failed_calls(rails),
+        failed_calls=failed_calls,
     )

@@ -11,6 +11,7 @@ from ssg.gate import Cleared, Page
 from ssg.group import words
 from ssg.group.figures import compact, day, dollars, in_zone, time_taken
 from ssg.group.notes import NoteLink
+from ssg.group.outcome_view import ShownOutcome
 from ssg.group.wording import count, file_name, is_request, opening, shorten, visible
 from ssg.model import AgentMessage, Cut, Notice, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
 
@@ -56,7 +57,20 @@ class Header(Page, frozen=True, kw_only=True):
     left_out: str
     """In sentences, or nothing."""
     note_links: tuple[NoteLink, ...] = ()
-    """Only a `Document`'s header has them."""
+    """Only a `Document`'s header has them, and the two fields after them."""
+    outcome: ShownOutcome | None = None
+    """None if nothing came of the session, as of a plain chat."""
+    failures: int = 0
+    """How many calls failed, those of subagents too."""
+
+    @property
+    def preview(self) -> str:
+        """The description for link previews: the author's, or else the first prompt; and what came of it."""
+        about = self.description or self.totals.first_prompt
+        if not (self.outcome and self.outcome.summary):
+            return about
+        # Previews show about 200 characters, and the outcome is not to be what they drop.
+        return " — ".join(filter(None, (self.description or shorten(about, 120), self.outcome.summary)))
 
 
 def header_of(cleared: Cleared) -> Header:

@@ -29,6 +29,13 @@ class Place(msgspec.Struct, frozen=True):
     id: str
 
 
+class Link(msgspec.Struct, frozen=True):
+    """Words that lead somewhere."""
+
+    place: Place
+    text: str
+
+
 class OutlinePrompt(msgspec.Struct, frozen=True, kw_only=True):
     """A prompt, with the number of calls that failed before the next one."""
 
@@ -94,6 +101,16 @@ def _led_to(turns: list[AgentTurn]) -> str:
     said = opening(answers[-1], 80) if answers else ""
     done = next((turn.digest for turn in turns if turn.digest), "")
     return said if len(said) >= 20 else done or said
+
+
+def last_answer(pages: Pages) -> Link | None:
+    """With its opening words."""
+    for part, rail in reversed(list(enumerate(pages, 1))):
+        for turn in reversed(rail):
+            for item in reversed(turn.shown) if isinstance(turn, AgentTurn) else ():
+                if isinstance(item, Answer):
+                    return Link(Place(part, item.id), opening(item.text, 140) or words.NO_TEXT)
+    return None
 
 
 def changed_files(pages: Pages) -> list[ChangedFile]:

@@ -32,6 +32,49 @@ NO_TEXT = "(no text)"
 NO_MESSAGES = "There are no messages to show."
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
+# The outcome.
+OUTCOME = "Outcome"
+BRANCH = "Branch"
+COMMITS = "Commits"
+PULL_REQUESTS = "Pull requests"
+CHECKS = "Checks"
+LAST_ANSWER = "Last answer"
+OUTSIDE = "Outside the project"
+NET_DIFF = "All changes to this file"
+MORE = "{} more"
+CHANGED = "{} changed"
+OPENED = "{} opened"
+PULL_REQUEST = "pull request #{}"
+PULL_REQUEST_STATES = {True: "opened", False: "linked"}
+COMMIT_KINDS = {"amend": "amended", "merge": "merge", "cherry-pick": "cherry-picked", "revert": "revert"}
+COMMIT_STATES = {"replaced": "replaced later", "undone": "undone", "failed": "failed", "retried": "failed, tried again"}
+QUIET = "quiet"
+NO_SUBJECT = "(subject not shown)"
+ON_BRANCH = "on {}"
+IN_FOLDER = "in {}"
+REPLACED = "{} replaced or undone"
+FAILED_ATTEMPT = "failed attempt"
+CHECK_NOUNS = {"tests": "tests", "checks": "checks"}
+CHECK_RESULTS = {"passed": "passed", "failed": "failed", "skipped": "skipped", "unknown": "result not shown"}
+BEFORE_LAST_EDIT = "{} before the last edit"
+EDITED_AFTER = {"yes": "files edited since", "maybe": "files may have changed since"}
+SUPERSEDED = "the whole suite passed later"
+NO_CHECKS = "No test or check seen"
+FILE_STATES = {"add": "new", "delete": "deleted", "undone": "no net change"}
+UNJOINED = {
+    "command": "No net diff: a command between the edits can have rewritten the file.",
+    "disagrees": "No net diff: the file changed between the edits in a way that the log does not show.",
+    "no-line-numbers": "No net diff: the log does not say where in the file an edit was.",
+    "old-text-unknown": "No net diff: the log lacks what the file held before.",
+    "no-text": "No net diff: the lines of an edit are not included.",
+    "redacted": "No net diff: lines that would have to be compared were redacted.",
+    "cut": "No net diff: something between the edits was cut.",
+    "unconfirmed": "No net diff: an edit has no result, so may not have been made.",
+    "too-long": "No net diff: the edits are too long to join.",
+}
+CHANGED_LATER = "A later command can have changed this file."
+NO_ROOM = "This page has no room for more diffs. See the edits."
+
 # Turns.
 TURN_STATES = {"running": "unfinished", "error": "failed", "interrupted": "stopped"}
 WORKING = "working"

@@ -1,0 +1,81 @@
+"""The calls, cuts and notices of a session and its subagents, in the order in which they started."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import count
+from typing import NamedTuple
+
+from ssg.group.outcome_view import ShownOutcome
+from ssg.group.overview import Place
+from ssg.group.paging import split
+from ssg.group.rail import Laid, Stretch, lay
+from ssg.group.view import Asked, ShownNotice
+from ssg.model import Cut, Message, Notice, ToolCall, Transcript
+from ssg.places import Anchors
+from ssg.settings import Settings
+
+
+class Event(NamedTuple):
+    """`place` has the thing's own anchor."""
+
+    place: Place
+    what: ToolCall | Cut | Notice
+
+    @property
+    def time(self) -> datetime | None:
+        what = self.what
+        return what.started if isinstance(what, ToolCall) else what.time if isinstance(what, Notice) else None
+
+
+def shown_outcome(transcript: Transcript, settings: Settings, scope: str = "") -> ShownOutcome | None:
+    """What came of a session. The code that finds it is not even loaded for a plain chat."""
+    if not any(map(_can_act, transcript.messages)):
+        return None
+    from ssg.group.outcome import outcome_of
+    from ssg.group.outcome_labels import worded
+
+    found = list(events(split(lay(transcript, Anchors(scope)), settings.page_kb, settings.output_lines)))
+    if not (outcome := outcome_of(found, transcript.cwd, transcript.branch, transcript.agent)):
+        return None
+    calls = {place for place, what in found if isinstance(what, ToolCall)}
+    return worded(outcome, calls, f"{scope}--in-the--outcome" if scope else "the--outcome", settings.page_kb * 1000)
+
+
+def _can_act(message: Message) -> bool:
+    if isinstance(message, Notice):
+        return message.kind == "shell"
+    return any(isinstance(part, ToolCall) for part in message.content)
+
+
+def events(pages: Sequence[Sequence[Laid]]) -> Iterator[Event]:
+    """A subagent may work beside others, so its events go by their times. Without those, they precede its call."""
+    return _with_subagents(event for part, page in enumerate(pages, 1) for event in _own(page, part))
+
+
+def _own(rail: Sequence[Laid], part: int) -> Iterator[Event]:
+    for item in rail:
+        for anchor, what in item.parts if isinstance(item, Stretch) else [(item.id, item)]:
+            if isinstance(what, ShownNotice):
+                notice = Notice(kind=what.kind, title=what.title, text=what.text, time=what.time, cut=what.cut)
+                yield Event(Place(part, anchor), notice)
+            elif isinstance(what, ToolCall | Cut | Asked):
+                yield Event(Place(part, anchor), what.tool if isinstance(what, Asked) else what)
+
+
+def _with_subagents(own: Iterator[Event]) -> Iterator[Event]:
+    waiting: list[tuple[datetime, int, Event]] = []
+    serial = count()
+    for event in own:
+        now = event.time
+        while waiting and (not now or waiting[0][0] <= now):
+            yield heapq.heappop(waiting)[2]
+        if isinstance(event.what, ToolCall) and (child := event.what.subagent):
+            for inner in _with_subagents(_own(lay(child, Anchors(event.place.id)), event.place.part)):
+                if now:
+                    now = max(now, inner.time or now)
+                    heapq.heappush(waiting, (now, next(serial), inner))
+                else:
+                    yield inner
+        yield event
+    yield from (event for _, _, event in sorted(waiting))

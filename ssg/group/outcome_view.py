@@ -1,0 +1,115 @@
+"""What came of a session, in words and links. Templates see it as `page.outcome` (docs/themes.md)."""
+
+from typing import Literal
+
+import msgspec
+
+from ssg.group import words
+from ssg.group.overview import Link, Place
+from ssg.model import FileChange
+
+
+class ShownCommit(msgspec.Struct, frozen=True, kw_only=True):
+    """A commit, or an attempt at one."""
+
+    place: Place
+    status: Literal["made", "replaced", "undone", "failed", "retried"]
+    hash: str
+    """Short; empty where no call shows it."""
+    subject: str
+    remark: str
+    """Such as `amended` or `failed`; nothing for an ordinary commit."""
+
+
+class ShownPullRequest(msgspec.Struct, frozen=True, kw_only=True):
+    """`place` is the call that shows it, and `url` its own page."""
+
+    place: Place
+    url: str
+    label: str
+    """`#12`."""
+    title: str
+    remark: str
+    """`opened` or `linked`."""
+
+
+class ShownCheck(msgspec.Struct, frozen=True, kw_only=True):
+    """The last run of a test or check command."""
+
+    place: Place
+    status: Literal["completed", "error", "unknown"]
+    command: str
+    result: str
+    """`41 passed, 1 failed`, `passed` or `result not shown`."""
+    remark: str
+    """Such as `files edited since`."""
+    stale: bool
+    """Files were edited after it, or may have been."""
+
+
+class ShownEdit(msgspec.Struct, frozen=True, kw_only=True):
+    """One edit of a file. `id` is the anchor, on the first page, to which the edit links back."""
+
+    id: str
+    place: Place
+    change: FileChange | None
+    """Given where it stands in for a net diff."""
+
+
+class NetDiff(msgspec.Struct, frozen=True, kw_only=True):
+    """All that the edits did to one file."""
+
+    id: str
+    path: str
+    """`old → new` if it was moved."""
+    state: str
+    """Such as `new` or `deleted`; nothing for a file that was only changed."""
+    added: int
+    removed: int
+    change: FileChange | None
+    """The net diff, if there are lines to show."""
+    edits: tuple[ShownEdit, ...]
+    remarks: tuple[Link, ...]
+    """Sentences: why there is no net diff, and what may have changed the file later. Each leads to the cause."""
+
+    @property
+    def diffs(self) -> list[FileChange]:
+        return [self.change] if self.change else [edit.change for edit in self.edits if edit.change]
+
+
+class ShownOutcome(msgspec.Struct, frozen=True, kw_only=True):
+    """Of each pair of lists, the first shows at rest and the second is folded."""
+
+    id: str
+    summary: str
+    """One line, such as `3 files changed (+40 −2), 1 commit, tests passed`."""
+    branch: str
+    commits: tuple[ShownCommit, ...]
+    """Newest first."""
+    other_commits: tuple[ShownCommit, ...]
+    other_commits_label: str
+    commits_made: int
+    pull_requests: tuple[ShownPullRequest, ...]
+    other_pull_requests: tuple[ShownPullRequest, ...]
+    checks: tuple[ShownCheck, ...]
+    other_checks: tuple[ShownCheck, ...]
+    other_checks_label: str
+    files: tuple[NetDiff, ...]
+    """The project's, by path."""
+    outside: tuple[NetDiff, ...]
+    """Files elsewhere, which are in no total."""
+    paths: tuple[str, ...]
+    """Of the project's files that ended up changed, relative to it."""
+    added: int
+    removed: int
+    answer: Link | None = None
+    """The last one, with its opening words."""
+
+    @property
+    def other_pull_requests_label(self) -> str:
+        return words.MORE.format(len(self.other_pull_requests))
+
+    @property
+    def untested(self) -> str:
+        """Words to say that files changed and no check is to be seen; otherwise nothing."""
+        return words.NO_CHECKS if self.paths and not self.checks and not self.other_checks else ""
