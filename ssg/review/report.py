@@ -68,10 +68,10 @@ def _section(kind: Kind, items: list[Item], most: int, whole: bool) -> Iterator[
         yield f"  {f'about {item.count:,} {words}' if kind == 'unshown' else words + times}: {_place(item)}"
         if item.unresolved:
             is_long = not whole and item.setting.startswith("cut") and len(item.cuts) > _CUTS
-            setting = f"cut its {len(item.cuts):,} places, which --all lists" if is_long else item.setting
+            setting = f"cut its {len(item.cuts):,} places, which `ssg review --all` lists" if is_long else item.setting
             yield f"      {setting}   or   {toml_list('redact.allow', [item.allow])}"
     if len(items) > most:
-        yield f"  and {len(items) - most:,} more, which --all lists"
+        yield f"  and {len(items) - most:,} more, which `ssg review --all` lists"
 
 
 def _place(item: Item) -> str:
