@@ -100,7 +100,7 @@ def command(
     if still and (left := ", ".join(still.beyond(settings, source.asked()))):
         console.say(f"Still left out, as before: {left}. To bring that back, `ssg unshare` it first.")
     if number := clipped(cleared):
-        console.say(f"It has {shortening(number)}.")
+        console.say(f"ssg {shortening(number)}.")
     console.say(f'\n"{" ".join(title.split())}" goes to {offer.outlook.where}. {offer.outlook.audience}')
     for note in offer.outlook.notes:
         console.say(note)
