@@ -4,7 +4,7 @@ import msgspec
 
 from ssg.gate import Cleared
 from ssg.group import overview
-from ssg.group.clipping import clipped
+from ssg.group.clipping import clipped, count_clipped
 from ssg.group.events import shown_outcome
 from ssg.group.header import Header, header_of
 from ssg.group.notes import annotated
@@ -24,6 +24,11 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
     outline: list[overview.OutlinePrompt]
     changed_files: list[overview.ChangedFile]
     failed_calls: list[overview.FailedCall]
+
+    @property
+    def clipped(self) -> int:
+        """As the function of that name, without finding the outcome again."""
+        return count_clipped(self.cleared.transcript, self.header.outcome, self.cleared.settings.output_lines)
 
 
 def document(cleared: Cleared, *, one_page: bool = False, scope: str = "") -> Document:

@@ -1,6 +1,7 @@
 """Leaves out the middle of an output, file or diff longer than `output_lines`, and counts where that happens."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -8,8 +9,10 @@ import msgspec
 from ssg.gate import Cleared
 from ssg.group import words
 from ssg.group.calls import is_prose
+from ssg.group.events import shown_outcome
+from ssg.group.outcome_view import ShownOutcome
 from ssg.group.wording import count
-from ssg.model import File, Notice, ToolCall, Transcript
+from ssg.model import File, FileChange, Notice, ToolCall, Transcript
 
 _LINE_WIDTH = 200
 """Output is also cut past this many characters for each line allowed, so that one huge line cannot flood a page."""
@@ -55,9 +58,19 @@ def spread_json(text: str) -> str:
 
 
 def clipped(cleared: Cleared) -> int:
-    """How many outputs, files, diffs and commands lose their middle to `output_lines`."""
+    """How many outputs, files, diffs and commands lose their middle to `output_lines`. A `Document` knows it too."""
     limit = cleared.settings.output_lines
-    return sum(bool(clip(text, limit).gap) for text in _listings(cleared.transcript)) if limit else 0
+    return count_clipped(cleared.transcript, shown_outcome(cleared.transcript, cleared.settings), limit) if limit else 0
+
+
+def count_clipped(transcript: Transcript, outcome: ShownOutcome | None, limit: int) -> int:
+    files = (*outcome.files, *outcome.outside) if outcome else ()
+    texts = chain(_listings(transcript), (_diff_text(change) for file in files for change in file.diffs))
+    return sum(bool(clip(text, limit).gap) for text in texts) if limit else 0
+
+
+def _diff_text(change: FileChange) -> str:
+    return "\n\n".join(hunk.text.removesuffix("\n") for hunk in change.hunks)
 
 
 def _listings(transcript: Transcript) -> Iterator[str]:
@@ -80,7 +93,7 @@ def _call_listings(call: ToolCall) -> Iterator[str]:
     if call.kind in ("run", "other"):
         yield call.target.removesuffix("\n")
     yield from (_on_screen(value) for value in call.args.values() if isinstance(value, str))
-    yield from ("\n\n".join(hunk.text.removesuffix("\n") for hunk in change.hunks) for change in call.changes)
+    yield from map(_diff_text, call.changes)
     yield from (file.text.removesuffix("\n") for file in call.files)
     if call.subagent:
         yield from _listings(call.subagent)

@@ -47,7 +47,7 @@ def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int) -
         other_pull_requests=tuple(requests[AT_REST:]),
         checks=checks,
         other_checks=other_checks,
-        other_checks_label=_other_checks(other_checks, bool(checks)),
+        other_checks_label=_more(len(other_checks), "check", bool(checks)),
         files=_by_path(diffs[: len(outcome.files)]),
         outside=_by_path(diffs[len(outcome.files) :]),
         paths=tuple(sorted({file.change.moved_to or file.change.path for file in outcome.files if not file.undone})),
@@ -108,7 +108,7 @@ def _other_commits(commits: Sequence[ShownCommit], after_some: bool) -> str:
     gone = len(commits) - made - failed
     return _joined(
         (
-            made and (words.MORE.format(made) if after_some else count(made, "commit")),
+            made and _more(made, "commit", after_some),
             gone and words.REPLACED.format(gone),
             failed and count(failed, words.FAILED_ATTEMPT),
         )
@@ -116,12 +116,14 @@ def _other_commits(commits: Sequence[ShownCommit], after_some: bool) -> str:
 
 
 def _pull_request(request: PullRequest[Place], place: Place) -> ShownPullRequest:
+    status = "opened" if request.opened else "linked"
     return ShownPullRequest(
         place=place,
+        status=status,
         url=request.url,
         label=f"#{request.number}",
         title=shorten(request.title, 160),
-        remark=words.PULL_REQUEST_STATES[request.opened],
+        remark=words.PULL_REQUEST_STATES[status],
     )
 
 
@@ -157,8 +159,8 @@ def _result(check: Check[Place]) -> str:
     return _joined((suggested != check.status and verdict, *figures))
 
 
-def _other_checks(checks: Sequence[ShownCheck], after_some: bool) -> str:
-    return words.MORE.format(len(checks)) if after_some else count(len(checks), "command")
+def _more(number: int, noun: str, after_some: bool) -> str:
+    return count(number, words.MORE.format(noun) if after_some else noun)
 
 
 def _net_diff(file: ChangedFile[Place], anchor: str, opened: Callable[[Place], Place]) -> NetDiff:

@@ -6,6 +6,7 @@ import msgspec
 
 from ssg.group import words
 from ssg.group.overview import Link, Place
+from ssg.group.wording import count, file_name, shorten
 from ssg.model import FileChange
 
 
@@ -25,12 +26,12 @@ class ShownPullRequest(msgspec.Struct, frozen=True, kw_only=True):
     """`place` is the call that shows it, and `url` its own page."""
 
     place: Place
+    status: Literal["opened", "linked"]
     url: str
     label: str
     """`#12`."""
     title: str
     remark: str
-    """`opened` or `linked`."""
 
 
 class ShownCheck(msgspec.Struct, frozen=True, kw_only=True):
@@ -73,6 +74,11 @@ class NetDiff(msgspec.Struct, frozen=True, kw_only=True):
     """Sentences: why there is no net diff, and what may have changed the file later. Each leads to the cause."""
 
     @property
+    def in_pieces(self) -> bool:
+        """Its edits stand in for a net diff."""
+        return any(edit.change for edit in self.edits)
+
+    @property
     def diffs(self) -> list[FileChange]:
         return [self.change] if self.change else [edit.change for edit in self.edits if edit.change]
 
@@ -107,7 +113,21 @@ class ShownOutcome(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def other_pull_requests_label(self) -> str:
-        return words.MORE.format(len(self.other_pull_requests))
+        return count(len(self.other_pull_requests), words.MORE.format("pull request"))
+
+    @property
+    def files_label(self) -> str:
+        return words.FILES_CHANGED if self.files else words.OUTSIDE
+
+    @property
+    def files_count(self) -> int:
+        return len(self.paths if self.files else self.outside)
+
+    @property
+    def names(self) -> str:
+        """Those of the files, the most changed first."""
+        files = sorted(self.files or self.outside, key=lambda file: -file.added - file.removed)
+        return shorten(", ".join(dict.fromkeys(file_name(file.path) for file in files)), 120)
 
     @property
     def untested(self) -> str:

@@ -1,8 +1,10 @@
 """The filters that templates use (docs/themes.md). Those that take `context` follow the page's settings."""
 
 import json
+import os
 from collections.abc import Callable
 from datetime import datetime
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,8 +15,12 @@ from markupsafe import Markup
 from ssg.group import figures, wording
 from ssg.group.calls import tool_title
 from ssg.group.folding import start_and_rest
+from ssg.group.overview import Place
 from ssg.model import FileChange
 from ssg.rendering import listings, text
+from ssg.rendering.theme import SHIPPED
+
+_ABOVE_NET_DIFFS = ("transcript.html", "header.html", "outcome.html", "files-changed.html")
 
 
 @pass_context
@@ -36,6 +42,19 @@ def output(context: Context, printed: str) -> listings.Listing:
 @pass_context
 def diff(context: Context, change: FileChange) -> listings.Listing:
     return listings.diff(change, context["display"].output_lines)
+
+
+@pass_context
+def net_diff_link(context: Context, anchor: str) -> str:
+    """The link to an anchor among the net diffs; nothing if the theme's own header may not have drawn them."""
+    files = (context.environment.get_template(name).filename or "" for name in _ABOVE_NET_DIFFS)
+    is_drawn = all(file.startswith(_shipped_folder()) for file in files)
+    return context["pager"].to(Place(1, anchor)) if is_drawn else ""
+
+
+@cache
+def _shipped_folder() -> str:
+    return f"{SHIPPED.resolve()}{os.sep}"
 
 
 @pass_context
@@ -77,6 +96,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "code": code,
     "output": output,
     "diff": diff,
+    "net_diff_link": net_diff_link,
     "path": path,
     "paths": paths,
     "file_name": wording.file_name,
