@@ -24,7 +24,17 @@ NAMES = frozenset({
     *("tool-calls-disclosure", "tool", "tool-label", "tool-target", "run-label", "failures", "status", "diff-stat"),
     *("read-group", "read-label", "read-file", "read-path", "summary"),
 })  # fmt: skip
-OPTIONAL = {"cut": "data-what", "note": "data-at", "verdict": "data-verdict", "test-run": "data-status"}
+OPTIONAL = {
+    "cut": "data-what",
+    "note": "data-at",
+    "verdict": "data-verdict",
+    "outcome": "data-summary",
+    "branch": "data-name",
+    "commit": "data-status",
+    "pull-request": "data-status",
+    "test-run": "data-status",
+    "net-diff": "data-path",
+}
 """Names that count only with their attribute, since a theme may use the bare class for something of its own."""
 _SCOPES = frozenset({"transcript", "turn", "subagent"})
 _CODE_TOKEN = re.compile(r'<span class="([\w -]*)">([^<]*)</span>')

@@ -9,6 +9,7 @@ from ssg.check import markup
 from ssg.check.document import CALL, OPTIONAL, Document, Node
 
 _WIDTH = 72
+_OF_OUTCOME = ("outcome", "branch", "commit", "pull-request", "test-run", "net-diff")
 
 
 def outline(document: Document, optional: bool = True) -> str:
@@ -57,6 +58,8 @@ def _name_and_detail(node: Node) -> tuple[str, str]:
         return "cut", node["data-what"]
     if node.is_a("note", "verdict"):
         return ("note", _excerpt(node)) if node.is_a("note") else ("verdict", node["data-verdict"])
+    if name := next((name for name in _OF_OUTCOME if node.is_a(name)), ""):
+        return name, node[OPTIONAL[name]] if OPTIONAL[name] != "data-status" else _linked_words(node)
     if node.is_a("reasoning"):
         return "reasoning", node.says("reasoning-status")
     if node.is_a("thinking"):
@@ -73,6 +76,11 @@ def _name_and_detail(node: Node) -> tuple[str, str]:
     if node.is_a("answer", "narration"):
         return "answer" if node.is_a("answer") else "narration", _excerpt(node)
     return next((name for name in ("subagent", "answer-link", "omitted") if node.is_a(name)), ""), ""
+
+
+def _linked_words(node: Node) -> str:
+    link = node.tag.find("a")
+    return markup.text(link, limit=_WIDTH) if isinstance(link, Tag) else ""
 
 
 def _excerpt(node: Node | None) -> str:

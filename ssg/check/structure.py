@@ -14,8 +14,14 @@ from ssg.check.outline import title
 TURN_STATUSES = ("completed", "running", "error", "interrupted")
 CALL_STATUSES = ("running", "error", "interrupted", "declined", "completed")
 """In order of precedence: a group has the first that any of its reads has."""
+OUTCOME_STATUSES = {
+    "commit": ("made", "replaced", "undone", "failed", "retried"),
+    "pull-request": ("opened", "linked"),
+    "test-run": ("completed", "error"),
+}
 ERROR_MARK = "Failed to read one or more files"
 
+_TO_ANCHOR = re.compile(r"^[^:#]*#.")
 _LIVE_STATUS = re.compile(r"Thinking…|Calling .*…")
 
 
@@ -34,6 +40,7 @@ def faults(document: Document) -> Iterator[Fault]:
             yield from _failure_count(node)
     yield from _folds(document)
     yield from _optional(document)
+    yield from _outcome(document)
 
 
 def _page(document: Document) -> Iterator[Fault]:
@@ -234,8 +241,18 @@ def _optional(document: Document) -> Iterator[Fault]:
     for verdict in document.by_name["verdict"]:
         if verdict["data-verdict"] not in ("passed", "failed"):
             yield fault(verdict.tag, "status", "data-verdict passed or failed", quote(verdict["data-verdict"]))
-    for test_run in document.by_name["test-run"]:
-        yield from _status(test_run, ("completed", "error"))
+
+
+def _outcome(document: Document) -> Iterator[Fault]:
+    for name in ("outcome", "branch", "net-diff", *OUTCOME_STATUSES):
+        for node in document.by_name[name]:
+            place = "transcript-header" if name in ("outcome", "net-diff", "test-run") else "outcome"
+            if not _above(node, place):
+                yield fault(node.tag, "outcome", f".{name} in .{place}", "it outside")
+            elif name not in ("outcome", "branch") and not node.tag.find("a", href=_TO_ANCHOR):
+                yield fault(node.tag, "outcome", f"a link from .{name} to the call that shows it", "none")
+            if name in OUTCOME_STATUSES:
+                yield from _status(node, OUTCOME_STATUSES[name])
 
 
 def _folds(document: Document) -> Iterator[Fault]:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ssg.group.node import CutMark
 from ssg.group.steps import Gathered
-from ssg.group.view import Answer, AnswerLink, Card, Narration, Run, ShownNotice, Step, TurnItem
+from ssg.group.view import Answer, AnswerLink, Card, Narration, ReadGroup, Run, ShownNotice, Step, Thought, TurnItem
 from ssg.group.wording import first_line
 from ssg.model import Source, Text
 
@@ -44,8 +44,12 @@ def answers_first(items: Sequence[Gathered], live: bool) -> tuple[list[TurnItem]
             shown.append(item)
         elif isinstance(item, Run) and only_step:
             folded.append(replace(item, folded=False))
+        elif isinstance(item, ReadGroup) and only_step:
+            folded.append(replace(item, alone=True))
         else:
             folded.append(item)
+    if only_step and not any(isinstance(item, Narration) for item in folded):  # Unlabelled, they would look alike.
+        folded = [replace(item, alone=True) if isinstance(item, Thought) else item for item in folded]
     return folded, shown + _one_source_list(cited) + endings
 
 

@@ -79,11 +79,6 @@ class ShownCall(Node, frozen=True, kw_only=True):
         return sum(change.added for change in changes), sum(change.removed for change in changes)
 
     @property
-    def in_outcome(self) -> bool:
-        """Whether its changes are part of the net diffs."""
-        return self.tool.kind == "edit" and self.status == "completed"
-
-    @property
     def intent(self) -> str:
         """The agent's description of the call, unless the line has it."""
         intent = self.tool.intent

@@ -6,6 +6,8 @@ from datetime import datetime
 from itertools import count
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ssg.group.outcome_view import ShownOutcome
 from ssg.group.overview import Place
 from ssg.group.paging import split
@@ -59,8 +61,16 @@ def _own(rail: Sequence[Laid], part: int) -> Iterator[Event]:
             if isinstance(what, ShownNotice):
                 notice = Notice(kind=what.kind, title=what.title, text=what.text, time=what.time, cut=what.cut)
                 yield Event(Place(part, anchor), notice)
+            elif isinstance(what, ToolCall) and what.kind == "run" and what.changes:
+                yield from (Event(Place(part, anchor), half) for half in _patch_and_script(what))
             elif isinstance(what, ToolCall | Cut | Asked):
                 yield Event(Place(part, anchor), what.tool if isinstance(what, Asked) else what)
+
+
+def _patch_and_script(call: ToolCall) -> tuple[ToolCall, ToolCall]:
+    """Of a script that applies a patch and goes on. If it failed, the patch may have been applied all the same."""
+    status = None if call.status == "error" else call.status
+    return replace(call, kind="edit", status=status, subagent=None), replace(call, changes=())
 
 
 def _with_subagents(own: Iterator[Event]) -> Iterator[Event]:

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ssg.group.unbroken import pieces
 from ssg.group.wording import count
 
 FOLD_FROM = 18
 """Lines, as they would wrap. Folding fewer would save no room."""
 _OVERRUN = 7
 """How many lines past its room the start may run, to finish its first block."""
+_TALLEST_START = 80
+"""An opening block that cannot be parted is folded whole if it has more lines."""
 _END_LINES = 4
 _COLUMNS = 90
 _HEADING = re.compile(r"#{1,6} ")
@@ -48,6 +51,8 @@ class _Break(NamedTuple):
     """The fence of the code block that it is in."""
     opener: str
     """The lines that take up again the code block or table that it is in."""
+    whole: bool
+    """`line` is all the lines of something that cannot be parted."""
 
 
 def start_and_rest(text: str, start_lines: int = 10) -> tuple[str, str]:
@@ -79,6 +84,8 @@ def _end_of_start(breaks: list[_Break], room: int) -> tuple[_Break, int]:
     if choices := [each for each in blocks if each.above <= room] or blocks[:1] or lines:
         return choices[-1], choices[-1].offset
     at = [each for each in breaks if each.above <= room][-1]
+    if at.whole:
+        return at, at.offset + (0 if at.above or _height(at.line) > _TALLEST_START else len(at.line))
     width = max(room - at.above, 2) * _COLUMNS
     if len(at.line) <= width:
         return at, at.offset + (0 if at.above else len(at.line))
@@ -91,7 +98,7 @@ def _start_of_end(breaks: list[_Break]) -> int:
     """Where the closing block, line or sentence starts, if that is short and is prose."""
     last = breaks[-1]
     whole = last.offset + len(last.line)
-    if last.opener or last.line.startswith(("    ", "\t")):
+    if last.opener or last.whole or last.line.startswith(("    ", "\t")):
         return whole
     height = last.above + _height(last.line)
     near = [each for each in breaks[-_END_LINES:] if height - each.above <= _END_LINES and not each.opener]
@@ -111,15 +118,17 @@ def _breaks(text: str) -> Iterator[_Break]:
     offset = above = 0
     closer = opener = before = ""
     ended = led_into = False
-    for line in text.split("\n"):
-        fence = _FENCE.match(line)
+    for line, whole in pieces(text):
+        fence = None if whole else _FENCE.match(line)
         if line.strip():
             heading = not closer and bool(_HEADING.match(line))
             closes = bool(closer and fence and fence[1].startswith(closer) and line.strip() == fence[1])
-            rule = not opener and bool(_TABLE_RULE.match(line))
-            starts = not closer and not line[0].isspace() and bool(ended or heading or fence or _ITEM.match(line))
+            rule = not (opener or whole) and bool(_TABLE_RULE.match(line))
+            starts = (
+                not closer and not line[0].isspace() and bool(ended or heading or fence or whole or _ITEM.match(line))
+            )
             if not rule:
-                yield _Break(offset, line, above, starts, led_into, closer, opener)
+                yield _Break(offset, line, above, starts, led_into, closer, opener, whole)
             if closes:
                 closer = opener = ""
             elif fence and not closer:
@@ -127,11 +136,11 @@ def _breaks(text: str) -> Iterator[_Break]:
             elif rule:
                 opener = f"{before}\n{line}\n"
             above += _height(line)
-            ended, led_into = closes, heading or (not closer and line.rstrip().endswith(":"))
+            ended, led_into = closes or whole, heading or (not closer and line.rstrip().endswith(":"))
         elif not closer:
             ended, opener = True, ""
         offset, before = offset + len(line) + 1, line
 
 
 def _height(line: str) -> int:
-    return len(line) // _COLUMNS + 1
+    return len(line) // _COLUMNS + 1 + line.count("\n")

@@ -73,8 +73,8 @@ def _anchors(node: Node) -> Iterator[str]:
         yield node.id
     if isinstance(node, CutMark):
         yield from node.anchors
-    elif isinstance(node, UserTurn) and node.cut:
-        yield from _anchors(node.cut)
+    elif isinstance(node, UserTurn):
+        yield from (*node.text_ids, *(file.id for file in node.files), *(_anchors(node.cut) if node.cut else ()))
 
 
 def _link(note: ShownNote, place: Place) -> NoteLink:

@@ -28,6 +28,7 @@ def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int) -
     commits, other_commits = _parted(commits, standing)
     newest = sorted(outcome.pull_requests, key=lambda request: request.opened)[::-1]
     requests = [_pull_request(request, opened(request.place)) for request in newest]
+    requests, other_requests = _parted(requests, requests)
     checks = [_check(check, opened(check.place)) for check in outcome.checks]
     main = [shown for shown, check in zip(checks, outcome.checks, strict=True) if check.main]
     checks, other_checks = _parted(checks, sorted(main, key=lambda check: check.status != "error"))
@@ -43,8 +44,8 @@ def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int) -
         other_commits=other_commits,
         other_commits_label=_other_commits(other_commits, bool(commits)),
         commits_made=made,
-        pull_requests=tuple(requests[:AT_REST]),
-        other_pull_requests=tuple(requests[AT_REST:]),
+        pull_requests=requests,
+        other_pull_requests=other_requests,
         checks=checks,
         other_checks=other_checks,
         other_checks_label=_more(len(other_checks), "check", bool(checks)),
@@ -57,8 +58,8 @@ def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int) -
 
 
 def _parted(items: Sequence[_T], best: Sequence[_T]) -> tuple[tuple[_T, ...], tuple[_T, ...]]:
-    """The first few of `best`, and the other items, each in the order of `items`."""
-    chosen = set(map(id, best[:AT_REST]))
+    """The first few of `best`, and the other items, each in the order of `items`. To fold one would save no room."""
+    chosen = set(map(id, best if len(best) == len(items) == AT_REST + 1 else best[:AT_REST]))
     return tuple(item for item in items if id(item) in chosen), tuple(item for item in items if id(item) not in chosen)
 
 

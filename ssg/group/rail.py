@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 import msgspec
+from msgspec.structs import replace
 
 from ssg.group import words
 from ssg.group.node import CutMark
@@ -52,15 +53,16 @@ def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
     turn: Stretch | None = None
     for place, (number, message) in enumerate(numbered(transcript.messages), 1):
         anchor = anchors.take(message.id or f"m{place}")
+        content = enumerate(() if isinstance(message, Notice) else message.content, 1)
+        parts = [(anchors.take(part.id or f"m{place}-{index}"), part) for index, part in content]
         if isinstance(message, AgentMessage):
             turn = turn or Stretch(anchor, number, message.time)
             turn.unordered |= message.unordered
             turn.emptied |= not message.content
             turn.times += filter(None, [message.time])
-            for index, part in enumerate(message.content, 1):
+            for part_anchor, part in parts:
                 if isinstance(part, Text | Reasoning) and not part.text.strip():
                     continue
-                part_anchor = anchors.take(part.id or f"m{place}-{index}")
                 if isinstance(part, ToolCall) and any(question.answer for question in part.questions):
                     yield from filter(None, [turn])
                     yield Asked(id=part_anchor, tool=part, status=part.status or "completed")
@@ -74,7 +76,7 @@ def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
         elif isinstance(message, Notice):
             yield from filter(None, [turn, _notice(message, anchor)])
             turn = None
-        elif prompt := _prompt(message, anchor, number, keep_empty=transcript.omitted is not None):
+        elif prompt := _prompt(message, anchor, parts, number, keep_empty=transcript.omitted is not None):
             yield from filter(None, [turn, prompt])
             turn = None
     yield from filter(None, [turn])
@@ -86,10 +88,13 @@ def _notice(notice: Notice, anchor: str) -> ShownNotice:
     )
 
 
-def _prompt(message: UserMessage, anchor: str, number: int, keep_empty: bool) -> UserTurn | None:
-    texts = tuple(part.text for part in message.content if isinstance(part, Text) and part.text.strip())
-    files = tuple(part for part in message.content if isinstance(part, File))
-    cuts = dict.fromkeys(part.what for part in message.content if isinstance(part, Cut))
+def _prompt(
+    message: UserMessage, anchor: str, parts: list[tuple[str, AgentPart]], number: int, keep_empty: bool
+) -> UserTurn | None:
+    passages = {at: part.text for at, part in parts if isinstance(part, Text) and part.text.strip()}
+    texts = tuple(passages.values())
+    files = tuple(replace(part, id=at) for at, part in parts if isinstance(part, File))
+    cuts = {at: part.what for at, part in parts if isinstance(part, Cut)}
     if not (texts or files or cuts or keep_empty):
         return None
     preview = opening("\n".join(texts), 200) or next((file.name for file in files if file.name), "")
@@ -99,8 +104,11 @@ def _prompt(message: UserMessage, anchor: str, number: int, keep_empty: bool) ->
         numbered=message.numbered,
         time=message.time,
         texts=texts,
+        text_ids=tuple(passages),
         files=files,
         preview=preview or (words.CUT if cuts else ""),
         pending=message.pending,
-        cut=CutMark(id=f"{anchor}--cut", kinds=tuple(cuts)) if cuts else None,
+        cut=CutMark(id=f"{anchor}--cut", kinds=tuple(dict.fromkeys(cuts.values())), anchors=tuple(cuts))
+        if cuts
+        else None,
     )

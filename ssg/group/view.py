@@ -31,6 +31,8 @@ class ReadGroup(Node, frozen=True, kw_only=True):
     failures: int
     step: bool = False
     open: bool = False
+    alone: bool = False
+    """It is its container's only step, so it may open with the container."""
 
     @property
     def names(self) -> str:
@@ -63,6 +65,8 @@ class Thought(Node, frozen=True, kw_only=True):
     preview: str
     folded: bool
     seconds: float | None = None
+    alone: bool = False
+    """It is all that its container holds, so it may open with the container."""
 
     @property
     def duration(self) -> str:
@@ -173,7 +177,10 @@ class UserTurn(Node, frozen=True, kw_only=True):
     time: datetime | None
     when: str = ""
     texts: tuple[str, ...]
+    text_ids: tuple[str, ...]
+    """The anchor of each text."""
     files: tuple[File, ...]
+    """Each one's `id` is its anchor."""
     preview: str
     pending: bool
     cut: CutMark | None = None
@@ -181,6 +188,11 @@ class UserTurn(Node, frozen=True, kw_only=True):
     @property
     def state(self) -> str:
         return words.QUEUED if self.pending else ""
+
+    @property
+    def in_parts(self) -> bool:
+        """It has more than one, so each has a link of its own."""
+        return len(self.texts) + len(self.files) + bool(self.cut) > 1
 
     @property
     def passages(self) -> list[Folded]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from io import BytesIO
+from shlex import quote
 from typing import Any
 
 from msgspec.structs import replace
@@ -90,6 +91,7 @@ class Probe:
             models=(detail("a model's name"),),
             id=detail("the transcript's id"),
             cwd="/" + detail("the project's folder"),
+            branch=detail("the branch"),
             task=detail("a benchmark's task"),
             trial=detail("a benchmark's trial"),
             system_prompt=detail("the system prompt"),
@@ -116,6 +118,7 @@ class Probe:
             read(content("a lone read's path"), passage("a lone read's file")),
             run("make", passage("a failed command's output"), failed=True),
             tool("Edit", kind="edit", changes=(change,)),
+            *self._outcome(),
             tool("Grep", content("a search pattern"), passage("a search's result"), kind="search"),
             tool(
                 "WebSearch",
@@ -132,6 +135,14 @@ class Probe:
             ask(content("a question without a reply"), status="declined"),
             replace(child, subagent=replace(child.subagent or Transcript(), agent=detail("a subagent's name"))),
         ]
+
+    def _outcome(self) -> tuple[ToolCall, ...]:
+        subject, title, test = map(self.detail, ("a commit's subject", "a pull request's title", "a check's command"))
+        return (
+            run("git commit", f"[main 1a2b3c4] {subject}", exit_code=0),
+            run(f"gh pr create --title {quote(title)}", "https://github.com/example/app/pull/1", exit_code=0),
+            run(f"pytest -k {quote(test)}", "1 passed in 0.1s", exit_code=0),
+        )
 
     def _sources(self, which: str) -> tuple[Source, ...]:
         address = "https://example.com/" + self.detail(f"{which} source's address")

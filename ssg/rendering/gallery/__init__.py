@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ssg.gate import Cleared, clear
 from ssg.model import Transcript
-from ssg.rendering.gallery import authored, samples
+from ssg.rendering.gallery import authored, outcome, samples
 from ssg.settings import PageSettings, Settings
 
 
@@ -33,4 +33,5 @@ def gallery(site: Settings) -> list[Cleared]:
         section("A record with no known order", samples.unordered()),
         section("Cuts, notes and facts", authored.annotated(), False, notes=authored.NOTES, **signed),
         section("An excerpt", authored.excerpt()),
+        section("What came of a session", outcome.outcome()),
     ]
