@@ -46,6 +46,8 @@ def _line(call: ShownCall) -> list[Span]:
     return joined(
         joined(label, target if is_prose else Code(target), by=": " if is_prose else " "),
         call.read_range if call.tool.kind == "read" and call.status == "completed" else "",
+        words.READ_TRUNCATED if call.tool.truncated and call.tool.kind != "read" else "",
+        words.EXIT_CODE.format(call.tool.exit_code) if call.tool.exit_code else "",
         texts.diff_stat(*call.stat),
         words.FAILED_INSIDE.format(call.inner_failures) if call.inner_failures else "",
         marks(call.failures, call.status, call.notes),
@@ -64,9 +66,8 @@ def _body(call: ShownCall, conversation: Sequence[Piece], limit: int) -> Iterato
         yield from _result(call, limit)
     for _, change, caption, state in call.changes:
         stat = texts.diff_stat(change.added, change.removed) if len(tool.changes) > 1 else ""
-        if caption and (caption != call.line.target or state):
-            yield paragraph(joined(Code(caption), italic(state), stat))
-        yield from texts.diff(Kind.DIFF, change, limit)
+        title = joined(Code(caption), italic(state), stat) if caption != call.line.target or state else []
+        yield texts.diff(Kind.DIFF, change, limit, title)
     if tool.sources:
         yield Passage(Kind.OUTPUT, write(texts.source_list(tool.sources), {}), prose)
     yield from (texts.attachment(Kind.OUTPUT, file, limit) for file in tool.files)
@@ -113,11 +114,6 @@ def _result(call: ShownCall, limit: int) -> Iterator[Piece]:
         yield Passage(Kind.INPUT, call.reason, partial(_reply, words.REASON))
     elif call.report:
         yield Passage(Kind.REPORT, call.report, partial(_titled, words.REPORT))
-    remarks = joined(
-        words.TRUNCATED if tool.truncated else "", words.EXIT_CODE.format(tool.exit_code) if tool.exit_code else ""
-    )
-    if remarks:
-        yield paragraph(remarks)
 
 
 def _todo(todo: Todo) -> str:

@@ -13,6 +13,19 @@ from ssg.rendering.markdown.spans import italic, paragraph
 
 SHORTEST = 300
 """A text is not shortened to fewer characters than this, except to use the last of the room."""
+_KEPT_FILES = 30
+"""A longer list of changed files is cut to this before any turn goes."""
+_WITHIN_STEPS = (
+    Kind.THOUGHT,
+    Kind.INPUT,
+    Kind.DIFF,
+    Kind.INNER_STEP,
+    Kind.INNER_TEXT,
+    Kind.SUBAGENT,
+    Kind.REPORT,
+    Kind.CALL,
+    Kind.REMARK,
+)
 
 
 class Written(NamedTuple):
@@ -67,18 +80,18 @@ def fitted(header: Sequence[Piece], body: Sequence[Piece], limit: int | None) ->
 
 def _losses(kinds: dict[Kind, list[Passage | Part]]) -> Iterator[_Loss]:
     """The order in which detail goes, as the manual states it."""
-    for kind in Kind:
-        if kind is Kind.PROMPT:
-            break
+    for kind in (Kind.OUTPUT, *_WITHIN_STEPS, Kind.STEP, Kind.BACKGROUND, Kind.NET_DIFF):
         yield from _shortened(kinds[kind])
         yield from _removed(sorted(kinds[kind], key=lambda piece: -_size(piece)))
     yield from _shortened(kinds[Kind.PROMPT])
     yield from _shortened(kinds[Kind.ANSWER])
+    yield from _removed(kinds[Kind.FILE][_KEPT_FILES:][::-1])
     turns = kinds[Kind.TURN]
     yield from _removed([*turns[1:-1], *turns[:-1][:1]])
     yield from _shortened(kinds[Kind.NOTE])
-    yield from _removed(kinds[Kind.OUTCOME][::-1])
+    yield from _removed(kinds[Kind.FILE][:_KEPT_FILES][::-1])
     yield from _shortened(kinds[Kind.LAST_ANSWER])
+    yield from _removed(kinds[Kind.OUTCOME][::-1])
     yield from _removed(turns[-1:])
 
 
@@ -102,8 +115,11 @@ def _phrases(kinds: dict[Kind, list[Passage | Part]], room: Room) -> Iterator[st
     gone = Counter(piece.kind for piece, left in room.items() if not left)
     within = {inner for turn in kinds[Kind.TURN] if turn in room for inner in optional([turn])}
     shortened = Counter(piece.kind for piece, left in room.items() if left and piece not in within)
+    no_steps = 0 < gone[Kind.STEP] == len(kinds[Kind.STEP])
     for kind in Kind:
         total = len(kinds[kind])
+        if no_steps and kind in _WITHIN_STEPS:
+            continue
         if gone[kind] == total > 1:
             yield words.ALL.format(kind.value + "s")
         elif gone[kind]:

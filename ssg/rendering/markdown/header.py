@@ -6,6 +6,7 @@ from ssg.group import Document, words
 from ssg.group.wording import count
 from ssg.rendering.markdown import texts
 from ssg.rendering.markdown import words as own_words
+from ssg.rendering.markdown.outcome import outcome
 from ssg.rendering.markdown.pieces import Fold, Item, Kind, Part, Piece
 from ssg.rendering.markdown.spans import Code, bold, heading, italic, joined, paragraph
 
@@ -26,19 +27,12 @@ def header(whole: Document) -> list[Piece]:
         paragraph([page.description]),
         paragraph(facts),
         paragraph([italic(page.left_out)]),
+        *(outcome(page.outcome, whole.cleared.settings.output_lines) if page.outcome else ()),
         *_lists(whole),
     ]
 
 
 def _lists(whole: Document) -> Iterator[Piece]:
-    if files := whole.changed_files:
-        stat = texts.diff_stat(sum(file.added for file in files), sum(file.removed for file in files))
-        lines = [
-            joined(Code(file.path), words.DELETED if file.deleted else "", texts.diff_stat(file.added, file.removed))
-            for file in files
-        ]
-        line = joined(bold(words.FILES_CHANGED), str(len(files)), stat)
-        yield Fold(line, [Part(Kind.OUTCOME, [Item(line)]) for line in lines])
     if failed := whole.failed_calls:
         items = [Item(joined([f"{call.label} ", Code(call.text)], call.where)) for call in failed]
         yield Fold(joined(bold(words.FAILED_CALLS), str(len(failed))), [Part(Kind.BACKGROUND, items)])

@@ -28,12 +28,13 @@ class Kind(Enum):
     CALL = "grouped call"
     REMARK = "remark"
     STEP = "step"
-    BACKGROUND = "background text"
+    BACKGROUND = "folded text"
     NET_DIFF = "net diff"
     PROMPT = "prompt"
     ANSWER = "answer"
     TURN = "turn"
-    OUTCOME = "outcome line"
+    FILE = "changed file"
+    OUTCOME = "outcome row"
     LAST_ANSWER = "last answer"
     NOTE = "note"
 
@@ -90,7 +91,7 @@ Piece = str | Passage | Part | Fold | Item
 Room = Mapping[Passage | Part, int]
 """How many characters are left to those that had to give way. With 0 they are gone."""
 
-_COUNTED = {Kind.TURN: "turn", Kind.STEP: "step", Kind.INNER_STEP: "step", Kind.CALL: "call", Kind.OUTCOME: "line"}
+_COUNTED = {Kind.TURN: "turn", Kind.STEP: "step", Kind.INNER_STEP: "step", Kind.CALL: "call", Kind.FILE: "file"}
 
 
 class _Block(NamedTuple):

@@ -9,19 +9,20 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
+from ssg.group.clipping import spread_json
 from ssg.rendering.markdown import words
 from ssg.rendering.markdown.blocks import fence, fold_edges, item, quoted
 from ssg.rendering.markdown.spans import Code, Maths, Span, Styled, bold, heading, link, one_line, paragraph
 from ssg.rendering.text.backslashes import without_continuations
-from ssg.rendering.text.blocks import _ALERT, _INFO_WORD, _TASK
 from ssg.rendering.text.budget import OverBudgetError
 from ssg.rendering.text.characters import clean_prose, drop_forbidden
 from ssg.rendering.text.inline import MAX_EMPHASIS
 from ssg.rendering.text.languages import find_language
 from ssg.rendering.text.parser import Env, parse_blocks, parse_inline
-from ssg.rendering.text.prose import MAX_LINES, MAX_TEXT, _indented_json
+from ssg.rendering.text.prose import MAX_LINES, MAX_TEXT
 
 TOP_HEADING = 4
+_ESCAPED_ALERT = re.compile(r"(?ai)\\\[!(note|info|tip|important|warning|caution|danger)\]")
 _RULES = {"text-align:left": ":--", "text-align:center": ":-:", "text-align:right": "--:"}
 _MAY_LOAD = re.compile(r"//|\\|img|image|url|&|#\w+;", re.IGNORECASE)
 """A diagram with any of these might show a picture from elsewhere."""
@@ -39,7 +40,7 @@ def prose(text: str, *, breaks: bool = False) -> str:
         return ""
     if len(text) > MAX_TEXT or text.count("\n") >= MAX_LINES:
         return fence(text)
-    if not breaks and (data := _indented_json(text)):
+    if not breaks and (data := spread_json(text.strip().replace("\n", " "))):
         return fence(data, "json")
     try:
         tokens, env = parse_blocks(without_continuations(text) if breaks else text, breaks)
@@ -112,11 +113,11 @@ class _Writer:
         return ("\n\n" if loose else "\n").join(written)
 
     def _quote(self) -> str:
-        """An alert gets a plain title: GitHub draws none within a fold, and the author's notes are told by theirs."""
+        """An alert gets a plain title: GitHub draws none within a fold."""
         outer, text = self._loose, _spaced(self.blocks())
         self._loose = outer
-        if text.startswith("\\[") and (alert := _ALERT.match(text, 1)):
-            text = paragraph([bold(alert[1].title())]) + text[alert.end(1) + 1 :]
+        if alert := _ESCAPED_ALERT.match(text):
+            text = paragraph([bold(alert[1].title())]) + text[alert.end() :]
         return quoted(text)
 
     def _table(self) -> str:
@@ -136,7 +137,7 @@ class _Writer:
     def _code(self, token: Token) -> str:
         """Only a language that is just coloured is named: GitHub draws maps and models from others."""
         info, code = token.info.strip(), token.content.removesuffix("\n")
-        word = match[0] if (match := _INFO_WORD.search(info)) else ""
+        word = re.split(r"[\s,{}]", info.lstrip("{"), maxsplit=1)[0]
         name = word.partition(":")[0].lstrip(".").lower()
         drawn = name == "math" or (name == "mermaid" and not self._env["breaks"] and not _MAY_LOAD.search(code))
         block = fence(code, name if drawn or find_language(name, "") else find_language("", word.rpartition(":")[2]))
@@ -205,7 +206,7 @@ def _as_typed(text: str) -> str:
 
 
 def _with_checkbox(text: str) -> str:
-    return text[1:] if text.startswith("\\[") and _TASK.match(text, 1) else text
+    return text[1:] if text.startswith(("\\[ ] ", "\\[x] ", "\\[X] ")) else text
 
 
 def _spaced(blocks: list[_Block], *, tight: bool = False) -> str:

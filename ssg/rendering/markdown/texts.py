@@ -10,7 +10,7 @@ from ssg.model import File, FileChange, Hunk, Source
 from ssg.rendering.markdown.blocks import fence
 from ssg.rendering.markdown.pieces import Fold, Item, Kind, Passage, Piece
 from ssg.rendering.markdown.prose import prose
-from ssg.rendering.markdown.spans import Code, italic, joined, link, paragraph
+from ssg.rendering.markdown.spans import Code, Line, italic, joined, link, paragraph
 from ssg.rendering.text import plain, safe_url
 from ssg.rendering.text.languages import find_language
 
@@ -22,8 +22,7 @@ def said(kind: Kind, text: str, *, breaks: bool = False) -> list[Piece]:
 
 def code(kind: Kind, text: str, limit: int, *, language: str = "", path: str = "") -> list[Piece]:
     """Without its middle, if it has more than `limit` lines."""
-    cut = clip(text.removesuffix("\n"), limit)
-    shown = f"{cut.head}\n⋯ {cut.gap}\n{cut.tail}" if cut.gap else cut.head
+    shown = _clipped(text, limit)
     return [Passage(kind, shown, partial(fence, language=find_language(language, path)))] if shown.strip() else []
 
 
@@ -34,9 +33,14 @@ def output(kind: Kind, text: str, limit: int) -> list[Piece]:
     return code(kind, plain(text).rstrip().lstrip("\n"), limit)
 
 
-def diff(kind: Kind, change: FileChange, limit: int) -> list[Piece]:
+def diff(kind: Kind, change: FileChange, limit: int, title: Line = ()) -> Piece:
+    """The `title` goes when the diff does."""
+    if not change.hunks:
+        return paragraph(title)
     hunks = (_hunk(hunk, first=not place) for place, hunk in enumerate(change.hunks))
-    return code(kind, "\n".join(hunks), limit, language="diff")
+    return Passage(
+        kind, _clipped("\n".join(hunks), limit), lambda text: f"{paragraph(title)}\n\n{fence(text, 'diff')}".lstrip()
+    )
 
 
 def diff_stat(added: int, removed: int) -> str:
@@ -56,6 +60,11 @@ def attachment(kind: Kind, file: File, limit: int) -> Piece:
 def source_list(sources: Iterable[Source]) -> list[Piece]:
     lines = (link(source.url, joined(source.title.strip())) for source in sources)
     return [Item(line, f"{number}.") for number, line in enumerate(lines, 1)]
+
+
+def _clipped(text: str, limit: int) -> str:
+    cut = clip(text.removesuffix("\n"), limit)
+    return f"{cut.head}\n⋯ {cut.gap}\n{cut.tail}" if cut.gap else cut.head
 
 
 def _hunk(hunk: Hunk, *, first: bool) -> str:

@@ -1,0 +1,69 @@
+"""A transcript as a fragment for someone else's page: the single file, within `<iframe srcdoc>`.
+
+Only a frame keeps every theme as it is, with its `rem`, `:root`, media queries, `#` links and security policy. Within
+`@scope` the host's rules still apply. A declarative shadow root takes the host's `rem`, has no `#` links, and is not
+drawn at all where a script brings the page in, as with MkDocs Material's instant navigation. The price of a frame is
+that it cannot grow with what it holds: its height is an estimate, and the reader can drag it.
+"""
+
+import re
+from html import escape
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ssg.gate import Cleared
+from ssg.group import Document, document
+from ssg.group.view import AgentTurn, Answer, Card, UserTurn
+from ssg.rendering.renderer import Renderer
+from ssg.rendering.text import plain
+from ssg.rendering.theme import Theme
+
+__all__ = ["to_embed"]
+
+MAX_HEIGHT = 720
+_STYLES = Path(__file__).with_name("embed.css")
+_FRAME_STYLE = (
+    "all:initial;display:block;box-sizing:border-box;width:100%;height:min(85vh,{}px);margin:1em 0;"
+    "border:1px solid #8886;border-radius:8px;color-scheme:light dark;resize:vertical"
+)
+_BASE = '<base href="about:srcdoc">'
+"""Without it, a `#` link would load the host's page in the frame. It must come before the policy, which forbids it."""
+_START_OF_HEAD = re.compile(r"(?i)(?=<(?:meta|title|link|style|body|main)\b)|\Z")
+_OUTSIDE_LINK = re.compile(r"""(?i)<a\b(?=[^<>]*\shref=["']?(?:https?|mailto):)(?![^<>]*\starget=)""")
+_MEANS_SOMETHING = re.compile(r"[\t\n\r`$|\\\u2028\u2029]|\{(?=[{%#])")
+"""To Markdown, or to a template language that runs before it."""
+
+
+def to_embed(cleared: Cleared, theme: Theme) -> str:
+    """One line of HTML, which runs no script and loads nothing."""
+    whole = document(cleared, one_page=True)
+    page = Renderer(replace(theme, stylesheets=(*theme.stylesheets, _STYLES)), cleared.settings).single_file(cleared)
+    page = _OUTSIDE_LINK.sub('<a target="_blank"', _START_OF_HEAD.sub(_BASE, page, count=1))
+    style = _FRAME_STYLE.format(_height(whole))
+    attributes = {
+        "class": "ssg-embed",
+        "title": plain(whole.header.title),
+        "style": ";".join(f"{rule}!important" for rule in style.split(";")),
+        "sandbox": "allow-popups allow-popups-to-escape-sandbox",
+        "srcdoc": page,
+    }
+    written = " ".join(f'{name}="{_inert(value)}"' for name, value in attributes.items())
+    return f"<div><iframe {written}></iframe></div>\n"
+
+
+def _inert(value: str) -> str:
+    return _MEANS_SOMETHING.sub(lambda match: f"&#{ord(match[0])};", escape(value))
+
+
+def _height(whole: Document) -> int:
+    """In pixels: about what the default theme needs with every fold closed, in a column of ordinary width."""
+    height = 330 if whole.header.outcome else 230
+    for node in whole.rails[0]:
+        texts = node.texts if isinstance(node, UserTurn) else ()
+        if isinstance(node, AgentTurn):
+            texts = [item.text for item in node.shown if isinstance(item, Answer)]
+            height += 40 * (len(node.shown) - len(texts) + bool(node.folded))
+            height += 200 * sum(isinstance(item, Card) for item in node.shown)
+        height += 70 + sum(24 * (len(line) // 80 + 1) for text in texts for line in text.split("\n"))
+    return min(height, MAX_HEIGHT)
