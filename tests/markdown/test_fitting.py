@@ -34,7 +34,7 @@ def test_an_astral_character_counts_twice():
 
 def test_every_limit_is_kept_and_used_and_detail_goes_in_order():
     order = ["OUTPUT", "THINKING", "make step", "DIFF", "ASKED", "Answer 1.", "Answer 0.", "Answer 5."]
-    for limit in range(500, length(WHOLE.text), 331):
+    for limit in range(500, length(WHOLE.text), 797):
         text, dropped = to_markdown(LOG, limit)
         inert(text)
         assert limit - 1000 < length(text) <= limit

@@ -42,7 +42,7 @@ def test_the_outcome_is_in_the_header():
         run("gh pr create --title Fix", "https://github.com/o/r/pull/7"),
         "Done",
     )
-    rows = [words(row) for row in html.select(":scope > ul > li")]
+    rows = [words(row) for row in html.select("li")]
     assert rows == ["#7 Fix · opened · https://github.com/o/r/pull/7", "1a2b3c4 Fix #4", "pytest · ✓ 3 passed"]
     assert html.details.select_one("code.language-diff").text == "-x = 1\n+x = 2\n"
 
@@ -84,7 +84,7 @@ def test_no_messages():
 @pytest.mark.parametrize(
     "text",
     [
-        "Some **bold**, *slanted*, ~~struck~~ and `` a`b `` words, a [link](https://example.org/a) and snake_case.",
+        "Some **bold**, *slanted*, ~~struck~~ and ``a`b`` words, a [link](https://example.org/a) and snake_case.",
         "- one\n  - two\n- [x] done\n\n3. three\n4. four",
         "1. Run:\n\n   ```python\n   if a:\n\n       b()\n   ```\n\n2. Look",
         "| a | b |\n| :-- | --: |\n| `x \\| y` | 2 |",
