@@ -40,7 +40,7 @@ def answers_first(items: Sequence[Gathered], live: bool) -> tuple[list[TurnItem]
             folded.append(Narration(id=item.id, text=item.text))
         elif isinstance(item, ShownNotice) and item.kind != "task" and place > last_work:
             endings.append(item)
-        elif _cuts(item, "image", "file") or (_cuts(item, "passage") and place > last_step):
+        elif _cuts(item, "image", "file", "passage") and place > last_step:  # An earlier mark parts two steps.
             shown.append(item)
         elif isinstance(item, Run) and only_step:
             folded.append(replace(item, folded=False))

@@ -1,4 +1,4 @@
-"""The calls, cuts and notices of a session and its subagents, in the order in which they started."""
+"""Finds the outcome from the calls, cuts and notices of a session and its subagents, in the order of their starts."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -16,6 +16,9 @@ from ssg.group.view import Asked, ShownNotice
 from ssg.model import Cut, Message, Notice, ToolCall, Transcript
 from ssg.places import Anchors
 from ssg.settings import Settings
+
+_ANCHOR = "the--outcome"
+"""No id of a log's can have a double dash."""
 
 
 class Event(NamedTuple):
@@ -37,11 +40,12 @@ def shown_outcome(transcript: Transcript, settings: Settings, scope: str = "") -
     from ssg.group.outcome import outcome_of
     from ssg.group.outcome_labels import worded
 
-    found = list(events(split(lay(transcript, Anchors(scope)), settings.page_kb, settings.output_lines)))
+    found = list(_events(split(lay(transcript, Anchors(scope)), settings.page_kb, settings.output_lines)))
     if not (outcome := outcome_of(found, transcript.cwd, transcript.branch, transcript.agent)):
         return None
     calls = {place for place, what in found if isinstance(what, ToolCall)}
-    return worded(outcome, calls, f"{scope}--in-the--outcome" if scope else "the--outcome", settings.page_kb * 1000)
+    anchor = f"{scope}--in-{_ANCHOR}" if scope else _ANCHOR
+    return worded(outcome, calls, anchor, settings.page_kb * 1000, has_project=bool(transcript.cwd))
 
 
 def _can_act(message: Message) -> bool:
@@ -50,7 +54,7 @@ def _can_act(message: Message) -> bool:
     return any(isinstance(part, ToolCall) for part in message.content)
 
 
-def events(pages: Sequence[Sequence[Laid]]) -> Iterator[Event]:
+def _events(pages: Sequence[Sequence[Laid]]) -> Iterator[Event]:
     """A subagent may work beside others, so its events go by their times. Without those, they precede its call."""
     return _with_subagents(event for part, page in enumerate(pages, 1) for event in _own(page, part))
 

@@ -17,7 +17,7 @@ _T = TypeVar("_T")
 _STATUS = {"passed": "completed", "failed": "error", "unknown": "unknown"}
 
 
-def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int) -> ShownOutcome:
+def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int, has_project: bool) -> ShownOutcome:
     """A link to one of the `calls` opens its fold. Diffs take at most `room` characters, unless that is 0."""
 
     def opened(place: Place) -> Place:
@@ -49,6 +49,7 @@ def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int) -
         checks=checks,
         other_checks=other_checks,
         other_checks_label=_more(len(other_checks), "check", bool(checks)),
+        untested=words.NO_CHECKS if has_project and outcome.changed and not outcome.checks else "",
         files=_by_path(diffs[: len(outcome.files)]),
         outside=_by_path(diffs[len(outcome.files) :]),
         paths=tuple(sorted({file.change.moved_to or file.change.path for file in outcome.files if not file.undone})),

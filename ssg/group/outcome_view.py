@@ -100,6 +100,8 @@ class ShownOutcome(msgspec.Struct, frozen=True, kw_only=True):
     checks: tuple[ShownCheck, ...]
     other_checks: tuple[ShownCheck, ...]
     other_checks_label: str
+    untested: str
+    """Words to say that a project's files changed and no check is to be seen; otherwise nothing."""
     files: tuple[NetDiff, ...]
     """The project's, by path."""
     outside: tuple[NetDiff, ...]
@@ -128,8 +130,3 @@ class ShownOutcome(msgspec.Struct, frozen=True, kw_only=True):
         """Those of the files, the most changed first."""
         files = sorted(self.files or self.outside, key=lambda file: -file.added - file.removed)
         return shorten(", ".join(dict.fromkeys(file_name(file.path) for file in files)), 120)
-
-    @property
-    def untested(self) -> str:
-        """Words to say that files changed and no check is to be seen; otherwise nothing."""
-        return words.NO_CHECKS if self.paths and not self.checks and not self.other_checks else ""

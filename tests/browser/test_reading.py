@@ -68,10 +68,38 @@ def test_a_link_into_closed_folds_opens_them_and_lands(site, visit, name, number
     expect(visit(f"{address}#run{number}--open").get_by_text(f"Output {number}")).to_be_in_viewport()
 
 
+def test_an_edit_leads_back_to_its_net_diff_on_the_first_page(tmp_path, visit):
+    built(tmp_path, {"a.json": long_session(12)}, page_kb=30)
+    page = visit((tmp_path / "out/a~2.html").as_uri() + "#m12-5--file1")
+    page.locator(".change:target").get_by_role("link", name="All changes to this file").click()
+    expect(page.locator(".net-diff[data-path='5.py'] pre")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("steps", [[think("First\n\nInside")], [read("a.py", "Inside"), read("b.py")]])
+def test_a_lone_thought_or_read_group_opens_with_its_container(tmp_path, visit, steps):
+    built(tmp_path, {"a.json": transcript(user("Go"), agent(*steps, "Done"))})
+    page = visit(tmp_path / "out/a.html")
+    expect(page.get_by_text("Inside")).to_be_hidden()
+    page.locator(".reasoning > summary").click()
+    expect(page.get_by_text("Inside")).to_be_visible()
+
+
+@pytest.mark.parametrize("touch", [False, True])
+def test_an_answers_link_shows_only_when_it_is_pointed_at(site, visit, touch):
+    page = visit(site / "a.html", width=375, has_touch=touch, is_mobile=touch)
+    link, answer = page.get_by_role("link", name="Link to this answer").first, page.locator(".answer").first
+    expect(link).to_have_css("opacity", "0")
+    answer.tap() if touch else answer.hover()
+    expect(link).to_have_css("opacity", "1")
+    link.click()
+    expect(page.locator(".answer:target")).to_have_text("Answer 0")
+
+
 def test_files_changed_and_the_outline_lead_to_their_place_wide_and_narrow(site, visit):
     page = visit(site / "a.html")
     page.locator(".files-changed > summary").click()
-    page.get_by_role("link", name="15.py").click()
+    page.locator(".net-diff > summary", has_text="15.py").click()
+    page.get_by_role("link", name="Go to the edit").click()
     expect(page.locator(".change:target pre")).to_be_in_viewport()
     page.get_by_role("link", name="Prompt 7").click()
     expect(page.locator("#prompt7")).to_be_in_viewport()

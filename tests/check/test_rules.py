@@ -39,6 +39,11 @@ def group(label, status, *reads, mark=""):
 
 A, B = ("a.py", "completed"), ("b.py", "completed")
 
+
+def in_outcome(html):
+    return changed("</h1>", f'</h1><div class="outcome" data-summary="">{html}</div>')
+
+
 FAULTS = {
     "page": [
         changed('<main class="transcript"', '<main class="chat"'),
@@ -92,7 +97,8 @@ FAULTS = {
     ],
     "status": [
         adding('<b class="verdict" data-verdict="maybe">Maybe</b>'),
-        adding('<b class="test-run" data-status="running">pytest</b>'),
+        in_outcome('<b class="test-run" data-status="running"><a href="#a1">pytest</a></b>'),
+        in_outcome('<b class="commit" data-status="claimed"><a href="#a1">Fix</a></b>'),
         changed('id="a1" data-status="completed"', 'id="a1"'),
         changed('id="a1" data-status="completed"', 'id="a1" data-status="declined"'),
         changed('id="u1"', 'id="u1" data-status="queued"'),
@@ -137,6 +143,13 @@ FAULTS = {
     "note": [
         adding('<div class="note" data-at="nowhere">Mine</div>'),
         changed("<p>Because.</p>", '<p>Because.</p><div class="note" data-at="a1">Mine</div>'),
+    ],
+    "outcome": [
+        adding('<div class="outcome" data-summary="1 commit">Here</div>'),
+        adding('<b class="commit" data-status="made"><a href="#a1">Fix</a></b>'),
+        in_outcome('<b class="commit" data-status="made">Fix</b>'),
+        in_outcome('<b class="pull-request" data-status="opened"><a href="https://example.org/1#top">#1</a></b>'),
+        in_outcome('<b class="net-diff" data-path="a.py">a.py</b>'),
     ],
     "fold-summary": [
         adding("<details><p>Body</p></details>"),

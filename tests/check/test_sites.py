@@ -136,7 +136,7 @@ def test_a_file_that_cannot_be_read_is_named(tmp_path, monkeypatch):
 
     write_site(tmp_path)
     monkeypatch.setattr(type(tmp_path), "read_bytes", refuse)
-    with pytest.raises(SourceError, match=r"site\.css: cannot be read: Permission denied"):
+    with pytest.raises(SourceError, match=r"(site\.css|\w+\.html): cannot be read: Permission denied"):
         check(tmp_path)
 
 

@@ -52,7 +52,8 @@ def test_times_are_labelled_and_name_the_day_when_it_is_another():
 
 def test_files_changed_sums_each_file_and_links_to_every_edit():
     page = session()
-    assert [words(row) for row in page.select(".files-changed li")] == ["a.py edits 1 2 +3 −2", "b.py +1 −1"]
+    assert [words(row) for row in page.select(".net-diff > summary")] == ["a.py +3 −2", "b.py +1 −1"]
+    assert len(page.select(".files-changed .edits a")) == 3
     for link in page.select(".files-changed a"):
         assert page.find(id=link["href"][1:]).select_one("pre ins")
 

@@ -31,7 +31,7 @@ def test_a_diff_has_counts_signs_and_the_numbers_of_each_side():
     )
     assert words(page.select_one(".tool > summary")) == "Edited x.txt +2 −2"
     assert page.select_one("pre")["data-lines"].split("\n") == ["7", "6", "8", "9", "", "20"]
-    assert [block.text for block in page.select("pre ins, pre del")] == ["-b\n", "+c\n+d\n", "-e\n"]
+    assert [block.text for block in page.select(".tool ins, .tool del")] == ["-b\n", "+c\n+d\n", "-e\n"]
 
 
 def test_a_command_shows_its_colours_its_last_progress_and_its_exit_code():
