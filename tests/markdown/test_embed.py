@@ -14,7 +14,7 @@ from tests.rendering.helpers import soup, write
 CODE = "{{ a }} {% b %} {# c #}\n\n\t`d` $e$ </iframe> &amp;"
 HOSTILE = """
 html { font-size: 40px; } * { color: red !important; font: 3rem/3 serif !important; text-transform: uppercase; }
-details, pre, table, h1, main, iframe { display: none !important; } :root { --text: red; --background: red; }
+details, pre, table, h1, main, div, iframe { display: none !important; } :root { --text: red; --background: red; }
 """
 LOOKS = """() => [...document.querySelectorAll("h1, h2, p, pre, summary")].map(element => {
     const style = getComputedStyle(element);
@@ -90,3 +90,15 @@ def test_links_open_folds_in_their_own_embed_without_javascript(host):
     assert not first.get_by_text("it broke").is_visible()
     assert not second.locator(".permalink:visible").count()
     assert page.url == "http://localhost/post/"
+
+
+@pytest.mark.browser
+def test_the_reader_can_drag_it_taller(host):
+    page = host(embed(), viewport={"width": 800, "height": 1200})
+    before = page.locator(".ssg-embed").bounding_box()
+    x, y = before["x"] + before["width"] - 7, before["y"] + before["height"] - 7
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x, y + 200, steps=4)
+    page.mouse.up()
+    assert page.locator("iframe").bounding_box()["height"] > before["height"] + 150

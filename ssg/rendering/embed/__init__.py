@@ -23,10 +23,12 @@ __all__ = ["to_embed"]
 
 MAX_HEIGHT = 720
 _STYLES = Path(__file__).with_name("embed.css")
-_FRAME_STYLE = (
-    "all:initial;display:block;box-sizing:border-box;width:100%;height:min(85vh,{}px);margin:1em 0;"
-    "border:1px solid #8886;border-radius:8px;color-scheme:light dark;resize:vertical"
+_BOX = (
+    "display:block;box-sizing:border-box;height:min(85vh,{}px);margin:1em 0;padding-bottom:12px;overflow:hidden;"
+    "resize:vertical;border:1px solid #8886;border-radius:8px;background:#8882"
 )
+"""A frame takes the pointer for itself, so the grip is in a strip below it."""
+_FRAME = "display:block;width:100%;height:100%;margin:0;padding:0;border:0;color-scheme:light dark"
 _BASE = '<base href="about:srcdoc">'
 """Without it, a `#` link would load the host's page in the frame. It must come before the policy, which forbids it."""
 _START_OF_HEAD = re.compile(r"(?i)(?=<(?:meta|title|link|style|body|main)\b)|\Z")
@@ -40,16 +42,19 @@ def to_embed(cleared: Cleared, theme: Theme) -> str:
     whole = document(cleared, one_page=True)
     page = Renderer(replace(theme, stylesheets=(*theme.stylesheets, _STYLES)), cleared.settings).single_file(cleared)
     page = _OUTSIDE_LINK.sub('<a target="_blank"', _START_OF_HEAD.sub(_BASE, page, count=1))
-    style = _FRAME_STYLE.format(_height(whole))
     attributes = {
-        "class": "ssg-embed",
         "title": plain(whole.header.title),
-        "style": ";".join(f"{rule}!important" for rule in style.split(";")),
+        "style": _style(_FRAME),
         "sandbox": "allow-popups allow-popups-to-escape-sandbox",
         "srcdoc": page,
     }
     written = " ".join(f'{name}="{_inert(value)}"' for name, value in attributes.items())
-    return f"<div><iframe {written}></iframe></div>\n"
+    return f'<div class="ssg-embed" style="{_style(_BOX.format(_height(whole)))}"><iframe {written}></iframe></div>\n'
+
+
+def _style(rules: str) -> str:
+    """They beat the host's. The reset is not important, or it would also beat the height that the reader drags to."""
+    return "all:initial;" + ";".join(f"{rule}!important" for rule in rules.split(";"))
 
 
 def _inert(value: str) -> str:

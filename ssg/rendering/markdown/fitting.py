@@ -80,7 +80,7 @@ def fitted(header: Sequence[Piece], body: Sequence[Piece], limit: int | None) ->
 
 def _losses(kinds: dict[Kind, list[Passage | Part]]) -> Iterator[_Loss]:
     """The order in which detail goes, as the manual states it."""
-    for kind in (Kind.OUTPUT, *_WITHIN_STEPS, Kind.STEP, Kind.BACKGROUND, Kind.NET_DIFF):
+    for kind in (Kind.OUTPUT, *_WITHIN_STEPS, Kind.STEP, Kind.BACKGROUND, Kind.NET_DIFF, Kind.OUTCOME_LIST):
         yield from _shortened(kinds[kind])
         yield from _removed(sorted(kinds[kind], key=lambda piece: -_size(piece)))
     yield from _shortened(kinds[Kind.PROMPT])

@@ -22,14 +22,12 @@ def outcome(shown: ShownOutcome, limit: int) -> Iterator[Piece]:
         (words.COMMITS, shown.commits, shown.other_commits, shown.other_commits_label),
         (words.CHECKS, shown.checks, shown.other_checks, shown.other_checks_label),
     )
-    for name, main, _, _ in rows:
-        if main:
-            lines = (item(one_line(_line(each))) for each in main)
-            yield Part(Kind.OUTCOME, ["\n".join([paragraph([bold(name)]), *lines])])
+    for name, main, others, label in rows:
+        title = "\n".join([paragraph([bold(name)]), *(item(one_line(_line(each))) for each in main)])
+        rest = Part(Kind.OUTCOME_LIST, [Fold([label], [Item(_line(each)) for each in others])])
+        if main or others:
+            yield Part(Kind.OUTCOME, [title, rest] if others else [title])
     yield paragraph([italic(shown.untested)])
-    for name, _, others, label in rows:
-        if others:
-            yield Part(Kind.BACKGROUND, [Fold(joined(bold(name), label), [Item(_line(each)) for each in others])])
     if shown.files:
         line = joined(bold(words.FILES_CHANGED), str(len(shown.paths)), texts.diff_stat(shown.added, shown.removed))
         yield Fold(line, [_file(file, limit) for file in shown.files], indented=True)

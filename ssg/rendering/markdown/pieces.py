@@ -15,7 +15,7 @@ from ssg.rendering.markdown.spans import Line, italic, one_line, paragraph
 
 
 class Kind(Enum):
-    """What may go, by the name that it goes under."""
+    """What may go, by the name that it goes under. `fitting` has the order."""
 
     OUTPUT = "output"
     THOUGHT = "thought"
@@ -30,6 +30,7 @@ class Kind(Enum):
     STEP = "step"
     BACKGROUND = "folded text"
     NET_DIFF = "net diff"
+    OUTCOME_LIST = "folded outcome list"
     PROMPT = "prompt"
     ANSWER = "answer"
     TURN = "turn"
@@ -69,7 +70,7 @@ class Part:
 
 
 class Fold(NamedTuple):
-    """A line that opens. With nothing left within, it is an `Item`."""
+    """A line that opens. With nothing left within it is a paragraph or, in another fold, an `Item`."""
 
     line: Line
     pieces: Sequence[Piece]
@@ -118,12 +119,12 @@ def optional(pieces: Iterable[Piece]) -> Iterator[Passage | Part]:
             yield piece
 
 
-def _blocks(pieces: Iterable[Piece], room: Room) -> Iterator[_Block]:
+def _blocks(pieces: Iterable[Piece], room: Room, in_fold: bool = False) -> Iterator[_Block]:
     missing: list[str] = []
     for piece in pieces:
         if isinstance(piece, Part | Passage) and room.get(piece) == 0:
             missing += [_COUNTED[piece.kind]] if piece.kind in _COUNTED else []
-        elif blocks := [block for block in _blocks_of(piece, room) if block.text]:
+        elif blocks := [block for block in _blocks_of(piece, room, in_fold) if block.text]:
             yield from _gaps(missing)
             yield from blocks
             missing = []
@@ -134,19 +135,20 @@ def _gaps(missing: list[str]) -> list[_Block]:
     return [_Block(gap(count(len(missing), missing[0])), is_gap=True)] if missing else []
 
 
-def _blocks_of(piece: Piece, room: Room) -> Iterable[_Block]:
+def _blocks_of(piece: Piece, room: Room, in_fold: bool) -> Iterable[_Block]:
     match piece:
         case str():
             return [_Block(piece)]
         case Passage():
             return [_Block(piece.written(room.get(piece)))]
         case Part():
-            return _blocks(piece.pieces, room)
+            return _blocks(piece.pieces, room, in_fold)
         case Item(line, marker):
             return [_Block(item(one_line(line), marker), is_item=True)]
         case Fold():
-            inside = list(_blocks(piece.pieces, room))
+            inside = list(_blocks(piece.pieces, room, in_fold=True))
             if all(block.is_gap for block in inside):
-                return [] if piece.label_only else _blocks_of(Item(piece.line), room)
+                line = Item(piece.line) if in_fold else paragraph(piece.line)
+                return [] if piece.label_only else _blocks_of(line, room, in_fold)
             start, end = fold_edges(piece.line, indented=piece.indented)
             return [_Block(start), *inside, _Block(end)]

@@ -27,7 +27,7 @@ from ssg.rendering.markdown.blocks import quoted
 from ssg.rendering.markdown.calls import call_fold, marks, questions
 from ssg.rendering.markdown.pieces import Fold, Kind, Part, Passage, Piece, optional
 from ssg.rendering.markdown.prose import prose
-from ssg.rendering.markdown.spans import Code, Styled, bold, heading, italic, joined, paragraph
+from ssg.rendering.markdown.spans import Code, bold, heading, italic, joined, paragraph
 
 
 def conversation(whole: Document) -> list[Piece]:
@@ -121,8 +121,7 @@ class _Writer:
         return pieces
 
     def _heading(self, name: str, node: UserTurn | AgentTurn) -> str:
-        aside = joined(node.when if node.time else "", node.state)
-        return heading(3 if self.subagent else 2, joined(name, Styled("sub", aside), by=" "))
+        return heading(3 if self.subagent else 2, joined(name, node.when if node.time else "", node.state))
 
     def _prompt(self, node: UserTurn) -> Iterator[Piece]:
         yield self._heading(own_words.AGENT if self.subagent else own_words.USER, node)
@@ -140,10 +139,15 @@ class _Writer:
         if node.folded:
             ends = marks(node.failures, notes=node.notes)
             line = joined(bold(words.REASONING), node.progress, node.digest, node.duration, ends)
-            yield Fold(line, self.pieces(node.folded), indented=True)
+            yield Fold(line, [piece for item in node.folded for piece in self._among_steps(item)], indented=True)
         yield from self.pieces(node.shown)
         if not node.folded and not node.shown:
             yield paragraph([italic(words.LEFT_OUT)])
+
+    def _among_steps(self, node: Node) -> Iterable[Piece]:
+        return (
+            [Part(self._kind(Kind.REMARK), [self._notice(node)])] if isinstance(node, ShownNotice) else self._node(node)
+        )
 
     def _card(self, node: Card) -> Iterator[Piece]:
         kind = self._kind(Kind.ANSWER)
