@@ -23,7 +23,8 @@ def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int, h
     def opened(place: Place) -> Place:
         return Place(place.part, f"{place.id}--open") if place in calls else place
 
-    commits = [_commit(commit, opened(commit.place), outcome.branch) for commit in reversed(outcome.commits)]
+    branch = _branch(outcome)
+    commits = [_commit(commit, opened(commit.place), branch) for commit in reversed(outcome.commits)]
     standing = [commit for commit in commits if commit.status in ("made", "failed")]
     commits, other_commits = _parted(commits, standing)
     newest = sorted(outcome.pull_requests, key=lambda request: request.opened)[::-1]
@@ -39,7 +40,7 @@ def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int, h
     return ShownOutcome(
         id=anchor,
         summary=", ".join(_summary(outcome, made)),
-        branch=shorten(outcome.branch, 120),
+        branch=shorten(branch, 120),
         commits=commits,
         other_commits=other_commits,
         other_commits_label=_other_commits(other_commits, bool(commits)),
@@ -62,6 +63,12 @@ def _parted(items: Sequence[_T], best: Sequence[_T]) -> tuple[tuple[_T, ...], tu
     """The first few of `best`, and the other items, each in the order of `items`. To fold one would save no room."""
     chosen = set(map(id, best if len(best) == len(items) == AT_REST + 1 else best[:AT_REST]))
     return tuple(item for item in items if id(item) in chosen), tuple(item for item in items if id(item) not in chosen)
+
+
+def _branch(outcome: Outcome[Place]) -> str:
+    """Where the work is, even if the session then went back to another branch."""
+    made = (commit.branch for commit in reversed(outcome.commits) if commit.status == "made" and not commit.folder)
+    return next(made, "") or outcome.branch
 
 
 def _summary(outcome: Outcome[Place], commits: int) -> Iterator[str]:

@@ -109,6 +109,11 @@ def test_the_newest_few_show_at_rest(render, made, at_rest, folded):
     assert texts(page, ".outcome summary") == folded
 
 
+def test_the_branch_is_the_one_that_has_the_work(render):
+    log = transcript(agent(commit(1), run("git commit -a", "[fix 1234567] Mend", exit_code=0)), branch="main")
+    assert texts(render(log), ".branch, .commit") == ["on fix", "1234567 Mend", "0000001 Change 1 on main"]
+
+
 def test_a_file_has_one_net_diff_or_its_edits_and_the_reason(render):
     page = render(sample())
     assert texts(page, "[data-path='retry.py'] pre") == ["-CAP = 60 +CAP = 30"]
