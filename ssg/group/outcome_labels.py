@@ -17,17 +17,19 @@ _T = TypeVar("_T")
 _STATUS = {"passed": "completed", "failed": "error", "unknown": "unknown"}
 
 
-def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int) -> ShownOutcome:
+def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int, has_project: bool) -> ShownOutcome:
     """A link to one of the `calls` opens its fold. Diffs take at most `room` characters, unless that is 0."""
 
     def opened(place: Place) -> Place:
         return Place(place.part, f"{place.id}--open") if place in calls else place
 
-    commits = [_commit(commit, opened(commit.place), outcome.branch) for commit in reversed(outcome.commits)]
+    branch = _branch(outcome)
+    commits = [_commit(commit, opened(commit.place), branch) for commit in reversed(outcome.commits)]
     standing = [commit for commit in commits if commit.status in ("made", "failed")]
     commits, other_commits = _parted(commits, standing)
     newest = sorted(outcome.pull_requests, key=lambda request: request.opened)[::-1]
     requests = [_pull_request(request, opened(request.place)) for request in newest]
+    requests, other_requests = _parted(requests, requests)
     checks = [_check(check, opened(check.place)) for check in outcome.checks]
     main = [shown for shown, check in zip(checks, outcome.checks, strict=True) if check.main]
     checks, other_checks = _parted(checks, sorted(main, key=lambda check: check.status != "error"))
@@ -38,16 +40,17 @@ def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int) -
     return ShownOutcome(
         id=anchor,
         summary=", ".join(_summary(outcome, made)),
-        branch=shorten(outcome.branch, 120),
+        branch=shorten(branch, 120),
         commits=commits,
         other_commits=other_commits,
         other_commits_label=_other_commits(other_commits, bool(commits)),
         commits_made=made,
-        pull_requests=tuple(requests[:AT_REST]),
-        other_pull_requests=tuple(requests[AT_REST:]),
+        pull_requests=requests,
+        other_pull_requests=other_requests,
         checks=checks,
         other_checks=other_checks,
-        other_checks_label=_other_checks(other_checks, bool(checks)),
+        other_checks_label=_more(len(other_checks), "check", bool(checks)),
+        untested=words.NO_CHECKS if has_project and outcome.changed and not outcome.checks else "",
         files=_by_path(diffs[: len(outcome.files)]),
         outside=_by_path(diffs[len(outcome.files) :]),
         paths=tuple(sorted({file.change.moved_to or file.change.path for file in outcome.files if not file.undone})),
@@ -57,9 +60,15 @@ def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int) -
 
 
 def _parted(items: Sequence[_T], best: Sequence[_T]) -> tuple[tuple[_T, ...], tuple[_T, ...]]:
-    """The first few of `best`, and the other items, each in the order of `items`."""
-    chosen = set(map(id, best[:AT_REST]))
+    """The first few of `best`, and the other items, each in the order of `items`. To fold one would save no room."""
+    chosen = set(map(id, best if len(best) == len(items) == AT_REST + 1 else best[:AT_REST]))
     return tuple(item for item in items if id(item) in chosen), tuple(item for item in items if id(item) not in chosen)
+
+
+def _branch(outcome: Outcome[Place]) -> str:
+    """Where the work is, even if the session then went back to another branch."""
+    made = (commit.branch for commit in reversed(outcome.commits) if commit.status == "made" and not commit.folder)
+    return next(made, "") or outcome.branch
 
 
 def _summary(outcome: Outcome[Place], commits: int) -> Iterator[str]:
@@ -108,7 +117,7 @@ def _other_commits(commits: Sequence[ShownCommit], after_some: bool) -> str:
     gone = len(commits) - made - failed
     return _joined(
         (
-            made and (words.MORE.format(made) if after_some else count(made, "commit")),
+            made and _more(made, "commit", after_some),
             gone and words.REPLACED.format(gone),
             failed and count(failed, words.FAILED_ATTEMPT),
         )
@@ -116,12 +125,14 @@ def _other_commits(commits: Sequence[ShownCommit], after_some: bool) -> str:
 
 
 def _pull_request(request: PullRequest[Place], place: Place) -> ShownPullRequest:
+    status = "opened" if request.opened else "linked"
     return ShownPullRequest(
         place=place,
+        status=status,
         url=request.url,
         label=f"#{request.number}",
         title=shorten(request.title, 160),
-        remark=words.PULL_REQUEST_STATES[request.opened],
+        remark=words.PULL_REQUEST_STATES[status],
     )
 
 
@@ -157,8 +168,8 @@ def _result(check: Check[Place]) -> str:
     return _joined((suggested != check.status and verdict, *figures))
 
 
-def _other_checks(checks: Sequence[ShownCheck], after_some: bool) -> str:
-    return words.MORE.format(len(checks)) if after_some else count(len(checks), "command")
+def _more(number: int, noun: str, after_some: bool) -> str:
+    return count(number, words.MORE.format(noun) if after_some else noun)
 
 
 def _net_diff(file: ChangedFile[Place], anchor: str, opened: Callable[[Place], Place]) -> NetDiff:
