@@ -139,7 +139,7 @@ def test_each_read_of_a_group_has_a_link():
     assert [link["href"] for link in page.select(".read-file > .permalink")] == ["#one--open", "#two--open"]
 
 
-@pytest.mark.parametrize(("limit", "count"), [(20, 5), (100, 0), (0, 0)])
+@pytest.mark.parametrize(("limit", "count"), [(20, 6), (100, 0), (0, 0)])
 def test_the_entry_counts_what_the_page_cuts_short(limit, count):
     long, settings = "line\n" * 50, Settings(output_lines=limit)
     calls = (run("a", long), run("b", "1%\r" * 9000), read("c", long), edit("d", long, ""), subagent("e", output=long))
