@@ -93,6 +93,8 @@ class FileChange(Value, frozen=True, kw_only=True):
     added: int = 0
     """Lines added. Kept apart from the hunks so that it outlives them when file contents are left out."""
     removed: int = 0
+    drifted: bool = False
+    """The log shows that something else had changed the file since the agent's previous edit of it."""
 
 
 class Todo(Value, frozen=True, kw_only=True):

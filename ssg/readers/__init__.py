@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -22,10 +22,14 @@ if TYPE_CHECKING:  # The rest is imported on first use, so that a build with not
 __all__ = ["FORMATS", "SOURCE_SUFFIXES", "Reading", "read"]
 
 SOURCE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".zst", ".zip", ".eval")
+_UNKNOWN = (
+    "holds no conversation in a known format. Use the agent's own log or the app's export (docs/formats.md says "
+    "which), force a format with --from, or convert it to ssg's own (docs/stored-format.md)."
+)
 
 
 class Reader(Protocol):
-    """What a format's module provides."""
+    """What a format's module provides. It may also have `DROPPED` and `SIFTED`, which name what it leaves out."""
 
     def detect(self, log: Log) -> bool: ...
     def read(self, log: Log) -> Iterator[Transcript]: ...
@@ -39,10 +43,17 @@ class Format(msgspec.Struct, frozen=True):
     """A file holds someone's whole history, so conversations must be chosen from it."""
     plain_text: bool = False
     """It is not JSON, and is not tried on a file that starts as JSON."""
+    sign: Callable[[dict[str, Any]], bool] | None = None
+    """If an early record passes this test, the format is tried first, which spares importing those above it."""
 
     @property
     def reader(self) -> Reader:
         return cast(Reader, import_module(f"{__name__}.{self.module}"))
+
+
+def _is_claude_code_line(record: dict[str, Any]) -> bool:
+    """iFlow has the same envelope, with ids of its own kind."""
+    return "userType" in record and not str(record.get("sessionId")).startswith("session-")
 
 
 # Tried from the top, so the loosest shapes come last. A module is imported when its turn comes.
@@ -50,7 +61,7 @@ FORMATS = {
     "aider": Format("aider", personal=True, plain_text=True),
     "droid": Format("droid"),
     "qwen": Format("qwen"),
-    "claude-code": Format("claude_code"),
+    "claude-code": Format("claude_code", sign=_is_claude_code_line),
     "copilot-cli": Format("copilot_cli"),
     "vscode-copilot": Format("vscode_copilot"),
     "cline": Format("cline"),
@@ -60,9 +71,9 @@ FORMATS = {
     "gemini-stream": Format("gemini_stream"),
     "opencode-stream": Format("opencode_stream"),
     "coder": Format("coder"),
-    "ssg": Format("stored"),
+    "ssg": Format("stored", sign=lambda record: "ssg" in record),
     "segments": Format("segments"),
-    "codex": Format("codex"),
+    "codex": Format("codex", sign=lambda record: record.get("type") == "session_meta"),
     "acp": Format("acp"),
     "gemini-cli": Format("gemini_cli"),
     "opencode": Format("opencode"),
@@ -109,15 +120,22 @@ class Reading:
         return self._report.looked_at
 
     def _read(self, logs: Iterable[tuple[str, Log]]) -> Iterator[Transcript]:
+        from ssg.readers.common.ledger import Ledger
         from ssg.readers.common.log import MALFORMED
+        from ssg.readers.common.vocabulary import vocabulary_of
 
         found = side_file = False
+        ledgers: dict[str, Ledger] = {}
         for format, log in logs:
             if FORMATS[format].personal and not self.personal:
                 log.warn("is a chat export among other logs, so it is left out. Unpack the zip first.")
                 continue
+            reader = FORMATS[format].reader
+            vocabulary = vocabulary_of(getattr(reader, "DROPPED", ""), getattr(reader, "SIFTED", ""))
+            self._report.ledger = ledger = ledgers.setdefault(format, Ledger(vocabulary))
             try:
-                for transcript in FORMATS[format].reader.read(log):
+                for transcript in reader.read(log):
+                    ledger.check(transcript)
                     if transcript.messages:
                         found, self.renumbered = True, self.renumbered or log.renumbered
                         self.parents = [] if log.in_archive else [Path(parent.name) for parent in log.parents]
@@ -125,7 +143,10 @@ class Reading:
             except MALFORMED as error:
                 message = f"is not laid out as the {format} format is ({type(error).__name__})."
                 raise SourceError(f"{message} If it is in another format, name that with --from.", log.name) from error
+            self._report.ledger = None
             side_file = side_file or log.side_file
+        for ledger in ledgers.values():
+            self._report.warn_of_unread(ledger)
         self.side_file = side_file and not found
         if self.side_file:
             self._report.clear()
@@ -149,8 +170,7 @@ def read(path: Path, *, root: Path | None = None, format: str = "", system_promp
     logs = ((name, log) for name, log in named if name)
     if first := next(logs, None):
         return Reading(first[0], chain([first], logs), report, forced=bool(format), system_prompt=system_prompt)
-    advice = "Convert it to ssg's own format (docs/stored-format.md), or force one with --from."
-    raise UnknownFormatError(f"holds no conversation in a known format ({', '.join(FORMATS)}). {advice}", path)
+    raise UnknownFormatError(_UNKNOWN, path)
 
 
 def _format_of(log: Log, forced: str) -> str:
@@ -172,4 +192,6 @@ def _format_of(log: Log, forced: str) -> str:
 
 def _detect(log: Log, names: Iterable[str]) -> str:
     likely = (name for name in names if not (FORMATS[name].plain_text and log.starts_as_json))
+    early = log.head[:10] if log.starts_as_json else []
+    likely = sorted(likely, key=lambda name: not ((sign := FORMATS[name].sign) and any(map(sign, early))))
     return next((name for name in likely if FORMATS[name].reader.detect(log)), "")

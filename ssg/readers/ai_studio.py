@@ -35,6 +35,11 @@ _ELSEWHERE = {
     "youtubeVideo": "YouTube video",
 }
 
+DROPPED = """
+    pendingInputs runSettings webSearchQueries inlineAudio inlineImage inlineFile branchParent branchChildren
+"""
+SIFTED = "chunkedPrompt/chunks/parts/text"
+
 
 def detect(log: Log) -> bool:
     return any(isinstance(dig(record, "chunkedPrompt", "chunks"), list) for record in log.head)

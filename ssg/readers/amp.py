@@ -35,6 +35,9 @@ _OUTCOMES: dict[str, Outcome] = {"error": "error", "cancelled": "interrupted", "
 _RUNNING = ("in-progress", "queued", "blocked-on-user")
 _KINDS: dict[str, ToolKind] = {"oracle": "subagent", "librarian": "subagent", "finder": "search"}
 
+DROPPED = "meta ~debug env userState fileMentions progress trackFiles result/diff"
+SIFTED = "messages/content/type=tool_use/input"
+
 
 def detect(log: Log) -> bool:
     thread = log.head[0] if log.head else {}

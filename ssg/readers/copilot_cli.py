@@ -32,6 +32,7 @@ from ssg.readers.common import (
     keyword,
     parse_json,
     parse_questions,
+    types,
 )
 from ssg.readers.common.harness import kind_of, settle, take_line_numbers
 
@@ -43,6 +44,13 @@ _DROPPED = (
     *("assistant.usage", "assistant.idle", "tool.execution_partial_result", "tool.execution_progress", "model."),
 )
 """How the types of events start that repeat others, or hold no conversation."""
+
+DROPPED = """
+    type=system.message transformedContent reasoningOpaque encryptedContent toolTelemetry intentionSummary
+    detailedContent type=tool.user_requested/arguments name=report_intent
+"""
+DROPPED += types(_DROPPED, starts=True)
+SIFTED = "data/result/content data/arguments data/toolRequests/arguments data/error/message"
 
 
 def detect(log: Log) -> bool:

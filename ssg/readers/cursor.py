@@ -42,6 +42,8 @@ _INJECTED = frozenset(
 _IMAGE = re.compile(r"^\d+\. (.+)", re.M)
 _TASK_ENDED = "Briefly inform the user about the task result"
 
+SIFTED = "message/content/type=text/text message/content/type=tool_use/input"
+
 
 def detect(log: Log) -> bool:
     records = [record for record in log.head if record.get("role")]

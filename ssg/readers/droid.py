@@ -34,6 +34,12 @@ from ssg.readers.common.harness import checklist, kind_of, settle, without_remin
 
 _SETTINGS = ".settings.json"
 
+DROPPED = "type=todo_state owner"
+SIFTED = """
+    message/content/type=text/text message/content/type=tool_result/content finalText
+    message/content/type=tool_use/input
+"""
+
 
 def detect(log: Log) -> bool:
     header = log.head[0] if log.head else {}

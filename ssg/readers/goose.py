@@ -27,12 +27,17 @@ from ssg.readers.common import (
     parse_time,
     split_content,
     tool_kind,
+    types,
     user_parts,
 )
 from ssg.readers.common.harness import settle, without_reminders
 
 _REQUESTS = ("toolrequest", "frontendtoolrequest")
 _DROPPED = ("toolconfirmationrequest", "actionrequired", "systemnotification", "redactedthinking")
+
+DROPPED = "structuredContent recipe extension_data"
+DROPPED += types(_DROPPED)
+SIFTED = "conversation/content/type=text/text"
 
 
 def detect(log: Log) -> bool:

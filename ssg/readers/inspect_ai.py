@@ -40,6 +40,12 @@ _FAILURES: dict[str, Outcome] = {"approval": "declined", "cancelled": "interrupt
 _last_header: dict[Hashable, Record] = {}
 """Thousands of samples may share a header, which lists them all."""
 
+DROPPED = """
+    target choices store files setup scores output view reductions events attachments eval plan results stats
+    traceback traceback_ansi error_retries redacted=true type=data
+"""
+SIFTED = "input samples/input"
+
 
 def detect(log: Log) -> bool:
     return any(_is_header(record) or _is_sample(log, record) for record in log.head[:1])

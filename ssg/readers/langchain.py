@@ -34,6 +34,10 @@ from ssg.readers.messages.finding import find_messages
 _TYPES = ("human", "ai", "tool", "system", "function", "chat", "remove")
 _CALLS = ("tool_use", "tool_call", "function_call", "invalid_tool_call", "tool_call_chunk")
 
+DROPPED = """
+    type=remove artifact additional_kwargs response_metadata usage_metadata invalid_tool_calls/error
+"""
+
 
 def detect(log: Log) -> bool:
     return any(map(_is_langchain, first_messages(log, _find)))
@@ -53,7 +57,7 @@ def read(log: Log) -> Iterator[Transcript]:
                 elif isinstance(item, dict):
                     _add(dialogue, message)
                 elif item is not None:
-                    log.warn("skipped a message that is not a JSON object.", line)
+                    log.skip("a message that is not a JSON object", line)
         name = first_str(record, "conversation_id", "session_id", "id", "task_id", "instance_id")
         trial = as_str(record.get("trial"))
         yield dialogue.finish(

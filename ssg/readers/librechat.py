@@ -36,6 +36,12 @@ from ssg.readers.messages.dialogue import Dialogue
 _CITATION = re.compile(r"(?:[\ue200-\ue206]|\\ue20[0-6])(?:turn\d{1,4}[a-z]{1,10}\d{1,4})?")
 _ARTIFACT = re.compile(r"^:::artifact\{([^\n]*)\}\n(`{3,})(\w*)\n", re.M)
 
+DROPPED = "feedback auth files attachments options type=agent_update"
+SIFTED = """
+    messages|messagesTree/text messages|messagesTree/content/text|think|error messages|messagesTree/content/text/value
+    messages|messagesTree/content/tool_call/args|output
+"""
+
 
 def detect(log: Log) -> bool:
     return any({"messageId", "isCreatedByUser"} <= each.keys() for record in log.head for each in _roots(record)[:5])
@@ -48,7 +54,7 @@ def read(log: Log) -> Iterator[Transcript]:
             if _roots(record):
                 transcript = _conversation(Dialogue(Builder(log)), record, line)
             else:
-                log.warn(f"skipped conversation {number}, which has no messages.", line)
+                log.skip(f"conversation {number}, which has no messages", line)
         if transcript:
             yield transcript
 

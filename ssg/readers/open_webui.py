@@ -44,6 +44,14 @@ _TOKEN = re.compile(
 )
 _ATTRIBUTE = re.compile(r'(\w{1,30})="([^"]*)"')
 
+DROPPED = """
+    originalContent lastSentence userContext annotation followUps statusHistory files sources tags meta params
+"""
+SIFTED = """
+    chat/messages/content chat/history/messages/content chat/history/messages/output|error/content
+    chat/history/messages/output/content|summary|output/text chat/history/messages/output/arguments
+"""
+
 
 def detect(log: Log) -> bool:
     return any("role" in node and "parentId" in node for record in log.head for node in _nodes(record).values())
@@ -56,7 +64,7 @@ def read(log: Log) -> Iterator[Transcript]:
             if nodes := _nodes(record):
                 transcript = _conversation(Dialogue(Builder(log)), record, nodes, line)
             elif dig(_chat(record), "history", "messages") != {}:
-                log.warn(f"skipped chat {number}, which has no 'history'.", line)
+                log.skip(f"chat {number}, which has no 'history'", line)
         if transcript:
             yield transcript
 

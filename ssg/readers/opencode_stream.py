@@ -12,6 +12,9 @@ from ssg.readers.common import Builder, Log, as_dict, as_float, as_int, as_str, 
 
 _TYPES = ("step_start", "step_finish", "text", "reasoning", "tool_use", "error")
 
+DROPPED = "responseHeaders responseBody state/title"
+SIFTED = "part/state/input|output|error"
+
 
 def detect(log: Log) -> bool:
     record = log.head[0] if log.head else {}

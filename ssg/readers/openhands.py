@@ -22,6 +22,7 @@ from ssg.readers.common import (
     first,
     first_str,
     split_content,
+    types,
 )
 from ssg.readers.messages.dialogue import Dialogue
 
@@ -29,6 +30,12 @@ _EVENT_FILE = re.compile(r"event-(\d{1,12})-.*\.json", re.I)
 _FIRST_FILES = 100
 """A file with a higher number is taken not to be the first, which saves listing a long folder once for each file."""
 _BOOKKEEPING = ("CondensationRequest", "CondensationSummaryEvent", "TokenEvent", "LLMCompletionLogEvent", "PauseEvent")
+
+DROPPED = """
+    kind=ConversationStateUpdateEvent dynamic_context extended_content critic_result security_risk old_content
+    new_content kind=ActionEvent/action
+"""
+DROPPED += types(_BOOKKEEPING, "kind")
 
 
 def detect(log: Log) -> bool:

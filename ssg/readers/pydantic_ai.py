@@ -30,6 +30,8 @@ from ssg.readers.messages.dialogue import Dialogue, first_messages, message_list
 
 _OUTCOMES: dict[str, Outcome] = {"failed": "error", "denied": "declined", "interrupted": "interrupted"}
 
+DROPPED = "provider_details"
+
 
 def detect(log: Log) -> bool:
     return any(

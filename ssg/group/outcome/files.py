@@ -79,6 +79,8 @@ class Files(Generic[Place]):
             if not history.edits:
                 history.path = path
                 self._edited.append(history)
+            elif change.drifted:
+                history.steps.append(Step(place, obstacle=Unjoined.DISAGREES))
             history.steps.append(Step(place, call, change))
             history.edits.append(Edit(place=place, index=index, change=change))
             if change.moved_to:

@@ -7,7 +7,15 @@ from collections.abc import Iterator
 from ssg.model import Transcript
 from ssg.readers.acp.connection import Connection
 from ssg.readers.acp.frames import is_acp, segments, unwrap
-from ssg.readers.common import Log
+from ssg.readers.acp.session import SILENT
+from ssg.readers.common import Log, types
+
+DROPPED = """
+    method=session.request_permission method=initialize method=session.new method=session.load method=fs.*
+    method=terminal.* sessionUpdate=_* requestedSchema configOptions authMethods modes models agentInfo rawOutput
+    sessionUpdate=terminal_output_chunk sessionUpdate=terminal_update type=diff title outcome rawInput
+"""
+DROPPED += types(SILENT, "sessionUpdate")
 
 
 def detect(log: Log) -> bool:

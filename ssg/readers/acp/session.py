@@ -25,7 +25,7 @@ from ssg.readers.common import (
     keyword,
 )
 
-_NOISE = ("available_commands_update", "current_mode_update", "plan_removed")
+SILENT = ("available_commands_update", "current_mode_update", "plan_removed")
 
 
 class Session:
@@ -240,7 +240,7 @@ class Session:
                 self._news.add(kind, update, self.id)
             case _ if kind in news.KINDS:
                 self._add_after_prompt(lambda: self._news.add(kind, update, self.id))
-            case _ if kind not in _NOISE and kind[:1] != "_" and not is_bookkeeping(update, ("sessionUpdate",)):
+            case _ if kind not in SILENT and kind[:1] != "_" and not is_bookkeeping(update, ("sessionUpdate",)):
                 builder.log.unknown("session update", kind, builder.line)
 
     def _subagent(self, update: dict[str, Any]) -> None:

@@ -13,6 +13,9 @@ from ssg.readers.atif.harbor import is_harbor_file, trial_facts
 from ssg.readers.atif.steps import Trajectory
 from ssg.readers.common import Builder, Log
 
+DROPPED = "extra notes metrics final_metrics"
+SIFTED = "steps/message"
+
 
 def detect(log: Log) -> bool:
     return any(map(is_trajectory, log.head)) or is_harbor_file(log)
@@ -27,4 +30,4 @@ def read(log: Log) -> Iterator[Transcript]:
             transcript = Trajectory(Builder(log), line, {os.path.normpath(log.name)}).read(record)
             yield replace(transcript, **trial_facts(log))
         else:
-            log.warn("skipped a record that has no steps.", line)
+            log.skip("a record that has no steps", line)

@@ -11,6 +11,16 @@ from ssg.readers.chatgpt.conversation import read_conversation
 from ssg.readers.common import Log
 from ssg.readers.common.exports import is_account_file, is_export, read_export
 
+DROPPED = """
+    content_type=user_editable_context content_type=model_editable_context content_type=reasoning_recap
+    content_type=tether_browsing_display content_type=tether_quote content_type=sonic_webpage moderation_results
+    safe_urls blocked_urls thoughts/chunks
+"""
+SIFTED = """
+    mapping/message/content/parts|text|result|summary mapping/message/content/parts/text
+    mapping/message/content/thoughts/content|summary
+"""
+
 
 def detect(log: Log) -> bool:
     return is_export(log, "mapping", _is_tree) or is_account_file(log)

@@ -6,12 +6,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import File, Text, Transcript, UserPart
-from ssg.readers.claude_ai.replies import Replies, blocks_of
-from ssg.readers.common import Builder, Log, as_str, block_file, dicts, first, first_str, parse_role, parse_time
+from ssg.readers.claude_ai.replies import SILENT, Replies, blocks_of
+from ssg.readers.common import Builder, Log, as_str, block_file, dicts, first, first_str, parse_role, parse_time, types
 from ssg.readers.common.exports import is_export, kept_branch, read_export
 
 _ROOT = "00000000-0000-4000-8000-000000000000"
 _FINISHED = ("end_turn", "stop_sequence", "user_canceled", "refusal")
+
+DROPPED = """
+    summary summaries account project type=knowledge display_content type=tool_use/message type=tool_result/message
+    approval_options context citations
+"""
+DROPPED += types(SILENT)
+SIFTED = """
+    chat_messages/text chat_messages/content/type=text/text chat_messages/content/type=thinking/thinking
+    chat_messages/content/type=tool_use/input chat_messages/content/type=tool_result/content/text
+    chat_messages/attachments/extracted_content
+"""
 
 
 def detect(log: Log) -> bool:

@@ -38,7 +38,7 @@ _PLACEHOLDER = re.compile(
     r"(?:```\n)?(?:This block is not supported on your current device yet"
     r"|Viewing artifacts created via the Analysis Tool web feature preview isn.t yet supported on mobile)\.(?:\n```)?"
 )
-_NOISE = ("token_budget", "redacted_thinking", "flag")
+SILENT = ("token_budget", "redacted_thinking", "flag")
 _LANGUAGES = {"react": "jsx", "svg+xml": "xml", "code": "", "plain": ""}
 
 
@@ -84,7 +84,7 @@ class Replies:
                     self._documents.show(key)
             elif file := block_file(block):
                 builder.add(file)
-            elif kind not in (*_NOISE, "tool_result"):
+            elif kind not in (*SILENT, "tool_result"):
                 builder.log.unknown("block", kind, builder.line)
         if message.get("stop_reason") in ("end_turn", "stop_sequence"):
             builder.mark_final()

@@ -10,9 +10,20 @@ from ssg.model import Transcript
 from ssg.readers.claude_code.conversation import Conversation
 from ssg.readers.claude_code.session import BOOKKEEPING, load_session
 from ssg.readers.claude_code.subagents import Subagents, belongs_to_parent, is_housekeeping
-from ssg.readers.common import Builder, Log, keyword
+from ssg.readers.common import Builder, Log, keyword, types
 
 _SIDE_FILE = re.compile(r"agent-.+\.meta\.json|sessions-index\.json")
+
+DROPPED = """
+    toolUseResult tool_use_result type=summary type=system isMeta=true isSynthetic=true type=result/permission_denials
+    container context_management diagnostics todos stop_details classifierMetaLines mcpMeta
+"""
+DROPPED += types(BOOKKEEPING)
+SIFTED = """
+    message/content message/content/type=text/text message/content/type=thinking/thinking
+    message/content/type=tool_use/input message/content/type=tool_result/content
+    message/content/type=tool_result/content/type=text/text type=result/result error
+"""
 
 
 def detect(log: Log) -> bool:

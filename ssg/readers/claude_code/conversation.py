@@ -8,6 +8,7 @@ from ssg.model import File, NoticeKind, Text, Transcript, UserPart
 from ssg.readers.claude_code import markup
 from ssg.readers.claude_code.background import OUTCOMES, Background
 from ssg.readers.claude_code.delegations import Delegation, place_subagents
+from ssg.readers.claude_code.drift import Drift
 from ssg.readers.claude_code.entry import Entry
 from ssg.readers.claude_code.results import TaskList, agent_id, apply_result, spoken_refusal
 from ssg.readers.claude_code.session import session_id
@@ -46,6 +47,7 @@ class Conversation:
         self._background: dict[str, Call] = {}
         self._commands = Background()
         self._tasks = TaskList()
+        self._drift = Drift()
         self._request = ""
         """The argument of the slash command that was the last prompt."""
 
@@ -123,7 +125,9 @@ class Conversation:
             if delegation := self._delegations.get(call.id):
                 delegation.agent_id = agent_id(output, details)
                 self._background[delegation.agent_id or call_id] = call
+                self._drift.forget()
             apply_result(call, details)
+            self._drift.note(call, details)
             if call.status == "error":
                 call.set(status=_DENIALS.get(as_str(entry.record.get("toolDenialKind"))))
             self._commands.note_result(call, call_id, details)

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from ssg.readers.claude_code.drift import versions
 from ssg.readers.claude_code.markup import is_from_peer, text_kind, without_injected
 from ssg.readers.common import as_dict, as_str, content_blocks, dig, first
 
@@ -80,6 +81,8 @@ def entry_of(line: int, kind: str, record: dict[str, Any]) -> Entry | None:
         if details := _only(result, _DETAIL_KEYS):
             needs_old_text = details.get("type") == "update" and not details.get("structuredPatch")
             kept["toolUseResult"] = details | _only(result, ("originalFile",) if needs_old_text else ())
+            if "structuredPatch" in details:
+                kept["toolUseResult"]["versions"] = versions(as_dict(result))
         if kind == "assistant":
             usage = _only(dig(message, "usage"), _USAGE_KEYS)
             kept["message"] = _only(message, ("id", "model", "stop_reason")) | {"usage": usage}

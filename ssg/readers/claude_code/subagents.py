@@ -181,7 +181,7 @@ def _claims(session: Log) -> set[int]:
     """Hashes of the ids and prompts of a session's subagents. They are kept, as each of those asks for them."""
     if (claims := _known_claims.get(version := session.version)) is None:
         claims = set()
-        for line, record in session.records():
+        for line, record in session.consult():
             if key := as_str(dig(record, "toolUseResult", "agentId")):
                 claims.add(hash(("id", key)))
             if record.get("type") == "assistant":

@@ -5,10 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ssg.model import Transcript
-from ssg.readers.common import Log, as_str, dicts, keyword
+from ssg.readers.cline import api, ui
+from ssg.readers.common import Log, as_str, dicts, keyword, types
 
 _API, _UI = "api_conversation_history.json", "ui_messages.json"
 _SIDE_FILES = ("task_metadata.json", "history_item.json", "context_history.json", "settings.json")
+
+DROPPED = "say=api_req_started ask=tool say=tool modelInfo"
+DROPPED += types(ui.SILENT, "say") + types(ui.SILENT, "ask")
+SIFTED = """
+    content/type=text/text content/type=tool_use/input content/type=tool_result/content
+    content/type=tool_result/content/text
+"""
 
 
 def detect(log: Log) -> bool:
@@ -38,8 +46,6 @@ def _twin(log: Log, own: str, other: str) -> Log | None:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    from ssg.readers.cline import api, ui
-
     if _is_side_file(log) or _twin(log, _UI, _API):
         log.side_file = True
     elif _is_ui(log):

@@ -1,6 +1,6 @@
 """`ui_messages.json`: what the panel showed. Results are in the next request to the model, where that was kept.
 
-Left out: the messages in `_DROPPED`, and all of a `request` but the results in it.
+Left out: the messages in `SILENT`, and all of a `request` but the results in it.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ from ssg.readers.common import (
 )
 from ssg.readers.common.harness import kind_of
 
-_DROPPED = (
+SILENT = (
     *("checkpoint_created", "checkpoint_saved", "task_progress", "resume_completed_task", "api_req_finished"),
     *("api_req_retried", "api_req_retry_delayed", "api_req_rate_limit_wait", "error_retry", "api_req_deleted"),
     *("deleted_api_reqs", "mcp_server_request_started", "shell_integration_warning", "user_feedback_diff"),
@@ -73,7 +73,7 @@ def _fields(record: Record) -> Record:
 def totals(log: Log) -> Record:
     """The start, cost and tokens of a task, which the other file may lack."""
     cost, sent, cached, received = 0.0, 0, 0, 0
-    for _, record in log.records():
+    for _, record in log.consult():
         request = _fields(record) if _kind(record) == "api_req_started" else as_dict(record.get("contextCondense"))
         fresh, read, written, out = (
             as_int(request.get(key)) or 0 for key in ("tokensIn", "cacheReads", "cacheWrites", "tokensOut")
@@ -138,7 +138,7 @@ class _Panel:
             builder.notice("compaction", text=first_str(record.get("contextCondense"), "summary"))
         elif call := _call_in(kind, record):
             self._call(*call)
-        elif kind not in (*_DROPPED, *_OUTPUTS):
+        elif kind not in (*SILENT, *_OUTPUTS):
             builder.log.unknown("message", kind, builder.line)
 
     def _prompt(self, text: str, images: list[object], request: str) -> None:

@@ -13,6 +13,8 @@ from ssg.readers.stored.messages import add_message
 
 _MARKERS = {"chat_summarized": "compaction", "chat_cleared": "session"}
 
+DROPPED = "type=tool-result/result type=context-file type=skill type=hook-context"
+
 
 @dataclass(slots=True)
 class _Chat:
@@ -20,6 +22,9 @@ class _Chat:
     queued: dict[Any, tuple[int, dict[str, Any]]] = field(default_factory=dict)
     about: dict[str, Any] = field(default_factory=dict)
     has_more: list[bool] = field(default_factory=list)
+
+
+SIFTED = "messages/content/type=tool-call/args"
 
 
 def detect(log: Log) -> bool:

@@ -7,13 +7,23 @@ from typing import Any
 
 from ssg.model import Transcript
 from ssg.readers.codex.relatives import Relatives, meta_of
-from ssg.readers.codex.rollout import read_rollout, spawns
+from ssg.readers.codex.rollout import SILENT, read_rollout, spawns
 from ssg.readers.codex.stream import is_event, read_stream
 from ssg.readers.codex.thread import is_rollout_record
-from ssg.readers.common import MAX_SUBAGENT_DEPTH, Builder, Log, dig, first_str
+from ssg.readers.common import MAX_SUBAGENT_DEPTH, Builder, Log, dig, first_str, types
 
 _INDEXES = ({"session_id", "ts", "text"}, {"id", "thread_name", "updated_at"})
 """The keys of `history.jsonl` and `session_index.jsonl`, which lie beside the rollouts."""
+
+DROPPED = """
+    type=session_meta type=turn_context type=event_msg replacement_history type=item.started type=item.updated
+    aggregated_output internal_chat_message_metadata_passthrough
+"""
+DROPPED += types(SILENT)
+SIFTED = """
+    payload/content|summary|output/text payload/output|input|arguments content|summary/text output|arguments
+    type=compacted/payload/message payload/action/query|queries|command
+"""
 
 
 def detect(log: Log) -> bool:

@@ -31,7 +31,7 @@ from ssg.readers.common import (
     split_content,
 )
 
-_NOISE = (
+SILENT = (
     *("world_state", "ghost_snapshot", "compaction", "compaction_summary", "context_compaction", "other"),
     *("token_usage_record", "inter_agent_communication", "inter_agent_communication_metadata", "retained_context"),
 )
@@ -149,7 +149,7 @@ class _Rollout:
                 self.session(item)
             case "realtime_item" if item.get("type") == "transcript_segment":
                 self.speech(item)
-            case _ if kind not in _NOISE and not is_bookkeeping(item, ("timestamp",)):
+            case _ if kind not in SILENT and not is_bookkeeping(item, ("timestamp",)):
                 builder.log.unknown("record", kind, builder.line)
 
     def event(self, kind: str, event: dict[str, Any]) -> None:

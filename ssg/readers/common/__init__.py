@@ -37,6 +37,7 @@ from ssg.readers.common.values import (
     seconds_between,
     to_text,
 )
+from ssg.readers.common.vocabulary import types
 
 __all__ = [
     "MAX_SUBAGENT_DEPTH", "Builder", "Call", "Log", "Record", "add_blocks", "as_dict", "as_float", "as_int", "as_list",
@@ -46,5 +47,5 @@ __all__ = [
     "first", "first_str", "git_facts", "holds_text", "inner", "is_bookkeeping", "keyword", "parse_json",
     "parse_questions", "parse_role", "parse_time", "parse_todos", "refusal_reason", "score_facts",
     "seconds_between", "shell_command", "shell_read", "split_content", "split_tags",
-    "strip_line_numbers", "tagged_file", "to_text", "tool_kind", "user_parts",
+    "strip_line_numbers", "tagged_file", "to_text", "tool_kind", "types", "user_parts",
 ]  # fmt: skip

@@ -33,10 +33,11 @@ def holds_text(record: Any) -> bool:
             pending += [(item, is_speech or bool(_SPEECH_KEY.search(key))) for key, item in value.items()]
         elif isinstance(value, list):
             pending += [(item, is_speech) for item in value]
-        elif isinstance(value, str) and (text := value.strip()[:1000]) and (is_speech or _is_prose(text)):
+        elif isinstance(value, str) and (text := value.strip()[:1000]) and (is_speech or is_prose(text)):
             return True
     return False
 
 
-def _is_prose(text: str) -> bool:
+def is_prose(text: str) -> bool:
+    text = text[:1000]
     return bool(_PROSE.search(text)) and not _PATH.fullmatch(text)

@@ -56,7 +56,7 @@ def read_export(log: Log, key: str, convert: Callable[[dict[str, Any], int], Tra
                 with log.guard(line):
                     transcript = convert(entry, line)
             else:
-                log.warn(f"skipped conversation {number}, which has no '{key}'.", line)
+                log.skip(f"conversation {number}, which has no '{key}'", line)
             if transcript:
                 yield transcript
 

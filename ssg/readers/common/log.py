@@ -17,6 +17,7 @@ from ssg.errors import SourceError
 from ssg.readers.common.files import Archive, Folder, Place
 from ssg.readers.common.report import Report
 from ssg.readers.common.scan import Scanner, mend
+from ssg.readers.common.vocabulary import step_of
 
 MAX_BYTES = 1 << 30
 MALFORMED = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
@@ -53,6 +54,7 @@ class Log:
         self.where = ""
         """Set by a reader to place its warnings where a line cannot, as in `message 3`."""
         self._place, self._member, self._report = place, name, report
+        self._is_booked = False
         self._said: dict[str, int] = {}
         self._warn_once = partial(_warn_once, report, self.name, self._said)
         self._unread: Iterator[tuple[int, Any]] | None = None
@@ -99,6 +101,10 @@ class Log:
 
     def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each object with its line, streamed. A top-level array stands for its items."""
+        return self._booked(self.consult())
+
+    def consult(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """The same, for a reader that does not mean to show them, and so need not account for their text."""
         head = self._start[1]
         if self._unread is None:
             values = self._scanner().values(flatten=True)
@@ -112,7 +118,21 @@ class Log:
 
     def documents(self) -> Iterator[tuple[int, Any]]:
         """Each top-level value with its line. Arrays stay whole."""
-        return self._scanner().values(flatten=False)
+        return self._booked(self._scanner().values(flatten=False))
+
+    def book(self, value: Any, line: int) -> None:
+        """Take on the text of a value that the reader has unpacked or pieced together, as if it were a record."""
+        if self._report.ledger and isinstance(value, (dict, list)):
+            self._report.ledger.book(value, self.name, line)
+
+    def _booked(self, values: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+        """Only a reader's first pass over the file counts."""
+        is_first = not self._is_booked
+        self._is_booked = self._is_booked or self._report.ledger is not None
+        for line, value in values:
+            if is_first:
+                self.book(value, line)
+            yield line, value
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line of a log that is not JSON, with its number and without its ending, streamed."""
@@ -133,9 +153,15 @@ class Log:
         """The message must not quote the transcript, which is not yet redacted."""
         self._report.warn(message, self.name, line, self.where)
 
+    def skip(self, what: str, line: int | None) -> None:
+        """Say that a record was skipped, which accounts for its text."""
+        self._report.skipped.add((self.name, line))
+        self.warn(f"skipped {what}.", line)
+
     def unknown(self, what: str, type_name: Any, line: int | None = None) -> None:
         """Say that a record or block was skipped. Its type is quoted only if it looks like the name of one."""
         name = f" '{type_name}'" if isinstance(type_name, str) and _TYPE_NAME.fullmatch(type_name) else ""
+        self._report.skipped.add(step_of(type_name) if name else (self.name, line))
         self.warn(f"skipped {'an' if what[0] in 'aeiou' else 'a'} {what} of unknown type{name}.", line)
 
     @contextmanager
@@ -144,7 +170,7 @@ class Log:
         try:
             yield
         except MALFORMED as error:
-            self.warn(f"skipped a malformed record ({type(error).__name__}).", line)
+            self.skip(f"a malformed record ({type(error).__name__})", line)
 
     # Side files
 

@@ -143,8 +143,11 @@ class Scanner:
                     failure = SourceError(f"starts with {what}, not with the JSON of a log. {advice}", self._file, line)
                 self.damage = self.damage or failure
                 damaged += 1
-                if self._count > count or damaged > MAX_DAMAGED_LINES:
+                if self._count > count or (damaged > MAX_DAMAGED_LINES and not self._count):
                     raise failure from None
+                if damaged > MAX_DAMAGED_LINES:
+                    message = f"has more than {MAX_DAMAGED_LINES:,} lines that are not JSON, which is past the limit."
+                    raise SourceError(f"{message} Repair it, or save it again.", self._file, place) from None
                 self._pass_damage(line)
         if self.damage and not self._count:
             raise self.damage

@@ -41,6 +41,14 @@ _CANNED = (
 _WORKSPACE = re.compile(r"(?:Workspace Directories:\*\*\n +- |currently working in the directory: )(.+)")
 _PATHS_TRIED = 20
 
+DROPPED = """
+    resultDisplay type=info type=warning functionResponse memoryScratchpad toolCalls/description $set/messages
+"""
+SIFTED = """
+    content|displayContent content|displayContent/text thoughts/subject|description toolCalls/args messages/content
+    messages/content/text messages/thoughts/subject messages/toolCalls/args
+"""
+
 
 def detect(log: Log) -> bool:
     header = log.head[0] if log.head else {}
@@ -70,7 +78,7 @@ def _parents(log: Log) -> Iterator[Log]:
 
 def _calls(parent: Log, log: Log) -> bool:
     """Whether any call started this subagent. One that was rewound counts, so that its subagent gets no page."""
-    for _, record in parent.records():
+    for _, record in parent.consult():
         for message in (record, *dicts(record.get("messages")), *dicts(dig(record, "$set", "messages"))):
             if any(f"{call.get('agentId')}.jsonl" == log.filename for call in dicts(message.get("toolCalls"))):
                 return True

@@ -5,10 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ssg.model import Transcript
-from ssg.readers.common import Builder, Log, dig
+from ssg.readers.common import Builder, Log, dig, types
+from ssg.readers.kimi import cli, code
 
 _CONTEXT_ROLES = ("_system_prompt", "_checkpoint", "_usage")
 _STATE_FILES = ("state.json", "metadata.json")
+
+DROPPED = "display note contextSummary return_value/message arguments_part"
+DROPPED += types(cli.SILENT) + types(code.SILENT, starts=True)
+SIFTED = "input/text event/args event/part/text|think event/result/output message/payload/return_value/output"
 
 
 def detect(log: Log) -> bool:
@@ -30,8 +35,6 @@ def _is_state(log: Log) -> bool:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    from ssg.readers.kimi import cli, code
-
     if _is_context(log):
         yield cli.from_context(log)
     elif _is_state(log) or _belongs_to_another(log):

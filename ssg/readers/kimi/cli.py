@@ -1,6 +1,6 @@
 """Kimi CLI: `wire.jsonl` is the session as the user saw it, and `context.jsonl` as the model last did.
 
-Left out, besides the messages in `_DROPPED`: a result's `display`, and its `message` unless the call failed.
+Left out, besides the messages in `SILENT`: a result's `display`, and its `message` unless the call failed.
 """
 
 from __future__ import annotations
@@ -31,8 +31,8 @@ from ssg.readers.common import (
 from ssg.readers.common.harness import settle, without_reminders
 from ssg.readers.kimi.parts import add_part, count_tokens
 
-_DROPPED = ("", "StepBegin", "CompactionEnd", "ApprovalRequest", "ApprovalResponse", "ApprovalRequestResolved")
-_DROPPED += ("MCPLoadingBegin", "MCPLoadingEnd", "QuestionRequest", "HookTriggered", "HookResolved", "StepRetry")
+SILENT = ("", "StepBegin", "CompactionEnd", "ApprovalRequest", "ApprovalResponse", "ApprovalRequestResolved")
+SILENT += ("MCPLoadingBegin", "MCPLoadingEnd", "QuestionRequest", "HookTriggered", "HookResolved", "StepRetry")
 
 
 def from_wire(log: Log) -> Transcript:
@@ -144,7 +144,7 @@ class _Wire:
         elif kind == "SubagentEvent":
             if child := self._subagent(as_str(first(payload, "parent_tool_call_id", "task_tool_call_id"))):
                 child.add(line, time, as_dict(payload.get("event")))
-        elif kind not in _DROPPED:
+        elif kind not in SILENT:
             builder.log.unknown("message", kind, line)
 
     def _close_call(self) -> None:

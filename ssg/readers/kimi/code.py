@@ -1,6 +1,6 @@
 """Kimi Code: `agents/NAME/wire.jsonl` for the main agent and for each subagent.
 
-Left out, besides the records in `_DROPPED`: a call's `description` and `display`, which repeat its arguments, a
+Left out, besides the records in `SILENT`: a call's `description` and `display`, which repeat its arguments, a
 result's `note`, which is for the model, and a compaction's `contextSummary`.
 """
 
@@ -28,7 +28,7 @@ from ssg.readers.common import (
 from ssg.readers.common.harness import settle
 from ssg.readers.kimi.parts import add_part, count_tokens
 
-_DROPPED = (
+SILENT = (
     *("metadata", "context.append_message", "context.update_", "llm.", "tools.", "permission.", "plan_mode.", "usage."),
     *("full_compaction.", "micro_compaction.", "token_counting.", "plugin.", "runtime.", "turn.ended", "step.begin"),
     *("context.undone", "agent.switched"),
@@ -61,7 +61,7 @@ def _without_undone(log: Log) -> tuple[list[tuple[int, Record]], int]:
             for _ in range(min(as_int(record.get("count")) or 1, len(starts))):
                 del kept[starts.pop() :]
                 undone += 1
-        elif not keyword(record).startswith(_DROPPED):
+        elif not keyword(record).startswith(SILENT):
             starts += [len(kept)] * _is_prompt(record)
             kept.append((line, record))
     return kept, undone
@@ -114,7 +114,7 @@ class _Agent:
             found = {"cwd": first_str(event.get("environmentDisclosure") or event, "cwd")}
             found["system_prompt"] = first_str(event, "systemPrompt")
             self.facts |= {name: text for name, text in found.items() if text}
-        elif not kind.startswith(_DROPPED):
+        elif not kind.startswith(SILENT):
             builder.log.unknown("record", event.get("type"), builder.line)
 
     def _result(self, call_id: Any, result: Record) -> None:

@@ -18,11 +18,19 @@ from ssg.readers.common import (
     first_str,
     parse_time,
     split_content,
+    types,
 )
 from ssg.readers.messages import openhands, responses, swe_agent
-from ssg.readers.messages.chat import Chat, is_message
+from ssg.readers.messages.chat import SILENT, Chat, is_message
 from ssg.readers.messages.finding import Entry, find_messages
 from ssg.readers.messages.runs import run_cost, run_facts, runs_in
+
+DROPPED = """
+    info instance_config replay_config expected_answer reference_solution delegated_response reward_info tasks policy
+    raw_data extras llm_metrics tool_call_metadata extra logprobs providerMetadata providerOptions
+    callProviderMetadata type=data_* type=tool_approval* type=tool_search_output type=function/function/arguments
+"""
+DROPPED += types(SILENT) + types(openhands.SILENT, "action") + types(openhands.SILENT, "observation")
 
 
 def detect(log: Log) -> bool:
@@ -38,7 +46,7 @@ def read(log: Log) -> Iterator[Transcript]:
             if items := find_messages(record):
                 yield from _conversation(log, record, [(line, item) for item in items])
             elif items is None:
-                log.warn(f"skipped record {number}, which holds no list of messages.", line)
+                log.skip(f"record {number}, which holds no list of messages", line)
         return
     loose: list[Entry] = []
     for line, document in log.documents():
@@ -81,7 +89,7 @@ def _conversation(log: Log, record: dict[str, Any], entries: list[Entry]) -> Ite
             if isinstance(item, dict):
                 dialect.add(item)
             elif item is not None:
-                log.warn("skipped a message that is not a JSON object.", line)
+                log.skip("a message that is not a JSON object", line)
     transcript = None
     with log.guard(entries[0][0]):
         facts = _facts(chat, record) | dialect.close()

@@ -34,7 +34,7 @@ from ssg.readers.messages.results import Calls
 _CONTENT = ("parts", "content", "value", "text", "message")
 _TEXT = ("text", "input_text", "output_text", "refusal")
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "toolcall", "function_call", "custom_tool_call")
-_NOISE = ("step_start", "redacted_thinking", "redacted_reasoning", "item_reference", "mcp_list_tools")
+SILENT = ("step_start", "redacted_thinking", "redacted_reasoning", "item_reference", "mcp_list_tools")
 _STEERING = ("data_steer", "data_steering", "data_user_message")
 _FINAL = ("stop", "end_turn", "stop_sequence")
 _STATES: dict[str, Any] = {
@@ -162,7 +162,7 @@ class Chat:
                 parts.append(file)
             elif kind.endswith("tool_result"):
                 self.calls.result(block)
-            elif kind not in _NOISE and not kind.startswith("data_"):
+            elif kind not in SILENT and not kind.startswith("data_"):
                 self.builder.log.unknown("block", block.get("type"), self.builder.line)
         parts += filter(None, (_file({"type": "file"} | file) for file in dicts(item.get("experimental_attachments"))))
         if parts:
@@ -241,7 +241,7 @@ class Chat:
         elif kind in _STEERING:
             with self.builder.aside():
                 self.builder.user(as_str(block.get("data")) or first_str(block.get("data"), "text"))
-        elif kind.startswith(("tool_approval", "data_")) or kind in _NOISE:
+        elif kind.startswith(("tool_approval", "data_")) or kind in SILENT:
             pass
         elif kind.startswith("tool_") or kind == "dynamic_tool":
             self._tool_part(as_dict(block.get("toolInvocation")) or block)

@@ -113,7 +113,7 @@ def message_lists(log: Log, find: Callable[[Record], list[Any] | None]) -> Itera
     if any(map(find, log.head)):
         for number, (line, record) in enumerate(log.records(), 1):
             if (messages := find(record)) is None:
-                log.warn(f"skipped record {number}, which holds no list of messages.", line)
+                log.skip(f"record {number}, which holds no list of messages", line)
             else:
                 yield line, record, messages
         return

@@ -7,7 +7,7 @@ from typing import Any
 from ssg.readers.common import Record, as_dict, as_int, as_str, change_from_files, dig, first_str
 from ssg.readers.messages.chat import Chat
 
-_NOISE = ("null", "system", "recall", "change_agent_state", "agent_state_changed", "initialize", "condensation_request")
+SILENT = ("null", "system", "recall", "change_agent_state", "agent_state_changed", "initialize", "condensation_request")
 _SETTINGS = ("thought", "is_input", "blocking", "hidden", "confirmation_state", "security_risk", "impl_source")
 _SETTINGS += (
     "is_static",
@@ -36,7 +36,7 @@ class Events:
         if event.get("action") == "system":
             self._instructions = self._instructions or first_str(event.get("args"), "content")
         self._builder.cost(dig(event, "llm_metrics", "accumulated_cost"), "total")
-        if first_str(event, "action", "observation") in _NOISE:
+        if first_str(event, "action", "observation") in SILENT:
             return
         if event.get("action"):
             self._act(as_str(event["action"]), as_dict(event.get("args")), event)

@@ -30,6 +30,7 @@ from ssg.readers.common import (
     parse_time,
     seconds_between,
     tagged_file,
+    types,
 )
 from ssg.readers.opencode.calls import add_call
 
@@ -38,6 +39,10 @@ _SILENT_PARTS = ("step-start", "step-finish", "patch", "snapshot", "agent", "ret
 _SILENT_MESSAGES = ("synthetic", "system", "skill", "idle")
 _DELEGATING = ("task", "subagent")
 _SHELL_ESCAPE = "The following tool was executed by the user"
+
+DROPPED = "info synthetic=true ignored=true state/title state/raw type=file/source"
+DROPPED += types((*_SILENT_PARTS, *_SILENT_MESSAGES))
+SIFTED = "messages/parts/type=text|type=reasoning/text messages/parts/state/input|output|error"
 
 
 def detect(log: Log) -> bool:

@@ -21,7 +21,7 @@ def detect(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     traces: dict[str, list[Span]] = defaultdict(list)
-    for line, record in log.records():
+    for line, record in log.consult():
         for span in spans_in(record, line):
             traces[span.trace].append(span)
     groups: dict[str, list[Span]] = defaultdict(list)

@@ -65,6 +65,7 @@ class Span(msgspec.Struct):
         if side == "output" and len(messages) > 1 and self.operation == "model":
             # Alternatives each say why they ended. Some libraries instead spread one answer over several messages.
             messages = messages[:1] if all(each.get("finish_reason") == "stop" for each in messages) else messages
+        log.book(messages, self.line)
         usual = "user" if side == "input" else "assistant"
         return [(parse_role(each.get("role")) or usual, part) for each in messages for part in _parts(each)]
 

@@ -27,6 +27,7 @@ from ssg.readers.common import (
     parse_role,
     parse_time,
     split_content,
+    types,
 )
 from ssg.readers.pi.calls import refine
 
@@ -36,6 +37,16 @@ _EVENTS = ("agent_", "turn_", "message_start", "message_update", "tool_execution
 """`pi --mode json` prints these around the `message_end` events, which hold whole messages."""
 _SKILL = re.compile(r'<skill name="([^"\n]+)" location="[^"\n]*">\n')
 _FILE = re.compile(r'<file name="([^"\n]+)">\n?')
+
+DROPPED = """
+    details display=false errorMessage type=message_start type=message_update type=tool_execution* type=turn_*
+    type=agent_*
+"""
+DROPPED += types(_SILENT)
+SIFTED = """
+    message/content message/content/type=text/text message/content/type=thinking/thinking
+    message/content/type=toolCall/arguments message/command|output summary
+"""
 
 
 def detect(log: Log) -> bool:

@@ -6,6 +6,14 @@ from collections.abc import Iterator
 
 from ssg.model import Transcript
 from ssg.readers.common import Log, Record, as_dict, as_str
+from ssg.readers.qwen import sessions
+
+DROPPED = "type=system systemPayload toolCallResult toolUseResult resultDisplay functionResponse"
+SIFTED = """
+    message/parts/text message/content message/content/type=text/text message/content/type=thinking/thinking
+    message/content/type=tool_use/input message/content/type=tool_result/content
+    message/content/type=tool_result/content/type=text/text message/parts/functionCall/args
+"""
 
 
 def detect(log: Log) -> bool:
@@ -22,6 +30,4 @@ def _is_iflow(record: Record) -> bool:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    from ssg.readers.qwen import sessions  # This format is tried for every log of Claude Code.
-
     yield sessions.iflow(log) if any(map(_is_iflow, log.head)) else sessions.qwen_code(log)

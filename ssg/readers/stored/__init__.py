@@ -7,11 +7,13 @@ from typing import Any
 
 from ssg.errors import SourceError
 from ssg.model import Transcript
-from ssg.readers.common import Builder, Log, as_float, dicts
-from ssg.readers.stored.messages import message_list, transcript_from
+from ssg.readers.common import Builder, Log, as_float, dicts, types
+from ssg.readers.stored.messages import HIDDEN_PARTS, message_list, transcript_from
 from ssg.readers.stored.writer import VERSION, dumps
 
 __all__ = ["VERSION", "detect", "dumps", "read"]
+
+DROPPED = types(HIDDEN_PARTS)
 
 
 def detect(log: Log) -> bool:

@@ -30,7 +30,7 @@ from ssg.readers.stored.results import add_result
 from ssg.readers.stored.turns import add_turn, is_turn
 
 _PARTS = {"text": Text, "reasoning": Reasoning, "thinking": Reasoning, "artifact": Artifact, "source": Source}
-_HIDDEN_PARTS = ("context-file", "skill", "hook-context")
+HIDDEN_PARTS = ("context-file", "skill", "hook-context")
 _CHIPS = ("workspace-file-reference", "skill-invocation")
 
 
@@ -49,7 +49,7 @@ def transcript_from(document: dict[str, Any], builder: Builder, line: int | None
         if not builder.depth:
             builder.log.where = f"message {number}"
         if not isinstance(message, dict):
-            builder.log.warn("skipped a message that is not a JSON object.", line)
+            builder.log.skip("a message that is not a JSON object", line)
             continue
         builder.at(line, message.get("id"), first(message, "time", "created_at", "timestamp"))
         builder.time = read_fields(Notice, {"time": message.get("time")}, builder).get("time") or builder.time
@@ -111,7 +111,7 @@ def _user_parts(parts: list[dict[str, Any]], builder: Builder) -> list[UserPart]
         elif isinstance(value := _plain_part(part, builder), Text | File | Cut):
             found.append(value)
         elif value:
-            builder.log.warn(f"skipped a {kind} part in a user's message.", builder.line)
+            builder.log.skip(f"a {kind} part in a user's message", builder.line)
     return found
 
 
@@ -146,7 +146,7 @@ def _plain_part(part: dict[str, Any], builder: Builder) -> Text | Reasoning | Ar
         if cls is Reasoning and (seconds := seconds_between(part.get("created_at"), part.get("completed_at"))):
             fields["seconds"] = seconds
         return cls(**fields, id=own_id)
-    if not (file := block_file(part)) and kind not in _HIDDEN_PARTS:
+    if not (file := block_file(part)) and kind not in HIDDEN_PARTS:
         builder.log.unknown("part", part.get("type"), builder.line)
     return file
 

@@ -28,7 +28,7 @@ def add_turn(message: dict[str, Any], builder: Builder, own_id: str) -> None:
         builder.thinking(thinking)
         sound = [_add_tool({"name": tool} if isinstance(tool, str) else as_dict(tool), builder) for tool in tools]
     for _ in range(sound.count(False) + (not isinstance(message.get("segments"), list | None))):
-        builder.log.warn("skipped a malformed segment.", builder.line)
+        builder.log.skip("a malformed segment", builder.line)
     builder.text(split_content(first(message, "text", "content", "answer"))[0], final=True)
     if error := message.get("error"):
         builder.notice("error", text="" if error is True else to_text(error))

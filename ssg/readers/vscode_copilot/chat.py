@@ -1,6 +1,6 @@
 """A chat is a list of requests, each a prompt with the parts of its reply.
 
-Left out, besides the parts in `_DROPPED`: `inputState` (an unsent draft), the user's name and avatar, `agent`,
+Left out, besides the parts in `SILENT`: `inputState` (an unsent draft), the user's name and avatar, `agent`,
 `followups`, `contentReferences`, `codeCitations`, `message.parts`, attachments that VS Code added by itself, and all of
 `result.metadata` but the calls and their results, since it repeats the reply or is context for the model.
 """
@@ -29,7 +29,7 @@ from ssg.readers.common import (
 from ssg.readers.common.harness import path_of_uri
 from ssg.readers.vscode_copilot.calls import Calls, words
 
-_DROPPED = (
+SILENT = (
     *("preparetoolinvocation", "progresstaskserialized", "progresstask", "progressmessage", "mcpserversstarting"),
     *("undostop", "codeblockuri", "command", "elicitation", "elicitationserialized"),
 )
@@ -121,7 +121,7 @@ def _joined(parts: list[Record]) -> Iterator[tuple[str, Record]]:
     fences = _fences_around_edits(parts, kinds)
     prose: list[str] = []
     for index, (kind, part) in enumerate(zip(kinds, parts, strict=True)):
-        if kind in _DROPPED or index in fences:
+        if kind in SILENT or index in fences:
             continue
         if kind in _PROSE:
             prose.append(_reference(part) if kind == "inlinereference" else words(part.get("content") or part))
