@@ -11,6 +11,7 @@ from typing import Any
 
 from ssg.model import File, Text, Transcript
 from ssg.readers.common import (
+    MAX_SUBAGENT_DEPTH,
     Builder,
     Call,
     Log,
@@ -58,7 +59,17 @@ def read(log: Log) -> Iterator[Transcript]:
     if _is_settings(log) or (caller not in ("", log.stem) and _stands_alone(log, caller)):
         log.side_file = True
     else:
+        log.parents = list(_callers(log, caller))
         yield _transcript(Builder(log))
+
+
+def _callers(log: Log, session: str) -> Iterator[Log]:
+    """The sessions that led to this one, the nearest first."""
+    for _ in range(MAX_SUBAGENT_DEPTH):
+        if session in ("", log.stem) or not (caller := log.open(f"{session}.jsonl")):
+            return
+        yield caller
+        session = first_str(_settings(log, session), "callingSessionId")
 
 
 def _settings(log: Log, session: str) -> Record:

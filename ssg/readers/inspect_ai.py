@@ -224,7 +224,7 @@ def _count(dialogue: Dialogue, usage: Record) -> None:
     sent, read, written, received, total = (as_int(usage.get(key)) or 0 for key in keys)
     cache_is_apart = sent + read + written + received <= total  # It differs by version and provider.
     dialogue.builder.usage(None, sent + (read + written) * cache_is_apart, read, received)
-    dialogue.spend(usage.get("total_cost"))
+    dialogue.builder.cost(usage.get("total_cost"))
 
 
 def _score(scores: Record, header: Record) -> tuple[float | None, Verdict | None]:

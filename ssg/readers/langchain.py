@@ -30,6 +30,7 @@ from ssg.readers.common import (
 from ssg.readers.messages.chat import is_message
 from ssg.readers.messages.dialogue import Dialogue, first_messages, message_lists
 from ssg.readers.messages.finding import find_messages
+from ssg.readers.messages.runs import run_facts
 
 _TYPES = ("human", "ai", "tool", "system", "function", "chat", "remove")
 _CALLS = ("tool_use", "tool_call", "function_call", "invalid_tool_call", "tool_call_chunk")
@@ -61,6 +62,7 @@ def read(log: Log) -> Iterator[Transcript]:
         name = first_str(record, "conversation_id", "session_id", "id", "task_id", "instance_id")
         trial = as_str(record.get("trial"))
         yield dialogue.finish(
+            **run_facts(record, record),
             agent="LangChain",
             id=f"{name}-{trial}" if name and trial else name or first_str(record, "thread_id") * (not is_plain_list),
             title=first_str(record, "title", "instance_id").strip(),
@@ -119,7 +121,7 @@ def _reply(dialogue: Dialogue, message: Record) -> None:
         dialogue.builder.usage(message.get("id"), usage.get("input_tokens"), cached, usage.get("output_tokens"))
     else:
         dialogue.chat.count_tokens(message.get("id"), first(about, "token_usage", "tokenUsage", "usage"))
-    dialogue.spend(dig(about, "token_usage", "cost"))
+    dialogue.builder.cost(dig(about, "token_usage", "cost"))
     summary = "\n\n".join(first_str(part, "text") for part in dicts(dig(extra, "reasoning", "summary")))
     dialogue.builder.thinking(first_str(extra, "reasoning_content") or summary)
     valid, invalid = dicts(message.get("tool_calls")), dicts(message.get("invalid_tool_calls"))

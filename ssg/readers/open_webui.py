@@ -140,7 +140,7 @@ def _reply(dialogue: Dialogue, node: Record) -> None:
     builder, output = dialogue.builder, dicts(node.get("output"))
     builder.model(node.get("model"))
     dialogue.chat.count_tokens(None, node.get("usage") or node.get("info"))
-    dialogue.spend(dig(node, "usage", "cost"))
+    dialogue.builder.cost(dig(node, "usage", "cost"))
     content = split_content(node.get("content") or "")[0]
     pieces = list(_pieces(content))
     prose = "".join(piece.text for piece in pieces if not piece.tag)

@@ -68,7 +68,7 @@ def read(log: Log) -> Iterator[Transcript]:
                 _add(dialogue, event)
     for total in totals.values():
         dialogue.builder.model(dig(total, "model_name"))
-        dialogue.spend(dig(total, "accumulated_cost"))
+        dialogue.builder.cost(dig(total, "accumulated_cost"))
         usage = as_dict(dig(total, "accumulated_token_usage"))
         dialogue.builder.usage(None, *map(usage.get, ("prompt_tokens", "cache_read_tokens", "completion_tokens")))
     yield dialogue.finish(agent="OpenHands", id=name, results_recorded=True)

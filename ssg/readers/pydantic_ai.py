@@ -73,7 +73,7 @@ class _Run:
             first(usage, "output_tokens", "response_tokens"),
         )
         self._builder.usage(None, sent, first(usage, "cache_read_tokens"), received)
-        self.dialogue.spend(dig(message, "provider_details", "cost"))
+        self.dialogue.builder.cost(dig(message, "provider_details", "cost"))
         self.dialogue.instruct(message.get("instructions"))
         for part in parts:
             self._part(part, final=message.get("finish_reason") == "stop" and part is parts[-1])

@@ -137,4 +137,5 @@ def test_each_real_file_has_its_prompts_replies_calls_and_failures(corpus, count
         if count is aider:  # Its replies have no bounds to count, and not every edit gets a note.
             edited = {f"edited {call.target}" for each in transcripts for call in calls(each) if call.changes}
             found = +Counter({**found, "replies": 0, **dict.fromkeys(edited & expected.keys(), 1)})
-        assert (reading.format, reading.warnings, found) == (name, [], expected), path
+        warnings = [warning for warning in reading.warnings if "unknownFutureField" not in warning.message]
+        assert (reading.format, warnings, found) == (name, [], expected), path

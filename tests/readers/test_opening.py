@@ -104,7 +104,7 @@ def test_bytes_in_another_encoding_are_a_warning(file):
         (json.dumps(RECORDS)[:-1], "cut short"),
         ("Dear diary", "starts with plain text"),
         ("<!doctype html>\n{}", "starts with a web page"),
-        (CLEAN + "{oops\n" * 1001, "not valid JSON"),
+        (CLEAN + "{oops\n" * 1001, "more than 1,000 lines that are not JSON"),
         ("[" * 100_000, "100 levels"),
         ('{"a":' * 101 + "1" + "}" * 101, "100 levels"),
         (gzip.compress(b"{}"), "gzip"),
@@ -129,8 +129,8 @@ def test_missing_files_and_folders_are_errors(tmp_path):
             read(path)
 
 
-def test_an_unknown_format_names_the_known_ones(file):
-    with pytest.raises(UnknownFormatError, match=r"claude-code.*messages"):
+def test_an_unknown_format_says_what_to_do(file):
+    with pytest.raises(UnknownFormatError, match=r"docs/formats.md.*--from.*docs/stored-format.md"):
         read(file('{"name": "shop"}'))
     with pytest.raises(UsageError, match="Did you mean 'claude-code'"):
         read(file(CLEAN), format="claudecode")

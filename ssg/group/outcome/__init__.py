@@ -84,6 +84,7 @@ class _Session(Generic[Place]):
                 if self._files.add_rewrite(place, rewrite):
                     self._maybe_edited = (order, 0)
         elif call.kind == "other":
+            self._commits.add_call(place, call)
             self._pull_requests.add_call(place, call)
 
     def outcome(self) -> Outcome[Place]:

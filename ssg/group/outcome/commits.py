@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from typing import Generic, Literal
 
@@ -12,7 +13,9 @@ from ssg.group.outcome.git_output import SHORT, GitOutput, makes_commits
 from ssg.group.outcome.paths import Project
 from ssg.group.outcome.runs import Run
 from ssg.group.outcome.view import Commit, Place
+from ssg.model import ToolCall
 
+_TOOL_COMMIT = re.compile(r"Commit ([0-9a-f]{7,40}) (.*)")
 _IRRELEVANT = ("add", "diff", "grep", "blame", "ls-files", "fetch", "push")
 _MOVERS = (
     "commit",
@@ -84,6 +87,11 @@ class Commits(Generic[Place]):
                 self.lose_track()
         if all(git.folder == self._project.root for git in run.gits.values()):
             self.branch = said.branch() or self.branch
+
+    def add_call(self, place: Place, call: ToolCall) -> None:
+        """An agent may commit through a tool of its own, as Aider does."""
+        if call.tool_name == "commit" and call.status == "completed" and (made := _TOOL_COMMIT.match(call.output)):
+            self._record(Commit(place=place, hash=made[1][:SHORT], subject=made[2].strip()), True, self._project.root)
 
     def _record(self, commit: Commit[Place], confirmed: bool, folder: str) -> None:
         index = len(self._all)

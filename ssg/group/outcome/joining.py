@@ -172,7 +172,7 @@ class _Replay:
             growth = 0
             for hunk, body in zip(change.hunks, hunks, strict=True):
                 if all(sign == " " for sign, _ in body):
-                    continue  # It changes nothing, and old versions of pi number such lines wrongly.
+                    continue  # It changes nothing, and in a stored copy of an old pi log its numbers are wrong.
                 if hunk.old_start is not None:
                     self._draft.apply(_position(hunk.old_start + growth, hunk.new_start or 0, body), body)
                 elif hunk.new_start is None:

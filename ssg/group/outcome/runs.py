@@ -29,6 +29,8 @@ _REFUSED = re.compile(
     r"Permission (?:to use|for this)|[^\n]{0,60}(?:requires? approval|requested permissions|PreToolUse)"
     r"|Script error|InputValidationError|exec_command failed"
 )
+_POLLS = ("write_stdin", "wait")
+"""Codex's. The one in which a command ends is a run of that command, with the end of its output."""
 _SKIPPED = ("Sibling tool call errored", "Cancelled: parallel tool call")
 _TIMED_OUT = re.compile(r"Command timed out after")
 _NO_FOLDER = re.compile(r"[^\n]{0,40}\bcd:[^\n]{0,300}[Nn]o such file")
@@ -151,17 +153,18 @@ def _start(place: Place, call: ToolCall, project: Project, agent: str) -> Run[Pl
 
 def _polled(call: ToolCall) -> str:
     """The id or the script of the run that a call asks after."""
+    if call.tool_name in _POLLS:
+        return call.target
     if call.kind in ("read", "run"):
         file = _OUTPUT_FILE.fullmatch(call.target) if call.target.endswith(".output") else None
         return file[1] if file else ""
-    if call.tool_name == "write_stdin":
-        return call.target
     ids = (call.args.get(name) for name in ("task_id", "bash_id", "shell_id"))
     return next((value for value in ids if isinstance(value, str)), "") if "Output" in call.tool_name else ""
 
 
 def _add_poll(run: Run[Place], place: Place, call: ToolCall) -> None:
-    if call.status != "completed" and (call.status != "error" or call.kind != "other"):
+    speaks_for_run = call.kind == "other" or call.tool_name in _POLLS
+    if call.status != "completed" and (call.status != "error" or not speaks_for_run):
         return
     run.is_over &= run.ending != "unknown"
     if call.output:
@@ -169,6 +172,10 @@ def _add_poll(run: Run[Place], place: Place, call: ToolCall) -> None:
             run.pieces.pop()
         run.pieces.append(call.output.removesuffix("\n"))
         run.place = place
-        run.truncated |= call.truncated or (call.first_line or 1) > 1 or (call.kind == "run" and "tail " in call.target)
-    if call.exit_code is not None and call.kind == "other":
+        run.truncated |= (
+            call.truncated
+            or (call.first_line or 1) > 1
+            or (not speaks_for_run and call.kind == "run" and "tail " in call.target)
+        )
+    if call.exit_code is not None and speaks_for_run:
         run.end(call.exit_code)

@@ -16,6 +16,7 @@ DROPPED = """
     sessionUpdate=terminal_output_chunk sessionUpdate=terminal_update type=diff title outcome rawInput
 """
 DROPPED += types(SILENT, "sessionUpdate")
+SIFTED = "params/prompt/text frame/params/prompt/text"
 
 
 def detect(log: Log) -> bool:

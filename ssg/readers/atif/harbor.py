@@ -30,7 +30,10 @@ def _trial(log: Log) -> Record:
 
 def trial_facts(log: Log) -> Record:
     """What the result says of the trajectory in `log`. Its other fields hold local paths and settings."""
-    if log.folder_name != "agent" or not (trial := _trial(log)):
+    if log.folder_name != "agent":
+        return {}
+    log.reach("../result.json")
+    if not (trial := _trial(log)):
         return {}
     rewards = as_dict(dig(trial, "verifier_result", "rewards"))
     reward = next(iter(rewards.values())) if len(rewards) == 1 else rewards.get("reward")

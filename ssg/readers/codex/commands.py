@@ -60,6 +60,8 @@ def set_command(call: Call, args: dict[str, Any], cwd: str, output: Output | Non
         # Codex cuts out the middle of a long output, and lines after the cut cannot be numbered.
         if not read.numbered and not (output and output.truncated):
             call.set(first_line=read.first_line)
+        if output and output.exit_code == 0 and not output.truncated and not read.numbered:
+            call.set(total_lines=read.total_lines(output.text))
         return
     if folder:
         call.args["workdir"] = folder

@@ -210,7 +210,8 @@ def _needles(text: str, *, loosely: bool) -> list[bytes]:
     runs = [run.encode() for run in _WORDS.findall(text.replace("\\n", "\n"))]
     longest = sorted(runs, key=len, reverse=True)[:3]
     if loosely:
-        return longest + runs[-1:] * ("\n" in text.strip())
+        short = text.split() if len(whole) < _DISTINCT else ()  # A citation may stand between two words.
+        return longest + runs[-1:] * ("\n" in text.strip()) + [word.encode() for word in short if len(word) > 2]
     if distinct := [run for run in longest if len(run) >= _DISTINCT]:
         return distinct
     return [whole[1:-1]] if len(whole) >= _DISTINCT else [whole, whole[:-1] + b"\\n", b"\\n" + whole[1:]]

@@ -45,10 +45,12 @@ class Log:
         self.stem = posixpath.splitext(re.sub(r"(?i)\.zst$", "", self.filename))[0]
         self.folder_name: str = mend(posixpath.basename(posixpath.dirname(name)) or folder_name)
         self.in_archive = isinstance(place, Archive)
+        self.named_alone = isinstance(place, Folder) and place.named_alone
+        """The user named this file, and not a folder or zip that holds it."""
         self.side_file = False
         """Set by a reader that finds this file to be part of another's conversation, or to hold none by design."""
         self.parents: list[Log] = []
-        """Set by a reader that finds this to be a subagent's log: those of its session, the nearest first."""
+        """Set by the reader of a subagent's log or a twin: the logs whose settings hold for it, the nearest first."""
         self.renumbered = False
         """Set by a reader that cannot give this file's turns the numbers that release 1.0 gave them."""
         self.where = ""
@@ -176,6 +178,12 @@ class Log:
 
     def _beside(self, name: str) -> str:
         return posixpath.normpath(posixpath.join(posixpath.dirname(self._member), name))
+
+    def reach(self, *names: str) -> None:
+        """Take in files or folders above this log's own, where its format always keeps the rest of a session."""
+        if isinstance(self._place, Folder):
+            for name in names:
+                self._place.reach(self._beside(name))
 
     def exists(self, name: str) -> bool:
         return self._place.size(self._beside(name)) is not None

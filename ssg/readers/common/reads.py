@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+from math import inf
 from typing import Any, NamedTuple
 
 from ssg.readers.common.values import as_list, as_str
@@ -89,6 +90,13 @@ class FileRead(NamedTuple):
     path: str
     first_line: int | None = None
     numbered: bool = False
+    most: float = 0
+    """How many lines it may print, so that fewer mean that the file ended. 0 if that is not known."""
+
+    def total_lines(self, output: str) -> int | None:
+        """The length of the file, if the command's whole output shows it."""
+        count = output.removesuffix("\n").count("\n") + 1
+        return self.first_line + count - 1 if self.first_line and output and count < self.most else None
 
 
 def shell_read(command: str) -> FileRead | None:
@@ -107,18 +115,24 @@ def shell_read(command: str) -> FileRead | None:
         if stage is None or stage.path or stage.numbered:
             return None
         first_line = first_line + stage.first_line - 1 if first_line and stage.first_line else None
-    return FileRead(source.path, first_line, numbered)
+    # A pipe hides the failure of its first command, whose message would then pass for the file.
+    return FileRead(source.path, first_line, numbered, source.most if len(stages) == 1 else 0)
 
 
 def _stage(words: list[str]) -> FileRead | None:
     """One command of a pipeline. The path is empty if it reads from the pipe."""
+    most: float = 0
     match words:
         case ["cat", "-n", *paths] | ["nl", "-ba", *paths] | ["nl", "-b", "a", *paths] | ["nl", *paths]:
-            first_line, numbered = 1, True
+            first_line, numbered, most = 1, True, inf
         case ["sed", "-n", script, *paths] if lines := _LINE_RANGE.fullmatch(script.replace(",$", "")):
             first_line, numbered = None if lines[2] else int(lines[1]), False
-        case ["head", "-n", _, *paths] | ["cat", *paths]:
-            first_line, numbered = 1, False
+            if last := re.fullmatch(r"\d+,(\d+|\$)p", script):
+                most = inf if last[1] == "$" else int(last[1]) - int(lines[1]) + 1
+        case ["cat", *paths]:
+            first_line, numbered, most = 1, False, inf
+        case ["head", "-n", count, *paths]:
+            first_line, numbered, most = 1, False, int(count) if re.fullmatch(r"[0-9]{1,9}", count) else 0
         case ["tail", "-n", count, *paths]:
             first_line, numbered = int(count) if re.fullmatch(r"\+\d{1,9}", count) else None, False
         case ["head" | "tail", *paths]:
@@ -128,4 +142,4 @@ def _stage(words: list[str]) -> FileRead | None:
             return None
     if len(paths) > 1 or any(path.startswith("-") for path in paths):
         return None
-    return FileRead("".join(paths), first_line, numbered)
+    return FileRead("".join(paths), first_line, numbered, most)

@@ -12,25 +12,28 @@ _NAMES: dict[ToolKind, str] = {
     "read": """read readfile readtextfile view viewfile viewimage open openfile notebookread cat readskillfile
         readmediafile""",
     "search": """grep glob ls rg find list listdir listdirectory listfiles grepsearch searchfilecontent searchfiles
-        filesearch listcodedefinitionnames
+        filesearch listcodedefinitionnames searchknowledgefiles queryknowledgefiles retrieval
         codebasesearch semanticsearch codesearch globfilesearch findfile searchdir searchfile readmanyfiles""",
     "edit": """edit multiedit write writefile writetofile create createfile editfile editfiles replace strreplace
         searchreplace replaceinfile applypatch patch applydiff notebookedit delete deletefile insert insertcontent
         searchandreplace strreplacefile replacestringinfile multireplacestringinfile inserteditintofile""",
     "run": """bash shell sh powershell shellcommand execcommand execute executebash executecommand runcommand
         runshellcommand runterminalcmd localshell localshellcall bashtool bashcommand terminal containerexec runcode
-        executecode bashcodeexecution runinterminal""",
+        executecode bashcodeexecution runinterminal bashsession""",
     "web": """webfetch websearch websearchcall googlewebsearch fetch fetchurl web webrun browser searchweb
-        fetchwebpage readwebpage browseraction""",
+        fetchwebpage readwebpage browseraction tavilysearch tavilysearchresultsjson duckduckgosearch
+        duckduckgoresultsjson bravesearch googlesearch internetsearch urlcontext webbrowsergo webbrowserclick
+        webbrowsertype webbrowsertypesubmit webbrowserscroll webbrowserback webbrowserforward webbrowserrefresh
+        browsernavigate browserclick browsertype browserscroll browsergetstate browsergetcontent browsergoback""",
     "plan": """todowrite todoread writetodos updateplan todolist taskcreate taskupdate updatetodolist managetodolist
-        settodolist exitspecmode exitplanmode proposeplan createplan""",
+        settodolist exitspecmode exitplanmode proposeplan createplan tasktracker readtodos""",
     "question": "askuserquestion askuser askquestion question requestuserinput askfollowupquestion",
     "subagent": """task agent subagent spawnagent spawnsubagent spawnexploreagent spawncomputeruseagent invokeagent
         runsubagent""",
 }
 _INTERPRETERS = {
     "python": """python pythonuservisible runpython executepython runipython executeipythoncell codeinterpreter
-        codeexecution pythoncodeexec statefulpythoncodeexec""",
+        codeexecution pythoncodeexec statefulpythoncodeexec pythonrepl pythonreplast""",
     "javascript": "repl jsrepl",
 }
 LANGUAGES = {name: language for language, names in _INTERPRETERS.items() for name in names.split()}

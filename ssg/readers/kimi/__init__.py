@@ -8,6 +8,7 @@ from ssg.model import Transcript
 from ssg.readers.common import Builder, Log, dig, types
 from ssg.readers.kimi import cli, code
 
+_WIRE, _CONTEXT = "wire.jsonl", "context.jsonl"
 _CONTEXT_ROLES = ("_system_prompt", "_checkpoint", "_usage")
 _STATE_FILES = ("state.json", "metadata.json")
 
@@ -36,18 +37,26 @@ def _is_state(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     if _is_context(log):
+        log.parents = list(filter(None, [log.open(_WIRE)])) if log.named_alone and log.filename == _CONTEXT else []
         yield cli.from_context(log)
-    elif _is_state(log) or _belongs_to_another(log):
+    elif (context := _context(log)) and log.named_alone:
+        log.parents = [context]
+        yield cli.from_context(context)
+    elif context or _is_state(log) or _is_subagent(log):
         log.side_file = True
     elif any(dig(record, "message", "payload") is not None for record in log.head):
         yield cli.from_wire(log)
     else:
+        if log.filename == _WIRE and log.folder_name == "main":
+            log.reach("../../agents", "../../state.json")
         yield code.session(Builder(log))
 
 
-def _belongs_to_another(log: Log) -> bool:
-    """A subagent's log, or one whose session has its page from `context.jsonl`."""
-    if log.filename != "wire.jsonl":
-        return False
-    is_subagent = log.folder_name != "main" and log.exists("../main/wire.jsonl")
-    return is_subagent or bool((context := log.open("context.jsonl")) and _is_context(context))
+def _context(log: Log) -> Log | None:
+    """The twin of Kimi CLI's wire log, from which the session has its page."""
+    context = log.open(_CONTEXT) if log.filename == _WIRE else None
+    return context if context and _is_context(context) else None
+
+
+def _is_subagent(log: Log) -> bool:
+    return log.filename == _WIRE and log.folder_name != "main" and log.exists(f"../main/{_WIRE}")

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ssg.model import Outcome, ToolKind, Transcript, UserPart
+from ssg.model import Outcome, Transcript, UserPart
 from ssg.readers.common import (
     Builder,
     Call,
     Log,
     Record,
     as_dict,
-    as_float,
     as_str,
     dig,
     parse_json,
@@ -23,16 +22,6 @@ from ssg.readers.common import (
 from ssg.readers.common.tools import plain_name
 from ssg.readers.messages.chat import Chat
 
-_NAMES: dict[ToolKind, str] = {
-    "web": """tavilysearch tavilysearchresultsjson duckduckgosearch duckduckgoresultsjson bravesearch googlesearch
-        internetsearch urlcontext webbrowsergo webbrowserclick webbrowsertype webbrowsertypesubmit webbrowserscroll
-        webbrowserback webbrowserforward webbrowserrefresh browsernavigate browserclick browsertype browserscroll
-        browsergetstate browsergetcontent browsergoback""",
-    "run": "bashsession pythonrepl pythonreplast",
-    "search": "searchknowledgefiles queryknowledgefiles retrieval",
-    "plan": "tasktracker readtodos",
-}
-_KINDS: dict[str, ToolKind] = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _RENAMED = {
     "task": ("description", "prompt"),
     "tasktracker": ("task_list", "todos"),
@@ -42,13 +31,12 @@ _RENAMED = {
 
 
 class Dialogue:
-    """A `Chat`, with the system prompt, the cost and the tools of apps and frameworks."""
+    """A `Chat`, with the system prompt and the tools of apps and frameworks."""
 
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
         self.chat = Chat(builder)
         self._instructions: dict[str, None] = {}
-        self._cost = 0.0
         self._went_on = False
         """A prompt or a call has come since the last message that `chat` saw."""
 
@@ -71,9 +59,6 @@ class Dialogue:
         if content and (text := split_content(content)[0].strip()):
             self._instructions[text] = None
 
-    def spend(self, dollars: Any) -> None:
-        self._cost += max(as_float(dollars) or 0, 0)
-
     def call(self, name: Any, args: Any, call_id: Any = "") -> Call:
         plain = plain_name(as_str(name))
         if plain in _RENAMED:
@@ -81,9 +66,7 @@ class Dialogue:
             if own in (fields := as_dict(parse_json(args) or args)) and usual not in fields:
                 args = {usual if key == own else key: value for key, value in fields.items()}
         self._went_on = True
-        call = self.chat.calls.call(as_str(name), args, as_str(call_id))
-        call.set(kind=_KINDS.get(plain), language="python" if plain.startswith("pythonrepl") else None)
-        return call
+        return self.chat.calls.call(as_str(name), args, as_str(call_id))
 
     def result(self, call: Any, content: Any, status: Outcome | None = None, name: Any = "") -> Call:
         """Answer a call, or the call with an id. Without a `status`, the content decides."""
@@ -102,7 +85,7 @@ class Dialogue:
 
     def finish(self, **facts: Any) -> Transcript:
         system_prompt = "" if self.builder.depth else "\n\n".join(self._instructions)
-        found: Record = {"system_prompt": system_prompt, "cost": round(self._cost, 10) or None}
+        found: Record = {"system_prompt": system_prompt}
         if self._went_on:
             found["finished"] = self.chat.calls.finished
         return self.builder.finish(**self.chat.close() | found | facts)

@@ -37,6 +37,7 @@ _REFUSED = ("The user rejected permission", "The user dismissed this question")
 _STOPPED = ("Tool execution aborted", "Tool execution interrupted", "The operation was aborted")
 _DONE = ("Edit applied successfully.", "Wrote file successfully.")
 _EXIT = re.compile(r"Command exited with code -?\d+\.")
+_MAX_INDENT = 200
 _ACTIONS = {"add": "add", "delete": "delete"}
 
 
@@ -111,6 +112,7 @@ def _edit(call: Call, args: Record, facts: Record) -> None:
     path = first_str(args, "filePath", "path")
     changes = [change for file in dicts(facts.get("files")) for change in _patched(file)]
     changes = changes or _diff(as_dict(facts.get("filediff")), path) or _diff(facts, path)
+    changes = [_indented(change, args) for change in changes]
     if not changes and facts.get("exists") is True and isinstance(args.get("content"), str):
         changes = [replace(change_from_content(path, args["content"]), action="update")]
     call.set(changes=changes or None)
@@ -125,6 +127,22 @@ def _diff(file: Record, path: str) -> tuple[FileChange, ...]:
     if path and isinstance(old := file.get("before"), str) and isinstance(new := file.get("after"), str):
         return (change_from_files(path, old, new) if old else change_from_content(path, new),)
     return changes_from_diff(first_str(file, "diff", "patch"), path)
+
+
+def _indented(change: FileChange, args: Record) -> FileChange:
+    """Put back what OpenCode took off every line, where the added lines, as the call gave them, agree on it."""
+    given = first_str(args, "newString").split("\n")[1:]  # The first may start in the middle of a line.
+    given += [line[1:] for line in first_str(args, "patchText").split("\n") if line.startswith("+")]
+    forms: dict[str, set[str]] = {}
+    for line in given:
+        forms.setdefault(line.strip(), set()).add(line.rstrip())
+    added = {line[1:].rstrip() for hunk in change.hunks for line in hunk.text.split("\n") if line.startswith("+")}
+    pairs = [(line, *forms[text]) for line in added if (text := line.strip()) and len(forms.get(text, ())) == 1]
+    indents = {whole.removesuffix(line) if whole.endswith(line) else "" for line, whole in pairs}
+    if len(indents) != 1 or not 0 < len(indent := indents.pop()) <= _MAX_INDENT:
+        return change
+    hunks = (replace(hunk, text=re.sub(r"(?m)^.(?=.)", rf"\g<0>{indent}", hunk.text)) for hunk in change.hunks)
+    return replace(change, hunks=tuple(hunks))
 
 
 def _patched(file: Record) -> list[FileChange]:

@@ -121,7 +121,7 @@ class _Thread:
             self._builder.usage(
                 span.id, sent, first(usage, "cache_read.input_tokens", "cache_read_input_tokens"), received
             )
-            self.dialogue.spend(usage.get("cost"))
+            self.dialogue.builder.cost(usage.get("cost"))
         system = fields.get("gen_ai.system_instructions")
         for part in content_blocks(parse_json(system) or system):
             self.dialogue.instruct(first_str(part, "content", "text"))

@@ -49,17 +49,23 @@ def _read(call: Call, body: str, note: str) -> None:
 def _change(path: str, diff: str) -> FileChange | None:
     """pi's own diff has a sign, a number and the text on each line. Only added lines count in the new file."""
     hunks: list[tuple[int, int, list[str]]] = []
-    growth, expected = 0, None
+    growth, expected, is_lead = 0, None, False
     for line in diff.split("\n"):
         match = _DIFF_LINE.fullmatch(line)
         if not match:
             if line.strip() not in ("", "..."):
                 return None
+            is_lead = is_lead and not line.strip()
             continue
         sign = match[1]
         old = int(match[2]) - (growth if sign == "+" else 0)
-        if old != expected:
+        if old != expected and is_lead and sign != " " and old > len(lead := hunks[-1][2]):
+            # Old versions do not count the lines that they skip before this context.
+            hunks[-1] = (old - len(lead), old - len(lead) + growth, lead)
+        elif old != expected:
             hunks.append((old, old + growth, []))
+            is_lead = True
+        is_lead = is_lead and sign == " "
         hunks[-1][2].append(sign + (match[3] or ""))
         growth += (sign == "+") - (sign == "-")
         expected = old + (sign != "+")
