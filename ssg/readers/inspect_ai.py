@@ -42,9 +42,9 @@ _last_header: dict[Hashable, Record] = {}
 
 DROPPED = """
     target choices store files setup scores output view reductions events attachments eval plan results stats
-    traceback traceback_ansi error_retries redacted=true type=data
+    traceback traceback_ansi error_retries type=data
 """
-SIFTED = "input samples/input"
+SIFTED = "input samples/input messages/content/reasoning samples/messages/content/reasoning"
 
 
 def detect(log: Log) -> bool:

@@ -22,7 +22,7 @@ DROPPED += types(BOOKKEEPING)
 SIFTED = """
     message/content message/content/type=text/text message/content/type=thinking/thinking
     message/content/type=tool_use/input message/content/type=tool_result/content
-    message/content/type=tool_result/content/type=text/text type=result/result error
+    message/content/type=tool_result/content/type=text/text type=result/result error prompt prompt/text
 """
 
 

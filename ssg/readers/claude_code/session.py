@@ -64,6 +64,8 @@ def load_session(log: Log) -> Session:
             summaries.append(record)
         elif entry := entry_of(line, kind, record):
             entries.append(entry)
+            if entry.kind == "queued":  # All other attachments are dropped.
+                log.book(record["attachment"], line)
         elif kind not in BOOKKEEPING and not is_bookkeeping(record, RECORD_KEYS if uuid else ()):
             log.unknown("record", record.get("type"), line)
 

@@ -13,7 +13,7 @@ from ssg.readers.stored.messages import add_message
 
 _MARKERS = {"chat_summarized": "compaction", "chat_cleared": "session"}
 
-DROPPED = "type=tool-result/result type=context-file type=skill type=hook-context"
+DROPPED = "result/diff|questions|truncated type=context-file type=skill type=hook-context"
 
 
 @dataclass(slots=True)
@@ -24,7 +24,7 @@ class _Chat:
     has_more: list[bool] = field(default_factory=list)
 
 
-SIFTED = "messages/content/type=tool-call/args"
+SIFTED = "messages/content/args messages/content/result/error|output|content|report"
 
 
 def detect(log: Log) -> bool:

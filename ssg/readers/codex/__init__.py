@@ -17,10 +17,11 @@ _INDEXES = ({"session_id", "ts", "text"}, {"id", "thread_name", "updated_at"})
 
 DROPPED = """
     type=session_meta type=turn_context type=event_msg replacement_history type=item.started type=item.updated
-    aggregated_output internal_chat_message_metadata_passthrough
+    internal_chat_message_metadata_passthrough
 """
 DROPPED += types(SILENT)
 SIFTED = """
+    item/aggregated_output
     payload/content|summary|output/text payload/output|input|arguments content|summary/text output|arguments
     type=compacted/payload/message payload/action/query|queries|command
 """

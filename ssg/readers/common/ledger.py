@@ -9,7 +9,7 @@ Only a few samples of each spot are kept, so memory does not grow with the log.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import msgspec
@@ -21,6 +21,7 @@ from ssg.readers.common.vocabulary import (
     Trail,
     Vocabulary,
     is_speech_key,
+    is_within_speech,
     keeps_books,
     names_speech,
     step_of,
@@ -34,6 +35,10 @@ _BATCH = 32
 _BY_ID = ("mapping", "messages")
 """Keys under which an object may stand for a list."""
 _WORDS = re.compile(r"[^\W_]+(?:[,.:]? [^\W_]+|[_./-][^\W_]+){0,7}")
+_USUAL = ("text", "content", "parts", "message", "output", "result", "error", "value", "command", "summary")
+"""Keys whose text readers often take apart, so that only a piece of it is shown."""
+_ALWAYS_TEXT = ("text", "content", "body", "output")
+_PHRASE = re.compile(r"[^\W\d_]{2}[.!?]$|\w,? [^\W\d_]{2}")
 _DISTINCT = 12
 """A run of words with this many bytes does not turn up by chance."""
 
@@ -42,8 +47,7 @@ class _Spot(msgspec.Struct, eq=False):
     trail: Trail
     settled: bool = False
     """Its strings are known to be understood, or to be no text."""
-    spoken: bool = False
-    """Even one word here is text."""
+    is_text: Callable[[str], object] = is_prose
     below: dict[Any, _Spot | None] = {}
     """None for what is dropped."""
     file: str = ""
@@ -139,7 +143,10 @@ class Ledger:
         below = spot.below[key, mute] = self._new_spot(spot, key)
         if below is not None and below is not spot:
             speaks = names_speech(spot.trail)
-            below.spoken = key in ("text", "content") or (speaks and (mute or is_speech_key(key)))
+            if key in _ALWAYS_TEXT or (speaks and (mute or is_speech_key(key))):
+                below.is_text = _WORDS.search
+            elif is_within_speech(spot.trail):
+                below.is_text = _is_phrase
             below.settled = keeps_books(key, labels=not (mute and speaks)) or self._vocabulary.sifts(below.trail)
         return below
 
@@ -151,7 +158,7 @@ class Ledger:
         return above if self._spots > _MAX_SPOTS else _Spot(trail)  # So many keys are data, and count as one.
 
     def _book_text(self, text: str, spot: _Spot) -> None:
-        if not (_WORDS.search(text) if spot.spoken or spot.count else is_prose(text)):
+        if not spot.is_text(text):
             return
         if not spot.count:
             spot.file, spot.line = self._file, self._line
@@ -172,15 +179,15 @@ class Ledger:
                 break
 
     def _look_for(self, spot: _Spot, shown: bytes, needles: dict[str, list[bytes]]) -> bool:
-        """Whether the spot is now understood. Under a key that is not usual for text, one find may be a coincidence."""
-        usual = is_speech_key(spot.key) or spot.key in ARGUMENTS
+        """Whether the spot is now understood. A few finds may be quotations, above all under an unusual key."""
+        usual = spot.key in _USUAL or spot.key in ARGUMENTS
         for sample in tuple(spot.samples):
             if sample not in needles:
                 needles[sample] = _needles(sample, loosely=usual)
             if any(needle in shown for needle in needles[sample]):
                 spot.samples.remove(sample)
                 spot.found += 1
-                if usual or spot.found >= len(spot.samples) + spot.missed:
+                if spot.found >= (len(spot.samples) + spot.missed) * (1 if usual else 4):
                     spot.settled, spot.samples = True, []
                     del self._open[spot]
                     return True
@@ -195,6 +202,11 @@ class Ledger:
         """The largest first."""
         found = [Unread(spot.trail, spot.file, spot.line, spot.count, spot.characters) for spot in self._open]
         return sorted(found, key=lambda unread: -unread.characters)
+
+
+def _is_phrase(text: str) -> bool:
+    """Beside a message's own text, a bare word is more likely a setting."""
+    return is_prose(text) or (bool(_PHRASE.search(text[:_END])) and not text.startswith(("/", "~")))
 
 
 def _encoded(transcript: Transcript) -> Iterator[bytes]:

@@ -41,7 +41,8 @@ _SPEAKERS = _set(
     toolresult output response prompt observation return chunk feedback input content part parts"""
 )
 """How the types end of messages and their parts."""
-_WRAPPERS = _set("data payload part info")
+_HOLDERS = _SPEAKERS | _set("step item event completion command")
+_WRAPPERS = _set("data payload part info state")
 ARGUMENTS = _set("input args arguments rawInput parameters")
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -78,6 +79,11 @@ def names_speech(trail: Trail) -> bool:
     if not names and trail and trail[-1] in _WRAPPERS and names_speech(trail[:-1]):
         return True
     return any(_words(name)[-1] in _SPEAKERS for name in names or trail[-1:])
+
+
+def is_within_speech(trail: Trail) -> bool:
+    """Whether any object on a trail is a message or a part of one."""
+    return any(_words(step.rpartition("=")[2])[-1].removesuffix("s") in _HOLDERS for step in trail)
 
 
 def keeps_books(key: str, *, labels: bool) -> bool:

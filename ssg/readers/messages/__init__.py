@@ -31,6 +31,7 @@ DROPPED = """
     callProviderMetadata type=data_* type=tool_approval* type=tool_search_output type=function/function/arguments
 """
 DROPPED += types(SILENT) + types(openhands.SILENT, "action") + types(openhands.SILENT, "observation")
+SIFTED = "history/action trajectory/action|observation|response"
 
 
 def detect(log: Log) -> bool:
