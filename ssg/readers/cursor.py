@@ -42,7 +42,7 @@ _INJECTED = frozenset(
 _IMAGE = re.compile(r"^\d+\. (.+)", re.M)
 _TASK_ENDED = "Briefly inform the user about the task result"
 
-SIFTED = "message/content/type=text/text message/content/type=tool_use/input"
+SIFTED = "error message/content/type=text/text message/content/type=tool_use/input"
 
 
 def detect(log: Log) -> bool:

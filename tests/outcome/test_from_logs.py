@@ -92,7 +92,7 @@ def test_a_background_command_that_failed_is_a_failed_check():
 
 
 def test_aiders_commits_are_seen(tmp_path):
-    text = "# aider chat started at 2026-01-02 10:00:00\n\n#### Fix it\n\nDone.\n\n> Commit 1a2b3c4 fix: Tides  \n"
+    text = "# aider chat started at 2026-01-02 10:00:00\n\n#### Fix it  \n\nDone.\n\n> Commit 1a2b3c4 fix: Tides  \n"
     (commit,) = read_outcome(save(tmp_path / ".aider.chat.history.md", text.encode()))[1].commits
     assert (commit.hash, commit.subject, commit.status) == ("1a2b3c4", "fix: Tides", "made")
 

@@ -148,8 +148,8 @@ def test_line_numbers_are_taken_off_only_where_they_are_that(text, expected):
 @pytest.mark.parametrize(
     ("command", "expected"),
     [
-        ("cat 'my file.py'", FileRead("my file.py", 1)),
-        ("sed -n '10,$p' a", FileRead("a", 10)),
+        ("cat 'my file.py'", FileRead("my file.py", 1, most=float("inf"))),
+        ("sed -n '10,$p' a", FileRead("a", 10, most=float("inf"))),
         ("nl -ba a | sed -n '3,4p'", FileRead("a", 3, numbered=True)),
         ("head -20 a", FileRead("a", 1)),
         ("tail -n +7 a", FileRead("a", 7)),

@@ -13,7 +13,7 @@ from ssg.readers.common import Log, types
 DROPPED = """
     method=session.request_permission method=initialize method=session.new method=session.load method=fs.*
     method=terminal.* sessionUpdate=_* requestedSchema configOptions authMethods modes models agentInfo rawOutput
-    sessionUpdate=terminal_output_chunk sessionUpdate=terminal_update type=diff title outcome rawInput
+    sessionUpdate=terminal_output_chunk sessionUpdate=terminal_update type=diff title outcome error rawInput
 """
 DROPPED += types(SILENT, "sessionUpdate")
 SIFTED = "params/prompt/text frame/params/prompt/text"

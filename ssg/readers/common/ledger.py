@@ -27,10 +27,12 @@ from ssg.readers.common.vocabulary import (
     step_of,
 )
 
-_SAMPLES = 8
+_SAMPLES = 6
 _END = 400
 """How much of each end of a long text is kept as a sample."""
 _MAX_SPOTS = 20_000
+_MAX_OPEN = 50
+"""Spots whose samples are looked for. Text at any further ones is booked as if it had no key."""
 _BATCH = 32
 _BY_ID = ("mapping", "messages")
 """Keys under which an object may stand for a list."""
@@ -87,9 +89,10 @@ class Ledger:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._root = _Spot(())
+        self._root, self._elsewhere = _Spot(()), _Spot(())
         self._spots = 0
         self._open: dict[_Spot, None] = {}
+        self._needles: dict[str, list[bytes]] = {}
         self._checked = False
         self._file, self._line = "", 0
 
@@ -160,31 +163,34 @@ class Ledger:
     def _book_text(self, text: str, spot: _Spot) -> None:
         if not spot.is_text(text):
             return
+        if not spot.count and len(self._open) >= _MAX_OPEN:
+            spot = self._elsewhere
+            if spot.settled:
+                return
         if not spot.count:
             spot.file, spot.line = self._file, self._line
             self._open[spot] = None
         spot.count += 1
         spot.characters += len(text)
         # The first few, and then ever fewer, in case a log opens with much that was taken back.
-        if spot.count <= _SAMPLES or spot.count.bit_count() <= 2:
+        if spot.count <= _SAMPLES or spot.count.bit_count() == 1:
             spot.samples.append(text if len(text) <= 2 * _END else f"{text[:_END]}\n{text[-_END:]}")
 
     def check(self, transcript: Transcript) -> None:
         """Look for the samples in what is shown."""
         self._checked = True
         waiting = [spot for spot in self._open if spot.samples]
-        needles: dict[str, list[bytes]] = {}
         for shown in _encoded(transcript):
-            if not (waiting := [spot for spot in waiting if not self._look_for(spot, shown, needles)]):
+            if not (waiting := [spot for spot in waiting if not self._look_for(spot, shown)]):
                 break
 
-    def _look_for(self, spot: _Spot, shown: bytes, needles: dict[str, list[bytes]]) -> bool:
+    def _look_for(self, spot: _Spot, shown: bytes) -> bool:
         """Whether the spot is now understood. A few finds may be quotations, above all under an unusual key."""
         usual = spot.key in _USUAL or spot.key in ARGUMENTS
         for sample in tuple(spot.samples):
-            if sample not in needles:
-                needles[sample] = _needles(sample, loosely=usual)
-            if any(needle in shown for needle in needles[sample]):
+            if sample not in self._needles:
+                self._needles[sample] = _needles(sample, loosely=usual)
+            if any(needle in shown for needle in self._needles[sample]):
                 spot.samples.remove(sample)
                 spot.found += 1
                 if spot.found >= (len(spot.samples) + spot.missed) * (1 if usual else 4):
@@ -194,6 +200,7 @@ class Ledger:
         return False
 
     def _close_samples(self) -> None:
+        self._needles.clear()
         for spot in self._open:
             spot.missed += len(spot.samples)
             spot.samples = []

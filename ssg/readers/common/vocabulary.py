@@ -49,6 +49,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NAME = re.compile(r"[$_~]?[A-Za-z][A-Za-z_./:-]{0,46}\d{0,2}")
 """A key or a type that may be quoted. Others are data, such as ids and paths."""
 _KEYS_OF_A_RECORD = 64
+_KINDS_OF_A_RECORD = 6
 _SHAPES_KEPT = 2000
 
 
@@ -145,7 +146,7 @@ class Vocabulary:
         kinds = sorted(key for key, step in steps if _plain(step) in self._kinds or "".join(_words(step)) in _KINDS)
         mute = not any(is_speech_key(step) for _, step in steps)
         kept = ((key, (step, mute)) for key, step in steps if [] not in self._dropped.get(_plain(step), ()))
-        return Shape(tuple(kinds), tuple(kept))
+        return Shape(tuple(kinds[:_KINDS_OF_A_RECORD]), tuple(kept))
 
 
 def _plain(name: str) -> str:

@@ -14,6 +14,12 @@ from ssg.readers.stored.writer import VERSION, dumps
 __all__ = ["VERSION", "detect", "dumps", "read"]
 
 DROPPED = types(HIDDEN_PARTS)
+SIFTED = """
+    messages/role=notice/text messages/content/type=text|type=reasoning|type=artifact|type=file/text
+    messages/content/type=tool-call/output|target|intent|args messages/content/changes/hunks/text
+    messages/content/todos|questions/text messages/content/questions/options|answer
+"""
+"""The model's own fields. Naming them spares a build the search for their text in every stored copy."""
 
 
 def detect(log: Log) -> bool:
