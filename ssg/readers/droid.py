@@ -11,6 +11,7 @@ from typing import Any
 
 from ssg.model import File, Text, Transcript
 from ssg.readers.common import (
+    MAX_SUBAGENT_DEPTH,
     Builder,
     Call,
     Log,
@@ -34,6 +35,12 @@ from ssg.readers.common.harness import checklist, kind_of, settle, without_remin
 
 _SETTINGS = ".settings.json"
 
+DROPPED = "type=todo_state owner"
+SIFTED = """
+    message/content/type=text/text message/content/type=tool_result/content finalText
+    message/content/type=tool_use/input
+"""
+
 
 def detect(log: Log) -> bool:
     header = log.head[0] if log.head else {}
@@ -52,7 +59,17 @@ def read(log: Log) -> Iterator[Transcript]:
     if _is_settings(log) or (caller not in ("", log.stem) and _stands_alone(log, caller)):
         log.side_file = True
     else:
+        log.parents = list(_callers(log, caller))
         yield _transcript(Builder(log))
+
+
+def _callers(log: Log, session: str) -> Iterator[Log]:
+    """The sessions that led to this one, the nearest first."""
+    for _ in range(MAX_SUBAGENT_DEPTH):
+        if session in ("", log.stem) or not (caller := log.open(f"{session}.jsonl")):
+            return
+        yield caller
+        session = first_str(_settings(log, session), "callingSessionId")
 
 
 def _settings(log: Log, session: str) -> Record:

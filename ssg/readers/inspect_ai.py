@@ -40,6 +40,12 @@ _FAILURES: dict[str, Outcome] = {"approval": "declined", "cancelled": "interrupt
 _last_header: dict[Hashable, Record] = {}
 """Thousands of samples may share a header, which lists them all."""
 
+DROPPED = """
+    target choices store files setup scores output view reductions events attachments eval plan results stats
+    traceback traceback_ansi error_retries type=data
+"""
+SIFTED = "input samples/input messages/content/reasoning samples/messages/content/reasoning"
+
 
 def detect(log: Log) -> bool:
     return any(_is_header(record) or _is_sample(log, record) for record in log.head[:1])
@@ -218,7 +224,7 @@ def _count(dialogue: Dialogue, usage: Record) -> None:
     sent, read, written, received, total = (as_int(usage.get(key)) or 0 for key in keys)
     cache_is_apart = sent + read + written + received <= total  # It differs by version and provider.
     dialogue.builder.usage(None, sent + (read + written) * cache_is_apart, read, received)
-    dialogue.spend(usage.get("total_cost"))
+    dialogue.builder.cost(usage.get("total_cost"))
 
 
 def _score(scores: Record, header: Record) -> tuple[float | None, Verdict | None]:

@@ -30,6 +30,8 @@ from ssg.readers.messages.dialogue import Dialogue, first_messages, message_list
 
 _OUTCOMES: dict[str, Outcome] = {"failed": "error", "denied": "declined", "interrupted": "interrupted"}
 
+DROPPED = "provider_details"
+
 
 def detect(log: Log) -> bool:
     return any(
@@ -71,7 +73,7 @@ class _Run:
             first(usage, "output_tokens", "response_tokens"),
         )
         self._builder.usage(None, sent, first(usage, "cache_read_tokens"), received)
-        self.dialogue.spend(dig(message, "provider_details", "cost"))
+        self.dialogue.builder.cost(dig(message, "provider_details", "cost"))
         self.dialogue.instruct(message.get("instructions"))
         for part in parts:
             self._part(part, final=message.get("finish_reason") == "stop" and part is parts[-1])

@@ -7,11 +7,19 @@ from typing import Any
 
 from ssg.errors import SourceError
 from ssg.model import Transcript
-from ssg.readers.common import Builder, Log, as_float, dicts
-from ssg.readers.stored.messages import message_list, transcript_from
+from ssg.readers.common import Builder, Log, as_float, dicts, types
+from ssg.readers.stored.messages import HIDDEN_PARTS, message_list, transcript_from
 from ssg.readers.stored.writer import VERSION, dumps
 
 __all__ = ["VERSION", "detect", "dumps", "read"]
+
+DROPPED = types(HIDDEN_PARTS)
+SIFTED = """
+    messages/role=notice/text messages/content/type=text|type=reasoning|type=artifact|type=file/text
+    messages/content/type=tool-call/output|target|intent|args messages/content/changes/hunks/text
+    messages/content/todos|questions/text messages/content/questions/options|answer
+"""
+"""The model's own fields. Naming them spares a build the search for their text in every stored copy."""
 
 
 def detect(log: Log) -> bool:
