@@ -6,10 +6,11 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import count
 
+INDEX_JSON = "index.json"
 _MAX_BYTES = 120
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?=\.|$)", re.IGNORECASE)
 _TOP_PAGES = ("404", "search")
-_TOP_FOLDERS = ("assets", "pagefind", "sitemap.xml")
+_TOP_FOLDERS = ("assets", "pagefind", "sitemap.xml", INDEX_JSON)
 
 
 def slug(text: str) -> str:
@@ -32,6 +33,16 @@ def url_for(path: str) -> str:
     if folders and fold(folders[0]) in _TOP_FOLDERS:
         folders[0] += "-2"
     return "/".join([*folders, f"{name}.html"])
+
+
+def part_url(url: str, number: int) -> str:
+    """`a/b.html` for the first part of a page, then `a/b~2.html` and so on. No source's URL holds a `~`."""
+    return url if number == 1 else f"{url.removesuffix('.html')}~{number}.html"
+
+
+def search_text_url(url: str) -> str:
+    """Where a site keeps what search indexes of the transcript at `url`."""
+    return f"assets/search/{name_digest(url)}.gz"
 
 
 def conversation_name(title: str, identity: str) -> str:

@@ -1,87 +1,73 @@
-"""Plans the pages that list transcripts: all of them, each folder's and each tag's."""
+"""A transcript's entry in the index, and the index for programs."""
 
-import re
-from collections.abc import Iterator, Sequence
-from datetime import UTC
-from hashlib import blake2s
-from typing import NamedTuple
+from collections.abc import Sequence
+from urllib.parse import quote
 
-from ssg.rendering.page import IndexEntry, part_url
+import msgspec
 
-HOME = "index.html"
+from ssg.group import Document, clipped
+from ssg.group.lists import IndexPage
+from ssg.group.wording import shorten
+from ssg.rendering.navigation import Pager
+from ssg.rendering.page import IndexEntry
+from ssg.rendering.text import plain
 
-
-class Shelf(NamedTuple):
-    """A folder or a tag."""
-
-    name: str
-    url: str
-    size: int
-
-
-class IndexPage(NamedTuple):
-    """One page of one list."""
-
-    url: str
-    kind: str
-    """`site`, `folder` or `tag`."""
-    name: str
-    entries: Sequence[IndexEntry]
-    total: int
-    folders: Sequence[Shelf]
-    tags: Sequence[Shelf]
-    number: int
-    last: int
-    first_url: str
+_KEYS = (
+    *("url", "title", "description", "date", "agent", "models", "author", "project", "branch", "tags"),
+    *("prompts", "tool_calls", "seconds", "tokens", "cost", "task", "trial", "score", "verdict"),
+    *("files", "commits", "failures", "facts"),
+)
 
 
-def listed(entries: Sequence[IndexEntry]) -> list[IndexEntry]:
-    """The entries that an index may show, newest first, and the undated last."""
-
-    def age(entry: IndexEntry) -> tuple[float, str]:
-        date = entry.date and entry.date.replace(tzinfo=entry.date.tzinfo or UTC)
-        return (-date.timestamp() if date else float("inf"), entry.url)
-
-    return sorted((entry for entry in entries if not entry.unlisted), key=age)
-
-
-def tag_url(tag: str) -> str:
-    """Tags that differ only in letter case are one tag. Others never share a page, even if their letters agree."""
-    name = tag.casefold()
-    slug = re.sub(r"[^\w-]+", "-", name).strip("-")[:40]
-    mark = "" if slug == name else "." + blake2s(name.encode(errors="replace"), digest_size=3).hexdigest()
-    return f"index~tag-{slug}{mark}.html"
-
-
-def index_pages(entries: Sequence[IndexEntry], size: int) -> Iterator[IndexPage]:
-    """Every page of every list. A folder's list has the transcripts of its subfolders too."""
-    by_folder: dict[str, list[IndexEntry]] = {"": []}
-    by_tag: dict[str, list[IndexEntry]] = {}
-    names: dict[str, str] = {}
-    for entry in entries:
-        steps = entry.url.split("/")
-        for depth in range(len(steps)):
-            by_folder.setdefault("/".join(steps[:depth]), []).append(entry)
-        for url, tag in {tag_url(tag): tag for tag in entry.tags}.items():
-            by_tag.setdefault(url, []).append(entry)
-            names.setdefault(url, tag)
-    inside: dict[str, list[Shelf]] = {}
-    for folder in sorted(filter(None, by_folder)):
-        parent, _, name = folder.rpartition("/")
-        inside.setdefault(parent, []).append(Shelf(name, f"{folder}/{HOME}", len(by_folder[folder])))
-    tags = [Shelf(names[url], url, len(tagged)) for url, tagged in sorted(by_tag.items())]
-    for folder, found in by_folder.items():
-        url, kind = (f"{folder}/{HOME}", "folder") if folder else (HOME, "site")
-        yield from _paged(url, kind, folder, found, inside.get(folder, []), [] if folder else tags, size)
-    for tag in tags:
-        yield from _paged(tag.url, "tag", tag.name, by_tag[tag.url], [], [], size)
+def entry_of(whole: Document) -> IndexEntry:
+    """What the index says of a transcript."""
+    page, transcript = whole.header, whole.cleared.transcript
+    totals, outcome = page.totals, page.outcome
+    named = {fact.kind: fact.text for fact in page.particulars}
+    return IndexEntry(
+        url=page.url,
+        title=plain(page.title),
+        description=page.description,
+        prompt=totals.first_prompt,
+        agent=shorten(transcript.agent, 60),
+        date=page.date,
+        prompts=totals.prompts,
+        tool_calls=totals.tool_calls,
+        tags=page.tags,
+        draft=page.draft,
+        unlisted=page.unlisted,
+        clipped=clipped(whole.cleared),
+        models=tuple(shorten(model, 120) for model in transcript.models),
+        author=named.get("author", ""),
+        project=named.get("project", ""),
+        branch=outcome.branch if outcome else shorten(transcript.branch, 120),
+        seconds=totals.seconds,
+        tokens=totals.usage.input_tokens + totals.usage.output_tokens if totals.usage else 0,
+        cost=transcript.cost,
+        task=transcript.task,
+        trial=named.get("trial", ""),
+        score=transcript.score,
+        verdict=page.verdict,
+        outcome=outcome.summary if outcome else "",
+        files=outcome.paths if outcome else (),
+        commits=outcome.commits_made if outcome else 0,
+        failures=page.failures,
+        facts=page.facts,
+    )
 
 
-def _paged(
-    url: str, kind: str, name: str, entries: list[IndexEntry], folders: list[Shelf], tags: list[Shelf], size: int
-) -> Iterator[IndexPage]:
-    last = max(-(-len(entries) // size), 1)
-    for number in range(1, last + 1):
-        shelves = (folders, tags) if number == 1 else ([], [])
-        shown = entries[(number - 1) * size : number * size]
-        yield IndexPage(part_url(url, number), kind, name, shown, len(entries), *shelves, number, last, url)
+def list_variables(page: IndexPage) -> dict[str, object]:
+    """What `index.html` is given."""
+    return {"index": page, "pager": Pager(page.first_url, page.number, page.last), "trail": page.trail}
+
+
+def index_json(listed: Sequence[IndexEntry]) -> bytes:
+    """`index.json`, with a line for each transcript."""
+    lines = b",\n".join(msgspec.json.encode(_record(entry)) for entry in listed)
+    return b'{"ssg": 1, "transcripts": [\n' + lines + b"\n]}\n"
+
+
+def _record(entry: IndexEntry) -> dict[str, object]:
+    known = msgspec.to_builtins(entry)  # It leaves out what has its default.
+    known |= {"url": quote(entry.url), "prompts": entry.prompts, "tool_calls": entry.tool_calls}
+    return {key: known[key] for key in _KEYS if key in known}

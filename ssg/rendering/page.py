@@ -1,12 +1,16 @@
-"""What the index keeps of a page, and the URLs of its parts."""
+"""What the index keeps of a page."""
 
 from datetime import datetime
 
 import msgspec
 
+from ssg.urls import part_url
 
-class IndexEntry(msgspec.Struct, frozen=True, kw_only=True):
-    """One transcript, as the index and the sitemap list it."""
+__all__ = ["IndexEntry", "part_url"]
+
+
+class IndexEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """One transcript, as the lists, `index.json` and the sitemap have it."""
 
     url: str
     title: str
@@ -22,8 +26,23 @@ class IndexEntry(msgspec.Struct, frozen=True, kw_only=True):
     unlisted: bool = False
     clipped: int = 0
     """How many outputs, files and diffs its pages cut to `output_lines`."""
-
-
-def part_url(url: str, number: int) -> str:
-    """`a/b.html` for the first part of a page, then `a/b~2.html` and so on. No source's URL holds a `~`."""
-    return url if number == 1 else f"{url.removesuffix('.html')}~{number}.html"
+    models: tuple[str, ...] = ()
+    author: str = ""
+    project: str = ""
+    branch: str = ""
+    seconds: float | None = None
+    tokens: int = 0
+    """In and out together."""
+    cost: float | None = None
+    task: str = ""
+    trial: str = ""
+    score: float | None = None
+    verdict: str = ""
+    outcome: str = ""
+    """What came of it, in one line."""
+    files: tuple[str, ...] = ()
+    """The paths of those that it changed."""
+    commits: int = 0
+    failures: int = 0
+    facts: dict[str, str] = {}
+    """The author's own."""

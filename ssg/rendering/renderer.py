@@ -1,25 +1,30 @@
 """Makes the pages of a site: gathers the variables of each and hands them to the theme."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import filterfalse
 from typing import Any
 from urllib.parse import quote
 
 from ssg.gate import Cleared
-from ssg.group import Document, clipped, document, header_of
-from ssg.group.wording import shorten
-from ssg.rendering import index
+from ssg.group import Document, document
+from ssg.group.lists import IndexPage, index_pages
+from ssg.group.lists import words as list_words
+from ssg.group.lists.facets import list_url, listed
+from ssg.group.lists.trail import HOME, Trail, trail_of
 from ssg.rendering.assets import STYLESHEET, PageAssets, ThemeAssets
 from ssg.rendering.filters import FILTERS
+from ssg.rendering.index import entry_of, index_json, list_variables
 from ssg.rendering.navigation import Outline, Pager
-from ssg.rendering.page import IndexEntry, part_url
+from ssg.rendering.page import IndexEntry
+from ssg.rendering.search import search_document
 from ssg.rendering.templates import Templates
-from ssg.rendering.text import plain, unique_ids
+from ssg.rendering.text import unique_ids
 from ssg.rendering.theme import Theme, read_file
 from ssg.settings import Settings
+from ssg.urls import INDEX_JSON, part_url
 
 SITEMAP_SIZE = 50_000
 """The most addresses that the sitemap protocol allows in one file."""
-_KEPT_LISTS = 200
 _SEARCH_SCRIPT = "search.js"
 
 Files = Iterator[tuple[str, bytes]]
@@ -33,38 +38,27 @@ class Renderer:
         self._settings = settings
         self._templates = Templates(theme, FILTERS)
         self._assets = ThemeAssets(theme)
-        self._lists: dict[str, tuple[index.IndexPage, bytes]] = {}
 
     def expect_repeats(self) -> None:
         """Keep the HTML of turns and calls from now on, as the same transcripts will come again with little changed."""
         self._templates.reuse_nodes()
 
-    def entry(self, cleared: Cleared) -> IndexEntry:
+    def entry(self, transcript: Cleared | Document) -> IndexEntry:
         """What the index says of a transcript."""
-        page = header_of(cleared)
-        return IndexEntry(
-            url=page.url,
-            title=plain(page.title),
-            description=page.description,
-            prompt=page.totals.first_prompt,
-            agent=shorten(cleared.transcript.agent, 60),
-            date=page.date,
-            prompts=page.totals.prompts,
-            tool_calls=page.totals.tool_calls,
-            tags=page.tags,
-            draft=page.draft,
-            unlisted=page.unlisted,
-            clipped=clipped(cleared),
-        )
+        return entry_of(_grouped(transcript))
 
-    def transcript(self, cleared: Cleared) -> Files:
+    def search_document(self, whole: Document, entry: IndexEntry) -> bytes:
+        """What search indexes of a transcript."""
+        return _encoded(search_document(whole, entry, str(self._theme.options.get("language", "en"))))
+
+    def transcript(self, transcript: Cleared | Document) -> Files:
         """A transcript's pages in a site, each after the images that it shows."""
-        page = cleared.page
-        assets = PageAssets(self._assets, _root(page.url))
+        whole = _grouped(transcript)
+        assets, trail = PageAssets(self._assets, _root(whole.header.url)), trail_of(whole.cleared)
         written: set[str] = set()
-        for variables in _parts(document(cleared)):
-            url = part_url(page.url, variables["pager"].number)
-            html = self._page("transcript.html", url, assets, variables)
+        for variables in _parts(whole):
+            url = part_url(whole.header.url, variables["pager"].number)
+            html = self._page("transcript.html", url, assets, variables | {"trail": trail})
             yield from ((name, data) for name, data in assets.media.items() if name not in written)
             written.update(assets.media)
             assets.media.clear()
@@ -77,58 +71,46 @@ class Renderer:
 
     def gallery(self, root: str | None = None) -> str:
         """One page with every component in every state. It is self-contained, unless `root` leads to a built site."""
-        from ssg.rendering.gallery import gallery
+        from ssg.rendering.gallery import gallery, site
 
         samples = enumerate(gallery(self._settings), 1)
         sections = [next(_parts(document(sample, one_page=True, scope=f"g{number}"))) for number, sample in samples]
-        return self._page(
-            "gallery.html", None, PageAssets(self._assets, root, embed_images=True), {"sections": sections}
-        )
+        assets = PageAssets(self._assets, root, embed_images=True)
+        pages = site.pages(self._settings, lambda template, variables: self._page(template, None, assets, variables))
+        return self._page("gallery.html", None, assets, {"sections": sections, "site_pages": pages})
 
-    def site(self, entries: Sequence[IndexEntry]) -> Files:
-        """All that a site has besides its transcripts."""
+    def site(self, entries: Sequence[IndexEntry], skip: Callable[[IndexPage], bool] = lambda page: False) -> Files:
+        """All that a site has besides its transcripts, but for the pages of lists that the caller would `skip`."""
         settings = self._settings
         yield STYLESHEET, _encoded(self._assets.css)
         for name, file in self._theme.static.items():
             if settings.search or name != _SEARCH_SCRIPT:
                 yield f"assets/{name}", read_file(file)
-        listed = index.listed(entries)
-        yield from self._indexes(listed)
+        entries = listed(entries)
+        for page in filterfalse(skip, index_pages(entries, settings)):
+            assets = PageAssets(self._assets, _root(page.url))
+            yield page.url, _encoded(self._page("index.html", page.url, assets, list_variables(page)))
+        yield INDEX_JSON, index_json(entries)
         # A host shows this page at any depth, where no relative link to a stylesheet would hold.
         yield "404.html", _encoded(self._page("404.html", None, PageAssets(self._assets, None), {}))
         if settings.search:
             assets = PageAssets(self._assets, "")
             yield "search.html", _encoded(self._page("search.html", "search.html", assets, {"csp": assets.csp(True)}))
         if settings.base_url:
-            urls = [settings.base_url, *(settings.base_url + quote(entry.url) for entry in listed if not entry.draft)]
+            urls = [settings.base_url, *(settings.base_url + quote(entry.url) for entry in entries if not entry.draft)]
             yield "sitemap.xml", _encoded(self._templates.render("sitemap.xml", {"urls": urls[:SITEMAP_SIZE]}))
-
-    def _indexes(self, listed: list[IndexEntry]) -> Files:
-        """The lists. The first few are kept, since a preview asks for them again whenever one entry changes."""
-        earlier, self._lists = self._lists, {}
-        for page in index.index_pages(listed, self._settings.index_size):
-            was, data = earlier.get(page.url, (None, b""))
-            if page != was:
-                variables = {"index": page, "pager": Pager(page.first_url, page.number, page.last)}
-                assets = PageAssets(self._assets, _root(page.url))
-                data = _encoded(self._page("index.html", page.url, assets, variables))
-            if len(self._lists) < _KEPT_LISTS:
-                self._lists[page.url] = page, data
-            yield page.url, data
 
     def _page(self, template: str, url: str | None, assets: PageAssets, variables: dict[str, Any]) -> str:
         """`url` is None for a page that stands alone."""
         settings, root = self._settings, _root(url or "")
-        address = (
-            "" if url is None else quote(url.removesuffix(index.HOME) if url.split("/")[-1] == index.HOME else url)
-        )
+        address = "" if url is None else quote(url.removesuffix(HOME) if url.split("/")[-1] == HOME else url)
         common = {
             "site": {key: getattr(settings, key) for key in ("title", "description", "base_url", "search")},
             "options": self._theme.options,
             "standalone": url is None,
             "canonical": settings.base_url + address if settings.base_url and url else "",
             "link": lambda target: root + quote(target),
-            "tag_link": lambda tag: root + quote(index.tag_url(tag)),
+            "tag_link": lambda tag: root + quote(list_url("tag", tag)),
             "asset": assets.asset,
             "picture": assets.picture,
             "stylesheet": assets.stylesheet,
@@ -137,8 +119,14 @@ class Renderer:
             "cwd": "",
             "level": 2,
             "subagent": "",
+            "trail": Trail(),
+            "list_words": list_words,
         }
         return unique_ids(self._templates.render(template, common | variables))
+
+
+def _grouped(transcript: Cleared | Document) -> Document:
+    return document(transcript) if isinstance(transcript, Cleared) else transcript
 
 
 def _parts(whole: Document) -> Iterator[dict[str, Any]]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from threading import Lock
 
 from msgspec.structs import replace
 
@@ -20,9 +21,9 @@ from ssg.rendering import load_theme
 from ssg.settings import Settings
 from ssg.site.maker import Maker, Recipe
 from ssg.site.output import Output, Stage, content_and_output
-from ssg.site.plan import LISTS, SEARCH, Job, Keys, Plan, misplaced, plan
+from ssg.site.plan import LISTS, SEARCH, Job, Keys, Plan, misplaced, plan, searched_pages
 from ssg.site.result import BuildResult, result_of
-from ssg.site.search import require_pagefind, search_index
+from ssg.site.search import replace_index, require_pagefind, search_index
 from ssg.site.state import BuiltSource, SharedFiles, State, StateFile, code_version
 from ssg.urls import name_digest
 
@@ -53,22 +54,49 @@ def build(
 class Builder:
     """Builds again and again, keeping the theme and what it knows of the site in memory.
 
-    A preview shows drafts and live turns, has no search, and keeps the last good page of a source that fails. It
-    takes its output folder to be its own: it neither locks it nor saves a cache for it.
+    A preview shows drafts and live turns, and keeps the last good page of a source that fails. It takes its output
+    folder to be its own: it neither locks it nor saves a cache for it. Its builds make the search page, but leave the
+    index to `index_search`.
     """
 
     def __init__(self, *, all: bool = False, format: str = "", jobs: int | None = None, preview: bool = False) -> None:
         self._all, self._format, self._jobs, self._preview = all, format.lower(), jobs, preview
         self._site: _Site | None = None
+        self._building, self._indexing = Lock(), Lock()
+        self._to_index: tuple[Path, dict[str, str]] | None = None
+        """The output folder and its search documents, as the last build of a preview left them."""
+        self._indexed: tuple[Path, dict[str, str]] | None = None
 
     def build(
         self, settings: Settings, progress: Progress | None = None, on_wait: Callable[[], None] = lambda: None
     ) -> BuildResult:
         """As the function `build`."""
+        with self._building:
+            return self._build(settings, progress, on_wait)
+
+    def index_search(self) -> bool:
+        """Bring a preview's search index up to date with its last finished build. True if the index changed.
+
+        Call it after each `build`, from any thread. Builds and refreshes go on meanwhile, and wait only while one
+        folder is swapped for another. It returns at once if no searched text has changed, and removes the index if
+        `search` is off. Calls take turns, and a build that ends during one needs another. If Pagefind is missing or
+        fails, it raises an `SsgError` and leaves the index as it was.
+        """
+        with self._indexing:
+            due = self._to_index
+            if due is None or due == (self._indexed or (due[0], {})):
+                return False
+            output, searched = due
+            if searched:
+                require_pagefind()
+            replace_index(searched, output, self._building)
+            self._indexed = due
+            return True
+
+    def _build(self, settings: Settings, progress: Progress | None, on_wait: Callable[[], None]) -> BuildResult:
         content, output = content_and_output(settings)
-        if self._preview:
-            settings = replace(settings, search=False)
-        if settings.search:
+        indexes = settings.search and not self._preview
+        if indexes:
             require_pagefind()
         if self._format and self._format not in FORMATS:  # Once, and not for every log.
             raise UsageError(f"There is no format '{self._format}'. {suggest(self._format, FORMATS)}")
@@ -76,7 +104,7 @@ class Builder:
         theme = load_theme(settings.theme, settings.theme_options)
         # Pages only link to a theme's static files, so a change to one of those spares them.
         key = name_digest(repr((code_version(), theme.page_fingerprint, recipe, content.is_dir())))
-        keys = Keys(key, key + theme.fingerprint, code_version() * settings.search)
+        keys = Keys(key, key + theme.fingerprint, code_version() * indexes)
         file, last = None if self._preview else StateFile(output), self._site
         state = last.state if last and last.output.folder == output else file.load() if file else State()
         self._site = site = _Site(last.maker if last and last.keys == keys else Maker(recipe), keys, state, output)
@@ -94,6 +122,8 @@ class Builder:
                         in_the_way = site.apply(site.look() if file else due, pool, stage, progress)
             if file:
                 file.save(state)
+            else:
+                self._to_index = output, searched_pages(state.pages() if settings.search else ())
             site.is_built = True
             return result_of(state, site.maker, site.rebuilt, site.output.removed, in_the_way)
 
@@ -146,7 +176,8 @@ class _Site:
             self._settle_urls(stage)
             due = plan(self.jobs, state, self._intact, self.keys)
         if due.lists:
-            state.lists = self.maker.site([page.entry for page in state.pages()], due.lists, stage)
+            entries = [page.entry for page in state.pages()]
+            state.lists = self.maker.site(entries, due.lists, self.keys.pages, stage, state.lists, self.output)
         if due.search:
             files = search_index(due.searched, self.output.folder, stage) if due.searched else {}
             state.search = SharedFiles(due.search, files)

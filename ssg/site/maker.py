@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ssg.errors import Problem, SettingsError, SourceError, SsgError, UnknownFormatError, UsageError
 from ssg.files import writing
-from ssg.gate import Finding, OpenLog, public_settings, warm_up
+from ssg.gate import Cleared, Finding, OpenLog, public_settings, warm_up
 from ssg.rendering import Entry, load_theme
 from ssg.settings import Settings
-from ssg.site.output import Stage
+from ssg.site.output import Output, Stage
 from ssg.site.plan import Job
+from ssg.site.search import packed
 from ssg.site.state import BuiltPage, BuiltSource, SharedFiles
-from ssg.urls import Numbering
+from ssg.stamps import digest_of
+from ssg.urls import Numbering, search_text_url
 
 if TYPE_CHECKING:
+    from ssg.group.lists import IndexPage
     from ssg.rendering import Renderer
 
 
@@ -78,9 +81,24 @@ class Maker:
         name, problems = log.conclude(problem)
         return BuiltSource(name=name, problems=problems)  # With no key, as the cause may lie outside the file.
 
-    def site(self, entries: list[Entry], key: str, stage: Stage) -> SharedFiles:
-        """The index pages and the theme's files."""
-        return SharedFiles(key, self._put(self.renderer.site(entries), stage), list(self.public[1]))
+    def site(
+        self, entries: list[Entry], key: str, page_key: str, stage: Stage, last: SharedFiles, output: Output
+    ) -> SharedFiles:
+        """The lists and the theme's files. A list's page that is in `output` as `last` has it is not made again."""
+        from ssg.group.lists.columns import unknown_columns
+
+        made = SharedFiles(key, findings=list(self.public[1]))
+        made.problems += unknown_columns(self.recipe.settings.columns, entries)
+
+        def is_current(page: "IndexPage") -> bool:
+            url = page.url
+            made.made_from[url] = digest_of(page_key, page)
+            if made.made_from[url] == last.made_from.get(url) and output.has({url: last.files[url]}):
+                made.files[url] = last.files[url]
+            return url in made.files
+
+        made.files.update(self._put(self.renderer.site(entries, is_current), stage))
+        return made
 
     def _pages(self, log: OpenLog, job: Job, stage: Stage) -> BuiltSource:
         pages: list[BuiltPage] = []
@@ -88,15 +106,23 @@ class Maker:
         numbering, due = Numbering(), iter(job.urls)
         for cleared in log.for_site(everything=self.recipe.all, drafts=self.recipe.preview):
             wanted = numbering.unique(cleared.page.url) if log.several else cleared.page.url
-            cleared = cleared.at(next(due, wanted))
-            files = self._put(self.renderer.transcript(cleared), stage)
-            pages.append(BuiltPage(wanted, self.renderer.entry(cleared), files))
+            pages.append(self._page(cleared.at(next(due, wanted)), wanted, stage))
             findings += cleared.findings
         (name, problems), stamps = log.conclude(), log.inputs.stamps
         key = "" if stamps is None else job.key
         return BuiltSource(
             key, name, stamps or {}, pages, problems, findings, log.own.draft, bool(log.own.slug), log.turns
         )
+
+    def _page(self, cleared: Cleared, wanted: str, stage: Stage) -> BuiltPage:
+        from ssg.group import document
+
+        whole = document(cleared)
+        entry, files = self.renderer.entry(whole), self._put(self.renderer.transcript(whole), stage)
+        if self.recipe.settings.search and not entry.unlisted:
+            text = packed(self.renderer.search_document(whole, entry))
+            files |= self._put([(search_text_url(entry.url), text)], stage)
+        return BuiltPage(wanted, entry, files)
 
     def _put(self, files: Iterable[tuple[str, bytes]], stage: Stage) -> dict[str, str]:
         with writing(self.recipe.settings.output):

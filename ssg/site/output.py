@@ -20,7 +20,7 @@ from ssg.errors import OutputError, Problem, UsageError
 from ssg.files import LOCK, writing
 from ssg.settings import MANIFEST, Settings
 from ssg.stamps import Stamp, digest
-from ssg.urls import name_digest
+from ssg.urls import INDEX_JSON, name_digest
 
 _HEADING = "# Digests of the paths that ssg wrote here. Without this file it cannot remove old pages."
 _WORK = ".ssg-work"
@@ -124,7 +124,8 @@ class Output:
                     blocked.add(path)
                 elif self._is_foreign(path, files.get(path, ""), marks[path] in owned):
                     blocked.add(path)
-                    problems.append(Problem(_FOREIGN, str(self.folder / path), severity="error"))
+                    severity = "warning" if path == INDEX_JSON else "error"  # No page needs that file.
+                    problems.append(Problem(_FOREIGN, str(self.folder / path), severity=severity))
             ours = {mark for path, mark in marks.items() if path not in blocked}
             if ours != listed:
                 draft = stage.put("\n".join([_HEADING, *sorted(ours), ""]).encode())

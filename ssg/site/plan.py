@@ -1,11 +1,11 @@
 """What a build has yet to do, from its sources and the state of its site. Nothing here touches a file."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from ssg import urls
 from ssg.gate import Source
-from ssg.site.state import BuiltSource, State
+from ssg.site.state import BuiltPage, BuiltSource, State
 from ssg.stamps import digest_of
 
 LISTS, SEARCH = "lists", "search"
@@ -28,7 +28,7 @@ class Keys(NamedTuple):
     pages: str
     lists: str
     search: str
-    """Empty if the site has no search."""
+    """Empty if builds make no search index."""
 
 
 class Plan(NamedTuple):
@@ -54,8 +54,7 @@ class Plan(NamedTuple):
 def plan(jobs: Mapping[str, Job], state: State, intact: Collection[str], keys: Keys) -> Plan:
     """`intact` names the sources, and `LISTS` and `SEARCH`, whose inputs and files are as `state` records them."""
     pages = state.pages()
-    listed = [page for page in pages if not page.entry.unlisted] if keys.search else []
-    searched = {path: content for page in listed for path, content in page.files.items() if path.endswith(".html")}
+    searched = searched_pages(pages) if keys.search else {}
     lists, search = digest_of(keys.lists, [page.entry for page in pages]), digest_of(keys.search, searched)
     return Plan(
         stale=[job for name, job in jobs.items() if name not in intact],
@@ -65,6 +64,12 @@ def plan(jobs: Mapping[str, Job], state: State, intact: Collection[str], keys: K
         searched=searched,
         files={path: content for part in (*pages, state.lists, state.search) for path, content in part.files.items()},
     )
+
+
+def searched_pages(pages: Iterable[BuiltPage]) -> dict[str, str]:
+    """The digest of each search document, by the URL of its page."""
+    found = {page.entry.url: page.files.get(urls.search_text_url(page.entry.url), "") for page in pages}
+    return {url: content for url, content in found.items() if content}
 
 
 def misplaced(jobs: Mapping[str, Job], built: Mapping[str, BuiltSource]) -> list[Job]:

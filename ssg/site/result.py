@@ -67,7 +67,7 @@ def result_of(
             for page in source.pages
         ),
         drafts=0 if maker.recipe.preview else sum(source.draft for source in sources),
-        problems=(*problems, *in_the_way),
+        problems=(*problems, *state.lists.problems, *in_the_way),
         findings=(*findings, *(("settings", finding) for finding in state.lists.findings)),
         shortened=sum(page.entry.clipped for page in state.pages()),
         removed=sum(map(urls.is_transcript, removed)),

@@ -51,6 +51,9 @@ class SharedFiles(msgspec.Struct, array_like=True):
     key: str = ""
     files: dict[str, str] = {}
     findings: list[Finding] = []
+    problems: list[Problem] = []
+    made_from: dict[str, str] = {}
+    """The digest of all that each list's page depends on, by path."""
 
 
 class State(msgspec.Struct, array_like=True):

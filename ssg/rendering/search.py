@@ -1,0 +1,46 @@
+"""The document that Pagefind indexes for one transcript. No theme has a part in it, and no reader sees it.
+
+The default theme's search.js reads it back: each passage follows an empty `<article>` with its anchor, each page of a
+split transcript an `<hr>`, and the words that only serve to be found an `<aside>`.
+"""
+
+import re
+from html import escape
+from itertools import groupby
+
+from ssg.group import Document
+from ssg.group.lists import words
+from ssg.group.lists.facets import FACETS
+from ssg.group.searched import inner_words, passages
+from ssg.group.wording import visible
+from ssg.rendering.page import IndexEntry
+
+_SEGMENTED = re.compile(r"(?i)(?:zh|ja|th)\b")
+"""One build of Pagefind would cut these languages into words, and the other would not."""
+
+
+def search_document(whole: Document, entry: IndexEntry, language: str) -> str:
+    """`language` chooses how words are stemmed."""
+    found = list(passages(whole))
+    about = " ".join((entry.description, *(f"#{tag}" for tag in entry.tags), entry.task, *entry.facts.values()))
+    lines = [
+        f'<html lang="{"en" if _SEGMENTED.match(language) else escape(language)}"><body>',
+        f"<h1>{_text(entry.title)}</h1>",
+        f'<i data-pagefind-meta="date:{entry.date.date()}"></i>' if entry.date else "",
+        *(
+            f'<i data-pagefind-filter="{words.KINDS[kind]}[title]" title="{_text(value)}"></i>'
+            for kind, values in FACETS.items()
+            for value in filter(None, values(entry))
+        ),
+        f'<header id="about"></header> {_text(about)}',
+    ]
+    for part, own in groupby(found, lambda passage: passage.part):
+        lines.append(f'<hr id="{part}">')
+        lines += (f'<article id="{escape(passage.id)}"></article> {_text(passage.text)}' for passage in own)
+    inner = inner_words([entry.title, about, *(passage.text for passage in found)])
+    return "\n".join([*lines, f'<aside id="inner"></aside> {_text(" ".join(inner))}', "</body></html>"])
+
+
+def _text(text: str) -> str:
+    """Pagefind takes a zero-width space to mean that it has cut the text into words itself."""
+    return escape(" ".join(visible(text).replace("\u200b", "").replace("\ufeff", "").split()))
