@@ -67,7 +67,7 @@ def test_a_new_index_reads_no_unchanged_log_and_a_page_s_text_goes_with_it(site)
 
 def test_what_was_cut_or_omitted_is_not_searched(site):
     calls = agent(run("make kept"), run("make okapi", id="gone"), "Done")
-    log = ssg.dumps(transcript(user("One"), calls, user("A quokka"), agent("Yes")))
+    log = ssg.dumps(transcript(user("One"), calls, user("A quokka"), agent("Yes"))).decode()
     site.write({"a.json": log, "a.toml": 'cut = ["gone"]\nomit_turns = "2"'}).build(search=True)
     assert [word in indexed(site) for word in ("make kept", "okapi", "quokka")] == [True, False, False]
 
