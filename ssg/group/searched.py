@@ -29,12 +29,14 @@ class Passage(NamedTuple):
     part: int
     id: str
     text: str
+    weighty: bool = False
+    """It tells of a change to a file, which those who search for a path want before any mention of it."""
 
 
-def passages(whole: Document) -> Iterator[Passage]:
-    """In the order of the pages. Thoughts, narration and what calls returned are not searched."""
-    for part, rail in enumerate(whole.rails, 1):
-        yield from (Passage(part, anchor, text) for anchor, text in _texts(rail) if text.strip())
+def passages(whole: Document) -> list[Passage]:
+    """The weighty ones first. Thoughts, narration and what calls returned are not searched."""
+    found = (passage for part, rail in enumerate(whole.rails, 1) for passage in _passages(rail, part))
+    return sorted((passage for passage in found if passage.text.strip()), key=lambda passage: not passage.weighty)
 
 
 def inner_words(texts: Iterable[str]) -> list[str]:
@@ -61,20 +63,21 @@ def _ends(word: str) -> Iterator[str]:
         yield from (path[match.end() :] for match in _FOLDER_END.finditer(path))
 
 
-def _texts(nodes: Iterable[Node], calls_only: bool = False) -> Iterator[tuple[str, str]]:
+def _passages(nodes: Iterable[Node], part: int, in_subagent: bool = False) -> Iterator[Passage]:
     for node in nodes:
         match node:
             case AgentTurn():
-                yield from _texts((*node.folded, *node.shown), calls_only)
+                yield from _passages((*node.folded, *node.shown), part, in_subagent)
             case Run() | ReadGroup():
-                yield from _texts(node.entries)
+                yield from _passages(node.entries, part)
             case ShownCall():
-                yield f"{node.id}--open", _call(node)
-                yield from _texts(node.subagent, calls_only=True)
+                changed = node.tool.kind == "edit" and node.status == "completed"
+                yield Passage(part, f"{node.id}--open", _call(node), changed)
+                yield from _passages(node.subagent, part, in_subagent=True)
             case ShownNote():
-                yield node.id, _plain(node.text)
-            case _ if not calls_only:
-                yield from _said(node)
+                yield Passage(part, node.id, _plain(node.text))
+            case _ if not in_subagent:
+                yield from (Passage(part, anchor, text) for anchor, text in _said(node))
 
 
 def _said(node: Node) -> Iterator[tuple[str, str]]:

@@ -11,17 +11,18 @@ from itertools import groupby
 from ssg.group import Document
 from ssg.group.lists import words
 from ssg.group.lists.facets import FACETS
-from ssg.group.searched import inner_words, passages
+from ssg.group.searched import Passage, inner_words, passages
 from ssg.group.wording import visible
 from ssg.rendering.page import IndexEntry
 
+_HEAVY = '<span data-pagefind-weight="4">{}</span>'
 _SEGMENTED = re.compile(r"(?i)(?:zh|ja|th)\b")
 """One build of Pagefind would cut these languages into words, and the other would not."""
 
 
 def search_document(whole: Document, entry: IndexEntry, language: str) -> str:
     """`language` chooses how words are stemmed."""
-    found = list(passages(whole))
+    found = passages(whole)
     about = " ".join((entry.description, *(f"#{tag}" for tag in entry.tags), entry.task, *entry.facts.values()))
     lines = [
         f'<html lang="{"en" if _SEGMENTED.match(language) else escape(language)}"><body>',
@@ -36,9 +37,15 @@ def search_document(whole: Document, entry: IndexEntry, language: str) -> str:
     ]
     for part, own in groupby(found, lambda passage: passage.part):
         lines.append(f'<hr id="{part}">')
-        lines += (f'<article id="{escape(passage.id)}"></article> {_text(passage.text)}' for passage in own)
+        lines += (f'<article id="{escape(passage.id)}"></article> {_weighed(passage)}' for passage in own)
     inner = inner_words([entry.title, about, *(passage.text for passage in found)])
-    return "\n".join([*lines, f'<aside id="inner"></aside> {_text(" ".join(inner))}', "</body></html>"])
+    changed = inner_words(passage.text for passage in found if passage.weighty)
+    lines += ('<aside id="inner"></aside>', _text(" ".join(inner)), _HEAVY.format(_text(" ".join(changed))))
+    return "\n".join([*lines, "</body></html>"])
+
+
+def _weighed(passage: Passage) -> str:
+    return _HEAVY.format(_text(passage.text)) if passage.weighty else _text(passage.text)
 
 
 def _text(text: str) -> str:

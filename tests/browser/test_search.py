@@ -1,10 +1,15 @@
+import shutil
+from urllib.parse import urlencode
+
 import pytest
 from playwright.sync_api import expect
 
-from ssg.testing import agent, run, think, transcript, user
+from ssg.rendering.theme import SHIPPED
+from ssg.testing import agent, edit, run, say, think, transcript, user
 from tests.browser.conftest import hosted
-from tests.browser.test_accessibility import violations
+from tests.browser.test_accessibility import fits, violations
 from tests.rendering.helpers import built
+from tests.rendering.test_copied_templates import FROZEN
 
 pytestmark = pytest.mark.browser
 
@@ -40,3 +45,151 @@ def test_search_finds_prompts_and_answers_under_a_sub_path_and_leads_to_the_turn
         page.locator(".hit").click()
         expect(page.locator("#reply")).to_be_in_viewport()
         assert not page.complaints
+
+
+FILLER = [it for n in range(30) for it in (user(f"A red kite, number {n}"), agent(f"A blue panda, number {n}"))]
+LONG_PROMPT = "\n\n".join("An axolotl hides here." if n == 25 else f"Paragraph {n}." for n in range(50))
+LOGS = {
+    "split.json": transcript(*FILLER, user("And last?"), agent(say("The red panda sleeps.", id="late")), title="Split"),
+    "split.toml": "page_kb = 30",
+    "chinese.json": transcript(
+        user("请解释数据库的索引原理"), agent("東京タワーは高いです。用Python写。"), title="CJK"
+    ),
+    "folded.json": transcript(user(LONG_PROMPT, id="long"), agent("Read."), title="Folded"),
+    "edits.json": transcript(
+        user("Mend retry.py"),
+        agent(
+            run("ls"),
+            think("Then edit"),
+            run("git rebase --onto main topic", id="rebase"),
+            edit("/srv/src/app/retry.py", id="edit"),
+            say("Mended the retries.", id="said"),
+        ),
+        title="Edits",
+        cwd="/srv",
+        agent="Codex",
+        verdict="passed",
+    ),
+    "edits.toml": 'description = "Of gibbons"\ntags = ["ibex"]\n[[notes]]\nat = "said"\ntext = "A **marmot** agrees."',
+    "mentions.json": transcript(user("What is retry.py?"), agent("retry.py waits."), title="Mentions"),
+    "near.json": transcript(
+        user("Should git rebase it? Mend it onto src, the app, and retry the py file."),
+        agent(edit("lib/retry.py"), "No."),
+        title="Near",
+        agent="Pi",
+        verdict="failed",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def origin(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("searched")
+    assert "split~3.html" in built(folder, LOGS, search=True)
+    with hosted(folder) as address:
+        yield address
+
+
+@pytest.fixture
+def search(origin, visit):
+    def ask(text, **filters):
+        page = visit(f"{origin}/out/search.html?{urlencode({'q': text} | filters)}", 375, java_script_enabled=True)
+        expect(page.get_by_role("status")).to_contain_text("found", timeout=30_000)
+        return page
+
+    return ask
+
+
+def titles(page):
+    return page.locator(".entry h2").all_inner_texts()
+
+
+def test_the_best_turn_is_first_and_a_split_transcript_is_one_result(search):
+    page = search("red panda")
+    expect(page.get_by_role("status")).to_have_text("1 transcript found")
+    expect(page.locator(".hit")).to_have_text(["The red panda sleeps."])
+    page.locator(".hit").click()
+    expect(page.locator("#late")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("aardvark", []),
+        ("pandas aardvark", []),
+        ("pandemonium", []),
+        ("pandas", ["Split"]),
+        ("axolo", ["Folded"]),
+        ('"panda red"', []),
+        ("数据库", ["CJK"]),
+        ("索", ["CJK"]),
+        ("タワー", ["CJK"]),
+        ("python", ["CJK"]),
+        ("数库", []),
+        ("src/app/retry.py", ["Edits"]),
+        ("app/retry.py", ["Edits"]),
+        ("retry.py", ["Edits", "Mentions", "Near"]),
+        ("retry.rs", []),
+        ("git rebase --onto", ["Edits"]),
+        ("gibbons", ["Edits"]),
+        ("ibex", ["Edits"]),
+        ("marmot", ["Edits"]),
+    ],
+)
+def test_what_is_there_is_found_and_nothing_else(search, text, found):
+    page = search(text)
+    assert sorted(titles(page)) == found
+    assert page.locator(".entry:has(.hit mark)").count() == len(found)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [("axolotl", "text=An axolotl hides here."), ("rebase --onto", "#rebase"), ("app/retry.py", "#edit--open")],
+)
+def test_a_hit_is_shown_with_its_folds_open(search, text, shown):
+    page = search(text)
+    page.locator(".hit").first.click()
+    expect(page.locator("main.transcript").locator(shown)).to_be_visible()
+    expect(page.locator("main.transcript").locator(shown)).to_be_in_viewport()
+
+
+def test_the_edit_of_a_file_comes_before_its_mentions(search):
+    page = search("retry.py")
+    assert titles(page)[-1] == "Mentions"
+    expect(page.locator(".entry", has_text="Edits").locator(".hit").first).to_have_text("Edited src/app/retry.py")
+
+
+def test_filters_narrow_the_results_and_are_kept_in_the_address(search):
+    page = search("mend")
+    assert sorted(titles(page)) == ["Edits", "Near"]
+    page.get_by_label("Verdict").select_option("Failed")
+    expect(page.locator(".entry h2")).to_have_text(["Near"])
+    assert page.url.endswith("?q=mend&verdict=Failed")
+    assert fits(page) and not violations(page)
+    assert titles(search("", agent="Codex")) == ["Edits"]
+
+
+@pytest.mark.parametrize("answer", [{"status": 404}, {"body": "<p>A host's own page"}], ids=["missing", "damaged"])
+@pytest.mark.parametrize("part", ["*.pf_index", "*.pf_fragment", "*.pf_filter", "*.pf_meta", "wasm.*", "*-entry.json*"])
+def test_a_part_of_the_index_that_fails_to_load_is_told(origin, visit, part, answer):
+    page = visit("about:blank", java_script_enabled=True)
+    page.route(f"**/{part}", lambda route: route.fulfill(**answer))
+    page.goto(f"{origin}/out/search.html?q=panda")
+    expect(page.get_by_role("status")).to_contain_text("failed to load", timeout=30_000)
+    page.unroute_all()
+    page.get_by_role("searchbox").fill("axolotl")
+    expect(page.get_by_role("status")).to_have_text("1 transcript found", timeout=30_000)
+
+
+@pytest.mark.parametrize("parent", ["default", ""])
+def test_search_works_in_a_theme_with_the_templates_of_1_0(tmp_path, visit, parent):
+    theme = shutil.copytree(SHIPPED / "default", tmp_path / "old", ignore=shutil.ignore_patterns("templates"))
+    shutil.copytree(FROZEN, theme / "templates")
+    if parent:
+        shutil.rmtree(theme / "static")
+        (theme / "theme.toml").write_text("", encoding="utf-8")
+    built(tmp_path, LOGS, search=True, theme=str(theme))
+    with hosted(tmp_path) as address:
+        page = visit(f"{address}/out/search.html?q=app/retry.py", java_script_enabled=True)
+        page.locator(".hit").click()
+        expect(page.locator("#edit--open")).to_be_in_viewport()

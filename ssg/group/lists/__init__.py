@@ -25,6 +25,8 @@ from ssg.urls import part_url
 if TYPE_CHECKING:
     from ssg.rendering import IndexEntry
 
+_ROW, _ROUND_A_NAME = 100, 8
+"""In characters: the room of a row of links with no fold, and what each link takes besides its name."""
 _SITE = HOME.removesuffix(".html")
 
 
@@ -38,10 +40,19 @@ class Shelf(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """The values of a facet, or the orders of a list."""
+    """A row of links: to folders, to the values of a facet, or to other views of a list."""
 
     name: str
     shelves: Sequence[Shelf]
+
+    @property
+    def folded(self) -> bool:
+        """On a phone, it would push the list itself out of sight."""
+        return len(self.shelves) > 1 and sum(len(shelf.name) + _ROUND_A_NAME for shelf in self.shelves) > _ROW
+
+    @property
+    def preview(self) -> str:
+        return shorten(", ".join(shelf.name for shelf in self.shelves[:_ROW]), 160)
 
 
 class IndexPage(msgspec.Struct, frozen=True, kw_only=True):
@@ -71,6 +82,12 @@ class IndexPage(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def url(self) -> str:
         return part_url(self.first_url, self.number)
+
+    @property
+    def choices(self) -> list[Choice]:
+        """The ways to a narrower list."""
+        rows = (Choice(words.FOLDERS, self.folders), Choice(words.TAGS, self.tags), *self.facets)
+        return [row for row in rows if row.shelves]
 
     def particulars(self, entry: IndexEntry) -> list[tuple[str, str]]:
         """For a list's entry: the name and text of each column that it does not show in any case."""
@@ -135,13 +152,14 @@ def _views(page: IndexPage, whole: Subset, size: int) -> Iterator[IndexPage]:
     verdicts = sorted(telling("verdict", whole.entries), key=lambda verdict: verdict.name, reverse=True)
     parts = [whole._replace(name=words.ALL)]
     parts += (verdict._replace(stem=whole.stem + verdict.stem.removeprefix(_SITE)) for verdict in verdicts)
+    names = words.ORDERS if any(entry.date for entry in whole.entries) else words.ORDERS | {"date": words.UNDATED}
     for part in parts:
         narrowed = part is not parts[0]
         by_verdict = Choice(words.KINDS["verdict"], [_shelf(each)._replace(current=each is part) for each in parts])
         ordered = dict(orders(part.entries))
         urls = {order: f"{part.stem}{'' if order == 'date' else f'~by-{order}'}.html" for order in ordered}
         for order, entries in ordered.items():
-            shelves = [Shelf(words.ORDERS[each], url, current=each == order) for each, url in urls.items()]
+            shelves = [Shelf(names[each], url, current=each == order) for each, url in urls.items()]
             view = replace(
                 _bare(page) if narrowed else page,
                 view=", ".join([part.name] * narrowed + [words.ORDERS[order]] * (order != "date")),

@@ -40,13 +40,18 @@ class Subset(NamedTuple):
 
 
 def listed(entries: Sequence[IndexEntry]) -> list[IndexEntry]:
-    """The entries that an index may show, newest first, and the undated last."""
+    """The entries that an index may show, newest first, and the undated last: runs by task and trial."""
 
-    def age(entry: IndexEntry) -> tuple[float, str]:
+    def age(entry: IndexEntry) -> tuple[float, list[str], list[str], str]:
         date = entry.date and entry.date.replace(tzinfo=entry.date.tzinfo or UTC)
-        return (-date.timestamp() if date else float("inf"), entry.url)
+        return (-date.timestamp() if date else float("inf"), natural(entry.task), natural(entry.trial), entry.url)
 
     return sorted((entry for entry in entries if not entry.unlisted), key=age)
+
+
+def natural(name: str) -> list[str]:
+    """A key that sorts `2` before `10`."""
+    return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"([0-9]+)", name.casefold())]
 
 
 @lru_cache(maxsize=4096)

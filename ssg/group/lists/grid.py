@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ssg.group.lists import words
 from ssg.group.lists.columns import score_text
-from ssg.group.lists.facets import Subset, subsets
+from ssg.group.lists.facets import Subset, natural, subsets
 from ssg.group.wording import count, shorten
 from ssg.group.words import VERDICTS
 
@@ -76,12 +75,12 @@ def rate_of(entries: Iterable[IndexEntry]) -> Rate:
 
 def by_trial(entries: Iterable[IndexEntry]) -> list[IndexEntry]:
     """The runs of one task, in the order in which they are compared."""
-    return sorted(entries, key=lambda entry: (_contestant(entry), _natural(entry.trial), entry.url))
+    return sorted(entries, key=lambda entry: (_contestant(entry), natural(entry.trial), entry.url))
 
 
 def grids(entries: Sequence[IndexEntry], size: int) -> Iterator[tuple[Grid, list[IndexEntry]]]:
     """Each page of `size` tasks, with its runs. There is none unless some runs share a task."""
-    tasks = sorted(subsets("task", entries), key=lambda task: _natural(task.name))
+    tasks = sorted(subsets("task", entries), key=lambda task: natural(task.name))
     runs = [run for task in tasks for run in task.entries]
     if len(runs) == len(tasks):
         return
@@ -95,7 +94,7 @@ def grids(entries: Sequence[IndexEntry], size: int) -> Iterator[tuple[Grid, list
         shown = tasks[start : start + size]
         own = [run for task in shown for run in task.entries]
         # Only the columns that these rows use, so that a sparse grid stays small.
-        names = sorted({column_of[run.url] for run in own}, key=_natural)
+        names = sorted({column_of[run.url] for run in own}, key=natural)
         rows = [_row(task, names, column_of) for task in shown]
         yield Grid([(name, rates[name]) for name in names], rows, rate, summary), own
 
@@ -123,8 +122,3 @@ def _row(task: Subset, names: list[str], column_of: dict[str, str]) -> Row:
 
 def _contestant(run: IndexEntry) -> str:
     return " · ".join(filter(None, (run.agent, ", ".join(run.models))))
-
-
-def _natural(name: str) -> list[str]:
-    """Sorts `2` before `10`."""
-    return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"([0-9]+)", name.casefold())]

@@ -18,6 +18,7 @@ KINDS = {
 ALL = "All"
 ORDER = "Order"
 ORDERS = {"date": "Newest", "length": "Longest", "cost": "Costliest", "score": "Best score"}
+UNDATED = "Default"
 FIRST_ONLY = "the first {:,} are shown"
 COLUMNS = {
     "title": "Transcript",

@@ -34,14 +34,14 @@
     return pagefind;
   }
 
-  // A term has `keys` for the index and, if it can stand inside a longer word, a `literal` to look for in the text.
+  // A term has `keys` for the index, and its `literal` text. A path, option or unspaced word may stand `inside` a word.
   function termsOf(text) {
     const pieces = text.split(/\s+/).flatMap((word) => word.split(UNSPACED));
     return pieces.filter(bare).map((piece) => {
-      const literal = piece.toLowerCase().replace(/^[^\p{L}\p{N}_]+|[^\p{L}\p{N}\p{M}_]+$/gu, "");
-      if (!UNSPACED.test(piece)) return { keys: [bare(piece)], literal: bare(piece) === literal ? "" : literal };
+      const literal = piece.toLowerCase().replace(/^[^\p{L}\p{N}_-]+|[^\p{L}\p{N}\p{M}_]+$/gu, "");
+      if (!UNSPACED.test(piece)) return { keys: [bare(piece)], literal, inside: bare(piece) !== literal };
       const letters = [...piece];
-      return { keys: letters.length > 1 ? letters.slice(1).map((letter, at) => letters[at] + letter) : letters, literal };
+      return { keys: letters.length > 1 ? letters.slice(1).map((letter, at) => letters[at] + letter) : letters, literal, inside: true };
     });
   }
 
@@ -91,12 +91,12 @@
   // Where the terms stand in a passage, by character. `places` has each term's places in the transcript, by word.
   function marksIn({ first, words }, terms, places) {
     const [marks, lower] = [[], words.join(" ").toLowerCase()];
-    for (const [term, { literal }] of terms.entries()) {
-      const before = marks.length;
-      for (let at = literal ? lower.indexOf(literal) : -1; at >= 0; at = lower.indexOf(literal, at + literal.length)) {
+    for (const [term, { literal, inside }] of terms.entries()) {
+      const [before, byText] = [marks.length, literal && (inside || UNSPACED.test(lower))];
+      for (let at = byText ? lower.indexOf(literal) : -1; at >= 0; at = lower.indexOf(literal, at + literal.length)) {
         marks.push({ term, start: at, end: at + literal.length });
       }
-      if (marks.length > before || UNSPACED.test(literal)) continue;
+      if (marks.length > before || UNSPACED.test(literal) || literal.startsWith("-")) continue;
       let start = 0;
       for (const [index, word] of words.entries()) {
         if (places[term].has(first + index)) marks.push({ term, start, end: start + word.length });

@@ -1,0 +1,33 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import hosted
+from tests.browser.test_accessibility import THEMES, fits, open_all, violations
+from tests.rendering.helpers import built
+from tests.rendering.test_lists import TEAM, runs, session
+
+pytestmark = pytest.mark.browser
+
+
+def test_from_the_index_to_a_task_that_passed_and_failed_on_a_phone_with_no_script(tmp_path, visit):
+    built(tmp_path, runs(50, 4))
+    with hosted(tmp_path) as origin:
+        page = visit(f"{origin}/out/", 375)
+        page.get_by_role("link", name="Results by task").click()
+        assert page.locator(".grid").evaluate("grid => grid.scrollWidth <= grid.clientWidth")
+        page.locator(".mixed").get_by_role("link", name="Failed").click()
+        page.get_by_role("link", name="All runs of this task").click()
+        expect(page.locator(".entry .verdict")).to_have_text(["Failed", "Passed", "Passed", "Passed"])
+
+
+@pytest.mark.parametrize("layout", ["list", "table"])
+@pytest.mark.parametrize("theme", THEMES)
+def test_lists_break_no_rule_and_fit(tmp_path, visit, theme, layout):
+    long = {f"long{n}.json": session("Long", project=f"{'p' * 70}{n // 2}", task="t" * 90) for n in range(4)}
+    built(tmp_path, TEAM | runs() | long, theme=theme, index_layout=layout, index_size=8)
+    for name in ("index", "index~grid", "runs/1-0") if layout == "list" else ("index",):
+        for scheme, width in (("light", 1280), ("dark", 375)):
+            page = visit(tmp_path / f"out/{name}.html", width, color_scheme=scheme, java_script_enabled=True)
+            assert fits(page)
+            open_all(page)
+            assert fits(page) and not violations(page), name
