@@ -1,10 +1,12 @@
-"""The calls, cuts and notices of a session and its subagents, in the order in which they started."""
+"""Finds the outcome from the calls, cuts and notices of a session and its subagents, in the order of their starts."""
 
 import heapq
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import count
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ssg.group.outcome_view import ShownOutcome
 from ssg.group.overview import Place
@@ -14,6 +16,9 @@ from ssg.group.view import Asked, ShownNotice
 from ssg.model import Cut, Message, Notice, ToolCall, Transcript
 from ssg.places import Anchors
 from ssg.settings import Settings
+
+_ANCHOR = "the--outcome"
+"""No id of a log's can have a double dash."""
 
 
 class Event(NamedTuple):
@@ -35,11 +40,12 @@ def shown_outcome(transcript: Transcript, settings: Settings, scope: str = "") -
     from ssg.group.outcome import outcome_of
     from ssg.group.outcome_labels import worded
 
-    found = list(events(split(lay(transcript, Anchors(scope)), settings.page_kb, settings.output_lines)))
+    found = list(_events(split(lay(transcript, Anchors(scope)), settings.page_kb, settings.output_lines)))
     if not (outcome := outcome_of(found, transcript.cwd, transcript.branch, transcript.agent)):
         return None
     calls = {place for place, what in found if isinstance(what, ToolCall)}
-    return worded(outcome, calls, f"{scope}--in-the--outcome" if scope else "the--outcome", settings.page_kb * 1000)
+    anchor = f"{scope}--in-{_ANCHOR}" if scope else _ANCHOR
+    return worded(outcome, calls, anchor, settings.page_kb * 1000, has_project=bool(transcript.cwd))
 
 
 def _can_act(message: Message) -> bool:
@@ -48,7 +54,7 @@ def _can_act(message: Message) -> bool:
     return any(isinstance(part, ToolCall) for part in message.content)
 
 
-def events(pages: Sequence[Sequence[Laid]]) -> Iterator[Event]:
+def _events(pages: Sequence[Sequence[Laid]]) -> Iterator[Event]:
     """A subagent may work beside others, so its events go by their times. Without those, they precede its call."""
     return _with_subagents(event for part, page in enumerate(pages, 1) for event in _own(page, part))
 
@@ -59,8 +65,16 @@ def _own(rail: Sequence[Laid], part: int) -> Iterator[Event]:
             if isinstance(what, ShownNotice):
                 notice = Notice(kind=what.kind, title=what.title, text=what.text, time=what.time, cut=what.cut)
                 yield Event(Place(part, anchor), notice)
+            elif isinstance(what, ToolCall) and what.kind == "run" and what.changes:
+                yield from (Event(Place(part, anchor), half) for half in _patch_and_script(what))
             elif isinstance(what, ToolCall | Cut | Asked):
                 yield Event(Place(part, anchor), what.tool if isinstance(what, Asked) else what)
+
+
+def _patch_and_script(call: ToolCall) -> tuple[ToolCall, ToolCall]:
+    """Of a script that applies a patch and goes on. If it failed, the patch may have been applied all the same."""
+    status = None if call.status == "error" else call.status
+    return replace(call, kind="edit", status=status, subagent=None), replace(call, changes=())
 
 
 def _with_subagents(own: Iterator[Event]) -> Iterator[Event]:
