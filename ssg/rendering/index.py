@@ -43,10 +43,10 @@ def entry_of(whole: Document) -> IndexEntry:
         branch=outcome.branch if outcome else shorten(transcript.branch, 120),
         seconds=totals.seconds,
         tokens=totals.usage.input_tokens + totals.usage.output_tokens if totals.usage else 0,
-        cost=transcript.cost,
+        cost=_as_saved(transcript.cost),
         task=transcript.task,
         trial=named.get("trial", ""),
-        score=transcript.score,
+        score=_as_saved(transcript.score),
         verdict=page.verdict,
         outcome=outcome.summary if outcome else "",
         files=outcome.paths if outcome else (),
@@ -65,6 +65,11 @@ def index_json(listed: Sequence[IndexEntry]) -> bytes:
     """`index.json`, with a line for each transcript."""
     lines = b",\n".join(msgspec.json.encode(_record(entry)) for entry in listed)
     return b'{"ssg": 1, "transcripts": [\n' + lines + b"\n]}\n"
+
+
+def _as_saved(number: float | None) -> float | None:
+    """A log's whole number comes back from a build's saved state as a float, and must give the same JSON."""
+    return None if number is None else float(number)
 
 
 def _record(entry: IndexEntry) -> dict[str, object]:
