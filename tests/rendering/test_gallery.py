@@ -32,4 +32,4 @@ def test_the_site_s_own_pages_show_their_parts():
     gallery = soup(Renderer(load_theme(), Settings()).gallery())
     parts = (".entry .verdict", ".came-of", ".pager", ".crumbs", ".shelves", ".entries-table", ".mark", ".hit mark")
     assert [part for part in (*parts, ".not-found") if not gallery.select(f".site-page {part}")] == []
-    assert not gallery.select("script, [autofocus], .site-page :is(main, h1, h2 ~ * h2)")
+    assert not gallery.select("script, [autofocus], .site-page :is(main, h1:not([aria-level]))")

@@ -73,7 +73,7 @@ def subsets(kind: str, entries: Sequence[IndexEntry]) -> list[Subset]:
     found: dict[str, Subset] = {}
     for entry in entries:
         values = [entry.task] if kind == "task" else FACETS[kind](entry)
-        for stem, value in {stem_of(kind, value): value for value in values if value}.items():
+        for stem, value in {stem_of(kind, value): value for value in values if value or kind == "tag"}.items():
             found.setdefault(stem, Subset(value, stem, [])).entries.append(entry)
     return sorted(found.values(), key=lambda subset: f"{subset.stem}.html")
 

@@ -103,10 +103,10 @@ def _samples(settings: Settings) -> Iterator[tuple[str, str, dict[str, Any]]]:
 
 
 def _inset(html: str, anchor: str, title: str) -> Markup:
-    """Its headings sink below the gallery's, its links stay where they are, and its landmarks take its name."""
+    """Its headings rank below the gallery's, its links stay where they are, and its landmarks take its name."""
     main = re.search(r"(?s)<main\b(.*)</main>", html)
     inset = f"<div{main[1]}</div>" if main else ""
-    inset = re.sub(r"(</?h)([1-4])\b", lambda tag: f"{tag[1]}{int(tag[2]) + 2}", inset)
+    inset = re.sub(r"<h([1-4])\b", lambda tag: f'{tag[0]} aria-level="{int(tag[1]) + 2}"', inset)
     inset = re.sub(r"""\bhref=(?:"[^"]*"|'[^']*')""", f'href="#{anchor}"', inset)
     inset = re.sub(r'(<(?:nav|section)\b[^>]*\baria-label="[^"]*)', rf"\1 ({title})", inset)
     return Markup(inset.replace(" autofocus", ""))
