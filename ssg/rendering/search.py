@@ -39,7 +39,7 @@ def search_document(whole: Document, entry: IndexEntry, language: str) -> str:
         lines.append(f'<hr id="{part}">')
         lines += (f'<article id="{escape(passage.id)}"></article> {_weighed(passage)}' for passage in own)
     inner = inner_words([entry.title, about, *(passage.text for passage in found)])
-    changed = inner_words(passage.text for passage in found if passage.weighty)
+    changed = [*entry.files, *inner_words(passage.text for passage in found if passage.weighty)]
     lines += ('<aside id="inner"></aside>', _text(" ".join(inner)), _HEAVY.format(_text(" ".join(changed))))
     return "\n".join([*lines, "</body></html>"])
 

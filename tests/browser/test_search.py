@@ -130,6 +130,7 @@ def test_the_best_turn_is_first_and_a_split_transcript_is_one_result(search):
         ("app/retry.py", ["Edits"]),
         ("retry.py", ["Edits", "Mentions", "Near"]),
         ("retry.rs", []),
+        ("r++", []),
         ("git rebase --onto", ["Edits"]),
         ("gibbons", ["Edits"]),
         ("ibex", ["Edits"]),

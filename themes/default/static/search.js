@@ -47,6 +47,7 @@
 
   // For a word that it lacks, Pagefind offers the longest that starts it: "a" for "aardvark". Those are no hits.
   async function lookUp(pagefind, key) {
+    if (/^[a-z]$/.test(key)) return (await pagefind.search(`"${key}"`)).results; // As of `c++`: it starts too many words.
     const found = (await pagefind.search(key)).results;
     if (!found.length || (await pagefind.search(`"${key}"`)).results.length) return found;
     const page = await found[0].data();
@@ -65,7 +66,7 @@
       term.places = new Map(found[0].map((result) => [result.id, result.words]));
     }
     const keys = terms.flatMap((term) => term.keys).join(" ");
-    const loose = (await pagefind.search(keys, { filters })).results;
+    const loose = (await pagefind.search(keys, { filters })).results.filter(({ id }) => terms.every(({ places }) => places.has(id)));
     if (terms.some((term) => term.keys.length > 1)) return { terms, found: loose };
     const exact = new Set((await pagefind.search(`"${keys}"`, { filters })).results.map((result) => result.id));
     const strict = /^["“].+["”]$/.test(text) || (exact.size && /\s--?\w/.test(text));
@@ -113,7 +114,7 @@
     for (const mark of marks) {
       const stretch = [...latest.set(mark.term, mark).values()];
       const start = Math.min(...stretch.map((each) => each.start));
-      const gap = mark.end - start - stretch.reduce((sum, each) => sum + each.end - each.start, 0);
+      const gap = Math.abs(mark.end - start - stretch.reduce((sum, each) => sum + each.end - each.start, 0));
       if (latest.size === held && gap < best.gap) best = { held, gap, start };
     }
     return best;
@@ -133,11 +134,12 @@
     return element("a", { className: "hit", href, dir: "auto" }, ...shown, text.slice(done, end), end < text.length ? " …" : "");
   }
 
-  function hits(page, id, terms) {
+  function hits(page, id, { terms, text }) {
     const places = terms.map((term) => new Set(term.places.get(id)));
     const marked = [...passagesOf(page)].map((passage) => ({ ...passage, marks: marksIn(passage, terms, places) }));
     const ranked = marked.filter(({ marks }) => marks.length).map((passage) => ({ ...passage, ...closest(passage.marks) }));
-    ranked.sort((a, b) => b.held - a.held || a.gap - b.gap);
+    for (const passage of ranked) passage.asTyped = passage.words.join(" ").toLowerCase().includes(text.toLowerCase());
+    ranked.sort((a, b) => b.held - a.held || b.asTyped - a.asTyped || a.gap - b.gap);
     const texts = new Set();
     const isNew = ({ words }) => texts.size < texts.add(words.join(" ")).size;
     return ranked.filter((passage) => passage.held === ranked[0].held && isNew(passage)).slice(0, HITS).map(excerpt);
@@ -160,21 +162,21 @@
     }
   }
 
-  async function entry(result, terms) {
+  async function entry(result, own) {
     const page = await result.data();
     const title = element("h2", { dir: "auto" }, element("a", { href: address(page) }, page.meta.title ?? page.url));
     const facts = [...["Verdict", "Agent", "Project"].flatMap((name) => page.filters[name] ?? []), page.meta.date];
     const about = element("ul", { className: "facts" }, ...facts.filter(Boolean).map((fact) => element("li", {}, fact)));
-    return element("li", { className: "entry" }, title, about, ...hits(page, result.id, terms));
+    return element("li", { className: "entry" }, title, about, ...hits(page, result.id, own));
   }
 
-  const nextEntries = ({ found, terms }) => Promise.all(found.splice(0, BATCH).map((result) => entry(result, terms)));
+  const nextEntries = (own) => Promise.all(own.found.splice(0, BATCH).map((result) => entry(result, own)));
 
   async function search(own) {
     const pagefind = await (opened ??= open());
     const [text, narrowed] = [query.value.trim(), chosen().map((select) => [select.name, select.value])];
     const pairs = [["q", text], ...narrowed].filter(([, value]) => value).map(([name, value]) => [name.toLowerCase(), value]);
-    Object.assign(own, pairs.length ? await find(pagefind, text, Object.fromEntries(narrowed)) : { found: [] });
+    Object.assign(own, { text }, pairs.length ? await find(pagefind, text, Object.fromEntries(narrowed)) : { found: [] });
     const total = own.found.length;
     const entries = await nextEntries(own);
     if (own !== current) return;
