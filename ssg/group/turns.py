@@ -61,8 +61,10 @@ def _unfinished_turn(rail: list[Laid], finished: bool | None, live: bool = False
     last = next((item for item in reversed(rail) if not (isinstance(item, UserTurn) and item.pending)), None)
     if finished or not isinstance(last, Stretch) or _ending(last):
         return ""
-    ends_in_step = not last.unordered and any(isinstance(part, Reasoning | ToolCall) for _, part in last.parts[-1:])
-    announces_step = live and any(isinstance(part, Text) and ends_in_colon(part) for _, part in last.parts[-1:])
+    # A background task reports whenever it ends, which says nothing of the turn.
+    work = [part for _, part in last.parts if not isinstance(part, ShownNotice)][-1:]
+    ends_in_step = not last.unordered and any(isinstance(part, Reasoning | ToolCall) for part in work)
+    announces_step = live and any(isinstance(part, Text) and ends_in_colon(part) for part in work)
     return last.id if finished is False or ends_in_step or announces_step else ""
 
 
@@ -97,8 +99,8 @@ def _turn(stretch: Stretch, context: Context) -> AgentTurn:
         parts.sort(key=lambda part: (not isinstance(part, Reasoning), not isinstance(part, ShownCall)))
     calls = tuple(part for part in parts if isinstance(part, ShownCall))
     items = gather(parts, context.settings)
-    if live and items:
-        items[-1] = _current(items[-1])
+    if live and (work := [place for place, item in enumerate(items) if not isinstance(item, ShownNotice)]):
+        items[work[-1]] = _current(items[work[-1]])
     steps = sum(isinstance(item, Step) for item in items)
     items = _marked_overtaken(items, later_turns=stretch.id != context.last or stretch.continues)
     if steps and context.settings.layout == "answers" and not stretch.unordered:
