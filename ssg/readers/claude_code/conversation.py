@@ -222,7 +222,8 @@ class Conversation:
 
     def _task_ended(self, text: str) -> None:
         head = text.partition("<result>")[0]
-        summary, report = inner(head, "summary").strip(), inner(text, "result", outermost=True).strip()
+        summary = markup.unescaped(inner(head, "summary").strip())
+        report = markup.unescaped(inner(text, "result", outermost=True).strip())
         task, call_id = inner(head, "task-id") or inner(head, "shell-id"), inner(head, "tool-use-id")
         self._commands.ended(task, call_id, inner(head, "status"), summary)
         call = self._background.get(task) or self._background.get(call_id)

@@ -31,7 +31,7 @@ _HOUSEKEEPING = frozenset(
 
 
 def unescaped(output: str) -> str:
-    """The output of a shell escape. Later versions write `&lt;`, so a bare bracket shows that this one did not."""
+    """What a shell escape or a task says. Later versions write `&lt;`, so a bare bracket shows that this did not."""
     if "<" in output or ">" in output:
         return output
     return output.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
