@@ -105,6 +105,13 @@ class Builder:
         with rare_collections():
             return bool(self._preview and self._site and self._site.is_built and self._site.refresh(modified))
 
+    def sources(self) -> list[tuple[gate.Source, tuple[str, ...]]]:
+        """Each source of the last build, with the URLs of its pages."""
+        if not (site := self._site):
+            return []
+        built = site.state.sources
+        return [(job.source, tuple(page.entry.url for page in built[name].pages)) for name, job in site.jobs.items()]
+
     def source_of(self, url: str) -> gate.Source | None:
         """The source that gave the last build this file."""
         sources = self._site.state.sources.items() if self._site else ()
