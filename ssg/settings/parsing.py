@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -61,6 +62,24 @@ def _read_text(file: Path) -> str:
         raise SettingsError("is not UTF-8 text. Save it as UTF-8.", file) from error
 
 
+def key_of(written: str) -> str:
+    """The key that is meant, however it is spelt."""
+    return written.lower().replace("-", "_")
+
+
+def line_of(text: str, *path: str) -> int | None:
+    """The line of a key in a TOML text, whether it stands under a [table], after a dot or within braces."""
+    start, line = 0, None
+    for key in path:
+        name = "[-_]".join(map(re.escape, key_of(key).split("_")))
+        pattern = re.compile(
+            rf"""(?im)(?:^[ \t]*+#.*)|(?:^|[.,{{])[ \t]*+\[{{0,2}} ?["']?({name})["']?[ \t]*+(?=[=.\]])"""
+        )
+        if found := next((match for match in pattern.finditer(text, start) if match[1]), None):
+            start, line = found.end(), text.count("\n", 0, found.end()) + 1
+    return line
+
+
 def read_table(file: Path, table: type[_T]) -> _T:
     """A settings file as one of the tables."""
     values, text = read_toml(file)
@@ -73,7 +92,7 @@ def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
     types = {field.name: field.type for field in msgspec.structs.fields(table)} if values else {}
     result: dict[str, Any] = {}
     for written, value in values.items():
-        key = written.lower().replace("-", "_")
+        key = key_of(written)
         try:
             if key not in fields:
                 raise ValueError(_misplaced(key, table) or f"unknown setting '{written}'. {suggest(key, fields)}")
@@ -90,16 +109,28 @@ def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
             else:
                 result[key] = msgspec.convert(_checked(key, _as_meant(key, value, fields[key].type)), types[key])
         except (ValueError, msgspec.ValidationError) as error:
-            found = re.search(rf"""^[ \t]*(?:\[+|\w+\.)?["']?{re.escape(written)}\b""", text, re.MULTILINE)
-            line = text.count("\n", 0, found.start()) + 1 if found else None
             cause = _expected(fields[key].type) if isinstance(error, msgspec.ValidationError) else str(error)
-            raise SettingsError(f"{key}: {cause}" if key in fields else cause, file, line) from error
+            raise SettingsError(f"{key}: {cause}" if key in fields else cause, file, line_of(text, written)) from error
     return table(**result)
+
+
+def listed_files(file: Path) -> list[Path]:
+    """What `from_file` names in a settings file, even if those are missing or its other settings are at fault."""
+    with suppress(SettingsError):
+        tables = (value for key, value in read_toml(file)[0].items() if key_of(key) == "redact")
+        for rules in (table for table in tables if isinstance(table, dict)):
+            for names in (value for key, value in rules.items() if key_of(key) == "from_file"):
+                return _beside(file.parent, map(str, names if isinstance(names, list) else [names]))
+    return []
+
+
+def _beside(folder: Path, names: Iterable[str]) -> list[Path]:
+    return [(folder / Path(name).expanduser()).absolute() for name in names]
 
 
 def _with_listed_strings(rules: RedactSettings, folder: Path) -> RedactSettings:
     """A file that is missing is an error, since without it the strings would be published."""
-    files = [(folder / Path(name).expanduser()).absolute() for name in rules.from_file]
+    files = _beside(folder, rules.from_file)
     if missing := next((file for file in files if not file.is_file()), None):
         raise SettingsError(
             "is missing, and `from_file` names it. Nothing is published without the strings that it hides. "
@@ -208,7 +239,7 @@ def _anchor(link: Any) -> Any:
 
 def _fact(name: str, value: Any) -> str:
     """A fact's value, as text. A key that was meant to keep something back must not end up as a fact."""
-    if name.lower().replace("-", "_") in _PRIVACY_KEYS:
+    if key_of(name) in _PRIVACY_KEYS:
         raise ValueError(f"'{name}' belongs above the first [table] of this file. Move it up.")
     if isinstance(value, dict):
         raise ValueError(f"'{name}' must be text, a number, a date or a list of those.")

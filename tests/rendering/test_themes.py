@@ -57,12 +57,12 @@ def test_the_policy_widens_only_as_the_theme_says(tmp_path):
 @pytest.mark.parametrize(
     ("files", "place", "cause"),
     [
-        ({"a/theme.toml": 'extends = "chta"'}, "theme.toml: ", "no such theme. Did you mean 'chat'?"),
-        ({"a/theme.toml": 'extends = "b"', "b/theme.toml": 'extends = "a"'}, "theme.toml: ", "a extends b extends a"),
-        ({"a/theme.toml": 'extend = "chat"'}, "theme.toml: ", "Did you mean 'extends'?"),
+        ({"a/theme.toml": 'extends = "chta"'}, "theme.toml:1: ", "no such theme. Did you mean 'chat'?"),
+        ({"a/theme.toml": 'extends = "b"', "b/theme.toml": 'extends = "a"'}, "theme.toml:1: ", "a extends b extends a"),
+        ({"a/theme.toml": 'extend = "chat"'}, "theme.toml:1: ", "Did you mean 'extends'?"),
         ({"a/theme.toml": "\nextends = chat"}, "theme.toml:2: ", "not valid TOML"),
-        ({"a/theme.toml": "extends = 3"}, "theme.toml: ", "Expected `str`"),
-        ({"a/theme.toml": '[csp]\nimg-src = "a; script-src *"'}, "theme.toml: ", "csp"),
+        ({"a/theme.toml": "extends = 3"}, "theme.toml:1: ", "Expected `str`"),
+        ({"a/theme.toml": '[csp]\nimg-src = "a; script-src *"'}, "theme.toml:2: ", "csp"),
         ({"a/theme.toml": 'extends = ""'}, "transcript.html: ", "no template 'transcript.html'"),
         ({"a/readme": ""}, "a: ", "has no theme.toml"),
         ({"a/templates/answer.html": "\n{{ nod }}"}, "answer.html:2: ", "'nod' is undefined"),
