@@ -65,7 +65,9 @@ def command(
 
     Drafts show, and a log that an agent is still writing is followed live. The built site is not touched.
     """
-    from ssg.serve import app, server
+    from ssg.serve import server
+    from ssg.serve.access import is_loopback
+    from ssg.serve.pages import OURS
     from ssg.serve.preview import Preview
     from ssg.site import Builder
 
@@ -105,19 +107,19 @@ def command(
             console.say("; ".join(filter(None, (f"Built {counted(len(first.result.pages), 'page')}", removed))) + ".")
         name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url = f"http://{name}:{listener.getsockname()[1]}"
-        pages = first.result.pages if first.result else ()
-        start = f"{url}/{quote(pages[0]) if len(pages) == 1 and Path(preview.settings.content).is_file() else ''}"
+        start = f"{url}/{quote(preview.only_page())}"
 
         def tell_of_gallery(problem: Problem) -> None:
             if problem not in preview.snapshot.problems:
                 console.report(problem)
 
         def announce() -> None:
-            if not app.is_loopback(host):
+            if not is_loopback(host):
                 console.say("Anyone who can reach this machine can read the site, drafts and unlisted pages too.")
-            console.say(f"Serving {start} (theme gallery: {url}{app.OURS}/gallery). Ctrl-C stops.")
+            console.say(f"Serving {start} (theme gallery: {url}{OURS}/gallery). Ctrl-C stops.")
             if open_browser:
-                threading.Thread(target=webbrowser.open, args=(start,), daemon=True).start()
+                address = f"{start}?end" if last else f"{url}/"
+                threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
         server.run(preview, listener, host, on_ready=announce, on_build=_tell, on_problem=tell_of_gallery)
 

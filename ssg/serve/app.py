@@ -1,15 +1,13 @@
 """The ASGI application: the preview's files, with the script that keeps them up to date."""
 
 import asyncio
-import html
-import ipaddress
 import mimetypes
-import re
-import socket
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from typing import Any
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
@@ -20,18 +18,15 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ssg.errors import Problem
-from ssg.serve.preview import Preview
+from ssg.serve.access import HEADERS, Access
+from ssg.serve.pages import BLANK, OURS, staying_here, with_client
+from ssg.serve.preview import Preview, Snapshot
+from ssg.site.builder import LIVE_SECONDS
 
-OURS = "/~ssg"
-"""No page's URL starts with `~`."""
-_SCRIPTS = Path(__file__).parent / "static"
-_HEADERS = {
-    "Cache-Control": "no-store",
-    "X-Content-Type-Options": "nosniff",
-    "Cross-Origin-Resource-Policy": "same-origin",
-}
-_CSP = re.compile(r"""(<meta\s+http-equiv=["']Content-Security-Policy["']\s+content=")([^"]*)""", re.IGNORECASE)
-_BLANK = '<!doctype html><html lang="en"><head><meta charset="utf-8"><title>ssg</title></head><body></body></html>'
+_STATIC = Path(__file__).parent / "static"
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
+"""Browsers insist on these, and a system's own table may differ."""
+_MOST_PROBLEMS = 100
 
 
 class App:
@@ -40,23 +35,20 @@ class App:
     def __init__(
         self, preview: Preview, host: str, choose_theme: Callable[[str], None], report: Callable[[Problem], None]
     ) -> None:
-        self._preview, self._host = preview, host.lower()
+        self._preview, self._access = preview, Access(host)
         self._choose_theme, self._report = choose_theme, report
         self._tabs: dict[asyncio.Event, asyncio.AbstractEventLoop] = {}
         self._routes = Starlette(
             routes=[
                 WebSocketRoute(f"{OURS}/socket", self._socket),
                 Route(f"{OURS}/gallery", self._gallery),
-                Route(OURS + "/{name}.js", self._script),
+                Route(OURS + "/{name}", self._static),
                 Route("/{path:path}", self._file),
             ]
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Refuse another site's name for this machine, and another site's socket: either would let it read the logs."""
-        headers = Headers(scope=scope)
-        names = [f"//{headers.get('host', '')}", *headers.getlist("origin")]
-        if all(map(self._is_ours, names)):
+        if self._access.may_read(Headers(scope=scope)):
             await self._routes(scope, receive, send)
         elif scope["type"] == "websocket":
             await WebSocket(scope, receive, send).close()
@@ -69,15 +61,6 @@ class App:
         for news, loop in list(self._tabs.items()):
             with suppress(RuntimeError):  # The loop has closed.
                 loop.call_soon_threadsafe(news.set)
-
-    def _is_ours(self, url: str) -> bool:
-        try:
-            name = urlsplit(url).hostname or ""
-        except ValueError:
-            return False
-        if is_loopback(name) or name == self._host:
-            return True
-        return not is_loopback(self._host) and (_address(name) is not None or name == socket.gethostname().lower())
 
     async def _socket(self, tab: WebSocket) -> None:
         await tab.accept()
@@ -96,80 +79,59 @@ class App:
         with suppress(WebSocketDisconnect, RuntimeError):
             while True:
                 news.clear()
-                now = self._preview.snapshot
-                errors = [str(problem) for problem in now.problems if problem.severity == "error"]
-                state = {"version": now.version, "styles": now.styles, "theme": now.theme, "themes": now.themes}
-                await tab.send_json(state | {"errors": [error.encode(errors="replace").decode() for error in errors]})
+                await tab.send_json(_news(self._preview.snapshot))
                 await news.wait()
 
-    def _script(self, request: Request) -> Response:
-        scripts = {file.stem: file for file in _SCRIPTS.glob("*.js")}
-        if file := scripts.get(request.path_params["name"]):
-            return Response(file.read_bytes(), headers=_HEADERS, media_type="text/javascript")
-        return Response(status_code=404)
+    def _static(self, request: Request) -> Response:
+        file = {file.name: file for file in _STATIC.iterdir()}.get(request.path_params["name"])
+        return _reply(file.read_bytes(), file.name) if file else Response(status_code=404)
 
     def _gallery(self, request: Request) -> Response:
-        stamp = self._stamp()
+        now = self._preview.snapshot
         page, problem = self._preview.gallery()
         if problem:
             self._report(problem)
-        stamp += f' data-error="{html.escape(str(problem))}"' if problem else ""
-        return _page((page or _BLANK).encode(errors="replace"), stamp)
+        return self._page(page.encode(errors="replace") or BLANK, now, error=str(problem or ""))
 
     def _file(self, request: Request) -> Response:
-        stamp, path = self._stamp(), request.path_params["path"]
-        result = self._preview.snapshot.result
-        if not path and result and len(result.pages) == 1 and Path(self._preview.settings.content).is_file():
-            return RedirectResponse(quote(result.pages[0]))
+        preview, path = self._preview, request.path_params["path"]
+        now = preview.snapshot  # Taken before the page is read, so that a page is never older than it says.
+        if not path and (only := preview.only_page()):
+            return RedirectResponse(quote(only) + ("?end" if _is_live(now, only) else ""))
         name = path + "index.html" if path.endswith("/") or not path else path
-        if (data := self._read(name)) is None:
-            if self._read(f"{path}/index.html") is not None:
-                return RedirectResponse(quote(path.rpartition("/")[2]) + "/")
-            page = self._read("404.html") or _BLANK.encode()
-            return _page(page.replace(b'href="index.html"', b'href="/index.html"'), stamp, 404)
-        if name.endswith(".html"):
-            return _page(data, stamp)
-        return Response(data, headers=_HEADERS, media_type=mimetypes.guess_type(name)[0] or "application/octet-stream")
+        data = preview.read(name)
+        if data is not None and not name.endswith(".html"):
+            return _reply(data, name)
+        parts = [f"/{quote(part)}" for part in preview.parts(now.addresses.find(name))]
+        if data is not None:
+            if "end" in request.query_params and parts and parts[-1] != f"/{quote(name)}":
+                return RedirectResponse(f"{parts[-1]}?end")
+            return self._page(data, now, parts=" ".join(parts), growing="yes" if _is_live(now, name) else "")
+        if preview.read(f"{path}/index.html") is not None:
+            return RedirectResponse(quote(path.rpartition("/")[2]) + "/")
+        page = staying_here(preview.read("404.html") or BLANK, preview.settings.base_url)
+        return self._page(page, now, 404, missing="yes", parts=" ".join(parts))
 
-    def _read(self, name: str) -> bytes | None:
-        """A file of the site, whole: a build replaces files, and never writes into them."""
-        folder = self._preview.folder.resolve()
-        with suppress(OSError, ValueError):
-            file = (folder / name).resolve()
-            if file.is_relative_to(folder) and not file.relative_to(folder).as_posix().startswith("."):
-                return file.read_bytes()
-        return None
-
-    def _stamp(self) -> str:
-        """Taken before the page is read, so that a page is never older than its stamp says."""
-        now = self._preview.snapshot
-        return f'data-version="{now.version}" data-styles="{now.styles}"'
+    def _page(self, page: bytes, now: Snapshot, status: int = 200, **facts: str) -> Response:
+        facts |= {"version": now.version, "styles": now.styles, "token": self._access.token}
+        return Response(with_client(page, facts, now.static), status, HEADERS, "text/html")
 
 
-def is_loopback(host: str) -> bool:
-    """Whether `host` can only mean this machine."""
-    address = _address(host)
-    return address.is_loopback if address else host == "localhost" or host.endswith(".localhost")
+def _reply(data: bytes, name: str) -> Response:
+    media_type = _MEDIA_TYPES.get(Path(name).suffix) or mimetypes.guess_type(name)[0]
+    return Response(data, headers=HEADERS, media_type=media_type or "application/octet-stream")
 
 
-def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(host)
-    except ValueError:
-        return None
+def _is_live(now: Snapshot, url: str) -> bool:
+    origin = now.addresses.origins.get(now.addresses.find(url))
+    return bool(origin and time.time() - origin.source.modified < LIVE_SECONDS)
 
 
-def _page(page: bytes, attributes: str, status: int = 200) -> Response:
-    """The page with our script, and its policy widened by just what that needs."""
-    start, end, rest = page.partition(b"</head>")
-    head = start.decode(errors="replace")
-    head = _CSP.sub(lambda meta: meta[1] + html.escape(_widened(html.unescape(meta[2]))), head, count=1)
-    script = f'<script type="module" id="_ssg" src="{OURS}/client.js" {attributes}></script>'
-    return Response((head + script).encode(errors="replace") + end + rest, status, _HEADERS, "text/html")
+def _news(now: Snapshot) -> dict[str, Any]:
+    def listed(severity: str) -> list[str]:
+        problems = [problem for problem in now.problems if problem.severity == severity]
+        lines = [str(problem).encode(errors="replace").decode() for problem in problems[:_MOST_PROBLEMS]]
+        return lines + [f"The terminal has {len(problems) - len(lines):,} more."] * (len(problems) > len(lines))
 
-
-def _widened(policy: str) -> str:
-    directives = {words[0]: words[1:] for words in map(str.split, policy.split(";")) if words}
-    for name in ("script-src", "connect-src"):
-        directives[name] = [source for source in directives.get(name, []) if source != "'none'"] + ["'self'"]
-    return "; ".join(" ".join([name, *sources]) for name, sources in directives.items())
+    state = {"version": now.version, "theme": now.theme, "themes": now.themes}
+    return state | {"errors": listed("error"), "warnings": listed("warning")}

@@ -2,16 +2,20 @@
 
 import dataclasses
 import secrets
+import threading
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count, takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ssg.errors import Problem, SsgError
 from ssg.rendering import Renderer, Theme, load_theme
+from ssg.rendering.page import part_url
 from ssg.rendering.theme import SHIPPED, themes_in
+from ssg.serve.addresses import Addresses, renamed
 from ssg.settings import Settings
 from ssg.site import Builder, BuildResult
 from ssg.site.builder import Progress
@@ -21,15 +25,19 @@ from ssg.site.builder import Progress
 class Snapshot:
     """How things stand after a build."""
 
-    version: str
+    version: str = ""
     """New whenever a page may have changed."""
-    styles: str
+    styles: str = ""
     """New whenever the theme's files have."""
-    problems: tuple[Problem, ...]
-    theme: str
-    themes: tuple[str, ...]
-    result: BuildResult | None
+    static: str = ""
+    """New whenever its images, fonts or scripts have."""
+    problems: tuple[Problem, ...] = ()
+    """The newest first."""
+    theme: str = ""
+    themes: tuple[str, ...] = ()
+    result: BuildResult | None = None
     """None if the build stopped short."""
+    addresses: Addresses = dataclasses.field(default_factory=Addresses)
 
 
 class Preview:
@@ -39,15 +47,19 @@ class Preview:
         self._load, self._builder = load, builder
         self.folder, self.config = folder, config
         self.settings = load()
-        self.theme: Theme = load_theme(self.settings.theme, self.settings.theme_options)
+        self.theme: Theme = load_theme(self.settings.theme, self.settings.theme_options, named_in=config)
         self.chosen = ""
-        """The theme picked in a browser, which wins over the settings."""
-        self.snapshot = Snapshot("", "", (), "", (), None)
+        """The theme picked in a browser, which holds until the settings name another."""
+        self.snapshot = Snapshot()
+        self.busy = threading.Lock()
+        """Held by whoever takes logs through the gate."""
+        self._named_theme = self.settings.theme
+        self._renamed_log: Path | None = None
         self._gallery: tuple[str, str] = "", ""
 
     def refresh(self, modified: Collection[Path]) -> bool:
         """Update the pages of logs that were written to, ahead of the rebuild, which reports any fault. True if any."""
-        with suppress(SsgError, OSError):
+        with self.busy, suppress(SsgError, OSError):
             if self._builder.refresh(modified):
                 self.snapshot = dataclasses.replace(self.snapshot, version=secrets.token_hex(8))
                 return True
@@ -55,32 +67,51 @@ class Preview:
 
     def rebuild(self, progress: Progress | None = None) -> Snapshot:
         """Bring the folder up to date."""
-        result = None
+        result, before = None, self.snapshot
         themes = {name: str(folder) for name, folder in (themes_in(SHIPPED) | themes_in(self.own_themes)).items()}
-        try:
-            self.settings = self._load()
-            own = Path(self.settings.theme).resolve().name
-            themes[own] = self.settings.theme
-            if self.chosen != own and self.chosen in themes:
-                known = load_theme(themes[self.chosen]).options
-                options = {key: value for key, value in self.settings.theme_options.items() if key in known}
-                self.settings = replace(self.settings, theme=themes[self.chosen], theme_options=options)
-            self.theme = load_theme(self.settings.theme, self.settings.theme_options)
-            result = self._builder.build(replace(self.settings, output=str(self.folder)), progress)
-            problems = tuple(dict.fromkeys(result.problems))
-        except SsgError as error:
-            problems = (error.problem,)
-        except OSError as error:  # A file that went away while it was being looked at. The next event tries again.
-            problems = (Problem(error.strerror or str(error), str(error.filename or ""), severity="error"),)
-        self.snapshot = Snapshot(
-            secrets.token_hex(8),
-            self.theme.fingerprint,
-            problems,
-            self.chosen or self.theme.name,
-            tuple(themes),
-            result,
-        )
+        with self.busy:
+            try:
+                self.settings = self._following_log(self._load())
+                themes[Path(self.settings.theme).resolve().name] = self.settings.theme
+                self.settings = self._in_chosen_theme(self.settings, themes)
+                self.theme = load_theme(self.settings.theme, self.settings.theme_options, named_in=self.config)
+                result = self._builder.build(replace(self.settings, output=str(self.folder)), progress)
+                problems = dict.fromkeys(result.problems)
+            except SsgError as error:
+                problems = [error.problem]
+            except OSError as error:  # A file that went away while it was being looked at. The next event tries again.
+                problems = [Problem(error.strerror or str(error), str(error.filename or ""), severity="error")]
+            ages = {problem: age for age, problem in enumerate(before.problems)}
+            self.snapshot = Snapshot(
+                version=secrets.token_hex(8),
+                styles=self.theme.fingerprint if result else before.styles,
+                static=self.theme.static_fingerprint if result else before.static,
+                problems=tuple(sorted(problems, key=lambda problem: ages.get(problem, -1))),
+                theme=self.chosen or self.theme.name,
+                themes=tuple(themes),
+                result=result,
+                addresses=Addresses(self._builder.sources(), before.addresses) if result else before.addresses,
+            )
         return self.snapshot
+
+    def read(self, name: str) -> bytes | None:
+        """A file of the site, whole: a build replaces files, and never writes into them."""
+        folder = self.folder.resolve()
+        with suppress(OSError, ValueError):
+            file = (folder / name).resolve()
+            if file.is_relative_to(folder) and not file.relative_to(folder).as_posix().startswith("."):
+                return file.read_bytes()
+        return None
+
+    def parts(self, url: str) -> list[str]:
+        """The URLs of a transcript's pages, given the first."""
+        urls = (part_url(url, number) for number in count(1))
+        return list(takewhile(lambda part: (self.folder / part).is_file(), urls))
+
+    def only_page(self) -> str:
+        """The URL of the page, if just one log with one conversation is served."""
+        urls = self.snapshot.addresses.origins
+        return next(iter(urls)) if len(urls) == 1 and Path(self.settings.content).is_file() else ""
 
     @property
     def own_themes(self) -> Path:
@@ -96,3 +127,20 @@ class Preview:
             except SsgError as error:
                 return self._gallery[1], error.problem
         return self._gallery[1], None
+
+    def _following_log(self, settings: Settings) -> Settings:
+        """Where one log is served, keep to it when it is renamed."""
+        for source in self.snapshot.addresses.sources[:1]:
+            if Path(source.path) == Path(self.settings.content):
+                self._renamed_log = renamed(source) or self._renamed_log
+        is_gone = self._renamed_log and not Path(settings.content).exists()
+        return replace(settings, content=str(self._renamed_log)) if is_gone else settings
+
+    def _in_chosen_theme(self, settings: Settings, themes: dict[str, str]) -> Settings:
+        if settings.theme != self._named_theme or self.chosen not in themes:
+            self._named_theme, self.chosen = settings.theme, ""
+        if themes.get(self.chosen, settings.theme) == settings.theme:
+            return settings
+        known = load_theme(themes[self.chosen]).options
+        options = {key: value for key, value in settings.theme_options.items() if key in known}
+        return replace(settings, theme=themes[self.chosen], theme_options=options)

@@ -2,7 +2,9 @@
 
 import re
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from queue import SimpleQueue
 from typing import NamedTuple
@@ -11,6 +13,9 @@ import watchfiles
 
 from ssg.readers import SOURCE_SUFFIXES
 from ssg.serve.preview import Preview
+from ssg.settings import page_settings_file
+from ssg.settings.parsing import listed_files
+from ssg.stamps import status
 
 _STEP_MS = 10
 _FEW_FILES = 4
@@ -56,7 +61,7 @@ def scope_of(preview: Preview) -> Scope:
     folders |= {Path(preview.settings.theme)} if Path(preview.settings.theme).is_dir() else set()
     faulty = (Path(problem.file) for problem in preview.snapshot.problems)
     folders |= {file.parent for file in faulty if file.name == "theme.toml"}
-    names = {path.resolve() for path in (*folders, content, preview.config)}
+    names = {path.resolve() for path in (*folders, content, preview.config, *_lists_of_strings(preview))}
     trees = sorted(path for path in names if path.is_dir())
     identity: list[int] = []
     for folder in (*trees, *sorted({name.parent for name in names})):
@@ -64,6 +69,19 @@ def scope_of(preview: Preview) -> Scope:
             identity.append(folder.stat().st_ino)
     beside = frozenset([content.parent] if one_log else [])
     return Scope(frozenset(trees), frozenset(names), beside, Path(preview.settings.output).resolve(), tuple(identity))
+
+
+def _lists_of_strings(preview: Preview) -> Iterator[Path]:
+    """The files that the site's and the pages' settings name in `from_file`, which may lie anywhere."""
+    logs = (Path(source.path) for source in preview.snapshot.addresses.sources if source.has_settings)
+    for file in (preview.config, *map(page_settings_file, logs)):
+        with suppress(OSError):
+            yield from _listed_in(file, status(file.stat()))
+
+
+@lru_cache(maxsize=2**15)
+def _listed_in(file: Path, _status: int) -> list[Path]:
+    return listed_files(file)
 
 
 class Watcher:

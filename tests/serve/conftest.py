@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-PATIENCE = 60
+PATIENCE = 25
 
 
 def until(condition):
@@ -29,6 +29,37 @@ def chat(*texts):
             "messages": [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)],
         }
     )
+
+
+class Session:
+    """A Claude Code log, written a line at a time."""
+
+    def __init__(self, file):
+        self.file, self.lines = file, 0
+        self.add("user", "Fix the test")
+
+    def add(self, role, content, stop=None):
+        self.lines += 1
+        message = {"id": f"m{self.lines}", "role": role, "content": content, "stop_reason": stop}
+        line = {"type": role, "uuid": f"u{self.lines}", "parentUuid": f"u{self.lines - 1}", "sessionId": "s"}
+        with self.file.open("a", encoding="utf-8") as log:
+            log.write(json.dumps(line | {"message": message}) + "\n")
+
+    def think(self, text):
+        self.add("assistant", [{"type": "thinking", "thinking": text}])
+
+    def say(self, text, stop=None):
+        self.add("assistant", [{"type": "text", "text": text}], stop)
+
+    def call(self, command):
+        self.add("assistant", [{"type": "tool_use", "id": command, "name": "Bash", "input": {"command": command}}])
+
+    def result(self, command):
+        self.add("user", [{"type": "tool_result", "tool_use_id": command, "content": "ok"}])
+
+
+def in_view(locator):
+    return locator.is_visible() and -2 < locator.bounding_box()["y"] < locator.page.viewport_size["height"]
 
 
 class Server:
@@ -99,7 +130,7 @@ def tab(chromium):
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: line.type == "warning" and faults.append(line.text))
         page.goto(url)
-        page.locator("ssg-preview option").first.wait_for(state="attached")
+        page.locator("ssg-preview [aria-label=Theme] option").first.wait_for(state="attached")
         page.evaluate("window.sameDocument = true")
         return page
 

@@ -1,4 +1,3 @@
-import json
 import os
 import socket
 import threading
@@ -8,7 +7,7 @@ import pytest
 
 import ssg
 from ssg.testing import agent, read, run, think, transcript, user
-from tests.serve.conftest import chat, until
+from tests.serve.conftest import Session, chat, until
 
 pytestmark = pytest.mark.browser
 
@@ -127,33 +126,6 @@ def test_a_forwarded_port_gets_updates(site, serve, tab):
         page.get_by_text("Through the tunnel").wait_for()
         (site / "content" / "a.json").unlink()
         page.get_by_role("alert").get_by_text("no longer in the site").wait_for()
-
-
-class Session:
-    """A Claude Code log, written a line at a time."""
-
-    def __init__(self, file):
-        self.file, self.lines = file, 0
-        self.add("user", "Fix the test")
-
-    def add(self, role, content, stop=None):
-        self.lines += 1
-        message = {"id": f"m{self.lines}", "role": role, "content": content, "stop_reason": stop}
-        line = {"type": role, "uuid": f"u{self.lines}", "parentUuid": f"u{self.lines - 1}", "sessionId": "s"}
-        with self.file.open("a", encoding="utf-8") as log:
-            log.write(json.dumps(line | {"message": message}) + "\n")
-
-    def think(self, text):
-        self.add("assistant", [{"type": "thinking", "thinking": text}])
-
-    def say(self, text, stop=None):
-        self.add("assistant", [{"type": "text", "text": text}], stop)
-
-    def call(self, command):
-        self.add("assistant", [{"type": "tool_use", "id": command, "name": "Bash", "input": {"command": command}}])
-
-    def result(self, command):
-        self.add("user", [{"type": "tool_result", "tool_use_id": command, "content": "ok"}])
 
 
 def test_a_live_turn_is_followed_line_by_line(site, serve, tab):

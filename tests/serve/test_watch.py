@@ -33,3 +33,12 @@ def test_one_log_is_watched_with_its_subagents_but_not_all_that_is_under_its_fol
     assert watched.matters(site / "content" / "a" / "subagents" / "agent-1.jsonl")
     assert site / "content" not in watched.trees
     assert not watched.matters(site / "content" / "notes.txt")
+
+
+def test_files_of_hidden_strings_matter_wherever_they_lie_and_also_while_missing(site):
+    (site / "ssg.toml").write_text('redact.from_file = "private/all.txt"\n', encoding="utf-8")
+    (site / "content" / "a.toml").write_text('[Redact]\nfrom-file = [".a", "../a.txt"]\n', encoding="utf-8")
+    settings = load_settings(content=site / "content")
+    preview = Preview(lambda: settings, Builder(preview=True), site / "preview", site / "ssg.toml")
+    preview.rebuild()
+    assert all(scope_of(preview).matters(site / name) for name in ("private/all.txt", "content/.a", "a.txt"))

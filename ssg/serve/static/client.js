@@ -1,42 +1,56 @@
 // Keeps a served page up to date. Built pages never have this script.
 import { morph } from "./morph.js";
-import { keepingPlace, reloadKeepingPlace } from "./place.js";
+import { isFollowing, keepingPlace, leaveFor, partUrl } from "./place.js";
 import { toolbar } from "./toolbar.js";
 
-const stamp = document.getElementById("_ssg").dataset;
-const policy = (page) => page.querySelector('meta[http-equiv="Content-Security-Policy" i]')?.content;
-const bar = toolbar((theme) => socket.send(theme));
-let { version, styles, error } = stamp;
+const DESCRIPTIONS = "meta[name], meta[property]";
+const factsOf = (page) => ({ ...page.getElementById("_ssg")?.dataset });
+const partsOf = ({ parts }) => parts?.split(" ") ?? [];
+
+let facts = factsOf(document); // What the server said of the page that is shown.
+let version = facts.version;
+let isGone = false;
 let socket;
 let news;
 let updating = false;
 
-function restyle() {
-  for (const old of document.querySelectorAll('link[rel="stylesheet"]:not([data-leaving])')) {
-    const fresh = old.cloneNode();
+// A new stylesheet applies only once it has loaded, so that the page is never bare and moves just once.
+async function restyle(styles) {
+  for (const old of document.querySelectorAll('link[rel="stylesheet"]')) {
     const url = new URL(old.href);
     if (url.origin !== location.origin) continue;
     url.searchParams.set("v", styles);
-    fresh.href = url;
-    old.dataset.leaving = "";
-    fresh.onload = fresh.onerror = () => old.remove(); // Only then, so that the page is never bare.
-    old.after(fresh);
+    const fresh = Object.assign(old.cloneNode(), { href: url, media: "not all" });
+    await new Promise((done) => old.after(Object.assign(fresh, { onload: done, onerror: done })));
+    keepingPlace(() => {
+      fresh.media = old.media;
+      old.remove();
+    });
   }
+}
+
+function takeOver(page) {
+  document.title = page.title;
+  for (const old of document.head.querySelectorAll(DESCRIPTIONS)) old.remove();
+  document.head.append(...page.head.querySelectorAll(DESCRIPTIONS));
+  keepingPlace(() => morph(document.body, page.body), page);
 }
 
 async function refetch() {
   const response = await fetch(location.pathname);
-  if (response.status === 404 && document.querySelector("main:not(.not-found)")) {
-    error = "This page is no longer in the site: its log was renamed, deleted or emptied.";
-    return;
-  }
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const sheets = (of) => new Set([...of.querySelectorAll('link[rel="stylesheet"]')].map((link) => link.href.split("?")[0])).size;
-  // A browser keeps the policy that a page came with.
-  if (response.redirected || policy(page) !== policy(document) || sheets(page) !== sheets(document)) return reloadKeepingPlace();
-  error = page.getElementById("_ssg")?.dataset.error;
-  document.title = page.title;
-  keepingPlace(page, () => morph(document.body, page.body));
+  const fresh = factsOf(page);
+  const parts = partsOf(fresh);
+  if (fresh.missing && parts.length) return leaveFor(partUrl(parts));
+  isGone = fresh.missing && !facts.missing;
+  if (isGone) return;
+  if (response.redirected || fresh.head !== facts.head) return leaveFor(location.pathname);
+  if (parts.length > partsOf(facts).length && location.pathname === partsOf(facts).at(-1) && isFollowing()) {
+    return new Promise(() => location.assign(`${parts.at(-1)}?end`));
+  }
+  if (fresh.page !== facts.page) takeOver(page);
+  if (fresh.styles !== facts.styles) await restyle(fresh.styles);
+  facts = fresh;
 }
 
 async function update() {
@@ -44,19 +58,15 @@ async function update() {
   updating = true;
   try {
     while (version !== news.version) {
-      const next = news;
+      const next = news.version;
       await refetch();
-      version = next.version;
-      if (styles !== next.styles) {
-        styles = next.styles;
-        restyle();
-      }
+      version = next;
     }
   } catch (fault) {
     console.warn("ssg: could not update the page", fault); // The next message, or reconnecting, tries again.
   }
   updating = false;
-  bar.show({ ...news, errors: [...new Set([...news.errors, error].filter(Boolean))] });
+  bar.show({ ...news, errors: [...new Set([...news.errors, facts.error].filter(Boolean))], isGone }, facts);
 }
 
 function connect() {
@@ -71,4 +81,5 @@ function connect() {
   };
 }
 
+const bar = toolbar((theme) => socket.send(theme));
 connect();

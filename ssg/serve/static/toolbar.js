@@ -1,59 +1,61 @@
-// The theme menu and the error panel. They stand outside the body and in a shadow tree, out of any theme's reach.
+// The bar in the corner.
+import { element, overlay } from "./overlay.js";
+import { savePlace } from "./place.js";
+import { problems } from "./problems.js";
 
-const STYLE = `
-  :host { all: initial; color-scheme: dark; font: 13px/1.5 system-ui, sans-serif; }
-  aside { position: fixed; z-index: 2147483647; right: 12px; bottom: 12px; display: flex; align-items: center; gap: 10px;
-    padding: 5px 12px; border-radius: 20px; background: #23262f; color: #e8eaf0; box-shadow: 0 2px 10px #0005; }
-  select { min-height: 24px; border: 0; background: #23262f; color: inherit; font: inherit; }
-  a { color: #b4c3ff; }
-  [role=alert] { position: fixed; z-index: 2147483647; inset: 12px 12px auto; max-width: 860px; max-height: 50vh; margin: auto;
-    padding: 14px 18px; overflow: auto; border-left: 4px solid #ff7b76; border-radius: 8px; background: #2b1a1d; color: #ffe9e8;
-    box-shadow: 0 6px 30px #0007; }
-  pre { margin: 8px 0 0; font: 13px/1.5 ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; }
-  button { float: right; padding: 2px 10px; border: 1px solid #ff7b76; border-radius: 6px; background: none; color: inherit; font: inherit; cursor: pointer; }
-  :focus-visible { outline: 3px solid #b4c3ff; }
-  @media print { aside, [role=alert] { display: none; } }
-`;
+const GALLERY = new URL("gallery", import.meta.url).pathname;
+const FRAME = new URL("frame.html", import.meta.url).pathname;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+// Only in a frame do a page's media queries see another width or other colours than the browser's.
+function viewMenus() {
+  const now = new URLSearchParams(top === window ? "" : top.location.search);
+  const menu = (name, label, choices) => {
+    const options = Object.entries(choices).map(([value, text]) => new Option(text, value));
+    return Object.assign(element("select", { name, ariaLabel: label, onchange }, ...options), { value: now.get(name) ?? "" });
+  };
+  const menus = [
+    menu("width", "Width", { "": "Wide", phone: "Phone" }),
+    menu("scheme", "Light or dark", { "": "System", light: "Light", dark: "Dark" }),
+  ];
+
+  function onchange() {
+    const view = new URLSearchParams(menus.filter(({ value }) => value).map(({ name, value }) => [name, value]));
+    savePlace();
+    top.location.replace(view.size ? `${FRAME}?${view}#${location.pathname}` : location.pathname);
+  }
+
+  return menus;
 }
 
 export function toolbar(chooseTheme) {
-  const host = document.documentElement.appendChild(document.createElement("ssg-preview"));
-  const root = host.attachShadow({ mode: "open" });
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(STYLE);
-  root.adoptedStyleSheets = [sheet];
-
-  const gallery = new URL("gallery", import.meta.url).pathname;
-  const [href, label] = location.pathname === gallery ? ["/", "Site"] : [gallery, "Gallery"];
-  const state = element("span", {}, "Preview");
+  const root = overlay("ssg-preview", top);
+  // The bar may stand outside the frame, but its links are for the page.
+  root.addEventListener("click", (event) => {
+    if (!event.target.matches("a[href]") || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    location.assign(event.target.href);
+  });
+  const [href, label] = location.pathname === GALLERY ? ["/", "Site"] : [GALLERY, "Gallery"];
+  const state = element("span", { hidden: true }, "Server stopped");
   const menu = element("select", { ariaLabel: "Theme", onchange: () => chooseTheme(menu.value) });
-  const panel = element("div", { role: "alert", hidden: true });
-  root.append(panel, element("aside", { ariaLabel: "Preview" }, state, menu, element("a", { href }, label)));
-  let shown = "";
+  const follow = element("a", { href: `${location.pathname}?end`, hidden: true }, "Latest");
+  const boxes = problems();
+  const controls = [...boxes.marks, state, menu, ...viewMenus(), follow, element("a", { href }, label)];
+  root.append(boxes.panels[0], element("div", { className: "corner" }, boxes.panels[1], element("aside", { ariaLabel: "Preview" }, ...controls)));
 
   return {
-    show({ errors, theme, themes }) {
-      state.textContent = "Preview";
+    show(news, facts) {
+      state.hidden = true;
       menu.disabled = false;
-      if ([...menu.options].map((option) => option.value).join() !== themes.join()) {
-        menu.replaceChildren(...themes.map((name) => new Option(name)));
+      if ([...menu.options].map((option) => option.value).join() !== news.themes.join()) {
+        menu.replaceChildren(...news.themes.map((name) => new Option(name)));
       }
-      menu.value = theme;
-      if (shown === (shown = errors.join("\n"))) return;
-      panel.hidden = !errors.length;
-      panel.replaceChildren(
-        element("button", { onclick: () => (panel.hidden = true) }, "Hide"),
-        element("strong", {}, "Not up to date. The next good save clears this."),
-        ...errors.map((error) => element("pre", {}, error)),
-      );
+      menu.value = news.theme;
+      follow.hidden = !facts.growing;
+      boxes.show(news);
     },
     offline() {
-      state.textContent = "Server stopped";
+      state.hidden = false;
       menu.disabled = true;
     },
   };
