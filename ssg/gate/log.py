@@ -77,7 +77,10 @@ class Conversation:
 
 
 class OpenLog:
-    """`root` is the content folder, if the log is built with one. `flags` leave out more than its own settings do."""
+    """`root` is the content folder, if the log is built with one. `flags` leave out more than its own settings do.
+
+    `trial` stands in for the settings beside the log, to see what they would do before they are written.
+    """
 
     def __init__(
         self,
@@ -88,9 +91,10 @@ class OpenLog:
         format: str = "",
         flags: PageSettings = _NO_SETTINGS,
         live: bool = False,
+        trial: PageSettings | None = None,
     ) -> None:
         self._source, self._settings, self._root, self._format = source, settings, root, format.lower()
-        self._flags, self._live = flags, live
+        self._flags, self._live, self._trial = flags, live, trial
         self._reading: Reading | None = None
         self._altered: dict[int, Problem] = {}
         self._warnings: list[Problem] = []
@@ -198,7 +202,9 @@ class OpenLog:
         return for_page(self._settings, self.asked(*more))
 
     def _read_settings(self) -> None:
-        if self._source.has_settings:
+        if self._trial is not None:
+            self.own = self._trial
+        elif self._source.has_settings:
             self.own = self._settings_beside(self.path)
 
     def _settings_beside(self, log: Path) -> PageSettings:
