@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     help="Default: 127.0.0.1, this machine only. 0.0.0.0 lets others read the site.",
 )
 @click.option("--open", "open_browser", is_flag=True, help="Open the site in a browser.")
+@click.option("--review", is_flag=True, help="Start in review mode, to cut and hide things before you share.")
 @display_options
 @privacy_options
 @all_option
@@ -56,6 +57,7 @@ def command(
     port: int,
     host: str,
     open_browser: bool,
+    review: bool,
     everything: bool,
     format: str | None,
     config: Path | None,
@@ -69,9 +71,12 @@ def command(
     from ssg.serve.access import is_loopback
     from ssg.serve.pages import OURS
     from ssg.serve.preview import Preview
+    from ssg.serve.reviewer import Reviewer
     from ssg.site import Builder
 
     require_one_way(last, content)
+    if review and not is_loopback(host.lower()):
+        raise UsageError("--review edits your files, so it works only where no one else can connect. Leave out --host.")
     file = settings_file(config, content)
     if last:
         (content,) = sessions("serve", settings_in(file), last=True)
@@ -118,10 +123,15 @@ def command(
                 console.say("Anyone who can reach this machine can read the site, drafts and unlisted pages too.")
             console.say(f"Serving {start} (theme gallery: {url}{OURS}/gallery). Ctrl-C stops.")
             if open_browser:
-                address = f"{start}?end" if last else f"{url}/"
+                address = start if review else f"{start}?end" if last else f"{url}/"
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-        server.run(preview, listener, host, on_ready=announce, on_build=_tell, on_problem=tell_of_gallery)
+        reviewer = Reviewer(preview, _tell_of_write, everything=everything, format=format or "", starts_on=review)
+        server.run(preview, reviewer, listener, host, on_ready=announce, on_build=_tell, on_problem=tell_of_gallery)
+
+
+def _tell_of_write(file: Path) -> None:
+    console.say(f"The review {'changed' if file.exists() else 'removed'} {file}.")
 
 
 def _tell(before: "Snapshot", after: "Snapshot", seconds: float) -> None:

@@ -1,6 +1,7 @@
 """The ASGI application: the preview's files, with the script that keeps them up to date."""
 
 import asyncio
+import json
 import mimetypes
 import time
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+import msgspec
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.requests import Request
@@ -17,10 +19,11 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from ssg.errors import Problem
+from ssg.errors import Problem, SsgError
 from ssg.serve.access import HEADERS, Access
 from ssg.serve.pages import BLANK, OURS, staying_here, with_client
 from ssg.serve.preview import Preview, Snapshot
+from ssg.serve.reviewer import Reviewer, Wish
 from ssg.site.builder import LIVE_SECONDS
 
 _STATIC = Path(__file__).parent / "static"
@@ -33,15 +36,21 @@ class App:
     """Serves a preview. `choose_theme` and `report` are called from the server's threads."""
 
     def __init__(
-        self, preview: Preview, host: str, choose_theme: Callable[[str], None], report: Callable[[Problem], None]
+        self,
+        preview: Preview,
+        reviewer: Reviewer,
+        host: str,
+        choose_theme: Callable[[str], None],
+        report: Callable[[Problem], None],
     ) -> None:
-        self._preview, self._access = preview, Access(host)
+        self._preview, self._reviewer, self._access = preview, reviewer, Access(host)
         self._choose_theme, self._report = choose_theme, report
         self._tabs: dict[asyncio.Event, asyncio.AbstractEventLoop] = {}
         self._routes = Starlette(
             routes=[
                 WebSocketRoute(f"{OURS}/socket", self._socket),
                 Route(f"{OURS}/gallery", self._gallery),
+                Route(OURS + "/review/{path:path}", self._review, methods=["GET", "POST"]),
                 Route(OURS + "/{name}", self._static),
                 Route("/{path:path}", self._file),
             ]
@@ -82,6 +91,21 @@ class App:
                 await tab.send_json(_news(self._preview.snapshot))
                 await news.wait()
 
+    async def _review(self, request: Request) -> Response:
+        def answer(status: int, **content: Any) -> Response:
+            return Response(json.dumps(content), status, HEADERS, "application/json")
+
+        if not self._access.may_review(request.method, request.headers):
+            return answer(403, refusal="Only the preview's own pages may review, and only on this machine.")
+        url = request.path_params["path"]
+        try:
+            if request.method != "POST":
+                return answer(200, **await asyncio.to_thread(self._reviewer.look, url))
+            wish = msgspec.json.decode(await request.body(), type=Wish)
+            return answer(200, words=await asyncio.to_thread(self._reviewer.grant, url, wish))
+        except (SsgError, OSError, ValueError) as error:
+            return answer(409, refusal=str(error))
+
     def _static(self, request: Request) -> Response:
         file = {file.name: file for file in _STATIC.iterdir()}.get(request.path_params["name"])
         return _reply(file.read_bytes(), file.name) if file else Response(status_code=404)
@@ -114,6 +138,7 @@ class App:
 
     def _page(self, page: bytes, now: Snapshot, status: int = 200, **facts: str) -> Response:
         facts |= {"version": now.version, "styles": now.styles, "token": self._access.token}
+        facts["review"] = "yes" if self._reviewer.starts_on else ""
         return Response(with_client(page, facts, now.static), status, HEADERS, "text/html")
 
 

@@ -11,6 +11,7 @@ import uvicorn
 from ssg.errors import Problem, UsageError
 from ssg.serve.app import App
 from ssg.serve.preview import Preview, Snapshot
+from ssg.serve.reviewer import Reviewer
 from ssg.serve.watch import Watcher, scope_of
 
 _LOOK_AGAIN_SECONDS = 20
@@ -31,6 +32,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run(
     preview: Preview,
+    reviewer: Reviewer,
     listener: socket.socket,
     host: str,
     *,
@@ -45,7 +47,7 @@ def run(
         preview.chosen = name
         watcher.wake()
 
-    app = App(preview, host, choose_theme, on_problem)
+    app = App(preview, reviewer, host, choose_theme, on_problem)
     server = uvicorn.Server(
         uvicorn.Config(app, log_level="error", lifespan="off", ws="wsproto", timeout_graceful_shutdown=2)
     )

@@ -2,6 +2,7 @@
 import { element, overlay } from "./overlay.js";
 import { savePlace } from "./place.js";
 import { problems } from "./problems.js";
+import { review } from "./review.js";
 
 const GALLERY = new URL("gallery", import.meta.url).pathname;
 const FRAME = new URL("frame.html", import.meta.url).pathname;
@@ -40,7 +41,8 @@ export function toolbar(chooseTheme) {
   const menu = element("select", { ariaLabel: "Theme", onchange: () => chooseTheme(menu.value) });
   const follow = element("a", { href: `${location.pathname}?end`, hidden: true }, "Latest");
   const boxes = problems();
-  const controls = [...boxes.marks, state, menu, ...viewMenus(), follow, element("a", { href }, label)];
+  const reviewing = review(root);
+  const controls = [...boxes.marks, state, menu, ...viewMenus(), reviewing.toggle, follow, element("a", { href }, label)];
   root.append(boxes.panels[0], element("div", { className: "corner" }, boxes.panels[1], element("aside", { ariaLabel: "Preview" }, ...controls)));
 
   return {
@@ -53,6 +55,7 @@ export function toolbar(chooseTheme) {
       menu.value = news.theme;
       follow.hidden = !facts.growing;
       boxes.show(news);
+      reviewing.show(facts);
     },
     offline() {
       state.hidden = false;

@@ -1,0 +1,154 @@
+"""The review mode: it reads logs through the gate, and edits only the settings beside them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+from urllib.parse import quote
+
+import msgspec
+
+from ssg.errors import SsgError, UsageError
+from ssg.gate import Cleared, OpenLog, Source
+from ssg.group.wording import count, shorten
+from ssg.serve.addresses import Origin
+from ssg.serve.changes import Change, apply
+from ssg.serve.editor import LIST_SUFFIX, Editor
+from ssg.serve.preview import Preview
+from ssg.serve.sheet import sheet
+from ssg.settings import PageSettings, page_settings_file
+from ssg.stamps import digest_of
+
+_SHORTEST, _LONGEST = 2, 1000
+_HOLDS_BACK = "That would hold the page back, so nothing was changed."
+
+
+class Wish(msgspec.Struct, frozen=True):
+    """One click. Most actions name the list that `values` are added to."""
+
+    action: Literal["cut", "strings", "patterns", "allow", "apart", "undo"]
+    values: tuple[Annotated[str, msgspec.Meta(min_length=1)], ...] = ()
+
+
+class _Done(NamedTuple):
+    words: str
+    changes: list[Change]
+
+
+class Reviewer:
+    """`on_write` is told of each file that was changed. A wish that is refused raises an `SsgError`.
+
+    `everything` and `format` are as the preview's builder has them.
+    """
+
+    def __init__(
+        self,
+        preview: Preview,
+        on_write: Callable[[Path], None],
+        *,
+        everything: bool = False,
+        format: str = "",
+        starts_on: bool = False,
+    ) -> None:
+        self._preview, self._on_write, self._everything, self._format = preview, on_write, everything, format
+        self.starts_on = starts_on
+        self._done: dict[Path, list[_Done]] = {}
+
+    def look(self, url: str) -> dict[str, Any]:
+        """All that a tab needs to review the page at `url`."""
+        preview = self._preview
+        with preview.busy:
+            url, origin = self._find(url)
+            editor, cleared = Editor(Path(origin.source.path)), self._page(origin)
+            parts = {f"/{quote(part)}": preview.read(part) or b"" for part in preview.parts(url)}
+            return sheet(cleared, parts, ()) | {
+                "file": str(editor.file.absolute()),
+                "list": (editor.list or editor.file.with_suffix(LIST_SUFFIX)).name,
+                "isApart": editor.list is not None,
+                "undo": next((done.words for done in reversed(self._done.get(editor.file, []))), ""),
+            }
+
+    def grant(self, url: str, wish: Wish) -> str:
+        """Do it, and say what was done."""
+        with self._preview.busy:
+            origin = self._find(url)[1]
+            history = self._done.setdefault(page_settings_file(Path(origin.source.path)), [])
+            if wish.action != "undo":
+                done = self._planned(origin, wish)
+                self._write(done.changes)
+                history.append(done)
+                return done.words
+            if not history:
+                raise UsageError("There is nothing to undo.")
+            self._write([change.reversed() for change in reversed(history[-1].changes)])
+            return f"Undone: {history.pop().words}"
+
+    def _planned(self, origin: Origin, wish: Wish) -> _Done:
+        editor = Editor(Path(origin.source.path))
+        if wish.action == "apart":
+            words = "Hidden strings are kept apart. A build elsewhere, as in CI, needs a copy of their file."
+            return _Done(words, editor.keeping_apart())
+        values = [" ".join(value.split()) if wish.action == "strings" else value for value in wish.values]
+        if not values or not all(_SHORTEST <= len(value) <= _LONGEST for value in values if wish.action == "strings"):
+            raise UsageError(f"Select from {_SHORTEST} to {_LONGEST:,} characters.")
+        settings, changes = editor.adding(wish.action, values)
+        before = self._outcome(origin.source)
+        try:
+            after = self._outcome(origin.source, settings)
+        except SsgError as error:
+            raise UsageError(f"{_HOLDS_BACK} The log then {error.problem.message.partition(', so')[0]}.") from error
+        if len(after) != len(before):
+            raise UsageError(_HOLDS_BACK)
+        differing = [old != new for old, new in zip(before, after, strict=True)]
+        if wish.action != "allow" and not any(differing):
+            hint = "The log does not have that text as the page shows it. Select less, or leave the whole thing out."
+            raise UsageError("That is left out already." if wish.action == "cut" else hint)
+        others = f" It also changes {count(sum(differing) - 1, 'other page')} with the same settings file."
+        return _Done(_words(wish.action, values) + others * (sum(differing) > 1), changes)
+
+    def _find(self, url: str) -> tuple[str, Origin]:
+        addresses = self._preview.snapshot.addresses
+        if not (url := addresses.find(url)):
+            raise UsageError("Open a transcript to review it.")
+        return url, addresses.origins[url]
+
+    def _page(self, origin: Origin) -> Cleared:
+        if cleared := next(islice(self._cleared(origin.source), origin.position, None), None):
+            return cleared
+        raise UsageError("is held back, so there is no page to review.", origin.source.path)
+
+    def _outcome(self, source: Source, trial: PageSettings | None = None) -> list[str]:
+        """A digest of each page that the settings file of `source` is for. Logs of one name share theirs."""
+        file, origins = page_settings_file(Path(source.path)), self._preview.snapshot.addresses.origins.values()
+        logs = dict.fromkeys(it.source for it in origins if page_settings_file(Path(it.source.path)) == file)
+        return [
+            digest_of(page.transcript.messages, page.transcript.title, page.page)
+            for log in logs
+            for page in self._cleared(log, trial)
+        ]
+
+    def _cleared(self, source: Source, trial: PageSettings | None = None) -> Iterator[Cleared]:
+        for problem in self._preview.snapshot.problems:
+            # Only a build can stop a pattern that never ends.
+            if problem.severity == "error" and Path(problem.file) == Path(source.path):
+                raise UsageError("Mend the error first.")
+        settings, content = self._preview.settings, Path(self._preview.settings.content)
+        source = replace(source, has_settings=page_settings_file(Path(source.path)).is_file())
+        log = OpenLog(source, settings, root=content if content.is_dir() else None, format=self._format, trial=trial)
+        return log.for_site(everything=self._everything, drafts=True)
+
+    def _write(self, changes: list[Change]) -> None:
+        apply(changes)
+        for change in changes:
+            if change.before != change.after:
+                self._on_write(change.file)
+
+
+def _words(action: str, values: list[str]) -> str:
+    if action == "cut":
+        return f"Left out {count(len(values), 'thing')}."
+    if action == "patterns":
+        return "Hid the string everywhere."
+    text = shorten(values[0], 40)
+    return f"Allowed “{text}”." if action == "allow" else f"Hid “{text}” everywhere."

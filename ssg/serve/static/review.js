@@ -1,0 +1,153 @@
+// The review mode's panel: the page's items, what to do about each, and a way back.
+import { mark, reveal, unmark } from "./marks.js";
+import { addSheet, button, counted, element, kept } from "./overlay.js";
+import { picker } from "./picker.js";
+import { keepingPlace } from "./place.js";
+
+const HEADINGS = {
+  random: "Random-looking strings",
+  key: "Secrets that were removed: replace them",
+  dump: "Commands whose output may be private",
+  file: "Files that may be private",
+  image: "Images",
+  host: "Private hosts and addresses",
+  name: "Names and handles",
+  removed: "Also removed",
+};
+const HELP = "Point at anything to leave it out. Select text to hide it everywhere.";
+// The page makes way for the panel, whose sizes are in overlay.css.
+const ROOM = `@media screen and (width > 800px) { html { margin-right: 340px !important; } }
+  @media screen and (width <= 800px) { html { padding-bottom: 45vh !important; } }`;
+const wanted = kept("review", null);
+const visiting = kept("review-visiting", {});
+const keyOf = (item) => `${item.kind} ${item.allow || item.words}`;
+
+export function review(root) {
+  const toggle = button("Review", () => turn(!wanted.get()), { hidden: true });
+  const [heading, list, foot] = [element("h2"), element("div", { className: "items" }), element("footer")];
+  const message = element("p", { role: "log" });
+  const panel = element("section", { className: "review", ariaLabel: "Review", hidden: true }, heading, element("p", {}, HELP), list, message, foot);
+  const room = (top.ssgRoom ??= addSheet(top.document, top)); // The frame outlives its pages.
+  const pick = picker(act);
+  const opened = new Set();
+  let token;
+  let asked = 0;
+  root.append(panel);
+  room.replaceSync("");
+
+  async function ask(wish) {
+    const url = new URL(`review${location.pathname}`, import.meta.url);
+    const headers = { "X-SSG-Token": token };
+    // The page's own policy would send no origin.
+    const options = wish ? { method: "POST", body: JSON.stringify(wish), referrerPolicy: "same-origin" } : {};
+    try {
+      return await (await fetch(url, { headers, ...options })).json();
+    } catch {
+      return { refusal: "The server does not answer." };
+    }
+  }
+
+  function say({ words, refusal }) {
+    message.textContent = refusal ?? words ?? "";
+    message.className = refusal ? "refusal" : "";
+  }
+
+  async function act(action, values) {
+    if (panel.inert) return;
+    panel.inert = true;
+    say({ words: "Saving…" });
+    const reply = await ask({ action, values });
+    await load();
+    say(reply);
+    panel.inert = false;
+  }
+
+  // Each click goes on to the item's next place, which may be in another part of the transcript.
+  function visit(item) {
+    const last = visiting.get();
+    const at = last.key === keyOf(item) ? (last.at + 1) % item.places.length : 0;
+    const [part, id] = item.places[at];
+    visiting.set({ key: keyOf(item), at, isOnTheWay: part !== location.pathname });
+    if (part === location.pathname) reveal(id, item.quote, { scroll: true });
+    else location.assign(part);
+    say({ words: `Place ${at + 1} of ${item.places.length}.` });
+  }
+
+  function row(item) {
+    const words = item.words + (item.count > 1 ? ` ×${item.count.toLocaleString("en")}` : "");
+    const [action, values] = item.removal ?? [];
+    return element(
+      "li",
+      { className: item.unresolved ? item.seriousness : "" },
+      item.places.length ? button(words, () => visit(item), { className: "words" }) : element("span", { className: "words" }, words),
+      action && button(action === "cut" ? `Leave out${values.length > 1 ? ` ${values.length}` : ""}` : "Hide", () => act(action, values)),
+      item.unresolved && button("Allow", () => act("allow", [item.allow])),
+    );
+  }
+
+  function draw({ items, file, list: name, isApart, undo }) {
+    const left = items.filter((item) => item.unresolved).length;
+    heading.textContent = left ? `${counted(left, "thing")} to look at` : "Nothing is left to look at";
+    const groups = [...Map.groupBy(items, (item) => item.kind)];
+    list.replaceChildren(...groups.flatMap(([kind, group]) => [element("h3", {}, HEADINGS[kind] ?? kind), element("ul", {}, ...group.map(row))]));
+    if (!left) list.prepend(element("p", {}, "No rule knows meaning, so read the page too."));
+    const apart = isApart ? ["Hidden strings go to ", element("code", {}, name), "."] : [
+      button("Keep hidden strings apart", () => act("apart")), " in ", element("code", {}, name), ", which Git will ignore.",
+    ];
+    foot.replaceChildren(
+      button("Undo", () => act("undo"), { disabled: !undo, title: undo }),
+      element("p", {}, "Changes go to ", element("code", {}, file)),
+      element("p", {}, ...apart),
+    );
+  }
+
+  function open(items) {
+    const { key, at, isOnTheWay } = visiting.get();
+    for (const item of items) {
+      const here = item.places.find(([part]) => part === location.pathname);
+      if (here && item.unresolved && !opened.has(keyOf(item))) reveal(here[1], item.quote);
+      opened.add(keyOf(item));
+      if (isOnTheWay && key === keyOf(item)) reveal(item.places[at]?.[1], item.quote, { scroll: true });
+    }
+    visiting.set({ key, at });
+  }
+
+  async function load() {
+    const mine = ++asked;
+    const sheet = await ask();
+    if (mine !== asked || panel.hidden) return;
+    pick.offer(sheet.things && sheet);
+    if (sheet.refusal) {
+      heading.textContent = sheet.refusal;
+      list.replaceChildren();
+      return unmark();
+    }
+    draw(sheet);
+    mark(sheet.items);
+    open(sheet.items);
+  }
+
+  function turn(isOn) {
+    wanted.set(isOn);
+    if (panel.hidden === isOn) {
+      panel.hidden = !isOn;
+      heading.textContent = "Looking…";
+      say({});
+      keepingPlace(() => room.replaceSync(isOn ? ROOM : ""));
+    }
+    toggle.ariaPressed = isOn;
+    if (isOn) return load();
+    pick.offer(null);
+    unmark();
+  }
+
+  return {
+    toggle,
+    show(facts) {
+      if (facts.review && wanted.get() === null) wanted.set(true);
+      token = facts.token;
+      toggle.hidden = !(token && facts.parts);
+      if (!toggle.hidden) turn(Boolean(wanted.get()));
+    },
+  };
+}
