@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
+from ssg.redact.names import RARE_WORDS
 from ssg.redact.readings import Hit
 from ssg.redact.values import (
     is_code,
@@ -51,7 +52,7 @@ _AFTER_WORD = re.compile(
     re.VERBOSE,
 )
 # These leave too much open for any rule but those of `layouts`.
-_VAGUE = frozenset(b"pat pepper seed sensitive securestring session mnemonic mac creds phrase".split())
+_VAGUE = frozenset(b"pat pepper seed sensitive securestring session creds phrase".split())
 NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _SECRET_KEY = re.compile(
     rb"(?i)(?:api|access|secret|private|auth|signing|encryption|master|licen[sc]e|client|app|account|service"
@@ -91,7 +92,12 @@ def assignments(data: bytes, lower: bytes, searches: Iterable[Iterable[re.Match[
     for words in searches:
         done = 0
         for word in words:
-            link = word.start() >= done and word[0] not in _VAGUE and _AFTER_WORD.match(lower, word.end())
+            link = (
+                word.start() >= done
+                and word[0] not in _VAGUE
+                and word[0] not in RARE_WORDS
+                and _AFTER_WORD.match(lower, word.end())
+            )
             if not link or not (value := _value(data, link.end())):
                 continue
             if len(value[0]) > _JUDGED:
@@ -165,9 +171,9 @@ class _Assignment:
         return min(place, _Place.CODE) if _ABOUT_PASSWORDS.search(self.prefix) else place
 
     def _after_flag(self) -> _Place:
-        if self.sign == b" " and (
-            not re.search(rb" -[^\n]*+$", self.before) or self.before.endswith((b" and ", b" or "))
-        ):
+        if self.sign == b" " and self.before.endswith((b" and ", b" or ", b" the ")):
+            return _Place.PROSE
+        if self.sign == b" " and not re.search(rb" -[^\n]*+$", self.before):
             # With no other flag in sight this may be prose, as in `use --password instead`.
             goes_on = re.match(rb"[A-Za-z]++(?:[.,]\s| \w)", self.value + self.after)
             return _Place.PROSE if goes_on else _Place.LITERAL

@@ -10,19 +10,20 @@ from ssg.redact.assignments import NAME_BYTES
 from ssg.redact.names import Name, telling
 from ssg.redact.readings import SEPARATOR, Hit
 from ssg.redact.tables import column
-from ssg.redact.values import is_code, is_generated, is_literal_secret, is_mixed, is_path, is_phrase, is_stand_in
+from ssg.redact.values import is_code, is_generated, is_mixed, is_phrase, noise
 
 # Not that of a call, a folder or a type, nor a word in the middle of a long sentence.
 _REST_OF_NAME = re.compile(rb"(?:[\w-]|\.(?=\w)){0,60}+(?![(/\[{\w]|(?: [a-z]++){9}|(?: [a-z]++){2,8}+(?:[,;]|\. ))")
 _VALUE = (
-    rb"""(?:\\?["'`]|\*\*)?(?P<value>(?:[^\s"'`\\,;&|<\x80-\xff*]|[*<,;&|](?<![\s"'`].)(?![\w.-]*=|[*/\s"'])){7,}+)"""
+    rb"""(?:\\?["'`]|\*\*)?(?P<value>(?:[^\s"'`\\,;&|<\x80-\xff*]|[*<,;&](?<![\s"'`].)(?![\w.-]*=|[*/\s"'])){7,}+)"""
 )
 _NEXT_LINE = rb"\r?\n[ \t]{0,40}+(?:[0-9]{1,7}+(?:\t|\xe2\x86\x92)[ \t]{0,40}+)?"
 _LABELLED = re.compile(
     rb"""
     (?: (?P<sign> (?:\\?["'`]\]?|\*\*)? [ \t]{0,60}+ (?: =>? | :=? | [|] | \xe2[\x94\x95]. | (?<=["']),(?=[ ]?["'])
                                                        | (?<=[ ]{2}|.\t) ) [ \t]{0,60}+
-                | </[a-z]{3,4}> \s{0,40}+ <(?:string|value)> | "?>(?=[^<\s]{1,200}+</) )
+                | </[a-z]{3,4}> \s{0,40}+ <(?:string|value)> | "?>(?=[^<\s]{1,200}+</)
+                | :?(?:\s?</?[a-z]{1,6}>){2,6}+ | [ ]{1,40}+ (?:\.{3,60}+|->|\xe2\x86\x92) [ ]{1,40}+ )
       | (?P<words> (?:[ ][A-Za-z][\w'@.-]{0,30}+){0,8}? ) (?:[ ][\[(][^\n\])]{0,80}+[\])])?
         (?: (?P<colon> [*`]{0,2}[:?]\*{0,2} | [ ]is:? ) [ \t]{1,60}+
           | (?P<above> [*`".]{0,2}:?\*{0,2} ) [ \t]{0,9}+
@@ -67,7 +68,7 @@ def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
         if name and before[-1:] == b" " and before[-2:-1].isalpha():  # `API key` says more than `key`.
             wider = telling(before.split()[-1] + b" " + data[start:end])
             name = name if wider and name.sure else wider
-        if not name or b"---" in data[start:end]:
+        if not name or b"---" in data[start:end] or _is_in_base64(data, word):
             continue
         if label := _LABELLED.match(data, end):
             value_end = label.end() if label.end() - end > _REACH else 0
@@ -81,6 +82,14 @@ def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
         yield from column(data, start, end, tables)
 
 
+def _is_in_base64(data: bytes, word: re.Match[bytes]) -> bool:
+    """Long Base64 has short words by chance."""
+    if len(word[0]) > 4:
+        return False
+    runs = re.findall(rb"[A-Za-z0-9+/]{24,}+", data[max(0, word.start() - 23) : word.end() + 23])
+    return any(noise(run) > 2 and word[0] in run.lower() for run in runs)
+
+
 def _labelled(data: bytes, name: Name, written: bytes, label: re.Match[bytes]) -> Iterator[Hit]:
     value = label["value"].rstrip(b".,;:)]}")
     if label["words"] and not telling(written + re.split(rb" (?:for|of|to) ", label["words"])[0]):
@@ -88,6 +97,8 @@ def _labelled(data: bytes, name: Name, written: bytes, label: re.Match[bytes]) -
     if label["sign"] is None:
         stands_alone = re.match(rb"""["'`*.]{0,3}[ \t]*\r?\n""", data[label.end() : label.end() + 40] + b"\n")
         is_pointed_at = label["colon"] or b":" in label["above"] or label["words"].endswith(b" is")
+        is_heading = not label["words"] and data.endswith(b"\n" + written, 0, label.start())
+        is_pointed_at = is_pointed_at or is_heading or b"\n===" in label[0] or b"\n---" in label[0]
         if not (stands_alone or label["colon"]) or not (is_pointed_at or is_mixed(value)):
             return
     elif b"," in label["sign"] and not is_generated(value[:300], 12):
@@ -131,8 +142,7 @@ def _in_record(data: bytes, name: Name, before: bytes, written: bytes, end: int)
         return
     if field:
         value = field[field.lastindex or 1]
-        is_chosen = name == ("password", True) and is_literal_secret(value) and b" " not in value and len(value) >= 6
-        if name.fits(value) or (is_chosen and not is_stand_in(value) and not is_path(value) and not is_code(value)):
+        if name.takes(value):
             yield *field.span(field.lastindex or 1), name.kind
 
 

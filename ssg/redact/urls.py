@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ssg.redact.names import telling
 from ssg.redact.readings import Hit
+from ssg.redact.signs import Signs
 from ssg.redact.values import is_generated, is_random, is_stand_in, is_unbroken, is_wordy
 
 # A password should have its slashes escaped, but often has not. What starts as a port or a path does is none.
@@ -20,7 +21,7 @@ _LETS_IN = (
     rb"|invit(?:e|ation)s?|reset|magic|verify|confirm|ping|heartbeat|push|rpc|mcp|private"
     rb"|integrations/deploy|integration|bot(?=[0-9]{6})"
     # Services that put the key in the path and say nothing of it.
-    rb"|alchemy(?:api)?|infura|quiknode|chainstack|getblock|blastapi|nosnch|cronitor|ntfy|pipedream|sumologic"
+    rb"|alchemy(?:api)?|infura|quiknode|chainstack|moralis|getblock|blastapi|nosnch|cronitor|ntfy|pipedream|sumologic"
     rb"|exchangerate-api|macros/s)(?![a-z])"
 )
 # After one of these it is an id or a hash.
@@ -30,14 +31,14 @@ _AFTER_VERSION = rb"/v[0-9]/([\w-]{24,}+)"
 _QUERY_KEYS = frozenset(b"key code appid app_id k auth access ticket hmac sas jwt otp rlkey tk".split())
 
 
-def urls(data: bytes, lower: bytes) -> Iterator[Hit]:
+def urls(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     """The start, end and kind of each secret in a URL. `lower` is `data` in lower case."""
     for match in _LOGIN.finditer(data):
         if match[2] and not is_stand_in(match[2]) and not re.match(rb"[0-9]{1,5}[?#,]", match[2]):
             yield *match.span(2), "url-password"
         if b"@" not in match[1] and is_random(match[1], 20):
             yield *match.span(1), "token"
-    for match in _SIGNATURE.finditer(lower):
+    for match in signs.matches(_SIGNATURE, lower, b"sig=", b"signature="):
         if is_random(data[slice(*match.span(1))], 20):
             yield *match.span(1), "url-signature"
     for url in _URL.finditer(lower):
@@ -60,7 +61,7 @@ def _in_path(data: bytes, lower: bytes, url: re.Match[bytes], end: int) -> Itera
         return
     if thing := re.compile(_NAMES_A_THING).search(lower, url.start(2), end):
         end = thing.start()
-    is_hook = b"hook" in lower[url.start() : start] or lower.endswith(b"/deploy", 0, start)
+    is_hook = b"hook" in lower[url.start() : start] or lower.endswith((b"/deploy", b"/push"), 0, start)
     for piece in re.compile(rb"[\w=%+~-]{6,}+(?!\.[a-z])").finditer(data, start, end):
         value = piece[0][:300]
         if _is_key(value, 6 if is_hook and piece.end() >= end - 1 else 16):
@@ -70,7 +71,7 @@ def _in_path(data: bytes, lower: bytes, url: re.Match[bytes], end: int) -> Itera
 def _in_query(data: bytes, start: int, end: int) -> Iterator[Hit]:
     for pair in re.compile(rb"[?&#;]([\w.-]{1,40}+)=([\w%+/=.~-]{8,}+)").finditer(data, start, end):
         name, value = telling(pair[1]), pair[2].rstrip(b".")
-        is_named = (name and name.sure) or pair[1].lower() in _QUERY_KEYS
+        is_named = (name and name.sure) or (pair[1].lower() in _QUERY_KEYS and len(value) < 200)
         if is_named and _is_key(value[:300], 10 if name else 20):
             yield pair.start(2), pair.start(2) + len(value), name.kind if name else "url-key"
 
