@@ -114,7 +114,7 @@ def command(
         url = f"http://{name}:{listener.getsockname()[1]}"
         start = f"{url}/{quote(preview.only_page())}"
 
-        def tell_of_gallery(problem: Problem) -> None:
+        def tell_once(problem: Problem) -> None:
             if problem not in preview.snapshot.problems:
                 console.report(problem)
 
@@ -127,7 +127,7 @@ def command(
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
         reviewer = Reviewer(preview, _tell_of_write, everything=everything, format=format or "", starts_on=review)
-        server.run(preview, reviewer, listener, host, on_ready=announce, on_build=_tell, on_problem=tell_of_gallery)
+        server.run(preview, reviewer, listener, host, on_ready=announce, on_build=_tell, on_problem=tell_once)
 
 
 def _tell_of_write(file: Path) -> None:

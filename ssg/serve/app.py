@@ -1,6 +1,7 @@
 """The ASGI application: the preview's files, with the script that keeps them up to date."""
 
 import asyncio
+import dataclasses
 import json
 import mimetypes
 import time
@@ -25,6 +26,7 @@ from ssg.serve.pages import BLANK, OURS, staying_here, with_client
 from ssg.serve.preview import Preview, Snapshot
 from ssg.serve.reviewer import Reviewer, Wish
 from ssg.site.builder import LIVE_SECONDS
+from ssg.stamps import digest
 
 _STATIC = Path(__file__).parent / "static"
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
@@ -130,6 +132,8 @@ class App:
         if data is not None:
             if "end" in request.query_params and parts and parts[-1] != f"/{quote(name)}":
                 return RedirectResponse(f"{parts[-1]}?end")
+            if name == "search.html":  # Its script reads the index and fills the page once.
+                now = dataclasses.replace(now, static=now.static + now.search + digest(data))
             return self._page(data, now, parts=" ".join(parts), growing="yes" if _is_live(now, name) else "")
         if preview.read(f"{path}/index.html") is not None:
             return RedirectResponse(quote(path.rpartition("/")[2]) + "/")

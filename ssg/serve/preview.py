@@ -31,6 +31,8 @@ class Snapshot:
     """New whenever the theme's files have."""
     static: str = ""
     """New whenever its images, fonts or scripts have."""
+    search: str = ""
+    """New whenever the search index is."""
     problems: tuple[Problem, ...] = ()
     """The newest first."""
     theme: str = ""
@@ -55,6 +57,7 @@ class Preview:
         """Held by whoever takes logs through the gate."""
         self._named_theme = self.settings.theme
         self._renamed_log: Path | None = None
+        self._search_faults: list[Problem] = []
         self._gallery: tuple[str, str] = "", ""
 
     def refresh(self, modified: Collection[Path]) -> bool:
@@ -67,7 +70,7 @@ class Preview:
 
     def rebuild(self, progress: Progress | None = None) -> Snapshot:
         """Bring the folder up to date."""
-        result, before = None, self.snapshot
+        result = None
         themes = {name: str(folder) for name, folder in (themes_in(SHIPPED) | themes_in(self.own_themes)).items()}
         with self.busy:
             try:
@@ -76,16 +79,18 @@ class Preview:
                 self.settings = self._in_chosen_theme(self.settings, themes)
                 self.theme = load_theme(self.settings.theme, self.settings.theme_options, named_in=self.config)
                 result = self._builder.build(replace(self.settings, output=str(self.folder)), progress)
-                problems = dict.fromkeys(result.problems)
+                problems = [*dict.fromkeys(result.problems), *self._search_faults]
             except SsgError as error:
                 problems = [error.problem]
             except OSError as error:  # A file that went away while it was being looked at. The next event tries again.
                 problems = [Problem(error.strerror or str(error), str(error.filename or ""), severity="error")]
+            before = self.snapshot
             ages = {problem: age for age, problem in enumerate(before.problems)}
             self.snapshot = Snapshot(
                 version=secrets.token_hex(8),
                 styles=self.theme.fingerprint if result else before.styles,
                 static=self.theme.static_fingerprint if result else before.static,
+                search=before.search,
                 problems=tuple(sorted(problems, key=lambda problem: ages.get(problem, -1))),
                 theme=self.chosen or self.theme.name,
                 themes=tuple(themes),
@@ -93,6 +98,25 @@ class Preview:
                 addresses=Addresses(self._builder.sources(), before.addresses) if result else before.addresses,
             )
         return self.snapshot
+
+    def index_search(self, report: Callable[[Problem], None]) -> bool:
+        """Bring the search index up to date, from any thread. True if that, or what is wrong with it, has changed."""
+        try:
+            changed, faults = self._builder.index_search(), []
+        except SsgError as error:
+            changed, faults = False, [dataclasses.replace(error.problem, severity="warning")]
+        if not changed and faults == self._search_faults:
+            return False
+        for fault in faults:
+            report(fault)
+        with self.busy:
+            others = (problem for problem in self.snapshot.problems if problem not in self._search_faults)
+            version = secrets.token_hex(8)
+            self.snapshot = dataclasses.replace(
+                self.snapshot, version=version, search=version, problems=(*faults, *others)
+            )
+            self._search_faults = faults
+        return True
 
     def read(self, name: str) -> bytes | None:
         """A file of the site, whole: a build replaces files, and never writes into them."""

@@ -10,6 +10,7 @@ import uvicorn
 
 from ssg.errors import Problem, UsageError
 from ssg.serve.app import App
+from ssg.serve.indexer import Indexer
 from ssg.serve.preview import Preview, Snapshot
 from ssg.serve.reviewer import Reviewer
 from ssg.serve.watch import Watcher, scope_of
@@ -48,6 +49,12 @@ def run(
         watcher.wake()
 
     app = App(preview, reviewer, host, choose_theme, on_problem)
+
+    def index() -> None:
+        if preview.index_search(on_problem):
+            app.notify()
+
+    indexer = Indexer(index)
     server = uvicorn.Server(
         uvicorn.Config(app, log_level="error", lifespan="off", ws="wsproto", timeout_graceful_shutdown=2)
     )
@@ -66,8 +73,10 @@ def run(
             if changed or after.problems != before.problems or (after.result and after.result.rebuilt):
                 app.notify()
                 on_build(before, after, time.perf_counter() - start)
+            indexer.wake()
             unseen = watcher.follow(scope_of(preview))
     finally:
         server.should_exit = True
         watcher.close()
+        indexer.close()
         serving.join()

@@ -133,6 +133,18 @@ def test_each_error_has_a_file_and_line_and_leaves_a_mark_when_hidden(site, them
         mark.wait_for(state="hidden")
 
 
+def test_search_finds_what_was_just_saved(site, serve, tab):
+    pytest.importorskip("pagefind")
+    (site / "ssg.toml").write_text("search = true\n", encoding="utf-8")
+    server = serve()
+    until(lambda: server.get("/pagefind/pagefind.js")[0] == 200)
+    page = tab(server.url + "/search.html")
+    page.get_by_role("searchbox").fill("first")
+    page.get_by_role("link", name="First question").first.wait_for()
+    (site / "content" / "b.json").write_text(chat("A later one", "But the first of its kind"), encoding="utf-8")
+    page.get_by_role("link", name="A later one").first.wait_for()
+
+
 def test_the_bar_shows_a_page_at_phone_width_and_in_the_dark(theme, serve, tab):
     rules = "@media (width < 500px) { body { order: 1 } } @media (prefers-color-scheme: dark) { body { z-index: 2 } }"
     (theme / "static" / "style.css").write_text(rules, encoding="utf-8")

@@ -85,7 +85,7 @@ def test_a_tab_at_the_end_follows_onto_a_new_page_and_one_further_up_stays(site,
         log.say(f"Later answer {number}", stop="end_turn")
     following.wait_for_url(lambda url: url != first)
     following.get_by_text("Later answer 7").wait_for()
-    resting.locator("a[rel=next]").wait_for()
+    resting.locator("a[rel=next]").first.wait_for()
     assert (resting.url, resting.evaluate("scrollY")) == (first, 0)
 
     resting.get_by_role("link", name="Latest").click()

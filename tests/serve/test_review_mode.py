@@ -136,7 +136,9 @@ def test_a_page_of_another_origin_cannot_frame_it(serve, tab):
 
 def post(server, **headers):
     with closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
-        connection.request("POST", "/~ssg/review/a.html", json.dumps({"action": "strings", "values": ["First"]}), headers)
+        connection.request(
+            "POST", "/~ssg/review/a.html", json.dumps({"action": "strings", "values": ["First"]}), headers
+        )
         return connection.getresponse().status
 
 

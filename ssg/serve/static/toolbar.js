@@ -36,13 +36,13 @@ export function toolbar(chooseTheme) {
     event.preventDefault();
     location.assign(event.target.href);
   });
-  const [href, label] = location.pathname === GALLERY ? ["/", "Site"] : [GALLERY, "Gallery"];
+  const onward = element("a");
   const state = element("span", { hidden: true }, "Server stopped");
   const menu = element("select", { ariaLabel: "Theme", onchange: () => chooseTheme(menu.value) });
   const follow = element("a", { href: `${location.pathname}?end`, hidden: true }, "Latest");
   const boxes = problems();
   const reviewing = review(root);
-  const controls = [...boxes.marks, state, menu, ...viewMenus(), reviewing.toggle, follow, element("a", { href }, label)];
+  const controls = [...boxes.marks, state, menu, ...viewMenus(), reviewing.toggle, follow, onward];
   root.append(boxes.panels[0], element("div", { className: "corner" }, boxes.panels[1], element("aside", { ariaLabel: "Preview" }, ...controls)));
 
   return {
@@ -53,6 +53,7 @@ export function toolbar(chooseTheme) {
         menu.replaceChildren(...news.themes.map((name) => new Option(name)));
       }
       menu.value = news.theme;
+      [onward.href, onward.text] = location.pathname === GALLERY || facts.missing ? ["/", "Site"] : [GALLERY, "Gallery"];
       follow.hidden = !facts.growing;
       boxes.show(news);
       reviewing.show(facts);
