@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
+from operator import ne
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import quote
 
-import msgspec
+from msgspec import Meta, Struct, structs
 
 from ssg.errors import SsgError, UsageError
 from ssg.gate import Cleared, OpenLog, Source
@@ -21,14 +22,15 @@ from ssg.settings import PageSettings, page_settings_file
 from ssg.stamps import digest_of
 
 _SHORTEST, _LONGEST = 2, 1000
+_NOT_IN_THE_LOG = "The log does not have that text as the page shows it. Select less, or leave the whole thing out."
 _HOLDS_BACK = "That would hold the page back, so nothing was changed."
 
 
-class Wish(msgspec.Struct, frozen=True):
+class Wish(Struct, frozen=True):
     """One click. Most actions name the list that `values` are added to."""
 
     action: Literal["cut", "strings", "patterns", "allow", "apart", "undo"]
-    values: tuple[Annotated[str, msgspec.Meta(min_length=1)], ...] = ()
+    values: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
 
 
 class _Done(NamedTuple):
@@ -93,19 +95,21 @@ class Reviewer:
         if not values or not all(_SHORTEST <= len(value) <= _LONGEST for value in values if wish.action == "strings"):
             raise UsageError(f"Select from {_SHORTEST} to {_LONGEST:,} characters.")
         settings, changes = editor.adding(wish.action, values)
-        before = self._outcome(origin.source)
+        changed = self._pages_changed(origin.source, settings)
+        if wish.action != "allow" and not changed:
+            raise UsageError("That is left out already." if wish.action == "cut" else _NOT_IN_THE_LOG)
+        others = f" It also changes {count(changed - 1, 'other page')} with the same settings file." * (changed > 1)
+        return _Done(_words(wish.action, values) + others, changes)
+
+    def _pages_changed(self, source: Source, trial: PageSettings) -> int:
+        before = self._outcome(source)
         try:
-            after = self._outcome(origin.source, settings)
+            after = self._outcome(source, trial)
         except SsgError as error:
             raise UsageError(f"{_HOLDS_BACK} The log then {error.problem.message.partition(', so')[0]}.") from error
         if len(after) != len(before):
             raise UsageError(_HOLDS_BACK)
-        differing = [old != new for old, new in zip(before, after, strict=True)]
-        if wish.action != "allow" and not any(differing):
-            hint = "The log does not have that text as the page shows it. Select less, or leave the whole thing out."
-            raise UsageError("That is left out already." if wish.action == "cut" else hint)
-        others = f" It also changes {count(sum(differing) - 1, 'other page')} with the same settings file."
-        return _Done(_words(wish.action, values) + others * (sum(differing) > 1), changes)
+        return sum(map(ne, before, after))
 
     def _find(self, url: str) -> tuple[str, Origin]:
         addresses = self._preview.snapshot.addresses
@@ -123,7 +127,7 @@ class Reviewer:
         file, origins = page_settings_file(Path(source.path)), self._preview.snapshot.addresses.origins.values()
         logs = dict.fromkeys(it.source for it in origins if page_settings_file(Path(it.source.path)) == file)
         return [
-            digest_of(page.transcript.messages, page.transcript.title, page.page)
+            digest_of(structs.replace(page.transcript, omitted=None), page.page)
             for log in logs
             for page in self._cleared(log, trial)
         ]

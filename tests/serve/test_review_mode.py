@@ -94,7 +94,6 @@ def test_anything_can_be_left_out_and_a_selection_hidden(log, serve, tab):
         ("#ask .prompt em", "prompt"),
         ("#reply:has(.tool) > .turn-header", "reply"),
     ):
-        page.get_by_role("button", name="Undo").hover()  # The last change is through.
         page.locator(selector).hover()
         page.get_by_role("button", name=f"Leave out this {noun}").click()
         page.locator(selector).wait_for(state="detached")

@@ -17,7 +17,8 @@ const HEADINGS = {
 const HELP = "Point at anything to leave it out. Select text to hide it everywhere.";
 // The page makes way for the panel, whose sizes are in overlay.css.
 const ROOM = `@media screen and (width > 800px) { html { margin-right: 340px !important; } }
-  @media screen and (width <= 800px) { html { padding-bottom: 45vh !important; } }`;
+  @media screen and (width <= 800px) { html { padding-bottom: 45vh !important; } }
+  @media screen and (width < 1700px) { .outline-beside { visibility: hidden; } }`;
 const wanted = kept("review", null);
 const visiting = kept("review-visiting", {});
 const keyOf = (item) => `${item.kind} ${item.allow || item.words}`;
@@ -26,12 +27,15 @@ export function review(root) {
   const toggle = button("Review", () => turn(!wanted.get()), { hidden: true });
   const [heading, list, foot] = [element("h2"), element("div", { className: "items" }), element("footer")];
   const message = element("p", { role: "log" });
-  const panel = element("section", { className: "review", ariaLabel: "Review", hidden: true }, heading, element("p", {}, HELP), list, message, foot);
+  const back = button("Undo", () => act("undo"), { disabled: true });
+  const panel = element("section", { className: "review", ariaLabel: "Review", hidden: true });
+  panel.append(heading, element("p", {}, HELP), list, element("div", { className: "last" }, back, message), foot);
   const room = (top.ssgRoom ??= addSheet(top.document, top)); // The frame outlives its pages.
   const pick = picker(act);
   const opened = new Set();
   let token;
   let asked = 0;
+  let saving = Promise.resolve();
   root.append(panel);
   room.replaceSync("");
 
@@ -52,14 +56,14 @@ export function review(root) {
     message.className = refusal ? "refusal" : "";
   }
 
-  async function act(action, values) {
-    if (panel.inert) return;
-    panel.inert = true;
-    say({ words: "Saving…" });
-    const reply = await ask({ action, values });
-    await load();
-    say(reply);
-    panel.inert = false;
+  // One at a time, in the order of the clicks. The rebuild that follows brings the new list.
+  function act(action, values) {
+    saving = saving.then(async () => {
+      list.ariaBusy = true;
+      say({ words: "Saving…" });
+      say(await ask({ action, values }));
+      list.ariaBusy = false;
+    });
   }
 
   // Each click goes on to the item's next place, which may be in another part of the transcript.
@@ -91,14 +95,12 @@ export function review(root) {
     const groups = [...Map.groupBy(items, (item) => item.kind)];
     list.replaceChildren(...groups.flatMap(([kind, group]) => [element("h3", {}, HEADINGS[kind] ?? kind), element("ul", {}, ...group.map(row))]));
     if (!left) list.prepend(element("p", {}, "No rule knows meaning, so read the page too."));
-    const apart = isApart ? ["Hidden strings go to ", element("code", {}, name), "."] : [
-      button("Keep hidden strings apart", () => act("apart")), " in ", element("code", {}, name), ", which Git will ignore.",
-    ];
-    foot.replaceChildren(
-      button("Undo", () => act("undo"), { disabled: !undo, title: undo }),
-      element("p", {}, "Changes go to ", element("code", {}, file)),
-      element("p", {}, ...apart),
-    );
+    const where = element("code", {}, name);
+    const apart = isApart
+      ? ["Hidden strings go to ", where]
+      : [button("Keep hidden strings apart", () => act("apart")), " in ", where, ", which Git will ignore."];
+    Object.assign(back, { disabled: !undo, title: undo });
+    foot.replaceChildren(element("p", {}, "Changes go to ", element("code", {}, file)), element("p", {}, ...apart));
   }
 
   function open(items) {
