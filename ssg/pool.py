@@ -12,7 +12,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import IO, Any, Generic, Protocol, TypeVar
 
 from ssg.errors import SsgError
@@ -68,7 +68,7 @@ class Pool(Generic[_Tool]):
     def run(
         self, function: Callable[[_Tool, _Job], _Result], jobs: Sequence[_Job], weight: Callable[[_Job], int]
     ) -> Iterator[tuple[_Job, _Result]]:
-        """Each job with its result, the heaviest first. A pool runs once. An `SsgError` in a worker is raised here."""
+        """Each job with its result, in any order. A pool runs once. An `SsgError` in a worker is raised here."""
         batches = _batches(jobs, weight, len(self._workers) + 1)
         results: SimpleQueue[tuple[_Job, _Result] | BaseException] = SimpleQueue()
         mine = _take(batches)
@@ -82,7 +82,7 @@ class Pool(Generic[_Tool]):
                 if results.empty() and (mine := mine or _take(batches)):
                     job = mine.pop(0)
                     yield job, function(self._tool, job)
-                elif isinstance(result := results.get(), BaseException):
+                elif isinstance(result := _next(results), BaseException):
                     raise result
                 else:
                     yield result
@@ -171,6 +171,13 @@ def _listen(requests: SimpleQueue[Any]) -> None:
         os._exit(0)
 
 
+def _next(results: SimpleQueue[_Result]) -> _Result:
+    """Wait in short steps, as Windows lets Ctrl-C through only between them."""
+    while True:
+        with suppress(Empty):
+            return results.get(timeout=0.2)
+
+
 def _send(stream: IO[bytes], value: object) -> None:
     stream.write(pickle.dumps(value))
     stream.flush()
@@ -187,7 +194,7 @@ def _batches(jobs: Sequence[_Job], weight: Callable[[_Job], int], processes: int
     """Small jobs travel together, to save round trips; batches shrink toward the end, so that all finish together."""
     batches: deque[list[_Job]] = deque()
     left, room = sum(map(weight, jobs)), -1
-    for job in sorted(jobs, key=weight, reverse=True):
+    for job in sorted(jobs, key=weight, reverse=True) if processes > 1 else jobs:
         if room < weight(job):
             batches.append([])
             room = min(_BATCH_BYTES, left // (4 * processes))
