@@ -67,6 +67,7 @@ def command(
 
     Drafts show, and a log that an agent is still writing is followed live. The built site is not touched.
     """
+    from ssg.cli.reviewing import review_of
     from ssg.serve import server
     from ssg.serve.access import is_loopback
     from ssg.serve.pages import OURS
@@ -126,7 +127,9 @@ def command(
                 address = start if review else f"{start}?end" if last else f"{url}/"
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-        reviewer = Reviewer(preview, _tell_of_write, everything=everything, format=format or "", starts_on=review)
+        reviewer = Reviewer(
+            preview, review_of, _tell_of_write, everything=everything, format=format or "", starts_on=review
+        )
         server.run(preview, reviewer, listener, host, on_ready=announce, on_build=_tell, on_problem=tell_once)
 
 

@@ -1,6 +1,6 @@
 """The review mode: it reads logs through the gate, and edits only the settings beside them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from operator import ne
@@ -11,8 +11,9 @@ from urllib.parse import quote
 from msgspec import Meta, Struct, structs
 
 from ssg.errors import SsgError, UsageError
-from ssg.gate import Cleared, OpenLog, Source
+from ssg.gate import Choice, Cleared, Conversation, OpenLog, Source
 from ssg.group.wording import count, shorten
+from ssg.review import Item
 from ssg.serve.addresses import Origin
 from ssg.serve.changes import Change, apply
 from ssg.serve.editor import LIST_SUFFIX, Editor
@@ -39,14 +40,15 @@ class _Done(NamedTuple):
 
 
 class Reviewer:
-    """`on_write` is told of each file that was changed. A wish that is refused raises an `SsgError`.
+    """`review` lists a page's items, and `on_write` is told of each file that was changed.
 
-    `everything` and `format` are as the preview's builder has them.
+    `everything` and `format` are as the preview's builder has them. A wish that is refused raises an `SsgError`.
     """
 
     def __init__(
         self,
         preview: Preview,
+        review: Callable[[Conversation, Cleared], Iterable[Item]],
         on_write: Callable[[Path], None],
         *,
         everything: bool = False,
@@ -54,7 +56,7 @@ class Reviewer:
         starts_on: bool = False,
     ) -> None:
         self._preview, self._on_write, self._everything, self._format = preview, on_write, everything, format
-        self.starts_on = starts_on
+        self._review, self.starts_on = review, starts_on
         self._done: dict[Path, list[_Done]] = {}
 
     def look(self, url: str) -> dict[str, Any]:
@@ -62,9 +64,10 @@ class Reviewer:
         preview = self._preview
         with preview.busy:
             url, origin = self._find(url)
-            editor, cleared = Editor(Path(origin.source.path)), self._page(origin)
+            editor, conversation = Editor(Path(origin.source.path)), self._conversation(origin)
+            cleared = conversation.clear()
             parts = {f"/{quote(part)}": preview.read(part) or b"" for part in preview.parts(url)}
-            return sheet(cleared, parts, ()) | {
+            return sheet(cleared, self._review(conversation, cleared), parts) | {
                 "file": str(editor.file.absolute()),
                 "list": (editor.list or editor.file.with_suffix(LIST_SUFFIX)).name,
                 "isApart": editor.list is not None,
@@ -117,22 +120,19 @@ class Reviewer:
             raise UsageError("Open a transcript to review it.")
         return url, addresses.origins[url]
 
-    def _page(self, origin: Origin) -> Cleared:
-        if cleared := next(islice(self._cleared(origin.source), origin.position, None), None):
-            return cleared
+    def _conversation(self, origin: Origin) -> Conversation:
+        if found := next(islice(self._conversations(origin.source), origin.position, None), None):
+            return found
         raise UsageError("is held back, so there is no page to review.", origin.source.path)
 
     def _outcome(self, source: Source, trial: PageSettings | None = None) -> list[str]:
         """A digest of each page that the settings file of `source` is for. Logs of one name share theirs."""
         file, origins = page_settings_file(Path(source.path)), self._preview.snapshot.addresses.origins.values()
         logs = dict.fromkeys(it.source for it in origins if page_settings_file(Path(it.source.path)) == file)
-        return [
-            digest_of(structs.replace(page.transcript, omitted=None), page.page)
-            for log in logs
-            for page in self._cleared(log, trial)
-        ]
+        pages = (conversation.clear() for log in logs for conversation in self._conversations(log, trial))
+        return [digest_of(structs.replace(page.transcript, omitted=None), page.page) for page in pages]
 
-    def _cleared(self, source: Source, trial: PageSettings | None = None) -> Iterator[Cleared]:
+    def _conversations(self, source: Source, trial: PageSettings | None = None) -> Iterator[Conversation]:
         for problem in self._preview.snapshot.problems:
             # Only a build can stop a pattern that never ends.
             if problem.severity == "error" and Path(problem.file) == Path(source.path):
@@ -140,7 +140,7 @@ class Reviewer:
         settings, content = self._preview.settings, Path(self._preview.settings.content)
         source = replace(source, has_settings=page_settings_file(Path(source.path)).is_file())
         log = OpenLog(source, settings, root=content if content.is_dir() else None, format=self._format, trial=trial)
-        return log.for_site(everything=self._everything, drafts=True)
+        return log.unasked(Choice(everything=self._everything), drafts=True)
 
     def _write(self, changes: list[Change]) -> None:
         apply(changes)

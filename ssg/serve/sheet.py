@@ -8,7 +8,7 @@ from typing import Any
 from ssg.gate import Cleared
 from ssg.gate.cuts import anchors_in, base_of
 from ssg.model import File, Notice, Reasoning, Source, ToolCall
-from ssg.review import Item, review
+from ssg.review import Item
 from ssg.review.spots import Spot, spots_of
 from ssg.stamps import digest
 
@@ -17,8 +17,8 @@ _OF_AN_ENDING = {"--run": "step", "--reads": "group of reads", "--turn": "reply"
 _OF_A_RECORD = {ToolCall: "call", Reasoning: "thought", File: "file", Notice: "notice", Source: "list of sources"}
 
 
-def sheet(cleared: Cleared, parts: Mapping[str, bytes], names: Iterable[str]) -> dict[str, Any]:
-    """`parts` are the transcript's pages by URL, and `names` the sender's own."""
+def sheet(cleared: Cleared, items: Iterable[Item], parts: Mapping[str, bytes]) -> dict[str, Any]:
+    """`parts` are the transcript's pages by URL."""
     part_of: dict[str, str] = {}
     for url, page in parts.items():
         part_of = dict.fromkeys(map(bytes.decode, _ID.findall(page)), url) | part_of
@@ -28,7 +28,7 @@ def sheet(cleared: Cleared, parts: Mapping[str, bytes], names: Iterable[str]) ->
         links[anchor] = link = [part_of[anchor], anchor] if anchor in part_of else link
     spots = [spot for spot in spots_of(cleared) if spot.anchor]
     return {
-        "items": [_entry(item, links) for item in review(cleared, names=names)],
+        "items": [_entry(item, links) for item in items],
         "things": _things(part_of, links, spots),
         "images": _images(spots),
     }

@@ -6,6 +6,7 @@ import tomllib
 import pytest
 
 import ssg
+from ssg.cli.reviewing import review_of
 from ssg.errors import SsgError
 from ssg.model import AgentMessage, Text, Transcript, UserMessage
 from ssg.serve.preview import Preview
@@ -20,7 +21,7 @@ class Desk:
     def __init__(self, site):
         settings = load_settings(content=site / "content")
         self.preview = Preview(lambda: settings, Builder(preview=True), site / "preview", site / "ssg.toml")
-        self.reviewer = Reviewer(self.preview, lambda file: None)
+        self.reviewer = Reviewer(self.preview, review_of, lambda file: None)
         self.preview.rebuild()
 
     def do(self, action, *values, url="a.html"):

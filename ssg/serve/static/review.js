@@ -12,6 +12,7 @@ const HEADINGS = {
   image: "Images",
   host: "Private hosts and addresses",
   name: "Names and handles",
+  unshown: "Text that the copy holds and its page does not show",
   removed: "Also removed",
 };
 const HELP = "Point at anything to leave it out. Select text to hide it everywhere.";
@@ -78,7 +79,8 @@ export function review(root) {
   }
 
   function row(item) {
-    const words = item.words + (item.count > 1 ? ` ×${item.count.toLocaleString("en")}` : "");
+    const number = item.count.toLocaleString("en");
+    const words = item.kind === "unshown" ? `${number} ${item.words}` : item.words + (item.count > 1 ? ` ×${number}` : "");
     const [action, values] = item.removal ?? [];
     return element(
       "li",
