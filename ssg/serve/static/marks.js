@@ -2,8 +2,9 @@
 import { foldsAround } from "./folds.js";
 import { addSheet } from "./overlay.js";
 
-const COLOURS = `::highlight(ssg-item) { background: #ffd54a; color: #000; }
-  ::highlight(ssg-visited) { background: #ff8a3c; color: #000; }`;
+const STYLE = `::highlight(ssg-item) { background: #ffd54a; color: #000; }
+  ::highlight(ssg-visited) { background: #ff8a3c; color: #000; }
+  ::details-content { transition: none !important; }`; // A place cannot be found while its folds are still opening.
 const sheet = addSheet(document, window);
 
 // Each place in an element where `quote` stands, also across the spans of highlighted code.
@@ -38,7 +39,7 @@ export function mark(items) {
     }
   }
   CSS.highlights.set("ssg-item", highlight);
-  sheet.replaceSync(`${COLOURS} :is(${outlined}) { outline: 2px solid #e0a800; outline-offset: -2px; border-radius: 4px; }`);
+  sheet.replaceSync(`${STYLE} :is(${outlined}) { outline: 2px solid #e0a800; outline-offset: -2px; border-radius: 4px; }`);
 }
 
 export const unmark = () => sheet.replaceSync("");
@@ -50,7 +51,6 @@ export function reveal(id, quote, { scroll } = {}) {
   const target = ranges[0]?.startContainer.parentElement ?? element;
   for (const fold of foldsAround(target)) fold.open = true;
   if (!scroll || !target) return;
-  for (const animation of document.getAnimations()) if (animation instanceof CSSTransition) animation.finish();
   CSS.highlights.set("ssg-visited", new Highlight(...ranges));
   // A long output scrolls within the page.
   const box = () => (ranges[0] ?? target).getBoundingClientRect();

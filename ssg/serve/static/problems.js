@@ -1,6 +1,8 @@
 // Errors stand over the page and warnings by the bar. Each box can be hidden, and a mark in the bar brings it back.
 import { button, counted, element, kept } from "./overlay.js";
 
+const WARN_AFTER = 1000; // ms. A line that an agent has half written is soon whole.
+
 function box(role, noun) {
   const hidden = kept(`hidden-${noun}s`, []);
   const panel = element("div", { role, className: `problems ${noun}`, hidden: true });
@@ -28,6 +30,13 @@ function box(role, noun) {
 
 export function problems() {
   const [error, warning] = [box("alert", "error"), box("status", "warning")];
+  let [latest, lasting] = [[], []];
+
+  function warn() {
+    const lines = latest.filter((line) => lasting.includes(line));
+    warning.show(lines, counted(lines.length, "warning"));
+  }
+
   return {
     panels: [error.panel, warning.panel],
     marks: [error.mark, warning.mark],
@@ -37,7 +46,12 @@ export function problems() {
         ? element("a", { href: "/" }, "Go to the index")
         : element("strong", {}, "Not up to date. The next good save clears this.");
       error.show([...gone, ...errors], "Not up to date", heading);
-      warning.show(warnings, counted(warnings.length, "warning"));
+      latest = warnings;
+      warn();
+      setTimeout(() => {
+        lasting = warnings;
+        warn();
+      }, WARN_AFTER);
     },
   };
 }
