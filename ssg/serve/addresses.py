@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ssg.gate import Source
+from ssg.settings import page_settings_file
 
 _ID_LENGTH = len("-123abc.html")
 """The name of one conversation among several ends in a digest of its id."""
@@ -62,12 +63,15 @@ def first_part(url: str) -> str:
 
 
 def renamed(log: Source) -> Path | None:
-    """The file that a log has become, if it is gone and one beside it has its size and time."""
+    """The file that a log has become, if it is gone and one beside it has its size and time.
+
+    Not while its settings are left behind, as they may keep something out of the page.
+    """
     path = Path(log.path)
     with suppress(OSError):
         for other in () if path.exists() else path.parent.glob(f"*{path.suffix}"):
             if ((info := other.stat()).st_size, info.st_mtime) == (log.size, log.modified):
-                return other
+                return other if page_settings_file(other).exists() or not log.has_settings else None
     return None
 
 

@@ -37,6 +37,7 @@ class Wish(Struct, frozen=True):
 class _Done(NamedTuple):
     words: str
     changes: list[Change]
+    remark: str = ""
 
 
 class Reviewer:
@@ -83,7 +84,7 @@ class Reviewer:
                 done = self._planned(origin, wish)
                 self._write(done.changes)
                 history.append(done)
-                return done.words
+                return done.words + done.remark
             if not history:
                 raise UsageError("There is nothing to undo.")
             self._write([change.reversed() for change in reversed(history[-1].changes)])
@@ -92,8 +93,8 @@ class Reviewer:
     def _planned(self, origin: Origin, wish: Wish) -> _Done:
         editor = Editor(Path(origin.source.path))
         if wish.action == "apart":
-            words = "Hidden strings are kept apart. A build elsewhere, as in CI, needs a copy of their file."
-            return _Done(words, editor.keeping_apart())
+            remark = " A build elsewhere, as in CI, needs a copy of their file."
+            return _Done("Hidden strings are kept apart.", editor.keeping_apart(), remark)
         values = [" ".join(value.split()) if wish.action == "strings" else value for value in wish.values]
         if not values or not all(_SHORTEST <= len(value) <= _LONGEST for value in values if wish.action == "strings"):
             raise UsageError(f"Select from {_SHORTEST} to {_LONGEST:,} characters.")
@@ -102,7 +103,8 @@ class Reviewer:
         if wish.action != "allow" and not changed:
             raise UsageError("That is left out already." if wish.action == "cut" else _NOT_IN_THE_LOG)
         others = f" It also changes {count(changed - 1, 'other page')} with the same settings file." * (changed > 1)
-        return _Done(_words(wish.action, values) + others, changes)
+        named = f" {editor.file.name} now names it." * (wish.action == "strings" and not editor.list)
+        return _Done(_words(wish.action, values), changes, named + others)
 
     def _pages_changed(self, source: Source, trial: PageSettings) -> int:
         before = self._outcome(source)

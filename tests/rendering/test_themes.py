@@ -113,3 +113,20 @@ def test_the_theme_commands_make_list_and_show_a_theme(cli, tmp_path):
     html = (tmp_path / "shown" / "index.html").read_text(encoding="utf-8")
     assert html.index("--user-bubble") < html.index("This follows the parent")
     assert cli("check", "shown").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "line"),
+    [
+        ('# theme = "nothing"\ntheme_options = {}\nTheme = "nothing"', "nothing", 3),
+        ('theme = "chat"', "nothing", None),
+        ('title = "x"\ntheme_options = { footer = "", title = "" }', "default", 2),
+        ('title = "x"\r\n[theme-options]\r\n# title = 1\r\n"title" = ""', "default", 4),
+    ],
+)
+def test_a_fault_is_placed_in_the_settings_file_unless_a_flag_made_it(tmp_path, text, name, line):
+    file = tmp_path / "ssg.toml"
+    file.write_bytes(text.encode())
+    with pytest.raises(ssg.SsgError) as caught:
+        load_theme(name, {"title": ""}, named_in=file)
+    assert (caught.value.problem.file, caught.value.problem.line) == (str(file) if line else "", line)

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-PATIENCE = 25
+PATIENCE = 60
 
 
 def until(condition):

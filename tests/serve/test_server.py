@@ -125,3 +125,22 @@ def test_a_slip_at_the_start_ends_it_with_advice(site, cli, args, message):
     result = cli("serve", "--port", "0", *args)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_a_string_added_to_a_file_outside_the_content_is_hidden(site, serve):
+    (site / "hidden.txt").touch()
+    (site / "content" / "a.toml").write_text('redact.from_file = "../hidden.txt"\n', encoding="utf-8")
+    server = serve()
+    assert "First answer" in server.get("/a.html")[1]
+    (site / "hidden.txt").write_text("First answer\n", encoding="utf-8")
+    until(lambda: "[redacted:custom]" in server.get("/a.html")[1])
+
+
+def test_a_renamed_log_is_followed_only_with_its_settings(site, serve):
+    (site / "content" / "a.toml").write_text('redact.strings = "answer"\n', encoding="utf-8")
+    server = serve("content/a.json")
+    (site / "content" / "a.json").rename(site / "content" / "b.json")
+    until(lambda: "does not exist" in server.said)
+    assert server.get("/b.html")[0] == 404
+    (site / "content" / "a.toml").rename(site / "content" / "b.toml")
+    until(lambda: "First [redacted:custom]" in server.get("/b.html")[1])

@@ -8,7 +8,7 @@ const factsOf = (page) => ({ ...page.getElementById("_ssg")?.dataset });
 const partsOf = ({ parts }) => parts?.split(" ") ?? [];
 
 let facts = factsOf(document); // What the server said of the page that is shown.
-let version = facts.version;
+let version = facts.missing ? "" : facts.version; // A missing page may have moved.
 let isGone = false;
 let socket;
 let news;
