@@ -19,7 +19,12 @@ function rangesOf(element, quote) {
     return [nodes[index], offset - start];
   };
   const pattern = new RegExp(quote.replace(/[^\w\s]/g, "\\$&"), "gi");
-  return [...nodes.map((node) => node.data).join("").matchAll(pattern)].map((match) => {
+  return [
+    ...nodes
+      .map((node) => node.data)
+      .join("")
+      .matchAll(pattern),
+  ].map((match) => {
     const range = new Range();
     range.setStart(...point(match.index, false));
     range.setEnd(...point(match.index + match[0].length, true));
@@ -39,7 +44,9 @@ export function mark(items) {
     }
   }
   CSS.highlights.set("ssg-item", highlight);
-  sheet.replaceSync(`${STYLE} :is(${outlined}) { outline: 2px solid #e0a800; outline-offset: -2px; border-radius: 4px; }`);
+  sheet.replaceSync(
+    `${STYLE} :is(${outlined}) { outline: 2px solid #e0a800; outline-offset: -2px; border-radius: 4px; }`,
+  );
 }
 
 export const unmark = () => sheet.replaceSync("");
@@ -56,7 +63,11 @@ export function reveal(id, quote, { scroll } = {}) {
   const box = () => (ranges[0] ?? target).getBoundingClientRect();
   for (let around = target; around !== document.body; around = around.parentElement) {
     const frame = around.getBoundingClientRect();
-    around.scrollBy({ top: box().top - frame.top - frame.height / 3, left: box().right - frame.right + 40, behavior: "instant" });
+    around.scrollBy({
+      top: box().top - frame.top - frame.height / 3,
+      left: box().right - frame.right + 40,
+      behavior: "instant",
+    });
   }
   scrollBy({ top: box().top - innerHeight / 4, behavior: "instant" });
 }

@@ -22,7 +22,9 @@ export function addSheet(target, view, text = "") {
 
 export function overlay(name, view) {
   view.document.querySelector(name)?.remove();
-  const root = view.document.documentElement.appendChild(view.document.createElement(name)).attachShadow({ mode: "open" });
+  const root = view.document.documentElement
+    .appendChild(view.document.createElement(name))
+    .attachShadow({ mode: "open" });
   addSheet(root, view, css);
   return root;
 }

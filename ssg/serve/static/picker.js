@@ -3,7 +3,11 @@ import { button, element, overlay } from "./overlay.js";
 
 export function picker(act) {
   const outline = element("div", { className: "picked", hidden: true });
-  const offer = button("", () => choose(), { className: "offer", hidden: true, onmousedown: (event) => event.preventDefault() });
+  const offer = button("", () => choose(), {
+    className: "offer",
+    hidden: true,
+    onmousedown: (event) => event.preventDefault(),
+  });
   overlay("ssg-picker", window).append(outline, offer);
   let sheet; // What can be left out. None while the mode is off.
   let choice;
@@ -21,7 +25,12 @@ export function picker(act) {
     outline.hidden = offer.hidden || choice.action !== "cut";
     if (offer.hidden) return;
     offer.textContent = choice.label;
-    Object.assign(outline.style, { top: `${box.top}px`, left: `${box.left}px`, width: `${box.width}px`, height: `${box.height}px` });
+    Object.assign(outline.style, {
+      top: `${box.top}px`,
+      left: `${box.left}px`,
+      width: `${box.width}px`,
+      height: `${box.height}px`,
+    });
     // It overlaps a thing's edge, so that the pointer crosses no other thing on its way.
     const top = choice.action === "cut" ? box.top - offer.offsetHeight / 2 : box.bottom + 6;
     offer.style.top = `${Math.max(4, Math.min(top, innerHeight - 36))}px`;

@@ -48,7 +48,10 @@ function marksOf(element) {
 
 function returnTo(marks) {
   for (const { id, path, top } of marks) {
-    const element = path.reduce((parent, index) => parent?.children[index], id ? document.getElementById(id) : document.body);
+    const element = path.reduce(
+      (parent, index) => parent?.children[index],
+      id ? document.getElementById(id) : document.body,
+    );
     if (!element?.checkVisibility()) continue;
     const scroller = element.parentElement.closest(".live-window") ?? window;
     return scroller.scrollBy({ top: topOf(element) - top, behavior: "instant" });

@@ -21,7 +21,11 @@ function box(role, noun) {
     lines = now;
     mark.hidden = !lines.length;
     mark.textContent = label;
-    panel.replaceChildren(button("Hide", () => hide(true)), ...heading, ...lines.map((line) => element("pre", {}, line)));
+    panel.replaceChildren(
+      button("Hide", () => hide(true)),
+      ...heading,
+      ...lines.map((line) => element("pre", {}, line)),
+    );
     hide(lines.every((line) => hidden.get().includes(line)));
   }
 

@@ -80,13 +80,19 @@ export function review(root) {
 
   function row(item) {
     const number = item.count.toLocaleString("en");
-    const words = item.kind === "unshown" ? `${number} ${item.words}` : item.words + (item.count > 1 ? ` ×${number}` : "");
+    const words =
+      item.kind === "unshown" ? `${number} ${item.words}` : item.words + (item.count > 1 ? ` ×${number}` : "");
     const [action, values] = item.removal ?? [];
     return element(
       "li",
       { className: item.unresolved ? item.seriousness : "" },
-      item.places.length ? button(words, () => visit(item), { className: "words" }) : element("span", { className: "words" }, words),
-      action && button(action === "cut" ? `Leave out${values.length > 1 ? ` ${values.length}` : ""}` : "Hide", () => act(action, values)),
+      item.places.length
+        ? button(words, () => visit(item), { className: "words" })
+        : element("span", { className: "words" }, words),
+      action &&
+        button(action === "cut" ? `Leave out${values.length > 1 ? ` ${values.length}` : ""}` : "Hide", () =>
+          act(action, values),
+        ),
       item.unresolved && button("Allow", () => act("allow", [item.allow])),
     );
   }
@@ -95,7 +101,12 @@ export function review(root) {
     const left = items.filter((item) => item.unresolved).length;
     heading.textContent = left ? `${counted(left, "thing")} to look at` : "Nothing is left to look at";
     const groups = [...Map.groupBy(items, (item) => item.kind)];
-    list.replaceChildren(...groups.flatMap(([kind, group]) => [element("h3", {}, HEADINGS[kind] ?? kind), element("ul", {}, ...group.map(row))]));
+    list.replaceChildren(
+      ...groups.flatMap(([kind, group]) => [
+        element("h3", {}, HEADINGS[kind] ?? kind),
+        element("ul", {}, ...group.map(row)),
+      ]),
+    );
     if (!left) list.prepend(element("p", {}, "No rule knows meaning, so read the page too."));
     const where = element("code", {}, name);
     const apart = isApart

@@ -12,7 +12,9 @@ function viewMenus() {
   const now = new URLSearchParams(top === window ? "" : top.location.search);
   const menu = (name, label, choices) => {
     const options = Object.entries(choices).map(([value, text]) => new Option(text, value));
-    return Object.assign(element("select", { name, ariaLabel: label, onchange }, ...options), { value: now.get(name) ?? "" });
+    return Object.assign(element("select", { name, ariaLabel: label, onchange }, ...options), {
+      value: now.get(name) ?? "",
+    });
   };
   const menus = [
     menu("width", "Width", { "": "Wide", phone: "Phone" }),
@@ -43,7 +45,10 @@ export function toolbar(chooseTheme) {
   const boxes = problems();
   const reviewing = review(root);
   const controls = [...boxes.marks, state, menu, ...viewMenus(), reviewing.toggle, follow, onward];
-  root.append(boxes.panels[0], element("div", { className: "corner" }, boxes.panels[1], element("aside", { ariaLabel: "Preview" }, ...controls)));
+  root.append(
+    boxes.panels[0],
+    element("div", { className: "corner" }, boxes.panels[1], element("aside", { ariaLabel: "Preview" }, ...controls)),
+  );
 
   return {
     show(news, facts) {
@@ -53,7 +58,8 @@ export function toolbar(chooseTheme) {
         menu.replaceChildren(...news.themes.map((name) => new Option(name)));
       }
       menu.value = news.theme;
-      [onward.href, onward.text] = location.pathname === GALLERY || facts.missing ? ["/", "Site"] : [GALLERY, "Gallery"];
+      [onward.href, onward.text] =
+        location.pathname === GALLERY || facts.missing ? ["/", "Site"] : [GALLERY, "Gallery"];
       follow.hidden = !facts.growing;
       boxes.show(news);
       reviewing.show(facts);
