@@ -116,14 +116,17 @@ export function review(root) {
     foot.replaceChildren(element("p", {}, "Changes go to ", element("code", {}, file)), element("p", {}, ...apart));
   }
 
+  // The folds to each item open once, so that they stay shut if the reader shuts them.
   function open(items) {
+    keepingPlace(() => {
+      for (const item of items.filter((item) => item.unresolved && !opened.has(keyOf(item)))) {
+        opened.add(keyOf(item));
+        reveal(item.places.find(([part]) => part === location.pathname)?.[1], item.quote);
+      }
+    });
     const { key, at, isOnTheWay } = visiting.get();
-    for (const item of items) {
-      const here = item.places.find(([part]) => part === location.pathname);
-      if (here && item.unresolved && !opened.has(keyOf(item))) reveal(here[1], item.quote);
-      opened.add(keyOf(item));
-      if (isOnTheWay && key === keyOf(item)) reveal(item.places[at]?.[1], item.quote, { scroll: true });
-    }
+    const visited = isOnTheWay && items.find((item) => keyOf(item) === key);
+    if (visited) reveal(visited.places[at]?.[1], visited.quote, { scroll: true });
     visiting.set({ key, at });
   }
 
