@@ -35,7 +35,10 @@ _NO_SUCH = "has no conversation with the id or title '{}'. `ssg add` on this fil
 
 
 class OpenLog:
-    """`root` is the content folder, if the log is built with one. `flags` leave out more than its own settings do."""
+    """`root` is the content folder, if the log is built with one. `flags` leave out more than its own settings do.
+
+    `trial` stands in for the settings beside the log, to see what they would do before they are written.
+    """
 
     def __init__(
         self,
@@ -46,9 +49,10 @@ class OpenLog:
         format: str = "",
         flags: PageSettings = _NO_SETTINGS,
         live: bool = False,
+        trial: PageSettings | None = None,
     ) -> None:
         self._source, self._settings, self._root, self._format = source, settings, root, format.lower()
-        self._flags, self._live = flags, live
+        self._flags, self._live, self._trial = flags, live, trial
         self._reading: Reading | None = None
         self._altered: dict[int, Problem] = {}
         self._warnings: list[Problem] = []
@@ -73,7 +77,7 @@ class OpenLog:
         if fault := self._source.fault:
             self._warnings.append(fault)
             return
-        self.own = self._files.own()
+        self.own = self._trial or self._files.own()
         if drafts or not self.own.draft:
             self.inputs.add(self._source.path)
             try:
@@ -90,7 +94,7 @@ class OpenLog:
         """
         if fault := self._source.fault:
             raise HeldBackError(fault.message, self.path)
-        self.own = self._files.own()
+        self.own = self._trial or self._files.own()
         yield from (Conversation(transcript, self) for transcript in self._wanted(choice, ask, one=one))
         if self._reading and self._reading.side_file:
             cause = "belongs to another log, as a subagent's does. Name the main log, and this comes along."

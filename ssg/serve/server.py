@@ -10,7 +10,9 @@ import uvicorn
 
 from ssg.errors import Problem, UsageError
 from ssg.serve.app import App
+from ssg.serve.indexer import Indexer
 from ssg.serve.preview import Preview, Snapshot
+from ssg.serve.reviewer import Reviewer
 from ssg.serve.watch import Watcher, scope_of
 
 _LOOK_AGAIN_SECONDS = 20
@@ -31,6 +33,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run(
     preview: Preview,
+    reviewer: Reviewer,
     listener: socket.socket,
     host: str,
     *,
@@ -45,7 +48,13 @@ def run(
         preview.chosen = name
         watcher.wake()
 
-    app = App(preview, host, choose_theme, on_problem)
+    app = App(preview, reviewer, host, choose_theme, on_problem)
+
+    def index() -> None:
+        if preview.index_search(on_problem):
+            app.notify()
+
+    indexer = Indexer(index)
     server = uvicorn.Server(
         uvicorn.Config(app, log_level="error", lifespan="off", ws="wsproto", timeout_graceful_shutdown=2)
     )
@@ -64,8 +73,10 @@ def run(
             if changed or after.problems != before.problems or (after.result and after.result.rebuilt):
                 app.notify()
                 on_build(before, after, time.perf_counter() - start)
+            indexer.wake()
             unseen = watcher.follow(scope_of(preview))
     finally:
         server.should_exit = True
         watcher.close()
+        indexer.close()
         serving.join()

@@ -2,6 +2,7 @@ import pytest
 
 import ssg
 from ssg.cache import cache_folder
+from ssg.rendering import load_theme
 from ssg.testing import agent, check_theme, transcript, user
 from tests.rendering.helpers import built, turn, write
 
@@ -57,12 +58,12 @@ def test_the_policy_widens_only_as_the_theme_says(tmp_path):
 @pytest.mark.parametrize(
     ("files", "place", "cause"),
     [
-        ({"a/theme.toml": 'extends = "chta"'}, "theme.toml: ", "no such theme. Did you mean 'chat'?"),
-        ({"a/theme.toml": 'extends = "b"', "b/theme.toml": 'extends = "a"'}, "theme.toml: ", "a extends b extends a"),
-        ({"a/theme.toml": 'extend = "chat"'}, "theme.toml: ", "Did you mean 'extends'?"),
+        ({"a/theme.toml": 'extends = "chta"'}, "theme.toml:1: ", "no such theme. Did you mean 'chat'?"),
+        ({"a/theme.toml": 'extends = "b"', "b/theme.toml": 'extends = "a"'}, "theme.toml:1: ", "a extends b extends a"),
+        ({"a/theme.toml": 'extend = "chat"'}, "theme.toml:1: ", "Did you mean 'extends'?"),
         ({"a/theme.toml": "\nextends = chat"}, "theme.toml:2: ", "not valid TOML"),
-        ({"a/theme.toml": "extends = 3"}, "theme.toml: ", "Expected `str`"),
-        ({"a/theme.toml": '[csp]\nimg-src = "a; script-src *"'}, "theme.toml: ", "csp"),
+        ({"a/theme.toml": "extends = 3"}, "theme.toml:1: ", "Expected `str`"),
+        ({"a/theme.toml": '[csp]\nimg-src = "a; script-src *"'}, "theme.toml:2: ", "csp"),
         ({"a/theme.toml": 'extends = ""'}, "transcript.html: ", "no template 'transcript.html'"),
         ({"a/readme": ""}, "a: ", "has no theme.toml"),
         ({"a/templates/answer.html": "\n{{ nod }}"}, "answer.html:2: ", "'nod' is undefined"),
@@ -113,3 +114,20 @@ def test_the_theme_commands_make_list_and_show_a_theme(cli, tmp_path):
     html = (tmp_path / "shown" / "index.html").read_text(encoding="utf-8")
     assert html.index("--user-bubble") < html.index("This follows the parent")
     assert cli("check", "shown").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "line"),
+    [
+        ('# theme = "nothing"\ntheme_options = {}\nTheme = "nothing"', "nothing", 3),
+        ('theme = "chat"', "nothing", None),
+        ('title = "x"\ntheme_options = { footer = "", title = "" }', "default", 2),
+        ('title = "x"\r\n[theme-options]\r\n# title = 1\r\n"title" = ""', "default", 4),
+    ],
+)
+def test_a_fault_is_placed_in_the_settings_file_unless_a_flag_made_it(tmp_path, text, name, line):
+    file = tmp_path / "ssg.toml"
+    file.write_bytes(text.encode())
+    with pytest.raises(ssg.SsgError) as caught:
+        load_theme(name, {"title": ""}, named_in=file)
+    assert (caught.value.problem.file, caught.value.problem.line) == (str(file) if line else "", line)
