@@ -1,11 +1,16 @@
 """What only Windows needs, played here."""
 
+import mimetypes
 import os
 
 import pytest
 
+import ssg
 from ssg import files
 from ssg.errors import OutputError
+from ssg.rendering.assets import media_type_of
+from ssg.site import output
+from tests.site.helpers import chat, write
 
 
 @pytest.fixture
@@ -31,7 +36,8 @@ def held(windows, monkeypatch):
             return attempt
 
         monkeypatch.setattr(os, "replace", unless_held(os.replace))
-        monkeypatch.setattr(files, "long_form", str)
+        for module in (files, output):
+            monkeypatch.setattr(module, "long_form", str)
 
     return hold
 
@@ -61,3 +67,20 @@ def test_a_file_that_stays_held_is_an_error_and_is_left_whole(tmp_path, held):
 )
 def test_a_path_may_pass_260_characters(windows, path, long):
     assert files.long_form(path) == long
+
+
+def test_a_build_outlasts_a_browser_that_holds_its_pages(tmp_path, held):
+    write(tmp_path, {"content/a.json": chat("Before")})
+    ssg.build(tmp_path / "content", tmp_path / "out")
+    write(tmp_path, {"content/a.json": chat("After")})
+    held(2)
+    assert ssg.build(tmp_path / "content", tmp_path / "out").ok
+    assert "After" in (tmp_path / "out/a.html").read_text(encoding="utf-8")
+
+
+def test_media_types_owe_nothing_to_the_registry(monkeypatch):
+    mimetypes.init()
+    for extension in (".js", ".png"):
+        monkeypatch.setitem(mimetypes.types_map, extension, "text/plain")
+    assert mimetypes.guess_type("a.png")[0] == "text/plain"
+    assert [media_type_of(name) for name in ("a.js", "a.PNG")] == ["text/javascript", "image/png"]

@@ -1,6 +1,7 @@
 """`ssg publish`."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -91,8 +92,8 @@ def _build_and_check(builder: Builder, settings: Settings, skip: Sequence[str]) 
 
 
 def _sources(builder: Builder, plan: "SitePlan") -> list[Source]:
-    found = (builder.source_of(path) for path in (*plan.new, *plan.changed) if path.endswith(".html"))
-    return list(dict.fromkeys(filter(None, found)))
+    firsts = {re.sub(r"~\d+(?=\.html$)", "", path) for path in (*plan.new, *plan.changed)}  # Of a split page too.
+    return [source for source, urls in builder.sources() if not firsts.isdisjoint(urls)]
 
 
 def _refuse(cause: str) -> NoReturn:

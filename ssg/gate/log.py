@@ -199,7 +199,7 @@ class OpenLog:
                 self.own.cut, {at for each in self._read().transcripts for at in anchors_in(each) if at in cuts}
             )
         wanted = filter(is_wanted, chain((ahead.pop(0) for _ in range(len(ahead))), reading.transcripts))
-        self.own = self._files.shared_with(self.own, reading.parents)
+        self.own = self._files.shared_with(self.own, reading.parents, reading.twin)
         if reading.renumbered and (self.own.omit_turns or self._settings.omit_turns):
             raise HeldBackError(RENUMBERED, self.path)
         if not self.several:

@@ -16,6 +16,10 @@ RENUMBERED = (
     "is held back, as ssg 1.0 gave its turns other numbers, so `omit_turns` could leave out the wrong ones. "
     "Say what to keep with `turns`, or use `cut`."
 )
+_OF_TWIN = (
+    "is held back, as {} holds the same conversation, and its settings leave out parts. "
+    "Keep all settings beside one of the two, and name that."
+)
 _OF_UNKNOWN_TURN = (
     "is held back, as it may come from a part of {} that is left out. "
     "To publish it, put a .toml file of its own name beside it."
@@ -35,15 +39,15 @@ class SettingsFiles:
     def own(self) -> PageSettings:
         return self._beside(Path(self._source.path)) if self._source.has_settings else PageSettings()
 
-    def shared_with(self, own: PageSettings, parents: Sequence[Path]) -> PageSettings:
-        """`own`, keeping back from a subagent's log what its session's settings do."""
+    def shared_with(self, own: PageSettings, parents: Sequence[Path], twin: Path | None) -> PageSettings:
+        """`own`, keeping back all that the settings of a subagent's session do, or of the same conversation's twin."""
         source = self._source
-        for parent in parents:
+        for parent in (*parents, *filter(None, [twin])):
             if os.path.abspath(parent) in source.held_back if self._root else lone_source(parent).fault:  # noqa: PTH100
                 raise HeldBackError(f"is held back with {parent.name}, which it belongs to.", source.path)
             theirs = self._beside(parent)
-            if (theirs.omit_turns or theirs.turns or theirs.cut) and not source.has_settings:
-                raise HeldBackError(_OF_UNKNOWN_TURN.format(parent.name), source.path)
+            if (theirs.omit_turns or theirs.turns or theirs.cut) and (parent == twin or not source.has_settings):
+                raise HeldBackError((_OF_TWIN if parent == twin else _OF_UNKNOWN_TURN).format(parent.name), source.path)
             own = tightened(own, PageSettings(omit=theirs.omit, redact=theirs.redact))
             own = replace(own, draft=own.draft or theirs.draft, unlisted=own.unlisted or theirs.unlisted)
         return own

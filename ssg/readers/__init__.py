@@ -105,6 +105,8 @@ class Reading:
         self.side_file = False
         self.parents: list[Path] = []
         """Of a subagent's log that no call names: the logs of its session, the nearest first."""
+        self.twin: Path | None = None
+        """Another file that holds the same conversation."""
         self.renumbered = False
         """Release 1.0 took this file for another format, and gave its turns other numbers."""
         self._report, self._forced, self._system_prompt = report, forced, system_prompt
@@ -139,6 +141,7 @@ class Reading:
                     if transcript.messages:
                         found, self.renumbered = True, self.renumbered or log.renumbered
                         self.parents = [] if log.in_archive else [Path(parent.name) for parent in log.parents]
+                        self.twin = Path(log.twin.name) if log.twin and not log.in_archive else None
                         yield transcript if self._system_prompt else replace(transcript, system_prompt="")
             except MALFORMED as error:
                 message = f"is not laid out as the {format} format is ({type(error).__name__})."

@@ -18,8 +18,11 @@ from ssg.rendering.theme import Theme, read_file
 STYLESHEET = "assets/style.css"
 _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _CSS_URL = re.compile(r"""url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))\s*\)""")
-# Known without reading the system's own table.
+# Those that Python's own table may lack.
 _MEDIA_TYPES = {
+    "html": "text/html",
+    "css": "text/css",
+    "js": "text/javascript",
     "svg": "image/svg+xml",
     "woff2": "font/woff2",
     "woff": "font/woff",
@@ -27,6 +30,12 @@ _MEDIA_TYPES = {
     "otf": "font/otf",
     "webp": "image/webp",
 }
+
+
+def media_type_of(name: str) -> str:
+    """By the extension, and never by the system's table: that differs between machines, and on Windows is often wrong."""
+    known = _MEDIA_TYPES.get(name.rpartition(".")[2].lower())
+    return known or mimetypes.MimeTypes().guess_type(name)[0] or "application/octet-stream"
 
 
 class Picture(NamedTuple):
@@ -61,8 +70,7 @@ class ThemeAssets:
 
     def data_url(self, name: str) -> str:
         """A static file as a `data:` URL."""
-        media_type = _MEDIA_TYPES.get(name.rpartition(".")[2].lower()) or mimetypes.guess_type(name)[0]
-        return _data_url(media_type or "application/octet-stream", read_file(self.theme.static[name]))
+        return _data_url(media_type_of(name), read_file(self.theme.static[name]))
 
 
 class PageAssets:

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from ssg.group import Document, clipped
+from ssg.group import Document
 from ssg.group.lists import IndexPage
 from ssg.group.wording import shorten
 from ssg.rendering.navigation import Pager
@@ -36,7 +36,7 @@ def entry_of(whole: Document) -> IndexEntry:
         tags=page.tags,
         draft=page.draft,
         unlisted=page.unlisted,
-        clipped=clipped(whole.cleared),
+        clipped=whole.clipped,
         models=tuple(shorten(model, 120) for model in transcript.models),
         author=named.get("author", ""),
         project=named.get("project", ""),

@@ -4,7 +4,7 @@ New files are first written to a work folder inside the output. The manifest tak
 into place, and gives up old names only once those files are gone, so it is right wherever a build is killed.
 """
 
-# ruff: noqa: PTH103, PTH105, PTH106, PTH108, PTH118, PTH120, PTH208
+# ruff: noqa: PTH103, PTH106, PTH118, PTH120, PTH208
 # Paths are strings here: each build handles thousands, and pathlib would take longer than the disk.
 
 import os
@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ssg.errors import OutputError, Problem, UsageError
-from ssg.files import LOCK, writing
+from ssg.files import LOCK, long_form, patiently, writing
 from ssg.settings import MANIFEST, Settings
 from ssg.stamps import Stamp, digest
 from ssg.urls import INDEX_JSON, name_digest
@@ -62,7 +62,7 @@ class Stage(NamedTuple):
         name = digest(data)
         draft = Path(self.folder, f"{name}.{os.getpid()}")
         draft.write_bytes(data)
-        draft.replace(self.path(name))
+        patiently(os.replace, draft, self.path(name))
         return name
 
     def path(self, name: str) -> str:
@@ -76,7 +76,7 @@ class Output:
         self.folder = folder
         self.stamps = stamps
         self.removed: list[str] = []
-        self._prefix = os.path.join(folder, "")
+        self._prefix = os.path.join(long_form(folder), "")
 
     def has(self, files: Mapping[str, str]) -> bool:
         """Whether each of these paths has a file with the digest given."""
@@ -84,7 +84,7 @@ class Output:
 
     def is_exactly(self, files: Mapping[str, str]) -> bool:
         """Whether a build that gives `files`, all known to be in place, has nothing to clear away."""
-        leftovers = any(os.path.lexists(self._prefix + name) for name in (_WORK, LOCK))
+        leftovers = any(os.path.lexists(self._on_disk(name)) for name in (_WORK, LOCK))
         return not leftovers and self._read_manifest() == _digests(_with_folders(files))
 
     @contextmanager
@@ -98,7 +98,7 @@ class Output:
             own = work / os.urandom(4).hex()
             own.mkdir(parents=True)
         try:
-            yield Stage(str(own))
+            yield Stage(long_form(own))
         finally:
             shutil.rmtree(work, ignore_errors=True)
 
@@ -112,7 +112,7 @@ class Output:
             remembered = [
                 path
                 for path, old in self.stamps.items()
-                if (marks.get(path) or _mark(path)) not in listed and old.matches(self._prefix + path)
+                if (marks.get(path) or _mark(path)) not in listed and old.matches(self._on_disk(path))
             ]
             owned = listed | _digests(_with_folders(remembered))
             self._remove(owned.difference(marks.values()))
@@ -129,16 +129,20 @@ class Output:
             ours = {mark for path, mark in marks.items() if path not in blocked}
             if ours != listed:
                 draft = stage.put("\n".join([_HEADING, *sorted(ours), ""]).encode())
-                os.replace(stage.path(draft), self.folder / MANIFEST)
+                patiently(os.replace, stage.path(draft), self._on_disk(MANIFEST))
             self.move_in({path: content for path, content in files.items() if path not in blocked}, stage)
             for path in [path for path in self.stamps if path not in files or path in blocked]:
                 del self.stamps[path]
         return problems
 
+    def _on_disk(self, path: str) -> str:
+        """A path in its long form must have the system's own separators."""
+        return self._prefix + path.replace("/", os.sep)
+
     def _has(self, path: str, content: str) -> bool:
         stamp = self.stamps.get(path)
-        if not (stamp and stamp.matches(self._prefix + path)):
-            stamp = Stamp.take(self._prefix + path)
+        if not (stamp and stamp.matches(self._on_disk(path))):
+            stamp = Stamp.take(self._on_disk(path))
             if stamp.content != content:
                 return False
             self.stamps[path] = stamp
@@ -146,7 +150,7 @@ class Output:
 
     def _is_foreign(self, path: str, content: str, owned: bool) -> bool:
         try:
-            mode = os.lstat(self._prefix + path.rstrip("/")).st_mode
+            mode = os.lstat(self._on_disk(path.rstrip("/"))).st_mode
         except FileNotFoundError:
             return False
         if path.endswith("/"):
@@ -160,30 +164,30 @@ class Output:
         changed.sort(key=lambda path: (path.endswith(".html"), path.rpartition("/")[2].startswith("index")))
         last_use = {files[path]: path for path in changed}
         for path in changed:
-            content, target = files[path], self._prefix + path
+            content, target = files[path], self._on_disk(path)
             source = stage.path(content)
             if last_use[content] != path:
                 source = shutil.copyfile(source, stage.path("copy"))
             os.makedirs(os.path.dirname(target), exist_ok=True)
-            os.replace(source, target)
+            patiently(os.replace, source, target)
             self.stamps[path] = Stamp.take(target, content)
 
     def _remove(self, marks: set[str]) -> None:
         """Delete the files with these marks, and such folders as that leaves empty. No link is followed."""
         folders = [""] if marks else []
         for folder in folders:
-            with os.scandir(self._prefix + folder) as listing:
+            with os.scandir(self._on_disk(folder)) as listing:
                 entries = list(listing)
             for entry in entries:
                 if entry.is_file(follow_symlinks=False) and _mark(folder + entry.name) in marks:
-                    os.unlink(entry.path)
+                    patiently(os.unlink, entry.path)
                     self.removed.append(folder + entry.name)
                 elif entry.is_dir(follow_symlinks=False) and entry.name != ".git" and os.access(entry, os.R_OK):
                     folders.append(f"{folder}{entry.name}/")
         for folder in reversed(folders):
             if _mark(folder) in marks:
                 with suppress(OSError):  # It holds a file of someone else's.
-                    os.rmdir(self._prefix + folder)
+                    os.rmdir(self._on_disk(folder))
 
     def _read_manifest(self) -> set[str]:
         try:

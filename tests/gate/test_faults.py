@@ -234,3 +234,14 @@ def test_a_plan_that_is_a_files_text_goes_with_that(kind):
     by_text = (tool("ExitPlanMode", kind="plan", id="b"), plan("heron", id="b-plan"))
     html = ssg.render(transcript(user("Go"), agent(*by_path, *by_text)), omit=[kind])
     assert ("narwhal" in html, "heron" in html) == (False, True)
+
+
+@pytest.mark.parametrize("command", ["build", "page content/api_conversation_history.json"])
+def test_what_is_left_out_beside_one_file_of_a_task_does_not_leave_by_the_other(cli, command):
+    texts = ("<task>Go</task>", "<environment_details></environment_details>")
+    api = [{"role": "user", "content": [{"type": "text", "text": text} for text in texts]}]
+    files = {"api_conversation_history.json": api, "ui_messages.json": [{"ts": 1, "type": "say", "say": "text"}]}
+    write(Path("content"), {name: json.dumps(value) for name, value in files.items()})
+    write(Path("content"), {"api_conversation_history.toml": "", "ui_messages.toml": 'turns = "1"'})
+    assert "holds the same conversation" in cli(*command.split()).stderr
+    assert not list(Path().rglob("api*.html"))

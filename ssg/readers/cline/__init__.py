@@ -50,12 +50,12 @@ def read(log: Log) -> Iterator[Transcript]:
     if _is_side_file(log) or (main and not log.named_alone):
         log.side_file = True
     elif main:
-        log.parents = [main]
+        log.twin = main
         yield api.transcript(main, ui.totals(log))
     elif _is_ui(log):
         yield ui.transcript(log)
     else:
         twin = _twin(log, _API, _UI)
-        log.parents = [twin] if twin and log.named_alone else []
+        log.twin = twin
         log.renumbered = True  # As a plain list of messages, each tool's result was a prompt.
         yield api.transcript(log, ui.totals(twin) if twin else {})

@@ -37,10 +37,10 @@ def _is_state(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     if _is_context(log):
-        log.parents = list(filter(None, [log.open(_WIRE)])) if log.named_alone and log.filename == _CONTEXT else []
+        log.twin = log.open(_WIRE) if log.filename == _CONTEXT else None
         yield cli.from_context(log)
     elif (context := _context(log)) and log.named_alone:
-        log.parents = [context]
+        log.twin = context
         yield cli.from_context(context)
     elif context or _is_state(log) or _is_subagent(log):
         log.side_file = True

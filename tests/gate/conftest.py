@@ -1,0 +1,1 @@
+from tests.share.fixtures import github, origin, sealed  # noqa: F401
