@@ -23,6 +23,9 @@ def windows(monkeypatch):
 def held(windows, monkeypatch):
     """Makes each file look open in another program, for so many tries."""
 
+    for module in (files, output):
+        monkeypatch.setattr(module, "long_form", str)
+
     def hold(tries):
         refused = {}
 
@@ -36,8 +39,6 @@ def held(windows, monkeypatch):
             return attempt
 
         monkeypatch.setattr(os, "replace", unless_held(os.replace))
-        for module in (files, output):
-            monkeypatch.setattr(module, "long_form", str)
 
     return hold
 

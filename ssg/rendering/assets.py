@@ -33,7 +33,7 @@ _MEDIA_TYPES = {
 
 
 def media_type_of(name: str) -> str:
-    """By the extension, and never by the system's table: that differs between machines, and on Windows is often wrong."""
+    """Never by the system's table: that differs between machines, and in the Windows registry is often wrong."""
     known = _MEDIA_TYPES.get(name.rpartition(".")[2].lower())
     return known or mimetypes.MimeTypes().guess_type(name)[0] or "application/octet-stream"
 

@@ -142,12 +142,6 @@ class Builder:
         built = site.state.sources
         return [(job.source, tuple(page.entry.url for page in built[name].pages)) for name, job in site.jobs.items()]
 
-    def source_of(self, url: str) -> gate.Source | None:
-        """The source that gave the last build this file."""
-        sources = self._site.state.sources.items() if self._site else ()
-        name = next((name for name, built in sources if any(url in page.files for page in built.pages)), "")
-        return self._site.jobs[name].source if self._site and name else None
-
 
 class _Site:
     """The content and the output during one build."""
