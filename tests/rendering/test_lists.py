@@ -186,8 +186,15 @@ def test_index_json_lists_what_the_index_does(tmp_path):
     assert [it["url"] for it in data["transcripts"]] == [link["href"] for link in site["index.html"].select("h2 a")]
     assert (data["transcripts"][0]["files"], data["transcripts"][0]["branch"]) == (["é.py"], "fix")
     assert data["transcripts"][2] == {
-        "url": "b.html", "title": "Beta", "date": "2026-01-02T00:00:00Z", "agent": "Codex", "project": "shop",
-        "prompts": 1, "tool_calls": 0, "cost": 2, "score": 0,
+        "url": "b.html",
+        "title": "Beta",
+        "date": "2026-01-02T00:00:00Z",
+        "agent": "Codex",
+        "project": "shop",
+        "prompts": 1,
+        "tool_calls": 0,
+        "cost": 2,
+        "score": 0,
     }
 
 
