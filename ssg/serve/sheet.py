@@ -2,19 +2,27 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ssg.gate import Cleared
 from ssg.gate.cuts import anchors_in, base_of
-from ssg.model import File, Notice, Reasoning, Source, ToolCall
+from ssg.model import AgentMessage, File, Notice, Reasoning, Source, Text, ToolCall, Transcript, UserMessage
 from ssg.review import Item
 from ssg.review.spots import Spot, spots_of
 from ssg.stamps import digest
 
 _ID = re.compile(rb"""\sid=["']([\w-]+)["']""")
 _OF_AN_ENDING = {"--run": "step", "--reads": "group of reads", "--turn": "reply"}
-_OF_A_RECORD = {ToolCall: "call", Reasoning: "thought", File: "file", Notice: "notice", Source: "list of sources"}
+_NOUNS = {
+    UserMessage: "prompt",
+    AgentMessage: "reply",
+    ToolCall: "call",
+    Reasoning: "thought",
+    File: "file",
+    Notice: "notice",
+    Source: "list of sources",
+}
 
 
 def sheet(cleared: Cleared, items: Iterable[Item], parts: Mapping[str, bytes]) -> dict[str, Any]:
@@ -26,11 +34,10 @@ def sheet(cleared: Cleared, items: Iterable[Item], parts: Mapping[str, bytes]) -
     for anchor in anchors_in(cleared.transcript):
         # What has no id in the page is drawn with what comes before it, as the parts of one thought are.
         links[anchor] = link = [part_of[anchor], anchor] if anchor in part_of else link
-    spots = [spot for spot in spots_of(cleared) if spot.anchor]
     return {
         "items": [_entry(item, links) for item in items],
-        "things": _things(part_of, links, spots),
-        "images": _images(spots),
+        "things": _things(part_of, cleared.transcript),
+        "images": _images(spots_of(cleared)),
     }
 
 
@@ -43,18 +50,29 @@ def _entry(item: Item, links: Mapping[str, list[str]]) -> dict[str, Any]:
     return shown | {"removal": removal, "places": [links[anchor] for anchor in item.anchors if links[anchor][1]]}
 
 
-def _things(ids: Iterable[str], anchors: Iterable[str], spots: list[Spot]) -> dict[str, str]:
-    """What to call each element that can be cut, by its id. The tab knows a prompt when it sees one."""
-    nouns = dict.fromkeys(anchors, "reply")
-    for spot in spots:
-        nouns[spot.anchor] = _OF_A_RECORD.get(type(spot.record), "passage")
+def _nouns(transcript: Transcript, anchors: Iterator[str]) -> Iterator[tuple[str, str]]:
+    """What to call the thing at each anchor. A prompt's only passage has no name, so the prompt is offered."""
+    for message in transcript.messages:
+        yield next(anchors), _NOUNS[type(message)]
+        parts = () if isinstance(message, Notice) else message.content
+        is_one_passage = isinstance(message, UserMessage) and sum(isinstance(part, Text) for part in parts) == 1
+        for part in parts:
+            noun = "image" if isinstance(part, File) and part.data else _NOUNS.get(type(part), "passage")
+            yield next(anchors), "" if is_one_passage and isinstance(part, Text) else noun
+            if isinstance(part, ToolCall) and part.subagent:
+                yield from _nouns(part.subagent, anchors)
+
+
+def _things(ids: Iterable[str], transcript: Transcript) -> dict[str, str]:
+    """What to call each element that can be cut, by its id."""
+    nouns = dict(_nouns(transcript, anchors_in(transcript)))
     bases = ((name, base) for name in ids if (base := base_of(name)) in nouns)
     named = ((name, nouns[base] if name == base else _OF_AN_ENDING.get(name[len(base) :])) for name, base in bases)
     return {name: noun for name, noun in named if noun}
 
 
-def _images(spots: list[Spot]) -> dict[str, list[str]]:
-    """The cuts that leave out each attached image, by the digest in its URL: it has no id."""
+def _images(spots: Iterable[Spot]) -> dict[str, list[str]]:
+    """The cuts that leave out each attached image, by the digest in its URL: a theme may give it no id."""
     cuts: dict[str, list[str]] = {}
     for spot in spots:
         if isinstance(spot.record, File) and spot.record.data:

@@ -43,7 +43,7 @@ export function picker(act) {
     if (image) return cut(start, "image", image);
     let target = start.closest(".cut") ? null : start.closest("[id]");
     while (target && !Object.hasOwn(sheet.things, target.id)) target = target.parentElement.closest("[id]");
-    return target && cut(target, target.matches(".turn-user") ? "prompt" : sheet.things[target.id], [target.id]);
+    return target && cut(target, sheet.things[target.id], [target.id]);
   }
 
   function point({ target }) {
