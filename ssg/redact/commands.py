@@ -9,6 +9,7 @@ from ssg.redact.answers import Ask, Reach, answer
 from ssg.redact.names import Name, ends_in_it, is_harmless, surest, telling, words_of
 from ssg.redact.readings import SEPARATOR, Hit
 from ssg.redact.shell import LONGEST, Command, pipelines
+from ssg.redact.signs import Rare, Signs
 
 SECRET = Name("secret", True)
 # Tools that are all about secrets, and the words with which each prints one, though it names none.
@@ -34,6 +35,7 @@ STORES = {
     b"openssl": rb"rand",
     b"wg": rb"gen",
     b"pwgen": rb"",
+    b"dotnet": rb"user-secrets",
 }
 ECHOES = frozenset(b"echo printf write-host write-output".split())
 PRINT_FILES = frozenset(b"cat head tail less more bat type get-content gc base64 xxd strings".split())
@@ -59,14 +61,16 @@ _FILES = (
     rb"|\.npmrc|\.pypirc|\.my\.cnf|\.s3cfg|\.boto|rclone\.conf|[\w.-]*\.tf(?:vars|state)|(?:auth|tokens|kaggle)\.json|g?shadow"
     rb"|id_(?:rsa|dsa|ecdsa|ed25519)|kubeconfig|\.kube/config|\.docker/config\.json|gh/hosts\.yml)$"
 )
-_MAY_ASK_WORDS = (
-    b"tfstate bearer "
-    b"pass _pw hmac seed kaggle psk pepper phrase secret token key cred auth cookie mnemonic jwt _pat .env "
-    b"netrc npmrc pypirc vars shadow .kube/ kubeconfig .docker/ hosts.yml .cnf s3cfg .boto rclone id_"
-).split()
-_MAY_ASK = re.compile(b"|".join(map(re.escape, _MAY_ASK_WORDS)))
-_PROMPT_ENDS = [re.compile(re.escape(sign.encode()) + rb" (?=[a-z$])") for sign in "$%❯>"]
-_PROMPT = re.compile(rb"(?:[$%]|\xe2\x9d\xaf|[\w.-]{1,40}+@[^$%]{1,80}+[$%]|PS [^>]{1,120}+>) ")
+# By first letter, which is far quicker than trying each word at each place.
+_MAY_ASK = re.compile(
+    rb"p(?:ass|sk|epper|hrase|ypirc)|_p(?:w|at)|s(?:ecret|eed|hadow|3cfg)|t(?:oken|fstate)|k(?:ey|aggle|ubeconfig)"
+    rb"|c(?:red|ookie)|\.(?:env|kube/|docker/|cnf|boto)|n(?:etrc|pmrc)|h(?:mac|osts\.yml)|auth|bearer|mnemonic|jwt|vars"
+    rb"|rclone|id_"
+)
+_PROMPT = Rare(
+    rb"(?m)^(?:[$%]|\xe2\x9d\xaf|[\w.-]{1,40}+@[^$%\n]{1,80}+[$%]|PS [^>\n]{1,120}+>) (?=[a-z$])",
+    rb"(?m)^(?:[$%]|\xe2\x9d\xaf|[\w.-]+@[^$%\n]+[$%]|ps [^>\n]+>) [a-z$]",
+)
 
 
 def of_file(path: bytes) -> Ask | None:
@@ -179,9 +183,9 @@ def _of_tool(program: bytes, texts: list[bytes], line: bytes) -> Ask | None:
     last = named[-1] if named else b""
     if (is_harmless(last) and not is_store) or verbs & _NAMES_THINGS:  # It may print an id.
         return Ask(Name(name.kind, False), Reach.MIXED)
-    if not name.sure or verbs & _LISTS or not (is_store or verbs & _PRINTS) or program == b"curl":
+    if not is_store and (not name.sure or verbs & _LISTS or not verbs & _PRINTS or program == b"curl"):
         return Ask(name, Reach.MIXED)
-    return Ask(name, Reach.AMONG if is_harmless(last) else Reach.WHOLE)
+    return Ask(name, Reach.AMONG if is_harmless(last) or verbs & _LISTS else Reach.WHOLE)
 
 
 def _subjects(texts: list[bytes]) -> Iterator[bytes]:
@@ -194,14 +198,12 @@ def _subjects(texts: list[bytes]) -> Iterator[bytes]:
             yield value
 
 
-def in_sessions(data: bytes) -> Iterator[Hit]:
+def in_sessions(data: bytes, signs: Signs) -> Iterator[Hit]:
     """The secrets that commands print in a terminal's text, where each stands after a prompt."""
-    signs = sorted(sign.end() for pattern in _PROMPT_ENDS for sign in pattern.finditer(data))
-    lines = ((data.rfind(b"\n", max(0, end - 130), end) + 1, end) for end in signs)
-    prompts = [prompt for line in lines if (prompt := _PROMPT.fullmatch(data, *line))]
+    prompts = list(signs.matches(_PROMPT, data))
     for prompt, limit in zip(prompts, [*(prompt.start() for prompt in prompts[1:]), len(data)], strict=False):
         start = data.index(b"\n", prompt.end())
-        if ask := of_command(data[prompt.end() : start]):
+        if limit - start > 4 and (ask := of_command(data[prompt.end() : start])):
             ends = (data.find(edge, start, limit) for edge in (SEPARATOR, b"\n\n", b"\n```"))
             end = min((end for end in ends if end >= 0), default=limit)
             # What follows may be prose, so a plain word is not taken for the output.

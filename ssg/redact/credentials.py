@@ -6,49 +6,43 @@ bound.
 
 import re
 from base64 import b64decode
-from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from collections.abc import Iterator
+from itertools import pairwise
 
 from ssg.redact.readings import SEPARATOR, Hit
-from ssg.redact.signs import Signs
+from ssg.redact.signs import Rare, Signs
 from ssg.redact.values import is_mixed, is_random, is_stand_in, is_wordy, noise
 
-_AUTHORIZATION = re.compile(
-    rb"""authorization\\?["']?\]?[ \t]{0,9}[:=,][ \t]{0,9}\\?["'`]?(?:([a-z-]{3,12}) )?([\w.~+/=:|-]{6,}+)(?!\()"""
+_AUTHORIZATION = Rare(
+    rb"""authorization\\?["']?\]?[ \t]{0,9}[:=,][ \t]{0,9}\\?["'`]?(?:([a-z-]{3,12}) )?([\w.~+/=:|-]{6,}+)(?!\()""",
+    b"authorization",
 )
-_BEARER = re.compile(rb"bearer ([\w.~+/=|-]{16,}+)")
-_COOKIES = re.compile(
-    rb"""cookie(?:\\?["']?\]?[ \t]{0,9}[:=][ \t]{0,9}| )\\?["'`]?((?:[\w.%$-]++=[^\s;"'`\\]*+;? ?)++)"""
+_BEARER = Rare(rb"bearer ([\w.~+/=|-]{16,}+)", b"bearer ")
+_COOKIES = Rare(
+    rb"""cookie(?:\\?["']?\]?[ \t]{0,9}[:=][ \t]{0,9}| )\\?["'`]?((?:[\w.%$-]++=[^\s;"'`\\]*+;? ?)++)""", b"cookie"
 )
-_COOKIE = re.compile(rb"([\w.%$-]++)=([^\s;]*+)")
+_COOKIE = rb"([\w.%$-]++)=([^\s;]*+)"
 # The scanner holds most of these to an exact length or checksum, which a key that was cut short no longer has.
 _PREFIXES = (
     b"ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ sk_live_ sk_test_ rk_live_ whsec_ hf_ npm_ gsk_ sbp_ sb_secret_ shpat_ "
     b"sk- glpat- GOCSPX- xoxb- xoxp- xai- pplx- ya29. hvs. AIza"
 ).split()
-
-
-def _prefixed(start: bytes, prefixes: Iterable[bytes]) -> re.Pattern[bytes]:
-    """One search for several prefixes, from the sign that ends them all. Only GitHub's may be glued to a word."""
-    behind = (
-        rb"(?<=%b)" % re.escape(prefix) + rb"(?<![A-Za-z0-9]%b)" % re.escape(prefix) * (prefix[:2] != b"gh")
-        for prefix in prefixes
-    )
-    return re.compile(rb"%b(?=[\w-]{16})(?:%b)([\w-]++)" % (re.escape(start), b"|".join(behind)))
-
-
+# Only GitHub's may be glued to a word.
 _PREFIXED = {
-    sign: _prefixed(sign, group)
-    for sign, group in groupby(_PREFIXES, key=lambda prefix: prefix[-1:] if prefix[-1:] in b"_-" else prefix)
+    prefix: Rare(
+        rb"%b%b([\w-]{16,}+)" % (text, rb"(?<![A-Za-z0-9]%b)" % text * (prefix[:2] != b"gh")),
+        rb"(?:^|[^a-z0-9])" * (prefix[:2] != b"gh") + text.lower(),
+    )
+    for prefix, text in zip(_PREFIXES, map(re.escape, _PREFIXES), strict=True)
 }
-_AWS_KEY_ID = re.compile(rb"A(?<![A-Za-z0-9]A)(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])")
+_AWS_KEY_ID = Rare(rb"A(?<![A-Za-z0-9]A)(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])", b"a[ksb]ia|acca")
 _AWS_SECRET = rb"(?<![\w+/])[A-Za-z0-9+/]{40}(?=[^\w+/=])"
-_JWT = re.compile(rb"eyJ(?<![A-Za-z0-9]eyJ)[\w-]{10,200}+\.eyJ[\w-]{16,}+(?:\.[\w-]++)?")
+_JWT = Rare(rb"eyJ(?<![A-Za-z0-9]eyJ)[\w-]{10,200}+\.eyJ[\w-]{16,}+(?:\.[\w-]++)?", rb"\.eyj")
 # `-----BEGIN` in Base64, as Kubernetes keeps keys.
-_ENCODED_BLOCK = re.compile(rb"LS0tLS1CRUdJTi[A-Za-z0-9+/]{100,}+=*+")
-_KEY_MARK = re.compile(rb"PRIVATE KEY(?: BLOCK)?[ ]?-{4,5}")
-_KEY_LINE = re.compile(rb"\\[nr]|(?<![A-Za-z0-9/])\+|([A-Za-z0-9+/]{16,}+={0,2})")
-_LAST_KEY_LINE = re.compile(
+_ENCODED_BLOCK = Rare(rb"LS0tLS1CRUdJTi[A-Za-z0-9+/]{100,}+=*+", b"ls0tls1")
+_KEY_MARK = Rare(rb"PRIVATE KEY(?: BLOCK)?[ ]?-{4,5}", b"private key")
+_KEY_LINE = rb"\\[nr]|(?<![A-Za-z0-9/])\+|([A-Za-z0-9+/]{16,}+={0,2})"
+_LAST_KEY_LINE = (
     rb"(?:\\n|[^A-Za-z0-9+/\\])\+?([A-Za-z0-9+/]{2,15}={0,2})(?:\\[nr]|[\"',+ \r])*+(?:\n[^\n]{0,80}?)?-{4,5} ?END"
 )
 
@@ -61,34 +55,32 @@ def credentials(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
 
 
 def _shapes(data: bytes, signs: Signs) -> Iterator[Hit]:
-    for sign, pattern in _PREFIXED.items():
-        for match in signs.matches(pattern, data, sign.lower()):
-            start, end = match.span(1)
+    for prefix, pattern in _PREFIXED.items():
+        for match in signs.matches(pattern, data):
             body = match[1][:500]
             if is_random(body, 16) and (noise(body) > 1 or len(body) >= 20) and re.search(rb"[A-Za-z0-9]{12}", body):
-                prefix = max((prefix for prefix in _PREFIXES if data.endswith(prefix, 0, start)), key=len)
-                yield start - len(prefix), end, "github-token" if prefix.startswith((b"gh", b"git")) else "api-key"
-    for key in signs.matches(_AWS_KEY_ID, data, b"akia", b"asia", b"abia", b"acca"):
+                yield *match.span(), "github-token" if prefix.startswith((b"gh", b"git")) else "api-key"
+    for key in signs.matches(_AWS_KEY_ID, data):
         if not is_stand_in(key[0]):
             yield *key.span(), "aws-key-id"
             halves = re.compile(_AWS_SECRET).finditer(data, key.end(), key.end() + 200)
             yield from ((*half.span(), "secret") for half in halves if is_mixed(half[0]))
-    yield from ((*token.span(), "jwt") for token in signs.matches(_JWT, data, b"eyj"))
-    for block in signs.matches(_ENCODED_BLOCK, data, b"ls0tls1"):
+    yield from ((*token.span(), "jwt") for token in signs.matches(_JWT, data))
+    for block in signs.matches(_ENCODED_BLOCK, data):
         if b"PRIVATE" in b64decode(block[0][:48]):
             yield *block.span(), "private-key"
 
 
 def _headers(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
-    for match in signs.matches(_AUTHORIZATION, lower, b"authorization"):
+    for match in signs.matches(_AUTHORIZATION, lower):
         value = data[slice(*match.span(2))]
         if is_random(value, 8) or (match[1] in (b"basic", b"bearer", b"token") and _is_credential(value)):
             yield *match.span(2), "authorization"
-    for match in signs.matches(_BEARER, lower, b"bearer "):
+    for match in signs.matches(_BEARER, lower):
         if is_random(value := data[slice(*match.span(1))].rstrip(b"."), 16):
             yield match.start(1), match.start(1) + len(value), "authorization"
-    for match in signs.matches(_COOKIES, lower, b"cookie"):
-        for cookie in _COOKIE.finditer(data, *match.span(1)):
+    for match in signs.matches(_COOKIES, lower):
+        for cookie in re.compile(_COOKIE).finditer(data, *match.span(1)):
             is_attribute = cookie[1].lower() in (b"path", b"domain", b"expires", b"max-age", b"samesite")
             if not is_attribute and len(cookie[2]) >= 8 and _is_credential(cookie[2]):
                 yield *cookie.span(2), "cookie"
@@ -103,7 +95,7 @@ def _private_keys(data: bytes, signs: Signs) -> Iterator[Hit]:
     marks = [(0, 0, False)]
     marks += (
         (*mark.span(), b"BEGIN" in data[max(0, mark.start() - 20) : mark.start()])
-        for mark in signs.matches(_KEY_MARK, data, b"private key")
+        for mark in signs.matches(_KEY_MARK, data)
     )
     marks.append((len(data), len(data), True))
     for (_, start, opens), (end, _, reopens) in pairwise(marks):
@@ -115,7 +107,8 @@ def _private_keys(data: bytes, signs: Signs) -> Iterator[Hit]:
             start = max(start, data.rfind(SEPARATOR, start, end))
         else:
             continue
-        lines = [line.span(1) for line in _KEY_LINE.finditer(data, start, end) if line[1] and not is_wordy(line[1])]
+        runs = re.compile(_KEY_LINE).finditer(data, start, end)
+        lines = [line.span(1) for line in runs if line[1] and not is_wordy(line[1])]
         edge, last = (start if opens else end), 0
         for low, high in lines if opens else reversed(lines):
             if (low - edge if opens else edge - high) > 200:
@@ -123,5 +116,5 @@ def _private_keys(data: bytes, signs: Signs) -> Iterator[Hit]:
             if not is_stand_in(data[low:high]) or last:
                 edge, last = (high if opens else low), max(last, high)
                 yield low, high, "private-key"
-        if last and (short := _LAST_KEY_LINE.search(data, last, min(end, last + 300))):
+        if last and (short := re.compile(_LAST_KEY_LINE).search(data, last, min(end, last + 300))):
             yield *short.span(1), "private-key"

@@ -64,7 +64,8 @@ def _end_of_name(data: bytes, match: re.Match[bytes]) -> int:
     after = data[more.end() : more.end() + 1]
     is_proper = data[match.start(1) : match.start(1) + 1].isupper() and not more[0].split()[-1][:1].islower()
     is_escaped = more[0].startswith(b"\\") and after == b"/"
-    has_drive = data.endswith(b":/", 0, match.start()) and after == b"/" and more[0].count(b" ") == 1
+    drive = re.search(rb"(?::|/[a-z])/$", data[max(0, match.start() - 3) : match.start()])
+    has_drive = drive and after == b"/" and more[0].count(b" ") == 1
     if is_escaped or has_drive or (after == b"\\" and b"\\" in match[0]) or (is_proper and after in b"/\\\r\n\"'`>;"):
         return more.end()
     surname = re.match(rb" [A-Z][a-z]++", more[0]) if data[match.start(1) : match.end()].istitle() else None

@@ -3,6 +3,7 @@ value, a sibling's value or a column's heading. Such a link is weak, so the valu
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from ssg.redact.answers import is_unexplained
@@ -25,7 +26,7 @@ _LABELLED = re.compile(
                 | </[a-z]{3,4}> \s{0,40}+ <(?:string|value)> | "?>(?=[^<\s]{1,200}+</)
                 | :?(?:\s?</?[a-z]{1,6}>){2,6}+ | [ ]{1,40}+ (?:\.{3,60}+|->|\xe2\x86\x92) [ ]{1,40}+ )
       | (?P<words> (?:[ ][A-Za-z][\w'@.-]{0,30}+){0,8}? ) (?:[ ][\[(][^\n\])]{0,80}+[\])])?
-        (?: (?P<colon> [*`]{0,2}[:?]\*{0,2} | [ ]is:? ) [ \t]{1,60}+
+        (?: (?P<colon> [*`]{0,2}[:?]\*{0,2} | [ ]is:? | (?<=[ ]ID)[ ]{1,40}+[=|] ) [ \t]{1,60}+
           | (?P<above> [*`".]{0,2}:?\*{0,2} ) [ \t]{0,9}+
             (?: %b (?:```\w{0,12}+|[-=]{3,200}+)? ){1,4}+ (?:[0-9]{1,4}\)[ ])? )
     ) %b """
@@ -49,14 +50,18 @@ _IN_RECORD = (
     rb"""|(?<![\w-])value\\?["']?[:=]\\?"([^"\n]+?)\\?\""""
 )
 _JUMBLE = re.compile(rb"(?<![\w+/!#%.-])(?=[A-Za-z_+/!#%-]{0,40}+[0-9])[\w+/!#%-]{16,}+={0,2}+(?![.:]\w)")
+_LONG_RUN = re.compile(rb"[\w+/!#%-]{16}")
 _NEAR = 100
 _REACH = 600
+_MOST_MARKS = 24
 
 
 def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
     """The start, end and kind of each such secret in `data`. `words` are its telling words, in order."""
     end = value_end = 0
-    tables: dict[int, int] = {}
+    tables: dict[bytes, int] = {}
+    records = _Marks(data)
+    sure: list[tuple[int, Name]] = []
     for word in words:
         if word.start() < end or word.start() < value_end or not (rest := _REST_OF_NAME.match(data, word.end())):
             continue
@@ -76,15 +81,37 @@ def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
         if word[0] in _SHORTEST_PHRASE:
             yield from _phrase(data, name, end, _SHORTEST_PHRASE[word[0]])
         if name.sure or data.startswith((b'"', b":", b"\\"), end):
-            yield from _in_record(data, name, before, data[start:end], end)
+            yield from _in_record(data, name, before, data[start:end], end, records)
         if name.sure:
-            yield from _nearby(data, name, end)
+            sure.append((end, name))
         yield from column(data, start, end, tables)
+    for (end, name), limit in zip(sure, [*(end for end, _ in sure[1:]), len(data)], strict=False):
+        yield from _nearby(data, name, end, min(limit, end + _NEAR))
+
+
+class _Marks:
+    """The marks of records, for spans that move forward. Each byte is searched once, however many names are near."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data, self._searched = data, 0
+        self._marks: list[re.Match[bytes]] = []
+
+    def around(self, at: int) -> tuple[list[re.Match[bytes]], list[re.Match[bytes]]]:
+        """Those that start soon before this place, and soon after it."""
+        start, end = max(self._searched, at - _REACH), at + _REACH
+        if start < end:
+            self._searched = end + 4 * _REACH
+            for mark in re.compile(_IN_RECORD).finditer(self._data, start, self._searched + 4 * _REACH):
+                if mark.start() >= self._searched:
+                    break
+                self._marks.append(mark)
+        low, middle, high = (bisect_left(self._marks, edge, key=re.Match.start) for edge in (at - _REACH, at, end))
+        return self._marks[low:middle][-_MOST_MARKS:], self._marks[middle:high][:_MOST_MARKS]
 
 
 def _is_in_base64(data: bytes, word: re.Match[bytes]) -> bool:
     """Long Base64 has short words by chance."""
-    if len(word[0]) > 4:
+    if len(word[0]) > 4 or not _LONG_RUN.search(data, max(0, word.start() - 15), word.end() + 15):
         return False
     runs = re.findall(rb"[A-Za-z0-9+/]{24,}+", data[max(0, word.start() - 23) : word.end() + 23])
     return any(noise(run) > 2 and word[0] in run.lower() for run in runs)
@@ -113,18 +140,18 @@ def _phrase(data: bytes, name: Name, end: int, shortest: int) -> Iterator[Hit]:
         yield *phrase.span(1), name.kind
 
 
-def _nearby(data: bytes, name: Name, end: int) -> Iterator[Hit]:
+def _nearby(data: bytes, name: Name, end: int, limit: int) -> Iterator[Hit]:
     """Whatever links them, a value soon after a telling name is its own if it looks like no hash or id."""
-    for piece in _JUMBLE.finditer(data, end, end + 2 * _NEAR):
+    for piece in _JUMBLE.finditer(data, end, end + 2 * _NEAR) if _LONG_RUN.search(data, end, limit + 16) else ():
         before = data[end : piece.start()]
-        if len(before) > _NEAR or before.count(b"\n") > 2 or SEPARATOR in before or b"-----" in before:
+        if piece.start() > limit or before.count(b"\n") > 2 or SEPARATOR in before or b"-----" in before:
             break
         value = piece[0]
         if piece.end() < end + 2 * _NEAR and is_mixed(value) and name.fits(value) and is_unexplained(value, before):
             yield *piece.span(), name.kind
 
 
-def _in_record(data: bytes, name: Name, before: bytes, written: bytes, end: int) -> Iterator[Hit]:
+def _in_record(data: bytes, name: Name, before: bytes, written: bytes, end: int, marks: _Marks) -> Iterator[Hit]:
     """The `value` beside a name, in JSON, YAML, HCL or XML."""
     opens = _OPENS_RECORD.match(data, end)
     if not opens and not (before.endswith((b'"', b"'", b"/", b": ", b"= ")) and _NAME_FIELD.search(before + written)):
@@ -134,10 +161,10 @@ def _in_record(data: bytes, name: Name, before: bytes, written: bytes, end: int)
         return
     if opens and opens[2]:  # `sensitive: true`
         name = Name(name.kind, True)
-    pattern, start = re.compile(_IN_RECORD), opens.end() if opens else end
-    field = _value_field(pattern.finditer(data, start, start + 4 * _REACH), b"{", b"}", start + _REACH)
+    above, below = marks.around(opens.end() if opens else end)
+    field = _value_field(below, b"{", b"}")
     if not field and (not opens or opens[2]):
-        field = _value_field(reversed(list(pattern.finditer(data, max(0, end - _REACH), end))), b"}", b"{", end)
+        field = _value_field((mark for mark in reversed(above) if mark.end() <= end), b"}", b"{")
     if field and opens and not any(opens.groups()) and data.count(b"\n", end, field.start()) > 3:
         return
     if field:
@@ -146,12 +173,12 @@ def _in_record(data: bytes, name: Name, before: bytes, written: bytes, end: int)
             yield *field.span(field.lastindex or 1), name.kind
 
 
-def _value_field(marks: Iterable[re.Match[bytes]], enters: bytes, leaves: bytes, limit: int) -> re.Match[bytes] | None:
+def _value_field(marks: Iterable[re.Match[bytes]], enters: bytes, leaves: bytes) -> re.Match[bytes] | None:
     """The first value among `marks` that is in no inner record, unless this record ends before it."""
     depth = 0
     for mark in marks:
         depth += (mark[0] == enters) - (mark[0] == leaves)
-        if depth < 0 or mark.start() > limit or mark[0] == b"\n^":
+        if depth < 0 or mark[0] == b"\n^":
             break
         if not depth and mark[0] != leaves:
             return mark if mark.lastindex else None

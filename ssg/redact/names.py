@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from ssg.redact.signs import Signs
+from ssg.redact.signs import Rare, Signs
 from ssg.redact.values import (
     KEY_LETTERS,
     is_code,
@@ -34,7 +34,7 @@ _SEARCHES = [
         b"auth(?!or)",
     )
 ]
-RARE_WORDS = (b"mnemonic", b"hmac", b"bearer", b"jwt", b"license_code", b"licence_code")
+RARE_WORDS = {word: Rare(word) for word in b"mnemonic hmac bearer jwt license_code licence_code".split()}
 # These count at the end of a word too, as in `PGPASSWORD`.
 _ENDINGS = {
     "password": rb"pass(?:word|wd|phrase|code)s?|(?:require|store)pass|masterauth",
@@ -81,7 +81,7 @@ _SOURCE_FILE = re.compile(
 )
 # The start of a path or of a pattern, or a colour.
 _NO_SECRET = rb"/?[a-z]{3,}+/[a-z]{3,}+/|\(\?[:=!]|#[0-9a-f]{6,8}+(?!\w)"
-_SAME_AS_SECRET = re.compile(rb"SecureString|(?i:licen[sc]e_code)|^tokens$")
+_SAME_AS_SECRET = re.compile(rb"SecureString|(?i:licen[sc]e_code|secret[_ -]?id$)|^tokens$")
 _PIECE = re.compile(rb"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])")
 
 
@@ -120,7 +120,7 @@ class Name(NamedTuple):
 
 def telling_words(lower: bytes, signs: Signs) -> list[list[re.Match[bytes]]]:
     """Where the words of telling names stand in a text in lower case, search by search."""
-    rare = (signs.matches(word, lower, word) for word in RARE_WORDS)
+    rare = (signs.matches(word, lower) for word in RARE_WORDS.values())
     return [*(list(pattern.finditer(lower)) for pattern in _SEARCHES), *map(list, rare)]
 
 

@@ -117,6 +117,7 @@ def _spoken_of(said: str) -> Name | None:
 
 
 def _mentioned(text: bytes) -> Name | None:
+    text = re.sub(rb"(?i)\b(?:log|sign)[ -]?in(?= with| as| using| is|:)", b"password", text)
     if not re.search(rb"pass|secret|token|key|cred|mnemonic|\bp(?:at|wd?)\b", text.lower()):
         return None
     words = [b"", *re.findall(rb"[\w-]++", re.sub(rb"\[redacted:[\w.-]++\]", b"", text)), b""]

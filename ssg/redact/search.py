@@ -155,7 +155,7 @@ def _secrets(data: bytes, lower: bytes) -> Iterator[Hit]:
         words = [word for word in words if not placeholders.covers(*word.span())]
     yield from layouts(data, words)
     yield from stored(data, lower, signs, map(re.Match.start, words))
-    yield from in_sessions(data)
+    yield from in_sessions(data, signs)
 
 
 def _is_false_alarm(value: bytes) -> bool:

@@ -9,13 +9,21 @@ from ssg.redact.commands import ECHOES, INDIFFERENT, STORES, SUPPLIES, of_file
 from ssg.redact.names import Name, is_harmless, surest, telling, words_of
 from ssg.redact.readings import Hit
 from ssg.redact.shell import Command, Word, pipelines
-from ssg.redact.signs import Signs
-from ssg.redact.values import is_code, is_generated, is_path, is_stand_in, is_unbroken
+from ssg.redact.signs import Rare, Signs
+from ssg.redact.values import is_code, is_generated, is_id, is_path, is_stand_in, is_unbroken
 
-_KEEPS = frozenset(b"set put add create store insert update write save change edit login reset setx tee".split())
+_KEEPS = frozenset(
+    b"set put add create store insert update write save change edit login reset setx tee encrypt".split()
+)
 _VALUE_FLAG = rb"--?(?:value|secret-?(?:string|value)|plain-?text|string-value|body|data|w|b|v)"
-_VAULT = re.compile(rb"vault (?=kv |write |login )")
-_VERB = re.compile(rb"\b(?:%b|echo|printf|cat)(?![a-z])|_(?:set|add)|change_" % b"|".join(sorted(_KEEPS)))
+# A command that makes an account or signs in to one takes a password, though nothing in it may say so.
+_SIGNS_IN = rb"(?:add|create|new|net)[ _-]?user |user[ _-]?(?:add|create) |alias set |host add |login |auth |passwd "
+_UNNAMED = Rare(rb"vault (?:kv|write|encrypt)|" + _SIGNS_IN)
+_VERB = re.compile(
+    rb"\b(?:%b|echo|printf|cat)(?![a-z])|_(?:set|add)|change_|%b" % (b"|".join(sorted(_KEEPS)), _SIGNS_IN)
+)
+# These keep much else beside secrets.
+_GENERAL = {b"aws", b"dotnet"}
 _COMMAND_START = re.compile(
     rb"[ \t]{0,20}+(?:[$%>!+-] ?|`|run: |RUN ){0,2}(?=[a-z][\w./-]*+ [\w\"'$%<>-]|[A-Z_]++=|\./|Set-)"
 )
@@ -24,7 +32,7 @@ _COMMAND_START = re.compile(
 def stored(data: bytes, lower: bytes, signs: Signs, places: Iterable[int]) -> Iterator[Hit]:
     """The values that commands store as secrets, on the lines of these `places`."""
     end = 0
-    for place in sorted([*places, *(tool.start() for tool in signs.matches(_VAULT, lower, b"vault "))]):
+    for place in sorted([*places, *(tool.start() for tool in signs.matches(_UNNAMED, lower))]):
         if place < end:
             continue
         start, end = data.rfind(b"\n", 0, place) + 1, data.index(b"\n", place)
@@ -48,6 +56,18 @@ def _stored_by(pipeline: list[Command]) -> Iterator[tuple[Word, str]]:
             piped = _passed_on(before) if before else []
             yield from ((word, kind) for word in (*piped, *command.given) if _is_value(word.text))
             yield from ((word, kind) for word in _arguments(command.words, kind))
+        elif command.program not in INDIFFERENT:
+            yield from ((word, "password") for word in _signed_in_with(command.words))
+
+
+def _signed_in_with(words: list[Word]) -> Iterator[Word]:
+    """The made-up arguments of such a command, but for those of flags. Only a key that signs in may be a UUID."""
+    if verb := re.search(_SIGNS_IN, b" ".join(word.text for word in words[:6] if b" " not in word.text) + b" "):
+        for before, word in pairwise(words):
+            is_other = is_id(word.text) and (len(words) > 4 or verb[0] not in (b"auth ", b"login "))
+            is_other = is_other or re.match(rb"-(?![pP]$)", before.text) or re.search(rb"^-|[=@:/]", word.text)
+            if not is_other and not is_code(word.text) and Name("password", True).fits(word.text):
+                yield word
 
 
 def _passed_on(command: Command) -> list[Word]:
@@ -63,7 +83,7 @@ def _kind_stored(command: Command) -> str:
         text for text in texts if b" " not in text and (text == b"--with-token" or not re.fullmatch(SUPPLIES, text))
     )
     name = surest(text.partition(b"=")[0] for text in named)
-    return name.kind if name and name.sure else "secret" * (command.program in STORES and command.program != b"aws")
+    return name.kind if name and name.sure else "secret" * (command.program in STORES.keys() - _GENERAL)
 
 
 def _arguments(words: list[Word], kind: str) -> Iterator[Word]:

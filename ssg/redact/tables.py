@@ -18,16 +18,17 @@ _STATEMENT = re.compile(rb"""(?i)[\w"`, \n]{0,1000}+\)\s{1,20}+(?:(values)\s{0,2
 _SQL_ROW = rb"""[\s,]{0,40}+\(((?:'[^']{0,2000}+'|\([^()]{0,200}+\)|[^()']){1,2000}+)\)"""
 
 
-def column(data: bytes, start: int, end: int, done: dict[int, int]) -> Iterator[Hit]:
+def column(data: bytes, start: int, end: int, done: dict[bytes, int]) -> Iterator[Hit]:
     """The secrets under the name from `start` to `end`, if it is a heading.
 
-    `done` holds how far each column has been read, so that a row which looks like a heading costs nothing.
+    `done` holds how far each name has been followed, so that a row which looks like a heading costs nothing.
     """
     if not _ENDS_HEADING.match(data, end):
         return
     low, high = data.rfind(b"\n", max(0, start - _WIDEST), start) + 1, data.find(b"\n", end, end + _WIDEST)
-    if high < 0 or start - low > _WIDEST:
+    if high < 0 or start - low > _WIDEST or high <= done.get(data[start:end], 0):
         return
+    done[data[start:end]] = high
     if statement := _STATEMENT.match(data, end):
         bar, low, high = b",", data.rfind(b"(", max(0, start - 1000), start) + 1 or start, data.index(b")", end)
         rows = _sql_rows(data, statement.end()) if statement[1] else _rows(data, statement.end(), b"\t")
@@ -40,7 +41,7 @@ def column(data: bytes, start: int, end: int, done: dict[int, int]) -> Iterator[
     headings = _cells(data, low, high, bar)
     index = next((index for index, (left, right) in enumerate(headings) if left <= start < right), 0)
     heading = data[slice(*headings[index])] if headings else b""
-    if len(headings) < 2 or heading.count(b" ") > 3 or start < done.get(index, 0) or not (name := telling(heading)):
+    if len(headings) < 2 or heading.count(b" ") > 3 or not (name := telling(heading)):
         return
     # Without a rule under it, a heading may be a line of code or of prose.
     is_ruled = bar != _ALIGNED and bool(_UNDERLINE.match(data, high))
@@ -52,7 +53,7 @@ def column(data: bytes, start: int, end: int, done: dict[int, int]) -> Iterator[
             cell = next((cell for cell in cells if cell[0] == left + shift or cell[1] == right + shift), (0, 0))
         else:
             return
-        done[index] = cells[-1][1]
+        done[data[start:end]] = cells[-1][1]
         if (name.takes if is_ruled else name.fits)(data[slice(*cell)]):
             yield cell[0], cell[1], name.kind
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ssg.redact.names import telling
 from ssg.redact.readings import Hit
-from ssg.redact.signs import Signs
+from ssg.redact.signs import Rare, Signs
 from ssg.redact.values import is_generated, is_random, is_stand_in, is_unbroken, is_wordy
 
 # A password should have its slashes escaped, but often has not. What starts as a port or a path does is none.
@@ -13,7 +13,7 @@ _LOGIN = re.compile(
     rb"""://([^\s:/"'<>\\]{0,200})"""
     rb"""(?::([^\s/"'`<>\\]{1,2000}|(?![0-9]*+[/?#,]|port|[${%])[^\s"'`<>\\@:]{1,100}+(?<!/)))?@(?=[\w\[$])"""
 )
-_SIGNATURE = re.compile(rb"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]{20,}+)")
+_SIGNATURE = Rare(rb"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]{20,}+)", b"sig(?:nature)?=")
 _URL = re.compile(rb"""://([\w.:@-]{1,260}+)([/?][^\s"'`<>\\)\]}|]{7,2000}+)""")
 # After one of these, in the host or the path, what looks made up is what lets a caller in.
 _LETS_IN = (
@@ -38,11 +38,11 @@ def urls(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
             yield *match.span(2), "url-password"
         if b"@" not in match[1] and is_random(match[1], 20):
             yield *match.span(1), "token"
-    for match in signs.matches(_SIGNATURE, lower, b"sig=", b"signature="):
+    for match in signs.matches(_SIGNATURE, lower):
         if is_random(data[slice(*match.span(1))], 20):
             yield *match.span(1), "url-signature"
     for url in _URL.finditer(lower):
-        if re.search(rb"[0-9][a-z]|[a-z][0-9]|[a-z]{10}", url[2]):
+        if re.search(rb"[0-9][a-z]|[a-z][0-9]|[a-z]{10}|hook", url[2]):
             path_end = url.start(2) + len(re.split(rb"[?#]", url[2])[0])
             yield from _in_path(data, lower, url, path_end)
             yield from _in_query(data, path_end, url.end())

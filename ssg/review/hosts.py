@@ -26,6 +26,16 @@ _INSIDE = re.compile(
 _BEFORE_HOST = re.compile(
     rb"""(?:://|@|\b(?:ssh|ping|dig|nslookup|connect(?:ing|ed)? to|from) |(?:host|server|addr|ip)\w*+\W{1,4}|-h )\Z"""
 )
+_IN_A_SENTENCE = re.compile(rb"\b(?:at|on|to|via|reach|resolve|host|server|against) [`*]{0,2}\Z")
+_HOST_WORDS = frozenset(
+    b"corp lan intra office prod staging db nas srv svc vpn ldap printer router gateway raspberrypi homeassistant "
+    b"synology macbook imac jenkins gitlab grafana".split()
+)
+# The first or the last but one word of a package, an attribute or a file of settings.
+_CODE_WORDS = frozenset(
+    b"com org net io java javax jdk sun android androidx kotlin kotlinx scala akka google self this window threading "
+    b"settings config conf env claude agents compose storage path options opts args props state rc".split()
+)
 _EVERYONES = re.compile(
     rb"(?:^|\.)(?:example(?:\.\w++)?|docker\.internal|google\.internal|localhost\.localdomain|kubernetes\.default[\w.]*+)$"
     rb"|^(?:1\.1\.1\.1|1\.2\.3\.4|8\.8\.[48]\.[48]|9\.9\.9\.9|172\.17\.0\.1|192\.168\.[01]\.1|10\.0\.0\.1)$"
@@ -51,10 +61,7 @@ def _hosts(text: bytes) -> Iterator[bytes]:
         if name[-1:].isdigit():
             found = name.count(b".") == 3 and _is_own_address(name, _is_placed(text, match))
         elif _PRIVATE.search(name):
-            is_word_list = re.fullmatch(rb"[a-z.]++", name) and name.endswith(
-                (b".local", b".home", b".private", b".internal")
-            )
-            found = _is_placed(text, match) or not (is_word_list or text.endswith(b"/", 0, match.start()))
+            found = _is_placed(text, match) or _reads_as_host(name, text[max(0, match.start() - 16) : match.start()])
         else:
             found = name.count(b".") > 1 and (
                 _RENTED.search(name) or (_INSIDE.search(name) and _is_placed(text, match))
@@ -62,6 +69,18 @@ def _hosts(text: bytes) -> Iterator[bytes]:
         if found and not _EVERYONES.search(name):
             yield name
     yield from _SIX.findall(text)
+
+
+def _reads_as_host(name: bytes, before: bytes) -> bool:
+    """A name of plain words may be that of a package, an attribute or a file, so its words or its sentence decide."""
+    if before.endswith(b"/"):
+        return False
+    if not re.fullmatch(rb"[a-z.]+\.(?:local|home|private|internal)", name):
+        return True
+    words = name.split(b".")
+    if words[0] in _CODE_WORDS or words[-2] in _CODE_WORDS or before.endswith((b"import ", b"package ")):
+        return False
+    return bool(_IN_A_SENTENCE.search(before)) or not _HOST_WORDS.isdisjoint(words)
 
 
 def _is_placed(text: bytes, match: re.Match[bytes]) -> bool:

@@ -77,7 +77,7 @@ def _item(value: bytes, is_named: bool) -> Item:
 def _random_strings(text: bytes) -> Iterator[tuple[bytes, bool]]:
     """Each with whether a telling word is near it."""
     for run in _RUN.finditer(text):
-        if not re.search(rb"[0-9][A-Za-z]|[A-Z]{2}[a-z][A-Z]|\w[!#%]|[a-z][0-9]", run[0][:300]):
+        if not re.search(rb"[0-9][A-Za-z]|[a-z][A-Z](?![a-z]{2})|\w[!#%]|[a-z][0-9]", run[0][:300]):
             continue
         for start, end in _pieces(text, run):
             start += text[start] in b"+-" and text[start - 1 : start] in b"\n "  # The sign of a diff
@@ -139,7 +139,7 @@ def _is_worth_a_look(value: bytes, before: bytes, is_named: bool, is_alone: bool
     is_hex = re.fullmatch(rb"(?:0x)?[0-9a-fA-F]++", value)
     ends_url = re.search(rb"://(?!localhost|127\.|\S*git)\S*/\Z", before)
     if is_id(value) or (is_hex and len(value.removeprefix(b"0x")) in _HASH_LENGTHS):
-        is_given = is_named and re.search(rb"""(?:[=:|]| is|echo)[\s"'`]*+\Z""", before)
+        is_given = is_named and re.search(rb"""(?:[=:|]| is|echo|key|token|secret)[\s"'`]*+\Z""", before)
         return bool(is_variable or is_given or ((is_alone or ends_url) and not re.search(_OF_HASHES, before)))
     is_suspect = bool(is_named or is_variable or ends_url)
     if is_hex:
