@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ssg.redact.names import Name, is_harmless
 from ssg.redact.readings import Hit
-from ssg.redact.values import decoded, is_code, is_id, is_mixed, is_path, is_phrase, is_placeholder, is_wordy
+from ssg.redact.values import decoded, is_code, is_id, is_mixed, is_path, is_phrase, is_placeholder, is_wordy, noise
 
 
 class Reach(IntEnum):
@@ -27,6 +27,8 @@ class Ask(NamedTuple):
     name: Name
     reach: Reach
     is_diff: bool = False
+    is_typed: bool = False
+    """A person wrote it, in a few words about a secret. What looks made up there is seldom an id."""
 
     def at_most(self, reach: Reach) -> "Ask":
         return self._replace(reach=min(self.reach, reach))
@@ -38,7 +40,7 @@ _PIECE = rb"""(?:[^\s"'`\\,;=:|<>()\[\]{}\x80-\xff]|://){8,}+={0,2}(?![\w+/])"""
 _COMMAND_ABOVE = rb"(?m)^[$%] .*\n\Z"
 _GIVEN = rb"(?:: |.=)\S++\s?"
 _WALLET_WORDS = 12
-_PASSWORD = Name("password", True)
+PASSWORD = Name("password", True)
 _NAME_BEFORE = rb"""([\w.-]++)[\s\\"'`]*+[:=|]?[\s\\"'`\[]*+$"""
 _VALUE_FIELD = (
     rb"""(?im)(?:^|[\s{,]")(?:value|secret_?string|plaintext)"?[ ]*+[: ][ ]*+"?([^\s"{\[\\]{4,}+)(?:"|\r?$)"""
@@ -68,6 +70,10 @@ def _spans(text: bytes, ask: Ask) -> Iterator[tuple[int, int]]:
         value = line[1]
         if re.match(rb"[\w.-]{1,80}+(?:=[^=]|:$)|[{\[<]", value) and not is_mixed(value.partition(b"=")[0]):
             continue  # A setting or a record, whose parts are judged below.
+        if ask.reach < Reach.WHOLE and re.match(rb"\w{1,80}+\|", value):  # A database's row, with no headings
+            cells = re.compile(rb"[^|]++").finditer(text, *line.span(1))
+            yield from (cell.span() for cell in cells if name.fits(cell[0]) and not is_id(cell[0]))
+            continue
         if ask.reach is Reach.MIXED and re.search(_COMMAND_ABOVE, text[max(0, line.start() - 200) : line.start()]):
             continue  # Pasted output, which is judged by its command.
         is_all = ask.reach is Reach.WHOLE and line.start() <= first and is_short
@@ -83,12 +89,21 @@ def _spans(text: bytes, ask: Ask) -> Iterator[tuple[int, int]]:
         if ask.reach is Reach.MIXED:
             is_marked = re.search(rb"\w[!#%+]", value) or text.endswith((b" / ", b" pw ", b" pwd "), 0, piece.start())
             is_given = is_short and re.fullmatch(_GIVEN, text[max(0, piece.start() - 2) : piece.end() + 1], re.DOTALL)
-            found = is_mixed(value) or (is_marked and _PASSWORD.fits(value)) or (is_given and name.fits(value))
+            is_given = is_given or (ask.is_typed and is_short and _is_keylike(value, name))
+            found = is_mixed(value) or (is_marked and PASSWORD.fits(value)) or (is_given and name.fits(value))
         else:
             found = name.fits(value) and not re.match(rb"[0-9]{4}-[0-9]{2}-|[\w.+-]++@\w++\.", value)
         before = text[max(0, piece.start() - 80) : piece.start()]
         if found and (is_unexplained(value, before, is_short) or (ask.reach > Reach.MIXED and decoded(value))):
             yield piece.start(), piece.start() + len(value)
+
+
+def _is_keylike(value: bytes, name: Name) -> bool:
+    """Unlike a commit's name, whole or short, and unlike a file's."""
+    if re.fullmatch(rb"[0-9a-f]++", value):
+        return len(value) >= 20 and len(value) != 40
+    is_long = len(value) >= 20 or name.kind == "password"
+    return is_long and noise(value) >= 2 and not is_id(value) and not re.search(rb"[./]", value)
 
 
 def _could_be_chosen(value: bytes) -> bool:

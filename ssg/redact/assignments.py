@@ -61,7 +61,7 @@ _SECRET_KEY = re.compile(
 _HARMLESS = re.compile(rb"(?i)(?:page|next|continuation|sync|cursor|pub|public|publishable|cache)[_. -]?$")
 # `RESET_PASSWORD` is an action or a message, and `RENDER_PASS` no password at all.
 _ABOUT_PASSWORDS = re.compile(
-    rb"(?i)(?<![a-z])(?:reset|forgot|change|show|hide|enter|invalid|wrong|incorrect|ask|use|has"
+    rb"(?i)(?<![a-z])(?:reset|forgot|change|update|show|hide|enter|invalid|wrong|incorrect|ask|use|has"
     rb"|render|multi|single|first|second|last)[_.-]?$"
 )
 _SETS_VARIABLE = re.compile(rb"(?:\bENV|\bsetx|\bsetenv|\bset(?: -[a-zA-Z]{1,3})?) $")
@@ -201,7 +201,8 @@ class _Assignment:
 
     def _after_sign(self) -> _Place:
         sign, before, value = self.sign, self.before, self.value
-        if self.is_upper and sign in (b"=", b":-") and not (self.quoted and before.endswith((b"(", b", "))):
+        is_argument = before.endswith((b"(", b", ")) if self.quoted else re.fullmatch(rb"[a-z]++(?:_[a-z]++)++,", value)
+        if self.is_upper and sign in (b"=", b":-") and not is_argument:
             return _Place.ENVIRONMENT
         if self.quoted:
             return _Place.LITERAL
@@ -246,8 +247,9 @@ class _Assignment:
         elif word in (b"secret", b"token", b"key"):
             found = _is_key(value, place, made_up=word == b"secret")
         else:
+            shortest = 8 if self.quoted and _SECRET_KEY.search(self.lead) else 16
             is_short_word = word[:1] in b"ps"  # `pass`, `pw` and `salt` are also what other things are called.
-            found = place >= (_Place.LITERAL if is_short_word else _Place.CODE) and is_generated(value, 16)
+            found = place >= (_Place.LITERAL if is_short_word else _Place.CODE) and is_generated(value, shortest)
         return {b"key": "api-key", b"token": "token"}.get(word, "secret") * found
 
 

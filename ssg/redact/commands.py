@@ -185,7 +185,8 @@ def _of_tool(program: bytes, texts: list[bytes], line: bytes) -> Ask | None:
         return Ask(Name(name.kind, False), Reach.MIXED)
     if not is_store and (not name.sure or verbs & _LISTS or not verbs & _PRINTS or program == b"curl"):
         return Ask(name, Reach.MIXED)
-    return Ask(name, Reach.AMONG if is_harmless(last) or verbs & _LISTS else Reach.WHOLE)
+    is_several = is_harmless(last) or verbs & _LISTS or re.match(rb"(?i)select \S++(?<=,)", last)
+    return Ask(name, Reach.AMONG if is_several else Reach.WHOLE)
 
 
 def _subjects(texts: list[bytes]) -> Iterator[bytes]:

@@ -128,7 +128,7 @@ def _labelled(data: bytes, name: Name, written: bytes, label: re.Match[bytes]) -
         is_pointed_at = is_pointed_at or is_heading or b"\n===" in label[0] or b"\n---" in label[0]
         if not (stands_alone or label["colon"]) or not (is_pointed_at or is_mixed(value)):
             return
-    elif b"," in label["sign"] and not is_generated(value[:300], 12):
+    elif b"," in label["sign"] and (not is_generated(value[:300], 12) or (value.isalpha() and noise(value) < 3)):
         return  # Two strings in a list or a call.
     if not is_code(value[:300]) and name.fits(value):
         yield label.start("value"), label.start("value") + len(value), name.kind

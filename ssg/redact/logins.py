@@ -24,6 +24,7 @@ _FLAGS = [
         (rb"redis-cli ", rb"-a " + _WORD),
         (rb"ldap[a-z]+ ", rb"-w " + _WORD),
         (rb"gh secret set ", rb"(?:-b|--body)[ =]" + _WORD),
+        (rb"(?:sqlplus|sqlldr|expdp|impdp|rman) ", rb"""["']?\w{1,63}+/["']?([^\s"'@/]{1,200}+)"""),
         (rb"htpasswd ", rb"-b \S++ \S++ " + _WORD),
         (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?[^\s:]{0,200}+:["']?([^\s"'`\\]{1,200}+)"""),
         (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?([\w-]{16,200}+):["'\s]"""),

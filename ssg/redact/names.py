@@ -34,7 +34,7 @@ _SEARCHES = [
         b"auth(?!or)",
     )
 ]
-RARE_WORDS = {word: Rare(word) for word in b"mnemonic hmac bearer jwt license_code licence_code".split()}
+RARE_WORDS = {word: Rare(word) for word in b"mnemonic hmac bearer jwt license_code licence_code _cookie".split()}
 # These count at the end of a word too, as in `PGPASSWORD`.
 _ENDINGS = {
     "password": rb"pass(?:word|wd|phrase|code)s?|(?:require|store)pass|masterauth",
@@ -79,8 +79,8 @@ _SOURCE_FILE = re.compile(
     rb"\.(?:py[ic]?|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|[ch](?:pp)?|php|swift|exs?|sh|md|rst|html|css|vue|svg|png|sql|tf"
     rb"|lock|map)$"
 )
-# The start of a path or of a pattern, or a colour.
-_NO_SECRET = rb"/?[a-z]{3,}+/[a-z]{3,}+/|\(\?[:=!]|#[0-9a-f]{6,8}+(?!\w)"
+# The start of a path, a pattern, a colour, or a public key.
+_NO_SECRET = rb"/?[a-z]{3,}+/[a-z]{3,}+/|\(\?[:=!]|#[0-9a-f]{6,8}+(?!\w)|.*a-z|AAAA[BCE]"
 _SAME_AS_SECRET = re.compile(rb"SecureString|(?i:licen[sc]e_code|secret[_ -]?id$)|^tokens$")
 _PIECE = re.compile(rb"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])")
 

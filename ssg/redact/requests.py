@@ -14,6 +14,12 @@ Asked = tuple[str, Ask | None]
 ANSWERING = frozenset({ToolCall, Transcript, Notice, File})
 
 _REQUEST = rb"(?i)\b(?:what(?:'s| is| are)|which|paste|provide|send|share|give|enter|supply|need|tell me|have)\b"
+_OF_IDS = rb"(?i)\b(?:commit|sha|hash|checksum|ids?|revision|trace|request|build|pod|container)\b"
+# Other ways to speak of a password.
+_PASSWORD = (
+    r"(?i)\b(?:log|sign)[ -]?in(?= with| as| using| is|:)|passwort|kennwort|wachtwoord|mot de passe|contraseña|senha"
+    r"|hasło|пароль|Пароль|密码|密碼|パスワード|비밀번호"
+).encode()
 _FETCHES = frozenset(b"get read show reveal fetch retrieve access create generate decrypt".split())
 _VALUES = frozenset(("value", "text", "secret_value", "secretvalue", "secretstring", "plaintext", "payload"))
 # A prompt that is longer is mostly pasted, and what it mentions says little of the rest.
@@ -94,7 +100,9 @@ def _of_prompts(transcript: Transcript) -> Iterator[Asked]:
                 if name := _requested(said):
                     is_one_word = len(text.split()) == 1 or len(text.split()) >= 12
                     yield text, Ask(name, Reach.WHOLE if is_one_word else Reach.AMONG)
-                elif name := _mentioned(encode(text)) or _spoken_of(said):
+                elif name := _mentioned(encode(text)):
+                    yield text, Ask(name, Reach.MIXED, is_typed=not re.search(_OF_IDS, encode(text)))
+                elif name := _spoken_of(said):
                     yield text, Ask(name, Reach.MIXED)
                 said = text if len(text) < 100 and text.rstrip().endswith(":") else ""
 
@@ -113,11 +121,11 @@ def _requested(said: str) -> Name | None:
 def _spoken_of(said: str) -> Name | None:
     """The secret that the end of a message speaks of, unless the reply to it may be a hash or an id."""
     name = _mentioned(text := encode(said[-300:]))
-    return name and Name(name.kind, not re.search(rb"(?i)\b(?:commit|sha|hash|ids?|revision)\b", text))
+    return name and Name(name.kind, not re.search(_OF_IDS, text))
 
 
 def _mentioned(text: bytes) -> Name | None:
-    text = re.sub(rb"(?i)\b(?:log|sign)[ -]?in(?= with| as| using| is|:)", b"password", text)
+    text = re.sub(_PASSWORD, b" password ", text)
     if not re.search(rb"pass|secret|token|key|cred|mnemonic|\bp(?:at|wd?)\b", text.lower()):
         return None
     words = [b"", *re.findall(rb"[\w-]++", re.sub(rb"\[redacted:[\w.-]++\]", b"", text)), b""]

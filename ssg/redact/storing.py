@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from ssg.redact.answers import Reach
+from ssg.redact.answers import PASSWORD, Reach
 from ssg.redact.commands import ECHOES, INDIFFERENT, STORES, SUPPLIES, of_file
 from ssg.redact.names import Name, is_harmless, surest, telling, words_of
 from ssg.redact.readings import Hit
@@ -17,7 +17,11 @@ _KEEPS = frozenset(
 )
 _VALUE_FLAG = rb"--?(?:value|secret-?(?:string|value)|plain-?text|string-value|body|data|w|b|v)"
 # A command that makes an account or signs in to one takes a password, though nothing in it may say so.
-_SIGNS_IN = rb"(?:add|create|new|net)[ _-]?user |user[ _-]?(?:add|create) |alias set |host add |login |auth |passwd "
+_SIGNS_IN = (
+    rb"(?:add|create|new|net)[ _-]?user |user[ _-]?(?:add|create) |alias set |host add |login |auth |passwd "
+    rb"|http-basic|bundle config | -u | --user(?:name)?[ =]"
+)
+_BEFORE_PASSWORD = rb"-[pPwaUu]|--(?:user|auth|creds)|[^-].*"
 _UNNAMED = Rare(rb"vault (?:kv|write|encrypt)|" + _SIGNS_IN)
 _VERB = re.compile(
     rb"\b(?:%b|echo|printf|cat)(?![a-z])|_(?:set|add)|change_|%b" % (b"|".join(sorted(_KEEPS)), _SIGNS_IN)
@@ -61,13 +65,20 @@ def _stored_by(pipeline: list[Command]) -> Iterator[tuple[Word, str]]:
 
 
 def _signed_in_with(words: list[Word]) -> Iterator[Word]:
-    """The made-up arguments of such a command, but for those of flags. Only a key that signs in may be a UUID."""
-    if verb := re.search(_SIGNS_IN, b" ".join(word.text for word in words[:6] if b" " not in word.text) + b" "):
-        for before, word in pairwise(words):
-            is_other = is_id(word.text) and (len(words) > 4 or verb[0] not in (b"auth ", b"login "))
-            is_other = is_other or re.match(rb"-(?![pP]$)", before.text) or re.search(rb"^-|[=@:/]", word.text)
-            if not is_other and not is_code(word.text) and Name("password", True).fits(word.text):
-                yield word
+    """The made-up arguments of such a command, alone or after a user's name and a colon."""
+    verb = re.search(_SIGNS_IN, b" ".join(word.text for word in words if b" " not in word.text).lower() + b" ")
+    if not verb:
+        return
+    for before, word in pairwise(words):
+        is_pair = re.match(rb"[\w.@-]{1,60}+([:%])(?!/)", word.text)
+        value = word.after(is_pair[1]) if is_pair else word
+        # With a user's name alone for a sign, the other arguments may be about anything.
+        places = (rb"-[aUu]|--user" if is_pair else rb"-[pPw]") if verb[0].startswith(b" -") else _BEFORE_PASSWORD
+        is_other = is_id(value.text) and (len(words) > 4 or verb[0] not in (b"auth ", b"login "))
+        is_other = is_other or re.search(rb"^--|[=:/]|\.[a-z]{2,}+$", value.text) or is_code(value.text)
+        is_user = not is_pair and before.text.lower() in (b"-u", b"--user")
+        if re.fullmatch(places, before.text) and not is_other and not is_user and PASSWORD.fits(value.text):
+            yield value
 
 
 def _passed_on(command: Command) -> list[Word]:

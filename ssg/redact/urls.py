@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ssg.redact.names import telling
 from ssg.redact.readings import Hit
 from ssg.redact.signs import Rare, Signs
-from ssg.redact.values import is_generated, is_random, is_stand_in, is_unbroken, is_wordy
+from ssg.redact.values import is_generated, is_mixed, is_random, is_stand_in, is_unbroken, is_wordy
 
 # A password should have its slashes escaped, but often has not. What starts as a port or a path does is none.
 _LOGIN = re.compile(
@@ -28,6 +28,11 @@ _LETS_IN = (
 _NAMES_A_THING = rb"/(?:commits?|blob|tree|raw|compare|runs|jobs|issues|pull|docs?|assets|static|secrets/[\w-]++)/"
 # An id comes after the name of a collection, and a key straight after the version.
 _AFTER_VERSION = rb"/v[0-9]/([\w-]{24,}+)"
+# In an API, so does what follows any other word that is not the name of a thing.
+_AFTER_ACTION = (
+    rb"(?:[/.]api[./-][^?]*?)(?<=/)(?!(?:user|order|item|file|job|task|session|project|account|track|document|id)/)"
+    rb"(?:[a-z-]{2,30}+(?<!s)/|(?<=/api/))([A-Za-z0-9]{24,}+)(?![\w.-])"
+)
 _QUERY_KEYS = frozenset(b"key code appid app_id k auth access ticket hmac sas jwt otp rlkey tk".split())
 
 
@@ -55,7 +60,7 @@ def _in_path(data: bytes, lower: bytes, url: re.Match[bytes], end: int) -> Itera
         start = url.start(2)  # Its own name tells, as in `WEBHOOK_URL=`.
     elif mark := re.compile(_LETS_IN).search(lower, url.start(1), end):
         start = max(mark.end(), url.start(2))
-    elif key := re.compile(_AFTER_VERSION).search(data, url.start(2), end):
+    elif key := re.compile(_AFTER_VERSION).search(data, url.start(2), end) or _after_action(data, url.start(), end):
         start, end = key.span(1)
     else:
         return
@@ -66,6 +71,11 @@ def _in_path(data: bytes, lower: bytes, url: re.Match[bytes], end: int) -> Itera
         value = piece[0][:300]
         if _is_key(value, 6 if is_hook and piece.end() >= end - 1 else 16):
             yield *piece.span(), "url-key"
+
+
+def _after_action(data: bytes, start: int, end: int) -> re.Match[bytes] | None:
+    key = re.compile(_AFTER_ACTION).search(data, start, min(end, start + 300))
+    return key if key and (is_mixed(key[1]) or len(key[1]) == 32) else None
 
 
 def _in_query(data: bytes, start: int, end: int) -> Iterator[Hit]:

@@ -16,59 +16,13 @@ _STOCK_WORDS = (
     b"invalid valid bad fake mock dev local default super foo bar baz abc xyz xxx"
 )
 # What a translation file has under `password`, `secret`, `token` and `key`.
-_TRANSLATIONS = frozenset(
-    [
-        "kennwort",
-        "passwort",
-        "wachtwoord",
-        "contraseña",
-        "contrasenya",
-        "contrasinal",
-        "clave",
-        "senha",
-        "palavra-passe",
-        "lösenord",
-        "losenord",
-        "passord",
-        "adgangskode",
-        "kodeord",
-        "salasana",
-        "parool",
-        "parole",
-        "parola",
-        "parolă",
-        "slaptažodis",
-        "hasło",
-        "haslo",
-        "heslo",
-        "geslo",
-        "lozinka",
-        "zaporka",
-        "jelszó",
-        "şifre",
-        "lykilorð",
-        "pasahitza",
-        "cyfrinair",
-        "wagwoord",
-        "nenosiri",
-        "sandi",
-        "fjalëkalimi",
-        "pasvorto",
-        "geheimnis",
-        "geheim",
-        "secreto",
-        "segredo",
-        "segreto",
-        "hemlighet",
-        "hemmelighed",
-        "salaisuus",
-        "jeton",
-        "schlüssel",
-        "sleutel",
-        "chave",
-        "chiave",
-    ]
+_TRANSLATED = (
+    "kennwort passwort wachtwoord contraseña contrasenya contrasinal clave senha palavra-passe lösenord losenord "
+    "passord adgangskode kodeord salasana parool parole parola parolă slaptažodis hasło haslo heslo geslo lozinka "
+    "zaporka jelszó şifre lykilorð pasahitza cyfrinair wagwoord nenosiri sandi fjalëkalimi pasvorto geheimnis geheim "
+    "secreto segredo segreto hemlighet hemmelighed salaisuus jeton schlüssel sleutel chave chiave"
 )
+_TRANSLATIONS = frozenset(_TRANSLATED.split())
 # Prose has these, and a generated phrase has not.
 _GRAMMAR = frozenset(b"a an the is are was be to of in on for and or not no with that this it you your has".split())
 KEY_LETTERS = rb"[\w+/=.:~%-]++"
@@ -81,7 +35,7 @@ _ID_PREFIX = re.compile(
 
 
 def _made_of(words: bytes) -> re.Pattern[bytes]:
-    return re.compile(rb"(?:%b|[_. -])++" % b"|".join(sorted(words.split(), key=len, reverse=True)))
+    return re.compile(rb"(?:%b|[]_. -])++" % b"|".join(sorted(words.split(), key=len, reverse=True)))
 
 
 _NO_VALUE = _made_of(_NO_VALUES)
@@ -90,7 +44,7 @@ _REFERENCE = re.compile(
     rb"""^\$(?:[a-z_]++|[A-Z_][A-Z0-9_]++|[a-z]*+(?:[A-Z][a-z]++)++[0-9]?)(?:$|[/:.]) | ^\$\{[\w{] | ^\$\([a-z<]
     | ^\{\{[ .a-z] | ^%\(?\w*\)?[%sdvq]$ | ^(?:env|op|vault|secretsmanager|arn|ssm): | ^(.)\1*$
     | ^(?:[%@]|__)[A-Z][A-Z_]*[A-Z](?:[%@]|__)$ | \[redacted: | EXAMPLE | ^[&*][a-z]++(?:_[a-z]++)++$
-    | [xX]{5} | ^(?i:your)[A-Za-z]+$""",
+    | [xX]{5} | ^(?i:your)[A-Za-z]+$ | ^0x0000 | \$(?:secret|password|token|key)\b | ^AAAA[BCE][23]""",
     re.VERBOSE,
 )
 # A generated password may hold any of these by chance.
@@ -101,6 +55,10 @@ _TEMPLATE = re.compile(
 _PRETEND = re.compile(rb"your|replace|example|placeholder|changeme|dummy|redacted|fake|mock|sample|here|todo|x{3,4}")
 _PATH = re.compile(rb"(?:~|\.{1,2})?/[\w.@-]++(?:/[\w.@-]++)*+/?|[\w.@-]++(?:/[\w.@-]++)++/?")
 _WORD = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
+# Its acronyms, as in `OpenSSLDSAKeyType`, are no words, but no generator spells these out.
+_NAME_IN_CODE = re.compile(
+    rb"(?=.*(?:Key|Token|Secret|Pass(?:word|phrase))(?![a-z]))[A-Za-z_/.]++(?:[0-9][A-Za-z_/.]++)?"
+)
 _UNSPEAKABLE = re.compile(rb"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptcm]")
 _NOISE = re.compile(
     rb"""[0-9](?=[A-Za-z]) | [a-z](?=[A-Z](?![a-z]{2}|[A-Z]{2})) | [A-Z](?=[A-Z][a-z](?![a-z]))
@@ -110,6 +68,7 @@ _NOISE = re.compile(
 # Words of the trade, whose digits make no secret of them.
 _TERM = re.compile(
     rb"(?i)(?:varchar|base|sha-?|utf-?|u?int|aes-?|rsa-?|oauth|md|pbkdf|argon)[0-9]{1,4}(?:id|le|be)?|(?:ed|x)(?:25519|448)|b64"
+    rb"|^v[0-9](?=[a-z]{4,}$)"
 )
 _EXPRESSION = re.compile(
     rb"[&*!@:-]{0,2}[A-Za-z_$]\w*+(?:[(\[<{]|(?:\??\.|->|::)[A-Za-z_])|(?:null|true|false)[,;)}]"
@@ -149,6 +108,8 @@ def is_stock_word(value: bytes) -> bool:
 
 def is_wordy(value: bytes) -> bool:
     """Made mostly of words, as names and paths are."""
+    if len(value) < 50 and _NAME_IN_CODE.fullmatch(value) and noise(value) < 3:
+        return True
     lengths = [len(word) for word in _WORD.findall(value) if not _UNSPEAKABLE.search(word)]
     share = 0.6 if re.search(rb"[_./-]", value) and not re.search(rb"[0-9][A-Za-z]", value) else 0.75
     return sum(lengths) >= max(share * len(re.sub(rb"[\W_]", b"", value)), 4 * len(lengths))
@@ -179,10 +140,12 @@ def is_random(value: bytes, shortest: int) -> bool:
 
 
 def is_notation(value: bytes) -> bool:
-    """A URL, a pattern, a constant's name, a flag, or only signs."""
+    """A URL, a pattern, a constant's name, a flag, a dotted number, the code between two strings, or only signs."""
     return bool(
         re.search(
-            rb"://|a-z|\(\?[:=!]|required\||^(?:[A-Z]++(?:_[A-Z0-9]++)++|[\W_]++|--?[a-z-]++(?:=.*)?|string\?)$", value
+            rb"://|a-z|\(\?[:=!]|required\||^\+\w++[.\[(].*[;{]"
+            rb"|^(?:@?[A-Z]++[0-9]?(?:_[A-Z0-9]++)++\?*+|[\W_]++|--?[a-z-]++(?:=.*)?|string\?|[0-9]++(?:\.[0-9]++){3,})$",
+            value,
         )
     )
 
@@ -202,7 +165,8 @@ def is_jumble(value: bytes) -> bool:
     """Of a value that could be a variable or a type: whether it has the digits or signs of a password."""
     if len(value) < 6 or re.fullmatch(rb"[a-z_]*(?:password|pwd?|_[a-z]+)[0-9]|[a-z]+(?:8|16|32|64)", value):
         return False
-    return bool(re.search(rb"[0-9]|\w[!@#$%^*]", value)) and b" " not in value and is_literal_secret(value)
+    is_marked = re.search(rb"[0-9]|\w[!@#$%^*]", value) and not _NAME_IN_CODE.fullmatch(value)
+    return bool(is_marked) and b" " not in value and is_literal_secret(value)
 
 
 def is_generated(value: bytes, shortest: int) -> bool:

@@ -148,4 +148,4 @@ def _is_worth_a_look(value: bytes, before: bytes, is_named: bool, is_alone: bool
         return len(max(re.split(rb"[_-]", value), key=len)) >= (12 if is_suspect else 20)
     if len(value) < 12:
         return is_named or is_variable
-    return is_suspect or is_alone or noise(value) >= 3
+    return is_suspect or is_alone or noise(value) >= 3 or (noise(value) == 2 and not value.isalpha())

@@ -117,7 +117,7 @@ def test_a_user_name_is_named_only_where_it_still_stands():
 @pytest.mark.parametrize(
     "script",
     [
-        "$ curl https://api.example.net/forecast/‹alnum 32›/59.9",
+        "$ curl https://data.example.net/forecast/‹alnum 32›/59.9",
         "$ ./issue\n‹hex 64›",
         "$ cat app.conf\nMAILER=‹uuid 36›",
         "USER: Try ‹hex 32› there",
