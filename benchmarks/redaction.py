@@ -3,6 +3,7 @@
     python benchmarks/redaction.py --logs FOLDER...      # Every log in these folders
     python benchmarks/redaction.py FOLDER...             # Their text files, as the reads of a log
     python benchmarks/redaction.py --misses              # How often a random value stays after a telling name
+    python benchmarks/redaction.py --hostile             # The time for text that repeats what a rule looks for
 
 Each line that changed is printed as it was, so run this only on text that holds no real secret.
 """
@@ -44,6 +45,26 @@ SHAPES = {
     "16 characters of Base64": (16, ALNUM + "+/"),
     "16 letters, digits and 28 signs": (16, ALNUM + "!#$%&()*+,-./:;<=>?@[]^_{|}~"),
 }
+# Each is repeated, with another random value for each `@@`.
+HOSTILE = (
+    *("secret @@ ", "password=@@ ", "@@\n", "AKIAABCDEFGHIJKLMNOP @@ ", "TOKEN=\\n%41\r", "token: ", "password\t"),
+    *("name: token\nvalue\n", "token:\nvalue:\n", '"password":{', "key,key\n", "pw|pw\n", "key\n", "api_key,b\n@@,2\n"),
+    *(" -u", "curl -u a -p ", "a -u b -p @@\n", "a set token\n", "$ op read @@\n", "echo a > .token\n", "\b\n"),
+    *("pw|" * 600 + "\n", "pw," * 600 + "!\n", "key  " * 300 + "\na  b" * 300, "pw_@@,a\n", "keys:[a,", "secret(a,"),
+    *("home-", "/Users/a b", "a@b.co ", "://a/hook/@@ ", "kind: Secret\n", "authorization:", "PRIVATE KEY-----"),
+)
+
+
+def hostile(size: int = 100_000) -> None:
+    """As the output of a call that asks for secrets, so that every rule reads it."""
+    source = random.Random(0)
+    redact("The scanner is loaded first.", RedactSettings())
+    for unit in HOSTILE:
+        text = re.sub("@@", lambda _: "".join(source.choices(ALNUM, k=16)), unit * (size // len(unit)))[:size]
+        call = ToolCall(tool_name="Bash", kind="run", target="cat .env", output=text)
+        started = time.process_time()
+        redact(Transcript(messages=(AgentMessage(content=(call,)),)), RedactSettings())
+        print(f"{(time.process_time() - started) * 1e6 / len(text):5.1f} s for each MB of {unit!r}")
 
 
 def misses() -> None:
@@ -92,9 +113,10 @@ def main() -> None:
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--logs", action="store_true", help="read the files as logs")
     parser.add_argument("--misses", action="store_true", help="count the misses among random values")
+    parser.add_argument("--hostile", action="store_true", help="time the inputs that take longest")
     options = parser.parse_args()
-    if options.misses:
-        misses()
+    if options.misses or options.hostile:
+        (misses if options.misses else hostile)()
         return
     files = sorted(file for folder in options.folders for file in folder.rglob("*") if file.is_file())
     found: dict[str, str] = {}

@@ -36,6 +36,8 @@ STORES = {
     b"wg": rb"gen",
     b"pwgen": rb"",
     b"dotnet": rb"user-secrets",
+    b"az": rb".*(?:keys? (?:list|renew)|list-keys)",
+    b"netsh": rb".*key=clear",
 }
 ECHOES = frozenset(b"echo printf write-host write-output".split())
 PRINT_FILES = frozenset(b"cat head tail less more bat type get-content gc base64 xxd strings".split())

@@ -4,8 +4,7 @@ import json
 import re
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from collections.abc import Iterator, Mapping
 from urllib.parse import quote_plus, unquote_to_bytes
 
 from ssg.redact.readings import Hit, Span
@@ -19,8 +18,8 @@ _CALLED_SECRET = (
     rb"(?i)(?:pass(?:word|phrase|wd)?|secret|token|credentials?|log ?in)(?: (?:is|was|to|with|of|now|set|\w+ ?/))*+"
     rb"""(?:(?<=is|to) |[ ]?[:=/`'"*(][ `'"*]{0,4})\Z"""
 )
-# Up to this many values, a search for each is quicker than one search for all.
-_FEW = 24
+# Up to this many values, a search for each is quicker than a look at each byte.
+_FEW = 200
 
 
 class Copies:
@@ -41,7 +40,6 @@ class Copies:
                     self._kinds.setdefault(form, kind)
                     self._lengths[form[:_SHORTEST]].add(len(form))
         self._plain = frozenset(filter(is_plain_word, self._kinds))
-        self._starts = re.compile(_tree(sorted(self._lengths))) if len(self._kinds) > _FEW else None
 
     def find(self, data: bytes) -> Iterator[Hit]:
         for start, end in sorted(self._spans(data)):
@@ -56,13 +54,12 @@ class Copies:
                 yield start, end, self._kinds[form]
 
     def _spans(self, data: bytes) -> Iterator[Span]:
-        if not self._starts:
+        if len(self._kinds) <= _FEW:
             yield from (span for value in self._kinds for span in occurrences(data, value))
             return
-        at = 0
-        while match := self._starts.search(data, at):
-            start, at = match.start(), match.start() + 1
-            for length in self._lengths[match[0]]:
+        lengths = self._lengths
+        for start in (at for at in range(len(data)) if data[at : at + _SHORTEST] in lengths):
+            for length in lengths[data[start : start + _SHORTEST]]:
                 if (value := data[start : start + length]) in self._kinds:
                     yield start, start + len(value)
 
@@ -71,10 +68,3 @@ def occurrences(data: bytes, value: bytes) -> Iterator[Span]:
     end = 0
     while (start := data.find(value, end)) >= 0:
         yield start, (end := start + len(value))
-
-
-def _tree(words: Iterable[bytes]) -> bytes:
-    """A pattern for sorted words of one length, which never tries a shared beginning twice."""
-    groups = groupby(words, key=lambda word: word[:1])
-    branches = [re.escape(head) + _tree([word[1:] for word in group]) for head, group in groups if head]
-    return b"(?:%b)" % b"|".join(branches) if len(branches) > 1 else b"".join(branches)

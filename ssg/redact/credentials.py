@@ -25,7 +25,7 @@ _COOKIE = rb"([\w.%$-]++)=([^\s;]*+)"
 # The scanner holds most of these to an exact length or checksum, which a key that was cut short no longer has.
 _PREFIXES = (
     b"ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ sk_live_ sk_test_ rk_live_ whsec_ hf_ npm_ gsk_ sbp_ sb_secret_ shpat_ "
-    b"sk- glpat- GOCSPX- xoxb- xoxp- xai- pplx- ya29. hvs. AIza"
+    b"sk- glpat- GOCSPX- xoxb- xoxp- xai- pplx- ya29. hvs. AIza eyJhIjoi"
 ).split()
 # Only GitHub's may be glued to a word.
 _PREFIXED = {

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ssg.redact.emails import MAILBOX
 from ssg.redact.readings import Hit, Span
+from ssg.redact.signs import Rare, Signs
 
 _NAME = rb"(?:\w|[\xc3-\xe1\xe4-\xed][\x80-\xbf]{1,2})(?:[\w-]|[.@](?=\w)|[\xc3-\xe1\xe4-\xed][\x80-\xbf]{1,2}){0,63}+"
 # The start of a path, with the name; or of a slug, in which a dash or an underscore stands for each slash.
@@ -29,13 +30,18 @@ _ROOT = re.compile(
 )
 _SHARED = frozenset({b"shared", b"public", b"default", b"linuxbrew", b"all users", b"username", b"yourname", b"you"})
 _FILE_NAME = re.compile(rb".*\.(?:[jt]sx?|html?|py|rb|go|json|md|css|vue|php|png|svg)")
-# Where else a shell prints the name: in `env` and `id`, in its prompt, and as the owner in `ls -l`.
-_VARIABLE = re.compile(rb"""=(?:(?:(?<=USER=)|(?<=USERNAME=)|(?<=LOGNAME=))"?|[0-9]{1,10}+\(|/var/mail/)(%b)""" % _NAME)
-_PROMPT = re.compile(rb"@[\w.-]{1,64}+(?::[~/]| \S{1,64}+ [%$] )")
-_OWNER = re.compile(rb"r(?<=[-dl]r)[-w][-xs][-r][-w][-xs][-r][-w][-xt][@+.]? {1,9}[0-9]{1,9} {1,9}(\S++) {1,20}(\S++)")
+# Where else the name is printed: in `env` and `id`, as the owner in `ls -l`, in a user's own folders, and in a prompt.
+_VARIABLE = Rare(
+    rb"""=(?:(?:(?<=USER=)|(?<=USERNAME=)|(?<=LOGNAME=))"?|[0-9]{1,10}+\(|/var/mail/)(%b)""" % _NAME,
+    rb"(?:user|username|logname)=|=[0-9]+\(|/var/mail/",
+)
+_MODE = rb"r[-w][-xs][-r][-w][-xs][-r][-w][-xt][@+.]? "
+_OWNER = Rare(_MODE + rb" {0,8}[0-9]{1,9} {1,9}(\S++) {1,20}(\S++)", _MODE)
+_OWN_FOLDER = Rare(rb"(?:pytest-of-|hsperfdata_|/media/|/crontabs/)([\w.-]+)")
+_PROMPT = Rare(rb"@[\w.-]{1,64}+(?::[~/]| \S{1,64}+ [%$] )", rb"@[\w.-]+(?::[~/]| \S+ [%$] )")
 
 
-def home_names(data: bytes, lower: bytes, names: set[bytes]) -> Iterator[Hit]:
+def home_names(data: bytes, lower: bytes, signs: Signs, names: set[bytes]) -> Iterator[Hit]:
     """The user's name in each home path, and where a shell prints it. `names` gathers them."""
     unsure: list[re.Match[bytes]] = []
     slugs: list[re.Match[bytes]] = []
@@ -52,7 +58,7 @@ def home_names(data: bytes, lower: bytes, names: set[bytes]) -> Iterator[Hit]:
             unsure.append(match)
     yield from ((*match.span(1), "home") for match in unsure if match[1] in names)
     yield from ((start, end, "home") for start, end in _in_slugs(data, lower, slugs, names))
-    for start, end in _shell_names(data, lower) if names else ():
+    for start, end in _shell_names(data, lower, signs) if names else ():
         if lower[start:end] in names and data[start:end] != b"USER":
             yield start, end, "home"
 
@@ -109,10 +115,10 @@ def _is_slug(before: bytes, text: bytes, *, has_folder: bool) -> bool:
     return has_folder or bool(is_long)
 
 
-def _shell_names(data: bytes, lower: bytes) -> Iterator[Span]:
-    yield from (match.span(group) for match in _OWNER.finditer(lower) for group in (1, 2))
-    yield from (match.span(1) for match in _VARIABLE.finditer(data))
-    for host in _PROMPT.finditer(data):
+def _shell_names(data: bytes, lower: bytes, signs: Signs) -> Iterator[Span]:
+    yield from (match.span(group) for match in signs.matches(_OWNER, lower) for group in (1, 2))
+    yield from (match.span(1) for rare in (_VARIABLE, _OWN_FOLDER) for match in signs.matches(rare, data))
+    for host in signs.matches(_PROMPT, data):
         if backwards := MAILBOX.match(lower[max(0, host.start() - 64) : host.start()][::-1]):
             yield host.start() - backwards.end(), host.start()
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 
 from ssg.redact.answers import is_unexplained
 from ssg.redact.assignments import NAME_BYTES
-from ssg.redact.names import Name, telling
-from ssg.redact.readings import SEPARATOR, Hit
-from ssg.redact.tables import column
+from ssg.redact.names import Name, is_harmless, telling
+from ssg.redact.readings import SEPARATOR, Hit, Span
+from ssg.redact.tables import columns
 from ssg.redact.values import is_code, is_generated, is_mixed, is_phrase, noise
 
 # Not that of a call, a folder or a type, nor a word in the middle of a long sentence.
@@ -21,12 +21,12 @@ _VALUE = (
 _NEXT_LINE = rb"\r?\n[ \t]{0,40}+(?:[0-9]{1,7}+(?:\t|\xe2\x86\x92)[ \t]{0,40}+)?"
 _LABELLED = re.compile(
     rb"""
-    (?: (?P<sign> (?:\\?["'`]\]?|\*\*)? [ \t]{0,60}+ (?: =>? | :=? | [|] | \xe2[\x94\x95]. | (?<=["']),(?=[ ]?["'])
-                                                       | (?<=[ ]{2}|.\t) ) [ \t]{0,60}+
+    (?: (?P<sign> (?:\\?["'`]\]?|\*\*|:?[ ]&?[Ss]tr(?:ing)?(?=[ ]=))? [ \t]{0,60}+
+                  (?: =>? | :=? | [|] | \xe2[\x94\x95]. | (?<=["']),(?=[ ]?["']) | (?<=[ ]{2}|.\t) ) [ \t]{0,60}+
                 | </[a-z]{3,4}> \s{0,40}+ <(?:string|value)> | "?>(?=[^<\s]{1,200}+</)
                 | :?(?:\s?</?[a-z]{1,6}>){2,6}+ | [ ]{1,40}+ (?:\.{3,60}+|->|\xe2\x86\x92) [ ]{1,40}+ )
       | (?P<words> (?:[ ][A-Za-z][\w'@.-]{0,30}+){0,8}? ) (?:[ ][\[(][^\n\])]{0,80}+[\])])?
-        (?: (?P<colon> [*`]{0,2}[:?]\*{0,2} | [ ]is:? | (?<=[ ]ID)[ ]{1,40}+[=|] ) [ \t]{1,60}+
+        (?: (?P<colon> [*`]{0,2}[:?]\*{0,2} | [ ]is:?(?![ ][a-z]++[ ]) | (?<=[ ]ID)[ ]{1,40}+[=|] ) [ \t]{1,60}+
           | (?P<above> [*`".]{0,2}:?\*{0,2} ) [ \t]{0,9}+
             (?: %b (?:```\w{0,12}+|[-=]{3,200}+)? ){1,4}+ (?:[0-9]{1,4}\)[ ])? )
     ) %b """
@@ -49,6 +49,11 @@ _IN_RECORD = (
     rb"|<value>([^<\n]++)</"
     rb"""|(?<![\w-])value\\?["']?[:=]\\?"([^"\n]+?)\\?\""""
 )
+_OPENS_GROUP = re.compile(rb"""(?<=[sS])(?:["']?[ ]?[:=][ ]?[\[{]|[:\]](?=\r?\n))""")
+_MEMBER = (
+    rb"""[ ]?(?:%b)?(?P<text>(?P<dash>- |)(?:["']?(?P<name>[\w.-]{1,60}+)["']?(?:: | {0,20}+= ))?)"""
+    rb"""["']?(?P<value>[\w+/=.!#%%~-]{1,300}+)["']?(?:,|(?=[ ]?[\]}\r\n]))""" % _NEXT_LINE
+)
 _JUMBLE = re.compile(rb"(?<![\w+/!#%.-])(?=[A-Za-z_+/!#%-]{0,40}+[0-9])[\w+/!#%-]{16,}+={0,2}+(?![.:]\w)")
 _LONG_RUN = re.compile(rb"[\w+/!#%-]{16}")
 _NEAR = 100
@@ -59,7 +64,7 @@ _MOST_MARKS = 24
 def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
     """The start, end and kind of each such secret in `data`. `words` are its telling words, in order."""
     end = value_end = 0
-    tables: dict[bytes, int] = {}
+    spans: list[Span] = []
     records = _Marks(data)
     sure: list[tuple[int, Name]] = []
     for word in words:
@@ -84,7 +89,9 @@ def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
             yield from _in_record(data, name, before, data[start:end], end, records)
         if name.sure:
             sure.append((end, name))
-        yield from column(data, start, end, tables)
+            yield from _in_group(data, name, start, end)
+        spans.append((start, end))
+    yield from columns(data, spans)
     for (end, name), limit in zip(sure, [*(end for end, _ in sure[1:]), len(data)], strict=False):
         yield from _nearby(data, name, end, min(limit, end + _NEAR))
 
@@ -119,7 +126,7 @@ def _is_in_base64(data: bytes, word: re.Match[bytes]) -> bool:
 
 def _labelled(data: bytes, name: Name, written: bytes, label: re.Match[bytes]) -> Iterator[Hit]:
     value = label["value"].rstrip(b".,;:)]}")
-    if label["words"] and not telling(written + re.split(rb" (?:for|of|to) ", label["words"])[0]):
+    if label["words"] and not telling(written + re.split(rb" (?:for|of|to|was|has) ", label["words"])[0]):
         return
     if label["sign"] is None:
         stands_alone = re.match(rb"""["'`*.]{0,3}[ \t]*\r?\n""", data[label.end() : label.end() + 40] + b"\n")
@@ -149,6 +156,21 @@ def _nearby(data: bytes, name: Name, end: int, limit: int) -> Iterator[Hit]:
         value = piece[0]
         if piece.end() < end + 2 * _NEAR and is_mixed(value) and name.fits(value) and is_unexplained(value, before):
             yield *piece.span(), name.kind
+
+
+def _in_group(data: bytes, name: Name, start: int, end: int) -> Iterator[Hit]:
+    """The members of a list, a map or a section that is called `api_keys` or the like."""
+    if not (opens := _OPENS_GROUP.match(data, end)):
+        return
+    at, depth = opens.end(), start - data.rfind(b"\n", max(0, start - 80), start)
+    while (member := re.compile(_MEMBER).match(data, at)) and not telling(member["name"] or b""):
+        if opens[0] == b":" and member.start("text") - data.rfind(b"\n", at, member.end()) <= depth - len(
+            member["dash"]
+        ):
+            return  # YAML's next key
+        at, value = member.end(), member["value"]
+        if len(value) >= 16 and not is_harmless(member["name"] or b"") and not is_code(value) and name.fits(value):
+            yield *member.span("value"), name.kind
 
 
 def _in_record(data: bytes, name: Name, before: bytes, written: bytes, end: int, marks: _Marks) -> Iterator[Hit]:

@@ -15,7 +15,7 @@ _STRING = rb"""["']([^"'\s]{1,200}+)["']"""
 
 # A program, and its flag with the value.
 _FLAGS = [
-    (Rare(rb"(?:%b)" % program), rb" " + flag)
+    (Rare(program, program.lower()), rb" " + flag)
     for program, flag in (
         (rb"mysql|mariadb|7za? ", rb"-p" + _WORD),
         (rb"(?:docker|podman|az|oc|registry) login |mongo(?:sh|dump|restore)? -", rb"-p ?" + _WORD),
@@ -25,6 +25,7 @@ _FLAGS = [
         (rb"ldap[a-z]+ ", rb"-w " + _WORD),
         (rb"gh secret set ", rb"(?:-b|--body)[ =]" + _WORD),
         (rb"(?:sqlplus|sqlldr|expdp|impdp|rman) ", rb"""["']?\w{1,63}+/["']?([^\s"'@/]{1,200}+)"""),
+        (rb"(?:SETUSER|setuser) ", rb"""["']?>([^\s"']{1,200}+)"""),
         (rb"htpasswd ", rb"-b \S++ \S++ " + _WORD),
         (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?[^\s:]{0,200}+:["']?([^\s"'`\\]{1,200}+)"""),
         (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?([\w-]{16,200}+):["'\s]"""),
@@ -47,6 +48,9 @@ _POSITIONS = (
     ),
     Rare(rb":([^\s:\"']{1,200}?)@tcp\(", rb"@tcp\("),
     Rare(rb"oracle:thin:\w{1,63}+/([^\s@]{1,200}+)@", b"oracle:thin:"),
+    # The key of a live stream, and the password of a new Django user.
+    Rare(rb"rtmps?://[\w.:-]{1,100}/\w{1,20}/([\w-]{16,})", b"rtmps?://"),
+    Rare(rb"create_(?:super)?user\((?:'[^'\n]{0,80}+', ?){2}" + _STRING, rb"create_(?:super)?user\("),
     # A line of a cookie jar.
     Rare(rb"\t(?:true|false)\t[0-9]{1,12}+\t[^\t\n]{1,200}+\t(\S{12,4000}+)", b"e\t/"),
     # A user name and a password as a pair of strings.

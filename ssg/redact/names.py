@@ -34,7 +34,9 @@ _SEARCHES = [
         b"auth(?!or)",
     )
 ]
-RARE_WORDS = {word: Rare(word) for word in b"mnemonic hmac bearer jwt license_code licence_code _cookie".split()}
+RARE_WORDS = {
+    word: Rare(word) for word in b"mnemonic hmac bearer jwt license_code licence_code access_code _cookie _sk".split()
+}
 # These count at the end of a word too, as in `PGPASSWORD`.
 _ENDINGS = {
     "password": rb"pass(?:word|wd|phrase|code)s?|(?:require|store)pass|masterauth",
@@ -81,7 +83,7 @@ _SOURCE_FILE = re.compile(
 )
 # The start of a path, a pattern, a colour, or a public key.
 _NO_SECRET = rb"/?[a-z]{3,}+/[a-z]{3,}+/|\(\?[:=!]|#[0-9a-f]{6,8}+(?!\w)|.*a-z|AAAA[BCE]"
-_SAME_AS_SECRET = re.compile(rb"SecureString|(?i:licen[sc]e_code|secret[_ -]?id$)|^tokens$")
+_SAME_AS_SECRET = re.compile(rb"SecureString|(?<=[A-Z]_)SK$|(?i:(?:licen[sc]e|access)_code|secret[_ -]?id$)|^tokens$")
 _PIECE = re.compile(rb"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])")
 
 
@@ -95,7 +97,7 @@ class Name(NamedTuple):
     def fits(self, value: bytes) -> bool:
         """Whether `value` is the secret, where it could also be a word, a name or code."""
         value = value[:300]
-        if len(value) < 7 or (value.isalpha() and len(value) < 12):
+        if len(value) < 7 or (value.rstrip(b"!").isalpha() and len(value) < 12):
             return False
         if is_stand_in(value) or is_path(value) or re.match(_NO_SECRET, value):
             return False

@@ -14,7 +14,7 @@ Asked = tuple[str, Ask | None]
 ANSWERING = frozenset({ToolCall, Transcript, Notice, File})
 
 _REQUEST = rb"(?i)\b(?:what(?:'s| is| are)|which|paste|provide|send|share|give|enter|supply|need|tell me|have)\b"
-_OF_IDS = rb"(?i)\b(?:commit|sha|hash|checksum|ids?|revision|trace|request|build|pod|container)\b"
+_OF_IDS = rb"(?i)\b(?:commit|sha|hash|checksum|ids?|revision|trace)\b"
 # Other ways to speak of a password.
 _PASSWORD = (
     r"(?i)\b(?:log|sign)[ -]?in(?= with| as| using| is|:)|passwort|kennwort|wachtwoord|mot de passe|contraseña|senha"
@@ -98,12 +98,11 @@ def _of_prompts(transcript: Transcript) -> Iterator[Asked]:
         elif isinstance(message, UserMessage):
             for text in (part.text for part in message.content if isinstance(part, Text) and len(part.text) < _TYPED):
                 if name := _requested(said):
-                    is_one_word = len(text.split()) == 1 or len(text.split()) >= 12
-                    yield text, Ask(name, Reach.WHOLE if is_one_word else Reach.AMONG)
-                elif name := _mentioned(encode(text)):
-                    yield text, Ask(name, Reach.MIXED, is_typed=not re.search(_OF_IDS, encode(text)))
-                elif name := _spoken_of(said):
-                    yield text, Ask(name, Reach.MIXED)
+                    is_grouped = "app password" in said.lower() and re.fullmatch(r"(?:[a-z]{4}\s?){4}", text)
+                    is_all = len(text.split()) == 1 or len(text.split()) >= 12 or is_grouped
+                    yield text, Ask(name, Reach.WHOLE if is_all else Reach.AMONG)
+                elif name := _mentioned(encode(text)) or _spoken_of(said):
+                    yield text, Ask(name, Reach.MIXED, is_typed=name.sure and not re.search(_OF_IDS, encode(text)))
                 said = text if len(text) < 100 and text.rstrip().endswith(":") else ""
 
 
@@ -112,6 +111,8 @@ def _requested(said: str) -> Name | None:
     text = encode(said[-600:])
     for request in re.finditer(_REQUEST, text):
         words = re.split(rb"[.?!\n](?:\s|$)", text[request.end() :])[0].split()[:7]
+        if words[:1] == [b"it"]:  # In `make a token and send it`, the secret comes first.
+            words = re.split(rb"[.?!\n]\s", text[: request.start()])[-1].split()[-7:]
         is_other = any(word in (b"to", b"commit", b"file", b"branch", b"name", b"id") for word in words[:2])
         if not is_other and (name := _mentioned(b" ".join(words))):
             return name

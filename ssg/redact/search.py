@@ -129,12 +129,13 @@ class _Batch:
 def _hits(readings: Readings, settings: RedactSettings, names: set[bytes]) -> Iterator[Hit]:
     """Where two hits start together and are as long, the earlier one names the kind."""
     data, lower = readings.data, readings.data.lower()
+    signs = Signs(lower)
     # Our own rules go first, which gives a scanner that is still loading more time.
-    own = [] if "secret" in settings.off else list(_secrets(data, lower))
+    own = [] if "secret" in settings.off else list(_secrets(data, lower, signs))
     if "email" not in settings.off:
         own += emails(data, lower)
     if "home" not in settings.off:
-        own += home_names(data, lower, names)
+        own += home_names(data, lower, signs, names)
     if "secret" not in settings.off:
         found = (hit for hit in scanner.scan(data) if not _is_false_alarm(data[hit[0] : hit[1]]))
         yield from sorted(set(found))
@@ -142,8 +143,7 @@ def _hits(readings: Readings, settings: RedactSettings, names: set[bytes]) -> It
     yield from custom_matches(readings, settings)
 
 
-def _secrets(data: bytes, lower: bytes) -> Iterator[Hit]:
-    signs = Signs(lower)
+def _secrets(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     searches = telling_words(lower, signs)
     yield from credentials(data, lower, signs)
     yield from urls(data, lower, signs)

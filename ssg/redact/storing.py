@@ -10,33 +10,38 @@ from ssg.redact.names import Name, is_harmless, surest, telling, words_of
 from ssg.redact.readings import Hit
 from ssg.redact.shell import Command, Word, pipelines
 from ssg.redact.signs import Rare, Signs
-from ssg.redact.values import is_code, is_generated, is_id, is_path, is_stand_in, is_unbroken
+from ssg.redact.values import is_code, is_generated, is_id, is_path, is_stand_in, is_unbroken, noise
 
 _KEEPS = frozenset(
     b"set put add create store insert update write save change edit login reset setx tee encrypt".split()
 )
 _VALUE_FLAG = rb"--?(?:value|secret-?(?:string|value)|plain-?text|string-value|body|data|w|b|v)"
 # A command that makes an account or signs in to one takes a password, though nothing in it may say so.
-_SIGNS_IN = (
-    rb"(?:add|create|new|net)[ _-]?user |user[ _-]?(?:add|create) |alias set |host add |login |auth |passwd "
-    rb"|http-basic|bundle config | -u | --user(?:name)?[ =]"
-)
-_BEFORE_PASSWORD = rb"-[pPwaUu]|--(?:user|auth|creds)|[^-].*"
-_UNNAMED = Rare(rb"vault (?:kv|write|encrypt)|" + _SIGNS_IN)
+_SIGNS_IN = rb"(?:add|create|new|net)[ _-]?user |user[ _-]?(?:add|create) |(?:alias set|host add|login|auth|passwd) "
+_SIGNS_IN += rb"|http-basic|bundle config "
+# So may any command, after a short flag.
+_SHORT_FLAG = rb""" -(?:[ptkwau]|-user) ['"]?[^\s/$]{10}"""
+# Where such commands may be. Each starts with a literal, which `re` finds quickly.
+_UNNAMED = [
+    *map(Rare, (rb"vault (?:kv|write|encrypt)", b"login ", b"auth ", b"passwd ", b"alias set ", b"host add ")),
+    *map(Rare, (b"http-basic", b"bundle config ", _SHORT_FLAG)),
+    Rare(b"user", rb"(?:add|create|new|net)[ _-]?user |user[ _-]?(?:add|create) "),
+]
 _VERB = re.compile(
-    rb"\b(?:%b|echo|printf|cat)(?![a-z])|_(?:set|add)|change_|%b" % (b"|".join(sorted(_KEEPS)), _SIGNS_IN)
+    rb"\b(?:%b|echo|printf|cat)(?![a-z])|_(?:set|add)|change_| --\S*creds|%b|%b"
+    % (b"|".join(sorted(_KEEPS)), _SIGNS_IN, _SHORT_FLAG)
 )
 # These keep much else beside secrets.
-_GENERAL = {b"aws", b"dotnet"}
+_GENERAL = {b"aws", b"az", b"dotnet", b"netsh"}
 _COMMAND_START = re.compile(
-    rb"[ \t]{0,20}+(?:[$%>!+-] ?|`|run: |RUN ){0,2}(?=[a-z][\w./-]*+ [\w\"'$%<>-]|[A-Z_]++=|\./|Set-)"
+    rb"[ \t]{0,20}+(?:[$%>!+-] ?|`|run: |RUN ){0,2}(?=[a-z][\w./-]*+ [\w\"'$%<>/-]|[A-Z_]++=|\./|Set-)"
 )
 
 
 def stored(data: bytes, lower: bytes, signs: Signs, places: Iterable[int]) -> Iterator[Hit]:
     """The values that commands store as secrets, on the lines of these `places`."""
     end = 0
-    for place in sorted([*places, *(tool.start() for tool in signs.matches(_UNNAMED, lower))]):
+    for place in sorted([*places, *(word.start() for rare in _UNNAMED for word in signs.matches(rare, lower))]):
         if place < end:
             continue
         start, end = data.rfind(b"\n", 0, place) + 1, data.index(b"\n", place)
@@ -61,23 +66,25 @@ def _stored_by(pipeline: list[Command]) -> Iterator[tuple[Word, str]]:
             yield from ((word, kind) for word in (*piped, *command.given) if _is_value(word.text))
             yield from ((word, kind) for word in _arguments(command.words, kind))
         elif command.program not in INDIFFERENT:
-            yield from ((word, "password") for word in _signed_in_with(command.words))
+            yield from ((word, "password") for word in _signed_in_with(command))
 
 
-def _signed_in_with(words: list[Word]) -> Iterator[Word]:
-    """The made-up arguments of such a command, alone or after a user's name and a colon."""
-    verb = re.search(_SIGNS_IN, b" ".join(word.text for word in words if b" " not in word.text).lower() + b" ")
-    if not verb:
-        return
-    for before, word in pairwise(words):
-        is_pair = re.match(rb"[\w.@-]{1,60}+([:%])(?!/)", word.text)
-        value = word.after(is_pair[1]) if is_pair else word
-        # With a user's name alone for a sign, the other arguments may be about anything.
-        places = (rb"-[aUu]|--user" if is_pair else rb"-[pPw]") if verb[0].startswith(b" -") else _BEFORE_PASSWORD
-        is_other = is_id(value.text) and (len(words) > 4 or verb[0] not in (b"auth ", b"login "))
-        is_other = is_other or re.search(rb"^--|[=:/]|\.[a-z]{2,}+$", value.text) or is_code(value.text)
-        is_user = not is_pair and before.text.lower() in (b"-u", b"--user")
-        if re.fullmatch(places, before.text) and not is_other and not is_user and PASSWORD.fits(value.text):
+def _signed_in_with(command: Command) -> Iterator[Word]:
+    """The made-up arguments that stand where a password would: alone, or after a user's name and a colon."""
+    line = b" ".join(word.text for word in command.words if b" " not in word.text).lower() + b" "
+    verb, has_user = re.search(_SIGNS_IN, line), re.search(rb" -u | --user(?:name)?[ =]", line)
+    # `-t` is also an image's tag, and a UUID is mostly an id.
+    flags = rb"-[pPw]" if has_user else rb"-[pP]" if command.program in (b"docker", b"podman") else rb"-[pPtk]"
+    takes_uuid = len(command.words) <= 4 and verb and verb[0] in (b"auth ", b"login ")
+    for before, word in pairwise(command.words):
+        pair = re.match(rb"[\w.@-]{1,60}+(%b)(?!/)" % (b"[:%]" if before.text == b"-U" else b":"), word.text)
+        value = word.after(pair[1]) if pair else word
+        is_flagged = re.fullmatch(rb"-[aUu]|--(?:user|auth|[a-z-]*creds)" if pair else flags, before.text)
+        if not (is_flagged or (verb and not before.text.startswith(b"-"))) or not PASSWORD.fits(value.text):
+            continue
+        is_other = re.search(rb"^--|[=:/]|\.[a-z]{2,}+$", value.text) or is_code(value.text)
+        is_other = is_other or (is_id(value.text) and not (takes_uuid or before.text in (b"-t", b"-k")))
+        if not is_other and (verb or has_user or pair or noise(value.text) >= 2):
             yield value
 
 

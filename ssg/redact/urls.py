@@ -31,7 +31,7 @@ _AFTER_VERSION = rb"/v[0-9]/([\w-]{24,}+)"
 # In an API, so does what follows any other word that is not the name of a thing.
 _AFTER_ACTION = (
     rb"(?:[/.]api[./-][^?]*?)(?<=/)(?!(?:user|order|item|file|job|task|session|project|account|track|document|id)/)"
-    rb"(?:[a-z-]{2,30}+(?<!s)/|(?<=/api/))([A-Za-z0-9]{24,}+)(?![\w.-])"
+    rb"(?:[a-z-]{2,30}+(?<!s)/|(?<=/api/)|(?<=\.[a-z]{3}/))([A-Za-z0-9]{22,}+)(?![\w.-])"
 )
 _QUERY_KEYS = frozenset(b"key code appid app_id k auth access ticket hmac sas jwt otp rlkey tk".split())
 
@@ -55,7 +55,7 @@ def urls(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
 
 def _in_path(data: bytes, lower: bytes, url: re.Match[bytes], end: int) -> Iterator[Hit]:
     if re.search(
-        rb"(?:hook|rpc|ping|secret)(?:_?ur[li])?\W{1,5}\w{2,5}$", lower[max(0, url.start() - 24) : url.start()]
+        rb"(?:hook|rpc|ping|secret)(?:[_-]?ur[li])?\W{1,5}\w{2,5}$", lower[max(0, url.start() - 24) : url.start()]
     ):
         start = url.start(2)  # Its own name tells, as in `WEBHOOK_URL=`.
     elif mark := re.compile(_LETS_IN).search(lower, url.start(1), end):

@@ -3,6 +3,7 @@
 import re
 from base64 import b64decode
 from contextlib import suppress
+from functools import lru_cache
 
 # Words that say something about a value, and are none: `password: str`, `TOKEN=unset`.
 _NO_VALUES = (
@@ -34,6 +35,10 @@ _ID_PREFIX = re.compile(
 )
 
 
+# Several rules ask the same of one value in a row.
+_remembered = lru_cache(maxsize=16)
+
+
 def _made_of(words: bytes) -> re.Pattern[bytes]:
     return re.compile(rb"(?:%b|[]_. -])++" % b"|".join(sorted(words.split(), key=len, reverse=True)))
 
@@ -54,6 +59,7 @@ _TEMPLATE = re.compile(
 )
 _PRETEND = re.compile(rb"your|replace|example|placeholder|changeme|dummy|redacted|fake|mock|sample|here|todo|x{3,4}")
 _PATH = re.compile(rb"(?:~|\.{1,2})?/[\w.@-]++(?:/[\w.@-]++)*+/?|[\w.@-]++(?:/[\w.@-]++)++/?")
+_NAMED_HASH = rb"(?:[A-Za-z][a-zOS]*+[0-9]{0,4}+[_.-])++[0-9a-f]{16,}+"
 _WORD = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
 # Its acronyms, as in `OpenSSLDSAKeyType`, are no words, but no generator spells these out.
 _NAME_IN_CODE = re.compile(
@@ -76,6 +82,7 @@ _EXPRESSION = re.compile(
 )
 
 
+@_remembered
 def noise(value: bytes) -> int:
     """How many places in `value` are as they seldom are in a name or in code: `7x`, `aB3`, `a#`."""
     return len(_NOISE.findall(value))
@@ -86,6 +93,7 @@ def without_terms(value: bytes) -> bytes:
     return _TERM.sub(b"term", value)
 
 
+@_remembered
 def is_placeholder(value: bytes) -> bool:
     """A reference to a variable, a gap to fill in, or a word such as `none`."""
     value = value[:500]
@@ -97,6 +105,7 @@ def is_placeholder(value: bytes) -> bool:
     return any(map(_PRETEND.fullmatch, parts)) and all(len(part) < 12 or part.isalpha() for part in parts)
 
 
+@_remembered
 def is_stand_in(value: bytes) -> bool:
     """A placeholder, or what examples and tests use, such as `my-secret`."""
     return bool(_STOCK.fullmatch(value.lower())) or is_placeholder(value)
@@ -106,6 +115,7 @@ def is_stock_word(value: bytes) -> bool:
     return value.lower() in _STOCK_WORDS.split()
 
 
+@_remembered
 def is_wordy(value: bytes) -> bool:
     """Made mostly of words, as names and paths are."""
     if len(value) < 50 and _NAME_IN_CODE.fullmatch(value) and noise(value) < 3:
@@ -119,11 +129,13 @@ def is_path(value: bytes) -> bool:
     return bool(_PATH.fullmatch(value)) and is_wordy(value) and noise(value) < 3
 
 
+@_remembered
 def is_code(value: bytes) -> bool:
     """Starts as an expression does, and is not too jumbled to be one."""
     return bool(_EXPRESSION.match(value)) and noise(without_terms(value)) < 2 + len(value) // 24 + is_wordy(value)
 
 
+@_remembered
 def is_random(value: bytes, shortest: int) -> bool:
     """Could have come from a generator of keys."""
     if (
@@ -188,12 +200,13 @@ def is_unbroken(value: bytes) -> bool:
     return any(len(run) >= min(12, len(value)) and not is_wordy(run) for run in re.split(rb"[_./:=-]", value))
 
 
+@_remembered
 def is_mixed(value: bytes) -> bool:
     """Random, and in letters of both cases, which hashes and most ids are not."""
     value = value[:300]
     if len(value) < 16 or value in (value.lower(), value.upper()) or re.search(rb"^0x|[,;(\[|]", value):
         return False
-    is_named = is_wordy(value) or is_id(value) or is_code(value)
+    is_named = is_wordy(value) or is_id(value) or is_code(value) or re.fullmatch(_NAMED_HASH, value)
     return not is_named and noise(value) >= 3 and is_generated(value, 16) and is_unbroken(value)
 
 

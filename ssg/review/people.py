@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from ssg.model import Transcript
 from ssg.redact import homes
 from ssg.redact.readings import SEPARATOR, encode
+from ssg.redact.signs import Signs
 from ssg.redact.walk import Leaves
 from ssg.review.items import Item, Sighting, toml_list
 from ssg.review.spots import Spot
@@ -33,7 +34,7 @@ _MOST_AUTHORS = 20
 def home_names(transcript: Transcript) -> tuple[str, ...]:
     """The user names in the home paths of a transcript that is not yet redacted. Neither keep nor print them."""
     data, names = SEPARATOR.join(map(encode, Leaves(transcript).strings)), set[bytes]()
-    for _ in homes.home_names(data, data.lower(), names):
+    for _ in homes.home_names(data, lower := data.lower(), Signs(lower), names):
         pass
     return tuple(sorted(name.decode(errors="replace") for name in names))
 
