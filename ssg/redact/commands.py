@@ -70,7 +70,7 @@ _MAY_ASK = re.compile(
     rb"|rclone|id_"
 )
 _PROMPT = Rare(
-    rb"(?m)^(?:[$%]|\xe2\x9d\xaf|[\w.-]{1,40}+@[^$%\n]{1,80}+[$%]|PS [^>\n]{1,120}+>) (?=[a-z$])",
+    rb"\n(?:[$%]|\xe2\x9d\xaf|[\w.-]{1,40}+@[^$%\n]{1,80}+[$%]|PS [^>\n]{1,120}+>) (?=[a-z$])",
     rb"(?m)^(?:[$%]|\xe2\x9d\xaf|[\w.-]+@[^$%\n]+[$%]|ps [^>\n]+>) [a-z$]",
 )
 
@@ -203,10 +203,11 @@ def _subjects(texts: list[bytes]) -> Iterator[bytes]:
 
 def in_sessions(data: bytes, signs: Signs) -> Iterator[Hit]:
     """The secrets that commands print in a terminal's text, where each stands after a prompt."""
-    prompts = list(signs.matches(_PROMPT, data))
+    # With a line break before the first line too, each match is one byte late, and starts where its line does.
+    prompts = list(signs.matches(_PROMPT, b"\n" + data))
     for prompt, limit in zip(prompts, [*(prompt.start() for prompt in prompts[1:]), len(data)], strict=False):
         start = data.index(b"\n", prompt.end())
-        if limit - start > 4 and (ask := of_command(data[prompt.end() : start])):
+        if limit - start > 4 and (ask := of_command(data[prompt.end() - 1 : start])):
             ends = (data.find(edge, start, limit) for edge in (SEPARATOR, b"\n\n", b"\n```"))
             end = min((end for end in ends if end >= 0), default=limit)
             # What follows may be prose, so a plain word is not taken for the output.

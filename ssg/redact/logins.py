@@ -17,7 +17,7 @@ _STRING = rb"""["']([^"'\s]{1,200}+)["']"""
 _FLAGS = [
     (Rare(program, program.lower()), rb" " + flag)
     for program, flag in (
-        (rb"mysql|mariadb|7za? ", rb"-p" + _WORD),
+        *((program, rb"-p" + _WORD) for program in (b"mysql", b"mariadb", b"7za? ")),
         (rb"(?:docker|podman|az|oc|registry) login |mongo(?:sh|dump|restore)? -", rb"-p ?" + _WORD),
         (rb"sshpass ", rb"(?<=sshpass )-p ?" + _WORD),
         (rb"(?:sqlcmd|bcp|mosquitto_[ps]ub|unzip) ", rb"-P " + _WORD),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from ssg.redact.signs import Rare, Signs
@@ -39,10 +40,13 @@ RARE_WORDS = {
 }
 # These count at the end of a word too, as in `PGPASSWORD`.
 _ENDINGS = {
-    "password": rb"pass(?:word|wd|phrase|code)s?|(?:require|store)pass|masterauth",
-    "secret": rb"secrets?|credentials?",
-    "token": rb"token",
-    "api-key": rb"(?:api|access|secret|private|priv|master|licen[sc]e|auth)keys?",
+    kind: tuple(word + plural for word in words.split() for plural in (b"", b"s" * (kind != "token")))
+    for kind, words in {
+        "password": b"password passwd passphrase passcode requirepass storepass masterauth",
+        "secret": b"secret credential",
+        "token": b"token",
+        "api-key": b"apikey accesskey secretkey privatekey privkey masterkey licensekey licencekey authkey",
+    }.items()
 }
 _WORDS = {
     **dict.fromkeys(b"creds hmac pepper mnemonic totp jwt".split(), "secret"),
@@ -151,7 +155,7 @@ def telling(name: bytes) -> Name | None:
 
 def surest(names: Iterable[bytes]) -> Name | None:
     """What the most telling of `names` says."""
-    return max(filter(None, (telling(name[-100:]) for name in names)), key=lambda name: name.sure, default=None)
+    return max(filter(None, (telling(name[-100:]) for name in names)), key=attrgetter("sure"), default=None)
 
 
 def ends_in_it(name: bytes) -> bool:
@@ -169,7 +173,6 @@ def is_harmless(name: bytes) -> bool:
     )
 
 
-@lru_cache(maxsize=4096)
 def _kind(word: bytes) -> str:
-    endings = (kind for kind, ending in _ENDINGS.items() if re.search(rb"(?:%b)$" % ending, word))
+    endings = (kind for kind, ending in _ENDINGS.items() if word.endswith(ending))
     return _WORDS.get(word) or next(endings, "")

@@ -126,7 +126,8 @@ class Readings:
     def _lines(self, pattern: re.Pattern[bytes], at: int = 0) -> Iterator[Span]:
         """The lines in which `pattern` matches. `bytes.find` gets to its first byte much sooner than `re` does."""
         data, offset = self.data, at
-        marks = data[offset:].translate(_first_bytes(pattern))
+        # An arrow follows the number of each line that some agents read, and starts as zero-width characters do.
+        marks = data[offset:].replace("→".encode(), b"   ").translate(_first_bytes(pattern))
         while (mark := marks.find(1, at - offset)) >= 0:
             start = offset + mark
             at = data.index(b"\n", start)

@@ -147,13 +147,14 @@ def _secrets(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     searches = telling_words(lower, signs)
     yield from credentials(data, lower, signs)
     yield from urls(data, lower, signs)
-    yield from assignments(data, lower, searches)
+    yield from (assigned := list(assignments(data, lower, searches)))
     yield from logins(data, lower, signs)
     words = sorted(chain(*searches), key=re.Match.start)
     if b"[redacted:" in data:  # The kind in a placeholder names no value.
         placeholders = _Spans(match.span() for match in _PLACEHOLDER.finditer(data))
         words = [word for word in words if not placeholders.covers(*word.span())]
-    yield from layouts(data, words)
+    taken = {start for start, _, _ in assigned}  # A name whose value is right behind it has no other.
+    yield from layouts(data, (word for word in words if word.end() + 1 not in taken or data[word.end()] != ord("=")))
     yield from stored(data, lower, signs, map(re.Match.start, words))
     yield from in_sessions(data, signs)
 

@@ -10,7 +10,7 @@ from ssg.redact.names import Name, is_harmless, surest, telling, words_of
 from ssg.redact.readings import Hit
 from ssg.redact.shell import Command, Word, pipelines
 from ssg.redact.signs import Rare, Signs
-from ssg.redact.values import is_code, is_generated, is_id, is_path, is_stand_in, is_unbroken, noise
+from ssg.redact.values import GRAMMAR, is_code, is_generated, is_id, is_path, is_stand_in, is_unbroken, noise
 
 _KEEPS = frozenset(
     b"set put add create store insert update write save change edit login reset setx tee encrypt".split()
@@ -72,7 +72,9 @@ def _stored_by(pipeline: list[Command]) -> Iterator[tuple[Word, str]]:
 def _signed_in_with(command: Command) -> Iterator[Word]:
     """The made-up arguments that stand where a password would: alone, or after a user's name and a colon."""
     line = b" ".join(word.text for word in command.words if b" " not in word.text).lower() + b" "
-    verb, has_user = re.search(_SIGNS_IN, line), re.search(rb" -u | --user(?:name)?[ =]", line)
+    is_prose = not GRAMMAR.isdisjoint(line.split()[:8]) or re.match(rb"(?:[a-z,]++ ){5}", line)
+    verb = None if is_prose else re.search(_SIGNS_IN, line)
+    has_user = re.search(rb" -u | --user(?:name)?[ =]", line)
     # `-t` is also an image's tag, and a UUID is mostly an id.
     flags = rb"-[pPw]" if has_user else rb"-[pP]" if command.program in (b"docker", b"podman") else rb"-[pPtk]"
     takes_uuid = len(command.words) <= 4 and verb and verb[0] in (b"auth ", b"login ")
@@ -82,7 +84,7 @@ def _signed_in_with(command: Command) -> Iterator[Word]:
         is_flagged = re.fullmatch(rb"-[aUu]|--(?:user|auth|[a-z-]*creds)" if pair else flags, before.text)
         if not (is_flagged or (verb and not before.text.startswith(b"-"))) or not PASSWORD.fits(value.text):
             continue
-        is_other = re.search(rb"^--|[=:/]|\.[a-z]{2,}+$", value.text) or is_code(value.text)
+        is_other = re.search(rb"^--|[=:/]|\.[a-z]{2,}+$|^[a-z]{9,}+[0-9]$", value.text) or is_code(value.text)
         is_other = is_other or (is_id(value.text) and not (takes_uuid or before.text in (b"-t", b"-k")))
         if not is_other and (verb or has_user or pair or noise(value.text) >= 2):
             yield value

@@ -25,7 +25,7 @@ _TRANSLATED = (
 )
 _TRANSLATIONS = frozenset(_TRANSLATED.split())
 # Prose has these, and a generated phrase has not.
-_GRAMMAR = frozenset(b"a an the is are was be to of in on for and or not no with that this it you your has".split())
+GRAMMAR = frozenset(b"a an the is are was be to of in on for and or not no with that this it you your has".split())
 KEY_LETTERS = rb"[\w+/=.:~%-]++"
 _UUID = re.compile(rb"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Services start the ids of their objects like this.
@@ -88,6 +88,7 @@ def noise(value: bytes) -> int:
     return len(_NOISE.findall(value))
 
 
+@_remembered
 def without_terms(value: bytes) -> bytes:
     """`value` with a plain word for each term such as `sha256`."""
     return _TERM.sub(b"term", value)
@@ -101,7 +102,7 @@ def is_placeholder(value: bytes) -> bool:
         return True
     if _TEMPLATE.search(value) and noise(value) < 3:
         return True
-    parts = re.split(rb"[\W_]+", value.lower())
+    parts = re.split(rb"[\W_]+", value.lower()) if _PRETEND.search(value.lower()) else []
     return any(map(_PRETEND.fullmatch, parts)) and all(len(part) < 12 or part.isalpha() for part in parts)
 
 
@@ -112,7 +113,7 @@ def is_stand_in(value: bytes) -> bool:
 
 
 def is_stock_word(value: bytes) -> bool:
-    return value.lower() in _STOCK_WORDS.split()
+    return len(value) < 12 and value.lower() in _STOCK_WORDS.split()
 
 
 @_remembered
@@ -185,6 +186,8 @@ def is_generated(value: bytes, shortest: int) -> bool:
     """Random, and unlike any name in camel case."""
     if len(value) < shortest or re.search(rb"\s|://", value) or is_stand_in(value):
         return False
+    if noise(value) > 2 and len(value) >= 12 and value.isalnum():
+        return True
     if is_wordy(value):
         return noise(value) > 2
     is_camel_case = re.search(rb"[a-z]{4}[A-Z][a-z]", value) and not re.search(rb"[0-9]", value) and noise(value) < 2
@@ -225,7 +228,7 @@ def is_id(value: bytes) -> bool:
 
 def is_phrase(value: bytes) -> bool:
     """Several words that make no sentence."""
-    return bool(re.fullmatch(rb"[a-z]++(?: [a-z]++){2,23}", value)) and _GRAMMAR.isdisjoint(value.split())
+    return bool(re.fullmatch(rb"[a-z]++(?: [a-z]++){2,23}", value)) and GRAMMAR.isdisjoint(value.split())
 
 
 def is_plain_word(value: bytes) -> bool:

@@ -41,15 +41,16 @@ def _open_fields(cls: type) -> tuple[str, ...]:
 
 
 @cache
-def _getter(cls: type) -> Callable[[Any], tuple[Any, ...]]:
+def _reader(cls: type) -> tuple[tuple[str, ...], Callable[[Any], tuple[Any, ...]]]:
     # With fewer than two names, `attrgetter` gives no tuple.
-    return attrgetter(*_open_fields(cls), "__class__", "__class__")
+    return _open_fields(cls), attrgetter(*_open_fields(cls), "__class__", "__class__")
 
 
 def _filled(record: Any) -> Iterable[tuple[str, Any]]:
     """The open fields that hold something, with their values. Most are empty, and this passes them without a loop."""
-    values = _getter(type(record))(record)
-    return compress(zip(_open_fields(type(record)), values, strict=False), values)
+    names, getter = _reader(type(record))
+    values = getter(record)
+    return zip(compress(names, values), filter(None, values))  # noqa: B905 (the keyword doubles the cost)
 
 
 def _is_closed(hint: Any) -> bool:

@@ -211,3 +211,16 @@ def test_items_can_be_kept():
     assert pickle.loads(pickle.dumps(items)) == msgspec.json.decode(msgspec.json.encode(items), type=tuple[Item, ...])
     document = json.loads(as_json(items))
     assert (document["unresolved"], document["items"][1]["anchor"]) == (6, items[1].anchor)
+
+
+@pytest.mark.parametrize(
+    ("text", "hosts"),
+    [
+        ("The replica at db.corp.internal lags.", ["db.corp.internal"]),
+        ("Is nas.local up? It runs on atlas.local too.", ["nas.local", "atlas.local"]),
+        ("Move it to settings.local, or to threading.local in config.private.", []),
+        ("It fails at okhttp.internal.http and in com.shop.db.internal.", []),
+    ],
+)
+def test_a_private_host_is_named_in_prose_and_a_name_in_code_is_not(text, hosts):
+    assert sorted(found(f"USER: {text}", "host")) == sorted(hosts)
