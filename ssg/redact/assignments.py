@@ -58,7 +58,9 @@ _SECRET_KEY = re.compile(
     rb"(?i)(?:api|access|secret|private|auth|signing|encryption|master|licen[sc]e|client|app|account|service"
     rb"|subscription|shared|session|admin|role|deploy|consumer|hmac|aes|jwt|unseal|recovery)[_. -]?$"
 )
-_HARMLESS = re.compile(rb"(?i)(?:page|next|continuation|sync|cursor|pub|public|publishable|cache)[_. -]?$")
+_HARMLESS = re.compile(
+    rb"(?i)(?:page|next|continuation|sync|cursor|pub|public|publishable|cache|cancel|socket)[_. -]?$"
+)
 # `RESET_PASSWORD` is an action or a message, and `RENDER_PASS` no password at all.
 _ABOUT_PASSWORDS = re.compile(
     rb"(?i)(?<![a-z])(?:reset|forgot|change|update|show|hide|enter|invalid|wrong|incorrect|ask|use|has"
@@ -190,7 +192,8 @@ class _Assignment:
     def _in_call(self) -> _Place:
         if self.sign == b"(":
             return _Place.LITERAL if self.prefix.lower().endswith((b"set", b"set_", b"with")) else _Place.PROSE
-        is_default = b"," not in self.sign or (self.is_upper and self.before[-2:-1] == b"(")
+        is_quoted_word = self.sign.endswith(b'" or ') and self.before.endswith(b' "')  # Not `get("password") or`
+        is_default = (b"," not in self.sign and not is_quoted_word) or (self.is_upper and self.before[-2:-1] == b"(")
         return _Place.LITERAL if is_default else _Place.PROSE if self.value.isalpha() else _Place.CODE
 
     def _in_field(self) -> _Place:

@@ -88,7 +88,8 @@ def _headers(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
 
 def _is_credential(value: bytes) -> bool:
     is_marked = bool(re.search(rb"[0-9]|[A-Z].*=", value[:300]))
-    return not is_stand_in(value) and (is_marked or (len(value) >= 12 and not is_wordy(value)))
+    is_other = is_stand_in(value) or re.match(rb"[\w-]++\(", value)
+    return not is_other and (is_marked or (len(value) >= 12 and not is_wordy(value)))
 
 
 def _private_keys(data: bytes, signs: Signs) -> Iterator[Hit]:

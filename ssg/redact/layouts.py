@@ -43,7 +43,7 @@ _NAME_FIELD = re.compile(
 _OPENS_RECORD = re.compile(rb"""\\?["']?(?:[ ]?[:=]?[ ]?(\{)|:(?=\r?\n)|[ ]{0,20}+[:=][ ]?(true))""")
 # The marks that open and close a record, and its value.
 _IN_RECORD = (
-    rb"""(?i)[{}]|/>|\n[0-9\t ]{0,40}+(?:- |\r?\n)|\n\^"""
+    rb"""(?i)[{}]|/>|<input |\n[0-9\t ]{0,40}+(?:- |\r?\n)|\n\^"""
     rb"""|(?<![\w-])(?:(?:parameter|output|secret|current)_?)?(?:value|default)"""
     rb"""\\?["']?[ ]{0,20}+[:=][ ]{1,20}+(?:\\?"([^"\n]+?)\\?"|'([^'\n]++)'|([^\s"'{\[,]++)(?=\r?\n))"""
     rb"|<value>([^<\n]++)</"

@@ -22,7 +22,7 @@ _FLAGS = [
         (rb"sshpass ", rb"(?<=sshpass )-p ?" + _WORD),
         (rb"(?:sqlcmd|bcp|mosquitto_[ps]ub|unzip) ", rb"-P " + _WORD),
         (rb"redis-cli ", rb"-a " + _WORD),
-        (rb"ldap[a-z]+ ", rb"-w " + _WORD),
+        (rb"ldap[a-z]{1,12} ", rb"-w " + _WORD),
         (rb"gh secret set ", rb"(?:-b|--body)[ =]" + _WORD),
         (rb"(?:sqlplus|sqlldr|expdp|impdp|rman) ", rb"""["']?\w{1,63}+/["']?([^\s"'@/]{1,200}+)"""),
         (rb"(?:SETUSER|setuser) ", rb"""["']?>([^\s"']{1,200}+)"""),
@@ -51,6 +51,12 @@ _POSITIONS = (
     # The key of a live stream, and the password of a new Django user.
     Rare(rb"rtmps?://[\w.:-]{1,100}/\w{1,20}/([\w-]{16,})", b"rtmps?://"),
     Rare(rb"create_(?:super)?user\((?:'[^'\n]{0,80}+', ?){2}" + _STRING, rb"create_(?:super)?user\("),
+    # Recovery codes, one after another.
+    Rare(
+        rb"[ _-]codes(?:(?<=recovery.codes)|(?<=backup.codes))[^\n]{0,60}+\s{1,9}+"
+        rb"((?:\s{0,9}+(?=[a-z-]{0,12}+[0-9])[a-z0-9]{4,8}+(?:-[a-z0-9]{4,8}+){1,3}+(?=\s)){2,20}+)",
+        b"(?:recovery|backup).codes",
+    ),
     # A line of a cookie jar.
     Rare(rb"\t(?:true|false)\t[0-9]{1,12}+\t[^\t\n]{1,200}+\t(\S{12,4000}+)", b"e\t/"),
     # A user name and a password as a pair of strings.

@@ -27,17 +27,16 @@ from ssg.redact.values import (
 _SEARCHES = [
     re.compile(word)
     for word in (
-        rb"p(?:ass(?:word|wd|phrase|code)?|wd?|sk|(?:at|in)(?![a-z])|epper|hrase)",
+        rb"p(?:ass(?!e[ds]|ing)(?:word|wd|phrase|code)?|wd?|sk|(?:at|in)(?![a-z])|epper|hrase)",
         rb"s(?:e(?:cret|ed|nsitive|curestring|ssion(?==))|alt)",
-        b"token",
-        b"key",
+        b"token(?!iz)",
+        b"key(?!word|board|frame|down)",
         b"cred(?:entials?|s)",
-        b"auth(?!or)",
+        b"auth(?!or|entic)",
     )
 ]
-RARE_WORDS = {
-    word: Rare(word) for word in b"mnemonic hmac bearer jwt license_code licence_code access_code _cookie _sk".split()
-}
+RARE_WORDS = {word: Rare(word) for word in b"mnemonic hmac bearer jwt license_code licence_code access_code".split()}
+RARE_WORDS |= {word: Rare(word + rb"\b") for word in (b"_cookie", b"_sk")}
 # These count at the end of a word too, as in `PGPASSWORD`.
 _ENDINGS = {
     kind: tuple(word + plural for word in words.split() for plural in (b"", b"s" * (kind != "token")))
@@ -68,7 +67,7 @@ _QUALIFIERS = frozenset(
 _OTHER_KINDS = frozenset(
     b"page next continuation sync cursor pub public publishable cache max min num total has is idempotency partition "
     b"sort foreign object row host site gpg random render first second last multi single design cancel "
-    b"cancellation csrf xsrf".split()
+    b"cancellation csrf xsrf socket".split()
 )
 # After it, or at the end of any name: the value is something about a secret, or is known to be none.
 _ABOUT = frozenset(

@@ -17,7 +17,8 @@ _REQUEST = rb"(?i)\b(?:what(?:'s| is| are)|which|paste|provide|send|share|give|e
 _OF_IDS = rb"(?i)\b(?:commit|sha|hash|checksum|ids?|revision|trace)\b"
 # Other ways to speak of a password.
 _PASSWORD = (
-    r"(?i)\b(?:log|sign)[ -]?in(?= with| as| using| is|:)|passwort|kennwort|wachtwoord|mot de passe|contraseña|senha"
+    r"log ?in(?= with| as| using| is|:)|sign[ -]?in(?= with| as| using)"
+    r"|passwort|kennwort|wachtwoord|mot de passe|contraseña|senha"
     r"|hasło|пароль|Пароль|密码|密碼|パスワード|비밀번호"
 ).encode()
 _FETCHES = frozenset(b"get read show reveal fetch retrieve access create generate decrypt".split())
@@ -126,8 +127,9 @@ def _spoken_of(said: str) -> Name | None:
 
 
 def _mentioned(text: bytes) -> Name | None:
-    text = re.sub(_PASSWORD, b" password ", text)
-    if not re.search(rb"pass|secret|token|key|cred|mnemonic|\bp(?:at|wd?)\b", text.lower()):
+    if re.search(_PASSWORD, text.lower()):
+        text = re.sub(_PASSWORD, b" password ", text, flags=re.IGNORECASE)
+    if not re.search(rb"pass|secret|token|key|cred|mnemonic|p(?<!\wp)(?:at|wd?)\b", text.lower()):
         return None
     words = [b"", *re.findall(rb"[\w-]++", re.sub(rb"\[redacted:[\w.-]++\]", b"", text)), b""]
     name = surest(b" ".join(words[at - 1 : at + 2]) for at in range(1, len(words) - 1) if telling(words[at]))

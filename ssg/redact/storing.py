@@ -34,7 +34,8 @@ _VERB = re.compile(
 # These keep much else beside secrets.
 _GENERAL = {b"aws", b"az", b"dotnet", b"netsh"}
 _COMMAND_START = re.compile(
-    rb"[ \t]{0,20}+(?:[$%>!+-] ?|`|run: |RUN ){0,2}(?=[a-z][\w./-]*+ [\w\"'$%<>/-]|[A-Z_]++=|\./|Set-)"
+    rb"[ \t]{0,20}+(?:[$%>!+-] ?|`|run: |RUN ){0,2}(?!(?:const|let|func|def|return|import|the) )"
+    rb"(?=[a-z][\w./-]*+ [\w\"'$%<>/-]|[A-Z_]++=|\./|Set-)"
 )
 
 
@@ -72,7 +73,7 @@ def _stored_by(pipeline: list[Command]) -> Iterator[tuple[Word, str]]:
 def _signed_in_with(command: Command) -> Iterator[Word]:
     """The made-up arguments that stand where a password would: alone, or after a user's name and a colon."""
     line = b" ".join(word.text for word in command.words if b" " not in word.text).lower() + b" "
-    is_prose = not GRAMMAR.isdisjoint(line.split()[:8]) or re.match(rb"(?:[a-z,]++ ){5}", line)
+    is_prose = not GRAMMAR.isdisjoint(line.split()[:8]) or re.match(rb"(?:[a-z,]++ ){5}|\w++ \w++\(", line)
     verb = None if is_prose else re.search(_SIGNS_IN, line)
     has_user = re.search(rb" -u | --user(?:name)?[ =]", line)
     # `-t` is also an image's tag, and a UUID is mostly an id.

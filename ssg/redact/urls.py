@@ -41,7 +41,7 @@ def urls(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     for match in _LOGIN.finditer(data):
         if match[2] and not is_stand_in(match[2]) and not re.match(rb"[0-9]{1,5}[?#,]", match[2]):
             yield *match.span(2), "url-password"
-        if b"@" not in match[1] and is_random(match[1], 20):
+        if not re.search(rb"@|^%3[cC]", match[1]) and is_random(match[1], 20):  # `%3c` starts a message's id.
             yield *match.span(1), "token"
     for match in signs.matches(_SIGNATURE, lower):
         if is_random(data[slice(*match.span(1))], 20):

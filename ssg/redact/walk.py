@@ -84,6 +84,9 @@ class Leaves:
         elif isinstance(value, _SEQUENCES):
             before = None
             for item in value:
+                if isinstance(item, msgspec.Struct):
+                    self._visit_record(item)
+                    continue
                 self._visit(item, key)
                 if key and isinstance(before, str) and isinstance(item, str) and before.startswith("--"):
                     self.entries[before, item] = None

@@ -22,6 +22,7 @@ _DUMPS = [
             r"|(?:docker|podman)(?: container)? inspect(?!.* (?:-f|--format)).*|docker[ -]compose (?:-f \S+ )*config"
             r"|(?:kubectl|oc) .*(?:get (?:secret|configmap|cm)\S* .*-o ?=?(?:yaml|json)\b|config view).*"
             r"|(?:heroku config|railway variables|doppler secrets|netlify env:list|helm get values)(?: -.*)?"
+            r"|dotnet user-secrets list.*"
             r"|(?:terraform|tofu) (?:show|state pull|output -json).*"
             r"|(?:git|npm|gcloud|aws) config\w* (?:-\S+ )*(?:-l|--list|list).*",
             "an environment",

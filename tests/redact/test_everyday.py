@@ -27,6 +27,18 @@ def test_the_secret_goes_and_the_rest_stays(name):
     assert clean(once) == once
 
 
+def test_no_sign_keeps_a_rule_from_what_it_would_find(monkeypatch):
+    samples = [case(script).transcript for script in SCRIPTS.values()]
+    with_signs = list(map(clean, samples))
+    monkeypatch.setattr("ssg.redact.signs._compiled", lambda _: None)
+    assert list(map(clean, samples)) == with_signs
+
+
+def test_each_of_many_secrets_goes_where_it_stands_alone():
+    sample = case("USER: " + "".join(f"API_TOKEN=«hex {size}»\n⟨and⟩ «hex {size}»\n" for size in range(24, 124)))
+    assert sample.faults(clean(sample.transcript)) == []
+
+
 def test_what_a_call_printed_goes_from_the_rest_too():
     sample = case("$ gh auth token\n«hex 40»\nAGENT: ⟨I will use⟩ «hex 40».")
     assert sample.faults(clean(sample.transcript)) == []
