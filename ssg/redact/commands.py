@@ -35,7 +35,7 @@ STORES = {
     b"openssl": rb"rand",
     b"wg": rb"gen",
     b"pwgen": rb"",
-    b"dotnet": rb"user-secrets",
+    b"dotnet": rb"user-secrets list",
     b"az": rb".*(?:keys? (?:list|renew)|list-keys)",
     b"netsh": rb".*key=clear",
 }

@@ -17,16 +17,15 @@ _KEEPS = frozenset(
 )
 _VALUE_FLAG = rb"--?(?:value|secret-?(?:string|value)|plain-?text|string-value|body|data|w|b|v)"
 # A command that makes an account or signs in to one takes a password, though nothing in it may say so.
-_SIGNS_IN = rb"(?:add|create|new|net)[ _-]?user |user[ _-]?(?:add|create) |(?:alias set|host add|login|auth|passwd) "
-_SIGNS_IN += rb"|http-basic|bundle config "
+_SIGN_INS = (
+    *(b"login ", b"auth ", b"passwd ", b"alias set ", b"host add ", b"http-basic", b"bundle config "),
+    *(rb"(?:add|create|new|net)[ _-]?user ", rb"user[ _-]?(?:add|create) "),
+)
+_SIGNS_IN = b"|".join(_SIGN_INS)
 # So may any command, after a short flag.
 _SHORT_FLAG = rb""" -(?:[ptkwau]|-user) ['"]?[^\s/$]{10}"""
-# Where such commands may be. Each starts with a literal, which `re` finds quickly.
-_UNNAMED = [
-    *map(Rare, (rb"vault (?:kv|write|encrypt)", b"login ", b"auth ", b"passwd ", b"alias set ", b"host add ")),
-    *map(Rare, (b"http-basic", b"bundle config ", _SHORT_FLAG)),
-    Rare(b"user", rb"(?:add|create|new|net)[ _-]?user |user[ _-]?(?:add|create) "),
-]
+# Where a command may be that has no telling word.
+_UNNAMED = [*map(Rare, (rb"vault (?:kv|write|encrypt)", _SHORT_FLAG, *_SIGN_INS))]
 _VERB = re.compile(
     rb"\b(?:%b|echo|printf|cat)(?![a-z])|_(?:set|add)|change_| --\S*creds|%b|%b"
     % (b"|".join(sorted(_KEEPS)), _SIGNS_IN, _SHORT_FLAG)
@@ -87,7 +86,8 @@ def _signed_in_with(command: Command) -> Iterator[Word]:
             continue
         is_other = re.search(rb"^--|[=:/]|\.[a-z]{2,}+$|^[a-z]{9,}+[0-9]$", value.text) or is_code(value.text)
         is_other = is_other or (is_id(value.text) and not (takes_uuid or before.text in (b"-t", b"-k")))
-        if not is_other and (verb or has_user or pair or noise(value.text) >= 2):
+        is_commit = re.fullmatch(rb"[0-9a-f]{40}", value.text)
+        if not is_other and (verb or has_user or pair or (noise(value.text) >= 2 and not is_commit)):
             yield value
 
 
