@@ -56,6 +56,7 @@ _MEMBER = (
 )
 _JUMBLE = re.compile(rb"(?<![\w+/!#%.-])(?=[A-Za-z_+/!#%-]{0,40}+[0-9])[\w+/!#%-]{16,}+={0,2}+(?![.:]\w)")
 _LONG_RUN = re.compile(rb"[\w+/!#%-]{16}")
+_SHORT_HASH = rb"[a-z]?[0-9a-f]{7,12}+(?:$|--)"
 _NEAR = 100
 _REACH = 600
 _MOST_MARKS = 24
@@ -132,6 +133,7 @@ def _labelled(data: bytes, name: Name, written: bytes, label: re.Match[bytes]) -
         stands_alone = re.match(rb"""["'`*.]{0,3}[ \t]*\r?\n""", data[label.end() : label.end() + 40] + b"\n")
         is_pointed_at = label["colon"] or b":" in label["above"] or label["words"].endswith(b" is")
         is_heading = not label["words"] and data.endswith(b"\n" + written, 0, label.start())
+        is_heading = is_heading and not re.match(_SHORT_HASH, value)
         is_pointed_at = is_pointed_at or is_heading or b"\n===" in label[0] or b"\n---" in label[0]
         if not (stands_alone or label["colon"]) or not (is_pointed_at or is_mixed(value)):
             return
