@@ -27,7 +27,7 @@ def columns(data: bytes, names: Iterable[Span]) -> Iterator[Hit]:
     for start, end in names:
         if start < in_statement or not _ENDS_HEADING.match(data, end):
             continue
-        if statement := _STATEMENT.match(data, end):
+        if data.find(b")", end, end + 1001) >= 0 and (statement := _STATEMENT.match(data, end)):
             top = data.rfind(b"(", max(0, start - 1000), start) + 1 or start, data.index(b")", end)
             rows = _sql_rows(data, statement.end()) if statement[1] else _rows(data, statement.end(), b"\t")
             in_statement = yield from _table(data, top, b",", rows)
