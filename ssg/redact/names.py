@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
-from ssg.redact.signs import Signs
+from ssg.redact.signs import Rare, Signs
 from ssg.redact.values import (
     KEY_LETTERS,
     is_code,
@@ -26,21 +27,25 @@ from ssg.redact.values import (
 _SEARCHES = [
     re.compile(word)
     for word in (
-        rb"p(?:ass(?:word|wd|phrase|code)?|wd?|sk|(?:at|in)(?![a-z])|epper|hrase)",
+        rb"p(?:ass(?!e[ds]|ing)(?:word|wd|phrase|code)?|wd?|sk|(?:at|in)(?![a-z])|epper|hrase)",
         rb"s(?:e(?:cret|ed|nsitive|curestring|ssion(?==))|alt)",
-        b"token",
-        b"key",
+        b"token(?!iz)",
+        b"key(?!word|board|frame|down)",
         b"cred(?:entials?|s)",
-        b"auth(?!or)",
+        b"auth(?!or|entic)",
     )
 ]
-RARE_WORDS = (b"mnemonic", b"hmac", b"bearer", b"jwt", b"license_code", b"licence_code")
+RARE_WORDS = {word: Rare(word) for word in b"mnemonic hmac bearer jwt license_code licence_code access_code".split()}
+RARE_WORDS |= {word: Rare(word + rb"\b") for word in (b"_cookie", b"_sk")}
 # These count at the end of a word too, as in `PGPASSWORD`.
 _ENDINGS = {
-    "password": rb"pass(?:word|wd|phrase|code)s?|(?:require|store)pass|masterauth",
-    "secret": rb"secrets?|credentials?",
-    "token": rb"token",
-    "api-key": rb"(?:api|access|secret|private|priv|master|licen[sc]e|auth)keys?",
+    kind: tuple(word + plural for word in words.split() for plural in (b"", b"s" * (kind != "token")))
+    for kind, words in {
+        "password": b"password passwd passphrase passcode requirepass storepass masterauth",
+        "secret": b"secret credential",
+        "token": b"token",
+        "api-key": b"apikey accesskey secretkey privatekey privkey masterkey licensekey licencekey authkey",
+    }.items()
 }
 _WORDS = {
     **dict.fromkeys(b"creds hmac pepper mnemonic totp jwt".split(), "secret"),
@@ -62,7 +67,7 @@ _QUALIFIERS = frozenset(
 _OTHER_KINDS = frozenset(
     b"page next continuation sync cursor pub public publishable cache max min num total has is idempotency partition "
     b"sort foreign object row host site gpg random render first second last multi single design cancel "
-    b"cancellation csrf xsrf".split()
+    b"cancellation csrf xsrf socket".split()
 )
 # After it, or at the end of any name: the value is something about a secret, or is known to be none.
 _ABOUT = frozenset(
@@ -79,9 +84,9 @@ _SOURCE_FILE = re.compile(
     rb"\.(?:py[ic]?|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|[ch](?:pp)?|php|swift|exs?|sh|md|rst|html|css|vue|svg|png|sql|tf"
     rb"|lock|map)$"
 )
-# The start of a path or of a pattern, or a colour.
-_NO_SECRET = rb"/?[a-z]{3,}+/[a-z]{3,}+/|\(\?[:=!]|#[0-9a-f]{6,8}+(?!\w)"
-_SAME_AS_SECRET = re.compile(rb"SecureString|(?i:licen[sc]e_code)|^tokens$")
+# The start of a path, a pattern, a colour, or a public key.
+_NO_SECRET = rb"/?[a-z]{3,}+/[a-z]{3,}+/|\(\?[:=!]|#[0-9a-f]{6,8}+(?!\w)|.*a-z|AAAA[BCE]"
+_SAME_AS_SECRET = re.compile(rb"SecureString|(?<=[A-Z]_)SK$|(?i:(?:licen[sc]e|access)_code|secret[_ -]?id$)|^tokens$")
 _PIECE = re.compile(rb"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])")
 
 
@@ -95,7 +100,7 @@ class Name(NamedTuple):
     def fits(self, value: bytes) -> bool:
         """Whether `value` is the secret, where it could also be a word, a name or code."""
         value = value[:300]
-        if len(value) < 7 or (value.isalpha() and len(value) < 12):
+        if len(value) < 7 or (value.rstrip(b"!").isalpha() and len(value) < 12):
             return False
         if is_stand_in(value) or is_path(value) or re.match(_NO_SECRET, value):
             return False
@@ -120,7 +125,7 @@ class Name(NamedTuple):
 
 def telling_words(lower: bytes, signs: Signs) -> list[list[re.Match[bytes]]]:
     """Where the words of telling names stand in a text in lower case, search by search."""
-    rare = (signs.matches(word, lower, word) for word in RARE_WORDS)
+    rare = (signs.matches(word, lower) for word in RARE_WORDS.values())
     return [*(list(pattern.finditer(lower)) for pattern in _SEARCHES), *map(list, rare)]
 
 
@@ -149,7 +154,7 @@ def telling(name: bytes) -> Name | None:
 
 def surest(names: Iterable[bytes]) -> Name | None:
     """What the most telling of `names` says."""
-    return max(filter(None, (telling(name[-100:]) for name in names)), key=lambda name: name.sure, default=None)
+    return max(filter(None, (telling(name[-100:]) for name in names)), key=attrgetter("sure"), default=None)
 
 
 def ends_in_it(name: bytes) -> bool:
@@ -167,7 +172,6 @@ def is_harmless(name: bytes) -> bool:
     )
 
 
-@lru_cache(maxsize=4096)
 def _kind(word: bytes) -> str:
-    endings = (kind for kind, ending in _ENDINGS.items() if re.search(rb"(?:%b)$" % ending, word))
+    endings = (kind for kind, ending in _ENDINGS.items() if word.endswith(ending))
     return _WORDS.get(word) or next(endings, "")

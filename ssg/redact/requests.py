@@ -14,6 +14,13 @@ Asked = tuple[str, Ask | None]
 ANSWERING = frozenset({ToolCall, Transcript, Notice, File})
 
 _REQUEST = rb"(?i)\b(?:what(?:'s| is| are)|which|paste|provide|send|share|give|enter|supply|need|tell me|have)\b"
+_OF_IDS = rb"(?i)\b(?:commit|sha|hash|checksum|ids?|revision|trace)\b"
+# Other ways to speak of a password.
+_PASSWORD = (
+    r"log ?in(?= with| as| using| is|:)|sign[ -]?in(?= with| as| using)"
+    r"|passwort|kennwort|wachtwoord|mot de passe|contraseña|senha"
+    r"|hasło|пароль|Пароль|密码|密碼|パスワード|비밀번호"
+).encode()
 _FETCHES = frozenset(b"get read show reveal fetch retrieve access create generate decrypt".split())
 _VALUES = frozenset(("value", "text", "secret_value", "secretvalue", "secretstring", "plaintext", "payload"))
 # A prompt that is longer is mostly pasted, and what it mentions says little of the rest.
@@ -92,10 +99,11 @@ def _of_prompts(transcript: Transcript) -> Iterator[Asked]:
         elif isinstance(message, UserMessage):
             for text in (part.text for part in message.content if isinstance(part, Text) and len(part.text) < _TYPED):
                 if name := _requested(said):
-                    is_one_word = len(text.split()) == 1 or len(text.split()) >= 12
-                    yield text, Ask(name, Reach.WHOLE if is_one_word else Reach.AMONG)
+                    is_grouped = "app password" in said.lower() and re.fullmatch(r"(?:[a-z]{4}\s?){4}", text)
+                    is_all = len(text.split()) == 1 or len(text.split()) >= 12 or is_grouped
+                    yield text, Ask(name, Reach.WHOLE if is_all else Reach.AMONG)
                 elif name := _mentioned(encode(text)) or _spoken_of(said):
-                    yield text, Ask(name, Reach.MIXED)
+                    yield text, Ask(name, Reach.MIXED, is_typed=name.sure and not re.search(_OF_IDS, encode(text)))
                 said = text if len(text) < 100 and text.rstrip().endswith(":") else ""
 
 
@@ -104,6 +112,8 @@ def _requested(said: str) -> Name | None:
     text = encode(said[-600:])
     for request in re.finditer(_REQUEST, text):
         words = re.split(rb"[.?!\n](?:\s|$)", text[request.end() :])[0].split()[:7]
+        if words[:1] == [b"it"]:  # In `make a token and send it`, the secret comes first.
+            words = re.split(rb"[.?!\n]\s", text[: request.start()])[-1].split()[-7:]
         is_other = any(word in (b"to", b"commit", b"file", b"branch", b"name", b"id") for word in words[:2])
         if not is_other and (name := _mentioned(b" ".join(words))):
             return name
@@ -113,11 +123,13 @@ def _requested(said: str) -> Name | None:
 def _spoken_of(said: str) -> Name | None:
     """The secret that the end of a message speaks of, unless the reply to it may be a hash or an id."""
     name = _mentioned(text := encode(said[-300:]))
-    return name and Name(name.kind, not re.search(rb"(?i)\b(?:commit|sha|hash|ids?|revision)\b", text))
+    return name and Name(name.kind, not re.search(_OF_IDS, text))
 
 
 def _mentioned(text: bytes) -> Name | None:
-    if not re.search(rb"pass|secret|token|key|cred|mnemonic|\bp(?:at|wd?)\b", text.lower()):
+    if re.search(_PASSWORD, text.lower()):
+        text = re.sub(_PASSWORD, b" password ", text, flags=re.IGNORECASE)
+    if not re.search(rb"pass|secret|token|key|cred|mnemonic|p(?<!\wp)(?:at|wd?)\b", text.lower()):
         return None
     words = [b"", *re.findall(rb"[\w-]++", re.sub(rb"\[redacted:[\w.-]++\]", b"", text)), b""]
     name = surest(b" ".join(words[at - 1 : at + 2]) for at in range(1, len(words) - 1) if telling(words[at]))

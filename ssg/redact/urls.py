@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from ssg.redact.names import telling
 from ssg.redact.readings import Hit
-from ssg.redact.signs import Signs
-from ssg.redact.values import is_generated, is_random, is_stand_in, is_unbroken, is_wordy
+from ssg.redact.signs import Rare, Signs
+from ssg.redact.values import is_generated, is_mixed, is_random, is_stand_in, is_unbroken, is_wordy
 
 # A password should have its slashes escaped, but often has not. What starts as a port or a path does is none.
 _LOGIN = re.compile(
     rb"""://([^\s:/"'<>\\]{0,200})"""
     rb"""(?::([^\s/"'`<>\\]{1,2000}|(?![0-9]*+[/?#,]|port|[${%])[^\s"'`<>\\@:]{1,100}+(?<!/)))?@(?=[\w\[$])"""
 )
-_SIGNATURE = re.compile(rb"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]{20,}+)")
+_SIGNATURE = Rare(rb"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]{20,}+)", b"sig(?:nature)?=")
 _URL = re.compile(rb"""://([\w.:@-]{1,260}+)([/?][^\s"'`<>\\)\]}|]{7,2000}+)""")
 # After one of these, in the host or the path, what looks made up is what lets a caller in.
 _LETS_IN = (
@@ -28,6 +28,11 @@ _LETS_IN = (
 _NAMES_A_THING = rb"/(?:commits?|blob|tree|raw|compare|runs|jobs|issues|pull|docs?|assets|static|secrets/[\w-]++)/"
 # An id comes after the name of a collection, and a key straight after the version.
 _AFTER_VERSION = rb"/v[0-9]/([\w-]{24,}+)"
+# In an API, so does what follows any other word that is not the name of a thing.
+_AFTER_ACTION = (
+    rb"(?:[/.]api[./-][^?]*?)(?<=/)(?!(?:user|order|item|file|job|task|session|project|account|track|document|id)/)"
+    rb"(?:[a-z-]{2,30}+(?<!s)/|(?<=/api/)|(?<=\.[a-z]{3}/))([A-Za-z0-9]{22,}+)(?![\w.-])"
+)
 _QUERY_KEYS = frozenset(b"key code appid app_id k auth access ticket hmac sas jwt otp rlkey tk".split())
 
 
@@ -36,13 +41,13 @@ def urls(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     for match in _LOGIN.finditer(data):
         if match[2] and not is_stand_in(match[2]) and not re.match(rb"[0-9]{1,5}[?#,]", match[2]):
             yield *match.span(2), "url-password"
-        if b"@" not in match[1] and is_random(match[1], 20):
+        if not re.search(rb"@|^%3[cC]", match[1]) and is_random(match[1], 20):  # `%3c` starts a message's id.
             yield *match.span(1), "token"
-    for match in signs.matches(_SIGNATURE, lower, b"sig=", b"signature="):
+    for match in signs.matches(_SIGNATURE, lower):
         if is_random(data[slice(*match.span(1))], 20):
             yield *match.span(1), "url-signature"
     for url in _URL.finditer(lower):
-        if re.search(rb"[0-9][a-z]|[a-z][0-9]|[a-z]{10}", url[2]):
+        if re.search(rb"[0-9][a-z]|[a-z][0-9]|[a-z]{10}|hook", url[2]):
             path_end = url.start(2) + len(re.split(rb"[?#]", url[2])[0])
             yield from _in_path(data, lower, url, path_end)
             yield from _in_query(data, path_end, url.end())
@@ -50,12 +55,12 @@ def urls(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
 
 def _in_path(data: bytes, lower: bytes, url: re.Match[bytes], end: int) -> Iterator[Hit]:
     if re.search(
-        rb"(?:hook|rpc|ping|secret)(?:_?ur[li])?\W{1,5}\w{2,5}$", lower[max(0, url.start() - 24) : url.start()]
+        rb"(?:hook|rpc|ping|secret)(?:[_-]?ur[li])?\W{1,5}\w{2,5}$", lower[max(0, url.start() - 24) : url.start()]
     ):
         start = url.start(2)  # Its own name tells, as in `WEBHOOK_URL=`.
     elif mark := re.compile(_LETS_IN).search(lower, url.start(1), end):
         start = max(mark.end(), url.start(2))
-    elif key := re.compile(_AFTER_VERSION).search(data, url.start(2), end):
+    elif key := re.compile(_AFTER_VERSION).search(data, url.start(2), end) or _after_action(data, url.start(), end):
         start, end = key.span(1)
     else:
         return
@@ -66,6 +71,11 @@ def _in_path(data: bytes, lower: bytes, url: re.Match[bytes], end: int) -> Itera
         value = piece[0][:300]
         if _is_key(value, 6 if is_hook and piece.end() >= end - 1 else 16):
             yield *piece.span(), "url-key"
+
+
+def _after_action(data: bytes, start: int, end: int) -> re.Match[bytes] | None:
+    key = re.compile(_AFTER_ACTION).search(data, start, min(end, start + 300))
+    return key if key and (is_mixed(key[1]) or len(key[1]) == 32) else None
 
 
 def _in_query(data: bytes, start: int, end: int) -> Iterator[Hit]:

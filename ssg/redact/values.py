@@ -3,6 +3,7 @@
 import re
 from base64 import b64decode
 from contextlib import suppress
+from functools import lru_cache
 
 # Words that say something about a value, and are none: `password: str`, `TOKEN=unset`.
 _NO_VALUES = (
@@ -16,61 +17,15 @@ _STOCK_WORDS = (
     b"invalid valid bad fake mock dev local default super foo bar baz abc xyz xxx"
 )
 # What a translation file has under `password`, `secret`, `token` and `key`.
-_TRANSLATIONS = frozenset(
-    [
-        "kennwort",
-        "passwort",
-        "wachtwoord",
-        "contraseña",
-        "contrasenya",
-        "contrasinal",
-        "clave",
-        "senha",
-        "palavra-passe",
-        "lösenord",
-        "losenord",
-        "passord",
-        "adgangskode",
-        "kodeord",
-        "salasana",
-        "parool",
-        "parole",
-        "parola",
-        "parolă",
-        "slaptažodis",
-        "hasło",
-        "haslo",
-        "heslo",
-        "geslo",
-        "lozinka",
-        "zaporka",
-        "jelszó",
-        "şifre",
-        "lykilorð",
-        "pasahitza",
-        "cyfrinair",
-        "wagwoord",
-        "nenosiri",
-        "sandi",
-        "fjalëkalimi",
-        "pasvorto",
-        "geheimnis",
-        "geheim",
-        "secreto",
-        "segredo",
-        "segreto",
-        "hemlighet",
-        "hemmelighed",
-        "salaisuus",
-        "jeton",
-        "schlüssel",
-        "sleutel",
-        "chave",
-        "chiave",
-    ]
+_TRANSLATED = (
+    "kennwort passwort wachtwoord contraseña contrasenya contrasinal clave senha palavra-passe lösenord losenord "
+    "passord adgangskode kodeord salasana parool parole parola parolă slaptažodis hasło haslo heslo geslo lozinka "
+    "zaporka jelszó şifre lykilorð pasahitza cyfrinair wagwoord nenosiri sandi fjalëkalimi pasvorto geheimnis geheim "
+    "secreto segredo segreto hemlighet hemmelighed salaisuus jeton schlüssel sleutel chave chiave"
 )
+_TRANSLATIONS = frozenset(_TRANSLATED.split())
 # Prose has these, and a generated phrase has not.
-_GRAMMAR = frozenset(b"a an the is are was be to of in on for and or not no with that this it you your has".split())
+GRAMMAR = frozenset(b"a an the is are was be to of in on for and or not no with that this it you your has".split())
 KEY_LETTERS = rb"[\w+/=.:~%-]++"
 _UUID = re.compile(rb"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Services start the ids of their objects like this.
@@ -80,8 +35,12 @@ _ID_PREFIX = re.compile(
 )
 
 
+# Several rules ask the same of one value in a row.
+_remembered = lru_cache(maxsize=16)
+
+
 def _made_of(words: bytes) -> re.Pattern[bytes]:
-    return re.compile(rb"(?:%b|[_. -])++" % b"|".join(sorted(words.split(), key=len, reverse=True)))
+    return re.compile(rb"(?:%b|[]_. -])++" % b"|".join(sorted(words.split(), key=len, reverse=True)))
 
 
 _NO_VALUE = _made_of(_NO_VALUES)
@@ -90,7 +49,7 @@ _REFERENCE = re.compile(
     rb"""^\$(?:[a-z_]++|[A-Z_][A-Z0-9_]++|[a-z]*+(?:[A-Z][a-z]++)++[0-9]?)(?:$|[/:.]) | ^\$\{[\w{] | ^\$\([a-z<]
     | ^\{\{[ .a-z] | ^%\(?\w*\)?[%sdvq]$ | ^(?:env|op|vault|secretsmanager|arn|ssm): | ^(.)\1*$
     | ^(?:[%@]|__)[A-Z][A-Z_]*[A-Z](?:[%@]|__)$ | \[redacted: | EXAMPLE | ^[&*][a-z]++(?:_[a-z]++)++$
-    | [xX]{5} | ^(?i:your)[A-Za-z]+$""",
+    | [xX]{5} | ^(?i:your)[A-Za-z]+$ | ^0x0000 | \$(?:secret|password|token|key)\b | ^AAAA[BCE][23]""",
     re.VERBOSE,
 )
 # A generated password may hold any of these by chance.
@@ -100,7 +59,12 @@ _TEMPLATE = re.compile(
 )
 _PRETEND = re.compile(rb"your|replace|example|placeholder|changeme|dummy|redacted|fake|mock|sample|here|todo|x{3,4}")
 _PATH = re.compile(rb"(?:~|\.{1,2})?/[\w.@-]++(?:/[\w.@-]++)*+/?|[\w.@-]++(?:/[\w.@-]++)++/?")
+_NAMED_HASH = rb"(?:[A-Za-z][a-zOS]*+[0-9]{0,4}+[_.-])++[0-9a-f]{16,}+"
 _WORD = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
+# Its acronyms, as in `OpenSSLDSAKeyType`, are no words, but no generator spells these out.
+_NAME_IN_CODE = re.compile(
+    rb"(?=.*(?:Key|Token|Secret|Pass(?:word|phrase))(?![a-z]))[A-Za-z_/.]++(?:[0-9][A-Za-z_/.]++)?"
+)
 _UNSPEAKABLE = re.compile(rb"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptcm]")
 _NOISE = re.compile(
     rb"""[0-9](?=[A-Za-z]) | [a-z](?=[A-Z](?![a-z]{2}|[A-Z]{2})) | [A-Z](?=[A-Z][a-z](?![a-z]))
@@ -110,6 +74,7 @@ _NOISE = re.compile(
 # Words of the trade, whose digits make no secret of them.
 _TERM = re.compile(
     rb"(?i)(?:varchar|base|sha-?|utf-?|u?int|aes-?|rsa-?|oauth|md|pbkdf|argon)[0-9]{1,4}(?:id|le|be)?|(?:ed|x)(?:25519|448)|b64"
+    rb"|^v[0-9](?=[a-z]{4,}$)"
 )
 _EXPRESSION = re.compile(
     rb"[&*!@:-]{0,2}[A-Za-z_$]\w*+(?:[(\[<{]|(?:\??\.|->|::)[A-Za-z_])|(?:null|true|false)[,;)}]"
@@ -117,16 +82,19 @@ _EXPRESSION = re.compile(
 )
 
 
+@_remembered
 def noise(value: bytes) -> int:
     """How many places in `value` are as they seldom are in a name or in code: `7x`, `aB3`, `a#`."""
     return len(_NOISE.findall(value))
 
 
+@_remembered
 def without_terms(value: bytes) -> bytes:
     """`value` with a plain word for each term such as `sha256`."""
     return _TERM.sub(b"term", value)
 
 
+@_remembered
 def is_placeholder(value: bytes) -> bool:
     """A reference to a variable, a gap to fill in, or a word such as `none`."""
     value = value[:500]
@@ -134,21 +102,25 @@ def is_placeholder(value: bytes) -> bool:
         return True
     if _TEMPLATE.search(value) and noise(value) < 3:
         return True
-    parts = re.split(rb"[\W_]+", value.lower())
+    parts = re.split(rb"[\W_]+", value.lower()) if _PRETEND.search(value.lower()) else []
     return any(map(_PRETEND.fullmatch, parts)) and all(len(part) < 12 or part.isalpha() for part in parts)
 
 
+@_remembered
 def is_stand_in(value: bytes) -> bool:
     """A placeholder, or what examples and tests use, such as `my-secret`."""
     return bool(_STOCK.fullmatch(value.lower())) or is_placeholder(value)
 
 
 def is_stock_word(value: bytes) -> bool:
-    return value.lower() in _STOCK_WORDS.split()
+    return len(value) < 12 and value.lower() in _STOCK_WORDS.split()
 
 
+@_remembered
 def is_wordy(value: bytes) -> bool:
     """Made mostly of words, as names and paths are."""
+    if len(value) < 50 and _NAME_IN_CODE.fullmatch(value) and noise(value) < 3:
+        return True
     lengths = [len(word) for word in _WORD.findall(value) if not _UNSPEAKABLE.search(word)]
     share = 0.6 if re.search(rb"[_./-]", value) and not re.search(rb"[0-9][A-Za-z]", value) else 0.75
     return sum(lengths) >= max(share * len(re.sub(rb"[\W_]", b"", value)), 4 * len(lengths))
@@ -158,11 +130,13 @@ def is_path(value: bytes) -> bool:
     return bool(_PATH.fullmatch(value)) and is_wordy(value) and noise(value) < 3
 
 
+@_remembered
 def is_code(value: bytes) -> bool:
     """Starts as an expression does, and is not too jumbled to be one."""
     return bool(_EXPRESSION.match(value)) and noise(without_terms(value)) < 2 + len(value) // 24 + is_wordy(value)
 
 
+@_remembered
 def is_random(value: bytes, shortest: int) -> bool:
     """Could have come from a generator of keys."""
     if (
@@ -179,10 +153,12 @@ def is_random(value: bytes, shortest: int) -> bool:
 
 
 def is_notation(value: bytes) -> bool:
-    """A URL, a pattern, a constant's name, a flag, or only signs."""
+    """A URL, a pattern, a constant's name, a flag, a dotted number, the code between two strings, or only signs."""
     return bool(
         re.search(
-            rb"://|a-z|\(\?[:=!]|required\||^(?:[A-Z]++(?:_[A-Z0-9]++)++|[\W_]++|--?[a-z-]++(?:=.*)?|string\?)$", value
+            rb"://|a-z|\(\?[:=!]|required\||^\+\w++[.\[(].*[;{]"
+            rb"|^(?:@?[A-Z]++[0-9]?(?:_[A-Z0-9]++)++\?*+|[\W_]++|--?[a-z-]++(?:=.*)?|string\?|[\^~]?[0-9]++(?:\.[0-9]++){2,})$",
+            value,
         )
     )
 
@@ -202,13 +178,16 @@ def is_jumble(value: bytes) -> bool:
     """Of a value that could be a variable or a type: whether it has the digits or signs of a password."""
     if len(value) < 6 or re.fullmatch(rb"[a-z_]*(?:password|pwd?|_[a-z]+)[0-9]|[a-z]+(?:8|16|32|64)", value):
         return False
-    return bool(re.search(rb"[0-9]|\w[!@#$%^*]", value)) and b" " not in value and is_literal_secret(value)
+    is_marked = re.search(rb"[0-9]|\w[!@#$%^*]", value) and not _NAME_IN_CODE.fullmatch(value)
+    return bool(is_marked) and b" " not in value and is_literal_secret(value)
 
 
 def is_generated(value: bytes, shortest: int) -> bool:
     """Random, and unlike any name in camel case."""
     if len(value) < shortest or re.search(rb"\s|://", value) or is_stand_in(value):
         return False
+    if noise(value) > 2 and len(value) >= 12 and value.isalnum():
+        return True
     if is_wordy(value):
         return noise(value) > 2
     is_camel_case = re.search(rb"[a-z]{4}[A-Z][a-z]", value) and not re.search(rb"[0-9]", value) and noise(value) < 2
@@ -224,12 +203,13 @@ def is_unbroken(value: bytes) -> bool:
     return any(len(run) >= min(12, len(value)) and not is_wordy(run) for run in re.split(rb"[_./:=-]", value))
 
 
+@_remembered
 def is_mixed(value: bytes) -> bool:
     """Random, and in letters of both cases, which hashes and most ids are not."""
     value = value[:300]
     if len(value) < 16 or value in (value.lower(), value.upper()) or re.search(rb"^0x|[,;(\[|]", value):
         return False
-    is_named = is_wordy(value) or is_id(value) or is_code(value)
+    is_named = is_wordy(value) or is_id(value) or is_code(value) or re.fullmatch(_NAMED_HASH, value)
     return not is_named and noise(value) >= 3 and is_generated(value, 16) and is_unbroken(value)
 
 
@@ -248,7 +228,7 @@ def is_id(value: bytes) -> bool:
 
 def is_phrase(value: bytes) -> bool:
     """Several words that make no sentence."""
-    return bool(re.fullmatch(rb"[a-z]++(?: [a-z]++){2,23}", value)) and _GRAMMAR.isdisjoint(value.split())
+    return bool(re.fullmatch(rb"[a-z]++(?: [a-z]++){2,23}", value)) and GRAMMAR.isdisjoint(value.split())
 
 
 def is_plain_word(value: bytes) -> bool:
