@@ -12,6 +12,8 @@ from ssg.settings import RedactSettings
 
 _OURS = frozenset({"class", "d", "viewbox", "points", "integrity"})
 """Attributes that hold only names of styles, coordinates and hashes."""
+_APART = "^^^^^^\n"
+"""A line between two attributes, so that the first is not read as the label of the second."""
 
 
 def in_text(text: str, settings: RedactSettings) -> Iterator[Fault]:
@@ -25,12 +27,14 @@ def in_page(document: Document, settings: RedactSettings) -> Iterator[Fault]:
     """Scan the text as a reader would copy it, so that colouring cannot hide a key, and then the attributes."""
     pieces: list[str] = []
     lines: list[int] = []  # For each line of the scanned text, its line in the file.
-    for line, text, apart in (*_text(document), *_attributes(document)):
+    attributes = ((line, _APART + value, True) for line, value in _attributes(document))
+    for line, text, apart in (*_text(document), *attributes):
         if apart or not lines:
             pieces.append("\n" if lines else "")
             lines.append(line)
         pieces.append(text)
-        lines.extend(range(line + 1, line + 1 + text.count("\n")))
+        lines += [line] * text.startswith(_APART)
+        lines.extend(range(line + 1, line + 1 + text.removeprefix(_APART).count("\n")))
     for found in in_text("".join(pieces), settings):
         yield found._replace(line=lines[min(found.line, len(lines)) - 1])
 
@@ -50,7 +54,7 @@ def _text(document: Document) -> Iterator[tuple[int, str, bool]]:
             apart = isinstance(element, Comment)
 
 
-def _attributes(document: Document) -> Iterator[tuple[int, str, bool]]:
+def _attributes(document: Document) -> Iterator[tuple[int, str]]:
     seen: set[str] = set()
     for tag in document.tags:
         for name, written in tag.attrs.items():
@@ -58,4 +62,4 @@ def _attributes(document: Document) -> Iterator[tuple[int, str, bool]]:
             if name in _OURS or value in seen or (value.startswith("data:") and ";base64," in value[:100]):
                 continue
             seen.add(value)
-            yield tag.sourceline or 1, unquote(value) if name in ("href", "src") else value, True
+            yield tag.sourceline or 1, unquote(value) if name in ("href", "src") else value

@@ -14,7 +14,7 @@ from ssg.cli.ending import counted
 from ssg.cli.options import all_option, config_option
 from ssg.cli.progress import progress_bar
 from ssg.cli.sending import agreed, pages_branch, sending_options
-from ssg.cli.site import settings_file, settings_in
+from ssg.cli.site import settings_file, settings_in, with_sound_theme
 from ssg.errors import Problem
 from ssg.gate import Source
 from ssg.settings import Settings
@@ -50,7 +50,7 @@ def command(
     from ssg.share import plan_site, publish_site
 
     file = settings_file(config)
-    settings, builder = settings_in(file), Builder(all=everything)
+    settings, builder = with_sound_theme(settings_in(file), file), Builder(all=everything)
     target = pages_branch(remote, branch, settings.share, file.parent if file else Path())
     _build_and_check(builder, settings, skip)
     plan = plan_site(Path(settings.output), target, settings.share.base_url or settings.base_url)

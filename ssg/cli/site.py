@@ -51,7 +51,17 @@ def _named_as_typed(flags: dict[str, Any]) -> Iterator[None]:
 
 def settings_from(config: Path | None, content: Path | None = None, **flags: Any) -> Settings:
     """Find the settings file, and read it."""
-    return settings_in(settings_file(config, content), content, **flags)
+    file = settings_file(config, content)
+    return with_sound_theme(settings_in(file, content, **flags), file)
+
+
+def with_sound_theme(settings: Settings, file: Path | None) -> Settings:
+    """Only here is it known which file named the theme, so a fault in that name or its options is told here."""
+    if file and (settings.theme_options or settings.theme != Settings().theme):
+        from ssg.rendering import load_theme
+
+        load_theme(settings.theme, settings.theme_options, named_in=file)
+    return settings
 
 
 def is_site(folder: Path | None, file: Path | None) -> bool:

@@ -3,7 +3,6 @@
 import asyncio
 import dataclasses
 import json
-import mimetypes
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,16 +20,15 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ssg.errors import Problem, SsgError
+from ssg.rendering.assets import media_type_of
 from ssg.serve.access import HEADERS, Access
 from ssg.serve.pages import BLANK, OURS, staying_here, with_client
 from ssg.serve.preview import Preview, Snapshot
-from ssg.serve.reviewer import Reviewer, Wish
+from ssg.serve.reviewer import Click, Reviewer
 from ssg.site.builder import LIVE_SECONDS
 from ssg.stamps import digest
 
 _STATIC = Path(__file__).parent / "static"
-_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
-"""Browsers insist on these, and a system's own table may differ."""
 _MOST_PROBLEMS = 100
 
 
@@ -103,8 +101,8 @@ class App:
         try:
             if request.method != "POST":
                 return answer(200, **await asyncio.to_thread(self._reviewer.look, url))
-            wish = msgspec.json.decode(await request.body(), type=Wish)
-            return answer(200, words=await asyncio.to_thread(self._reviewer.grant, url, wish))
+            click = msgspec.json.decode(await request.body(), type=Click)
+            return answer(200, words=await asyncio.to_thread(self._reviewer.carry_out, url, click))
         except (SsgError, OSError, ValueError) as error:
             return answer(409, refusal=str(error))
 
@@ -147,8 +145,7 @@ class App:
 
 
 def _reply(data: bytes, name: str) -> Response:
-    media_type = _MEDIA_TYPES.get(Path(name).suffix) or mimetypes.guess_type(name)[0]
-    return Response(data, headers=HEADERS, media_type=media_type or "application/octet-stream")
+    return Response(data, headers=HEADERS, media_type=media_type_of(name))
 
 
 def _is_live(now: Snapshot, url: str) -> bool:

@@ -27,7 +27,7 @@ _NOT_IN_THE_LOG = "The log does not have that text as the page shows it. Select 
 _HOLDS_BACK = "That would hold the page back, so nothing was changed."
 
 
-class Wish(Struct, frozen=True):
+class Click(Struct, frozen=True):
     """One click. Most actions name the list that `values` are added to."""
 
     action: Literal["cut", "strings", "patterns", "allow", "apart", "undo"]
@@ -43,7 +43,7 @@ class _Done(NamedTuple):
 class Reviewer:
     """`review` lists a page's items, and `on_write` is told of each file that was changed.
 
-    `everything` and `format` are as the preview's builder has them. A wish that is refused raises an `SsgError`.
+    `everything` and `format` are as the preview's builder has them. A click that is refused raises an `SsgError`.
     """
 
     def __init__(
@@ -75,13 +75,13 @@ class Reviewer:
                 "undo": next((done.words for done in reversed(self._done.get(editor.file, []))), ""),
             }
 
-    def grant(self, url: str, wish: Wish) -> str:
+    def carry_out(self, url: str, click: Click) -> str:
         """Do it, and say what was done."""
         with self._preview.busy:
             origin = self._find(url)[1]
             history = self._done.setdefault(page_settings_file(Path(origin.source.path)), [])
-            if wish.action != "undo":
-                done = self._planned(origin, wish)
+            if click.action != "undo":
+                done = self._planned(origin, click)
                 self._write(done.changes)
                 history.append(done)
                 return done.words + done.remark
@@ -90,21 +90,21 @@ class Reviewer:
             self._write([change.reversed() for change in reversed(history[-1].changes)])
             return f"Undone: {history.pop().words}"
 
-    def _planned(self, origin: Origin, wish: Wish) -> _Done:
+    def _planned(self, origin: Origin, click: Click) -> _Done:
         editor = Editor(Path(origin.source.path))
-        if wish.action == "apart":
+        if click.action == "apart":
             remark = " A build elsewhere, as in CI, needs a copy of their file."
             return _Done("Hidden strings are kept apart.", editor.keeping_apart(), remark)
-        values = [" ".join(value.split()) if wish.action == "strings" else value for value in wish.values]
-        if not values or not all(_SHORTEST <= len(value) <= _LONGEST for value in values if wish.action == "strings"):
+        values = [" ".join(value.split()) if click.action == "strings" else value for value in click.values]
+        if not values or not all(_SHORTEST <= len(value) <= _LONGEST for value in values if click.action == "strings"):
             raise UsageError(f"Select from {_SHORTEST} to {_LONGEST:,} characters.")
-        settings, changes = editor.adding(wish.action, values)
+        settings, changes = editor.adding(click.action, values)
         changed = self._pages_changed(origin.source, settings)
-        if wish.action != "allow" and not changed:
-            raise UsageError("That is left out already." if wish.action == "cut" else _NOT_IN_THE_LOG)
+        if click.action != "allow" and not changed:
+            raise UsageError("That is left out already." if click.action == "cut" else _NOT_IN_THE_LOG)
         others = f" It also changes {count(changed - 1, 'other page')} with the same settings file." * (changed > 1)
-        named = f" {editor.file.name} now names it." * (wish.action == "strings" and not editor.list)
-        return _Done(_words(wish.action, values), changes, named + others)
+        named = f" {editor.file.name} now names it." * (click.action == "strings" and not editor.list)
+        return _Done(_words(click.action, values), changes, named + others)
 
     def _pages_changed(self, source: Source, trial: PageSettings) -> int:
         before = self._outcome(source)

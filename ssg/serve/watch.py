@@ -1,5 +1,6 @@
 """Waits for the files that a preview depends on to change."""
 
+import math
 import re
 import threading
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from ssg.settings.parsing import listed_files
 from ssg.stamps import status
 
 _STEP_MS = 10
+_WAIT_SECONDS = 0.25
 _FEW_FILES = 4
 _SETTLE_SECONDS = 0.2
 """When files come or go, more may follow: a copy of many, or an editor that moves the old file away first."""
@@ -112,7 +114,8 @@ class Watcher:
 
     def wait(self, seconds: float) -> bool:
         """Return when something has changed and is at rest, or after `seconds`. True if something has."""
-        if not self._changed.wait(seconds):
+        # In short steps, as Windows lets Ctrl-C through only between them.
+        if not any(self._changed.wait(_WAIT_SECONDS) for _ in range(math.ceil(seconds / _WAIT_SECONDS))):
             return False
         self._changed.clear()
         if self._unsettled:

@@ -325,3 +325,9 @@ def test_skipping_a_rule_lets_the_policy_allow_what_it_forbade():
 
 def test_nesting_within_the_limit_is_sound():
     assert check_html(changed("<p>Because.</p>", "<div>" * 500 + "Because." + "</div>" * 500)) == []
+
+
+def test_one_attribute_is_not_the_label_of_the_next():
+    one, other = "q7Wz2LmR9xT4" + "vB8nK3pY6cJ1", "Hs5Nd0aGu8Ke" + "2wZf7rXb4MtC"
+    html = f'<main>\n<p title="API key:" data-x="{one}">\n<p title="API_KEY={other}"></main>'
+    assert [finding.line for finding in check_html(html) if finding.rule == "secret"] == [3]

@@ -134,3 +134,10 @@ def test_urls_do_not_depend_on_the_locale(cli):
     for command in ("build", "check"):
         subprocess.run([sys.executable, "-m", "ssg", command], env=ascii_only, check=True)
     assert "Café-語.html".encode() in os.listdir(b"site_out")  # noqa: PTH208
+
+
+@pytest.mark.parametrize("command", ["build a.jsonl", "page a.jsonl", "outline a.jsonl", "theme gallery", "publish"])
+@pytest.mark.parametrize("setting", ['theme = "nonesuch"', "theme_options.nonesuch = 1"])
+def test_a_fault_in_the_choice_of_a_theme_has_its_file_and_line(cli, log, command, setting):
+    Path("ssg.toml").write_text(f"# Ours\n{setting}", encoding="utf-8")
+    assert "error: ssg.toml:2: " in cli(*command.split()).stderr

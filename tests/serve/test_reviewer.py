@@ -10,7 +10,7 @@ from ssg.cli.reviewing import review_of
 from ssg.errors import SsgError
 from ssg.model import AgentMessage, Text, Transcript, UserMessage
 from ssg.serve.preview import Preview
-from ssg.serve.reviewer import Reviewer, Wish
+from ssg.serve.reviewer import Click, Reviewer
 from ssg.settings import load_page_settings, load_settings
 from ssg.site import Builder
 
@@ -25,7 +25,7 @@ class Desk:
         self.preview.rebuild()
 
     def do(self, action, *values, url="a.html"):
-        words = self.reviewer.grant(url, Wish(action, values))
+        words = self.reviewer.carry_out(url, Click(action, values))
         assert self.preview.rebuild().problems == ()
         return words
 
@@ -66,9 +66,9 @@ def test_each_change_keeps_the_file_as_it_was_typed_and_is_undone_exactly(site, 
     if before is not None:
         toml.write_bytes(before)
     desk, states = Desk(site), []
-    for wish in (("cut", "m4-1"), ("strings", "Falcon"), ("allow", "db1.corp.internal"), ("apart",)):
+    for click in (("cut", "m4-1"), ("strings", "Falcon"), ("allow", "db1.corp.internal"), ("apart",)):
         states.append(files(site))
-        desk.do(*wish)
+        desk.do(*click)
     settings = load_page_settings(site / "content" / "a.json")
     assert (settings.cut[-1], settings.redact.strings[-1]) == ("m4-1", "Falcon")
     assert settings.redact.allow == ("db1.corp.internal",)
@@ -94,7 +94,7 @@ def test_an_edit_made_meanwhile_is_kept_and_never_undone_over(site, toml):
 
 
 @pytest.mark.parametrize(
-    ("wish", "message"),
+    ("click", "message"),
     [
         (("cut", "nowhere"), "would hold the page back"),
         (("strings", "A bold move"), "does not have that text"),
@@ -103,10 +103,10 @@ def test_an_edit_made_meanwhile_is_kept_and_never_undone_over(site, toml):
         (("undo",), "nothing to undo"),
     ],
 )
-def test_a_wish_that_cannot_work_changes_nothing(site, toml, wish, message):
+def test_a_click_that_cannot_work_changes_nothing(site, toml, click, message):
     before = files(site)
     with pytest.raises(SsgError, match=message):
-        Desk(site).do(*wish)
+        Desk(site).do(*click)
     assert files(site) == before
 
 

@@ -40,11 +40,11 @@ export function review(root) {
   root.append(panel);
   room.replaceSync("");
 
-  async function ask(wish) {
+  async function ask(change) {
     const url = new URL(`review${location.pathname}`, import.meta.url);
     const headers = { "X-SSG-Token": token };
     // The page's own policy would send no origin.
-    const options = wish ? { method: "POST", body: JSON.stringify(wish), referrerPolicy: "same-origin" } : {};
+    const options = change ? { method: "POST", body: JSON.stringify(change), referrerPolicy: "same-origin" } : {};
     try {
       return await (await fetch(url, { headers, ...options })).json();
     } catch {
