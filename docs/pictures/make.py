@@ -15,10 +15,9 @@ SAMPLE = HERE.parent.parent / "content" / "flaky-retry-test.json"
 
 
 def shot(browser: Browser, theme: str, scheme: str, size: tuple[int, int], opened: str = "") -> Image.Image:
-    """The sample from its title down, with the folds that match `opened` open."""
+    """The sample from its title down, or from the folds that match `opened`, which are opened."""
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "page.html")
-        file.write_text(ssg.render(ssg.load(SAMPLE), theme=theme), encoding="utf-8")
+        file = Path(folder, *ssg.build(SAMPLE, folder, theme=theme).pages)
         page = browser.new_page(
             viewport={"width": size[0], "height": size[1]},
             color_scheme="dark" if scheme == "dark" else "light",
@@ -28,7 +27,9 @@ def shot(browser: Browser, theme: str, scheme: str, size: tuple[int, int], opene
         page.goto(file.as_uri())
         if opened:
             page.evaluate("selector => document.querySelectorAll(selector).forEach(fold => fold.open = true)", opened)
-        page.evaluate("scrollTo(0, 50)")
+            page.locator(opened).first.evaluate("fold => scrollTo(0, fold.parentNode.offsetTop - 20)")
+        else:
+            page.evaluate("scrollTo(0, 50)")
         return Image.open(BytesIO(page.screenshot()))
 
 
@@ -42,8 +43,8 @@ def side_by_side(name: str, *shots: Image.Image) -> None:
 def main() -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        size = (700, 640)
-        opened = shot(browser, "default", "dark", size, "#cause > .reasoning")
+        size = (700, 860)
+        opened = shot(browser, "default", "dark", size, "#cause > .reasoning, #cause .read-group, #cause .tool-calls-disclosure:first-of-type")
         side_by_side("page.png", shot(browser, "default", "light", size), opened)
         looks = (("default", "light"), ("catppuccin", "dark"), ("chat", "light"))
         side_by_side("themes.png", *(shot(browser, theme, scheme, (480, 760)) for theme, scheme in looks))

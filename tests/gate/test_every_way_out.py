@@ -31,7 +31,7 @@ SETTINGS = {
     "file-contents": ('omit = ["file-contents"]', ["narwhal", "pangolin"]),
     "tools": ('omit = ["tools"]', ["narwhal", "pangolin", "axolotl", "okapi"]),
     "images": ('omit = ["images"]', [IMAGE]),
-    "times": ('omit = ["times"]', [r"10:\d\d:47"]),
+    "times": ('omit = ["times"]', ["2026-03-31T10"]),
     "first-turn": ('omit_turns = "1"', [ACME, "billing", "481516", "marmots", "okapi", "tapir"]),
     "second-turn": ('omit_turns = "2"', ["quokka", "dugong", IMAGE]),
     "excerpt": ('turns = "3"', [ACME, "billing", "marmots", "okapi", "tapir", "quokka", "dugong", IMAGE]),
@@ -142,9 +142,9 @@ def test_without_settings_the_words_do_leave(cli, log_of, way, request):
     patterns = {pattern for _, gone in SETTINGS.values() for pattern in gone}
     missing = {pattern for pattern in patterns if not re.search(pattern, left, re.IGNORECASE)}
     assert missing <= (
-        {"narwhal", "pangolin", "axolotl", IMAGE, r"10:\d\d:47"}
+        {"narwhal", "pangolin", "axolotl", IMAGE, "2026-03-31T10"}
         if way == "outline"
-        else {IMAGE, r"10:\d\d:47"}
+        else {IMAGE, "2026-03-31T10"}
         if way in ("markdown", "pr")
         else set()
     )
