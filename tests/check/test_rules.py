@@ -329,5 +329,5 @@ def test_nesting_within_the_limit_is_sound():
 
 def test_one_attribute_is_not_the_label_of_the_next():
     one, other = "q7Wz2LmR9xT4" + "vB8nK3pY6cJ1", "Hs5Nd0aGu8Ke" + "2wZf7rXb4MtC"
-    html = f'<main>\n<p title="password" id="{one}" lang="en">\n<p title="API_KEY={other}"></main>'
+    html = f'<main>\n<p title="password"><p id="{one}">\n<p title="API_KEY={other}"></main>'
     assert [finding.line for finding in check_html(html) if finding.rule == "secret"] == [3]
