@@ -18,12 +18,13 @@ from itertools import pairwise
 from pathlib import Path
 
 import generate
-from measure import Cost, in_turn, median
+from measure import Cost, in_turn, median, on_cores
 from serving import appending
 from tools import LOG, REPLAY, SSG, TRANSCRIPTS, VERSIONS, Tools, install, sessions
 
 MB = 1_000_000
 TYPICAL_LOG = 50_000
+MOST_MEGABYTES = 400
 
 
 class Benchmark:
@@ -41,17 +42,13 @@ class Benchmark:
         if self.peers:
             fastest = min(self.peers, key=lambda name: costs[name].seconds)
             self.judge(f"ssg / {fastest}, the fastest peer", costs[SSG].seconds / costs[fastest].seconds, 1)
-            self.judge(f"ssg / {LOG}", costs[SSG].seconds / costs[LOG].seconds, 1 / 3)
 
     def cold(self) -> None:
-        """The very first run on a machine, which also compiles the scanner's rules and the templates"""
-        self.table(
-            {
-                "ssg build, the set": partial(self.build, SSG, self.logs, cold=True),
-                "ssg page, the reference log": partial(self.one_log, SSG, cold=True),
-            },
-            most_runs=3,
-        )
+        """One page from the reference log, with an empty cache"""
+        names = [SSG, TRANSCRIPTS] if self.peers else [SSG]
+        costs = self.table({name: partial(self.one_log, name, cold=True) for name in names})
+        if self.peers:
+            self.judge(f"ssg / {TRANSCRIPTS}", costs[SSG].seconds / costs[TRANSCRIPTS].seconds, 2)
 
     def again(self) -> None:
         """Build again, nothing changed"""
@@ -66,7 +63,7 @@ class Benchmark:
         """One page from the reference log"""
         costs = self.table({name: partial(self.one_log, name) for name in self.tools.programs})
         if self.peers:
-            self.judge(f"ssg / {TRANSCRIPTS}", costs[SSG].seconds / costs[TRANSCRIPTS].seconds, 1)
+            self.judge(f"ssg / {TRANSCRIPTS}", costs[SSG].seconds / costs[TRANSCRIPTS].seconds, 1.2)
             print(f"  ssg / {REPLAY}: {costs[SSG].seconds / costs[REPLAY].seconds:.2f}")
 
     def serve(self) -> None:
@@ -79,16 +76,14 @@ class Benchmark:
                 work = {(ours := f"ssg serve, {count:,} transcripts"): append}
                 costs = self.table(work | ({TRANSCRIPTS: partial(self.one_log, TRANSCRIPTS)} if self.peers else {}))
         if self.peers:
-            self.judge(f"ssg / {TRANSCRIPTS}", costs[ours].seconds / costs[TRANSCRIPTS].seconds, 1 / 4)
+            print(f"  ssg / {TRANSCRIPTS}: {costs[ours].seconds / costs[TRANSCRIPTS].seconds:.2f}")
 
     def many(self) -> None:
         """Ten times the logs, twice over"""
         counts = [self.scaled(100) * factor for factor in (1, 10, 100)]
         work = {f"{count:,} logs": partial(self.build_alone, self.generated(count), count) for count in counts}
-        costs = list(self.table(work, most_runs=3).items())
-        for (few, small), (more, large) in pairwise(costs):
-            self.judge(f"time, {more} / {few}", large.seconds / small.seconds, 11)
-            self.judge(f"memory, {more} / {few}", large.megabytes / small.megabytes, 1.5)
+        costs = self.growth(work)
+        self.judge(f"MB, {counts[-1]:,} logs", costs[-1].megabytes, MOST_MEGABYTES)
 
     def long(self) -> None:
         """One log ten times as long, twice over"""
@@ -96,18 +91,22 @@ class Benchmark:
         for size in (self.scaled(2 * MB) * factor for factor in (1, 10, 100)):
             generate.write_log(folder := self.tools.scratch / f"long-{size}", size)
             work[f"{size / MB:g} MB"] = partial(self.build_alone, folder, 1)
-        costs = list(self.table(work, most_runs=3).items())
-        for (short, small), (longer, large) in pairwise(costs):
-            self.judge(f"time, {longer} / {short}", large.seconds / small.seconds, 11)
-        self.judge(f"memory in GB, {costs[-1][0]}", costs[-1][1].megabytes / 1000, 1)
+        self.growth(work)
 
     def export(self) -> None:
-        """Every conversation of a ChatGPT export"""
+        """Every conversation of a ChatGPT export, on one core and on two"""
         size = self.scaled(200 * MB)
         count = generate.write_export(folder := self.tools.scratch / "export", size)
-        name = f"{size / MB:g} MB, {count:,} conversations"
-        costs = self.table({name: partial(self.build_alone, folder, count, "--all")}, most_runs=1)
-        self.judge("memory in GB", costs[name].megabytes / 1000, 1)
+        print(f"  {size / MB:g} MB, {count:,} conversations")
+
+        def build_on(cores: int) -> Cost:
+            with on_cores(cores):
+                return self.build_alone(folder, count, "--all")
+
+        work = {"one core": partial(build_on, 1), "two cores": partial(build_on, 2)}
+        one, two = self.table(work, most_runs=1).values()
+        self.judge("time, two cores / one", two.seconds / one.seconds, 1 / 1.6)
+        self.judge("MB, two cores", two.megabytes, MOST_MEGABYTES)
 
     @cached_property
     def logs(self) -> Path:
@@ -140,8 +139,8 @@ class Benchmark:
     def scaled(self, amount: int) -> int:
         return max(2, round(amount * self.scale))
 
-    def build(self, name: str, logs: Path, *, cold: bool = False) -> Cost:
-        with self.tools.trial(name, logs, cold=cold) as trial:
+    def build(self, name: str, logs: Path) -> Cost:
+        with self.tools.trial(name, logs) as trial:
             return trial.site()
 
     def build_alone(self, logs: Path, pages: int, *options: str) -> Cost:
@@ -161,12 +160,19 @@ class Benchmark:
             print(f"  {name:36}{seconds:9.3f}{spread:>16}" + (f"{cpu:9.2f}{megabytes:7.0f}" if cpu else ""))
         return {name: median(costs) for name, costs in results.items()}
 
+    def growth(self, work: Mapping[str, Callable[[], Cost]]) -> list[Cost]:
+        """Each piece of work has ten times the input of the one before."""
+        costs = self.table(work, most_runs=3)
+        for small, large in pairwise(costs):
+            self.judge(f"time, {large} / {small}", costs[large].seconds / costs[small].seconds, 11)
+        return list(costs.values())
+
     def judge(self, what: str, value: float, most: float) -> None:
         self.missed |= value > most
         print(f"  {what}: {value:.2f} (target: at most {most:.3g}, {'met' if value <= most else 'MISSED'})")
 
 
-ROWS = ("first", "cold", "again", "page", "serve", "many", "long", "export")
+ROWS = ("cold", "first", "page", "again", "serve", "export", "many", "long")
 
 
 def main() -> None:

@@ -7,8 +7,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +38,19 @@ def in_turn(work: Mapping[str, Callable[[], Cost]], runs: int) -> dict[str, list
 
 def median(costs: Sequence[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
+@contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """Hold the commands that are run meanwhile to this many cores."""
+    usual = os.sched_getaffinity(0)
+    if len(usual) < count:
+        sys.exit(f"This row needs {count} cores.")
+    os.sched_setaffinity(0, sorted(usual)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, usual)
 
 
 def _run(command: Command, folder: Path, environment: Mapping[str, str]) -> Cost:

@@ -125,12 +125,11 @@ class Tools:
         self._compiled.mkdir()
 
     def warm(self, *inputs: Path) -> None:
-        """Keep what ssg compiles once on a machine: the scanner's rules and the templates. Neither holds any log."""
+        """Keep what ssg compiles once on a machine, which is all of its cache but what it knows of sites."""
         for logs in inputs:
             with self.trial(SSG, logs) as trial:
                 trial.site()
-                for kind in ("rules", "templates"):
-                    shutil.copytree(trial.cache / kind, self._compiled / kind, dirs_exist_ok=True)
+                shutil.copytree(trial.cache, self._compiled, ignore=shutil.ignore_patterns("sites"), dirs_exist_ok=True)
 
     @contextmanager
     def trial(self, name: str, logs: Path, *, cold: bool = False, copy: bool = True) -> Iterator[Trial]:
