@@ -10,10 +10,11 @@ import pickle
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from queue import Empty, SimpleQueue
-from typing import IO, Any, Generic, Protocol, TypeVar
+from typing import IO, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from ssg.errors import SsgError
 
@@ -39,10 +40,14 @@ class WorkerError(SsgError):
 
 def process_count(weights: Sequence[int], limit: int | None) -> int:
     """How many processes should share jobs of these weights, this one included."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    # The biggest job cannot be shared, so only the rest counts.
+    # The biggest job may be of one piece, so only the rest counts.
     worth = 1 + (sum(weights) - max(weights, default=0)) // BYTES_PER_PROCESS
-    return max(1, min(limit or cores, worth, len(weights))) if sys.executable and not hasattr(sys, "frozen") else 1
+    return max(1, min(_most_processes(limit), worth, len(weights)))
+
+
+def _most_processes(limit: int | None) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return (limit or cores) if sys.executable and not hasattr(sys, "frozen") else 1
 
 
 class Tool(Protocol):
@@ -52,11 +57,17 @@ class Tool(Protocol):
 
 
 class Pool(Generic[_Tool]):
-    """This process and its workers, which start at once, and end with the `with` block."""
+    """This process and its workers, which end with the `with` block.
 
-    def __init__(self, size: int, tool: _Tool) -> None:
-        self._tool = tool
+    `size` processes start at once. More follow, up to `limit` or the number of cores, if a job has many pieces.
+    """
+
+    def __init__(self, size: int, tool: _Tool, limit: int | None = None) -> None:
+        self._tool, self._most = tool, _most_processes(limit)
         self._workers = [_Worker(tool) for _ in range(size - 1)]
+        self._batches: deque[list[Any]] = deque()
+        self._results: SimpleQueue[Any] = SimpleQueue()
+        self._offers: SimpleQueue[_Offer | None] = SimpleQueue()
 
     def __enter__(self) -> "Pool[_Tool]":
         return self
@@ -64,32 +75,110 @@ class Pool(Generic[_Tool]):
     def __exit__(self, *_: object) -> None:
         while self._workers:
             self._workers.pop().stop()
+            self._offers.put(None)
 
     def run(
-        self, function: Callable[[_Tool, _Job], _Result], jobs: Sequence[_Job], weight: Callable[[_Job], int]
+        self,
+        function: Callable[[_Tool, _Job], _Result],
+        jobs: Sequence[_Job],
+        weight: Callable[[_Job], int],
+        here: Callable[[_Tool, _Job], _Result] | None = None,
     ) -> Iterator[tuple[_Job, _Result]]:
-        """Each job with its result, in any order. A pool runs once. An `SsgError` in a worker is raised here."""
-        batches = _batches(jobs, weight, len(self._workers) + 1)
-        results: SimpleQueue[tuple[_Job, _Result] | BaseException] = SimpleQueue()
-        mine = _take(batches)
+        """Each job with its result, in any order. A pool runs once. An `SsgError` in a worker is raised here.
+
+        This process takes the biggest job. It calls `here`, if given, in place of `function`, and that may use `map`.
+        """
+        self._function, self._batches = function, _batches(jobs, weight, len(self._workers) + 1)
+        mine = _take(self._batches)
         # A worker stands idle until its feeder gets a turn in this process, which by default takes 5 ms, twice a batch.
         usual = sys.getswitchinterval()
         sys.setswitchinterval(0.0003)
         for worker in self._workers:
-            threading.Thread(target=worker.feed, args=(function, batches, results), daemon=True).start()
+            self._employ(worker)
         try:
             for _ in jobs:
-                if results.empty() and (mine := mine or _take(batches)):
+                if self._results.empty() and (mine := mine or _take(self._batches)):
                     job = mine.pop(0)
-                    yield job, function(self._tool, job)
-                elif isinstance(result := _next(results), BaseException):
+                    yield job, (here or function)(self._tool, job)
+                elif isinstance(result := _next(self._results), BaseException):
                     raise result
                 else:
                     yield result
         finally:
             sys.setswitchinterval(usual)
-            batches.clear()
+            self._batches.clear()
             self.__exit__()
+
+    def map(
+        self, function: Callable[[_Tool, _Job], _Result], pieces: Iterable[_Job], weight: Callable[[_Job], int]
+    ) -> Iterator[_Result]:
+        """The results for the pieces of one job, and the first error, in order. Workers that have no job help.
+
+        Only a few batches of pieces are in memory at once.
+        """
+        due: deque[SimpleQueue[Iterable[_Result]]] = deque()
+        faults: list[Exception] = []
+        batch: list[_Job] = []
+        total = offered = 0
+        try:
+            for piece in _until_fault(pieces, faults):
+                batch.append(piece)
+                total += weight(piece)
+                if total - offered >= min(_BATCH_BYTES, BYTES_PER_PROCESS):
+                    due.append(SimpleQueue())
+                    self._offers.put(_Offer(function, batch, due[-1]))
+                    batch, offered = [], total
+                    if self._offers.qsize() > 2 * len(self._workers):
+                        self._grow(1 + total // BYTES_PER_PROCESS)
+                        self._take_back()
+                while due and not due[0].empty():
+                    yield from due.popleft().get()
+            while self._take_back():
+                pass
+            for reply in due:
+                yield from _next(reply)
+            yield from map(partial(function, self._tool), batch)
+            if faults:
+                raise faults.pop()
+        finally:
+            with suppress(Empty):
+                while True:
+                    self._offers.get_nowait()
+
+    def _grow(self, worth: int) -> None:
+        if len(self._workers) + 1 < min(worth, self._most):
+            self._workers.append(_Worker(self._tool))
+            self._employ(self._workers[-1])
+
+    def _employ(self, worker: "_Worker") -> None:
+        def work() -> None:
+            worker.feed(self._function, self._batches, self._results)
+            while offer := self._offers.get():
+                offer.answer(worker.attempt(offer.function, offer.pieces), self._tool)
+
+        threading.Thread(target=work, daemon=True).start()
+
+    def _take_back(self) -> bool:
+        """Do the oldest batch of pieces that no worker has taken, if there is one."""
+        try:
+            offer = self._offers.get_nowait()
+        except Empty:
+            return False
+        assert offer
+        offer.answer(_attempt(offer.function, self._tool, offer.pieces), self._tool)
+        return True
+
+
+class _Offer(NamedTuple):
+    """Some pieces of a job, for whichever process is free."""
+
+    function: Callable[[Any, Any], Any]
+    pieces: list[Any]
+    reply: SimpleQueue[Iterable[Any]]
+
+    def answer(self, results: list[Any] | None, tool: Tool) -> None:
+        """Pieces that failed are done again by whoever reads the reply, so that the error is raised in its turn."""
+        self.reply.put(results or map(partial(self.function, tool), self.pieces))
 
 
 class _Worker:
@@ -120,6 +209,13 @@ class _Worker:
                 with suppress(Exception):
                     self._process.wait(1)
                 results.put(WorkerError(batch, self._process.returncode))
+
+    def attempt(self, function: Callable[[Any, Any], Any], pieces: list[Any]) -> list[Any] | None:
+        """The results for these pieces, or None if anything goes wrong."""
+        with suppress(Exception):
+            _send(self._requests, (partial(_attempt, function), [pieces]))
+            return pickle.load(self._replies)[0]
+        return None
 
     def stop(self) -> None:
         self._process.kill()
@@ -169,6 +265,19 @@ def _listen(requests: SimpleQueue[Any]) -> None:
             requests.put(pickle.load(sys.stdin.buffer))
     finally:
         os._exit(0)
+
+
+def _attempt(function: Callable[[_Tool, _Job], _Result], tool: _Tool, pieces: list[_Job]) -> list[_Result] | None:
+    with suppress(Exception):
+        return [function(tool, piece) for piece in pieces]
+    return None
+
+
+def _until_fault(pieces: Iterable[_Job], faults: list[Exception]) -> Iterator[_Job]:
+    try:
+        yield from pieces
+    except Exception as error:
+        faults.append(error)
 
 
 def _next(results: SimpleQueue[_Result]) -> _Result:

@@ -19,7 +19,7 @@ from ssg.pool import Pool, WorkerError, process_count, rare_collections
 from ssg.readers import FORMATS
 from ssg.rendering import load_theme
 from ssg.settings import Settings
-from ssg.site.maker import Maker, Recipe
+from ssg.site.maker import BYTES_PER_PAGE, Maker, Recipe
 from ssg.site.output import Output, Stage, content_and_output
 from ssg.site.plan import LISTS, SEARCH, Job, Keys, Plan, misplaced, plan, searched_pages
 from ssg.site.result import BuildResult, result_of
@@ -28,7 +28,6 @@ from ssg.site.state import BuiltSource, SharedFiles, State, StateFile, code_vers
 from ssg.urls import name_digest
 
 LIVE_SECONDS = 600
-_BYTES_PER_SOURCE = 30_000  # What any source costs, as a size of log.
 
 Progress = Callable[[int, int], None]
 """Told how many of the sources that need building are done, and how many there are."""
@@ -114,7 +113,7 @@ class Builder:
             due = site.look()
             if due.has_work or not site.output.is_exactly(due.files):
                 # Workers and the scanner take a while to start, so they go before the lock.
-                with Pool(process_count(list(map(_weight, due.stale)), self._jobs), site.maker) as pool:
+                with Pool(process_count(list(map(_weight, due.stale)), self._jobs), site.maker, self._jobs) as pool:
                     if due.stale:
                         gate.warm_up()
                     with locked(output, on_wait) if file else nullcontext(), site.output.staging() as stage:
@@ -222,8 +221,9 @@ class _Site:
     def _make(self, jobs: list[Job], pool: Pool[Maker], stage: Stage, progress: Progress | None) -> None:
         if progress and jobs:
             progress(0, len(jobs))
+        make = partial(Maker.make, stage=stage)
         try:
-            for done, (job, built) in enumerate(pool.run(partial(Maker.make, stage=stage), jobs, _weight), 1):
+            for done, (job, built) in enumerate(pool.run(make, jobs, _weight, partial(make, pool=pool)), 1):
                 self._keep(job, built)
                 if progress:
                     progress(done, len(jobs))
@@ -265,4 +265,4 @@ def _id(name: str) -> str:
 
 
 def _weight(job: Job) -> int:
-    return job.source.size + _BYTES_PER_SOURCE
+    return job.source.size + BYTES_PER_PAGE

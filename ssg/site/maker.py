@@ -1,14 +1,17 @@
 """Taking one source through the gate and the renderer, into the staging folder."""
 
 import dataclasses
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
 
 from ssg.errors import Problem, SettingsError, SourceError, SsgError, UnknownFormatError, UsageError
 from ssg.files import writing
 from ssg.gate import Cleared, Finding, OpenLog, public_settings, warm_up
+from ssg.pool import Pool
 from ssg.rendering import Entry, load_theme
 from ssg.settings import Settings
 from ssg.site.output import Output, Stage
@@ -22,6 +25,9 @@ if TYPE_CHECKING:
     from ssg.group.lists import IndexPage
     from ssg.rendering import Renderer
 
+BYTES_PER_PAGE = 30_000
+"""What any page costs, as a size of log."""
+
 
 class Recipe(NamedTuple):
     """What holds for every source of a build."""
@@ -30,6 +36,13 @@ class Recipe(NamedTuple):
     all: bool
     format: str
     preview: bool
+
+
+class _Placed(NamedTuple):
+    """A conversation under the URL that it gets."""
+
+    cleared: Cleared
+    wanted_url: str
 
 
 class Maker:
@@ -60,11 +73,14 @@ class Maker:
         warm_up()
         self.renderer  # noqa: B018
 
-    def make(self, job: Job, stage: Stage) -> BuiltSource:
-        """The pages of one source. Its faults are in the result; those of the theme or the output are raised."""
+    def make(self, job: Job, stage: Stage, pool: "Pool[Maker] | None" = None) -> BuiltSource:
+        """The pages of one source. Its faults are in the result; those of the theme or the output are raised.
+
+        The source is read and cleared here, once and in order. A `pool` helps to render its conversations.
+        """
         log = OpenLog(job.source, self.public[0], root=self.root, format=self.recipe.format, live=job.live)
         try:
-            return self._pages(log, job, stage)
+            return self._pages(log, job, stage, pool)
         except UnknownFormatError as error:
             name, problems = log.conclude(
                 dataclasses.replace(error.problem, severity="warning" if self.root else "error")
@@ -100,29 +116,37 @@ class Maker:
         made.files.update(self._put(self.renderer.site(entries, is_current), stage))
         return made
 
-    def _pages(self, log: OpenLog, job: Job, stage: Stage) -> BuiltSource:
-        pages: list[BuiltPage] = []
+    def _pages(self, log: OpenLog, job: Job, stage: Stage, pool: "Pool[Maker] | None") -> BuiltSource:
         findings: list[Finding] = []
-        numbering, due = Numbering(), iter(job.urls)
-        for cleared in log.for_site(everything=self.recipe.all, drafts=self.recipe.preview):
-            wanted = numbering.unique(cleared.page.url) if log.several else cleared.page.url
-            pages.append(self._page(cleared.at(next(due, wanted)), wanted, stage))
-            findings += cleared.findings
+
+        def placed() -> Iterator[_Placed]:
+            numbering, due = Numbering(), iter(job.urls)
+            for cleared in log.for_site(everything=self.recipe.all, drafts=self.recipe.preview):
+                wanted = numbering.unique(cleared.page.url) if log.several else cleared.page.url
+                findings.extend(cleared.findings)
+                yield _Placed(cleared.at(next(due, wanted)), wanted)
+
+        def weight(page: _Placed) -> int:
+            """A lone conversation weighs nothing, so that it is never copied to another process."""
+            return BYTES_PER_PAGE + len(msgspec.json.encode(page.cleared.transcript)) if log.several else 0
+
+        render = partial(Maker._page, stage=stage)
+        pages = list(pool.map(render, placed(), weight) if pool else map(partial(render, self), placed()))
         (name, problems), stamps = log.conclude(), log.inputs.stamps
         key = "" if stamps is None else job.key
         return BuiltSource(
             key, name, stamps or {}, pages, problems, findings, log.own.draft, bool(log.own.slug), log.turns
         )
 
-    def _page(self, cleared: Cleared, wanted: str, stage: Stage) -> BuiltPage:
+    def _page(self, page: _Placed, stage: Stage) -> BuiltPage:
         from ssg.group import document
 
-        whole = document(cleared)
+        whole = document(page.cleared)
         entry, files = self.renderer.entry(whole), self._put(self.renderer.transcript(whole), stage)
         if self.recipe.settings.search and not entry.unlisted:
             text = packed(self.renderer.search_document(whole, entry))
             files |= self._put([(search_text_url(entry.url), text)], stage)
-        return BuiltPage(wanted, entry, files)
+        return BuiltPage(page.wanted_url, entry, files)
 
     def _put(self, files: Iterable[tuple[str, bytes]], stage: Stage) -> dict[str, str]:
         with writing(self.recipe.settings.output):
