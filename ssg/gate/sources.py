@@ -30,7 +30,7 @@ class Source:
     fault: Problem | None = None
     """Why it is held back, if it is."""
     held_back: tuple[str, ...] = ()
-    """The paths of the folder's other logs that are held back. This may be a subagent's of one of them."""
+    """The paths of the folder's logs that are held back, the same for all. This may be a subagent's of one of them."""
 
 
 def find_sources(content: Path, output: Path | None = None) -> list[Source]:

@@ -158,7 +158,8 @@ class _Site:
         state, root, content = self.state, self.maker.root, Path(self.maker.recipe.settings.content)
         sources = gate.find_sources(root, self.output.folder) if root else [gate.lone_source(content)]
         # A folder that is moved out and linked back keeps the times of its files, yet they may no longer be read.
-        self._links = name_digest(repr([it.name for it in sources if it.fault and Path(it.path).is_symlink()]))
+        links = [it.name for it in sources if it.fault and Path(it.path).is_symlink()]
+        self._barred = name_digest(repr((links, sources[0].held_back if sources else ())))
         self.jobs = {_id(source.name): self._job(source) for source in sources}
         unknown = BuiltSource()
         state.sources = {name: state.sources.get(name, unknown) for name in self.jobs}
@@ -206,9 +207,7 @@ class _Site:
 
     def _job(self, source: gate.Source) -> Job:
         live = self.maker.recipe.preview and time.time() - source.modified < LIVE_SECONDS
-        key = name_digest(
-            f"{self.keys.pages} {self._links} {live} {source.has_settings} {source.fault} {source.held_back}"
-        )
+        key = name_digest(f"{self.keys.pages} {self._barred} {live} {source.has_settings} {source.fault}")
         return Job(source, sys.intern(key), live)
 
     def _is_intact(self, job: Job, built: BuiltSource) -> bool:
