@@ -24,7 +24,7 @@ __all__ = ["FORMATS", "SOURCE_SUFFIXES", "Reading", "read"]
 SOURCE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".zst", ".zip", ".eval")
 _UNKNOWN = (
     "holds no conversation in a known format. Use the agent's own log or the app's export (docs/formats.md says "
-    "which), force a format with --from, or convert it to ssg's own (docs/stored-format.md)."
+    "which), force a format with --from, such as claude-code, or convert it to ssg's own (docs/stored-format.md)."
 )
 
 
