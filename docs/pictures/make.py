@@ -44,7 +44,13 @@ def main() -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         size = (700, 860)
-        opened = shot(browser, "default", "dark", size, "#cause > .reasoning, #cause .read-group, #cause .tool-calls-disclosure:first-of-type")
+        opened = shot(
+            browser,
+            "default",
+            "dark",
+            size,
+            "#cause > .reasoning, #cause .read-group, #cause .tool-calls-disclosure:first-of-type",
+        )
         side_by_side("page.png", shot(browser, "default", "light", size), opened)
         looks = (("default", "light"), ("catppuccin", "dark"), ("chat", "light"))
         side_by_side("themes.png", *(shot(browser, theme, scheme, (480, 760)) for theme, scheme in looks))

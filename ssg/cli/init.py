@@ -33,6 +33,9 @@ _FILES = {SITE_FILE: _SETTINGS, "content/.gitkeep": "", ".gitignore": "site_out/
 _WORKFLOW_ADVICE = """\
 In the repository's settings, under Pages, set the source to "GitHub Actions"; then push.
 The site will be public even if the repository is private. Fill content/ with `ssg add`: raw logs keep their secrets."""
+_SOURCE_ADVICE = """
+It installs ssg, which is in no package index, from a git URL, and this copy did not come from one. So also set the
+repository's Actions variable SSG_SOURCE to https://HOST/OWNER/REPO@TAG, or write it again with --install-from URL."""
 
 
 @click.command("init", short_help="Start a site: a settings file and a content folder.")
@@ -51,14 +54,14 @@ def command(folder: Path, github: bool, install_from: str) -> None:
     missing = {folder / name: text for name, text in _FILES.items() if not (folder / name).exists()}
     about_workflow = ""
     if github:
-        from ssg.share.workflow import workflow, workflow_file
+        from ssg.share.workflow import UNKNOWN_SOURCE, workflow, workflow_file
 
         file = workflow_file(folder)
         if file.exists():
             about_workflow = f"{file} is already there. Delete it to have it written again."
         else:
             missing[file] = workflow(folder, install_from)
-            about_workflow = f"Wrote {file}. {_WORKFLOW_ADVICE}"
+            about_workflow = f"Wrote {file}. {_WORKFLOW_ADVICE}" + _SOURCE_ADVICE * (UNKNOWN_SOURCE in missing[file])
     for file, text in missing.items():
         try:
             file.parent.mkdir(parents=True, exist_ok=True)

@@ -68,6 +68,8 @@ def command(
         console.say(note)
     if plan.hosting.address:
         console.emit(plan.hosting.address)
+    else:
+        console.say("ssg cannot tell at what address that branch is served. Set `base_url` to have it printed.")
 
 
 def _build_and_check(builder: Builder, settings: Settings, skip: Sequence[str]) -> None:

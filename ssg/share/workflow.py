@@ -9,6 +9,8 @@ from ssg.errors import UsageError
 from ssg.share.programs import without_credentials
 
 _PACKAGE = "transcript-ssg"
+UNKNOWN_SOURCE = "${{ vars.SSG_SOURCE }}"
+"""Stands for the URL where this copy came from a folder or a wheel. The run stops until the user has set it."""
 _SOURCE = re.compile(
     r"(?:git\+)?(?:https://(?P<web>[\w.-]+(?::\d+)?)/|ssh://(?:[\w.-]+@)?(?P<ssh>[\w.-]+)(?::\d+)?/|git@(?P<scp>[\w.-]+):)"
     r"(?P<path>[\w.~%+-]+(?:/[\w.~%+-]+)*)/?(?P<rest>(?:@[\w./+-]+)?(?:#subdirectory=[\w./-]+)?)"
@@ -40,7 +42,9 @@ jobs:
         # Keep the URL. ssg is in no package index, so its name alone could fetch a stranger's code.
         env:
           SSG: %(requirement)s
-        run: python -m pip install "$SSG"
+        run: |
+          case "$SSG" in *"@ git+") echo "Set the variable SSG_SOURCE to the URL of ssg's repository."; exit 1 ;; esac
+          python -m pip install "$SSG"
       - name: Build and check
         working-directory: %(folder)s
         run: |
@@ -93,12 +97,9 @@ def _git_url(named: str) -> str:
     source = without_credentials(named.strip() or _installed_from())
     if found := _SOURCE.fullmatch(source):
         return f"git+https://{found['web'] or found['ssh'] or found['scp']}/{found['path']}{found['rest']}"
-    cause = (
-        f"'{source}' is not the URL of a git repository that a workflow can reach."
-        if named
-        else "The workflow has to install ssg, which is in no package index, and this copy did not come from a git URL."
-    )
-    raise UsageError(f"{cause} Name ssg's repository: `ssg init --github --install-from https://HOST/OWNER/REPO@TAG`.")
+    if named:
+        raise UsageError(f"'{source}' is not a git URL that a workflow can reach. Write https://HOST/OWNER/REPO@TAG.")
+    return f"git+{UNKNOWN_SOURCE}"
 
 
 def _installed_from() -> str:

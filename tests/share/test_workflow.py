@@ -31,6 +31,10 @@ def installed(tmp_path, monkeypatch):
     return record
 
 
+def steps():
+    return [textwrap.dedent(step) for step in re.findall(r"run: \|\n((?: {10}.*\n)+)", WORKFLOW.read_text("utf-8"))]
+
+
 def value(key):
     return json.loads(re.search(rf"{key}: (.*)", WORKFLOW.read_text(encoding="utf-8"))[1])
 
@@ -50,7 +54,11 @@ def test_it_installs_the_commit_that_is_installed_here(cli, installed, url):
 def test_any_other_origin_must_be_named(cli, installed, record):
     installed(**record)
     result = cli("init", "--github")
-    assert (result.exit_code, "--install-from" in result.stderr, Path("ssg.toml").exists()) == (2, True, False)
+    assert (result.exit_code, "SSG_SOURCE" in result.stderr) == (0, True)
+    unset = {"SSG": value("SSG").replace("${{ vars.SSG_SOURCE }}", "")}
+    guard = subprocess.run(["sh", "-c", steps()[0].splitlines()[0]], env=os.environ | unset, check=False)
+    assert guard.returncode == 1
+    WORKFLOW.unlink()
     assert cli("init", "--github", "--install-from", "git@example.org:team/ssg@v1").exit_code == 0
     assert value("SSG").endswith(f" @ git+{SOURCE}@v1")
 
@@ -69,12 +77,13 @@ def test_a_workflow_that_is_there_stays(cli):
     assert WORKFLOW.read_text(encoding="utf-8") == "mine"
 
 
-@pytest.mark.parametrize("folder", [".", "docs/my: 'chats' é"])
-def test_it_passes_actionlint(cli, folder):
+@pytest.mark.parametrize(("folder", "source"), [(".", ""), ("docs/my: 'chats' é", SOURCE)])
+def test_it_passes_actionlint(cli, installed, folder, source):
+    installed()
     if not shutil.which("actionlint"):
         pytest.skip("needs actionlint on PATH")
     git("init")
-    cli("init", folder, "--github", "--install-from", SOURCE)
+    cli("init", folder, "--github", "--install-from", source)
     assert value("working-directory") == folder
     lint = subprocess.run(["actionlint", WORKFLOW], capture_output=True, text=True, check=False)
     assert (lint.returncode, lint.stdout) == (0, "")
@@ -84,7 +93,6 @@ def test_its_commands_build_a_checked_site(cli, sealed):
     cli("init", "--github", "--install-from", SOURCE)
     session("content/a.jsonl", "Why?")
     script(sealed / "bin/ssg", f'#!/bin/sh\nexec "{sys.executable}" -m ssg "$@"')
-    commands = textwrap.dedent(re.search(r"run: \|\n((?: {10}.*\n)+)", WORKFLOW.read_text(encoding="utf-8"))[1])
-    subprocess.run(["sh", "-ec", commands], env=os.environ | {"RUNNER_TEMP": str(sealed)}, check=True)
+    subprocess.run(["sh", "-ec", steps()[1]], env=os.environ | {"RUNNER_TEMP": str(sealed)}, check=True)
     assert (sealed / "site/a.html").exists()
     assert not (sealed / "site/.ssg-manifest").exists()
