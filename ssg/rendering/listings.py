@@ -85,7 +85,7 @@ def _diff_blocks(lines: list[str | None], path: str) -> Iterator[Block]:
         coloured = highlight_lines("\n".join(line[1:] for line in hunk), path=path)
         for sign, same in groupby(zip(hunk, coloured, strict=True), lambda pair: pair[0][:1]):
             mark = sign if sign in _SIGNS else " "
-            yield Block(_SIGNS.get(sign, "text"), Markup("\n".join([f"{mark}{html}" for _, html in same])))
+            yield Block(_SIGNS.get(sign, "text"), Markup(mark + f"\n{mark}".join([html for _, html in same])))
 
 
 def _blocks(cut: Clip, draw: Callable[[str], Markup]) -> list[Block]:

@@ -3,7 +3,7 @@
 import os
 import traceback
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -31,7 +31,7 @@ class Templates:
         loaders = {folder.parent.name: jinja2.FileSystemLoader(folder, "utf-8-sig") for folder in self._folders}
         own = jinja2.FileSystemLoader(self._folders, "utf-8-sig")
         loader = jinja2.ChoiceLoader([own, jinja2.PrefixLoader(loaders), jinja2.FunctionLoader(_optional)])
-        self._environment = jinja2.Environment(
+        self._environment = _Environment(
             loader=loader,
             autoescape=True,
             undefined=_Undefined,
@@ -39,6 +39,7 @@ class Templates:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            cache_size=-1,
             bytecode_cache=_CompiledTemplates(),
         )
         self._environment.filters.update(filters)
@@ -72,7 +73,8 @@ class Templates:
         scope = {**context.parent, **variables, "node": node}
 
         def draw() -> Markup:
-            return Markup(self._environment.get_template(f"{node.template}.html").render(scope))
+            template = self._environment.get_template(f"{node.template}.html")
+            return Markup("".join(template.root_render_func(template.new_context(scope, shared=True))))
 
         return self._reuse.html(node, scope, draw) if self._reuse else draw()
 
@@ -97,6 +99,12 @@ def _cause(error: Exception) -> str:
 def _printed(value: object) -> object:
     """No string that a template prints carries terminal escapes or control characters into the page."""
     return plain(value) if type(value) is str else "" if value is None else value
+
+
+class _Environment(jinja2.Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """A plain copy, since they never change. Every include and import walks them, which is slow in a ChainMap."""
+        return {**self.globals, **(d or {})}
 
 
 class _Undefined(jinja2.StrictUndefined):
