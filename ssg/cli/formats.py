@@ -1,36 +1,64 @@
 """One cleared conversation as one file, in any format."""
 
-from typing import Literal
+import string
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from ssg.cli import console
 from ssg.gate import Cleared
 from ssg.settings import Settings
 
 Format = Literal["html", "markdown", "embed"]
+_USUAL_LANGUAGES = ("bash", "python")
 
 
-class Writer:
-    """It loads its libraries at once: the scanner is still loading in its thread, and the gate would wait for that."""
+class Output(NamedTuple):
+    """A conversation in the formats that were asked for."""
 
-    def __init__(self, settings: Settings) -> None:
-        from ssg.rendering import load_theme, text
+    texts: dict[Format, str]
+    title: str
+    shortened: int
+    """How many outputs and diffs lose their middle."""
+    dropped: Sequence[str]
+    """What the Markdown leaves out in order to fit."""
 
-        self._theme = load_theme(settings.theme, settings.theme_options)
-        text.warm_up()
+    def tell_dropped(self, max_chars: int | None) -> None:
+        if self.dropped:
+            console.say(f"To fit {max_chars:,} characters, the Markdown leaves out: {', '.join(self.dropped)}.")
 
-    def write(self, cleared: Cleared, format: Format, max_chars: int | None = None) -> str:
-        """`max_chars` is for Markdown. What goes to fit it is said."""
-        if format == "html":
-            from ssg.rendering import Renderer
 
-            return Renderer(self._theme, cleared.settings).single_file(cleared)
-        if format == "embed":
-            from ssg.rendering.embed import to_embed
+def warm_up(format: Format) -> None:
+    """Load what `write` is likely to need, for a process that has time to spare."""
+    from ssg.group import outcome_labels  # noqa: F401
+    from ssg.rendering import text
 
-            return to_embed(cleared, self._theme)
+    text.warm_up()
+    if format != "markdown":
+        from ssg.rendering import Renderer, load_theme
+
+        for language in _USUAL_LANGUAGES:  # A lexer compiles the rules for each character when it first meets it.
+            text.highlight(" ".join(string.ascii_letters + string.punctuation), language=language)
+        Renderer(load_theme(), Settings()).compile_usual_templates()
+
+
+def write(cleared: Cleared, settings: Settings, formats: Sequence[Format], max_chars: int | None = None) -> Output:
+    """`settings` name the theme. `max_chars` is for Markdown."""
+    from ssg.group import document
+    from ssg.rendering import load_theme
+
+    theme, whole = load_theme(settings.theme, settings.theme_options), document(cleared, one_page=True)
+    texts: dict[Format, str] = {}
+    dropped: Sequence[str] = ()
+    if "html" in formats:
+        from ssg.rendering import Renderer
+
+        texts["html"] = Renderer(theme, cleared.settings).single_file(whole)
+    if "embed" in formats:
+        from ssg.rendering.embed import to_embed
+
+        texts["embed"] = to_embed(whole, theme)
+    if "markdown" in formats:
         from ssg.rendering.markdown import to_markdown
 
-        text, dropped = to_markdown(cleared, max_chars)
-        if dropped:
-            console.say(f"To fit {max_chars:,} characters, the Markdown leaves out: {', '.join(dropped)}.")
-        return text
+        texts["markdown"], dropped = to_markdown(whole, max_chars)
+    return Output(texts, whole.header.title, whole.clipped, dropped)

@@ -1,12 +1,15 @@
 """`ssg page`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
+from ssg.cache import cache_folder
+from ssg.cli.aside import aside
 from ssg.cli.ending import finish, report_option, strict_option
-from ssg.cli.formats import Format, Writer
+from ssg.cli.formats import Format, warm_up, write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
 from ssg.cli.target import write_page
@@ -46,15 +49,16 @@ def command(
     kind = kind or ("markdown" if (target or "").lower().endswith((".md", ".markdown")) else "html")
     if max_chars and kind != "markdown":
         raise UsageError("--max-chars fits Markdown. Add --format markdown.")
-    conversation = one_conversation("page", log, **options)
-    source, writer = conversation.log, Writer(conversation.log.in_force())
-    cleared = conversation.clear()
+    cache_folder("templates")  # Before there are two processes to say that it cannot be written.
+    with aside(write, partial(warm_up, kind)) as write_aside:
+        conversation = one_conversation("page", log, **options)
+        source, cleared = conversation.log, conversation.clear()
+        output = write_aside(cleared, source.in_force(), [kind], max_chars)
+    output.tell_dropped(max_chars)
     name = cleared.page.url.rpartition("/")[2].removesuffix(".html")
     if log in (None, Path("-")) and not cleared.page.slug:  # Agents name their logs by id.
         name = conversation_name(cleared.page.title or title_of(cleared.transcript), "")
     name += ".md" if kind == "markdown" else ".html"
-    done = write_page(writer.write(cleared, kind, max_chars), target, name, source.path)
-    from ssg.group import clipped
-
+    done = write_page(output.texts[kind], target, name, source.path)
     findings = [(str(source.folder / cleared.name), finding) for finding in cleared.findings]
-    finish(done, source.told(), findings, strict=strict, report=report, shortened=clipped(cleared))
+    finish(done, source.told(), findings, strict=strict, report=report, shortened=output.shortened)

@@ -9,7 +9,7 @@ import msgspec
 
 from ssg.cli import console, pick
 from ssg.cli.ending import report_option, shortening, tell_findings
-from ssg.cli.formats import Writer
+from ssg.cli.formats import write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
 from ssg.cli.sending import agreed, pages_branch, sending_options
@@ -68,7 +68,6 @@ def command(
     """
     from ssg import share
     from ssg.cli.reviewing import review_of
-    from ssg.group import clipped, header_of
     from ssg.review import as_text
 
     where = {key: options.pop(key) for key in ("to", "pr", "remote", "branch", "previewer")}
@@ -77,7 +76,6 @@ def command(
     if source.own.draft:
         advice = f"Take `draft` out of {page_settings_file(source.path).name} to share it."
         raise SourceError(f"is a draft, so it is held back. {advice}", source.path)
-    writer = Writer(settings)
     destination = _destination(settings, settings_file(options["config"], log, announce=False), **where)
     offer = share.prepare(destination, _key(outline))
     before = SentRecord.read(offer.earlier.record) if offer.earlier else None
@@ -86,9 +84,10 @@ def command(
     still = msgspec.structs.replace(still, turns="") if still and source.asked().turns else still
     cleared = conversation.clear(still.left_out if still else PageSettings()).unlisted()
     limit = min(filter(None, (max_chars, offer.outlook.max_chars)), default=None)
-    files = {format: writer.write(cleared, format, limit) for format in destination.formats}
+    output = write(cleared, settings, destination.formats, limit)
+    output.tell_dropped(limit)
 
-    items, problems, title = review_of(conversation, cleared), source.told(), header_of(cleared).title
+    items, problems, title = review_of(conversation, cleared), source.told(), output.title
     if report:
         tell_findings((str(source.folder / cleared.name), finding) for finding in cleared.findings)
     console.say(as_text(items))
@@ -99,8 +98,8 @@ def command(
         sys.exit(1)
     if still and (left := ", ".join(still.beyond(settings, source.asked()))):
         console.say(f"Still left out, as before: {left}. To bring that back, `ssg unshare` it first.")
-    if number := clipped(cleared):
-        console.say(f"ssg {shortening(number)}.")
+    if output.shortened:
+        console.say(f"ssg {shortening(output.shortened)}.")
     console.say(f'\n"{" ".join(title.split())}" goes to {offer.outlook.where}. {offer.outlook.audience}')
     for note in offer.outlook.notes:
         console.say(note)
@@ -112,7 +111,7 @@ def command(
 
     kept = [before] if before and offer.outlook.keeps_revisions and not fresh else []
     record = msgspec.to_builtins(SentRecord.of(outline, cleared, *kept))
-    sent = share.send(offer, share.Parcel(title, record=record, **files), fresh=fresh)
+    sent = share.send(offer, share.Parcel(title, record=record, **output.texts), fresh=fresh)
     console.emit(sent.link)
     for note in (*sent.notes, "`ssg unshare LINK` takes it back."):
         console.say(note)

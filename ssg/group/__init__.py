@@ -4,14 +4,14 @@ import msgspec
 
 from ssg.gate import Cleared
 from ssg.group import overview
-from ssg.group.clipping import clipped, count_clipped
+from ssg.group.clipping import count_clipped
 from ssg.group.events import shown_outcome
 from ssg.group.header import Header, header_of
 from ssg.group.notes import annotated
 from ssg.group.turns import group
 from ssg.group.view import RailItem
 
-__all__ = ["Document", "Header", "clipped", "document", "header_of"]
+__all__ = ["Document", "Header", "as_document", "document", "header_of"]
 
 
 class Document(msgspec.Struct, frozen=True, kw_only=True):
@@ -27,7 +27,7 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def clipped(self) -> int:
-        """As the function of that name, without finding the outcome again."""
+        """How many outputs, files, diffs and commands lose their middle to `output_lines`."""
         return count_clipped(self.cleared.transcript, self.header.outcome, self.cleared.settings.output_lines)
 
 
@@ -48,3 +48,8 @@ def document(cleared: Cleared, *, one_page: bool = False, scope: str = "") -> Do
         changed_files=overview.changed_files(rails),
         failed_calls=failed_calls,
     )
+
+
+def as_document(transcript: Cleared | Document, *, one_page: bool = False) -> Document:
+    """For a writer whose caller may have grouped the transcript already, with the same `one_page`."""
+    return document(transcript, one_page=one_page) if isinstance(transcript, Cleared) else transcript

@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from ssg.gate import Cleared
 from ssg.group import words
 from ssg.group.calls import is_prose
-from ssg.group.events import shown_outcome
 from ssg.group.outcome_view import ShownOutcome
 from ssg.group.wording import count
 from ssg.model import File, FileChange, Notice, ToolCall, Transcript
@@ -55,12 +53,6 @@ def spread_json(text: str) -> str:
         return msgspec.json.format(text, indent=2)
     except (ValueError, RecursionError):
         return ""
-
-
-def clipped(cleared: Cleared) -> int:
-    """How many outputs, files, diffs and commands lose their middle to `output_lines`. A `Document` knows it too."""
-    limit = cleared.settings.output_lines
-    return count_clipped(cleared.transcript, shown_outcome(cleared.transcript, cleared.settings), limit) if limit else 0
 
 
 def count_clipped(transcript: Transcript, outcome: ShownOutcome | None, limit: int) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ssg.gate import Cleared
-from ssg.group import Document, document
+from ssg.group import Document, as_document, document
 from ssg.group.lists import IndexPage, index_pages
 from ssg.group.lists import words as list_words
 from ssg.group.lists.facets import list_url, listed
@@ -26,6 +26,10 @@ from ssg.urls import INDEX_JSON, part_url
 SITEMAP_SIZE = 50_000
 """The most addresses that the sitemap protocol allows in one file."""
 _SEARCH_SCRIPT = "search.js"
+_USUAL_TEMPLATES = (
+    *("transcript", "base", "macros", "header", "outcome", "files-changed", "user-turn", "agent-turn", "reasoning"),
+    *("run", "call", "read-group", "tools/line", "tools/arguments", "tools/changes"),
+)
 
 Files = Iterator[tuple[str, bytes]]
 
@@ -43,9 +47,13 @@ class Renderer:
         """Keep the HTML of turns and calls from now on, as the same transcripts will come again with little changed."""
         self._templates.reuse_nodes()
 
+    def compile_usual_templates(self) -> None:
+        """Have those that most transcripts need in the cache."""
+        self._templates.load(f"{name}.html" for name in _USUAL_TEMPLATES)
+
     def entry(self, transcript: Cleared | Document) -> IndexEntry:
         """What the index says of a transcript."""
-        return entry_of(_grouped(transcript))
+        return entry_of(as_document(transcript))
 
     def search_document(self, whole: Document, entry: IndexEntry) -> bytes:
         """What search indexes of a transcript."""
@@ -53,7 +61,7 @@ class Renderer:
 
     def transcript(self, transcript: Cleared | Document) -> Files:
         """A transcript's pages in a site, each after the images that it shows."""
-        whole = _grouped(transcript)
+        whole = as_document(transcript)
         assets, trail = PageAssets(self._assets, _root(whole.header.url)), trail_of(whole.cleared)
         written: set[str] = set()
         for variables in _parts(whole):
@@ -64,9 +72,9 @@ class Renderer:
             assets.media.clear()
             yield url, _encoded(html)
 
-    def single_file(self, cleared: Cleared) -> str:
+    def single_file(self, cleared: Cleared | Document) -> str:
         """A transcript as one page that needs no other file, however long it is."""
-        variables = next(_parts(document(cleared, one_page=True)))
+        variables = next(_parts(as_document(cleared, one_page=True)))
         return self._page("transcript.html", None, PageAssets(self._assets, None), variables)
 
     def gallery(self, root: str | None = None) -> str:
@@ -123,10 +131,6 @@ class Renderer:
             "list_words": list_words,
         }
         return unique_ids(self._templates.render(template, common | variables))
-
-
-def _grouped(transcript: Cleared | Document) -> Document:
-    return document(transcript) if isinstance(transcript, Cleared) else transcript
 
 
 def _parts(whole: Document) -> Iterator[dict[str, Any]]:

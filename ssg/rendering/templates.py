@@ -3,7 +3,7 @@
 import os
 import traceback
 import zlib
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -50,6 +50,11 @@ class Templates:
         """From now on, keep the HTML of each node."""
         self._reuse = self._reuse or Reuse()
         self._environment.context_class = self._reuse.context_class()
+
+    def load(self, names: Iterable[str]) -> None:
+        """Compile templates before their first use."""
+        for name in names:
+            self._environment.get_template(name)
 
     def render(self, name: str, variables: Mapping[str, Any]) -> str:
         """The whole text of one page."""

@@ -6,7 +6,7 @@ import pytest
 
 from ssg.check import check
 from ssg.gate import clear
-from ssg.group import clipped, document
+from ssg.group import document
 from ssg.model import Cut
 from ssg.rendering.gallery.outcome import outcome as sample
 from ssg.rendering.gallery.parts import change
@@ -140,7 +140,7 @@ def test_a_net_diff_is_cut_short_and_counted(render):
     page = render(session(*halves), output_lines=20)
     assert texts(page, ".net-diff .gap")[-1].endswith("lines left out")
     cleared = clear(session(*halves), Settings(output_lines=20))
-    assert clipped(cleared) == document(cleared).clipped == 1
+    assert document(cleared).clipped == 1
 
 
 def test_a_script_that_patches_and_tests_counts_as_both():

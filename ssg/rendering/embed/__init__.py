@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ssg.gate import Cleared
-from ssg.group import Document, document
+from ssg.group import Document, as_document
 from ssg.group.view import AgentTurn, Answer, Card, UserTurn
 from ssg.rendering.renderer import Renderer
 from ssg.rendering.text import plain
@@ -37,10 +37,11 @@ _MEANS_SOMETHING = re.compile(r"[\t\n\r`$|\\\u2028\u2029]|\{(?=[{%#])")
 """To Markdown, or to a template language that runs before it."""
 
 
-def to_embed(cleared: Cleared, theme: Theme) -> str:
+def to_embed(transcript: Cleared | Document, theme: Theme) -> str:
     """One line of HTML, which runs no script and loads nothing."""
-    whole = document(cleared, one_page=True)
-    page = Renderer(replace(theme, stylesheets=(*theme.stylesheets, _STYLES)), cleared.settings).single_file(cleared)
+    whole = as_document(transcript, one_page=True)
+    framed = replace(theme, stylesheets=(*theme.stylesheets, _STYLES))
+    page = Renderer(framed, whole.cleared.settings).single_file(whole)
     page = _OUTSIDE_LINK.sub('<a target="_blank"', _START_OF_HEAD.sub(_BASE, page, count=1))
     attributes = {
         "title": plain(whole.header.title),

@@ -9,20 +9,19 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
-from ssg.group.clipping import spread_json
 from ssg.rendering.markdown import words
 from ssg.rendering.markdown.blocks import fence, fold_edges, item, quoted
 from ssg.rendering.markdown.spans import Code, Maths, Span, Styled, bold, heading, link, one_line, paragraph
 from ssg.rendering.text.backslashes import without_continuations
+from ssg.rendering.text.blocks import ALERT
 from ssg.rendering.text.budget import OverBudgetError
 from ssg.rendering.text.characters import clean_prose, drop_forbidden
 from ssg.rendering.text.inline import MAX_EMPHASIS
 from ssg.rendering.text.languages import find_language
 from ssg.rendering.text.parser import Env, parse_blocks, parse_inline
-from ssg.rendering.text.prose import MAX_LINES, MAX_TEXT
+from ssg.rendering.text.prose import MAX_LINES, MAX_TEXT, indented_json
 
 TOP_HEADING = 4
-_ESCAPED_ALERT = re.compile(r"(?ai)\\\[!(note|info|tip|important|warning|caution|danger)\]")
 _RULES = {"text-align:left": ":--", "text-align:center": ":-:", "text-align:right": "--:"}
 _MAY_LOAD = re.compile(r"//|\\|img|image|url|&|#\w+;", re.IGNORECASE)
 """A diagram with any of these might show a picture from elsewhere."""
@@ -40,7 +39,7 @@ def prose(text: str, *, breaks: bool = False) -> str:
         return ""
     if len(text) > MAX_TEXT or text.count("\n") >= MAX_LINES:
         return fence(text)
-    if not breaks and (data := spread_json(text.strip().replace("\n", " "))):
+    if not breaks and (data := indented_json(text)):
         return fence(data, "json")
     try:
         tokens, env = parse_blocks(without_continuations(text) if breaks else text, breaks)
@@ -116,7 +115,7 @@ class _Writer:
         """An alert gets a plain title: GitHub draws none within a fold."""
         outer, text = self._loose, _spaced(self.blocks())
         self._loose = outer
-        if alert := _ESCAPED_ALERT.match(text):
+        if alert := text.startswith("\\") and ALERT.match(text, 1):  # Its bracket has been escaped.
             text = paragraph([bold(alert[1].title())]) + text[alert.end() :]
         return quoted(text)
 

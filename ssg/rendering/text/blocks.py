@@ -15,7 +15,7 @@ _RIGHT_TO_LEFT = re.compile("[\u05d0-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-
 _TASK = re.compile(r"\[([ xX])\][ \t]+")
 _DONE = '<input type="checkbox" disabled checked aria-label="Done"> '
 _TO_DO = '<input type="checkbox" disabled aria-label="Not done"> '
-_ALERT = re.compile(r"\[!(note|info|tip|important|warning|caution|danger)\]\s*", re.IGNORECASE | re.ASCII)
+ALERT = re.compile(r"\[!(note|info|tip|important|warning|caution|danger)\]", re.IGNORECASE | re.ASCII)
 _FOLD = '<details class="more"><summary><span class="label">{}</span></summary><div>'
 _INFO_WORD = re.compile(r"[^\s,{}]+")
 
@@ -89,9 +89,9 @@ def _take_checkbox(first: list[Token]) -> str:
 
 def _take_alert(first: list[Token]) -> str:
     """The start of an alert, given the first three tokens of a quote. Its marker is taken off the text."""
-    if first[0].type != "paragraph_open" or not (match := _ALERT.match(first[1].content)):
+    if first[0].type != "paragraph_open" or not (match := ALERT.match(first[1].content)):
         return ""
-    first[1].content = first[1].content[match.end() :]
+    first[1].content = first[1].content[match.end() :].lstrip(" \t\n")
     for token in first:
         token.hidden = not first[1].content
     kind = match[1].lower()

@@ -38,7 +38,7 @@ def _render(text: str, breaks: bool, heading_base: int) -> Markup:
         from ssg.rendering.text.blocks import render_blocks
         from ssg.rendering.text.budget import OverBudgetError
 
-        if not breaks and (data := _indented_json(text)):
+        if not breaks and (data := indented_json(text)):
             return Markup(_WRAPPED.format(highlight(data, language="json")))
         try:
             return Markup(render_blocks(without_continuations(text) if breaks else text, breaks, heading_base))
@@ -47,7 +47,7 @@ def _render(text: str, breaks: bool, heading_base: int) -> Markup:
     return Markup(_WRAPPED.format(escape_text(text)))
 
 
-def _indented_json(text: str) -> str:
+def indented_json(text: str) -> str:
     """A message that is nothing but a JSON object or list, with only its spacing changed. Any other gives ""."""
     if not _JSON_START.match(text):
         return ""
