@@ -17,6 +17,9 @@ from ssg.errors import UsageError
 from ssg.gate.names import title_of
 from ssg.urls import conversation_name
 
+_MOST_BYTES_ASIDE = 10_000_000
+"""A longer log is not worth holding in two processes, as loading libraries is a small part of its time."""
+
 
 @click.command("page", short_help="Make one file from a log: a page, Markdown, or a fragment to embed.")
 @click.argument("log", required=False, type=click.Path(path_type=Path, allow_dash=True))
@@ -53,7 +56,8 @@ def command(
     with aside(write, partial(warm_up, kind)) as write_aside:
         conversation = one_conversation("page", log, **options)
         source, cleared = conversation.log, conversation.clear()
-        output = write_aside(cleared, source.in_force(), [kind], max_chars)
+        draw = write_aside if source.path.stat().st_size <= _MOST_BYTES_ASIDE else write
+        output = draw(cleared, source.in_force(), [kind], max_chars)
     output.tell_dropped(max_chars)
     name = cleared.page.url.rpartition("/")[2].removesuffix(".html")
     if log in (None, Path("-")) and not cleared.page.slug:  # Agents name their logs by id.
