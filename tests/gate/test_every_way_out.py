@@ -104,6 +104,7 @@ WAYS = {
     "pr": sent("share", "LOG", "--to", "pr"),
     "pages": sent("share", "LOG", "--to", "pages"),
     "publish": sent("publish"),
+    "review": command("review", "LOG", "--all", "--format", "json"),
     "serve": serve,
     "ssg.build": lambda cli, log, request: repr(ssg.build("content", "left", config="ssg.toml")),
     "ssg.render": api_render,
@@ -135,7 +136,7 @@ def log_of(cli, monkeypatch, tmp_path):
     return place
 
 
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("way", [way for way in WAYS if way != "review"])  # Which quotes only what it lists.
 def test_without_settings_the_words_do_leave(cli, log_of, way, request):
     """So the search below can fail."""
     left = all_that_left(WAYS[way](cli, log_of("copy"), request))
@@ -161,7 +162,7 @@ def test_what_a_setting_leaves_out_leaves_by_no_way(cli, log_of, setting, kind, 
     of_site = where == "site" and not text.startswith(OF_ONE_PAGE)
     write(Path(), {"ssg.toml": SITE + text} if of_site else {log.with_suffix(".toml"): text})
     left = all_that_left(WAYS[way](cli, log, request))
-    assert "Harmless heron" in left
+    assert ('"unresolved"' if way == "review" else "Harmless heron") in left
     assert [pattern for pattern in (*ALWAYS, *gone) if re.search(pattern, left, re.IGNORECASE)] == []
 
 
