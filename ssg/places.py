@@ -61,3 +61,13 @@ class Anchors:
             wanted = "x" + blake2s(wanted.encode(errors="replace"), digest_size=4).hexdigest()
         use = self._uses[wanted] = self._uses.get(wanted, 0) + 1
         return self._prefix + (wanted if use == 1 else f"{wanted}--again{use}")
+
+
+def anchored(
+    messages: Sequence[Message], anchors: Anchors
+) -> Iterator[tuple[str, Message, list[tuple[str, AgentPart]]]]:
+    """Each message with its anchor, and its parts with theirs. One that has no id goes by its place."""
+    for place, message in enumerate(messages, 1):
+        anchor = anchors.take(message.id or f"m{place}")
+        parts = enumerate(() if isinstance(message, Notice) else message.content, 1)
+        yield anchor, message, [(anchors.take(part.id or f"m{place}-{index}"), part) for index, part in parts]

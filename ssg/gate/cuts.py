@@ -20,7 +20,7 @@ from ssg.model import (
     Transcript,
     UserMessage,
 )
-from ssg.places import Anchors, is_in_turn, is_on_rail
+from ssg.places import Anchors, anchored, is_in_turn, is_on_rail
 from ssg.redact.omission import own_totals, quotes
 
 # A page makes further anchors of an id: for the run or the reads that start there, for a fold, and so on.
@@ -31,7 +31,7 @@ _ECHO = 40
 
 def anchors_in(transcript: Transcript, scope: str = "") -> Iterator[str]:
     """Those of each message and part, as the page has them."""
-    for anchor, _, parts in _anchored(transcript, scope):
+    for anchor, _, parts in anchored(transcript.messages, Anchors(scope)):
         yield anchor
         for part_anchor, part in parts:
             yield part_anchor
@@ -61,14 +61,6 @@ def cut(transcript: Transcript, anchors: Sequence[str]) -> Transcript:
     return replace(after, omitted=omitted)
 
 
-def _anchored(transcript: Transcript, scope: str) -> Iterator[tuple[str, Message, list[tuple[str, Any]]]]:
-    anchors = Anchors(scope)
-    for place, message in enumerate(transcript.messages, 1):
-        anchor = anchors.take(message.id or f"m{place}")
-        parts = enumerate(() if isinstance(message, Notice) else message.content, 1)
-        yield anchor, message, [(anchors.take(part.id or f"m{place}-{index}"), part) for index, part in parts]
-
-
 class _Cutter:
     def __init__(self, anchors: Collection[str]) -> None:
         self._endings: dict[str, str] = {}
@@ -82,7 +74,7 @@ class _Cutter:
         kept: list[Message] = []
         title, earlier, sweep = transcript.title, self.count, _Sweep()
         is_opening = True
-        for anchor, message, parts in _anchored(transcript, scope):
+        for anchor, message, parts in anchored(transcript.messages, Anchors(scope)):
             named = self._is_named(anchor)
             if isinstance(message, AgentMessage):
                 sweep.in_turn |= named

@@ -11,9 +11,7 @@ from ssg.group.node import CutMark
 from ssg.group.view import Asked, ShownNotice, UserTurn
 from ssg.group.wording import opening
 from ssg.model import AgentMessage, AgentPart, Cut, File, Notice, Reasoning, Text, ToolCall, Transcript, UserMessage
-from ssg.places import Anchors, numbered
-
-IN_TURN = ("task", "error", "interrupted")
+from ssg.places import Anchors, anchored, is_in_turn, is_on_rail, numbered
 
 
 class Stretch(msgspec.Struct):
@@ -51,10 +49,8 @@ def lay(transcript: Transcript, anchors: Anchors) -> list[Laid]:
 
 def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
     turn: Stretch | None = None
-    for place, (number, message) in enumerate(numbered(transcript.messages), 1):
-        anchor = anchors.take(message.id or f"m{place}")
-        content = enumerate(() if isinstance(message, Notice) else message.content, 1)
-        parts = [(anchors.take(part.id or f"m{place}-{index}"), part) for index, part in content]
+    messages = transcript.messages
+    for (number, _), (anchor, message, parts) in zip(numbered(messages), anchored(messages, anchors), strict=True):
         if isinstance(message, AgentMessage):
             turn = turn or Stretch(anchor, number, message.time)
             turn.unordered |= message.unordered
@@ -63,14 +59,14 @@ def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
             for part_anchor, part in parts:
                 if isinstance(part, Text | Reasoning) and not part.text.strip():
                     continue
-                if isinstance(part, ToolCall) and any(question.answer for question in part.questions):
+                if isinstance(part, ToolCall) and is_on_rail(part):
                     yield from filter(None, [turn])
                     yield Asked(id=part_anchor, tool=part, status=part.status or "completed")
                     turn = None
                 else:
                     turn = turn or Stretch(f"{part_anchor}--turn", number, None)
                     turn.parts.append((part_anchor, part))
-        elif isinstance(message, Notice) and message.kind in IN_TURN:
+        elif isinstance(message, Notice) and is_in_turn(message):
             turn = turn or Stretch(f"{anchor}--turn", number, message.time)
             turn.parts.append((anchor, _notice(message, anchor)))
         elif isinstance(message, Notice):
