@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -22,14 +22,14 @@ class Copy(NamedTuple):
 
 
 class Copies:
-    """Those under some folders, and the names that are taken there."""
+    """Those under a folder, and the names that are taken there."""
 
-    def __init__(self, folders: Iterable[Path]) -> None:
+    def __init__(self, folder: Path) -> None:
         self._by_key: defaultdict[str, dict[Path, Receipt]] = defaultdict(dict)
         self._stems: set[str] = set()
         self._numbers: defaultdict[str, count[int]] = defaultdict(lambda: count(1))
         self._sources: dict[Path, Path] = {}
-        for file in (file for folder in folders for file in _files(folder)):
+        for file in _files(folder):
             self._stems.add(fold(file.name.partition(".")[0]))
             is_ours = file.suffix.lower() == ".json" and file.is_file() and not file.is_symlink()
             if is_ours and (receipt := read_receipt(file)):

@@ -58,7 +58,7 @@ class ContentFolder(ExitStack):
     @cached_property
     def _copies(self) -> Copies:
         self.enter_context(locked(self.root, self._on_wait))
-        return Copies([self.root])
+        return Copies(self.root)
 
     @cached_property
     def _history(self) -> History:
@@ -69,7 +69,7 @@ class ContentFolder(ExitStack):
     def lacks(self, conversation: Conversation) -> bool:
         """Whether it may be new or have grown. This is far quicker than to clear it and compare."""
         written = conversation.log.path.stat().st_mtime_ns
-        return not any(copy.file.stat().st_mtime_ns > written for copy in self._copies.current(conversation.outline()))
+        return not any(copy.file.stat().st_mtime_ns > written for copy in self._copies.current(conversation.outline))
 
     def add(self, conversation: Conversation, *, unasked: bool = False) -> Added | None:
         """Store a cleared copy, or bring the earlier one up to date. What that left out stays out.
@@ -77,7 +77,7 @@ class ContentFolder(ExitStack):
         If it comes `unasked`, with all of a folder or a project, a copy that was deleted stays so, and the result is
         None unless something changed.
         """
-        outline = conversation.outline()
+        outline = conversation.outline
         try:
             earlier = self._copies.earlier(outline, conversation.log.path, force=self._force)
             if self._history.deleted(outline) and unasked and not earlier:

@@ -72,7 +72,7 @@ def command(
 
     where = {key: options.pop(key) for key in ("to", "pr", "remote", "branch", "previewer")}
     conversation = one_conversation("share", log, **options)
-    source, settings, outline = conversation.log, conversation.log.in_force(), conversation.outline()
+    source, settings, outline = conversation.log, conversation.log.in_force(), conversation.outline
     if source.own.draft:
         advice = f"Take `draft` out of {page_settings_file(source.path).name} to share it."
         raise SourceError(f"is a draft, so it is held back. {advice}", source.path)

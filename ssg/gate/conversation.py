@@ -1,5 +1,6 @@
 """One conversation of a log, waiting at the gate."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ssg.errors import SourceError
@@ -21,6 +22,7 @@ class Conversation:
     def __init__(self, transcript: Transcript, log: "OpenLog") -> None:
         self._transcript, self.log = transcript, log
 
+    @cached_property
     def outline(self) -> Outline:
         """How to know it again."""
         return Outline(self._transcript)

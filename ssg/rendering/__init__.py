@@ -12,9 +12,7 @@ from ssg.rendering.theme import Theme, load_theme
 if TYPE_CHECKING:
     from ssg.rendering.renderer import Renderer
 
-__all__ = ["Entry", "IndexEntry", "Page", "Renderer", "Theme", "load_theme"]
-
-Entry = IndexEntry
+__all__ = ["IndexEntry", "Page", "Renderer", "Theme", "load_theme"]
 
 
 def __getattr__(name: str) -> object:

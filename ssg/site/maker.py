@@ -12,7 +12,7 @@ from ssg.errors import Problem, SettingsError, SourceError, SsgError, UnknownFor
 from ssg.files import writing
 from ssg.gate import Cleared, Finding, OpenLog, public_settings, warm_up
 from ssg.pool import Pool
-from ssg.rendering import Entry, load_theme
+from ssg.rendering import IndexEntry, load_theme
 from ssg.settings import Settings
 from ssg.site.output import Output, Stage
 from ssg.site.plan import Job
@@ -98,7 +98,7 @@ class Maker:
         return BuiltSource(name=name, problems=problems)  # With no key, as the cause may lie outside the file.
 
     def site(
-        self, entries: list[Entry], key: str, page_key: str, stage: Stage, last: SharedFiles, output: Output
+        self, entries: list[IndexEntry], key: str, page_key: str, stage: Stage, last: SharedFiles, output: Output
     ) -> SharedFiles:
         """The lists and the theme's files. A list's page that is in `output` as `last` has it is not made again."""
         from ssg.group.lists.columns import unknown_columns

@@ -15,7 +15,7 @@ import msgspec
 from ssg.cache import cache_folder
 from ssg.errors import Problem
 from ssg.gate import Finding
-from ssg.rendering import Entry
+from ssg.rendering import IndexEntry
 from ssg.stamps import Stamp, digest, digest_of
 from ssg.urls import name_digest
 
@@ -27,7 +27,7 @@ class BuiltPage(msgspec.Struct, array_like=True, gc=False):
 
     wanted_url: str
     """The URL that it asked for, which is not the one it has if another page came first."""
-    entry: Entry
+    entry: IndexEntry
     files: dict[str, str]
     """The digest of each file that it needs, by path in the site."""
 
