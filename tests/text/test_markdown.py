@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from ssg.rendering.text import markdown, prose, safe_url
+from ssg.rendering.text import inline, markdown, prose, safe_url
+from ssg.rendering.text.parser import parse_blocks, parse_inline
 
 REL = ' rel="noopener noreferrer nofollow"'
 
@@ -224,6 +225,20 @@ def test_ordinary_markdown_comes_out_as_in_markdown_it(text):
 
     if not re.search(r"__|[a-z_.-]\*[^ \n]", text):  # Those may be code.
         assert outline(markdown(text)) == outline(MarkdownIt("js-default").render(text))
+
+
+@settings(max_examples=500)
+@given(typed("**a", "b**", "**", "`c`", "`", " ", "  ", "\n", ":", ".", ")", "1", "中", "a@example.org"), st.booleans())
+def test_code_and_bold_come_out_as_the_parser_reads_them(text, breaks):
+    env = parse_blocks(text, breaks)[1]
+    parsed = inline._until_link_ends(iter(parse_inline(text, env)), env, linked=False)
+    assert inline._usual(text, env, linked=False) in ("", parsed)
+
+
+def test_code_and_bold_need_no_parser():
+    text = "**Note:** run `make`, then **`make test`**."
+    html = "<strong>Note:</strong> run <code>make</code>, then <strong><code>make test</code></strong>."
+    assert inline._usual(text, parse_blocks(text, False)[1], linked=False) == html
 
 
 HOSTILE = (

@@ -5,6 +5,8 @@ character, but no more than `MAX_STEPS`. Quotes and lists nest `MAX_DEPTH` level
 markers stay text.
 """
 
+import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -26,16 +28,22 @@ MAX_STEPS = 150_000
 MAX_DEPTH = 24
 
 Env = dict[str, Any]
+_BlockRule = Callable[[StateBlock, int, int, bool], bool]
+
+_UNDERLINE = re.compile(r"\n[ \t>]*+(?:=++|-++)[ \t]*+(?:\n|\Z)")
 
 
 def parse_blocks(text: str, breaks: bool) -> tuple[list[Token], Env]:
     """Block tokens, with their inline content still unparsed, and what `parse_inline` needs to know of the message."""
     budget = Budget(min(BASE_STEPS + STEPS_PER_CHARACTER * len(text), MAX_STEPS))
     env: Env = {"breaks": breaks, "budget": budget, "in_cell": False, "diagrams": 0}
-    parser = _parser()
-    tokens = parser.block.parse(tables.hide_pipes(text), parser, env, []) or []
-    tables.restore_pipes(tokens)
-    tags.pair_folds(tokens)
+    env["has_underline"] = bool(_UNDERLINE.search(text))
+    parser, source = _parser(), tables.hide_pipes(text)
+    tokens = parser.block.parse(source, parser, env, []) or []
+    if source != text:
+        tables.restore_pipes(tokens)
+    if "</" in text:
+        tags.pair_folds(tokens)
     labels = (token.meta["label"] for token in tokens if token.type == "footnote_reference_open")
     env["notes"] = Footnotes(f"{breaks} {text}", labels)
     return tokens, env
@@ -64,7 +72,7 @@ class _Parser(MarkdownIt):
 def _parser() -> MarkdownIt:
     # Past maxNesting, markdown-it drops text. MAX_DEPTH is reached first.
     parser = _Parser("js-default", {"maxNesting": MAX_DEPTH + 8})
-    parser.disable(["html_block", "html_inline", "linkify", "newline", "fragments_join"])
+    parser.disable(["blockquote", "hr", "heading", "html_block", "html_inline", "linkify", "newline", "fragments_join"])
     block, inline = parser.block.ruler, parser.inline.ruler
     # `alt` names the blocks that a rule can end.
     ends_text = ["paragraph", "reference", "blockquote"]
@@ -72,11 +80,13 @@ def _parser() -> MarkdownIt:
     block.before("table", "too_deep", _too_deep)
     block.at("table", tables.table, {"alt": ["paragraph", "reference"]})
     block.at("code", _indented_code)
-    block.at("fence", fences.fence, {"alt": [*ends_text, "list"]})
-    block.before("reference", "footnote", _footnote, {"alt": ["paragraph", "reference"]})
-    block.at("reference", _definition)
-    block.before("reference", "maths", display_maths, {"alt": ends_text})
-    block.before("reference", "fold_edge", tags.fold_edge, {"alt": ends_text})
+    ending_lists = {"`~": fences.fence, ">": rules_block.blockquote, "*-_": rules_block.hr}
+    block.at("fence", _by_first_character(ending_lists), {"alt": [*ends_text, "list"]})
+    others = {"*-+0123456789": rules_block.list_block, "#": rules_block.heading, "$\\": display_maths}
+    block.at("list", _by_first_character(others | {"<": tags.fold_edge}), {"alt": ends_text})
+    block.before("reference", "footnote", _by_first_character({"[": _footnote}), {"alt": ["paragraph", "reference"]})
+    block.at("reference", _by_first_character({"[": _definition}))
+    block.at("lheading", _underlined_heading)
     block.at("paragraph", _paragraph)
     inline.before("text", "count", _count)
     inline.at("text", rules.words)
@@ -91,6 +101,18 @@ def _parser() -> MarkdownIt:
     inline.push("bare_link", rules.bare_link)
     parser.inline.ruler2.push("pair_tags", tags.pair_tags)
     return parser
+
+
+def _by_first_character(rules: dict[str, _BlockRule]) -> _BlockRule:
+    """Several rules as one, each under the characters that its block can start with. Most lines start none."""
+    table = {character: rule for characters, rule in rules.items() for character in characters}
+
+    def chosen(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+        start = state.bMarks[line] + state.tShift[line]
+        rule = table.get(state.src[start : start + 1])
+        return rule is not None and rule(state, line, end, silent)
+
+    return chosen
 
 
 def _count(state: StateBlock | StateInline, *_: Any) -> bool:
@@ -110,6 +132,11 @@ def _indented_code(state: StateBlock, line: int, end: int, silent: bool) -> bool
     if found and state.env["breaks"]:
         state.tokens[-1].content = state.getLines(line, state.line, state.blkIndent, False)
     return found
+
+
+def _underlined_heading(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """The rule reads each paragraph to its end, which is in vain where no line could be an underline."""
+    return state.env["has_underline"] and rules_block.lheading(state, line, end, silent)
 
 
 def _paragraph(state: StateBlock, line: int, end: int, silent: bool) -> bool:

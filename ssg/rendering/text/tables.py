@@ -29,6 +29,8 @@ def _restored(text: str) -> str:
 
 def table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     first = len(state.tokens)
+    if state.src.find("|", state.bMarks[line], state.eMarks[line]) < 0:
+        return False
     if not rules_block.table(state, line, end, silent):
         return False
     state.env["budget"].spend((len(state.tokens) - first) // 3)
