@@ -8,6 +8,7 @@ from ssg.group.clipping import count_clipped
 from ssg.group.events import shown_outcome
 from ssg.group.header import Header, header_of
 from ssg.group.notes import annotated
+from ssg.group.paging import layout_of
 from ssg.group.turns import group
 from ssg.group.view import RailItem
 
@@ -35,10 +36,11 @@ def document(cleared: Cleared, *, one_page: bool = False, scope: str = "") -> Do
     """`scope` keeps anchors apart where several transcripts share a page."""
     top = header_of(cleared)
     settings = msgspec.structs.replace(cleared.settings, page_kb=0) if one_page else cleared.settings
-    rails = group(cleared.transcript, settings, live=top.live, scope=scope, date=top.date)
+    layout = layout_of(cleared.transcript, settings, scope)
+    rails = group(cleared.transcript, settings, live=top.live, date=top.date, layout=layout)
     rails, note_links = annotated(rails, top, scope)
     failed_calls = overview.failed_calls(rails)
-    outcome = shown_outcome(cleared.transcript, settings, scope)
+    outcome = shown_outcome(cleared.transcript, layout, settings, scope)
     outcome = outcome and msgspec.structs.replace(outcome, answer=overview.last_answer(rails))
     return Document(
         cleared=cleared,

@@ -161,10 +161,10 @@ def brief_target(tool: ToolCall, cwd: str) -> str:
 def _line(tool: ToolCall, status: CallStatus, cwd: str) -> Line:
     """Only what went through is told in the past tense."""
     tense = 0 if status == "completed" else 1 if status == "running" else 2
+    if tool.kind == "read":
+        return Line(words.READ[tense], relative_path(tool.target, cwd) or words.UNKNOWN_PATH)
     target = _first_line(brief_target(tool, cwd))
     match tool.kind:
-        case "read":
-            return Line(words.READ[tense], relative_path(tool.target, cwd) or words.UNKNOWN_PATH)
         case "edit":
             paths = dict.fromkeys(relative_path(change.path, cwd) for change in tool.changes)
             action = tool.changes[0].action if len(tool.changes) == 1 else "update"

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ssg.group.outcome_view import ShownOutcome
 from ssg.group.overview import Place
-from ssg.group.paging import split
+from ssg.group.paging import Layout
 from ssg.group.rail import Laid, Stretch, lay
 from ssg.group.view import Asked, ShownNotice
 from ssg.model import Cut, Message, Notice, ToolCall, Transcript
@@ -33,14 +33,14 @@ class Event(NamedTuple):
         return what.started if isinstance(what, ToolCall) else what.time if isinstance(what, Notice) else None
 
 
-def shown_outcome(transcript: Transcript, settings: Settings, scope: str = "") -> ShownOutcome | None:
+def shown_outcome(transcript: Transcript, layout: Layout, settings: Settings, scope: str = "") -> ShownOutcome | None:
     """What came of a session. The code that finds it is not even loaded for a plain chat."""
     if not any(map(_can_act, transcript.messages)):
         return None
     from ssg.group.outcome import outcome_of
     from ssg.group.outcome_labels import worded
 
-    found = list(_events(split(lay(transcript, Anchors(scope)), settings.page_kb, settings.output_lines)))
+    found = list(_events(layout.pages))
     if not (outcome := outcome_of(found, transcript.cwd, transcript.branch, transcript.agent)):
         return None
     calls = {place for place, what in found if isinstance(what, ToolCall)}

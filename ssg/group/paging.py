@@ -4,12 +4,15 @@ Where a thing goes depends only on what came before it, so a link into a log kee
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ssg.group.rail import Laid, Stretch
+from ssg.group.rail import Laid, Stretch, lay
 from ssg.group.view import ShownNotice, UserTurn
-from ssg.model import AgentPart, Artifact, File, Reasoning, Text, ToolCall
+from ssg.model import AgentPart, Artifact, File, Reasoning, Text, ToolCall, Transcript
+from ssg.places import Anchors
+from ssg.settings import Settings
 
 _MARKUP = 400
 """About how many bytes of markup go round any one part."""
@@ -17,6 +20,18 @@ _TURN = 3_000
 """A turn weighs more than its bytes: a browser lays it out at once, unlike what is folded. Fewer turns to a page is
 the cure, since `content-visibility` makes links land beside their targets."""
 _LINE = 60
+
+
+class Layout(NamedTuple):
+    """A transcript's rail, and the same page by page."""
+
+    rail: list[Laid]
+    pages: list[list[Laid]]
+
+
+def layout_of(transcript: Transcript, settings: Settings, scope: str = "") -> Layout:
+    rail = lay(transcript, Anchors(scope))
+    return Layout(rail, split(rail, settings.page_kb, settings.output_lines))
 
 
 def split(rail: list[Laid], page_kb: int, output_lines: int) -> list[list[Laid]]:

@@ -9,7 +9,7 @@ from ssg.group import words
 from ssg.group.answers import all_shown, answers_first, ends_in_colon
 from ssg.group.digests import digest
 from ssg.group.figures import clock, day, in_zone
-from ssg.group.paging import split
+from ssg.group.paging import Layout, layout_of
 from ssg.group.rail import Laid, Stretch, lay
 from ssg.group.steps import Gathered, Part, gather
 from ssg.group.view import (
@@ -44,16 +44,19 @@ class Context(msgspec.Struct, frozen=True):
 
 
 def group(
-    transcript: Transcript, settings: Settings, *, live: bool = False, scope: str = "", date: datetime | None = None
+    transcript: Transcript,
+    settings: Settings,
+    *,
+    live: bool = False,
+    scope: str = "",
+    date: datetime | None = None,
+    layout: Layout | None = None,
 ) -> list[tuple[RailItem, ...]]:
     """The rail of each page of the transcript. `live` says that an agent is still writing the log."""
-    rail = lay(transcript, Anchors(scope))
+    rail, pages = layout or layout_of(transcript, settings, scope)
     unfinished = _unfinished_turn(rail, transcript.finished, live)
     context = Context(settings, transcript.cwd, unfinished, live, _last_turn(rail), date)
-    return [
-        tuple(_finished(item, context) for item in page)
-        for page in split(rail, settings.page_kb, settings.output_lines)
-    ]
+    return [tuple(_finished(item, context) for item in page) for page in pages]
 
 
 def _unfinished_turn(rail: list[Laid], finished: bool | None, live: bool = False) -> str:

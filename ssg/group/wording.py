@@ -1,6 +1,7 @@
 """Text made short: counts, previews and paths."""
 
 import re
+from functools import lru_cache
 
 _LINE = re.compile(r"[^\n]+")
 _LINK = re.compile(r"!?\[(?!redacted:)([^\[\]]*)\]\([^()\s]*\)")
@@ -62,8 +63,15 @@ def relative_paths(text: str, cwd: str) -> str:
     folder = cwd.rstrip("/\\")
     if not folder or folder not in text:
         return text
+    leading_cd, in_path = _places_of(folder)
+    return in_path.sub("", text[moves.end() :] if (moves := leading_cd.match(text)) else text)
+
+
+@lru_cache(maxsize=16)
+def _places_of(folder: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     cwd = re.escape(folder)
-    return re.sub(rf"""\Acd ["']?{cwd}/?["']? *&& *|(?<![^\s"'=(]){cwd}[/\\](?=[\w.])""", "", text)
+    in_path = rf"""{cwd}(?<![^\s"'=(](?s:.){{{len(folder)}}})[/\\](?=[\w.])"""  # Quick, as it starts with plain text.
+    return re.compile(rf"""cd ["']?{cwd}/?["']? *&& *"""), re.compile(in_path)
 
 
 def file_name(path: str) -> str:

@@ -4,11 +4,11 @@ import json
 import os
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
-from jinja2 import pass_context
+from jinja2 import Environment, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
@@ -47,14 +47,13 @@ def diff(context: Context, change: FileChange) -> listings.Listing:
 @pass_context
 def net_diff_link(context: Context, anchor: str) -> str:
     """The link to an anchor among the net diffs; nothing if the theme's own header may not have drawn them."""
-    files = (context.environment.get_template(name).filename or "" for name in _ABOVE_NET_DIFFS)
-    is_drawn = all(file.startswith(_shipped_folder()) for file in files)
-    return context["pager"].to(Place(1, anchor)) if is_drawn else ""
+    return context["pager"].to(Place(1, anchor)) if _draws_net_diffs(context.environment) else ""
 
 
-@cache
-def _shipped_folder() -> str:
-    return f"{SHIPPED.resolve()}{os.sep}"
+@lru_cache(maxsize=1)
+def _draws_net_diffs(environment: Environment) -> bool:
+    files = (environment.get_template(name).filename or "" for name in _ABOVE_NET_DIFFS)
+    return all(file.startswith(f"{SHIPPED.resolve()}{os.sep}") for file in files)
 
 
 @pass_context

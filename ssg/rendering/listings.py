@@ -1,7 +1,8 @@
 """File text, terminal output and diffs as blocks of lines, with the middle of a very long one left out."""
 
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import count, groupby, islice, repeat
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from markupsafe import Markup, escape
@@ -53,39 +54,44 @@ def output(text: str, limit: int) -> Listing:
 
 def diff(change: FileChange, limit: int) -> Listing:
     """The hunks of one file. A removed line has its old number, the others their new one."""
-    rows = [row for place, hunk in enumerate(change.hunks) for row in [("", None)][:place] + list(_rows(hunk))]
-    cut = clip("\n".join(line or "" for _, line in rows), limit)
-    head = cut.head.split("\n")
-    kept = [(number, None if line is None else shown) for (number, line), shown in zip(rows, head, strict=False)]
-    blocks = list(_diff_blocks([line for _, line in kept], change.path))
-    numbers = [number for number, _ in kept]
+    lines: list[str] = []  # An empty one parts two hunks.
+    numbers: list[str] = []
+    for place, hunk in enumerate(change.hunks):
+        own, parting = [line or " " for line in hunk.text.removesuffix("\n").split("\n")], [""][:place]
+        lines += parting + own
+        numbers += parting + _numbers(hunk, own)
+    cut = clip("\n".join(lines), limit)
+    head = cut.head.split("\n")[: len(lines)]
+    if cut.gap and not head[-1]:  # The cut came just before a line, so it keeps only its sign.
+        head[-1] = lines[len(head) - 1][:1]
+    blocks = list(_diff_blocks(head, change.path))
     if cut.gap:
-        tail = rows[cut.tail_line :]
-        tail[0] = (tail[0][0], tail[0][1] and tail[0][1][0] + tail[0][1][1:][-len(cut.tail) :])
-        blocks += [Block("gap", escape(cut.gap)), *_diff_blocks([line for _, line in tail], change.path)]
-        numbers += ["", *(number for number, _ in tail)]
+        first, *rest = lines[cut.tail_line :]
+        tail = [first[:1] + first[1:][-len(cut.tail) :], *rest]
+        blocks += [Block("gap", escape(cut.gap)), *_diff_blocks(tail, change.path)]
+        numbers = [*numbers[: len(head)], "", *numbers[cut.tail_line :]]
     return Listing(blocks, "\n".join(numbers) if any(numbers) else "")
 
 
-def _rows(hunk: Hunk) -> Iterator[tuple[str, str | None]]:
-    old, new = hunk.old_start, hunk.new_start
-    for line in hunk.text.removesuffix("\n").split("\n"):
-        number = old if line.startswith("-") else new
-        yield "" if number is None else str(number), line or " "
-        old = old + 1 if old is not None and not line.startswith("+") else old
-        new = new + 1 if new is not None and not line.startswith("-") else new
+def _numbers(hunk: Hunk, lines: list[str]) -> list[str]:
+    old, new = (repeat("") if start is None else map(str, count(start)) for start in (hunk.old_start, hunk.new_start))
+    numbers = []
+    for line in lines:
+        before = "" if line[0] == "+" else next(old)
+        numbers.append(before if line[0] == "-" else next(new))
+    return numbers
 
 
-def _diff_blocks(lines: list[str | None], path: str) -> Iterator[Block]:
-    for is_break, adjacent in groupby(lines, lambda line: line is None):
-        if is_break:
+def _diff_blocks(lines: list[str], path: str) -> Iterator[Block]:
+    for is_hunk, adjacent in groupby(lines, bool):
+        if not is_hunk:
             yield from (Block("break", Markup()) for _ in adjacent)
             continue
-        hunk = [line for line in adjacent if line is not None]
-        coloured = highlight_lines("\n".join(line[1:] for line in hunk), path=path)
-        for sign, same in groupby(zip(hunk, coloured, strict=True), lambda pair: pair[0][:1]):
-            mark = sign if sign in _SIGNS else " "
-            yield Block(_SIGNS.get(sign, "text"), Markup(mark + f"\n{mark}".join([html for _, html in same])))
+        hunk = list(adjacent)
+        coloured = iter(highlight_lines("\n".join([line[1:] for line in hunk]), path=path))
+        for sign, same in groupby(hunk, itemgetter(0)):
+            mark, html = sign if sign in _SIGNS else " ", islice(coloured, len(list(same)))
+            yield Block(_SIGNS.get(sign, "text"), Markup(mark + f"\n{mark}".join(html)))
 
 
 def _blocks(cut: Clip, draw: Callable[[str], Markup]) -> list[Block]:

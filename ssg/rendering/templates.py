@@ -5,6 +5,7 @@ import traceback
 import zlib
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from contextlib import suppress
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -103,10 +104,26 @@ def _cause(error: Exception) -> str:
 
 def _printed(value: object) -> object:
     """No string that a template prints carries terminal escapes or control characters into the page."""
-    return plain(value) if type(value) is str else "" if value is None else value
+    if type(value) is str:
+        return value if value.isprintable() else plain(value)
+    return "" if value is None else value
 
 
 class _Environment(jinja2.Environment):
+    @cached_property
+    def _by_name(self) -> dict[str, jinja2.Template]:
+        return {}
+
+    def get_template(
+        self, name: str | jinja2.Template, parent: str | None = None, globals: MutableMapping[str, Any] | None = None
+    ) -> jinja2.Template:
+        """Every include and import asks anew, and no template changes while this lives."""
+        if type(name) is not str or globals:
+            return super().get_template(name, parent, globals)
+        if name not in self._by_name:
+            self._by_name[name] = super().get_template(name)
+        return self._by_name[name]
+
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         """A plain copy, since they never change. Every include and import walks them, which is slow in a ChainMap."""
         return {**self.globals, **(d or {})}

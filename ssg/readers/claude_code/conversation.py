@@ -76,8 +76,7 @@ class Conversation:
 
     def _mark_new_session(self, record: dict[str, Any]) -> None:
         session = session_id(record)
-        continues = first_str(record, "parentUuid", "logicalParentUuid")
-        if session and self._session not in ("", session) and not continues:
+        if session and self._session not in ("", session) and not first_str(record, "parentUuid", "logicalParentUuid"):
             self._builder.notice("session")
         self._session = session or self._session
 

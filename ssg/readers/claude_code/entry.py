@@ -31,10 +31,10 @@ class Entry(msgspec.Struct):
     content: Any = None
     absorbed: list[Entry] = msgspec.field(default_factory=list)
     """Messages that were typed mid-turn, reached the agent after this line, and have no line of their own."""
+    uuid: str = ""
 
-    @property
-    def uuid(self) -> str:
-        return as_str(self.record.get("uuid"))
+    def __post_init__(self) -> None:
+        self.uuid = as_str(self.record.get("uuid"))
 
     @property
     def details(self) -> dict[str, Any]:
@@ -46,7 +46,7 @@ class Entry(msgspec.Struct):
 
     @property
     def text(self) -> str:
-        texts = (without_injected(as_str(block.get("text"))) for block in self.blocks("text"))
+        texts = [without_injected(as_str(block.get("text"))) for block in self.blocks("text")]
         return "\n".join(filter(None, texts))
 
     @property
@@ -64,13 +64,13 @@ class Entry(msgspec.Struct):
         """A prompt that the person typed."""
         if self.kind != "user" or self.record.get("isMeta") or self.record.get("isCompactSummary"):
             return False
-        text = self.text
-        return not self.blocks("tool_result") and (text_kind(text) == "prompt" if text else bool(self.blocks("image")))
+        if self.blocks("tool_result"):
+            return False
+        return text_kind(text) == "prompt" if (text := self.text) else bool(self.blocks("image"))
 
 
 def _only(value: Any, keys: tuple[str, ...]) -> dict[str, Any]:
-    fields = as_dict(value)
-    return {key: fields[key] for key in keys if key in fields}
+    return {key: value[key] for key in keys if key in value} if isinstance(value, dict) else {}
 
 
 def entry_of(line: int, kind: str, record: dict[str, Any]) -> Entry | None:

@@ -11,8 +11,8 @@ _LOOK_AHEAD = 50
 
 def without_superseded(entries: list[Entry]) -> list[Entry]:
     """Replies that were withdrawn, and the results of their calls, stay as blank lines: anchors may count lines."""
-    lists = (first(entry.record, "supersedes", "retracted_message_uuids") for entry in entries)
-    gone = {as_str(uuid) for uuids in lists for uuid in as_list(uuids)} - {""}
+    lists = (entry.record.get("supersedes") or entry.record.get("retracted_message_uuids") for entry in entries)
+    gone = {as_str(uuid) for uuids in filter(None, lists) for uuid in as_list(uuids)} - {""}
     calls: set[str] = set()
     for entry in entries if gone else ():
         if entry.kind == "assistant" and entry.uuid in gone:

@@ -120,10 +120,11 @@ def _first_prompts(session: Session, parents: dict[str, str]) -> list[list[Entry
     groups: dict[tuple[str, int], list[Entry]] = {}
     clears = 0
     for entry in session.entries if any(parents.values()) else ():
-        name = session_id(entry.record)
         if entry.kind != "assistant" and "<command-name>/clear<" in entry.text:
             clears += 1
-        elif name and parents.get(entry.uuid) == "" and not entry.record.get("isSidechain") and entry.is_typed:
+        elif parents.get(entry.uuid) != "" or entry.record.get("isSidechain"):
+            continue
+        elif (name := session_id(entry.record)) and entry.is_typed:
             groups.setdefault((name, clears), []).append(entry)
     return [group for group in groups.values() if len(group) > 1]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -23,6 +23,7 @@ from ssg.readers.common.scan import parse_json
 from ssg.readers.common.tools import plain_name
 from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str
 
+_Compare = Callable[[str, str, str], FileChange]
 _TODO_STATUS: dict[str, Any] = {
     **dict.fromkeys(("inprogress", "active", "running", "doing"), "active"),
     **dict.fromkeys(("completed", "complete", "done"), "done"),
@@ -75,7 +76,7 @@ class Call(msgspec.Struct):
         name = plain_name(self.name)
         found: dict[str, Any] = {"kind": kind, "output": self.output, "status": self.status}
         plan = args.text("plan") if name in tools.PROPOSES_PLAN else ""
-        found |= _typed_fields(kind, name, args)
+        found |= _typed_fields(kind, name, args, _unread if self.fields.get("changes") else change_from_strings)
         if name in tools.EDITORS and args.get("command") in ("view", "create", "str_replace"):
             args.text("command")
         if self.kind is None and kind in ("read", "edit") and args.rest and not self._acts_on_file(found):
@@ -156,7 +157,12 @@ class _Arguments:
         return self.take(names, str) or ""
 
 
-def _typed_fields(kind: ToolKind, name: str, args: _Arguments) -> dict[str, Any]:
+def _unread(path: str, _old: str, _new: str) -> FileChange:
+    """Spares comparing the texts of an edit whose result has a diff."""
+    return FileChange(path=path)
+
+
+def _typed_fields(kind: ToolKind, name: str, args: _Arguments, compare: _Compare) -> dict[str, Any]:
     found: dict[str, Any] = {}
     if kind == "run":
         found["target"] = shell_command(args.take(tools.TARGET[kind], (str, list)))
@@ -172,7 +178,7 @@ def _typed_fields(kind: ToolKind, name: str, args: _Arguments) -> dict[str, Any]
     elif kind == "subagent":
         found["intent"] = found["intent"] or args.text("title")
     elif kind == "edit":
-        found["changes"] = changes = _changes(found["target"], name, args)
+        found["changes"] = changes = _changes(found["target"], name, args, compare)
         if len(changes) == 1 and not found["target"]:
             found["target"] = changes[0].path
     elif kind == "plan":
@@ -186,7 +192,7 @@ def _typed_fields(kind: ToolKind, name: str, args: _Arguments) -> dict[str, Any]
     return found
 
 
-def _changes(path: str, name: str, args: _Arguments) -> tuple[FileChange, ...]:
+def _changes(path: str, name: str, args: _Arguments, compare: _Compare) -> tuple[FileChange, ...]:
     if name in tools.DELETES:
         return (FileChange(path=path, action="delete"),) if path else ()
     if isinstance(patch := args.get(*tools.PATCH), str) and (
@@ -197,7 +203,7 @@ def _changes(path: str, name: str, args: _Arguments) -> tuple[FileChange, ...]:
     if path and (content := args.take(tools.CONTENT, str)) is not None:
         return (change_from_content(path, content),)
     by_path: dict[str, list[FileChange]] = {}
-    for change in _replacements(path, args):
+    for change in _replacements(path, args, compare):
         by_path.setdefault(change.path, []).append(change)
     return tuple(
         change_from_hunks(path, [hunk for change in changes for hunk in change.hunks])
@@ -205,18 +211,18 @@ def _changes(path: str, name: str, args: _Arguments) -> tuple[FileChange, ...]:
     )
 
 
-def _replacements(path: str, args: _Arguments) -> Iterator[FileChange]:
+def _replacements(path: str, args: _Arguments, compare: _Compare) -> Iterator[FileChange]:
     """One old and new text, or lists of them, which may name files of their own."""
     if dicts(args.get("edits", "files")):
         for edit in dicts(args.take(("edits", "files"), list)):
             inner = _Arguments(edit)
-            yield from _replacements(inner.text(*tools.PATH) or path, inner)
+            yield from _replacements(inner.text(*tools.PATH) or path, inner, compare)
     elif path:
         old, new = args.take(tools.OLD, str), args.take(tools.NEW, str)
         if args.get("replaceall") is False:
             args.take(("replaceall",), bool)
         if old is not None or new is not None:
-            yield change_from_strings(path, old or "", new or "")
+            yield compare(path, old or "", new or "")
 
 
 def parse_todos(items: Any) -> tuple[Todo, ...]:

@@ -59,10 +59,10 @@ class _Spot(msgspec.Struct, eq=False):
     characters: int = 0
     found: int = 0
     missed: int = 0
+    key: str = ""
 
-    @property
-    def key(self) -> str:
-        return self.trail[-1] if self.trail else ""
+    def __post_init__(self) -> None:
+        self.key = self.trail[-1] if self.trail else ""
 
 
 class Unread(NamedTuple):

@@ -48,6 +48,8 @@ def as_float(value: Any) -> float | None:
 
 
 def as_int(value: Any) -> int | None:
+    if type(value) is int:
+        return value if abs(value) < _LARGEST else None
     number = as_float(value)
     return None if number is None else int(number)
 
@@ -87,9 +89,8 @@ def first(record: Any, *keys: str) -> Any:
 
 
 def first_str(record: Any, *keys: str) -> str:
-    fields = as_dict(record)
-    for key in keys:
-        if key in fields and (text := as_str(fields[key])):
+    for key in keys if isinstance(record, dict) else ():
+        if key in record and (text := value if type(value := record[key]) is str else as_str(value)):
             return text
     return ""
 

@@ -48,7 +48,9 @@ def _name(match: re.Match[str]) -> str:
 
 def escape_text(text: str) -> str:
     """Escape for an element's content. Quotes stay, which keeps code a good deal smaller."""
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    text = text.replace("&", "&amp;") if "&" in text else text  # `in` is many times as quick as `replace`.
+    text = text.replace("<", "&lt;") if "<" in text else text
+    return text.replace(">", "&gt;") if ">" in text else text
 
 
 def escape_attribute(text: str) -> str:

@@ -22,10 +22,8 @@ MAX_RUN = 300
 _KINDS = re.sub(rb"[^ w]", b".", re.sub(rb"\w", b"w", re.sub(rb"\s", b" ", bytes(range(256)))))
 _WIDE_SPACE = re.compile("[\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 
-# Control characters, which clean code never holds, stand for the tags until the text has been escaped in one go.
-_CLOSE = "\x00"
-_OPEN = {name: chr(point) for point, name in enumerate(("k", "s", "c", "n", "f", "t", "a", "gi", "gd", "gh"), 14)}
-_TAGS = ((_CLOSE, "</span>"), *((mark, f'<span class="{name}">') for name, mark in _OPEN.items()))
+# A control character, which clean code never holds, stands for each tag until the text has been escaped in one go.
+_TAG = "\x00"
 
 
 def highlight(code: str, *, language: str = "", path: str = "") -> Markup:
@@ -55,10 +53,7 @@ def _colour(code: str, language: str, by_line: bool) -> str:
         spans = coloured_spans(code if code.endswith("\n") else code + "\n", language)
     except Exception:  # Over budget, or a fault in a lexer: neither is worth a page.
         return escape_text(code)
-    html = escape_text(_marked(code, spans, by_line))
-    for mark, tag in _TAGS:
-        html = html.replace(mark, tag)
-    return html
+    return _tagged(code, spans, by_line)
 
 
 def _invites_backtracking(code: str) -> bool:
@@ -75,22 +70,24 @@ _remember_short = lru_cache(maxsize=512)(_colour)
 _remember_long = lru_cache(maxsize=16)(_colour)
 
 
-def _marked(code: str, spans: list[tuple[int, int, str]], by_line: bool) -> str:
-    """The code with marks round its spans. Those of one class with only spacing between them become one."""
-    pieces: list[str] = []
+def _tagged(code: str, spans: list[tuple[int, int, str]], by_line: bool) -> str:
+    """The code as HTML, with tags round its spans. Those of one class with only spacing between them become one."""
+    pieces: list[str] = []  # Plain and coloured, in turn.
+    tags: list[str] = []
     position = first = last = 0
     current = ""
     for start, end, name in (*spans, (len(code), len(code), "")):
         if name != current or (start > last and not code[last:start].isspace()):
             if (text := code[first:last].rstrip("\n")) and not text.isspace():
-                mark, before, position = _OPEN[current], code[position:first], first + len(text)
-                if by_line and "\n" in text:
-                    lines = (f"{mark}{line}{_CLOSE}" if line.strip() else line for line in text.split("\n"))
-                    pieces += before, "\n".join(lines)
-                else:
-                    pieces += before, mark, text, _CLOSE
+                for line in text.split("\n") if by_line else (text,):
+                    if line.strip():
+                        pieces += code[position:first], line
+                        tags += f'<span class="{current}">', "</span>"
+                        position = first + len(line)
+                    first += len(line) + 1
             first, current = start if start > last else last, name
         if end > last:
             last = end
-    pieces.append(code[position:])
-    return "".join(pieces)
+    html = [""] * (2 * len(tags) + 1)
+    html[::2], html[1::2] = escape_text(_TAG.join([*pieces, code[position:]])).split(_TAG), tags
+    return "".join(html)

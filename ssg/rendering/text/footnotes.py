@@ -53,4 +53,4 @@ def unique_ids(page: str) -> str:
         copy = f"-copy{seen[anchor[1]]}" if seen[anchor[1]] > 1 else ""
         return f'<a id="{anchor[1]}{copy}"' + (f' href="{anchor[2]}{copy}"' if anchor[2] else "")
 
-    return _ANCHOR.sub(numbered, page)
+    return _ANCHOR.sub(numbered, page) if '"_fn-' in page else page
