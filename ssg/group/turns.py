@@ -26,6 +26,7 @@ from ssg.group.view import (
 )
 from ssg.model import Reasoning, Text, ToolCall, Transcript
 from ssg.places import Anchors
+from ssg.repeats import repeatable
 from ssg.settings import Settings
 
 
@@ -91,6 +92,7 @@ def _when(time: datetime | None, context: Context) -> str:
     return clock(time) if same_day else f"{day(time)}, {clock(time)}"
 
 
+@repeatable(lambda stretch, _: stretch.id)
 def _turn(stretch: Stretch, context: Context) -> AgentTurn:
     running = stretch.id == context.unfinished
     live = running and context.live and not stretch.continues

@@ -14,7 +14,7 @@ import os
 import re
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -26,8 +26,6 @@ from ssg.redact.catalog import load_catalog
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Finding, Scanner
-
-    Search = Callable[[bytes], list[Finding]]
 
 # Our own rules for these keep line numbers and host names, and know placeholders.
 _REPLACED = tuple(
@@ -58,16 +56,27 @@ def _load_quietly() -> None:
 def scan(data: bytes) -> Iterator[tuple[int, int, str]]:
     """The start, end and kind of each secret in `data`. Raises SsgError if the scanner does not work."""
     with _lock:
-        search = _load()
-    spaced = re.sub(rb":(?= )", b" ", re.sub(rb"\.(?=[ \n])", b" ", data.translate(_PUNCTUATION)))
-    for text in (data.replace(b"\0", b" "), spaced):  # With NULs in it, text could be taken for UTF-16.
-        for finding in search(text):
+        scanner = _load()
+    for text in _texts(data):
+        for finding in scanner.scan(text):
             # A rule's hidden companions are mostly account names, but some are the secret half of a pair.
             if finding.rule_id not in _REPLACED and (
                 finding.visible or re.search("secret(?!-api)|passphrase", finding.rule_id)
             ):
                 place = finding.location
                 yield place["start_offset"], place["end_offset"], _kind(finding.rule_id)
+
+
+def suspects(data: bytes) -> bool:
+    """Whether any rule's pattern may match, even if `scan` then finds nothing, as when half of a pair is missing."""
+    with _lock:
+        scanner = _load()
+    return not isinstance(scanner, _RuleByRule) or any(map(scanner.sieve.rules_for, _texts(data)))
+
+
+def _texts(data: bytes) -> tuple[bytes, bytes]:
+    spaced = re.sub(rb":(?= )", b" ", re.sub(rb"\.(?=[ \n])", b" ", data.translate(_PUNCTUATION)))
+    return data.replace(b"\0", b" "), spaced  # With NULs in it, text could be taken for UTF-16.
 
 
 def _kind(rule: str) -> str:
@@ -78,16 +87,16 @@ def _kind(rule: str) -> str:
 
 
 @cache
-def _load() -> Search:
+def _load() -> _RuleByRule | Scanner:
     try:
         from kingfisher_sdk import Rules, Scanner, __version__
     except (ImportError, OSError) as error:
         raise _broken(f"cannot be loaded ({error})") from error
     with suppress(ImportError, OSError, ValueError, RuntimeError, KeyError):
-        if _finds_probe(search := _RuleByRule(__version__).search):
-            return search
-    if _finds_probe(search := Scanner(Rules(cache_dir=cache_folder("rules"))).scan):
-        return search
+        if _finds_probe(scanner := _RuleByRule(__version__)):
+            return scanner
+    if _finds_probe(scanner := Scanner(Rules(cache_dir=cache_folder("rules")))):
+        return scanner
     raise _broken(f"{__version__} does not find a known key")
 
 
@@ -98,9 +107,9 @@ def _broken(fault: str) -> SsgError:
     )
 
 
-def _finds_probe(search: Search) -> bool:
+def _finds_probe(scanner: _RuleByRule | Scanner) -> bool:
     """Whether a key is found, at the right offset in bytes."""
-    places = (finding.location for finding in search("é ".encode() + _PROBE + b" "))
+    places = (finding.location for finding in scanner.scan("é ".encode() + _PROBE + b" "))
     return any((place["start_offset"], place["end_offset"]) == (3, 3 + len(_PROBE)) for place in places)
 
 
@@ -113,12 +122,12 @@ class _RuleByRule:
         catalog = load_catalog(version)
         rules = {name: catalog.rule(name) for name in catalog.rules if name not in _REPLACED}
         # A hidden rule is loaded with the one that needs it. A rule for certain file names never applies to text.
-        self._sieve = Sieve({name: rule.pattern for name, rule in rules.items() if rule.visible and not rule.path})
+        self.sieve = Sieve({name: rule.pattern for name, rule in rules.items() if rule.visible and not rule.path})
         self._catalog = catalog
         self._scanners: dict[str, Scanner] = {}
 
-    def search(self, text: bytes) -> list[Finding]:
-        return [finding for name in sorted(self._sieve.rules_for(text)) for finding in self._scanner(name).scan(text)]
+    def scan(self, text: bytes) -> list[Finding]:
+        return [finding for name in sorted(self.sieve.rules_for(text)) for finding in self._scanner(name).scan(text)]
 
     def _scanner(self, name: str) -> Scanner:
         from kingfisher_sdk import Rules, Scanner

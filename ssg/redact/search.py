@@ -38,40 +38,57 @@ class Edit(NamedTuple):
     removed: list[tuple[str, int | None]]
 
 
-def edits_for(
-    strings: Collection[str],
-    settings: RedactSettings,
-    entries: Iterable[tuple[str, str]] = (),
-    neighbours: Iterable[Sequence[str]] = (),
-    asks: Mapping[str, Ask] | None = None,
-) -> dict[str, Edit]:
-    """The edit of each of `strings` that needs one. The last three arguments are those of `walk.Leaves`."""
-    keys: defaultdict[str, list[str]] = defaultdict(list)
-    for key, value in entries:
-        keys[value].append(key)
-    batches = list(_batches(strings, list(neighbours)))
-    found: defaultdict[str, list[Hit]] = defaultdict(list)
-    values: dict[bytes, str] = {}
-    names: set[bytes] = set()
+def edits_for(strings: Collection[str], settings: RedactSettings) -> dict[str, Edit]:
+    """The edit of each of `strings` that needs one."""
+    return Search(strings, settings).edits()
 
-    @lru_cache(maxsize=1)
-    def opened(number: int) -> _Batch:
-        return _Batch(batches[number], keys, settings)
 
-    for batch in map(opened, range(len(batches))):
-        answers = batch.answers(asks) if asks and "secret" not in settings.off else ()
-        hits = _sound(batch.readings, batch.unless_allowed(chain(_hits(batch.readings, settings, names), answers)))
-        for start, end, kind in hits:
-            value = batch.readings.data[start:end]
-            # Those three rules find every copy. Gaps wherever `postgres` stood would give that password away.
-            if kind not in ("email", "home", "custom") and not is_stock_word(value):
-                values.setdefault(value, kind)
-        batch.trace(hits, found)
-    if values:
-        copies = Copies(values)
-        for batch in map(opened, range(len(batches))):
-            batch.trace(batch.unless_allowed(copies.find(batch.readings.data)), found)
-    return {text: _edit(encode(text), hits) for text, hits in found.items()}
+class Search:
+    """One search of some strings. `entries`, `neighbours` and `asks` are those of `walk.Leaves`."""
+
+    def __init__(
+        self,
+        strings: Collection[str],
+        settings: RedactSettings,
+        entries: Iterable[tuple[str, str]] = (),
+        neighbours: Iterable[Sequence[str]] = (),
+        asks: Mapping[str, Ask] | None = None,
+        names: Iterable[bytes] = (),
+    ) -> None:
+        self.names = set(names)
+        """Of users: those given, and those found."""
+        self._settings, self._asks = settings, asks
+        self._values: dict[bytes, str] = {}
+        keys: defaultdict[str, list[str]] = defaultdict(list)
+        for key, value in entries:
+            keys[value].append(key)
+        batches = list(_batches(strings, list(neighbours)))
+        opened = lru_cache(maxsize=1)(lambda number: _Batch(batches[number], keys, settings))
+        self._each_batch = lambda: map(opened, range(len(batches)))
+
+    def edits(self) -> dict[str, Edit]:
+        """The edit of each string that needs one."""
+        settings, values = self._settings, self._values
+        found: defaultdict[str, list[Hit]] = defaultdict(list)
+        for batch in self._each_batch():
+            answers = batch.answers(self._asks) if self._asks and "secret" not in settings.off else ()
+            hits = batch.unless_allowed(chain(_hits(batch.readings, settings, self.names), answers))
+            hits = _sound(batch.readings, hits)
+            for start, end, kind in hits:
+                value = batch.readings.data[start:end]
+                # Those three rules find every copy. Gaps wherever `postgres` stood would give that password away.
+                if kind not in ("email", "home", "custom") and not is_stock_word(value):
+                    values.setdefault(value, kind)
+            batch.trace(hits, found)
+        if values:
+            copies = Copies(values)
+            for batch in self._each_batch():
+                batch.trace(batch.unless_allowed(copies.find(batch.readings.data)), found)
+        return {text: _edit(encode(text), hits) for text, hits in found.items()}
+
+    def is_quiet(self) -> bool:
+        """Whether `edits` found no secret, and no text could be part of one that the scanner knows."""
+        return not (self._values or any(scanner.suspects(batch.readings.data) for batch in self._each_batch()))
 
 
 def _batches(strings: Collection[str], runs: list[Sequence[str]]) -> Iterator[list[Sequence[str]]]:

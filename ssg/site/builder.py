@@ -191,14 +191,13 @@ class _Site:
         names = [_id(path.relative_to(root).as_posix()) for path in modified if path.is_relative_to(root)]
         if len(names) < len(modified) or not self.jobs.keys() >= set(names):
             return False  # Settings may have changed too.
-        self.maker.renderer.expect_repeats()
         with self.output.staging() as stage:
             for name in names:
                 source, old = self.jobs[name].source, self.state.sources[name]
                 if len(old.pages) != 1 or are_unchanged(old.inputs, source.path, self.maker.root):
                     continue
                 job = self._job(dataclasses.replace(source, modified=Path(source.path).stat().st_mtime))
-                new = self.maker.make(job._replace(urls=(old.pages[0].entry.url,)), stage)
+                new = self.maker.make_again(job._replace(urls=(old.pages[0].entry.url,)), stage)
                 if [page.wanted_url for page in new.pages] == [old.pages[0].wanted_url]:
                     self.output.move_in(new.pages[0].files, stage)
                     self.state.sources[name] = new

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +13,7 @@ from ssg.files import writing
 from ssg.gate import Cleared, Finding, OpenLog, public_settings, warm_up
 from ssg.pool import Pool
 from ssg.rendering import IndexEntry, load_theme
+from ssg.repeats import Memory
 from ssg.settings import Settings
 from ssg.site.output import Output, Stage
 from ssg.site.plan import Job
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 BYTES_PER_PAGE = 30_000
 """What any page costs, as a size of log."""
+_GROWING_LOGS = 4
 
 
 class Recipe(NamedTuple):
@@ -52,6 +54,7 @@ class Maker:
         self.recipe = recipe
         content = Path(recipe.settings.content)
         self.root = content if content.is_dir() else None
+        self._memory_of = lru_cache(maxsize=_GROWING_LOGS)(lambda _path: Memory())
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker is sent just the recipe."""
@@ -96,6 +99,12 @@ class Maker:
             problem = Problem(message, severity="error")
         name, problems = log.conclude(problem)
         return BuiltSource(name=name, problems=problems)  # With no key, as the cause may lie outside the file.
+
+    def make_again(self, job: Job, stage: Stage) -> BuiltSource:
+        """The same for a log that keeps growing, of which only what is new costs much."""
+        self.renderer.expect_repeats()
+        with self._memory_of(job.source.path).in_use():
+            return self.make(job, stage)
 
     def site(
         self, entries: list[IndexEntry], key: str, page_key: str, stage: Stage, last: SharedFiles, output: Output

@@ -62,9 +62,9 @@ def test_the_sieve_and_single_rules_find_what_the_whole_catalog_does(restart, mo
     texts.append(f"{SECRETS['aws-key-id'].text}\n{SECRETS['aws-secret'].text}".encode())
     texts += [encode(text) for text in texts for encode in (base64.b64encode, base64.urlsafe_b64encode)]
     rule_by_rule = [set(scanner.scan(text)) for text in texts]
-    assert isinstance(scanner._load().__self__, scanner._RuleByRule)
+    assert isinstance(scanner._load(), scanner._RuleByRule)
     whole = kingfisher_sdk.Scanner(kingfisher_sdk.Rules(cache_dir=cache_folder("rules")))
-    monkeypatch.setattr(scanner, "_load", lambda: whole.scan)
+    monkeypatch.setattr(scanner, "_load", lambda: whole)
     for text, found in zip(texts, rule_by_rule, strict=True):
         expected = set(scanner.scan(text))
         # Of two rules that match at one place, the whole catalog reports one.
@@ -98,7 +98,7 @@ def test_ordinary_text_loads_no_rule_but_the_one_that_is_tried_first(restart):
             thread.join()
     assert scanner._load.cache_info().currsize == 1
     assert not list(scanner.scan(b"The secret key is in the vault, with the API token."))
-    assert list(scanner._load().__self__._scanners) == ["betterleaks.gitlab-pat"]
+    assert list(scanner._load()._scanners) == ["betterleaks.gitlab-pat"]
 
 
 def test_packaged_rules_are_used_as_they_are(unpackaged, exported):
@@ -139,7 +139,7 @@ def test_rules_that_stop_working_on_their_own_lose_no_detection(restart, exporte
     monkeypatch.setattr(catalog, "PACKAGED", tmp_path / "packaged.json")
     catalog.PACKAGED.write_bytes(exported.replace(b'"min_entropy":0.0', b'"min_entropy":99.0'))
     assert set(scanner.scan(TOKEN)) == FOUND
-    assert isinstance(scanner._load().__self__, kingfisher_sdk.Scanner)
+    assert isinstance(scanner._load(), kingfisher_sdk.Scanner)
 
 
 def test_without_re2_the_whole_catalog_is_used(restart, monkeypatch):
