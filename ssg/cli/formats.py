@@ -9,7 +9,6 @@ from ssg.gate import Cleared
 from ssg.settings import Settings
 
 Format = Literal["html", "markdown", "embed"]
-_USUAL_LANGUAGES = ("bash", "python")
 
 
 class Output(NamedTuple):
@@ -36,9 +35,16 @@ def warm_up(format: Format) -> None:
     if format != "markdown":
         from ssg.rendering import Renderer, load_theme
 
-        for language in _USUAL_LANGUAGES:  # A lexer compiles the rules for each character when it first meets it.
-            text.highlight(" ".join(string.ascii_letters + string.punctuation), language=language)
+        load_lexers([".sh"])
         Renderer(load_theme(), Settings()).compile_usual_templates()
+
+
+def load_lexers(extensions: Sequence[str]) -> None:
+    """The same for files of these kinds. A lexer compiles the rules for each character when it first meets it."""
+    from ssg.rendering.text import highlight
+
+    for extension in extensions:
+        highlight(" ".join(string.ascii_letters + string.punctuation), path=extension)
 
 
 def write(cleared: Cleared, settings: Settings, formats: Sequence[Format], max_chars: int | None = None) -> Output:

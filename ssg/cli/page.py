@@ -1,15 +1,14 @@
 """`ssg page`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
 from ssg.cache import cache_folder
-from ssg.cli.aside import aside
+from ssg.cli.aside import Aside, aside
 from ssg.cli.ending import finish, report_option, strict_option
-from ssg.cli.formats import Format, warm_up, write
+from ssg.cli.formats import Format, load_lexers, warm_up, write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
 from ssg.cli.target import write_page
@@ -53,11 +52,14 @@ def command(
     if max_chars and kind != "markdown":
         raise UsageError("--max-chars fits Markdown. Add --format markdown.")
     cache_folder("templates")  # Before there are two processes to say that it cannot be written.
-    with aside(write, partial(warm_up, kind)) as write_aside:
+    with aside() as other:
+        other.prepare(warm_up, kind)
         conversation = one_conversation("page", log, **options)
+        if kind != "markdown":
+            other.prepare(load_lexers, conversation.usual_extensions())
         source, cleared = conversation.log, conversation.clear()
-        draw = write_aside if source.path.stat().st_size <= _MOST_BYTES_ASIDE else write
-        output = draw(cleared, source.in_force(), [kind], max_chars)
+        drawer = other if source.path.stat().st_size <= _MOST_BYTES_ASIDE else Aside()
+        output = drawer.call(write, cleared, source.in_force(), [kind], max_chars)
     output.tell_dropped(max_chars)
     name = cleared.page.url.rpartition("/")[2].removesuffix(".html")
     if log in (None, Path("-")) and not cleared.page.slug:  # Agents name their logs by id.

@@ -1,5 +1,7 @@
 """One conversation of a log, waiting at the gate."""
 
+import re
+from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,7 +11,7 @@ from ssg.gate.cleared import Cleared
 from ssg.gate.clearing import clear_message
 from ssg.gate.own_settings import RENUMBERED, HeldBackError
 from ssg.gate.receipt import Outline
-from ssg.model import Transcript
+from ssg.model import AgentMessage, ToolCall, Transcript
 from ssg.settings import PageSettings
 
 if TYPE_CHECKING:
@@ -33,6 +35,13 @@ class Conversation:
             return self.log.clear(self._transcript, *more)
         except SourceError as error:
             raise SourceError(error.problem.message, self.log.path) from error
+
+    def usual_extensions(self) -> list[str]:
+        """Of the files that it reads and edits most, so that a writer can get ready for them."""
+        parts = (part for item in self._transcript.messages if isinstance(item, AgentMessage) for part in item.content)
+        paths = (part.target for part in parts if isinstance(part, ToolCall) and part.kind in ("read", "edit"))
+        counts = Counter(match[0] for path in paths if (match := re.search(r"\.[a-z]{1,5}\Z", path[-6:])))
+        return [extension for extension, _ in counts.most_common(3)]
 
     @property
     def raw(self) -> Transcript:

@@ -13,9 +13,7 @@ from ssg.group.wording import first_line, relative_path
 
 COMMAND_LENGTH = 2_000
 """Past this, a command is mostly the text of a file."""
-_UNSPACED = re.compile(
-    "[\u0e00-\u0e7f\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff]+"
-)
+_UNSPACED = "[\u0e00-\u0e7f\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff]+"
 """Thai, Japanese, Chinese and Korean. The default theme's search.js cuts a query by the same rule."""
 _NAME = re.compile(r"[\w./\\-]+")
 _COMPOUND = re.compile(r"\w[./\\-]+\w")
@@ -48,7 +46,7 @@ def inner_words(texts: Iterable[str]) -> list[str]:
     found: set[str] = set()
     for text in texts:
         for word in set(text.split()):
-            if not word.isascii() and (runs := _UNSPACED.findall(word)):
+            if not word.isascii() and (runs := re.findall(_UNSPACED, word)):
                 found.update(run[place : place + 2] for run in runs for place in range(len(run)))
                 found.update(end for other in _UNSPACED.split(word) for end in _ends(other))
             elif not word.isalnum():

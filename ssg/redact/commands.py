@@ -10,6 +10,7 @@ from ssg.redact.names import Name, ends_in_it, is_harmless, surest, telling, wor
 from ssg.redact.readings import SEPARATOR, Hit
 from ssg.redact.shell import LONGEST, Command, pipelines
 from ssg.redact.signs import Rare, Signs
+from ssg.repeats import repeatable
 
 SECRET = Name("secret", True)
 # Tools that are all about secrets, and the words with which each prints one, though it names none.
@@ -94,6 +95,7 @@ def of_file(path: bytes) -> Ask | None:
     return Ask(name, Reach.WHOLE if is_one_value else Reach.AMONG)
 
 
+@repeatable(lambda line: line)
 def of_command(line: bytes) -> Ask | None:
     """What to expect in the output of a command line, if it asks for a secret."""
     lower = line[:LONGEST].lower()

@@ -18,7 +18,7 @@ from ssg.settings import page_settings_file
 from ssg.settings.parsing import listed_files
 from ssg.stamps import status
 
-_STEP_MS = 10
+_STEP_MS = 5
 _WAIT_SECONDS = 0.25
 _FEW_FILES = 4
 _SETTLE_SECONDS = 0.2

@@ -15,6 +15,10 @@ START = """
 import os, signal, threading
 from ssg.cli.aside import aside
 parent, warm = os.getpid(), []
+def note(number):
+    warm.append(number)
+def kill():
+    os.kill(os.getpid(), signal.SIGKILL)
 def where(*args, **kwargs):
     return "here" if os.getpid() == parent else "aside", warm, args, kwargs
 """
@@ -28,17 +32,19 @@ def printed(program):
 
 def test_the_call_is_made_in_a_process_that_has_warmed_up():
     program = """
-        with aside(where, lambda: warm.append(1)) as call:
-            print(call("a", b=2), warm)
+        with aside() as other:
+            other.prepare(note, 1)
+            other.prepare(note, 2)
+            print(other.call(where, "a", b=2), warm)
     """
-    assert printed(program) == "('aside', [1], ('a',), {'b': 2}) []"
+    assert printed(program) == "('aside', [1, 2], ('a',), {'b': 2}) []"
 
 
 @pytest.mark.parametrize(
     ("before", "warm_up", "argument"),
     [
-        ("", "lambda: 1 / 0", "'a' * 1_000_000"),
-        ("", "lambda: os.kill(os.getpid(), signal.SIGKILL)", "1"),
+        ("", "divmod, 1, 0", "'a' * 1_000_000"),
+        ("", "kill", "1"),
         ("", "list", "['a' * 1_000_000, lambda: 'cannot be sent']"),
         ("os.fork = lambda: os.close(-1)", "list", "1"),
         ("os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])", "list", "1"),
@@ -46,14 +52,15 @@ def test_the_call_is_made_in_a_process_that_has_warmed_up():
     ],
 )
 def test_without_a_second_process_the_call_is_made_here(before, warm_up, argument):
-    assert printed(f"{before}\nwith aside(where, {warm_up}) as call: print(call({argument})[0])") == "here"
+    program = f"{before}\nwith aside() as other: other.prepare({warm_up}); print(other.call(where, {argument})[0])"
+    assert printed(program) == "here"
 
 
 def test_an_error_is_raised_once_and_as_usual():
     program = """
         try:
-            with aside(int, list) as call:
-                call("x")
+            with aside() as other:
+                other.call(int, "x")
         except ValueError as error:
             print(error)
     """
@@ -62,8 +69,8 @@ def test_an_error_is_raised_once_and_as_usual():
 
 def test_a_process_that_is_not_needed_is_ended():
     program = """
-        with aside(where, signal.pause):
-            pass
+        with aside() as other:
+            other.prepare(signal.pause)
         try:
             os.wait()
         except ChildProcessError:
@@ -75,7 +82,7 @@ def test_a_process_that_is_not_needed_is_ended():
 def test_it_ends_when_its_parent_is_killed():
     """Otherwise it would hold the output open, and `printed` would never return."""
     program = """
-        with aside(where, list):
+        with aside():
             print("started", flush=True)
             os.kill(parent, signal.SIGKILL)
     """

@@ -12,7 +12,8 @@ _SPEECH_KEY = re.compile(
     r"(?i)(?:text|contents?|messages?|prompt|summary|body|output|result|input|arguments|command|thinking|answer"
     r"|question|parts|error)$"
 )
-_PROSE = re.compile(r"[^\W\d_][,.:;!?]? [^\W\d_]+[,.:;!?]? [^\W\d_]|\w \w+[.!?]$|[\u0e00-\u0e7f\u3040-\ud7af]{4}")
+_PROSE = re.compile(r"[^\W\d_][,.:;!?]? [^\W\d_]+[,.:;!?]? [^\W\d_]|\w \w+[.!?]$")
+_UNSPACED_PROSE = r"[\u0e00-\u0e7f\u3040-\ud7af]{4}"  # Slow to compile, and seldom needed.
 _PATH = re.compile(r"[/~][^\n]*|[A-Za-z]:[\\/][^\n]*")
 
 
@@ -40,4 +41,5 @@ def holds_text(record: Any) -> bool:
 
 def is_prose(text: str) -> bool:
     text = text[:1000]
-    return bool(_PROSE.search(text)) and not _PATH.fullmatch(text)
+    has_words = _PROSE.search(text) or (not text.isascii() and re.search(_UNSPACED_PROSE, text))
+    return bool(has_words) and not _PATH.fullmatch(text)
