@@ -12,7 +12,7 @@ from pygments.lexer import RegexLexer, default
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Keyword
 
-from ssg.rendering.text import budget, code, driver, highlight, highlight_lines, lexing
+from ssg.rendering.text import budget, choices, code, driver, highlight, highlight_lines, lexing
 from ssg.rendering.text.colours import add_tokens, colour
 from ssg.rendering.text.languages import LANGUAGES, find_language
 from ssg.rendering.text.patterns import Pattern, place_bit
@@ -99,6 +99,25 @@ def test_no_rule_is_passed_over_where_it_could_match(pieces, flags, text):
     for position, character in enumerate(text):
         if re.compile(source, flags).match(text, position):
             assert Pattern(source, flags).starts & place_bit(character, position == 0 or text[position - 1] == "\n")
+
+
+@given(
+    st.lists(
+        st.sampled_from(["-", "-+", "[-=]", "=?", "|", r"\b", r"\s*", "(?=a)", "(-a|=)", "(?:-=){1,2}", "[^a]", "$"])
+    ),
+    st.text("-=a \né", min_size=2, max_size=4),
+)
+def test_a_character_is_passed_over_only_where_its_rule_would_take_it_alone(pieces, text):
+    source = "".join(pieces[:3])
+    first, second = choices.keys_of(text)[:2]
+    if second in choices.choice_at(first, [(Pattern(source, 0), "", None)], str)[1]:
+        assert re.match(source, text)[0] == text[0]
+
+
+def test_a_lone_space_needs_no_rule():
+    rules = [(Pattern(r"\s+", 0), "", None)]
+    keys = [choices.keys_of(text)[:2] for text in (" a", "  ", " \n", " \xa0")]
+    assert [second in choices.choice_at(first, rules, str)[1] for first, second in keys] == [True, False, False, False]
 
 
 def test_only_coloured_text_gets_a_span_and_neighbours_share_one():

@@ -13,8 +13,9 @@ from pygments.lexer import RegexLexer, RegexLexerMeta, words
 from pygments.token import Name, Text, Token
 
 from ssg.rendering.text.budget import WATCH, OverBudgetError, Watch
+from ssg.rendering.text.choices import KEYS, Choice, choice_at, keys_of
 from ssg.rendering.text.colours import TOKEN_TYPES, Span, add_tokens, colour
-from ssg.rendering.text.patterns import Matcher, Pattern, place_bit
+from ssg.rendering.text.patterns import Pattern
 
 MAX_DEPTH = 12
 MAX_TOKEN = 32_000
@@ -47,26 +48,6 @@ class _Names(dict[str, str]):
         return found
 
 
-class _State(dict[str, tuple[tuple[Matcher, Any, Any], ...]]):
-    """For each character, the rules of one state that can match there: matcher, action and change of state."""
-
-    def __init__(self, driver: "Driver", rules: list[Any], starts_line: bool) -> None:
-        self._starts_line = starts_line
-        self._driver = driver
-        self._rules = rules
-
-    def __missing__(self, character: str) -> tuple[tuple[Matcher, Any, Any], ...]:
-        if character > "\x80":
-            return self["\x80"]
-        bit = place_bit(character, self._starts_line)
-        self[character] = found = tuple(
-            (pattern.match if isinstance(pattern, Pattern) else pattern, self._driver.action(action), move)
-            for pattern, action, move in self._rules
-            if not isinstance(pattern, Pattern) or pattern.starts & bit
-        )
-        return found
-
-
 class _Part(NamedTuple):
     """How a part of a match is lexed in its turn."""
 
@@ -92,15 +73,17 @@ class Driver:
         self._actions: dict[Any, Any] = {None: ""}
         members = {"get_tokens_unprocessed": self.tokens}
         self._lexer: Any = _LateMeta(lexer_class.__name__, (lexer_class,), members)()
-        self._states = {
-            name: (_State(self, rules, False), _State(self, rules, True)) for name, rules in self._lexer._tokens.items()
-        }
+        self._choices: dict[str, list[Choice | None]] = {name: [None] * KEYS for name in self._lexer._tokens}
 
     def action(self, action: Any) -> Any:
         """A rule's action in its quickest form: a class, a table of names, a class for each group, or a callback."""
         if action not in self._actions:
             self._actions[action] = self._simplify(action)
         return self._actions[action]
+
+    def _choose(self, state: str, key: int) -> Choice:
+        self._choices[state][key] = choice = choice_at(key, self._lexer._tokens[state], self.action)
+        return choice
 
     def _simplify(self, action: Any) -> Any:
         if isinstance(action, _TOKEN_TYPE):
@@ -139,17 +122,20 @@ class Driver:
         yield position, Text, text[position:]
 
     def spans(self, text: str, start: Sequence[str] = ("root",)) -> list[Span]:
-        watch, states, stack = WATCH.get(), self._states, list(start)
-        within_line, at_line_start = states[stack[-1]]
+        watch, states, stack, keys = WATCH.get(), self._choices, list(start), keys_of(text)
+        choices = states[stack[-1]]
         spans: list[Span] = []
         position, size = 0, len(text)
         while True:
             for _ in _BATCH:
                 if position >= size:
                     return spans
-                state = within_line if position and text[position - 1] != "\n" else at_line_start
+                rules, idle_before = choices[keys[position]] or self._choose(stack[-1], keys[position])
+                if keys[position + 1] in idle_before:
+                    position += 1
+                    continue
                 horizon = position + MAX_TOKEN
-                for matcher, action, move in state[text[position]]:
+                for matcher, action, move in rules:
                     if not (match := matcher(text, position, horizon)):
                         continue
                     end = match.end()
@@ -174,12 +160,12 @@ class Driver:
                     position = end
                     if move is not None:
                         _move(stack, move)
-                        within_line, at_line_start = states[stack[-1]]
+                        choices = states[stack[-1]]
                     break
                 else:
                     if text[position] == "\n":
                         stack = ["root"]
-                        within_line, at_line_start = states["root"]
+                        choices = states["root"]
                     position += 1
             watch.check()
 

@@ -1,4 +1,4 @@
-"""A lexer's regular expression that is compiled late, and knows which characters it can start with.
+"""A lexer's regular expression that is compiled late, and knows which characters it can start and go on with.
 
 This reads the tree of the standard library's own regex parser, which is not a public interface. So anything in it
 that is not known here counts as "can start with any character", which costs time and changes no result.
@@ -74,6 +74,30 @@ class Pattern:
         """The places at which a match is possible."""
         starts, empty = _starts(self._tree, bool(self._tree.state.flags & _ANY_CASE))
         return starts | empty
+
+    @cached_property
+    def further(self) -> int:
+        """The characters that a match can hold after its first; all, if it may look at text that it does not take."""
+        return _further(self._tree, bool(self._tree.state.flags & _ANY_CASE), is_first=True)
+
+
+def _further(sequence: Any, any_case: bool, is_first: bool) -> int:
+    mask = 0
+    for operation, value in sequence:
+        match operation.name:
+            case "LITERAL" | "IN":
+                mask |= 0 if is_first else _set(value if operation.name == "IN" else ((operation, value),), any_case)
+            case "SUBPATTERN":
+                mask |= _further(value[3], any_case or bool(value[1] & _ANY_CASE), is_first)
+            case "BRANCH":
+                for branch in value[1]:
+                    mask |= _further(branch, any_case, is_first)
+            case "MAX_REPEAT" | "MIN_REPEAT":
+                mask |= _further(value[2], any_case, is_first and value[1] <= 1)
+            case _:
+                return _CHARACTERS
+        is_first = False
+    return mask
 
 
 def _starts(sequence: Any, any_case: bool) -> tuple[int, int]:
