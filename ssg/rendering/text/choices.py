@@ -39,7 +39,7 @@ def choice_at(key: int, rules: Sequence[tuple[Any, Any, Any]], simplified: Calla
         for pattern, action, move in rules
         if not isinstance(pattern, Pattern) or pattern.starts & bit
     ]
-    matchers = tuple((getattr(pattern, "match", pattern), action, move) for pattern, action, move in possible)
+    matchers = tuple((rule.match if isinstance(rule, Pattern) else rule, *rest) for rule, *rest in possible)
     return matchers, frozenset() if point == _OTHER or character.isalnum() else _idle_before(character, possible)
 
 
