@@ -9,8 +9,8 @@ import os
 import pickle
 import sys
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -65,7 +65,7 @@ class Pool(Generic[_Tool]):
     def __init__(self, size: int, tool: _Tool, limit: int | None = None) -> None:
         self._tool, self._most = tool, _most_processes(limit)
         self._workers = [_Worker(tool) for _ in range(size - 1)]
-        self._batches: deque[list[Any]] = deque()
+        self._shares: list[deque[list[Any]]] = []
         self._results: SimpleQueue[Any] = SimpleQueue()
         self._offers: SimpleQueue[_Offer | None] = SimpleQueue()
 
@@ -83,21 +83,25 @@ class Pool(Generic[_Tool]):
         jobs: Sequence[_Job],
         weight: Callable[[_Job], int],
         here: Callable[[_Tool, _Job], _Result] | None = None,
+        family: Callable[[_Job], Hashable] = lambda job: None,
     ) -> Iterator[tuple[_Job, _Result]]:
         """Each job with its result, in any order. A pool runs once. An `SsgError` in a worker is raised here.
 
         This process takes the biggest job. It calls `here`, if given, in place of `function`, and that may use `map`.
+        The jobs of one `family` need the same things loaded, so they stay in one process while the others have work.
         """
-        self._function, self._batches = function, _batches(jobs, weight, len(self._workers) + 1)
-        mine = _take(self._batches)
+        processes = len(self._workers) + 1
+        self._function = function
+        self._shares = [_batches(share, weight, processes) for share in _shares(jobs, weight, family, processes)]
+        mine = _take(self._shares)
         # A worker stands idle until its feeder gets a turn in this process, which by default takes 5 ms, twice a batch.
         usual = sys.getswitchinterval()
         sys.setswitchinterval(0.0003)
-        for worker in self._workers:
-            self._employ(worker)
+        for number in range(1, processes):
+            self._employ(number)
         try:
             for _ in jobs:
-                if self._results.empty() and (mine := mine or _take(self._batches)):
+                if self._results.empty() and (mine := mine or _take(self._shares)):
                     job = mine.pop(0)
                     yield job, (here or function)(self._tool, job)
                 elif isinstance(result := _next(self._results), BaseException):
@@ -106,7 +110,8 @@ class Pool(Generic[_Tool]):
                     yield result
         finally:
             sys.setswitchinterval(usual)
-            self._batches.clear()
+            for share in self._shares:
+                share.clear()
             self.__exit__()
 
     def map(
@@ -148,11 +153,13 @@ class Pool(Generic[_Tool]):
     def _grow(self, worth: int) -> None:
         if len(self._workers) + 1 < min(worth, self._most):
             self._workers.append(_Worker(self._tool))
-            self._employ(self._workers[-1])
+            self._employ(len(self._workers))
 
-    def _employ(self, worker: "_Worker") -> None:
+    def _employ(self, number: int) -> None:
+        worker, shares = self._workers[number - 1], self._shares[number:] + self._shares[:number]
+
         def work() -> None:
-            worker.feed(self._function, self._batches, self._results)
+            worker.feed(self._function, shares, self._results)
             while offer := self._offers.get():
                 offer.answer(worker.attempt(offer.function, offer.pieces), self._tool)
 
@@ -194,12 +201,12 @@ class _Worker:
             _send(self._requests, sys.path)
             _send(self._requests, tool)
 
-    def feed(self, function: object, batches: deque[list[Any]], results: SimpleQueue[Any]) -> None:
+    def feed(self, function: object, shares: list[deque[list[Any]]], results: SimpleQueue[Any]) -> None:
         """Hand over batches until none is left. None is taken before the worker is ready, so none waits on it."""
         batch: list[Any] = []
         try:
             pickle.load(self._replies)
-            while batch := _take(batches):
+            while batch := _take(shares):
                 _send(self._requests, (function, batch))
                 reply = pickle.load(self._replies)
                 for result in [reply] if isinstance(reply, SsgError) else zip(batch, reply, strict=True):
@@ -292,11 +299,30 @@ def _send(stream: IO[bytes], value: object) -> None:
     stream.flush()
 
 
-def _take(batches: deque[list[_Job]]) -> list[_Job]:
-    try:
-        return batches.popleft()
-    except IndexError:
-        return []
+def _take(shares: list[deque[list[_Job]]]) -> list[_Job]:
+    """The next batch of a process's own share, which comes first, or else of another's."""
+    for share in shares:
+        with suppress(IndexError):
+            return share.popleft()
+    return []
+
+
+def _shares(
+    jobs: Sequence[_Job], weight: Callable[[_Job], int], family: Callable[[_Job], Hashable], processes: int
+) -> list[list[_Job]]:
+    """Whole families for each process, about as heavy in all. The first share holds the biggest job."""
+    if processes == 1:
+        return [list(jobs)]
+    families: defaultdict[Hashable, list[_Job]] = defaultdict(list)
+    for job in jobs:
+        families[family(job)].append(job)
+    shares: list[list[_Job]] = [[] for _ in range(processes)]
+    loads = [0] * processes
+    for members in sorted(families.values(), key=lambda members: -sum(map(weight, members))):
+        lightest = loads.index(min(loads))
+        shares[lightest] += members
+        loads[lightest] += sum(map(weight, members))
+    return sorted(shares, key=lambda share: -max(map(weight, share), default=0))
 
 
 def _batches(jobs: Sequence[_Job], weight: Callable[[_Job], int], processes: int) -> deque[list[_Job]]:
