@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from ssg.rendering.text import inline, markdown, prose, safe_url
-from ssg.rendering.text.parser import parse_blocks, parse_inline
+from ssg.rendering.text.parser import _parser, parse_blocks, parse_inline
 
 REL = ' rel="noopener noreferrer nofollow"'
 
@@ -233,6 +233,36 @@ def test_code_and_bold_come_out_as_the_parser_reads_them(text, breaks):
     env = parse_blocks(text, breaks)[1]
     parsed = inline._until_link_ends(iter(parse_inline(text, env)), env, linked=False)
     assert inline._usual(text, env, linked=False) in ("", parsed)
+
+
+LINES = (
+    "a",
+    "- a",
+    "- **b** ",
+    "1. a",
+    "2. `b`",
+    "10. c",
+    "",
+    "",
+    " a",
+    "  - a",
+    "* a",
+    "---",
+    "===",
+    "a | b",
+    "-|-",
+    "-",
+)
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(LINES), max_size=8).map("\n".join))
+def test_one_line_blocks_come_out_as_the_other_rules_read_them(text):
+    def blocks(parser):
+        tokens = parser.block.parse(text, parser, parse_blocks(text, False)[1], []) or []
+        return [(token.type, token.content, token.info, token.attrs, token.hidden, token.level) for token in tokens]
+
+    assert blocks(_parser()) == blocks(_parser.__wrapped__().disable("one_liners"))
 
 
 def test_code_and_bold_need_no_parser():
