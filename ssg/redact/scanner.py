@@ -17,6 +17,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,21 +58,21 @@ def scan(data: bytes) -> Iterator[tuple[int, int, str]]:
     """The start, end and kind of each secret in `data`. Raises SsgError if the scanner does not work."""
     with _lock:
         scanner = _load()
-    for text in _texts(data):
-        for finding in scanner.scan(text):
-            # A rule's hidden companions are mostly account names, but some are the secret half of a pair.
-            if finding.rule_id not in _REPLACED and (
-                finding.visible or re.search("secret(?!-api)|passphrase", finding.rule_id)
-            ):
-                place = finding.location
-                yield place["start_offset"], place["end_offset"], _kind(finding.rule_id)
+    texts = _texts(data)
+    for finding in scanner.scan(*texts) if isinstance(scanner, _RuleByRule) else chain(*map(scanner.scan, texts)):
+        # A rule's hidden companions are mostly account names, but some are the secret half of a pair.
+        if finding.rule_id not in _REPLACED and (
+            finding.visible or re.search("secret(?!-api)|passphrase", finding.rule_id)
+        ):
+            place = finding.location
+            yield place["start_offset"], place["end_offset"], _kind(finding.rule_id)
 
 
 def suspects(data: bytes) -> bool:
     """Whether any rule's pattern may match, even if `scan` then finds nothing, as when half of a pair is missing."""
     with _lock:
         scanner = _load()
-    return not isinstance(scanner, _RuleByRule) or any(map(scanner.sieve.rules_for, _texts(data)))
+    return not isinstance(scanner, _RuleByRule) or bool(scanner.sieve.rules_for(*_texts(data)))
 
 
 def _texts(data: bytes) -> tuple[bytes, bytes]:
@@ -126,8 +127,10 @@ class _RuleByRule:
         self._catalog = catalog
         self._scanners: dict[str, Scanner] = {}
 
-    def scan(self, text: bytes) -> list[Finding]:
-        return [finding for name in sorted(self.sieve.rules_for(text)) for finding in self._scanner(name).scan(text)]
+    def scan(self, *texts: bytes) -> list[Finding]:
+        """The findings in each form of one text."""
+        scanners = map(self._scanner, sorted(self.sieve.rules_for(*texts)))
+        return [finding for scanner in scanners for text in texts for finding in scanner.scan(text)]
 
     def _scanner(self, name: str) -> Scanner:
         from kingfisher_sdk import Rules, Scanner

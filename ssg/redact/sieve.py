@@ -46,9 +46,12 @@ class Sieve:
         self._filter.Compile()
         self._everyday = tuple(sorted(self._possible(_EVERYDAY)))
 
-    def rules_for(self, text: bytes) -> set[str]:
-        """The names of the patterns that match the text, or any base64 in it, which Kingfisher also reads."""
-        return self._matching(text) | self._matching(b"\n".join(_decoded(text)))
+    def rules_for(self, text: bytes, *respaced: bytes) -> set[str]:
+        """The names of the patterns that match the text, or any base64 in it, which Kingfisher also reads.
+
+        The `respaced` texts are searched too. They have spaces in place of its punctuation, and so the same base64.
+        """
+        return set().union(*map(self._matching, (text, b"\n".join(_decoded(text)), *respaced)))
 
     def _matching(self, text: bytes) -> set[str]:
         if not text:

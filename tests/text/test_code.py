@@ -220,6 +220,7 @@ def test_lexers_nest_only_so_deep():
 def test_the_clock_stops_slow_work_but_forgives_one_pause(monkeypatch):
     source = "return 1\n" * 100
     pause = itertools.chain([0, 0], itertools.repeat(60))
+    monkeypatch.setattr(budget, "monotonic", itertools.count().__next__)
     monkeypatch.setattr(budget, "thread_time", lambda: next(pause))
     assert "<span" in highlight(source + "paused", language="go")
     monkeypatch.setattr(budget, "thread_time", itertools.count().__next__)

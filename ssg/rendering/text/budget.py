@@ -1,7 +1,7 @@
 """Limits on the work that one text may take."""
 
 from contextvars import ContextVar
-from time import thread_time
+from time import monotonic, thread_time
 
 
 class OverBudgetError(Exception):
@@ -28,9 +28,10 @@ class Watch(Budget):
     The longest gap between two checks is forgiven: it may have been an import or the garbage collector.
     """
 
-    __slots__ = ("_last", "_longest", "_until", "depth")
+    __slots__ = ("_due", "_last", "_longest", "_until", "depth")
 
     BATCH = 32
+    _SECONDS_BETWEEN_CHECKS = 0.002  # Reading the CPU time is a system call, and reading the wall clock is not.
 
     def __init__(self, steps: int, seconds: float) -> None:
         super().__init__(steps)
@@ -38,11 +39,14 @@ class Watch(Budget):
         self._last = thread_time()
         self._until = self._last + seconds
         self._longest = 0.0
+        self._due = monotonic() + self._SECONDS_BETWEEN_CHECKS
 
     def check(self) -> None:
         """Call this after every `BATCH` steps."""
         self.spend(self.BATCH)
-        now = thread_time()
+        if monotonic() < self._due:
+            return
+        now, self._due = thread_time(), monotonic() + self._SECONDS_BETWEEN_CHECKS
         self._longest = max(self._longest, now - self._last)
         self._last = now
         if now - self._longest > self._until:

@@ -78,13 +78,17 @@ def _tagged(code: str, spans: list[tuple[int, int, str]], by_line: bool) -> str:
     current = ""
     for start, end, name in (*spans, (len(code), len(code), "")):
         if name != current or (start > last and not code[last:start].isspace()):
-            if (text := code[first:last].rstrip("\n")) and not text.isspace():
-                for line in text.split("\n") if by_line else (text,):
+            if "\n" in (text := code[first:last]):
+                for line in text.split("\n") if by_line else (text.rstrip("\n"),):
                     if line.strip():
                         pieces += code[position:first], line
                         tags += f'<span class="{current}">', "</span>"
                         position = first + len(line)
                     first += len(line) + 1
+            elif text.strip():
+                pieces += code[position:first], text
+                tags += f'<span class="{current}">', "</span>"
+                position = last
             first, current = start if start > last else last, name
         if end > last:
             last = end
