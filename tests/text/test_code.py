@@ -15,7 +15,7 @@ from pygments.token import Keyword
 from ssg.rendering.text import budget, choices, code, driver, highlight, highlight_lines, lexing
 from ssg.rendering.text.colours import add_tokens, colour
 from ssg.rendering.text.languages import LANGUAGES, find_language
-from ssg.rendering.text.patterns import Pattern, place_bit
+from ssg.rendering.text.patterns import Pattern, WordList, place_bit
 
 SAMPLES = [
     '@cache\ndef größe(a: int = 0x1F) -> str:\n    """Doc\n\n    more"""\n    return f"{a!r:>3} →" # note\n',
@@ -112,6 +112,19 @@ def test_a_character_is_passed_over_only_where_its_rule_would_take_it_alone(piec
     first, second = choices.keys_of(text)[:2]
     if second in choices.choice_at(first, [(Pattern(source, 0), "", None)], str)[1]:
         assert re.match(source, text)[0] == text[0]
+
+
+@given(
+    st.lists(st.text("ab-é", min_size=1, max_size=4), min_size=1, max_size=8).map(tuple),
+    st.sampled_from(["", r"\b", "(-)"]),
+    st.text("ab-é ", min_size=1, max_size=6),
+)
+def test_a_list_of_words_matches_as_its_whole_pattern_does(words, suffix, text):
+    listed, whole = WordList(words, suffix, 0), Pattern((words, "", suffix), 0)
+    assert listed.starts == whole.starts
+    for position in range(len(text)):
+        found, expected = (pattern.match(text, position, 5) for pattern in (listed, whole))
+        assert (found and found.regs) == (expected and expected.regs)
 
 
 def test_a_lone_space_needs_no_rule():

@@ -15,7 +15,7 @@ from pygments.token import Name, Text, Token
 from ssg.rendering.text.budget import WATCH, OverBudgetError, Watch
 from ssg.rendering.text.choices import KEYS, Choice, choice_at, keys_of
 from ssg.rendering.text.colours import TOKEN_TYPES, Span, add_tokens, colour
-from ssg.rendering.text.patterns import Pattern
+from ssg.rendering.text.patterns import pattern_for
 
 MAX_DEPTH = 12
 MAX_TOKEN = 32_000
@@ -24,7 +24,7 @@ MAX_TOKEN = 32_000
 _RENAMING = {"CFamilyLexer", "CudaLexer", "ElixirLexer", "GeneratedObjectiveCVariant", "PhpLexer", "SwiftLexer"}
 _TOKEN_TYPE = type(Token)
 _BATCH = range(Watch.BATCH)
-_shared_pattern = cache(Pattern)  # Lexers repeat their longest rules in several states.
+_shared_pattern = cache(pattern_for)  # Lexers repeat their longest rules in several states.
 
 
 class _LateMeta(RegexLexerMeta):
