@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections import deque
 
 import pytest
 
@@ -33,6 +34,14 @@ def test_workers_start_only_for_enough_work_that_can_be_shared():
     assert pool.process_count([10**8, 1000], 8) == 1
     assert pool.process_count([10**8, 10**8], 8) == 2
     assert pool.process_count([31_000] * 10_000, 8) == 8
+
+
+def test_a_family_of_jobs_stays_together_until_another_process_has_none_left():
+    jobs = ["a1", "b5", "a4", "c2", "a3", "d1"]
+    shares = pool._shares(jobs, lambda job: int(job[1]), lambda job: job[0], 2)
+    assert shares == [["b5", "c2", "d1"], ["a1", "a4", "a3"]]
+    batches = [deque([[job] for job in share]) for share in shares]
+    assert [pool._take(batches) for _ in range(7)] == [["b5"], ["c2"], ["d1"], ["a1"], ["a4"], ["a3"], []]
 
 
 def test_any_number_of_jobs_gives_the_same_site(site, slow_parent):
