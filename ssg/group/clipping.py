@@ -30,8 +30,7 @@ class Clip(NamedTuple):
 
 def clip(text: str, limit: int) -> Clip:
     """At most `limit` lines: three quarters from the start, and the rest from the end. 0 keeps all."""
-    lines = text.count("\n") + 1
-    if not limit or (lines <= limit and len(text) <= limit * _LINE_WIDTH):
+    if not limit or len(text) < limit or (len(text) <= limit * _LINE_WIDTH and text.count("\n") < limit):
         return Clip(text)
     last = max(limit // 4, 1)
     first = max(limit - last, 1)

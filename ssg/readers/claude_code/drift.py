@@ -34,7 +34,9 @@ def _edited(text: str | None, edit: Record) -> str | None:
 
 
 def _hash(text: Any) -> int | None:
-    return hash(text.replace("\r\n", "\n").rstrip("\n")) if isinstance(text, str) else None
+    if not isinstance(text, str):
+        return None
+    return hash((text.replace("\r\n", "\n") if "\r" in text else text).rstrip("\n"))
 
 
 class Drift:

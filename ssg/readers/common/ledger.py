@@ -18,6 +18,7 @@ from ssg.model import Transcript
 from ssg.readers.common.bookkeeping import is_prose
 from ssg.readers.common.vocabulary import (
     ARGUMENTS,
+    MUTE,
     Trail,
     Vocabulary,
     is_speech_key,
@@ -125,12 +126,12 @@ class Ledger:
         here = spot
         for key in shape.kinds:
             if type(kind := record[key]) in (str, bool):
-                here = here.below.get((key, kind, "=")) or self._kind_spot(here, key, kind)
+                here = here.below[cut] if (cut := (key, kind)) in here.below else self._kind_spot(here, key, kind)
             if here is None:
                 return
         known = here.below
         for key, step in shape.steps:
-            below = known[step] if step in known else self._key_spot(here, *step)
+            below = known[step] if step in known else self._key_spot(here, step)
             if below is not None and (value := record[key]) and not (below.settled and type(value) is str):
                 self._book(value, spot if key == "children" and type(value) is list else below)
 
@@ -139,11 +140,12 @@ class Ledger:
         if step not in spot.below:
             spot.below[step] = self._new_spot(spot, step)
         if step.partition("=")[2] == str(kind):  # A short cut, of which there are no more than spots.
-            spot.below[key, kind, "="] = spot.below[step]
+            spot.below[key, kind] = spot.below[step]
         return spot.below[step]
 
-    def _key_spot(self, spot: _Spot, key: str, mute: bool) -> _Spot | None:
-        below = spot.below[key, mute] = self._new_spot(spot, key)
+    def _key_spot(self, spot: _Spot, step: str) -> _Spot | None:
+        key, mute = step.removesuffix(MUTE), step.endswith(MUTE)
+        below = spot.below[step] = self._new_spot(spot, key)
         if below is not None and below is not spot:
             speaks = names_speech(spot.trail)
             if key in _ALWAYS_TEXT or (speaks and (mute or is_speech_key(key))):

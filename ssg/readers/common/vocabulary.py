@@ -44,6 +44,8 @@ _SPEAKERS = _set(
 _HOLDERS = _SPEAKERS | _set("step item event completion command")
 _WRAPPERS = _set("data payload part info state")
 ARGUMENTS = _set("input args arguments rawInput parameters")
+MUTE = "!"
+"""Ends each step of a `Shape` that has none of the usual keys for text."""
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NAME = re.compile(r"[$_~]?[A-Za-z][A-Za-z_./:-]{0,46}\d{0,2}")
@@ -98,11 +100,8 @@ class Shape(NamedTuple):
 
     kinds: tuple[str, ...]
     """The keys that say what it is."""
-    steps: tuple[tuple[str, tuple[str, bool]], ...]
-    """Each key that is not always dropped, with its step in a trail and whether the object is mute.
-
-    A mute object has none of the usual keys for text.
-    """
+    steps: tuple[tuple[str, str], ...]
+    """Each key that is not always dropped, with its step in a trail."""
 
 
 class Vocabulary:
@@ -145,7 +144,7 @@ class Vocabulary:
         steps = [(key, step_of(key)) for key in keys]
         kinds = sorted(key for key, step in steps if _plain(step) in self._kinds or "".join(_words(step)) in _KINDS)
         mute = not any(is_speech_key(step) for _, step in steps)
-        kept = ((key, (step, mute)) for key, step in steps if [] not in self._dropped.get(_plain(step), ()))
+        kept = ((key, step + MUTE * mute) for key, step in steps if [] not in self._dropped.get(_plain(step), ()))
         return Shape(tuple(kinds[:_KINDS_OF_A_RECORD]), tuple(kept))
 
 
