@@ -48,7 +48,7 @@ def inner_words(texts: Iterable[str]) -> list[str]:
         for word in set(text.split()):
             if not word.isascii() and (runs := re.findall(_UNSPACED, word)):
                 found.update(run[place : place + 2] for run in runs for place in range(len(run)))
-                found.update(end for other in _UNSPACED.split(word) for end in _ends(other))
+                found.update(end for other in re.split(_UNSPACED, word) for end in _ends(other))
             elif not word.isalnum():
                 found.update(end for end in _ends(word) if end != word and _COMPOUND.search(end))
     return sorted(found)
