@@ -221,7 +221,7 @@ class _Site:
             progress(0, len(jobs))
         make = partial(Maker.make, stage=stage)
         try:
-            for done, (job, built) in enumerate(pool.run(make, jobs, _weight, partial(make, pool=pool), _folder), 1):
+            for done, (job, built) in enumerate(pool.run(make, jobs, _weight, partial(make, pool=pool), _project), 1):
                 self._keep(job, built)
                 if progress:
                     progress(done, len(jobs))
@@ -266,6 +266,7 @@ def _weight(job: Job) -> int:
     return job.source.size + BYTES_PER_PAGE
 
 
-def _folder(job: Job) -> str:
-    """The logs of one folder tend to share their languages, and much of their text."""
-    return job.source.name.rpartition("/")[0]
+def _project(job: Job) -> str:
+    """The logs under one top folder tend to share their languages, their side files and much of their text."""
+    folder, slash, _ = job.source.name.partition("/")
+    return folder if slash else ""
