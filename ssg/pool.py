@@ -14,6 +14,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from queue import Empty, SimpleQueue
+from time import monotonic
 from typing import IO, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from ssg.errors import SsgError
@@ -21,6 +22,7 @@ from ssg.errors import SsgError
 BYTES_PER_PROCESS = 2_000_000
 """The least work that repays starting a process. A job's weight is the size of a log that would take as long."""
 _BATCH_BYTES = 400_000
+_QUICK_SECONDS = 0.02
 _START = (
     "import gc, pickle, signal, sys; gc.disable(); signal.signal(signal.SIGINT, signal.SIG_IGN);"
     "sys.path[:] = pickle.load(sys.stdin.buffer); from ssg.pool import serve; serve()"
@@ -202,20 +204,30 @@ class _Worker:
             _send(self._requests, tool)
 
     def feed(self, function: object, shares: list[deque[list[Any]]], results: SimpleQueue[Any]) -> None:
-        """Hand over batches until none is left. None is taken before the worker is ready, so none waits on it."""
-        batch: list[Any] = []
+        """Hand over batches until none is left. None is taken before the worker is ready, so none waits on it.
+
+        After a quick batch it gets two at once, as waiting for the next would take as long as the work.
+        """
+        sent: deque[list[Any]] = deque()
         try:
             pickle.load(self._replies)
-            while batch := _take(shares):
-                _send(self._requests, (function, batch))
-                reply = pickle.load(self._replies)
-                for result in [reply] if isinstance(reply, SsgError) else zip(batch, reply, strict=True):
+            most = 1
+            while True:
+                while len(sent) < most and (batch := _take(shares)):
+                    sent.append(batch)
+                    _send(self._requests, (function, batch))
+                if not sent:
+                    return
+                start, reply = monotonic(), pickle.load(self._replies)
+                most = 2 if monotonic() - start < _QUICK_SECONDS else 1
+                for result in [reply] if isinstance(reply, SsgError) else zip(sent[0], reply, strict=True):
                     results.put(result)
+                sent.popleft()
         except Exception:
-            if batch:  # Otherwise nothing is lost, and the others do its share.
+            if sent:  # Otherwise nothing is lost, and the others do its share.
                 with suppress(Exception):
                     self._process.wait(1)
-                results.put(WorkerError(batch, self._process.returncode))
+                results.put(WorkerError(sent[0], self._process.returncode))
 
     def attempt(self, function: Callable[[Any, Any], Any], pieces: list[Any]) -> list[Any] | None:
         """The results for these pieces, or None if anything goes wrong."""
