@@ -110,11 +110,15 @@ class Pool(Generic[_Tool]):
                     raise result
                 else:
                     yield result
+        except BaseException:
+            self.__exit__()
+            raise
         finally:
             sys.setswitchinterval(usual)
             for share in self._shares:
                 share.clear()
-            self.__exit__()
+        for worker in self._workers:
+            worker.kill()  # It is idle, so this process need not wait while the system clears it away.
 
     def map(
         self, function: Callable[[_Tool, _Job], _Result], pieces: Iterable[_Job], weight: Callable[[_Job], int]
@@ -236,8 +240,11 @@ class _Worker:
             return pickle.load(self._replies)[0]
         return None
 
-    def stop(self) -> None:
+    def kill(self) -> None:
         self._process.kill()
+
+    def stop(self) -> None:
+        self.kill()
         self._process.wait()
         for stream in (self._requests, self._replies):
             with suppress(OSError):

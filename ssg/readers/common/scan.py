@@ -20,6 +20,8 @@ _WHOLE = 1 << 23
 """A value with more characters than this is parsed piece by piece, so that its text is never all in memory."""
 _PIECEWISE_DEPTH = 3
 _LONG_LINE = 1 << 20
+_COUNTED_LINE = 8000
+"""A longer one is mostly text, so that walking its value is quicker than counting its brackets."""
 
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _RECORD_START = re.compile(r"\n[{\[]")
@@ -164,9 +166,8 @@ class Scanner:
                 value = _decode_strictly(line)
             except (msgspec.DecodeError, ValueError, RecursionError):
                 return
-            if type(value) is not dict or (
-                line.count("{") + line.count("[") > MAX_DEPTH and _too_deep(value, MAX_DEPTH)
-            ):
+            may_be_deep = len(line) > _COUNTED_LINE or line.count("{") + line.count("[") > MAX_DEPTH
+            if type(value) is not dict or (may_be_deep and _too_deep(value, MAX_DEPTH)):
                 return
             self.consumed += len(line)
             self._position = end

@@ -57,7 +57,7 @@ def _colour(code: str, language: str, by_line: bool) -> str:
 
 
 def _invites_backtracking(code: str) -> bool:
-    if max(map(len, code.split("\n"))) > MAX_LINE:
+    if len(code) > MAX_LINE and max(map(len, code.split("\n"))) > MAX_LINE:
         return True
     if not code.isascii():
         code = _WIDE_SPACE.sub(" ", code)

@@ -4,7 +4,7 @@ A message is rendered without knowing its page, so its ids come from its text, a
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from hashlib import sha256
 
@@ -20,7 +20,7 @@ class Footnotes:
         labels = list(labels)
         scope = sha256(message.encode()).hexdigest()[:10] if labels else ""
         self._ids = {label: f"_fn-{scope}-{number}" for number, label in enumerate(labels, 1)}
-        self._mentions: Counter[str] = Counter()
+        self._mentions: defaultdict[str, int] = defaultdict(int)
         self._written: set[str] = set()
 
     def __contains__(self, label: str) -> bool:

@@ -36,6 +36,9 @@ _REPAIRS = (
     (r"(?:\w|[^\x00-\x7f])", r"[^\x00-/:-@\[-^`{-\x7f]"),  # A name in PHP.
     (r"(\\\\|\\!|[^!])*", r"(\\[\s\S]|[^\\!])*"),  # s!…!…! in Perl.
     (r"//(?:.|(?<=\\)\n)*\n", r"//(?:[^\n]|(?<=\\)\n)*(?<!\\)\n"),  # A comment in C.
+    # These are tried at every name or line, and would give back each character in vain.
+    (r"[a-z_]\w*[!?]?)|[A-Z]\w*(?:", r"[a-z_]\w*+[!?]?)|[A-Z]\w*+(?:"),  # A keyword's name in Elixir.
+    (r"^([^\S\n]*)([rRuUbB]{,2})", r"^([^\S\n]*+)([rRuUbB]{,2}+)"),  # What comes before a docstring in Python.
 )
 
 
