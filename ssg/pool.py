@@ -13,6 +13,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import IO, Any, Generic, NamedTuple, Protocol, TypeVar
@@ -30,6 +31,7 @@ _START = (
 _Tool = TypeVar("_Tool", bound="Tool")
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
+_ahead: list["_Worker"] = []
 
 
 class WorkerError(SsgError):
@@ -66,7 +68,7 @@ class Pool(Generic[_Tool]):
 
     def __init__(self, size: int, tool: _Tool, limit: int | None = None) -> None:
         self._tool, self._most = tool, _most_processes(limit)
-        self._workers = [_Worker(tool) for _ in range(size - 1)]
+        self._workers = [_worker_with(tool) for _ in range(size - 1)]
         self._shares: list[deque[list[Any]]] = []
         self._results: SimpleQueue[Any] = SimpleQueue()
         self._offers: SimpleQueue[_Offer | None] = SimpleQueue()
@@ -158,7 +160,7 @@ class Pool(Generic[_Tool]):
 
     def _grow(self, worth: int) -> None:
         if len(self._workers) + 1 < min(worth, self._most):
-            self._workers.append(_Worker(self._tool))
+            self._workers.append(_worker_with(self._tool))
             self._employ(len(self._workers))
 
     def _employ(self, number: int) -> None:
@@ -194,18 +196,37 @@ class _Offer(NamedTuple):
         self.reply.put(results or map(partial(self.function, tool), self.pieces))
 
 
+@contextmanager
+def worker_ahead(module: str) -> Iterator[None]:
+    """Start a worker now, which loads `module`. The next pool takes it; if none does, it ends with the block."""
+    _ahead.append(_Worker(module))
+    try:
+        yield
+    finally:
+        while _ahead:
+            _ahead.pop().stop()
+
+
+def _worker_with(tool: Tool) -> "_Worker":
+    worker = _ahead.pop() if _ahead else _Worker()
+    worker.tell(tool)
+    return worker
+
+
 class _Worker:
-    def __init__(self, tool: Tool) -> None:
+    def __init__(self, *modules: str) -> None:
         import subprocess
 
         # Without this process's UTF-8 mode, a worker would spell file names in the locale's encoding.
-        command = [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c", _START]
+        command = [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c", _START, *modules]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
+        self.tell(sys.path)
+
+    def tell(self, value: object) -> None:
         with suppress(OSError):
-            _send(self._requests, sys.path)
-            _send(self._requests, tool)
+            _send(self._requests, value)
 
     def feed(self, function: object, shares: list[deque[list[Any]]], results: SimpleQueue[Any]) -> None:
         """Hand over batches until none is left. None is taken before the worker is ready, so none waits on it.
@@ -255,6 +276,8 @@ def serve() -> None:
     """The life of a worker."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not be taken for a reply.
+    for module in sys.argv[1:]:
+        import_module(module)
     requests: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     tool = requests.get()

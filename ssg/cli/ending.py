@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 from ssg.cli import console
 from ssg.errors import Problem
-from ssg.gate import Finding, report_lines, summary
+
+if TYPE_CHECKING:  # A build starts its worker before it loads the gate.
+    from ssg.gate import Finding
 
 strict_option = click.option("--strict", is_flag=True, help="Exit with status 1 on a warning too.")
 report_option = click.option(
@@ -26,8 +29,10 @@ def shortening(number: int) -> str:
     return f"cut {what} short (`output_lines = 0` keeps all)" if number else ""
 
 
-def tell_findings(findings: Iterable[tuple[str, Finding]]) -> None:
+def tell_findings(findings: Iterable[tuple[str, "Finding"]]) -> None:
     """What `--report` prints."""
+    from ssg.gate import report_lines
+
     for line in report_lines(findings):
         console.say(line.replace("\n", "\\n"))
 
@@ -35,13 +40,15 @@ def tell_findings(findings: Iterable[tuple[str, Finding]]) -> None:
 def finish(
     done: str,
     problems: Sequence[Problem],
-    findings: Sequence[tuple[str, Finding]],
+    findings: Sequence[tuple[str, "Finding"]],
     *,
     strict: bool,
     report: bool,
     shortened: int = 0,
 ) -> None:
     """Tell what happened, ending with `done` and the counts, and exit with status 1 if that was not good enough."""
+    from ssg.gate import summary
+
     if report:
         tell_findings(findings)
     for problem in problems:
