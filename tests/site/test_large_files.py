@@ -20,7 +20,7 @@ PROMPTS = ["Same", f"Key {TOKEN}", "same", "Index", "Same", "Same-2", f"Key {TOK
 def helped(eager_workers, monkeypatch):
     """What workers answered for each batch. The parent takes none back until a worker has answered one."""
     answers, answered = [], threading.Event()
-    attempt, take_back = pool._Worker.attempt, pool.Pool._take_back
+    attempt, take_back = pool.worker.Worker.attempt, pool.Pool._take_back
 
     def noted(*args):
         answers.append(result := attempt(*args))
@@ -31,7 +31,7 @@ def helped(eager_workers, monkeypatch):
         assert not self._workers or answered.wait(120)
         return take_back(self)
 
-    monkeypatch.setattr(pool._Worker, "attempt", noted)
+    monkeypatch.setattr(pool.worker.Worker, "attempt", noted)
     monkeypatch.setattr(pool.Pool, "_take_back", after_a_worker)
     return answers
 
@@ -90,8 +90,8 @@ def test_a_theme_fault_met_by_a_worker_is_a_theme_error(site, helped):
 
 
 def test_a_killed_worker_costs_no_page(site, helped, monkeypatch):
-    attempt = pool._Worker.attempt
-    monkeypatch.setattr(pool._Worker, "attempt", lambda it, *args: it._process.kill() or attempt(it, *args))
+    attempt = pool.worker.Worker.attempt
+    monkeypatch.setattr(pool.worker.Worker, "attempt", lambda it, *args: it._process.kill() or attempt(it, *args))
     assert len(same_as_alone(site.write({"c.jsonl": chats(*PROMPTS)})).pages) == 8
     assert helped and not any(helped)
 

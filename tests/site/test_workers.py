@@ -23,8 +23,8 @@ LOGS = {f"d/{n}.json": chat(f"Prompt {n} {TOKEN}") for n in range(6)} | {
 def slow_parent(eager_workers, monkeypatch):
     """The parent holds its first job until a worker has taken all the others, or has failed."""
     fed = threading.Event()
-    feed, build = pool._Worker.feed, Maker._pages
-    monkeypatch.setattr(pool._Worker, "feed", lambda *args: (feed(*args), fed.set()))
+    feed, build = pool.worker.Worker.feed, Maker._pages
+    monkeypatch.setattr(pool.worker.Worker, "feed", lambda *args: (feed(*args), fed.set()))
     made = []
     monkeypatch.setattr(Maker, "_pages", lambda *args: fed.wait(120) and (made.append(args[2]) or build(*args)))
     return made
@@ -40,10 +40,10 @@ def test_workers_start_only_for_enough_work_that_can_be_shared():
 
 def test_a_family_of_jobs_stays_together_until_another_process_has_none_left():
     jobs = ["a1", "b5", "a4", "c2", "a3", "d1"]
-    shares = pool._shares(jobs, lambda job: int(job[1]), lambda job: job[0], 2)
+    shares = pool.shares.shares_of(jobs, lambda job: int(job[1]), lambda job: job[0], 2)
     assert shares == [["b5", "c2", "d1"], ["a1", "a4", "a3"]]
     batches = [deque([[job] for job in share]) for share in shares]
-    assert [pool._take(batches) for _ in range(7)] == [["b5"], ["c2"], ["d1"], ["a1"], ["a4"], ["a3"], []]
+    assert [pool.shares.take(batches) for _ in range(7)] == [["b5"], ["c2"], ["d1"], ["a1"], ["a4"], ["a3"], []]
 
 
 def test_any_number_of_jobs_gives_the_same_site(site, slow_parent):
@@ -54,7 +54,7 @@ def test_any_number_of_jobs_gives_the_same_site(site, slow_parent):
 
 
 def test_a_killed_worker_is_named_and_costs_nothing(site, slow_parent, monkeypatch):
-    send, started = pool._send, []
+    send, started = pool.worker._send, []
     popen = subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **kw: started.append(popen(*a, **kw)) or started[-1])
 
@@ -63,7 +63,7 @@ def test_a_killed_worker_is_named_and_costs_nothing(site, slow_parent, monkeypat
             started[0].kill()
         send(stream, value)
 
-    monkeypatch.setattr(pool, "_send", kill_on_first_batch)
+    monkeypatch.setattr(pool.worker, "_send", kill_on_first_batch)
     with pytest.raises(SsgError, match=r"worker process ended .* d/\d\.json.*--jobs 1"):
         site.write(LOGS).build(jobs=2)
     assert tree(site.output) == {}
@@ -157,8 +157,8 @@ def test_workers_spell_names_as_the_main_process_does(site):
     script = """
 import threading, ssg, ssg.pool, ssg.site.maker
 ssg.pool.BYTES_PER_PROCESS = 1
-fed, feed, pages = threading.Event(), ssg.pool._Worker.feed, ssg.site.maker.Maker._pages
-ssg.pool._Worker.feed = lambda *args: (feed(*args), fed.set())
+fed, feed, pages = threading.Event(), ssg.pool.worker.Worker.feed, ssg.site.maker.Maker._pages
+ssg.pool.worker.Worker.feed = lambda *args: (feed(*args), fed.set())
 ssg.site.maker.Maker._pages = lambda *args: fed.wait(120) and pages(*args)
 result = ssg.build("content", "out", jobs=2)
 print(len(result.pages), len(result.problems))
