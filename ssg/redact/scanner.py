@@ -33,7 +33,7 @@ _REPLACED = tuple(
     f"betterleaks.{name}"
     for name in ("private-key", "generic-credential-uri", "mongodb-connection-string", "curl-auth-user")
 )
-_PROBE = b"-".join((b"glpat", b"q7Wz2Lk9Xv4Tb8Rm3Hc6"))
+_PROBE = b"-".join((b"glptt", b"7c1e9a04f3b8d652e0a7194cb3f8265d90e1a4c7"))  # No other rule shares its start.
 # Most rules want a quote or a space after the key, so they miss one in brackets or at the end of a sentence.
 _PUNCTUATION = bytes.maketrans(b"\0,()[]{}<>&|*!?#\\\xe2\xe3\xef", b" " * 20)
 

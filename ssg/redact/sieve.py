@@ -14,6 +14,14 @@ import re2
 
 # Patterns that need no rarer words than these would be tried on most texts, so they are first tried all in one pass.
 _EVERYDAY = b"secret_key token access path application_ global linked checkout private box total-sum spa-app task-api-"
+_EVERYDAY += b" failure_"
+# What hundreds of patterns have between a name and its value, and after the value. It holds no word to look for.
+_WORDLESS = (
+    r"""(?:[ \t\w.-]{0,20})""",
+    r"""[\s'"]{0,3}""",
+    r"""(?:=|>|:{1,3}=|\|\||:|=>|\?=|,)[\x60'"\s=]{0,5}""",
+    r"""(?:\\?['"\x60]|[\s;]|\\[nr]|$)""",
+)
 
 # The parts of a pattern that Kingfisher and RE2 read differently: sets, escapes, and counts.
 _SET = r"\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]"
@@ -34,13 +42,13 @@ class Sieve:
         self._options.encoding = re2.Options.Encoding.LATIN1
         self._options.never_capture = True
         self._options.log_errors = False
-        self._patterns = {name: _for_re2(pattern) for name, pattern in patterns.items()}
+        self._patterns = patterns
         self._compiled: dict[tuple[str, ...], Any] = {}
         self._filter = re2.Filter()
         self._names = list(patterns)
         for pattern in self._patterns.values():
             try:
-                self._filter.Add(_without_counts(pattern).encode(), self._options)
+                self._filter.Add(_only_words(pattern).encode(), self._options)
             except re2.error:
                 self._filter.Add(b"", self._options)
         self._filter.Compile()
@@ -67,7 +75,7 @@ class Sieve:
     def _any_matches(self, names: tuple[str, ...], text: bytes) -> bool:
         """A pattern that RE2 cannot read counts as matching."""
         if names not in self._compiled:
-            source = "|".join(f"(?m:{self._patterns[name]})" for name in names).encode()
+            source = "|".join(f"(?m:{_for_re2(self._patterns[name])})" for name in names).encode()
             try:
                 self._compiled[names] = re2.compile(source, self._options)
             except re2.error:
@@ -91,9 +99,11 @@ def _part_for_re2(part: str) -> str:
     return {r"\s": "[[:space:]]", r"\A": "^", r"\z": "$"}.get(part, part)
 
 
-def _without_counts(pattern: str) -> str:
-    """A pattern with the same words, which is far quicker to compile."""
-    return _COUNT.sub(lambda count: "+" if int(count[1]) else "*", pattern)
+def _only_words(pattern: str) -> str:
+    """A pattern for RE2 with the same words, which is far quicker to compile."""
+    for wordless in _WORDLESS:
+        pattern = pattern.replace(wordless, ".*")
+    return _COUNT.sub(lambda count: "+" if int(count[1]) else "*", _for_re2(pattern))
 
 
 def _decoded(text: bytes) -> Iterator[bytes]:

@@ -14,7 +14,7 @@ import pytest
 from ssg.cache import cache_folder
 from ssg.errors import SsgError
 from ssg.redact import catalog, export, scanner, warm_up
-from ssg.redact.sieve import Sieve
+from ssg.redact.sieve import _WORDLESS, Sieve
 from tests.redact.made_up import secrets
 
 SECRETS = secrets()
@@ -79,6 +79,7 @@ def test_the_sieve_and_single_rules_find_what_the_whole_catalog_does(restart, mo
         (r"(?x)\bsession=[a-z]{3,2048}\b", b"session=" + b"a" * 1500, b"session=ab"),
         (r"(?i)Brace\{3}[^\]s]{2}", b"BRACE{3}\xe2\x80", b"brace{3}ss"),
         (r"\Awhole-[0-9]{20}\z", b"x " + base64.b64encode(b"whole-" + b"1" * 20), b"whole-" + b"1" * 21),
+        (rf"name{''.join(_WORDLESS[:3])}v-[0-9]{_WORDLESS[3]}end", b'name_x" => "v-1;end', b"name v-1;end"),
         (r"odd\?{3}>{19}", base64.urlsafe_b64encode(b"odd???" + b">" * 19), b"odd???>"),
     ],
 )
@@ -98,7 +99,7 @@ def test_ordinary_text_loads_no_rule_but_the_one_that_is_tried_first(restart):
             thread.join()
     assert scanner._load.cache_info().currsize == 1
     assert not list(scanner.scan(b"The secret key is in the vault, with the API token."))
-    assert list(scanner._load()._scanners) == ["betterleaks.gitlab-pat"]
+    assert list(scanner._load()._scanners) == ["betterleaks.gitlab-ptt"]
 
 
 def test_packaged_rules_are_used_as_they_are(unpackaged, exported):
