@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -37,9 +38,8 @@ class Conversation:
             raise SourceError(error.problem.message, self.log.path) from error
 
     def usual_extensions(self) -> list[str]:
-        """Of the files that it reads and edits most, so that a writer can get ready for them."""
-        parts = (part for item in self._transcript.messages if isinstance(item, AgentMessage) for part in item.content)
-        paths = (part.target for part in parts if isinstance(part, ToolCall) and part.kind in ("read", "edit"))
+        """Of the files that it and its subagents read and edit most, so that a writer can get ready for them."""
+        paths = (call.target for call in _calls(self._transcript) if call.kind in ("read", "edit"))
         counts = Counter(match[0] for path in paths if (match := re.search(r"\.[a-z]{1,5}\Z", path[-6:])))
         return [extension for extension, _ in counts.most_common(3)]
 
@@ -59,3 +59,11 @@ class Conversation:
             return names.copy_name(cleared.transcript, cleared.page.title)
         titles = (title, clear_message(title, cleared.settings)) if title else (self.log.own.title, cleared.page.title)
         return names.renamed_copy(earlier, self._transcript, cleared.transcript, titles) or earlier
+
+
+def _calls(transcript: Transcript) -> Iterator[ToolCall]:
+    for message in transcript.messages:
+        for part in message.content if isinstance(message, AgentMessage) else ():
+            if isinstance(part, ToolCall):
+                yield part
+                yield from _calls(part.subagent) if part.subagent else ()
