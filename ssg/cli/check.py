@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from ssg.cli import console
+from ssg.cli.ending import counted
 from ssg.cli.options import config_option
 from ssg.cli.site import is_site, settings_file
 from ssg.errors import Problem
@@ -66,4 +67,4 @@ def command(out: Path | None, skip: tuple[str, ...], format: str, config: Path |
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
+    return counted(number, noun) if number else f"no {noun}s"
