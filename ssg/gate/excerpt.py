@@ -8,13 +8,18 @@ from ssg.errors import SourceError
 from ssg.model import Omitted, Transcript
 from ssg.places import numbered, takes_number
 from ssg.redact import omit
-from ssg.settings import turn_ranges
+from ssg.settings import NO_TURNS, turn_ranges
 
 
 def excerpt(transcript: Transcript, turns: str) -> Transcript:
     """`transcript` with just these turns, and without what the log says of the whole: its title, cost and score."""
     if not (ranges := turn_ranges(turns)):
         return transcript
+    if turns == NO_TURNS:
+        raise SourceError(
+            "has no turn left, so it is held back: --turns, `turns` and an earlier copy or share each keep only their "
+            "own, and these have none in common. For another excerpt, first delete that copy, or change `turns`."
+        )
     present = [turn for turn, message in numbered(transcript.messages) if takes_number(message)]
     kept = {turn for turn in present if any(first <= turn <= (last or turn) for first, last in ranges)}
     if not kept:

@@ -29,6 +29,7 @@ from ssg.settings.tables import (
 __all__ = [
     "DISPLAY",
     "MANIFEST",
+    "NO_TURNS",
     "SITE_FILE",
     "Destination",
     "Layout",
@@ -53,6 +54,8 @@ __all__ = [
 
 DISPLAY = ("layout", "thoughts", "long_thought_lines", "output_lines", "page_kb", "timezone", "system_prompt")
 _NO_TURN = 999_999_999
+NO_TURNS = str(_NO_TURN)
+"""The `turns` of settings that have none in common."""
 
 
 def load_settings(file: Path | None = None, **flags: Any) -> Settings:
@@ -144,12 +147,11 @@ def _tightened(base: Settings | PageSettings, more: Settings | PageSettings) -> 
 
 
 def _common_turns(one: str, other: str) -> str:
-    """If they have none in common, a turn that no log has."""
     if not (one and other):
         return one or other
     pairs = ((max(a, c), min(b or _NO_TURN, d or _NO_TURN)) for a, b in turn_ranges(one) for c, d in turn_ranges(other))
-    common = {f"{first}-{last if last < _NO_TURN else ''}": None for first, last in pairs if first <= last}
-    return ",".join(common) or str(_NO_TURN)
+    ends = ((first, last if last < _NO_TURN else "") for first, last in pairs if first <= last)
+    return ",".join({str(first) if first == last else f"{first}-{last}": None for first, last in ends}) or NO_TURNS
 
 
 def _theme_folder(base: Path, name: str) -> Path | None:

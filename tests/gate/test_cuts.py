@@ -126,6 +126,8 @@ def test_an_excerpt_keeps_its_turns_through_add_and_a_flag_only_narrows_it(cli):
     assert page.answers == ["Reply 2"]
     assert "Three" in page.title
     result = cli("page", "a.jsonl", "--turns", "1")
+    assert (result.exit_code, "have none in common" in result.stderr) == (1, True)
+    result = cli("page", "a.jsonl", "--turns", "7")
     assert (result.exit_code, "Its turns are 1-4" in result.stderr) == (1, True)
 
 
