@@ -7,16 +7,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
+from ssg.add.beside import page_table, revision, write_settings
 from ssg.add.copies import Copies, Copy, KeptError
 from ssg.add.history import History
 from ssg.errors import OutputError
 from ssg.files import locked, patiently, write_file
-from ssg.gate import Cleared, Conversation, Finding, OpenLog
+from ssg.gate import Cleared, Conversation, Finding
 from ssg.gate.names import TOKEN_BYTES
 from ssg.gate.receipt import Outline, read_receipt, with_receipt
-from ssg.settings import DISPLAY, PageSettings, Settings, load_page_settings, page_settings_file, read_toml, tightened
+from ssg.settings import PageSettings, Settings, load_page_settings, page_settings_file, tightened
 from ssg.stamps import is_inside
 
 Change = Literal["added", "updated", "unchanged"]
@@ -32,6 +33,8 @@ class Added:
     findings: tuple[Finding, ...]
     still_omitted: tuple[str, ...]
     """What is left out only because an earlier `add` left it out."""
+    holds: tuple[str, ...] = ()
+    """Which of `draft` and `unlisted` were newly set beside an earlier copy."""
 
 
 class ContentFolder(ExitStack):
@@ -50,7 +53,7 @@ class ContentFolder(ExitStack):
         on_wait: Callable[[], None] = lambda: None,
     ) -> None:
         super().__init__()
-        self._unlisted, self._force, self._on_wait = unlisted, force, on_wait
+        self._settings, self._unlisted, self._force, self._on_wait = settings, unlisted, force, on_wait
         self._to = to or Path(settings.content)
         self.root = Path(settings.content) if is_inside(self._to, settings.content) else self._to
         """The folder to build."""
@@ -67,8 +70,9 @@ class ContentFolder(ExitStack):
         return history
 
     def lacks(self, conversation: Conversation) -> bool:
-        """Whether it may be new or have grown. This is far quicker than to clear it and compare."""
-        written = conversation.log.path.stat().st_mtime_ns
+        """Whether it or its settings may have changed. This is far quicker than to clear it and compare."""
+        log = conversation.log.path
+        written = max(file.stat().st_mtime_ns for file in (log, page_settings_file(log)) if file.exists())
         return not any(copy.file.stat().st_mtime_ns > written for copy in self._copies.current(conversation.outline))
 
     def add(self, conversation: Conversation, *, unasked: bool = False) -> Added | None:
@@ -107,10 +111,16 @@ class ContentFolder(ExitStack):
         target = self._place(conversation, cleared, earlier, beside)
         data = with_receipt(cleared, receipt)
         # The settings go first: a copy without them would be listed, or built although it is a draft.
-        self._write_settings(target, earlier, _page_table(cleared, conversation.log))
+        holds: tuple[str, ...] = ()
+        if earlier:
+            holds = tuple(key for key in receipt.holds if key not in earlier.receipt.holds and not getattr(beside, key))
+            changes = revision(conversation, cleared, beside, self._settings) | dict.fromkeys(holds, True)
+        else:
+            changes = {} if page_settings_file(target).is_file() else page_table(cleared, conversation.log)
+        write_settings(target, earlier.file if earlier else target, changes, unlisted=self._unlisted)
         moved_from = earlier.file if earlier and earlier.file != target else None
         if earlier and not moved_from and target.read_bytes().replace(b"\r\n", b"\n") == data:
-            change = "unchanged"
+            change = "updated" if changes else "unchanged"
         else:
             change = "updated" if earlier else "added"
             write_file(target, data)
@@ -118,7 +128,7 @@ class ContentFolder(ExitStack):
             patiently(Path.unlink, moved_from)
             page_settings_file(moved_from).unlink(missing_ok=True)
         self._copies.stored(Copy(target, read_receipt(target) or receipt), conversation.log.path, earlier)
-        return Added(target, change, bool(moved_from), cleared.findings, still_omitted)
+        return Added(target, change, bool(moved_from), cleared.findings, still_omitted, holds)
 
     def _place(self, conversation: Conversation, cleared: Cleared, earlier: Copy | None, beside: PageSettings) -> Path:
         """An earlier copy keeps its place, unless it is wanted elsewhere or its name tells what is now left out."""
@@ -130,33 +140,6 @@ class ContentFolder(ExitStack):
             stem += f"-{secrets.token_hex(TOKEN_BYTES)}"
         return folder / (stem + (earlier.file.suffix if earlier else ".json"))
 
-    def _write_settings(self, target: Path, earlier: Copy | None, page: dict[str, Any]) -> None:
-        """Settings that stand beside an earlier copy are the user's, and stay, but for what `--unlisted` needs."""
-        beside = page_settings_file(earlier.file if earlier else target)
-        exists, moves = beside.is_file(), beside != page_settings_file(target)
-        if not (self._unlisted or (exists and moves) or (page and not exists and not earlier)):
-            return
-        import tomlkit
-
-        table = tomlkit.parse(read_toml(beside)[1] if exists else tomlkit.dumps(page))
-        if self._unlisted:
-            for key in [key for key in table if key.lower() in ("slug", "unlisted")]:  # A slug could be guessed.
-                del table[key]
-            table["unlisted"] = True
-        write_file(page_settings_file(target), table.as_string().encode())
-
 
 def _is_taken(folder: Path, stem: str) -> bool:
     return any((folder / f"{stem}{suffix}").exists() for suffix in (".json", ".toml"))
-
-
-def _page_table(cleared: Cleared, log: OpenLog) -> dict[str, Any]:
-    """The settings beside a log that go beside its copy. The others were applied."""
-    page, own = cleared.page, log.own
-    table = {key: getattr(page, key) for key in ("title", "description", "tags", "date", "draft", "unlisted")}
-    table |= {"author": own.author and page.author, "facts": page.facts}
-    table["notes"] = [{"at": note.at, "text": note.text} for note in page.notes]
-    # Without `allow` and `off`, the build would remove from the copy what it leaves in the original.
-    table["redact"] = {key: value for key in ("allow", "off") if (value := getattr(own.redact, key))}
-    table = {key: value for key, value in ({"slug": "" if log.several else page.slug} | table).items() if value}
-    return table | {key: value for key in DISPLAY if (value := getattr(own, key)) is not None}

@@ -159,6 +159,8 @@ def _tell(added: Added, report: bool) -> Path:
     moved = ", which was moved there, so its page has a new URL" if added.moved else ""
     clauses = (f"{_CHANGES[added.change]} {added.file}{moved}", summary(added.findings))
     console.say("; ".join(filter(None, clauses)) + ".")
+    if added.holds:
+        console.say(f"Set {' and '.join(f'`{key}`' for key in added.holds)} beside the copy, as it is beside the log.")
     if added.still_omitted:
         left = ", ".join(added.still_omitted)
         console.say(f"Still left out, as before: {left}. To bring that back, delete the copy and add the log again.")

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from ssg.errors import SourceError
 from ssg.gate import names
@@ -17,6 +17,8 @@ from ssg.settings import PageSettings
 
 if TYPE_CHECKING:
     from ssg.gate.log import OpenLog
+
+_T = TypeVar("_T")
 
 
 class Conversation:
@@ -36,6 +38,10 @@ class Conversation:
             return self.log.clear(self._transcript, *more)
         except SourceError as error:
             raise SourceError(error.problem.message, self.log.path) from error
+
+    def clear_about(self, words: _T, cleared: Cleared) -> _T:
+        """Any nest of texts about it, without the secrets that it holds or that the settings of `cleared` name."""
+        return clear_message((self._transcript, words), cleared.settings)[1]
 
     def usual_extensions(self) -> list[str]:
         """Of the files that it and its subagents read and edit most, so that a writer can get ready for them."""

@@ -40,6 +40,8 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     omit_turns: str = ""
     turns: str = ""
     cut: tuple[str, ...] = ()
+    holds: tuple[str, ...] = ()
+    """Which of `draft` and `unlisted` the log's own settings had."""
     readers: int = 1
     """The `READERS` that the log was read with."""
 
@@ -89,6 +91,7 @@ class Outline:
             omit_turns=",".join(_items(cleared.settings.omit_turns)),
             turns=cleared.turns,
             cut=cleared.transcript.omitted.anchors if cleared.transcript.omitted else (),
+            holds=tuple(key for key in ("draft", "unlisted") if getattr(cleared.page, key)),
             readers=READERS,
         )
 
