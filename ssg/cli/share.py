@@ -12,13 +12,21 @@ from ssg.cli.ending import report_option, shortening, tell_findings
 from ssg.cli.formats import write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
-from ssg.cli.sending import agreed, pages_branch, sending_options
+from ssg.cli.sending import agreed, sending_options, shared_pages
 from ssg.cli.site import settings_file
 from ssg.errors import SourceError, UsageError
 from ssg.gate import Cleared
 from ssg.gate.receipt import Outline
 from ssg.gate.sent import SentRecord
-from ssg.settings import Destination, PageSettings, Settings, load_user_settings, page_settings_file, user_settings_file
+from ssg.settings import (
+    Destination,
+    PageSettings,
+    Settings,
+    load_user_settings,
+    page_settings_file,
+    turn_ranges,
+    user_settings_file,
+)
 
 if TYPE_CHECKING:
     from ssg import share
@@ -71,17 +79,20 @@ def command(
     from ssg.review import as_text
 
     where = {key: options.pop(key) for key in ("to", "pr", "remote", "branch", "previewer")}
+    is_new_excerpt = bool(options["turns"])
     conversation = one_conversation("share", log, **options)
     source, settings, outline = conversation.log, conversation.log.in_force(), conversation.outline
     if source.own.draft:
         advice = f"Take `draft` out of {page_settings_file(source.path).name} to share it."
         raise SourceError(f"is a draft, so it is held back. {advice}", source.path)
     destination = _destination(settings, settings_file(options["config"], log, announce=False), **where)
+    if max_chars and "markdown" not in destination.formats:
+        raise UsageError("--max-chars fits Markdown, and --to pages sends none. Send less with --turns or --omit.")
     offer = share.prepare(destination, _key(outline))
     before = SentRecord.read(offer.earlier.record) if offer.earlier else None
-    # What the last version left out stays out. Other turns make another excerpt.
+    # What the last version left out stays out. Only --turns can make another excerpt.
     still = before.receipt if before else None
-    still = msgspec.structs.replace(still, turns="") if still and source.asked().turns else still
+    still = msgspec.structs.replace(still, turns="") if still and is_new_excerpt else still
     cleared = conversation.clear(still.left_out if still else PageSettings()).unlisted()
     limit = min(filter(None, (max_chars, offer.outlook.max_chars)), default=None)
     output = write(cleared, settings, destination.formats, limit)
@@ -96,8 +107,10 @@ def command(
     if strict and (problems or any(item.unresolved for item in items)):
         console.say("Nothing was sent, as --strict asks.")
         sys.exit(1)
-    if still and (left := ", ".join(still.beyond(settings, source.asked()))):
+    if left := ", ".join(outline.receipt(cleared).beyond(settings, source.asked())):
         console.say(f"Still left out, as before: {left}. To bring that back, `ssg unshare` it first.")
+    if before and before.receipt.turns and turn_ranges(before.receipt.turns) != turn_ranges(cleared.turns):
+        console.say(f"The link has turns {before.receipt.turns}, and this makes it turns {cleared.turns}.")
     if output.shortened:
         console.say(f"ssg {shortening(output.shortened)}.")
     console.say(f'\n"{" ".join(title.split())}" goes to {offer.outlook.where}. {offer.outlook.audience}')
@@ -141,13 +154,11 @@ def _destination(
         )
     if kind == "pr":
         return share.PullRequest(pr or "")
-    if user.remote and not (site.remote or remote):
-        return share.Pages(pages_branch(None, branch, user, Path()), user.base_url)
-    if not (remote or site_file or Path(Settings().content).is_dir()):  # Then `origin` is the project's own code.
+    # With none of these, `origin` is the project's own code.
+    if not (remote or user.remote or site_file or Path(Settings().content).is_dir()):
         advice = f'Run this in a site, give --remote, or set `remote = "URL"` under [share] in {user_settings_file()}.'
         raise UsageError(f"There is no site here to put the page on. {advice}")
-    base_url = site.base_url or settings.base_url or (user.base_url if remote == user.remote else "")
-    return share.Pages(pages_branch(remote, branch, site, site_file.parent if site_file else Path()), base_url)
+    return shared_pages(remote, branch, settings, site_file)
 
 
 def _key(outline: Outline) -> str:

@@ -3,6 +3,8 @@
 import click
 
 from ssg.cli import console
+from ssg.cli.sending import shared_pages
+from ssg.cli.site import settings_file, settings_in
 
 
 @click.command("unshare", short_help="Take back a link that `ssg share` made.")
@@ -11,9 +13,13 @@ from ssg.cli import console
 @click.option("--branch", metavar="NAME", default="", help="The branch of a page that is not in your list.")
 def command(link: str, remote: str, branch: str) -> None:
     """Delete the gist, comment or page at LINK, and say what may remain. `ssg share --list` shows what is out."""
-    from ssg.share import remove
+    from ssg.share import Destination, remove
 
-    removed = remove(link, remote=remote, branch=branch)
+    def usual() -> Destination:
+        file = settings_file()
+        return shared_pages(remote, branch, settings_in(file), file)
+
+    removed = remove(link, remote=remote, branch=branch, usual=usual)
     what = f'"{removed.title}"' if removed.title else "the share"
     console.say(f"Removed {what}." if removed.was_there else f"Took {what} off the list: it was already gone.")
     console.say(removed.remains)

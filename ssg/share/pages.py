@@ -37,7 +37,7 @@ class Pages(Destination):
     def _hosting(self) -> Hosting:
         found = hosting(self._branch, self._base_url)
         if not found.address:
-            advice = "Set `base_url` under [share] in the settings."
+            advice = "Set `base_url` under [share] in the site's settings, or beside this `remote` in your own."
             raise ShareError(f"ssg cannot tell at what address {self._branch} is served. {advice}")
         return found
 

@@ -7,6 +7,7 @@ is out is in the list, and the next run finds it instead of sending a second cop
 import dataclasses
 import datetime as dt
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -90,10 +91,18 @@ def send(offer: Offer, parcel: Parcel, *, fresh: bool = False) -> Sent:
     return Sent(destination.link_to_print(share), share, notes)
 
 
-def remove(link: str, *, remote: str = "", branch: str = "", folder: Path = Path()) -> Removed:
+def remove(
+    link: str,
+    *,
+    remote: str = "",
+    branch: str = "",
+    folder: Path = Path(),
+    usual: Callable[[], Destination] | None = None,
+) -> Removed:
     """Take back the share with this link or name, even if it is not in the list.
 
-    The rest says where a page's branch is, in place of what the list says.
+    The rest says where a page's branch is, in place of what the list says. A page that is not in the list is looked
+    for at the `usual` destination, if that is given.
     """
     link = link.strip()
     identity = _identify(link)
@@ -102,7 +111,8 @@ def remove(link: str, *, remote: str = "", branch: str = "", folder: Path = Path
         None,
     )
     with stoppable():
-        destination = _reach(link, listed, remote, branch, folder)
+        is_stray_page = not listed and pages.parse_link(link)
+        destination = usual() if usual and is_stray_page else _reach(link, listed, remote, branch, folder)
         was_there = destination.delete(Spot(listed.name, listed.link) if listed else Spot("", link))
         # Not finding it under another account or on another branch proves nothing. A renamed repository redirects.
         if not was_there and not (listed and (listed.place == destination.place or listed.kind == "pr")):

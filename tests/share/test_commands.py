@@ -43,6 +43,7 @@ def test_last_goes_to_a_secret_gist_after_the_review_and_a_yes(cli, github, term
         ("--yes --cut nothing", "", 1, "has nothing at"),
         ("--yes --strict --omit-turns 9", "", 1, "left nothing out"),
         ("--yes --to pages", "", 2, "no site here"),
+        ("--yes --remote . --max-chars 900", "", 2, "--max-chars fits Markdown"),
         ("--yes --to gist --pr 1", "", 2, "--pr goes with"),
     ],
 )
@@ -63,6 +64,21 @@ def test_a_grown_session_keeps_its_link_and_what_was_left_out(cli, github, piped
     assert again.stdout == first.stdout != ""
     assert ("Still left out, as before: turns 2" in again.stderr, "--fresh" in again.stderr) == (True, False)
     assert ("Three" in in_gists(github), "Private" in in_gists(github)) == (True, False)
+
+
+def test_only_the_flag_makes_another_excerpt_and_that_is_said(cli, github):
+    write(Path(), {"a.toml": 'turns = "1-3"'})
+    first = cli("share", session("a.jsonl", "One", "Quail", "Three"), "--yes", "--turns", "1")
+    again = cli("share", "a.jsonl", "--yes")
+    assert ("as before: all but turns 1. " in again.stderr, "Quail" in in_gists(github)) == (True, False)
+    wider = cli("share", "a.jsonl", "--yes", "--turns", "1-2")
+    assert "The link has turns 1, and this makes it turns 1-2." in wider.stderr
+    assert (wider.stdout, "Still left" in wider.stderr, "Quail" in in_gists(github)) == (first.stdout, False, True)
+
+
+def test_a_first_excerpt_of_a_shared_log_speaks_of_no_earlier_one(cli, github):
+    cli("share", session("a.jsonl", "One", "Two"), "--yes")
+    assert "turns" not in cli("share", "a.jsonl", "--yes", "--turns", "1").stderr.partition("goes to")[0].lower()
 
 
 def test_conversations_without_ids_that_start_alike_have_a_link_each(cli, github):
@@ -119,6 +135,30 @@ def test_a_remote_in_the_users_settings_works_from_any_folder(cli, origin, tmp_p
     write(user_settings_file().parent, {"ssg.toml": settings})
     monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
     assert cli("share", "-", "--yes", input=chat()).stdout.startswith("https://example.org/x/_shared/")
+
+
+@pytest.mark.parametrize(("theirs", "holds"), [("", True), ("{}/", True), ("{}/../other.git", False)])
+def test_the_users_branch_and_address_hold_unless_they_are_of_another_remote(cli, origin, theirs, holds):
+    settings = f'remote = "{theirs.format(origin.bare)}"\nbranch = "mine"\nbase_url = "https://example.org/x"'
+    write(user_settings_file().parent, {"ssg.toml": f"[share]\n{settings}"})
+    result = cli("share", "-", "--yes", "--remote", origin.bare, input=chat())
+    assert result.stdout.startswith("https://example.org/x/_shared/") == holds
+    assert ("mine" in origin.git("branch"), "base_url" in result.stderr) == (holds, not holds)
+
+
+@pytest.mark.parametrize("is_site", [False, True])
+def test_a_page_that_is_not_listed_is_looked_for_where_it_would_be_shared(
+    cli, origin, is_site, tmp_path_factory, monkeypatch
+):
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    settings = f'[share]\nremote = "{origin.bare}"\nbranch = "mine"\nbase_url = "https://example.org/x"'
+    write(Path() if is_site else user_settings_file().parent, {"ssg.toml": settings})
+    link = cli("share", "-", "--yes", "--to", "pages", input=chat()).stdout
+    page = link.strip().removeprefix("https://example.org/x/")
+    assert page in origin.git("ls-tree", "-r", "mine")
+    monkeypatch.setenv("SSG_DATA_DIR", str(tmp_path_factory.mktemp("no-list")))
+    assert cli("unshare", link).exit_code == 0
+    assert page not in origin.git("ls-tree", "-r", "mine")
 
 
 def test_publish_shows_what_changes_with_the_review_of_just_that(cli, origin, terminal):
