@@ -117,14 +117,14 @@ class OpenLog:
     def clear(self, transcript: Transcript, *more: PageSettings) -> Cleared:
         """Clear one of its conversations, and with it all that is said of the log: a secret may stand in both."""
         warnings, paths = self._reader_warnings(), self.inputs.names()
-        own = self.own
+        own = self.asked()
         if self.several and own.cut:  # The others are in its other conversations.
             here = set(anchors_in(transcript))
             own = replace(own, cut=tuple(anchor for anchor in own.cut if base_of(anchor) in here))
         cleared = clear(
             transcript,
             self._settings,
-            tightened(own, self._flags, *more),
+            tightened(own, *more),
             name=encodable(self._source.name),
             warnings=warnings,
             paths=paths,
@@ -193,11 +193,9 @@ class OpenLog:
         self._reading = reading = self._read()
         ahead = list(islice(reading.transcripts, 2))
         self.several = len(ahead) > 1
-        if self.several and self.own.cut:
-            cuts = set(map(base_of, self.own.cut))
-            require_anchors(
-                self.own.cut, {at for each in self._read().transcripts for at in anchors_in(each) if at in cuts}
-            )
+        if self.several and (cut := self.asked().cut):
+            cuts = set(map(base_of, cut))
+            require_anchors(cut, {at for each in self._read().transcripts for at in anchors_in(each) if at in cuts})
         wanted = filter(is_wanted, chain((ahead.pop(0) for _ in range(len(ahead))), reading.transcripts))
         self.own = self._files.shared_with(self.own, reading.parents, reading.twin)
         if reading.renumbered and (self.own.omit_turns or self._settings.omit_turns):
@@ -208,6 +206,7 @@ class OpenLog:
             wanted = self._picked(wanted, ask, is_wanted) if ask else ()
             self._warnings += () if ask else [Problem(_WHOLE_HISTORY)]
         for transcript in wanted:
+            self._files.require_none_within(reading)
             self.turns = max(self.turns, count_turns(transcript))
             yield transcript
         if self.several:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from ssg.errors import SettingsError, SourceError
 from ssg.gate.inputs import Inputs
 from ssg.gate.sources import Source, lone_source
+from ssg.readers import Reading, read
 from ssg.settings import PageSettings, load_page_settings, page_settings_file, tightened
 from ssg.stamps import is_inside
 
@@ -23,6 +25,10 @@ _OF_TWIN = (
 _OF_UNKNOWN_TURN = (
     "is held back, as it may come from a part of {} that is left out. "
     "To publish it, put a .toml file of its own name beside it."
+)
+_OF_SUBAGENT = (
+    "is held back, as its page shows {0}, and {1} asks to keep something back of that. "
+    "Put those settings beside this log, or use `cut`."
 )
 
 
@@ -52,6 +58,18 @@ class SettingsFiles:
             own = replace(own, draft=own.draft or theirs.draft, unlisted=own.unlisted or theirs.unlisted)
         return own
 
+    def require_none_within(self, reading: Reading) -> None:
+        """A subagent that is shown within its session cannot be kept back by settings of its own."""
+        applied = {page_settings_file(Path(log)) for log in (self._source.path, *reading.parents, reading.twin) if log}
+        for log in reading.within:
+            if page_settings_file(log) not in applied and _keeps_back(self._beside(log)) and self._has_no_page(log):
+                raise HeldBackError(_OF_SUBAGENT.format(log.name, page_settings_file(log).name), self._source.path)
+
+    def _has_no_page(self, log: Path) -> bool:
+        with suppress(SourceError):
+            return next(read(log, root=self._root or Path(self._source.path).parent).transcripts, None) is None
+        return True
+
     def _beside(self, log: Path) -> PageSettings:
         file = page_settings_file(log)
         if self._root and not is_inside(file, self._root):
@@ -61,3 +79,7 @@ class SettingsFiles:
         for listed in settings.redact.from_file:
             self._inputs.add(listed)
         return settings
+
+
+def _keeps_back(own: PageSettings) -> bool:
+    return any((own.draft, own.omit, own.omit_turns, own.turns, own.cut, own.redact.strings, own.redact.patterns))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ssg.errors import Problem, SettingsError, UsageError
 from ssg.gate.names import split_extension
-from ssg.readers import SOURCE_SUFFIXES
+from ssg.readers import SOURCE_SUFFIXES, session_folder
 from ssg.settings import MANIFEST, SITE_FILE, PageSettings, Settings, page_settings_file, read_toml
 from ssg.stamps import is_inside
 
@@ -50,7 +50,8 @@ def find_sources(content: Path, output: Path | None = None) -> list[Source]:
         stray = not (source.has_settings or source.fault) and strays.get(_stem(source.name.rpartition("/")[2]).lower())
         return _held_back(source, stray, "Move that beside it, or delete it.") if stray else source
 
-    sources = sorted(map(unless_left_behind, sources) if strays else sources, key=lambda source: source.name)
+    sources = _unless_parted(list(map(unless_left_behind, sources)) if strays else sources)
+    sources.sort(key=lambda source: source.name)
     held = tuple(
         os.path.abspath(it.path) for it in sources if it.fault and it.fault.about_settings and _is_log(it.name)
     )
@@ -101,6 +102,21 @@ class _Neighbours:
     def _meant_for(self, log: str) -> list[str]:
         stems = dict.fromkeys(stem.lower() for stem in (split_extension(log)[0], os.path.splitext(log)[0], log))
         return [name for stem in stems for name in self._by_spelling.get(f"{stem}.toml", ())]
+
+
+def _unless_parted(sources: list[Source]) -> list[Source]:
+    """With the subagents held back whose session lies elsewhere and has settings, as those are meant for them too."""
+    with_settings = {_stem(it.name.rpartition("/")[2]): it.name for it in sources if it.has_settings}
+    stems = {_stem(source.name) for source in sources} if with_settings else set()
+
+    def checked(source: Source) -> Source:
+        folder = session_folder(source.name)
+        session = with_settings.get(name := folder.rpartition("/")[2])
+        if not session or source.has_settings or source.fault or not stems.isdisjoint((folder, f"{folder}/{name}")):
+            return source
+        return _held_back(source, f"{_stem(session)}.toml", f"Move the folder {name} along with its session's log.")
+
+    return list(map(checked, sources)) if with_settings else sources
 
 
 def _held_back(source: Source, settings: str, advice: str) -> Source:

@@ -121,6 +121,11 @@ class Reading:
         """The other files and folders that the result depends on."""
         return self._report.looked_at
 
+    @property
+    def within(self) -> list[Path]:
+        """The other logs that were read whole, so far, which its transcripts may show."""
+        return [Path(name) for name in dict.fromkeys(self._report.booked) if name != self._report.file]
+
     def _read(self, logs: Iterable[tuple[str, Log]]) -> Iterator[Transcript]:
         from ssg.readers.common.ledger import Ledger
         from ssg.readers.common.log import MALFORMED
@@ -174,6 +179,11 @@ def read(path: Path, *, root: Path | None = None, format: str = "", system_promp
     if first := next(logs, None):
         return Reading(first[0], chain([first], logs), report, forced=bool(format), system_prompt=system_prompt)
     raise UnknownFormatError(_UNKNOWN, path)
+
+
+def session_folder(name: str) -> str:
+    """`a/ID` for `a/ID/subagents/b.jsonl`, where agents keep the subagents of the session `ID`. Otherwise nothing."""
+    return name.partition("/subagents/")[0] if "/subagents/" in name else ""
 
 
 def _format_of(log: Log, forced: str) -> str:

@@ -133,6 +133,8 @@ class Log:
         """Only a reader's first pass over the file counts."""
         is_first = not self._is_booked
         self._is_booked = self._is_booked or self._report.ledger is not None
+        if is_first and not self.in_archive:
+            self._report.booked.append(self.name)
         for line, value in values:
             if is_first:
                 self.book(value, line)

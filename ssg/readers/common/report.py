@@ -19,6 +19,8 @@ class Report:
     def __init__(self, file: str) -> None:
         self.file = file
         self.looked_at: dict[str, Stamp] = {}
+        self.booked: list[str] = []
+        """The files whose records a reader took in."""
         self.ledger: Ledger | None = None
         """Where records are booked, while a reader is at work."""
         self.skipped: set[str | tuple[str, int | None]] = set()
