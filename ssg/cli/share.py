@@ -16,7 +16,7 @@ from ssg.cli.sending import agreed, sending_options, shared_pages
 from ssg.cli.site import settings_file
 from ssg.errors import SourceError, UsageError
 from ssg.gate import Cleared
-from ssg.gate.receipt import Outline
+from ssg.gate.receipt import Outline, Receipt, read_receipt
 from ssg.gate.sent import SentRecord
 from ssg.settings import (
     Destination,
@@ -88,7 +88,7 @@ def command(
     destination = _destination(settings, settings_file(options["config"], log, announce=False), **where)
     if max_chars and "markdown" not in destination.formats:
         raise UsageError("--max-chars fits Markdown, and --to pages sends none. Send less with --turns or --omit.")
-    offer = share.prepare(destination, _key(outline))
+    offer = share.prepare(destination, _key(outline, read_receipt(source.path) if source.is_stored else None))
     before = SentRecord.read(offer.earlier.record) if offer.earlier else None
     # What the last version left out stays out. Only --turns can make another excerpt.
     still = before.receipt if before else None
@@ -161,14 +161,15 @@ def _destination(
     return shared_pages(remote, branch, settings, site_file)
 
 
-def _key(outline: Outline) -> str:
-    """What the list of shares knows this conversation by, however it has grown."""
+def _key(outline: Outline, added: Receipt | None) -> str:
+    """What the list of shares knows this conversation by, however it has grown. A copy goes by its log's."""
     from ssg.share import shares
 
     if outline.id:
-        return outline.conversation
+        return (added or outline).conversation
     records = ((out.key, SentRecord.read(out.record)) for out in shares())
-    return next((key for key, it in records if it and outline.is_grown_from(it.receipt)), outline.whole)
+    grown = (key for key, it in records if it and outline.is_grown_from(it.receipt))
+    return next(grown, added.outline if added else outline.whole)
 
 
 def _wants_fresh_link(offer: "share.Offer", before: SentRecord | None, cleared: Cleared, *, can_ask: bool) -> bool:

@@ -8,7 +8,7 @@ import pytest
 import ssg
 from ssg.cli import pick
 from ssg.settings import user_settings_file
-from tests.add.test_add import session
+from tests.add.test_add import only_copy, session
 from tests.site.helpers import TOKEN, chat, chats, write
 
 
@@ -74,6 +74,16 @@ def test_only_the_flag_makes_another_excerpt_and_that_is_said(cli, github):
     wider = cli("share", "a.jsonl", "--yes", "--turns", "1-2")
     assert "The link has turns 1, and this makes it turns 1-2." in wider.stderr
     assert (wider.stdout, "Still left" in wider.stderr, "Quail" in in_gists(github)) == (first.stdout, False, True)
+
+
+@pytest.mark.parametrize("identity", ["s1", ""])
+def test_a_copy_keeps_its_link_when_its_first_prompt_is_redacted(cli, github, identity):
+    cli("add", session("a.jsonl", "Falcon", identity=identity))
+    first = cli("share", only_copy(), "--yes", "--omit", "thinking").stdout
+    write(Path(), {"ssg.toml": 'redact.strings = ["Falcon"]'})
+    cli("add", "a.jsonl")
+    assert cli("share", only_copy(), "--yes").stdout == first != ""
+    assert "Pondering" not in in_gists(github)
 
 
 def test_a_first_excerpt_of_a_shared_log_speaks_of_no_earlier_one(cli, github):
