@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ssg.files import write_file
 from ssg.gate import Cleared, Conversation, OpenLog, clear_message
 from ssg.gate.names import without_hidden
+from ssg.gate.receipt import HOLDS, Receipt
 from ssg.settings import DISPLAY, PageSettings, Settings, for_page, page_settings_file, read_toml
 
 _TEXTS = ("title", "description", "slug", "tags", "author", "facts", "notes")
@@ -25,12 +27,24 @@ def page_table(cleared: Cleared, log: OpenLog) -> dict[str, Any]:
     return table | {key: value for key in DISPLAY if (value := getattr(own, key)) is not None}
 
 
+def new_holds(own: PageSettings, earlier: Receipt, beside: PageSettings) -> tuple[str, ...]:
+    """Which of `draft` and `unlisted` a log has gained since it was copied, and its copy lacks."""
+    return tuple(key for key in HOLDS if getattr(own, key) and key not in earlier.holds and not getattr(beside, key))
+
+
+def told(holds: tuple[str, ...]) -> str:
+    return f"Set {' and '.join(f'`{key}`' for key in holds)} beside the copy, as it is beside the log." if holds else ""
+
+
 def revision(conversation: Conversation, cleared: Cleared, beside: PageSettings, site: Settings) -> dict[str, Any]:
-    """The texts beside an earlier copy that must lose a secret now, since a build of the copy would not know it."""
+    """The texts beside an earlier copy that must lose something now.
+
+    What its own rules or the usual ones would take out of a page stays as it was typed.
+    """
     texts = {key: msgspec.to_builtins(value) for key in _TEXTS if (value := getattr(beside, key))}
     if not texts:
         return {}
-    built = for_page(site, beside)
+    built = for_page(replace(site, redact=replace(site.redact, strings=(), patterns=())), beside)
     due, known = conversation.clear_about(list(texts.values()), cleared), clear_message(list(texts.values()), built)
     changes = {key: value for key, value, other in zip(texts, due, known, strict=True) if value != other}
     slug = without_hidden(changes.get("slug", beside.slug), cleared.settings.redact.strings)

@@ -12,13 +12,17 @@ from ssg.gate.receipt import Outline, Receipt, is_untouched, read_receipt
 from ssg.urls import fold
 
 
-class KeptError(OutputError):
-    """An earlier copy holds something that a new one would not."""
-
-
 class Copy(NamedTuple):
     file: Path
     receipt: Receipt
+
+
+class KeptError(OutputError):
+    """An earlier copy holds something that a new one would not."""
+
+    def __init__(self, cause: str, copy: Copy, remark: str = "") -> None:
+        super().__init__(f"{cause}, so it was kept.{remark} --force replaces it.", copy.file)
+        self.cause, self.copy = cause, copy
 
 
 class Copies:
@@ -46,10 +50,9 @@ class Copies:
         if copy.file.samefile(source):
             raise OutputError("is itself the copy, and a source is never changed. Add the original log.", copy.file)
         if not force and not grown:
-            cause = "holds messages that the log no longer has, as after a rewind"
-            raise KeptError(f"{cause}, so it was kept. --force replaces it.", copy.file)
+            raise KeptError("holds messages that the log no longer has, as after a rewind", copy)
         if not force and not is_untouched(*copy):
-            raise KeptError("was edited after it was added, so it was kept. --force replaces it.", copy.file)
+            raise KeptError("was edited after it was added", copy)
         return copy
 
     def current(self, outline: Outline) -> list[Copy]:

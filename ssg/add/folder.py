@@ -9,18 +9,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from ssg.add.beside import page_table, revision, write_settings
+from ssg.add.beside import new_holds, page_table, revision, told, write_settings
 from ssg.add.copies import Copies, Copy, KeptError
 from ssg.add.history import History
 from ssg.errors import OutputError
 from ssg.files import locked, patiently, write_file
 from ssg.gate import Cleared, Conversation, Finding
 from ssg.gate.names import TOKEN_BYTES
-from ssg.gate.receipt import Outline, read_receipt, with_receipt
+from ssg.gate.receipt import Outline, Receipt, read_receipt, with_receipt
 from ssg.settings import PageSettings, Settings, load_page_settings, page_settings_file, tightened
+from ssg.settings.parsing import listed_files
 from ssg.stamps import is_inside
 
 Change = Literal["added", "updated", "unchanged"]
+_FALLS_SHORT = "It still has parts that the log's settings or the flags now leave out."
+_CUSTOM = b"[redacted:custom]"
+_SHOWS_MORE = "It now has text that your own rules took out before. If the log has moved, its .toml file must too."
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +37,7 @@ class Added:
     findings: tuple[Finding, ...]
     still_omitted: tuple[str, ...]
     """What is left out only because an earlier `add` left it out."""
-    holds: tuple[str, ...] = ()
-    """Which of `draft` and `unlisted` were newly set beside an earlier copy."""
+    remarks: tuple[str, ...] = ()
 
 
 class ContentFolder(ExitStack):
@@ -69,11 +72,16 @@ class ContentFolder(ExitStack):
         self.callback(lambda: history.save(self._copies.receipts()))
         return history
 
-    def lacks(self, conversation: Conversation) -> bool:
-        """Whether it or its settings may have changed. This is far quicker than to clear it and compare."""
-        log = conversation.log.path
-        written = max(file.stat().st_mtime_ns for file in (log, page_settings_file(log)) if file.exists())
-        return not any(copy.file.stat().st_mtime_ns > written for copy in self._copies.current(conversation.outline))
+    def lacks(self, conversation: Conversation, site_file: Path | None) -> bool:
+        """Whether it or any of its settings may have changed. This is far quicker than to clear it and compare."""
+        log = conversation.log
+
+        def is_newest(copy: Path) -> bool:
+            files = [page_settings_file(log.path), page_settings_file(copy), *filter(None, [site_file])]
+            files += [log.path, *(listed for file in files for listed in listed_files(file))]
+            return all(copy.stat().st_mtime_ns > file.stat().st_mtime_ns for file in files if file.exists())
+
+        return not any(is_newest(copy.file) for copy in self._copies.current(conversation.outline))
 
     def add(self, conversation: Conversation, *, unasked: bool = False) -> Added | None:
         """Store a cleared copy, or bring the earlier one up to date. What that left out stays out.
@@ -88,7 +96,9 @@ class ContentFolder(ExitStack):
                 return None
             added = self._store(conversation, outline, earlier)
             self._history.forget(outline)
-        except KeptError:
+        except KeptError as kept:
+            if remark := self._despite(kept.copy, conversation):
+                raise KeptError(kept.cause, kept.copy, remark) from None
             if unasked and self._copies.current(outline):
                 return None
             raise
@@ -98,6 +108,14 @@ class ContentFolder(ExitStack):
             message = f"cannot be written: {cause}. Put that right, or choose another folder with --to."
             raise OutputError(message, self._to) from error
         return None if unasked and added.change == "unchanged" else added
+
+    def _despite(self, kept: Copy, conversation: Conversation) -> str:
+        """Hold back a copy that is kept as far as its log asks, and say what was done and what could not be."""
+        asked, beside = conversation.log.asked(), load_page_settings(kept.file)
+        holds = new_holds(asked, kept.receipt, beside)
+        write_settings(kept.file, kept.file, dict.fromkeys(holds, True), unlisted=False)
+        falls_short = kept.receipt.falls_short_of(asked, beside) or conversation.finds_hidden(kept.file, beside)
+        return " ".join(("", *filter(None, (told(holds), _FALLS_SHORT * falls_short))))
 
     def _store(self, conversation: Conversation, outline: Outline, earlier: Copy | None) -> Added:
         beside = load_page_settings(earlier.file) if earlier else PageSettings()
@@ -113,11 +131,12 @@ class ContentFolder(ExitStack):
         # The settings go first: a copy without them would be listed, or built although it is a draft.
         holds: tuple[str, ...] = ()
         if earlier:
-            holds = tuple(key for key in receipt.holds if key not in earlier.receipt.holds and not getattr(beside, key))
+            holds = new_holds(conversation.log.own, earlier.receipt, beside)
             changes = revision(conversation, cleared, beside, self._settings) | dict.fromkeys(holds, True)
         else:
             changes = {} if page_settings_file(target).is_file() else page_table(cleared, conversation.log)
         write_settings(target, earlier.file if earlier else target, changes, unlisted=self._unlisted)
+        remarks = tuple(filter(None, (told(holds), _regained(data, receipt, earlier)))) if earlier else ()
         moved_from = earlier.file if earlier and earlier.file != target else None
         if earlier and not moved_from and target.read_bytes().replace(b"\r\n", b"\n") == data:
             change = "updated" if changes else "unchanged"
@@ -128,7 +147,7 @@ class ContentFolder(ExitStack):
             patiently(Path.unlink, moved_from)
             page_settings_file(moved_from).unlink(missing_ok=True)
         self._copies.stored(Copy(target, read_receipt(target) or receipt), conversation.log.path, earlier)
-        return Added(target, change, bool(moved_from), cleared.findings, still_omitted, holds)
+        return Added(target, change, bool(moved_from), cleared.findings, still_omitted, remarks)
 
     def _place(self, conversation: Conversation, cleared: Cleared, earlier: Copy | None, beside: PageSettings) -> Path:
         """An earlier copy keeps its place, unless it is wanted elsewhere or its name tells what is now left out."""
@@ -139,6 +158,12 @@ class ContentFolder(ExitStack):
         if self._unlisted and not re.search(rf"-[0-9a-f]{{{2 * TOKEN_BYTES}}}$", stem):
             stem += f"-{secrets.token_hex(TOKEN_BYTES)}"
         return folder / (stem + (earlier.file.suffix if earlier else ".json"))
+
+
+def _regained(data: bytes, receipt: Receipt, earlier: Copy) -> str:
+    """A remark if the user's own rules match less in a new copy, although it leaves out no more."""
+    is_same_part = receipt.left_out == earlier.receipt.left_out
+    return _SHOWS_MORE * (is_same_part and data.count(_CUSTOM) < earlier.file.read_bytes().count(_CUSTOM))
 
 
 def _is_taken(folder: Path, stem: str) -> bool:

@@ -1,7 +1,7 @@
 """`ssg add`."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,7 +26,9 @@ _CHANGES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to 
 @click.command("add", short_help="Store cleaned copies of logs in the content folder.")
 @click.argument("paths", metavar="[LOG|FOLDER]...", nargs=-1, type=click.Path(path_type=Path, allow_dash=True))
 @last_option
-@click.option("--new", is_flag=True, help="Take each session of the project that you are in that is new or has grown.")
+@click.option(
+    "--new", is_flag=True, help="Take each session of the project that you are in that is new or has changed."
+)
 @click.option(
     "--to",
     metavar="CONTENT",
@@ -73,6 +75,7 @@ def command(
     advice = "Check the path, or run `ssg add` alone to pick from your recent sessions."
     paths = tuple(path if path.is_dir() else require_file(path, if_missing=advice) for path in dict.fromkeys(paths))
     warm_up()
+    has_flags = unlisted or force or any(flags.values())
     own, file = page_flags(flags), settings_file(config, to, announce=not (new or any(map(Path.is_dir, paths))))
     settings, choice = settings_in(file, **flags), Choice(matches, ids, everything)
     to = Path(settings_in(file, to).content) if to else None
@@ -82,7 +85,8 @@ def command(
     waiting = partial(console.say, "Waiting for another `ssg add` to finish. Ctrl-C stops this one.")
     with ContentFolder(settings, to, unlisted=unlisted, force=force, on_wait=waiting) as folder:
         adder = _Adder(folder, settings, format or "", own, choice)
-        for result in adder.new() if new else (it for path in paths for it in adder.path(path, last=last)):
+        named = (it for path in paths for it in adder.path(path, last=last))
+        for result in adder.new(lambda it: has_flags or folder.lacks(it, file)) if new else named:
             if isinstance(result, Problem):
                 console.report(result)
                 failed |= result.severity == "error"
@@ -113,13 +117,13 @@ class _Adder(NamedTuple):
         if log.turns and is_inside(log.path, self.folder.root):
             yield Problem("lies in the content folder, so it is built too. Move it elsewhere.", str(log.path))
 
-    def new(self) -> Iterator[Added | Problem]:
+    def new(self, is_due: Callable[[Conversation], bool]) -> Iterator[Added | Problem]:
         from ssg.readers.local import find_logs
 
         for found in reversed(find_logs(Path.cwd())):
             log = open_log(found.path, self.settings, self.format, self.flags)
             conversations = log.unasked(self.choice or Choice(everything=True), drafts=True)
-            yield from self._each(log, filter(self.folder.lacks, conversations), unasked=True)
+            yield from self._each(log, filter(is_due, conversations), unasked=True)
 
     def _all_under(self, root: Path) -> Iterator[Added | Problem]:
         ours = [place for place in (self.folder.root, self.settings.output) if not is_inside(root, place)]
@@ -159,8 +163,8 @@ def _tell(added: Added, report: bool) -> Path:
     moved = ", which was moved there, so its page has a new URL" if added.moved else ""
     clauses = (f"{_CHANGES[added.change]} {added.file}{moved}", summary(added.findings))
     console.say("; ".join(filter(None, clauses)) + ".")
-    if added.holds:
-        console.say(f"Set {' and '.join(f'`{key}`' for key in added.holds)} beside the copy, as it is beside the log.")
+    for remark in added.remarks:
+        console.say(remark)
     if added.still_omitted:
         left = ", ".join(added.still_omitted)
         console.say(f"Still left out, as before: {left}. To bring that back, delete the copy and add the log again.")

@@ -23,6 +23,7 @@ _OLD_NAME = (
     "Rename the file too, or set `slug` in a .toml file of the same name."
 )
 _NO_PLACE = "has nothing at '{}', so the note there is left out. Copy a # link from the page."
+_PLACE_IS_OUT = " If the copy lacks that part, delete the note."
 
 
 def clear(
@@ -69,7 +70,8 @@ def clear(
     if page.notes:  # One on something that is left out goes with it.
         known, left = set(anchors_in(whole)), set(anchors_in(transcript))
         lost = (note.at for note in page.notes if base_of(note.at) not in known and not several)
-        warnings += tuple(Problem(_NO_PLACE.format(anchor), about_settings=True) for anchor in lost)
+        message = _NO_PLACE + _PLACE_IS_OUT * bool(whole.omitted)
+        warnings += tuple(Problem(message.format(anchor), about_settings=True) for anchor in lost)
         page = replace(page, notes=tuple(note for note in page.notes if base_of(note.at) in left))
 
     stem, extension = names.split_extension(name)

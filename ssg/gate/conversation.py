@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from ssg.errors import SourceError
@@ -13,7 +14,7 @@ from ssg.gate.clearing import clear_message
 from ssg.gate.own_settings import RENUMBERED, HeldBackError
 from ssg.gate.receipt import Outline
 from ssg.model import AgentMessage, ToolCall, Transcript
-from ssg.settings import PageSettings
+from ssg.settings import PageSettings, Settings
 
 if TYPE_CHECKING:
     from ssg.gate.log import OpenLog
@@ -43,6 +44,13 @@ class Conversation:
         """Any nest of texts about it, without the secrets that it holds or that the settings of `cleared` name."""
         return clear_message((self._transcript, words), cleared.settings)[1]
 
+    def finds_hidden(self, copy: Path, beside: PageSettings) -> bool:
+        """Whether its log's own rules match a copy in a place where those `beside` the copy do not."""
+        if (rules := self.log.asked(beside).redact) == beside.redact:
+            return False
+        text = copy.read_bytes().decode(errors="replace")
+        return clear_message(text, Settings(redact=rules)) != clear_message(text, Settings(redact=beside.redact))
+
     def usual_extensions(self) -> list[str]:
         """Of the files that it and its subagents read and edit most, so that a writer can get ready for them."""
         paths = (call.target for call in _calls(self._transcript) if call.kind in ("read", "edit"))
@@ -64,7 +72,16 @@ class Conversation:
         if not earlier:
             return names.copy_name(cleared.transcript, cleared.page.title)
         titles = (title, clear_message(title, cleared.settings)) if title else (self.log.own.title, cleared.page.title)
-        return names.renamed_copy(earlier, self._transcript, cleared.transcript, titles) or earlier
+
+        def is_telling(words: str) -> bool:
+            shown = clear_message(words, cleared.settings)
+            return names.without_hidden(shown, cleared.settings.redact.strings) != words
+
+        return (
+            names.renamed_copy(earlier, self._transcript, cleared.transcript, titles)
+            or names.renamed_if_telling(earlier, is_telling, cleared.transcript, titles[1])
+            or earlier
+        )
 
 
 def _calls(transcript: Transcript) -> Iterator[ToolCall]:

@@ -1,7 +1,7 @@
 """Names of files and pages, which must give away nothing that the page itself leaves out."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ssg.model import Text, Transcript, UserMessage
 from ssg.places import gap, numbered
@@ -39,9 +39,20 @@ def renamed_copy(stem: str, before: Transcript, after: Transcript, titles: tuple
     # An agent's title changes as it works, and the one that gave the name may be in the copy no more.
     of_lost_title = bool(day) and day == _day(before) and _lacks_opening(after)
     if (of_lost_title or is_made_of(before, titles[0])) and not is_made_of(after, titles[1]):
-        token = end[-2 * TOKEN_BYTES - 1 :] if len(end) > 2 * TOKEN_BYTES else ""
-        return day + _words(titles[1] or title_of(after)) + token
+        return day + _words(titles[1] or title_of(after)) + _token(end)
     return ""
+
+
+def renamed_if_telling(stem: str, is_telling: Callable[[str], bool], after: Transcript, title: str) -> str:
+    """The name for a copy called `stem` if its words hold what is now removed; otherwise nothing."""
+    match, words = re.fullmatch(_COPY_NAME, stem), _words(title or title_of(after))
+    if not match or match[2] == words or not is_telling(match[2]):
+        return ""
+    return (match[1] or "") + words + _token(match[3])
+
+
+def _token(end: str) -> str:
+    return end[-2 * TOKEN_BYTES - 1 :] if len(end) > 2 * TOKEN_BYTES else ""
 
 
 def without_hidden(name: str, strings: Sequence[str]) -> str:

@@ -19,10 +19,11 @@ from ssg.model import AgentMessage, Omission, Reasoning, Text, ToolCall, Transcr
 from ssg.places import gap
 from ssg.readers import read
 from ssg.redact import redact
-from ssg.settings import PageSettings, RedactSettings, Settings, turn_ranges
+from ssg.settings import PageSettings, RedactSettings, Settings, tightened, turn_ranges
 
 READERS = 2
 """Raised when a release reads some log into other passages than the one before it did."""
+HOLDS = ("draft", "unlisted")
 _HEAD_BYTES = 4096
 _KEY = re.compile(r'"added"\s*:\s*(\{[^{}]*+\})')
 
@@ -41,7 +42,7 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     turns: str = ""
     cut: tuple[str, ...] = ()
     holds: tuple[str, ...] = ()
-    """Which of `draft` and `unlisted` the log's own settings had."""
+    """Which of `HOLDS` the log's own settings had."""
     readers: int = 1
     """The `READERS` that the log was read with."""
 
@@ -61,6 +62,14 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         yield from (f"turns {item}" for item in _items(self.omit_turns) if item not in _items(settings.omit_turns))
         yield from [f"all but turns {self.turns}"] * (turn_ranges(self.turns) != turn_ranges(own.turns))
         yield from (f"#{anchor}" for anchor in self.cut if anchor not in own.cut)
+
+    def falls_short_of(self, asked: PageSettings, beside: PageSettings) -> bool:
+        """Whether `asked` leaves out a part that neither the copy nor the settings `beside` it do."""
+        has = tightened(beside, self.left_out)
+        due = tightened(has, asked)
+        return (due.omit, due.cut, _items(due.omit_turns), turn_ranges(due.turns)) != (
+            has.omit, has.cut, _items(has.omit_turns), turn_ranges(has.turns),
+        )  # fmt: skip
 
     def keys(self, file: Path) -> list[str]:
         """What to look its copy up by: `Outline.conversation`, and for an old one also `Outline.id`."""
@@ -91,7 +100,7 @@ class Outline:
             omit_turns=",".join(_items(cleared.settings.omit_turns)),
             turns=cleared.turns,
             cut=cleared.transcript.omitted.anchors if cleared.transcript.omitted else (),
-            holds=tuple(key for key in ("draft", "unlisted") if getattr(cleared.page, key)),
+            holds=tuple(key for key in HOLDS if getattr(cleared.page, key)),
             readers=READERS,
         )
 

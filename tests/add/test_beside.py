@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import ssg
-from tests.add.test_add import only_copy, session
+from tests.add.test_add import export, only_copy, session, stored
 from tests.site.helpers import tree, write
 
 TEXTS = [
@@ -79,15 +79,83 @@ def test_a_draft_that_was_released_beside_its_copy_stays_released(cli):
     assert tomllib.loads(beside().read_text("utf-8")) == {"tags": ["new"]}
 
 
-def test_new_notices_settings_that_are_younger_than_the_copy(cli, tmp_path, monkeypatch):
+@pytest.mark.parametrize("place", ["log", "copy", "site", "list", "flag"])
+def test_new_notices_settings_that_are_younger_than_the_copy(cli, tmp_path, monkeypatch, place):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
     log = session("claude/projects/a/s1.jsonl", "One", cwd=tmp_path)
-    os.utime(log, (1_800_000, 1_800_000))
+    write(Path(), {"ssg.toml": 'redact.from_file = "words.txt"', "words.txt": "Quail"})
     cli("add", "--new")
-    os.utime(only_copy(), (1_900_000, 1_900_000))
-    log.with_suffix(".toml").write_text('omit = "thinking"', encoding="utf-8")
-    cli("add", "--new")
-    assert "Pondering" not in only_copy().read_text("utf-8")
+    for age, file in enumerate((only_copy(), log, "ssg.toml", "words.txt")):
+        os.utime(file, (1e9 - age, 1e9 - age))
+    files = {"log": log.with_suffix(".toml"), "copy": beside(), "site": Path("ssg.toml"), "list": Path("words.txt")}
+    if place in files:
+        files[place].write_text("Pondering" if place == "list" else 'omit = "thinking"', encoding="utf-8")
+    cli("add", "--new", *(["--omit", "thinking"] if place == "flag" else []))
+    assert "Pondering" not in stored()
+
+
+def test_a_string_that_the_site_hides_later_leaves_the_settings_too(cli):
+    write(Path(), {"a.toml": 'tags = ["Falcon"]\nslug = "falcon-x"'})
+    cli("add", session("a.jsonl", "One"))
+    write(Path(), {"ssg.toml": 'redact.strings = ["Falcon"]'})
+    cli("add", "a.jsonl")
+    assert not is_anywhere(cli, "Falcon")
+
+
+@pytest.mark.parametrize("rule", ['strings = ["Falcon"]', 'patterns = ["(?i)falc.n"]'])
+@pytest.mark.parametrize("flags", [(), ("--unlisted",)])
+def test_a_name_loses_a_hidden_string_although_the_title_has_changed(cli, rule, flags):
+    write(Path(), {"a.toml": 'title = "Falcon outage"'})
+    cli("add", session("a.jsonl", "One"), *flags)
+    end = only_copy().stem.partition("outage")[2]
+    beside().write_text('title = "An outage"', encoding="utf-8")
+    write(Path(), {"a.toml": f"redact.{rule}"})
+    cli("add", "a.jsonl")
+    assert (only_copy().stem, is_anywhere(cli, "Falcon")) == (f"2026-03-31-an-outage{end}", False)
+    assert "Already up to date" in cli("add", "a.jsonl").output
+
+
+@pytest.mark.parametrize(
+    ("own", "said"),
+    [
+        ('omit_turns = "2"', "still has parts"),
+        ('turns = "1"', "still has parts"),
+        ('omit = "thinking"', "still has parts"),
+        ('redact.strings = ["Falcon"]', "still has parts"),
+        ("draft = true", "Set `draft`"),
+        ('redact.strings = ["Absent"]', ""),
+    ],
+)
+def test_an_edited_copy_does_not_pass_over_new_settings_in_silence(cli, own, said):
+    cli("add", session("logs/a.jsonl", "One", "Falcon"))
+    only_copy().write_text(stored().replace("Reply 0", "Edited"), encoding="utf-8")
+    write(Path("logs"), {"a.toml": own})
+    output = cli("add", "logs").output
+    assert (said in output, bool(output), "Edited" in stored()) == (True, bool(said), True)
+    assert beside().exists() == ("draft" in own)
+    beside().write_text(own, encoding="utf-8")
+    assert cli("add", "logs").output == ""
+
+
+def test_a_copy_that_gets_hidden_text_back_says_so(cli):
+    write(Path(), {"a.toml": 'redact.strings = ["Falcon"]'})
+    cli("add", session("a.jsonl", "One", "Falcon", "Falcon again"))
+    assert "took out before" not in cli("add", "a.jsonl", "--omit-turns", "3").output
+    assert "took out before" in cli("add", Path("a.jsonl").rename("b.jsonl")).output
+
+
+def test_a_note_on_what_the_copy_has_lost_is_named_as_that(cli):
+    cli("add", session("a.jsonl", "One", "Two"))
+    beside().write_text(f'[[notes]]\nat = "{ssg.load("a.jsonl").messages[2].id}"\ntext = "See"', encoding="utf-8")
+    cli("add", "a.jsonl", "--omit-turns", "2")
+    assert "delete the note" in cli("build").output
+
+
+def test_a_cut_by_flag_finds_its_conversation_in_an_export(cli):
+    anchor = list(ssg.load_all(export("Taxes", "Health")))[1].messages[0].id
+    assert cli("add", "export.json", "--all", "--cut", "nowhere").exit_code == 1
+    assert cli("add", "export.json", "--all", "--cut", anchor).exit_code == 0
+    assert (is_anywhere(cli, "About Taxes"), is_anywhere(cli, "About Health")) == (True, False)
 
 
 def test_another_excerpt_names_the_earlier_one_as_the_cause(cli):
