@@ -29,6 +29,11 @@ class Choice:
     def __bool__(self) -> bool:
         return bool(self._words or self._ids or self._everything)
 
+    @property
+    def narrows(self) -> bool:
+        """Whether it may pass over a conversation."""
+        return bool(self) and not self._everything
+
     def takes(self, transcript: Transcript) -> bool:
         met = [word for word in self._words if _names(word, transcript)]
         met += (key for key in self._ids if key.strip().lower() == transcript.id.lower())

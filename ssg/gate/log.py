@@ -77,15 +77,15 @@ class OpenLog:
         if fault := self._source.fault:
             self._warnings.append(fault)
             return
-        self.own = self._trial or self._files.own()
-        if drafts or not self.own.draft:
-            self.inputs.add(self._source.path)
-            try:
+        try:
+            self.own = self._trial or self._files.own()
+            if drafts or not self.own.draft:
+                self.inputs.add(self._source.path)
                 wanted = self._wanted(choice, None, one=False)
                 yield from (Conversation(transcript, self) for transcript in wanted if drafts or not self.own.draft)
-            except HeldBackError as error:
-                self._warnings.append(Problem(error.problem.message, about_settings=True))
-                self.inputs.forget_unless(False)
+        except HeldBackError as error:
+            self._warnings.append(Problem(error.problem.message, about_settings=True))
+            self.inputs.forget_unless(False)
 
     def conversations(self, choice: Choice, ask: Ask | None = None, *, one: bool = False) -> Iterator[Conversation]:
         """Of a log that the user named, those that both its settings and `choice` take, one at a time.
@@ -110,7 +110,8 @@ class OpenLog:
         if choice:
             raise UsageError("has no such conversation. Leave out --match and --id to see them all.", self.path)
         if format := self._format or self.own.format:
-            cause = f"holds no messages in the {format} format. Leave out --from, and the format is detected."
+            given = "--from" if self._format else f"`format` in {page_settings_file(self.path).name}"
+            cause = f"holds no messages in the {format} format. Leave out {given}, and the format is detected."
             raise SourceError(cause, self.path)
         raise SourceError("holds no messages, so there is no page to make. Name another log.", self.path)
 

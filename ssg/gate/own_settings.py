@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ssg.errors import SettingsError, SourceError
+from ssg.gate.choice import Choice
 from ssg.gate.inputs import Inputs
 from ssg.gate.sources import Source, lone_source
 from ssg.readers import Reading, read
@@ -43,7 +44,12 @@ class SettingsFiles:
         self._source, self._root, self._inputs = source, root, inputs
 
     def own(self) -> PageSettings:
-        return self._beside(Path(self._source.path)) if self._source.has_settings else PageSettings()
+        """A link keeps back all that the settings of the log at its end do."""
+        log = Path(self._source.path)
+        own = self._beside(log) if self._source.has_settings else PageSettings()
+        if log.is_symlink() and page_settings_file(log).resolve() != page_settings_file(log.resolve()).resolve():
+            return self.shared_with(own, (), log.resolve())
+        return own
 
     def shared_with(self, own: PageSettings, parents: Sequence[Path], twin: Path | None) -> PageSettings:
         """`own`, keeping back all that the settings of a subagent's session do, or of the same conversation's twin."""
@@ -52,7 +58,8 @@ class SettingsFiles:
             if os.path.abspath(parent) in source.held_back if self._root else lone_source(parent).fault:  # noqa: PTH100
                 raise HeldBackError(f"is held back with {parent.name}, which it belongs to.", source.path)
             theirs = self._beside(parent)
-            if (theirs.omit_turns or theirs.turns or theirs.cut) and (parent == twin or not source.has_settings):
+            has_parts = theirs.omit_turns or theirs.turns or theirs.cut or Choice.listed(theirs.conversations).narrows
+            if has_parts and (parent == twin or not source.has_settings):
                 raise HeldBackError((_OF_TWIN if parent == twin else _OF_UNKNOWN_TURN).format(parent.name), source.path)
             own = tightened(own, PageSettings(omit=theirs.omit, redact=theirs.redact))
             own = replace(own, draft=own.draft or theirs.draft, unlisted=own.unlisted or theirs.unlisted)
