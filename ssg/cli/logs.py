@@ -119,7 +119,7 @@ def one_conversation(
         if_missing = f"Check the path, or run `ssg {command}` alone to pick from your recent sessions."
         log = require_file(log, if_folder=if_folder, if_missing=if_missing)
     log = log or sessions(command, settings, last=last, wanted=choice)[0]
-    otherwise = "Choose one of these conversations with --match TEXT or --id ID."
+    otherwise = "Choose one of these conversations with --match TEXT or --id ID, or by its number in a terminal."
     return open_log(log, settings, format, own).one(
         choice, newest if last else partial(pick, many=False, otherwise=otherwise)
     )

@@ -22,6 +22,10 @@ def _kinds(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
     return tuple(_choice(Omission).convert(word, param, ctx) for word in words)
 
 
+def _turns(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]) -> str | None:
+    return ",".join(given) if given else None
+
+
 def together(*options: Callable[[Any], Any]) -> Callable[[_F], _F]:
     def decorate(function: _F) -> _F:
         for option in reversed(options):
@@ -47,11 +51,23 @@ privacy_options = together(
         metavar="KIND",
         help=f"Leave out any of: {', '.join(get_args(Omission))}. Repeatable.",
     ),
-    click.option("--omit-turns", metavar="LIST", help="Leave out these prompts and their replies, such as 2,5-7,10-."),
+    click.option(
+        "--omit-turns",
+        callback=_turns,
+        multiple=True,
+        metavar="LIST",
+        help="Leave out these prompts and their replies, such as 2,5-7,10-. Repeatable.",
+    ),
 )
 
 place_options = together(
-    click.option("--turns", metavar="LIST", help="Keep only these prompts and their replies, such as 3-5."),
+    click.option(
+        "--turns",
+        callback=_turns,
+        multiple=True,
+        metavar="LIST",
+        help="Keep only these prompts and their replies, such as 3-5. Repeatable.",
+    ),
     click.option("--cut", metavar="ANCHOR", multiple=True, help="Leave out the thing with this # link. Repeatable."),
 )
 

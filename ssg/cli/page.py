@@ -65,6 +65,6 @@ def command(
     if log in (None, Path("-")) and not cleared.page.slug:  # Agents name their logs by id.
         name = conversation_name(cleared.page.title or title_of(cleared.transcript), "")
     name += ".md" if kind == "markdown" else ".html"
-    done = write_page(output.texts[kind], target, name, source.path)
+    done = write_page(output.texts[kind], target, name, source.path, source.in_force().redact.from_file)
     findings = [(str(source.folder / cleared.name), finding) for finding in cleared.findings]
     finish(done, source.told(), findings, strict=strict, report=report, shortened=output.shortened)

@@ -22,7 +22,12 @@ if TYPE_CHECKING:
 @click.command("review", short_help="List what to look at before you share a log or a site.")
 @click.argument("path", metavar="[LOG|CONTENT]", required=False, type=click.Path(path_type=Path, allow_dash=True))
 @last_option
-@click.option("--all", "everything", is_flag=True, help="List every item, and review every conversation of an export.")
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help="List every item. In a folder, also review every conversation of an export.",
+)
 @click.option("--strict", is_flag=True, help="Exit with status 1 while anything is unresolved.")
 @click.option(
     "--format",

@@ -8,6 +8,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from ssg.cli import console
 from ssg.errors import SettingsError
 from ssg.settings import SITE_FILE, PageSettings, Settings, load_settings, page_settings
@@ -28,7 +30,13 @@ def settings_in(file: Path | None, content: Path | None = None, **flags: Any) ->
     if is_site(content, file) and Path(load_settings(file).content).is_dir():
         content = None
     with _named_as_typed(flags):
-        return load_settings(file, content=content, **flags)
+        settings = load_settings(file, content=content, **flags)
+    if flags.get("theme") and settings.theme_options and settings.theme != load_settings(file).theme:
+        from ssg.rendering import load_theme
+
+        known = load_theme(settings.theme).options  # The file's are those of its own theme.
+        return replace(settings, theme_options={key: it for key, it in settings.theme_options.items() if key in known})
+    return settings
 
 
 def page_flags(flags: dict[str, Any]) -> PageSettings:

@@ -1,6 +1,7 @@
 """Where a single page goes. `-o` means the same to every command that writes one."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -10,8 +11,11 @@ from ssg.files import write_file
 from ssg.readers import SOURCE_SUFFIXES
 
 
-def write_page(html: str, target: str | None, name: str, log: Path | None = None) -> str:
-    """Write to `target`, or to `name` in it if it is a folder. Returns the words that say where."""
+def write_page(html: str, target: str | None, name: str, log: Path | None = None, lists: Sequence[str] = ()) -> str:
+    """Write to `target`, or to `name` in it if it is a folder. Returns the words that say where.
+
+    `lists` are the files of strings to hide.
+    """
     if target == "-":
         click.echo(html.encode(), nl=False)
         return "Wrote the page to standard output"
@@ -19,6 +23,8 @@ def write_page(html: str, target: str | None, name: str, log: Path | None = None
     if target and (file.is_dir() or target.endswith(("/", os.sep)) or not (file.suffix or file.exists())):
         file /= name
     if file.exists():
+        if any(map(file.samefile, lists)):
+            raise UsageError("lists strings to hide, so it is not replaced. Give -o an .html name.", file)
         if log and file.samefile(log):
             raise UsageError("is the log itself. Choose another name with -o.", file)
         if file.resolve().suffix.lower() in (*SOURCE_SUFFIXES, ".toml"):

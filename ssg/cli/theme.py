@@ -91,4 +91,4 @@ def gallery(target: str, theme: str | None, config: Path | None) -> None:
 
     settings = settings_from(config, theme=theme)
     html = Renderer(load_theme(settings.theme, settings.theme_options), settings).gallery()
-    console.say(f"{write_page(html, target, 'index.html')}.")
+    console.say(f"{write_page(html, target, 'index.html', lists=settings.redact.from_file)}.")

@@ -9,7 +9,9 @@ import pytest
 from filelock import FileLock
 
 from ssg.cli import COMMANDS, console, pick
+from ssg.testing import Page
 from tests.add.test_add import export, session
+from tests.site.helpers import write
 
 
 @pytest.fixture
@@ -141,3 +143,30 @@ def test_urls_do_not_depend_on_the_locale(cli):
 def test_a_fault_in_the_choice_of_a_theme_has_its_file_and_line(cli, log, command, setting):
     Path("ssg.toml").write_text(f"# Ours\n{setting}", encoding="utf-8")
     assert "error: ssg.toml:2: " in cli(*command.split()).stderr
+
+
+@pytest.mark.parametrize(("flag", "left"), [("--omit-turns", ["Reply 1"]), ("--turns", ["Reply 0", "Reply 2"])])
+def test_lists_of_turns_add_up(cli, flag, left):
+    log = session("a.jsonl", "One", "Two", "Three")
+    assert Page(cli("page", log, flag, "1", flag, "3", "-o", "-").stdout).answers == left
+
+
+@pytest.mark.parametrize("command", ["page a.jsonl", "theme gallery"])
+def test_a_list_of_strings_to_hide_is_not_replaced_by_a_page(cli, command):
+    session("a.jsonl", "One")
+    write(Path(), {"ssg.toml": 'redact.from_file = "hidden.txt"', "hidden.txt": "Falcon"})
+    assert cli(*command.split(), "-o", "hidden.txt").exit_code == 2
+    assert Path("hidden.txt").read_text("utf-8") == "Falcon"
+
+
+def test_another_theme_takes_those_of_the_sites_options_that_it_has(cli):
+    settings = 'theme = "house"\n[theme_options]\nlogo = false\nuser_name = "Asker"'
+    write(Path(), {"ssg.toml": settings, "themes/house/theme.toml": 'extends = "default"\n[options]\nlogo = true'})
+    assert "Asker" in cli("page", session("a.jsonl", "One"), "--theme", "chat", "-o", "-").stdout
+    write(Path(), {"ssg.toml": settings.replace("logo", "lgo")})
+    assert "no option 'lgo'" in cli("page", "a.jsonl", "--theme", "house").stderr
+
+
+def test_a_wrong_format_is_blamed_where_it_was_given(cli):
+    write(Path(), {"a.toml": 'format = "codex"'})
+    assert "Leave out `format` in a.toml" in cli("page", session("a.jsonl", "One")).stderr
