@@ -23,6 +23,7 @@ from ssg.stamps import is_inside
 
 Change = Literal["added", "updated", "unchanged"]
 _FALLS_SHORT = "It still has parts that the log's settings or the flags now leave out."
+_UNLISTED = "Set `unlisted` beside the copy, but its URL is as before."
 _CUSTOM = b"[redacted:custom]"
 _SHOWS_MORE = "It now has text that your own rules took out before. If the log has moved, its .toml file must too."
 
@@ -110,12 +111,13 @@ class ContentFolder(ExitStack):
         return None if unasked and added.change == "unchanged" else added
 
     def _despite(self, kept: Copy, conversation: Conversation) -> str:
-        """Hold back a copy that is kept as far as its log asks, and say what was done and what could not be."""
+        """Hold back a copy that is kept as far as is asked, and say what was done and what could not be."""
         asked, beside = conversation.log.asked(), load_page_settings(kept.file)
         holds = new_holds(asked, kept.receipt, beside)
-        write_settings(kept.file, kept.file, dict.fromkeys(holds, True), unlisted=False)
+        unlists = self._unlisted and not beside.unlisted and "unlisted" not in holds
+        write_settings(kept.file, kept.file, dict.fromkeys(holds + ("unlisted",) * unlists, True), unlisted=False)
         falls_short = kept.receipt.falls_short_of(asked, beside) or conversation.finds_hidden(kept.file, beside)
-        return " ".join(("", *filter(None, (told(holds), _FALLS_SHORT * falls_short))))
+        return " ".join(("", *filter(None, (told(holds), _UNLISTED * unlists, _FALLS_SHORT * falls_short))))
 
     def _store(self, conversation: Conversation, outline: Outline, earlier: Copy | None) -> Added:
         beside = load_page_settings(earlier.file) if earlier else PageSettings()

@@ -137,6 +137,16 @@ def test_an_edited_copy_does_not_pass_over_new_settings_in_silence(cli, own, sai
     assert cli("add", "logs").output == ""
 
 
+@pytest.mark.parametrize("source", ["logs/a.jsonl", "logs"])
+def test_an_edited_copy_is_unlisted_by_the_flag(cli, source):
+    cli("add", session("logs/a.jsonl", "Quail"))
+    only_copy().write_text(stored().replace("Reply 0", "Edited"), encoding="utf-8")
+    assert "Set `unlisted` beside the copy, but its URL is as before" in cli("add", source, "--unlisted").output
+    assert "Set " not in cli("add", source, "--unlisted").output
+    assert cli("build").exit_code == 0
+    assert ("Edited" in stored(), "Quail" in Path("site_out/index.json").read_text("utf-8")) == (True, False)
+
+
 def test_a_copy_that_gets_hidden_text_back_says_so(cli):
     write(Path(), {"a.toml": 'redact.strings = ["Falcon"]'})
     cli("add", session("a.jsonl", "One", "Falcon", "Falcon again"))
