@@ -8,13 +8,13 @@ import click
 import msgspec
 
 from ssg.cli import console, pick
-from ssg.cli.ending import report_option, shortening, tell_findings
+from ssg.cli.ending import counted, report_option, shortening, tell_findings
 from ssg.cli.formats import write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
 from ssg.cli.sending import agreed, sending_options, shared_pages
 from ssg.cli.site import settings_file
-from ssg.errors import SourceError, UsageError
+from ssg.errors import Problem, SourceError, UsageError
 from ssg.gate import Cleared
 from ssg.gate.receipt import Outline, Receipt, read_receipt
 from ssg.gate.sent import SentRecord
@@ -99,6 +99,10 @@ def command(
     output.tell_dropped(limit)
 
     items, problems, title = review_of(conversation, cleared), source.told(), output.title
+    if before and (bared := before.bared(cleared)):
+        advice = "Unless you meant that, share it with the same ssg.toml, and the same .toml file beside it, as then."
+        cause = f"shows {counted(bared, 'thing')} that the shared version has redacted."
+        problems = [*problems, Problem(f"{cause} {advice}", str(source.folder / cleared.name))]
     if report:
         tell_findings((str(source.folder / cleared.name), finding) for finding in cleared.findings)
     console.say(as_text(items))

@@ -1,5 +1,6 @@
-"""A record of what was shared, to tell later whether a new version leaves out more. It holds no text."""
+"""A record of what was shared, to tell later whether a new version leaves out more or hides less. It holds no text."""
 
+import re
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +13,7 @@ from ssg.model import Notice, UserMessage
 
 # These change as a session goes on, and tell nothing of it.
 _UNSETTLED = ("role", "type", "kind", "status", "ended", "id", "url", "branch", "slug")
+_PLACEHOLDER = re.compile(r"\[redacted:[a-z0-9.-]{1,60}\]")
 
 
 class SentRecord(msgspec.Struct, frozen=True):
@@ -21,13 +23,16 @@ class SentRecord(msgspec.Struct, frozen=True):
     """Knows the conversation again, and what was left out of it."""
     texts: str
     """For each text, checksums of its place and its content, and its length."""
+    hidden: dict[str, tuple[int, int]] = {}
+    """The `_redactions` of the last version, for the places that had any."""
 
     @classmethod
     def of(cls, outline: Outline, cleared: Cleared, *kept: "SentRecord") -> "SentRecord":
         """`kept` are of earlier versions that can still be read."""
         marks = {_mark(place, text) for place, text in _texts(cleared).items()}
         marks.update(mark for record in kept for mark in record.withdrawn(cleared))
-        return cls(outline.receipt(cleared), " ".join(sorted(marks)))
+        hidden = {place: counts for place, counts in _redactions(cleared).items() if counts[0]}
+        return cls(outline.receipt(cleared), " ".join(sorted(marks)), hidden)
 
     @classmethod
     def read(cls, stored: Any) -> "SentRecord | None":
@@ -45,6 +50,12 @@ class SentRecord(msgspec.Struct, frozen=True):
             gone += [mark] * (_mark(place, now.get(place, "")[: int(length)]) != mark)
         return gone
 
+    def bared(self, cleared: Cleared) -> int:
+        """How many fewer things `cleared` redacts, in texts that show more than they did in the last version."""
+        now = _redactions(cleared)
+        pairs = ((before, now[place]) for place, before in self.hidden.items() if place in now)
+        return sum(max(0, had - has) for (had, showed), (has, shows) in pairs if shows > showed)
+
 
 def _mark(place: str, text: str) -> str:
     return f"{place}:{_checksum(text)}:{len(text)}"
@@ -52,6 +63,13 @@ def _mark(place: str, text: str) -> str:
 
 def _checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):x}"
+
+
+def _redactions(cleared: Cleared) -> dict[str, tuple[int, int]]:
+    """For each place, the number of things redacted, and the length of the text around them."""
+    texts = _texts(cleared) | {"title": cleared.transcript.title}
+    pieces = ((place, _PLACEHOLDER.split(text)) for place, text in texts.items())
+    return {place: (len(around) - 1, sum(map(len, around))) for place, around in pieces}
 
 
 def _texts(cleared: Cleared) -> dict[str, str]:

@@ -1,12 +1,15 @@
 """`ssg share` and `ssg publish`, with the real git and gh, against hosts on this machine."""
 
+import json
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 import ssg
 from ssg.cli import pick
+from ssg.model import Omission
 from ssg.settings import user_settings_file
 from tests.add.test_add import only_copy, session
 from tests.site.helpers import TOKEN, chat, chats, write
@@ -84,6 +87,37 @@ def test_a_copy_keeps_its_link_when_its_first_prompt_is_redacted(cli, github, id
     cli("add", "a.jsonl")
     assert cli("share", only_copy(), "--yes").stdout == first != ""
     assert "Pondering" not in in_gists(github)
+
+
+@pytest.mark.parametrize("file", ["a.toml", "ssg.toml"])
+def test_showing_what_the_link_has_redacted_is_a_warning(cli, github, file):
+    write(Path(), {file: 'redact.strings = ["Falcon", "Quail"]'})
+    cli("share", session("a.jsonl", "One", "Falcon, Quail, Falcon"), "--yes")
+    session("a.jsonl", "One", "Falcon, Quail, Falcon", "Quail, Quail, Quail")
+    assert cli("share", "a.jsonl", "--dry-run", "--strict").exit_code == 0
+    write(Path(), {file: 'redact.strings = ["Quail"]'})
+    refused = cli("share", "a.jsonl", "--yes", "--strict")
+    assert "a.jsonl: shows 2 things that the shared version has redacted." in refused.stderr
+    assert (refused.exit_code, "Falcon" in in_gists(github)) == (1, False)
+    assert "has redacted" in cli("share", "a.jsonl", "--yes").stderr
+    assert cli("share", "a.jsonl", "--yes", "--strict").exit_code == 0
+
+
+@pytest.mark.parametrize("flags", ["--omit-turns 1", "--turns 2", *(f"--omit {kind}" for kind in get_args(Omission))])
+def test_leaving_a_redacted_part_out_is_not_taken_for_showing_it(cli, github, flags):
+    command = {"command": f"cat > .env <<END\nKEY={TOKEN}\nEND"}
+    call = {"id": "c1", "type": "function", "function": {"name": "bash", "arguments": json.dumps(command)}}
+    messages = [
+        {"role": "user", "content": f"Store {TOKEN}"},
+        {"role": "assistant", "reasoning_content": f"So {TOKEN}", "content": "Storing", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c1", "content": f"Wrote {TOKEN}"},
+        {"role": "assistant", "content": f"Stored {TOKEN}"},
+        {"role": "user", "content": "Thanks"},
+    ]
+    write(Path(), {"a.json": json.dumps(messages)})
+    assert cli("share", "a.json", "--yes").exit_code == 0
+    again = cli("share", "a.json", "--yes", *flags.split())
+    assert (again.exit_code, "has redacted" in again.stderr) == (0, False)
 
 
 def test_a_first_excerpt_of_a_shared_log_speaks_of_no_earlier_one(cli, github):
