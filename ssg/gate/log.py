@@ -207,7 +207,7 @@ class OpenLog:
             wanted = self._picked(wanted, ask, is_wanted) if ask else ()
             self._warnings += () if ask else [Problem(_WHOLE_HISTORY)]
         for transcript in wanted:
-            self._files.require_none_within(reading)
+            self._files.require_none_within(reading, self.in_force(), self.own.draft)
             self.turns = max(self.turns, count_turns(transcript))
             yield transcript
         if self.several:

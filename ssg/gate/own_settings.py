@@ -1,8 +1,9 @@
 """The settings of one log: those beside it, and those of the session that it belongs to."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,9 +11,9 @@ from msgspec.structs import replace
 from ssg.errors import SettingsError, SourceError
 from ssg.gate.choice import Choice
 from ssg.gate.inputs import Inputs
-from ssg.gate.sources import Source, lone_source
+from ssg.gate.sources import Source, find_sources, lone_source
 from ssg.readers import Reading, read
-from ssg.settings import PageSettings, load_page_settings, page_settings_file, tightened
+from ssg.settings import PageSettings, Settings, load_page_settings, page_settings_file, tightened
 from ssg.stamps import is_inside
 
 RENUMBERED = (
@@ -29,7 +30,11 @@ _OF_UNKNOWN_TURN = (
 )
 _OF_SUBAGENT = (
     "is held back, as its page shows {0}, and {1} asks to keep something back of that. "
-    "Put those settings beside this log, or use `cut`."
+    "Move those settings beside this log, or use `cut` and delete that file."
+)
+_OF_UNCLEAR_SUBAGENT = (
+    "is held back, as its page shows {0}, and a misnamed or stray .toml file seems meant for that. "
+    "Move its settings beside this log, and delete it."
 )
 
 
@@ -42,20 +47,23 @@ class SettingsFiles:
 
     def __init__(self, source: Source, root: Path | None, inputs: Inputs) -> None:
         self._source, self._root, self._inputs = source, root, inputs
+        self._find_sources = cache(find_sources)
 
     def own(self) -> PageSettings:
-        """A link keeps back all that the settings of the log at its end do."""
+        """A link keeps back all that the settings of the log at its end do, and of each link on the way."""
         log = Path(self._source.path)
         own = self._beside(log) if self._source.has_settings else PageSettings()
-        if log.is_symlink() and page_settings_file(log).resolve() != page_settings_file(log.resolve()).resolve():
-            return self.shared_with(own, (), log.resolve())
+        for end in links_from(log):
+            is_same = page_settings_file(log).resolve() == page_settings_file(end).resolve()
+            if not is_same and (not self._root or is_inside(end.parent, self._root)):
+                own = self.shared_with(own, (), end)
         return own
 
     def shared_with(self, own: PageSettings, parents: Sequence[Path], twin: Path | None) -> PageSettings:
         """`own`, keeping back all that the settings of a subagent's session do, or of the same conversation's twin."""
         source = self._source
         for parent in (*parents, *filter(None, [twin])):
-            if os.path.abspath(parent) in source.held_back if self._root else lone_source(parent).fault:  # noqa: PTH100
+            if self._is_held_back(parent):
                 raise HeldBackError(f"is held back with {parent.name}, which it belongs to.", source.path)
             theirs = self._beside(parent)
             has_parts = theirs.omit_turns or theirs.turns or theirs.cut or Choice.listed(theirs.conversations).narrows
@@ -65,12 +73,21 @@ class SettingsFiles:
             own = replace(own, draft=own.draft or theirs.draft, unlisted=own.unlisted or theirs.unlisted)
         return own
 
-    def require_none_within(self, reading: Reading) -> None:
+    def require_none_within(self, reading: Reading, in_force: Settings, draft: bool) -> None:
         """A subagent that is shown within its session cannot be kept back by settings of its own."""
         applied = {page_settings_file(Path(log)) for log in (self._source.path, *reading.parents, reading.twin) if log}
         for log in reading.within:
-            if page_settings_file(log) not in applied and _keeps_back(self._beside(log)) and self._has_no_page(log):
-                raise HeldBackError(_OF_SUBAGENT.format(log.name, page_settings_file(log).name), self._source.path)
+            if (file := page_settings_file(log)) in applied:
+                continue
+            is_unclear = self._is_held_back(log)
+            if (is_unclear or _keeps_more_back(self._beside(log), in_force, draft)) and self._has_no_page(log):
+                message = _OF_UNCLEAR_SUBAGENT if is_unclear else _OF_SUBAGENT
+                raise HeldBackError(message.format(log.name, file.name), self._source.path)
+
+    def _is_held_back(self, log: Path) -> bool:
+        if self._root:
+            return os.path.abspath(log) in self._source.held_back  # noqa: PTH100
+        return log.is_file() and bool(lone_source(log, self._find_sources).fault)
 
     def _has_no_page(self, log: Path) -> bool:
         with suppress(SourceError):
@@ -88,5 +105,14 @@ class SettingsFiles:
         return settings
 
 
-def _keeps_back(own: PageSettings) -> bool:
-    return any((own.draft, own.omit, own.omit_turns, own.turns, own.cut, own.redact.strings, own.redact.patterns))
+def links_from(log: Path) -> Iterator[Path]:
+    """The file that a link names, and so on to the end. Nothing for any other file."""
+    while log.is_symlink() and log.exists():  # A loop of links does not exist.
+        target = log.parent / log.readlink()
+        yield (log := target.parent.resolve() / target.name)
+
+
+def _keeps_more_back(own: PageSettings, session: Settings, is_draft: bool) -> bool:
+    ours, theirs = own.redact, session.redact
+    lists = ((own.omit, session.omit), (ours.strings, theirs.strings), (ours.patterns, theirs.patterns))
+    return any((own.draft and not is_draft, own.omit_turns, own.turns, own.cut, *(set(a) - set(b) for a, b in lists)))

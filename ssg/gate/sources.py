@@ -4,7 +4,7 @@
 # Paths are strings here: each build handles thousands, and pathlib would take longer than the disk.
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -58,7 +58,7 @@ def find_sources(content: Path, output: Path | None = None) -> list[Source]:
     return [replace(source, held_back=held) for source in sources] if held else sources
 
 
-def lone_source(log: Path) -> Source:
+def lone_source(log: Path, find: Callable[[Path], list[Source]] = find_sources) -> Source:
     """One log that the user named, held back wherever a build of its folder would hold it back."""
     info = log.stat()
     source = Source(log.name, str(log), info.st_size, info.st_mtime, page_settings_file(log).is_file())
@@ -66,7 +66,7 @@ def lone_source(log: Path) -> Source:
         source = _Neighbours(_listing(str(log.parent))).applied(source)
     if not (source.has_settings or source.fault) and (content := _content_around(log)):
         name = Path(os.path.abspath(log)).relative_to(content).as_posix()
-        fault = next((other.fault for other in find_sources(content) if other.name == name), None)
+        fault = next((other.fault for other in find(content) if other.name == name), None)
         source = replace(source, fault=fault if fault and fault.about_settings else None)
     return source
 

@@ -34,6 +34,17 @@ def test_a_link_keeps_back_what_its_log_does_when_it_is_named(cli, own):
     assert ("Reply 0" in page, "Quail" in page) == (True, False)
 
 
+def test_the_settings_of_each_link_in_a_chain_hold(cli):
+    session("content/old/a.jsonl", "One", "Quail", "Wren")
+    Path("content/b.jsonl").symlink_to("old/a.jsonl")
+    Path("content/old/c.jsonl").symlink_to("../b.jsonl")
+    cli("build")
+    write(Path("content"), {"old/a.toml": 'redact.strings = ["Quail"]', "b.toml": 'redact.strings = ["Wren"]'})
+    cli("build")
+    page = Path("site_out/old/c.html").read_text("utf-8")
+    assert ("Reply 2" in page, "Quail" in page, "Wren" in page) == (True, False, False)
+
+
 def test_a_link_takes_no_conversation_that_its_log_passes_over(cli):
     write(Path("content"), {"a.jsonl": chats("One", "Quail"), "a.toml": 'conversations = ["One"]'})
     Path("content/b.jsonl").symlink_to("a.jsonl")

@@ -29,6 +29,31 @@ def test_a_session_is_held_back_while_its_subagents_settings_keep_something_back
     assert is_built("Quail")
 
 
+@pytest.mark.parametrize("place", [SUBAGENT, "content/agent-a1"])
+@pytest.mark.parametrize("ending", [".jsonl.toml", ".toml.txt"])
+def test_a_session_is_held_back_by_misnamed_settings_of_its_subagent(cli, place, ending):
+    write(Path(), {"content/s.jsonl": session(), f"{place}.jsonl": subagent("Quail")})
+    cli("build")
+    write(Path(), {place + ending: "draft = true"})
+    assert "a misnamed or stray .toml file" in cli("build").stderr
+    assert not is_built("Quail")
+    assert [cli(*words, "content/s.jsonl").exit_code for words in (["page"], ["add", "--to", "other"])] == [1, 1]
+    Path(place + ending).unlink()
+    cli("build")
+    assert is_built("Quail")
+
+
+@pytest.mark.parametrize("file", ["content/s.toml", "ssg.toml"])
+def test_a_session_is_built_once_its_own_settings_keep_back_as_much(cli, file):
+    own = 'omit = "thinking"\nredact.strings = ["Quail"]'
+    write(Path(), {"content/s.jsonl": session(), f"{SUBAGENT}.jsonl": subagent("Quail, Wren"), f"{SUBAGENT}.toml": own})
+    write(Path(), {file: 'redact.strings = ["Quail"]'})
+    assert "is held back" in cli("build").stderr
+    write(Path(), {file: own})
+    cli("build")
+    assert (is_built("Wren"), is_built("Quail")) == (True, False)
+
+
 def test_other_settings_beside_a_subagent_are_only_a_warning(cli):
     write(
         Path(), {"content/s.jsonl": session(), f"{SUBAGENT}.jsonl": subagent("Quail"), f"{SUBAGENT}.toml": 'tags = "a"'}
