@@ -33,7 +33,9 @@ def new_holds(own: PageSettings, earlier: Receipt, beside: PageSettings) -> tupl
 
 
 def told(holds: tuple[str, ...]) -> str:
-    return f"Set {' and '.join(f'`{key}`' for key in holds)} beside the copy, as it is beside the log." if holds else ""
+    return (
+        f"The copy's settings now have {' and '.join(f'`{key}`' for key in holds)}, as the log's do." if holds else ""
+    )
 
 
 def revision(conversation: Conversation, cleared: Cleared, beside: PageSettings, site: Settings) -> dict[str, Any]:

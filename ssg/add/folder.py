@@ -1,9 +1,10 @@
 """A content folder, and putting one conversation into it."""
 
+import json
 import re
 import secrets
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,16 +17,17 @@ from ssg.errors import OutputError
 from ssg.files import locked, patiently, write_file
 from ssg.gate import Cleared, Conversation, Finding
 from ssg.gate.names import TOKEN_BYTES
-from ssg.gate.receipt import Outline, Receipt, read_receipt, with_receipt
+from ssg.gate.own_settings import links_from
+from ssg.gate.receipt import Outline, is_untouched, read_receipt, with_receipt
+from ssg.gate.versions import bared, redactions, texts_in
 from ssg.settings import PageSettings, Settings, load_page_settings, page_settings_file, tightened
 from ssg.settings.parsing import listed_files
 from ssg.stamps import is_inside
 
 Change = Literal["added", "updated", "unchanged"]
 _FALLS_SHORT = "It still has parts that the log's settings or the flags now leave out."
-_UNLISTED = "Set `unlisted` beside the copy, but its URL is as before."
-_CUSTOM = b"[redacted:custom]"
-_SHOWS_MORE = "It now has text that your own rules took out before. If the log has moved, its .toml file must too."
+_UNLISTED = "It is now unlisted, but its URL is as before."
+_SHOWS_MORE = "It now has text that was redacted before. If the log has moved, its .toml file must too."
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,14 +77,16 @@ class ContentFolder(ExitStack):
 
     def lacks(self, conversation: Conversation, site_file: Path | None) -> bool:
         """Whether it or any of its settings may have changed. This is far quicker than to clear it and compare."""
-        log = conversation.log
+        log = conversation.log.path
+        own = [file for file in map(page_settings_file, (log, *links_from(log))) if file.exists()]
 
-        def is_newest(copy: Path) -> bool:
-            files = [page_settings_file(log.path), page_settings_file(copy), *filter(None, [site_file])]
-            files += [log.path, *(listed for file in files for listed in listed_files(file))]
-            return all(copy.stat().st_mtime_ns > file.stat().st_mtime_ns for file in files if file.exists())
+        def is_current(copy: Copy) -> bool:
+            files = [*own, page_settings_file(copy.file), *filter(None, [site_file])]
+            files += [log, *(listed for file in files for listed in listed_files(file))]
+            is_newest = all(copy.file.stat().st_mtime_ns > file.stat().st_mtime_ns for file in files if file.exists())
+            return is_newest and (not own or is_untouched(*copy))  # An edit makes it newer, and applies nothing.
 
-        return not any(is_newest(copy.file) for copy in self._copies.current(conversation.outline))
+        return not any(map(is_current, self._copies.current(conversation.outline)))
 
     def add(self, conversation: Conversation, *, unasked: bool = False) -> Added | None:
         """Store a cleared copy, or bring the earlier one up to date. What that left out stays out.
@@ -123,7 +127,8 @@ class ContentFolder(ExitStack):
         beside = load_page_settings(earlier.file) if earlier else PageSettings()
         receipts = [copy.receipt for copy in ([earlier] if earlier else self._copies.in_doubt(outline))]
         if any(receipt.is_old for receipt in receipts):
-            conversation.require_same_numbers(tightened(beside, *(receipt.left_out for receipt in receipts)))
+            left_out = tightened(beside, *(receipt.left_out for receipt in receipts))
+            conversation.require_same_numbers(left_out, "Delete its earlier copy first.")
         cleared = conversation.clear(beside, *(receipt.left_out for receipt in receipts))
         receipt = outline.receipt(cleared)
         still_omitted = tuple(receipt.beyond(conversation.log.in_force(beside), conversation.log.asked(beside)))
@@ -138,7 +143,7 @@ class ContentFolder(ExitStack):
         else:
             changes = {} if page_settings_file(target).is_file() else page_table(cleared, conversation.log)
         write_settings(target, earlier.file if earlier else target, changes, unlisted=self._unlisted)
-        remarks = tuple(filter(None, (told(holds), _regained(data, receipt, earlier)))) if earlier else ()
+        remarks = tuple(filter(None, (told(holds), _regained(data, earlier.file)))) if earlier else ()
         moved_from = earlier.file if earlier and earlier.file != target else None
         if earlier and not moved_from and target.read_bytes().replace(b"\r\n", b"\n") == data:
             change = "updated" if changes else "unchanged"
@@ -162,10 +167,12 @@ class ContentFolder(ExitStack):
         return folder / (stem + (earlier.file.suffix if earlier else ".json"))
 
 
-def _regained(data: bytes, receipt: Receipt, earlier: Copy) -> str:
-    """A remark if the user's own rules match less in a new copy, although it leaves out no more."""
-    is_same_part = receipt.left_out == earlier.receipt.left_out
-    return _SHOWS_MORE * (is_same_part and data.count(_CUSTOM) < earlier.file.read_bytes().count(_CUSTOM))
+def _regained(data: bytes, earlier: Path) -> str:
+    """A remark if a new copy shows what the earlier one had redacted."""
+    with suppress(ValueError, RecursionError):  # An edit may have broken it.
+        if b"[redacted:" in (old := earlier.read_bytes()):
+            return _SHOWS_MORE * bool(bared(*(redactions(texts_in(json.loads(each))) for each in (old, data))))
+    return ""
 
 
 def _is_taken(folder: Path, stem: str) -> bool:

@@ -1,6 +1,7 @@
 """`ssg share`."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -16,12 +17,13 @@ from ssg.cli.sending import agreed, sending_options, shared_pages
 from ssg.cli.site import settings_file
 from ssg.errors import Problem, SourceError, UsageError
 from ssg.gate import Cleared
-from ssg.gate.receipt import Outline, Receipt, read_receipt
+from ssg.gate.receipt import Outline, Receipt, is_untouched, read_receipt
 from ssg.gate.sent import SentRecord
 from ssg.settings import (
     Destination,
     PageSettings,
     Settings,
+    load_page_settings,
     load_user_settings,
     page_settings_file,
     turn_ranges,
@@ -83,26 +85,31 @@ def command(
     conversation = one_conversation("share", log, **options)
     source, settings, outline = conversation.log, conversation.log.in_force(), conversation.outline
     if source.own.draft:
-        advice = f"Take `draft` out of {page_settings_file(source.path).name} to share it."
+        is_own = load_page_settings(source.path).draft
+        file = page_settings_file(source.path).name if is_own else "the settings of the log that it stands for"
+        advice = f"Take `draft` out of {file} to share it."
         raise SourceError(f"is a draft, so it is held back. {advice}", source.path)
     destination = _destination(settings, settings_file(options["config"], log, announce=False), **where)
     if max_chars and "markdown" not in destination.formats:
         raise UsageError("--max-chars fits Markdown, and --to pages sends none. Send less with --turns or --omit.")
-    offer = share.prepare(destination, _key(outline, read_receipt(source.path) if source.is_stored else None))
+    added = read_receipt(source.path) if source.is_stored else None
+    is_edited = added is not None and not is_untouched(source.path, added)
+    offer = share.prepare(destination, _key(outline, added))
     before = SentRecord.read(offer.earlier.record) if offer.earlier else None
     # What the last version left out stays out. Only --turns can make another excerpt.
     still = before.receipt if before else None
     still = msgspec.structs.replace(still, turns="") if still and is_new_excerpt else still
+    if still and still.is_old:
+        conversation.require_same_numbers(still.left_out, "Unshare its copy first.")
     cleared = conversation.clear(still.left_out if still else PageSettings()).unlisted()
+    receipt = outline.receipt(cleared).within(added) if added else outline.receipt(cleared)
     limit = min(filter(None, (max_chars, offer.outlook.max_chars)), default=None)
     output = write(cleared, settings, destination.formats, limit)
     output.tell_dropped(limit)
 
     items, problems, title = review_of(conversation, cleared), source.told(), output.title
-    if before and (bared := before.bared(cleared)):
-        advice = "Unless you meant that, share it with the same ssg.toml, and the same .toml file beside it, as then."
-        cause = f"shows {counted(bared, 'thing')} that the shared version has redacted."
-        problems = [*problems, Problem(f"{cause} {advice}", str(source.folder / cleared.name))]
+    warnings = _shown_again(before, cleared, is_copy=added is not None) if before else ()
+    problems += (Problem(warning, str(source.folder / cleared.name)) for warning in warnings)
     if report:
         tell_findings((str(source.folder / cleared.name), finding) for finding in cleared.findings)
     console.say(as_text(items))
@@ -111,7 +118,8 @@ def command(
     if strict and (problems or any(item.unresolved for item in items)):
         console.say("Nothing was sent, as --strict asks.")
         sys.exit(1)
-    if left := ", ".join(outline.receipt(cleared).beyond(settings, source.asked())):
+    asked = source.asked(*([added.left_out] if added else []))
+    if left := ", ".join(receipt.beyond(source.in_force(asked), asked)):
         console.say(f"Still left out, as before: {left}. To bring that back, `ssg unshare` it first.")
     if before and before.receipt.turns and turn_ranges(before.receipt.turns) != turn_ranges(cleared.turns):
         console.say(f"The link has turns {before.receipt.turns}, and this makes it turns {cleared.turns}.")
@@ -127,7 +135,7 @@ def command(
         return
 
     kept = [before] if before and offer.outlook.keeps_revisions and not fresh else []
-    record = msgspec.to_builtins(SentRecord.of(outline, cleared, *kept))
+    record = msgspec.to_builtins(SentRecord.of(receipt, cleared, *kept, edited=is_edited))
     sent = share.send(offer, share.Parcel(title, record=record, **output.texts), fresh=fresh)
     console.emit(sent.link)
     for note in (*sent.notes, "`ssg unshare LINK` takes it back."):
@@ -174,6 +182,15 @@ def _key(outline: Outline, added: Receipt | None) -> str:
     records = ((out.key, SentRecord.read(out.record)) for out in shares())
     grown = (key for key, it in records if it and outline.is_grown_from(it.receipt))
     return next(grown, added.outline if added else outline.whole)
+
+
+def _shown_again(before: SentRecord, cleared: Cleared, *, is_copy: bool) -> Iterator[str]:
+    """Warnings of what the link has kept back by means that the list of shares cannot repeat."""
+    if bared := before.bared(cleared):
+        advice = "Unless you meant that, share it with the same ssg.toml, and the same .toml file beside it, as then."
+        yield f"shows {counted(bared, 'thing')} that the shared version has redacted. {advice}"
+    if before.edited and not is_copy:
+        yield "lacks your edits to the copy that the shared version was made from. To keep them, share that copy."
 
 
 def _wants_fresh_link(offer: "share.Offer", before: SentRecord | None, cleared: Cleared, *, can_ask: bool) -> bool:

@@ -14,7 +14,7 @@ from ssg.gate.clearing import clear_message
 from ssg.gate.own_settings import RENUMBERED, HeldBackError
 from ssg.gate.receipt import Outline
 from ssg.model import AgentMessage, ToolCall, Transcript
-from ssg.settings import PageSettings, Settings
+from ssg.settings import PageSettings, Settings, page_settings_file
 
 if TYPE_CHECKING:
     from ssg.gate.log import OpenLog
@@ -45,11 +45,16 @@ class Conversation:
         return clear_message((self._transcript, words), cleared.settings)[1]
 
     def finds_hidden(self, copy: Path, beside: PageSettings) -> bool:
-        """Whether its log's own rules match a copy in a place where those `beside` the copy do not."""
+        """Whether its log's own rules match a copy, its name or its settings where those `beside` it do not."""
         if (rules := self.log.asked(beside).redact) == beside.redact:
             return False
-        text = copy.read_bytes().decode(errors="replace")
-        return clear_message(text, Settings(redact=rules)) != clear_message(text, Settings(redact=beside.redact))
+        files = [file for file in (copy, page_settings_file(copy)) if file.is_file()]
+        texts = [file.read_bytes().decode(errors="replace") for file in files]
+        now, then = (
+            (clear_message(texts, Settings(redact=each)), names.without_hidden(copy.stem, each.strings))
+            for each in (rules, beside.redact)
+        )
+        return now != then
 
     def usual_extensions(self) -> list[str]:
         """Of the files that it and its subagents read and edit most, so that a writer can get ready for them."""
@@ -62,10 +67,10 @@ class Conversation:
         """Not redacted. It is for the review, which looks in it for the sender's name."""
         return self._transcript
 
-    def require_same_numbers(self, left_out: PageSettings) -> None:
+    def require_same_numbers(self, left_out: PageSettings, advice: str) -> None:
         """Refuse to go by numbers that release 1.0 gave, where its turns have others now."""
         if left_out.omit_turns and self.log.is_renumbered:
-            raise HeldBackError(f"{RENUMBERED} Delete its earlier copy first.", self.log.path)
+            raise HeldBackError(f"{RENUMBERED} {advice}", self.log.path)
 
     def copy_name(self, cleared: Cleared, earlier: str = "", title: str = "") -> str:
         """The name for its stored copy. An `earlier` name, of a copy with this `title`, stays if it may."""

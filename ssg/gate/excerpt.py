@@ -18,7 +18,7 @@ def excerpt(transcript: Transcript, turns: str) -> Transcript:
     if turns == NO_TURNS:
         raise SourceError(
             "has no turn left, so it is held back: --turns, `turns` and an earlier copy or share each keep only their "
-            "own, and these have none in common. For another excerpt, first delete that copy, or change `turns`."
+            "own, and these have none in common. Change `turns`, delete that copy, or give `ssg share` a new --turns."
         )
     present = [turn for turn, message in numbered(transcript.messages) if takes_number(message)]
     kept = {turn for turn in present if any(first <= turn <= (last or turn) for first, last in ranges)}

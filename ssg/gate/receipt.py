@@ -56,6 +56,12 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         """What the copy lacks, as settings."""
         return PageSettings(omit=self.omit, omit_turns=self.omit_turns, turns=self.turns, cut=self.cut)
 
+    def within(self, copy: "Receipt") -> "Receipt":
+        """As it holds for the log, if it was made for a `copy` of that log."""
+        both = tightened(self.left_out, copy.left_out)
+        turns = {"omit_turns": ",".join(_items(both.omit_turns)), "turns": both.turns}
+        return msgspec.structs.replace(self, omit=both.omit, cut=both.cut, readers=copy.readers, **turns)
+
     def beyond(self, settings: Settings, own: PageSettings) -> Iterator[str]:
         """In words, what the copy lacks although these settings do not leave it out."""
         yield from (kind for kind in self.omit if kind not in settings.omit)

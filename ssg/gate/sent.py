@@ -1,19 +1,14 @@
 """A record of what was shared, to tell later whether a new version leaves out more or hides less. It holds no text."""
 
-import re
 import zlib
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
 from ssg.gate.cleared import Cleared
-from ssg.gate.receipt import Outline, Receipt
+from ssg.gate.receipt import Receipt
+from ssg.gate.versions import Redactions, bared, redactions, texts_in
 from ssg.model import Notice, UserMessage
-
-# These change as a session goes on, and tell nothing of it.
-_UNSETTLED = ("role", "type", "kind", "status", "ended", "id", "url", "branch", "slug")
-_PLACEHOLDER = re.compile(r"\[redacted:[a-z0-9.-]{1,60}\]")
 
 
 class SentRecord(msgspec.Struct, frozen=True):
@@ -23,16 +18,18 @@ class SentRecord(msgspec.Struct, frozen=True):
     """Knows the conversation again, and what was left out of it."""
     texts: str
     """For each text, checksums of its place and its content, and its length."""
-    hidden: dict[str, tuple[int, int]] = {}
-    """The `_redactions` of the last version, for the places that had any."""
+    hidden: Redactions = {}
+    """Of the last version, for the places that had any."""
+    edited: bool = False
+    """The last version was made from a copy that had been edited."""
 
     @classmethod
-    def of(cls, outline: Outline, cleared: Cleared, *kept: "SentRecord") -> "SentRecord":
+    def of(cls, receipt: Receipt, cleared: Cleared, *kept: "SentRecord", edited: bool = False) -> "SentRecord":
         """`kept` are of earlier versions that can still be read."""
         marks = {_mark(place, text) for place, text in _texts(cleared).items()}
         marks.update(mark for record in kept for mark in record.withdrawn(cleared))
         hidden = {place: counts for place, counts in _redactions(cleared).items() if counts[0]}
-        return cls(outline.receipt(cleared), " ".join(sorted(marks)), hidden)
+        return cls(receipt, " ".join(sorted(marks)), hidden, edited)
 
     @classmethod
     def read(cls, stored: Any) -> "SentRecord | None":
@@ -51,10 +48,8 @@ class SentRecord(msgspec.Struct, frozen=True):
         return gone
 
     def bared(self, cleared: Cleared) -> int:
-        """How many fewer things `cleared` redacts, in texts that show more than they did in the last version."""
-        now = _redactions(cleared)
-        pairs = ((before, now[place]) for place, before in self.hidden.items() if place in now)
-        return sum(max(0, had - has) for (had, showed), (has, shows) in pairs if shows > showed)
+        """How many of the things that the last version had redacted `cleared` shows."""
+        return bared(self.hidden, _redactions(cleared))
 
 
 def _mark(place: str, text: str) -> str:
@@ -65,11 +60,8 @@ def _checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):x}"
 
 
-def _redactions(cleared: Cleared) -> dict[str, tuple[int, int]]:
-    """For each place, the number of things redacted, and the length of the text around them."""
-    texts = _texts(cleared) | {"title": cleared.transcript.title}
-    pieces = ((place, _PLACEHOLDER.split(text)) for place, text in texts.items())
-    return {place: (len(around) - 1, sum(map(len, around))) for place, around in pieces}
+def _redactions(cleared: Cleared) -> Redactions:
+    return redactions((_texts(cleared) | {"title": cleared.transcript.title}).items())
 
 
 def _texts(cleared: Cleared) -> dict[str, str]:
@@ -83,16 +75,4 @@ def _texts(cleared: Cleared) -> dict[str, str]:
     # An agent renames its session as it works, so it counts only whether the title is there, and whole.
     title = "whole" if transcript.title and "[redacted:" not in transcript.title else ""
     shown = msgspec.structs.replace(transcript, messages=tuple(messages), title=title, omitted=None, started=None)
-    return {_checksum(place): text for place, text in _leaves(msgspec.to_builtins((shown, cleared.page)), "")}
-
-
-def _leaves(value: Any, place: str) -> Iterator[tuple[str, str]]:
-    if isinstance(value, str) and value:
-        yield place, value
-    elif isinstance(value, dict):
-        is_ours = "/args" not in place and "/facts" not in place
-        for key, item in value.items():
-            yield from () if is_ours and key in _UNSETTLED else _leaves(item, f"{place}/{key}")
-    elif isinstance(value, list | tuple):
-        for index, item in enumerate(value):
-            yield from _leaves(item, f"{place}/{(isinstance(item, dict) and item.get('id')) or index}")
+    return {_checksum(place): text for place, text in texts_in(msgspec.to_builtins((shown, cleared.page)))}

@@ -66,7 +66,7 @@ def test_holding_a_log_back_later_holds_its_copy_back(cli, key, mine, source):
     if mine:
         beside().write_text(mine, encoding="utf-8")
     write(Path("logs"), {"a.toml": f"{key} = true"})
-    assert f"Set `{key}` beside the copy" in cli("add", source).output
+    assert f"settings now have `{key}`" in cli("add", source).output
     assert cli("build").exit_code == 0
     assert "Quail" not in Path("site_out/index.json").read_text("utf-8")
 
@@ -75,7 +75,7 @@ def test_a_draft_that_was_released_beside_its_copy_stays_released(cli):
     write(Path(), {"a.toml": 'draft = true\ntags = ["old"]'})
     cli("add", session("a.jsonl", "One"))
     beside().write_text('tags = ["new"]', encoding="utf-8")
-    assert "Set " not in cli("add", session("a.jsonl", "One", "Two")).output
+    assert "now have" not in cli("add", session("a.jsonl", "One", "Two")).output
     assert tomllib.loads(beside().read_text("utf-8")) == {"tags": ["new"]}
 
 
@@ -122,7 +122,7 @@ def test_a_name_loses_a_hidden_string_although_the_title_has_changed(cli, rule, 
         ('turns = "1"', "still has parts"),
         ('omit = "thinking"', "still has parts"),
         ('redact.strings = ["Falcon"]', "still has parts"),
-        ("draft = true", "Set `draft`"),
+        ("draft = true", "now have `draft`"),
         ('redact.strings = ["Absent"]', ""),
     ],
 )
@@ -141,17 +141,63 @@ def test_an_edited_copy_does_not_pass_over_new_settings_in_silence(cli, own, sai
 def test_an_edited_copy_is_unlisted_by_the_flag(cli, source):
     cli("add", session("logs/a.jsonl", "Quail"))
     only_copy().write_text(stored().replace("Reply 0", "Edited"), encoding="utf-8")
-    assert "Set `unlisted` beside the copy, but its URL is as before" in cli("add", source, "--unlisted").output
-    assert "Set " not in cli("add", source, "--unlisted").output
+    assert "now unlisted, but its URL is as before" in cli("add", source, "--unlisted").output
+    assert "now unlisted" not in cli("add", source, "--unlisted").output
     assert cli("build").exit_code == 0
     assert ("Edited" in stored(), "Quail" in Path("site_out/index.json").read_text("utf-8")) == (True, False)
 
 
-def test_a_copy_that_gets_hidden_text_back_says_so(cli):
-    write(Path(), {"a.toml": 'redact.strings = ["Falcon"]'})
-    cli("add", session("a.jsonl", "One", "Falcon", "Falcon again"))
-    assert "took out before" not in cli("add", "a.jsonl", "--omit-turns", "3").output
-    assert "took out before" in cli("add", Path("a.jsonl").rename("b.jsonl")).output
+@pytest.mark.parametrize(
+    ("strings", "flags", "said"),
+    [
+        ([], "", True),
+        ([], "--omit thinking", True),
+        (["Quail", "again"], "", True),
+        (["Falcon", "login"], "--omit-turns 2", False),
+        (["Falcon", "login", "Falcon login"], "", False),
+    ],
+)
+def test_a_copy_that_gets_hidden_text_back_says_so(cli, strings, flags, said):
+    write(Path(), {"a.toml": 'redact.strings = ["Falcon", "login"]'})
+    cli("add", session("a.jsonl", "One", "Falcon login", "Quail again, Quail again"))
+    write(Path(), {"a.toml": f"redact.strings = {strings}"})
+    output = cli("add", "a.jsonl", *flags.split()).output
+    assert ("Updated" in output, "was redacted before" in output) == (True, said)
+
+
+@pytest.mark.parametrize("place", ["settings", "name"])
+def test_an_edited_copy_tells_of_hidden_text_beside_it(cli, place):
+    cli("add", session("logs/a.jsonl", "One"))
+    only_copy().write_text(stored().replace("Reply 0", "Edited"), encoding="utf-8")
+    if place == "name":
+        only_copy().rename("content/falcon-audit.json")
+    else:
+        beside().write_text('title = "Falcon audit"', encoding="utf-8")
+    write(Path("logs"), {"a.toml": 'redact.strings = ["Falcon"]'})
+    assert "still has parts" in cli("add", "logs").output
+
+
+def test_new_tells_of_settings_that_are_older_than_an_edit(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    log = session("claude/projects/a/s1.jsonl", "Falcon", cwd=tmp_path)
+    cli("add", "--new")
+    log.with_suffix(".toml").write_text('redact.strings = ["Falcon"]', encoding="utf-8")
+    only_copy().write_text(stored().replace("Reply 0", "Edited"), encoding="utf-8")
+    os.utime(only_copy(), (4e9, 4e9))
+    assert "still has parts" in cli("add", "--new").output
+
+
+def test_new_notices_settings_at_the_end_of_a_link(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    log = session("real/s1.jsonl", "One", "Falcon", cwd=tmp_path)
+    Path("claude/projects/a").mkdir(parents=True)
+    Path("claude/projects/a/s1.jsonl").symlink_to(log.resolve())
+    cli("add", "--new")
+    for age, file in enumerate((only_copy(), log)):
+        os.utime(file, (1e9 - age, 1e9 - age))
+    write(Path("real"), {"s1.toml": 'redact.strings = ["Falcon"]'})
+    cli("add", "--new")
+    assert "Falcon" not in stored()
 
 
 def test_a_note_on_what_the_copy_has_lost_is_named_as_that(cli):

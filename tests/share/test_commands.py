@@ -120,6 +120,34 @@ def test_leaving_a_redacted_part_out_is_not_taken_for_showing_it(cli, github, fl
     assert (again.exit_code, "has redacted" in again.stderr) == (0, False)
 
 
+@pytest.mark.parametrize("identity", ["s1", ""])
+@pytest.mark.parametrize(
+    ("flags", "gone"), [("--turns 2", "Falcon"), ("--omit-turns 1", "Falcon"), ("--omit thinking", "Pondering")]
+)
+def test_what_a_shared_copy_lacks_stays_out_when_its_log_is_shared(cli, github, flags, gone, identity):
+    cli("add", session("a.jsonl", "Falcon", "Two", "Three", identity=identity), *flags.split())
+    first = cli("share", only_copy(), "--yes").stdout
+    again = cli("share", only_copy(), "--yes", "--strict")
+    assert (again.stdout, "Still left out" in again.stderr, "The link has" in again.stderr) == (first, False, False)
+    log = cli("share", "a.jsonl", "--yes")
+    assert (log.stdout, "Still left out" in log.stderr, gone in in_gists(github)) == (first, True, False)
+
+
+def test_sharing_the_log_of_an_edited_copy_is_a_warning(cli, github):
+    cli("add", session("a.jsonl", "One", "Falcon"))
+    only_copy().write_text(only_copy().read_text("utf-8").replace("Falcon", "A bird"), encoding="utf-8")
+    assert [cli("share", only_copy(), "--yes", "--strict").exit_code for _ in range(2)] == [0, 0]
+    assert "lacks your edits" in cli("share", "a.jsonl", "--yes", "--strict").stderr
+    assert "Falcon" not in in_gists(github)
+
+
+def test_a_link_to_a_draft_names_no_file_that_is_not_there(cli, github):
+    write(Path("logs"), {"a.json": chat(), "a.toml": "draft = true"})
+    Path("b.json").symlink_to("logs/a.json")
+    said = cli("share", "b.json", "--yes").stderr
+    assert ("is a draft" in said, "b.toml" in said) == (True, False)
+
+
 def test_a_first_excerpt_of_a_shared_log_speaks_of_no_earlier_one(cli, github):
     cli("share", session("a.jsonl", "One", "Two"), "--yes")
     assert "turns" not in cli("share", "a.jsonl", "--yes", "--turns", "1").stderr.partition("goes to")[0].lower()
