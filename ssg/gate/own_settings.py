@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 from ssg.errors import SettingsError, SourceError
 from ssg.gate.choice import Choice
 from ssg.gate.inputs import Inputs
-from ssg.gate.sources import Source, find_sources, lone_source
+from ssg.gate.sources import LoneSources, Source
 from ssg.readers import Reading, read
 from ssg.settings import PageSettings, Settings, load_page_settings, page_settings_file, tightened
 from ssg.stamps import is_inside
@@ -47,7 +46,7 @@ class SettingsFiles:
 
     def __init__(self, source: Source, root: Path | None, inputs: Inputs) -> None:
         self._source, self._root, self._inputs = source, root, inputs
-        self._find_sources = cache(find_sources)
+        self._lone = LoneSources()
 
     def own(self) -> PageSettings:
         """A link keeps back all that the settings of the log at its end do, and of each link on the way."""
@@ -87,7 +86,7 @@ class SettingsFiles:
     def _is_held_back(self, log: Path) -> bool:
         if self._root:
             return os.path.abspath(log) in self._source.held_back  # noqa: PTH100
-        return log.is_file() and bool(lone_source(log, self._find_sources).fault)
+        return log.is_file() and bool(self._lone.of(log).fault)
 
     def _has_no_page(self, log: Path) -> bool:
         with suppress(SourceError):

@@ -4,8 +4,9 @@
 # Paths are strings here: each build handles thousands, and pathlib would take longer than the disk.
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from ssg.errors import Problem, SettingsError, UsageError
@@ -58,17 +59,27 @@ def find_sources(content: Path, output: Path | None = None) -> list[Source]:
     return [replace(source, held_back=held) for source in sources] if held else sources
 
 
-def lone_source(log: Path, find: Callable[[Path], list[Source]] = find_sources) -> Source:
+def lone_source(log: Path) -> Source:
     """One log that the user named, held back wherever a build of its folder would hold it back."""
-    info = log.stat()
-    source = Source(log.name, str(log), info.st_size, info.st_mtime, page_settings_file(log).is_file())
-    if os.access(log.parent, os.R_OK):
-        source = _Neighbours(_listing(str(log.parent))).applied(source)
-    if not (source.has_settings or source.fault) and (content := _content_around(log)):
-        name = Path(os.path.abspath(log)).relative_to(content).as_posix()
-        fault = next((other.fault for other in find(content) if other.name == name), None)
-        source = replace(source, fault=fault if fault and fault.about_settings else None)
-    return source
+    return LoneSources().of(log)
+
+
+class LoneSources:
+    """As `lone_source`, for many logs. Each folder is looked through once."""
+
+    def __init__(self) -> None:
+        self._neighbours = cache(lambda folder: _Neighbours(_listing(str(folder))))
+        self._faults = cache(lambda content: {source.name: source.fault for source in find_sources(content)})
+
+    def of(self, log: Path) -> Source:
+        info = log.stat()
+        source = Source(log.name, str(log), info.st_size, info.st_mtime, page_settings_file(log).is_file())
+        if os.access(log.parent, os.R_OK):
+            source = self._neighbours(log.parent).applied(source)
+        if not (source.has_settings or source.fault) and (content := _content_around(log)):
+            fault = self._faults(content).get(Path(os.path.abspath(log)).relative_to(content).as_posix())
+            source = replace(source, fault=fault if fault and fault.about_settings else None)
+        return source
 
 
 class _Neighbours:
