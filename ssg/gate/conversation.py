@@ -82,11 +82,7 @@ class Conversation:
             shown = clear_message(words, cleared.settings)
             return names.without_hidden(shown, cleared.settings.redact.strings) != words
 
-        return (
-            names.renamed_copy(earlier, self._transcript, cleared.transcript, titles)
-            or names.renamed_if_telling(earlier, is_telling, cleared.transcript, titles[1])
-            or earlier
-        )
+        return names.renamed_copy(earlier, self._transcript, cleared.transcript, titles, is_telling) or earlier
 
 
 def _calls(transcript: Transcript) -> Iterator[ToolCall]:

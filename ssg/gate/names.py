@@ -22,10 +22,16 @@ def copy_name(transcript: Transcript, title: str) -> str:
     return _day(transcript) + _words(title or title_of(transcript))
 
 
-def renamed_copy(stem: str, before: Transcript, after: Transcript, titles: tuple[str, str]) -> str:
+def renamed_copy(
+    stem: str,
+    before: Transcript,
+    after: Transcript,
+    titles: tuple[str, str],
+    is_telling: Callable[[str], bool] = lambda words: False,
+) -> str:
     """The name for a copy called `stem` if ssg made that of text which is gone `after`; otherwise nothing.
 
-    `titles` are the one in the copy's settings, before and after.
+    `titles` are the one in the copy's settings, before and after. A name whose words `is_telling` is replaced too.
     """
     match = re.fullmatch(_COPY_NAME, stem)
     if not match:
@@ -38,21 +44,12 @@ def renamed_copy(stem: str, before: Transcript, after: Transcript, titles: tuple
 
     # An agent's title changes as it works, and the one that gave the name may be in the copy no more.
     of_lost_title = bool(day) and day == _day(before) and _lacks_opening(after)
-    if (of_lost_title or is_made_of(before, titles[0])) and not is_made_of(after, titles[1]):
-        return day + _words(titles[1] or title_of(after)) + _token(end)
+    is_of_lost_text = (of_lost_title or is_made_of(before, titles[0])) and not is_made_of(after, titles[1])
+    new = _words(titles[1] or title_of(after))
+    if is_of_lost_text or (words != new and is_telling(words)):
+        token = end[-2 * TOKEN_BYTES - 1 :] if len(end) > 2 * TOKEN_BYTES else ""
+        return day + new + token
     return ""
-
-
-def renamed_if_telling(stem: str, is_telling: Callable[[str], bool], after: Transcript, title: str) -> str:
-    """The name for a copy called `stem` if its words hold what is now removed; otherwise nothing."""
-    match, words = re.fullmatch(_COPY_NAME, stem), _words(title or title_of(after))
-    if not match or match[2] == words or not is_telling(match[2]):
-        return ""
-    return (match[1] or "") + words + _token(match[3])
-
-
-def _token(end: str) -> str:
-    return end[-2 * TOKEN_BYTES - 1 :] if len(end) > 2 * TOKEN_BYTES else ""
 
 
 def without_hidden(name: str, strings: Sequence[str]) -> str:
