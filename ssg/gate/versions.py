@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ssg.redact.findings import PLACEHOLDER
+
 Redactions = dict[str, tuple[int, int]]
 """For each place, the number of things redacted, and the length of the text around them."""
 
 # These change as a session goes on, and tell nothing of it.
 _UNSETTLED = ("role", "type", "kind", "status", "ended", "id", "url", "branch", "slug")
-_PLACEHOLDER = re.compile(r"\[redacted:[a-z0-9.-]{1,60}\]")
+_PLACEHOLDER = re.compile(PLACEHOLDER)
 
 
 def texts_in(value: Any, place: str = "") -> Iterator[tuple[str, str]]:

@@ -16,6 +16,7 @@ from ssg.redact.copies import Copies, occurrences
 from ssg.redact.credentials import credentials
 from ssg.redact.custom import custom_matches
 from ssg.redact.emails import emails
+from ssg.redact.findings import PLACEHOLDER
 from ssg.redact.homes import home_names
 from ssg.redact.layouts import layouts
 from ssg.redact.logins import logins
@@ -27,7 +28,7 @@ from ssg.redact.urls import urls
 from ssg.redact.values import is_path, is_random, is_stand_in, is_stock_word
 from ssg.settings import RedactSettings
 
-_PLACEHOLDER = re.compile(rb"\[redacted:[a-z0-9.-]{1,60}\]")
+_PLACEHOLDER = re.compile(PLACEHOLDER.encode())
 _BATCH_SIZE = 4_000_000
 
 
