@@ -143,9 +143,10 @@ class ContentFolder(ExitStack):
         else:
             changes = {} if page_settings_file(target).is_file() else page_table(cleared, conversation.log)
         write_settings(target, earlier.file if earlier else target, changes, unlisted=self._unlisted)
-        remarks = tuple(filter(None, (told(holds), _regained(data, earlier.file)))) if earlier else ()
+        old = earlier.file.read_bytes().replace(b"\r\n", b"\n") if earlier else b""
+        remarks = tuple(filter(None, (told(holds), _regained(old, data))))
         moved_from = earlier.file if earlier and earlier.file != target else None
-        if earlier and not moved_from and target.read_bytes().replace(b"\r\n", b"\n") == data:
+        if not moved_from and old == data:
             change = "updated" if changes else "unchanged"
         else:
             change = "updated" if earlier else "added"
@@ -167,11 +168,11 @@ class ContentFolder(ExitStack):
         return folder / (stem + (earlier.file.suffix if earlier else ".json"))
 
 
-def _regained(data: bytes, earlier: Path) -> str:
+def _regained(old: bytes, new: bytes) -> str:
     """A remark if a new copy shows what the earlier one had redacted."""
     with suppress(ValueError, RecursionError):  # An edit may have broken it.
-        if b"[redacted:" in (old := earlier.read_bytes()):
-            return _SHOWS_MORE * bool(bared(*(redactions(texts_in(json.loads(each))) for each in (old, data))))
+        if old != new and b"[redacted:" in old:
+            return _SHOWS_MORE * bool(bared(*(redactions(texts_in(json.loads(each))) for each in (old, new))))
     return ""
 
 

@@ -118,8 +118,8 @@ def command(
     if strict and (problems or any(item.unresolved for item in items)):
         console.say("Nothing was sent, as --strict asks.")
         sys.exit(1)
-    asked = source.asked(*([added.left_out] if added else []))
-    if left := ", ".join(receipt.beyond(source.in_force(asked), asked)):
+    lacking = added.left_out if added else PageSettings()
+    if left := ", ".join(receipt.beyond(source.in_force(lacking), source.asked(lacking))):
         console.say(f"Still left out, as before: {left}. To bring that back, `ssg unshare` it first.")
     if before and before.receipt.turns and turn_ranges(before.receipt.turns) != turn_ranges(cleared.turns):
         console.say(f"The link has turns {before.receipt.turns}, and this makes it turns {cleared.turns}.")

@@ -26,9 +26,10 @@ class SentRecord(msgspec.Struct, frozen=True):
     @classmethod
     def of(cls, receipt: Receipt, cleared: Cleared, *kept: "SentRecord", edited: bool = False) -> "SentRecord":
         """`kept` are of earlier versions that can still be read."""
-        marks = {_mark(place, text) for place, text in _texts(cleared).items()}
+        texts = _texts(cleared)
+        marks = {_mark(place, text) for place, text in texts.items()}
         marks.update(mark for record in kept for mark in record.withdrawn(cleared))
-        hidden = {place: counts for place, counts in _redactions(cleared).items() if counts[0]}
+        hidden = {place: counts for place, counts in _redactions(texts, cleared).items() if counts[0]}
         return cls(receipt, " ".join(sorted(marks)), hidden, edited)
 
     @classmethod
@@ -49,7 +50,7 @@ class SentRecord(msgspec.Struct, frozen=True):
 
     def bared(self, cleared: Cleared) -> int:
         """How many of the things that the last version had redacted `cleared` shows."""
-        return bared(self.hidden, _redactions(cleared))
+        return bared(self.hidden, _redactions(_texts(cleared), cleared))
 
 
 def _mark(place: str, text: str) -> str:
@@ -60,8 +61,8 @@ def _checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):x}"
 
 
-def _redactions(cleared: Cleared) -> Redactions:
-    return redactions((_texts(cleared) | {"title": cleared.transcript.title}).items())
+def _redactions(texts: dict[str, str], cleared: Cleared) -> Redactions:
+    return redactions((texts | {"title": cleared.transcript.title}).items())
 
 
 def _texts(cleared: Cleared) -> dict[str, str]:
