@@ -111,8 +111,7 @@ def remove(
         None,
     )
     with stoppable():
-        is_stray_page = not listed and pages.parse_link(link)
-        destination = usual() if usual and is_stray_page else _reach(link, listed, remote, branch, folder)
+        destination = _reach(link, listed, remote, branch, folder, usual)
         was_there = destination.delete(Spot(listed.name, listed.link) if listed else Spot("", link))
         # Not finding it under another account or on another branch proves nothing. A renamed repository redirects.
         if not was_there and not (listed and (listed.place == destination.place or listed.kind == "pr")):
@@ -143,7 +142,9 @@ def _identify(link: str) -> object:
     return gist.parse_link(link) or pr.parse_link(link) or pages.parse_link(link)
 
 
-def _reach(link: str, listed: Share | None, remote: str, branch: str, folder: Path) -> Destination:
+def _reach(
+    link: str, listed: Share | None, remote: str, branch: str, folder: Path, usual: Callable[[], Destination] | None
+) -> Destination:
     """The destination that has a share."""
     if listed and listed.kind == "gist":
         return gist.Gist(host=listed.route["host"])
@@ -158,6 +159,6 @@ def _reach(link: str, listed: Share | None, remote: str, branch: str, folder: Pa
     if found := pr.parse_link(link):
         return pr.PullRequest(found[0])
     if pages.parse_link(link):
-        return pages.Pages(Branch(remote or "origin", branch or "gh-pages", folder=folder))
+        return usual() if usual else pages.Pages(Branch(remote or "origin", branch or "gh-pages", folder=folder))
     advice = "Give the whole link, in quotes if it has a # or a ?. `ssg share --list` shows what is out."
     raise UsageError(f"'{without_credentials(link)}' is not the link of a share. {advice}")
