@@ -1,7 +1,7 @@
 """One worker, as this process sees it and from inside.
 
 Workers are plain child interpreters that talk over their standard streams. Unlike those of `multiprocessing`, they
-start the same way on every system and never run the caller's script again.
+never run the caller's script again. Only one that starts ahead of its pool may be a fork.
 """
 
 import gc
@@ -13,13 +13,16 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from importlib import import_module
 from queue import SimpleQueue
 from time import monotonic
-from typing import IO, Any, Protocol, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Protocol, TypeVar
 
 from ssg.errors import SsgError
+from ssg.fork import Fork, can_fork, fork, stop
 from ssg.pool.shares import take
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 _QUICK_SECONDS = 0.02
 _START = (
@@ -47,9 +50,16 @@ class Tool(Protocol):
 
 
 @contextmanager
-def worker_ahead(module: str) -> Iterator[None]:
-    """Start a worker now, which loads `module`. The next pool takes it; if none does, it ends with the block."""
-    _ahead.append(Worker(module))
+def worker_ahead(load: Callable[[], object], begin: Callable[[], object]) -> Iterator[None]:
+    """Start a worker now. The next pool takes it; if none does, it ends with the block.
+
+    The worker calls `begin` while it waits. Where it can be a fork, `load` is called first, once for both processes.
+    """
+    process = None
+    if can_fork():
+        load()
+        process = fork(_serve)
+    _ahead.append(Worker(process or _spawn(), begin))
     try:
         yield
     finally:
@@ -58,21 +68,28 @@ def worker_ahead(module: str) -> Iterator[None]:
 
 
 def worker_with(tool: Tool) -> "Worker":
-    worker = _ahead.pop() if _ahead else Worker()
+    worker = _ahead.pop() if _ahead else Worker(_spawn())
     worker.tell(tool)
     return worker
 
 
-class Worker:
-    def __init__(self, *modules: str) -> None:
-        import subprocess
+def _spawn() -> "Popen[bytes]":
+    import subprocess
 
-        # Without this process's UTF-8 mode, a worker would spell file names in the locale's encoding.
-        command = [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c", _START, *modules]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        assert self._process.stdin and self._process.stdout
-        self._requests, self._replies = self._process.stdin, self._process.stdout
-        self.tell(sys.path)
+    # Without this process's UTF-8 mode, a worker would spell file names in the locale's encoding.
+    command = [sys.executable, "-P", "-X", f"utf8={sys.flags.utf8_mode}", "-c", _START]
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    assert process.stdin
+    with suppress(OSError):
+        _send(process.stdin, sys.path)
+    return process
+
+
+class Worker:
+    def __init__(self, process: "Fork | Popen[bytes]", begin: Callable[[], object] | None = None) -> None:
+        assert process.stdin and process.stdout
+        self._process, self._requests, self._replies = process, process.stdin, process.stdout
+        self.tell(begin)
 
     def tell(self, value: object) -> None:
         with suppress(OSError):
@@ -100,8 +117,7 @@ class Worker:
                 sent.popleft()
         except Exception:
             if sent:  # Otherwise nothing is lost, and the others do its share.
-                with suppress(Exception):
-                    self._process.wait(1)
+                self.stop()
                 results.put(WorkerError(sent[0], self._process.returncode))
 
     def attempt(self, function: Callable[[Any, Any], Any], pieces: list[Any]) -> list[Any] | None:
@@ -115,21 +131,21 @@ class Worker:
         self._process.kill()
 
     def stop(self) -> None:
-        self.kill()
-        self._process.wait()
-        for stream in (self._requests, self._replies):
-            with suppress(OSError):
-                stream.close()
+        stop(self._process)
 
 
 def serve() -> None:
-    """The life of a worker."""
+    """The life of a worker that is an interpreter of its own."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not be taken for a reply.
-    for module in sys.argv[1:]:
-        import_module(module)
+    _serve(sys.stdin.buffer, replies)
+
+
+def _serve(incoming: IO[bytes], replies: IO[bytes]) -> None:
+    if begin := pickle.load(incoming):
+        begin()
     requests: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     tool = requests.get()
     with suppress(SsgError):  # The parent meets the same fault.
         tool.warm_up()
@@ -157,11 +173,11 @@ def rare_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _listen(requests: SimpleQueue[Any]) -> None:
+def _listen(incoming: IO[bytes], requests: SimpleQueue[Any]) -> None:
     """Pass on requests, and end the worker as soon as its parent is gone, even in the middle of a job."""
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(incoming))
     finally:
         os._exit(0)
 

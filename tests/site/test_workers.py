@@ -71,6 +71,7 @@ def test_a_killed_worker_is_named_and_costs_nothing(site, slow_parent, monkeypat
 
 
 def test_only_a_first_build_gets_its_worker_ahead_and_none_is_left_running(site, slow_parent, monkeypatch):
+    monkeypatch.setattr(pool.worker, "can_fork", lambda: False)
     started, popen = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **kw: started.append(popen(*a, **kw)) or started[-1])
     settings = Settings(content=str(site.write(LOGS).content), output=str(site.output))
