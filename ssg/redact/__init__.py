@@ -6,7 +6,7 @@ from ssg.redact.findings import Finding, report_lines, summary
 from ssg.redact.omission import omit
 from ssg.settings import RedactSettings
 
-__all__ = ["Finding", "find_secrets", "omit", "redact", "report_lines", "summary", "warm_up"]
+__all__ = ["Finding", "find_secrets", "load_own_rules", "omit", "redact", "report_lines", "summary", "warm_up"]
 
 _T = TypeVar("_T")
 _MOST_PASSES = 5
@@ -43,6 +43,11 @@ def find_secrets(text: str, settings: RedactSettings) -> tuple[Finding, ...]:
 
     edits = edits_for([text], settings).values()
     return tuple(Finding(kind, line=line or 1) for edit in edits for kind, line in edit.removed)
+
+
+def load_own_rules() -> None:
+    """Compile all rules but the scanner's now. This starts no thread."""
+    from ssg.redact import growth  # noqa: F401
 
 
 def warm_up() -> None:

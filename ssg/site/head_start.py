@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
@@ -12,11 +11,6 @@ from ssg.pool import process_count, worker_ahead
 from ssg.settings import MANIFEST, Settings
 
 _FILES_LOOKED_AT = 100
-_NEEDED_FOR_ANY_PAGE = (
-    *("ssg.site.maker", "ssg.readers.common", "ssg.redact.growth", "ssg.redact.walk", "ssg.group.outcome"),
-    *("ssg.rendering.renderer", "ssg.rendering.text.blocks", "ssg.rendering.text.lexing", "pygments.lexers"),
-)
-"""Not the scanner, whose native code each process loads for itself."""
 
 
 def head_start(settings: Settings, jobs: int | None) -> AbstractContextManager[None]:
@@ -30,8 +24,18 @@ def head_start(settings: Settings, jobs: int | None) -> AbstractContextManager[N
 
 
 def _load() -> None:
-    for module in _NEEDED_FOR_ANY_PAGE:
-        import_module(module)
+    """What any page needs, but not the scanner, whose native code each process loads for itself."""
+    import pygments.lexers  # noqa: F401
+
+    from ssg.gate import load_own_rules
+    from ssg.group import outcome  # noqa: F401
+    from ssg.readers import common  # noqa: F401
+    from ssg.rendering import renderer, text  # noqa: F401
+    from ssg.rendering.text import lexing  # noqa: F401
+    from ssg.site import maker  # noqa: F401
+
+    load_own_rules()
+    text.warm_up()
 
 
 def _begin() -> None:
