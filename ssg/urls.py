@@ -1,10 +1,11 @@
 """Readable URLs that are safe on every system and host, and never the same for two pages."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import count
+
+from ssg.system.stamps import name_digest
 
 INDEX_JSON = "index.json"
 _MAX_BYTES = 120
@@ -104,11 +105,6 @@ def is_transcript(path: str) -> bool:
 def fold(url: str) -> str:
     """The form in which two URLs are equal if any file system takes them for the same."""
     return url.lower() if url.isascii() else unicodedata.normalize("NFD", url.upper().casefold())
-
-
-def name_digest(name: str) -> str:
-    """A stand-in for a name that must not be written down."""
-    return hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 def _respelt(url: str, spellings: dict[str, str]) -> str:

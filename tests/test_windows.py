@@ -6,10 +6,10 @@ import os
 import pytest
 
 import ssg
-from ssg import files
 from ssg.errors import OutputError
 from ssg.rendering.assets import media_type_of
 from ssg.site import output
+from ssg.system import files
 from tests.site.helpers import chat, write
 
 

@@ -6,11 +6,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ssg.files import write_file
 from ssg.gate import Cleared, Conversation, OpenLog, clear_message
 from ssg.gate.names import without_hidden
 from ssg.gate.receipt import HOLDS, Receipt
 from ssg.settings import DISPLAY, PageSettings, Settings, for_page, page_settings_file, read_toml
+from ssg.system.files import write_file
 
 _TEXTS = ("title", "description", "slug", "tags", "author", "facts", "notes")
 

@@ -14,7 +14,6 @@ from ssg.add.beside import new_holds, page_table, revision, told, write_settings
 from ssg.add.copies import Copies, Copy, KeptError
 from ssg.add.history import History
 from ssg.errors import OutputError
-from ssg.files import locked, patiently, write_file
 from ssg.gate import Cleared, Conversation, Finding
 from ssg.gate.names import TOKEN_BYTES
 from ssg.gate.own_settings import links_from
@@ -22,7 +21,8 @@ from ssg.gate.receipt import Outline, is_untouched, read_receipt, with_receipt
 from ssg.gate.versions import bared, redactions, texts_in
 from ssg.settings import PageSettings, Settings, load_page_settings, page_settings_file, tightened
 from ssg.settings.parsing import listed_files
-from ssg.stamps import is_inside
+from ssg.system.files import locked, patiently, write_file
+from ssg.system.stamps import is_inside
 
 Change = Literal["added", "updated", "unchanged"]
 _FALLS_SHORT = "It still has parts that the log's settings or the flags now leave out."

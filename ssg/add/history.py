@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ssg.files import write_file
 from ssg.gate.receipt import Outline, Receipt
 from ssg.settings import Settings
+from ssg.system.files import write_file
 
 _NAME = ".ssg-added"
 _HEADING = "# Digests of the conversations that `ssg add` stored. With them it knows which copies you deleted."

@@ -9,9 +9,9 @@ from ssg.check import safety
 from ssg.check.files import Scan, is_page, scan_file, scan_page
 from ssg.check.findings import Fault, Finding, rule_names
 from ssg.check.links import Links, anchor_faults
-from ssg.pool import Pool, process_count
 from ssg.redact import warm_up
 from ssg.settings import RedactSettings
+from ssg.system.pool import Pool, process_count
 
 _BINARY = frozenset({".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".woff", ".woff2", ".ttf", ".otf"})
 _DEFAULTS = RedactSettings()

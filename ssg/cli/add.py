@@ -18,7 +18,7 @@ from ssg.cli.site import page_flags, settings_file, settings_in
 from ssg.errors import OutputError, Problem, SettingsError, SourceError, UnknownFormatError, UsageError
 from ssg.gate import Choice, Conversation, OpenLog, find_sources, summary, warm_up
 from ssg.settings import PageSettings, Settings
-from ssg.stamps import is_inside
+from ssg.system.stamps import is_inside
 
 _CHANGES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to date:"}
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, ParamSpec, TypeVar
 
-from ssg.fork import Fork, can_fork, fork, stop
+from ssg.system.fork import Fork, can_fork, fork, stop
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")

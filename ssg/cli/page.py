@@ -5,7 +5,6 @@ from typing import Any, get_args
 
 import click
 
-from ssg.cache import cache_folder
 from ssg.cli.aside import Aside, aside
 from ssg.cli.ending import finish, report_option, strict_option
 from ssg.cli.formats import Format, load_lexers, warm_up, write
@@ -14,6 +13,7 @@ from ssg.cli.options import max_chars_option, page_options
 from ssg.cli.target import write_page
 from ssg.errors import UsageError
 from ssg.gate.names import title_of
+from ssg.system.cache import cache_folder
 from ssg.urls import conversation_name
 
 _MOST_BYTES_ASIDE = 10_000_000

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ssg.errors import Problem, SettingsError, SourceError, UnknownFormatError, UsageError
 from ssg.gate import Choice, Cleared, Conversation, OpenLog, Source, warm_up
-from ssg.pool import Pool, process_count
 from ssg.review import Item, home_names, merged, review
 from ssg.settings import Settings
+from ssg.system.pool import Pool, process_count
 
 
 def review_of(conversation: Conversation, cleared: Cleared) -> tuple[Item, ...]:

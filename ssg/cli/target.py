@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from ssg.errors import UsageError
-from ssg.files import write_file
 from ssg.readers import SOURCE_SUFFIXES
+from ssg.system.files import write_file
 
 
 def write_page(html: str, target: str | None, name: str, log: Path | None = None, lists: Sequence[str] = ()) -> str:

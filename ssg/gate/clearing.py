@@ -11,7 +11,7 @@ from ssg.gate.cleared import Cleared, Page, Remark
 from ssg.gate.cuts import anchors_in, base_of, cut
 from ssg.gate.excerpt import excerpt
 from ssg.model import Transcript
-from ssg.places import numbered
+from ssg.model.places import numbered
 from ssg.redact import Finding, omit, redact
 from ssg.settings import PageSettings, Settings, for_page, turn_ranges
 from ssg.urls import conversation_name, url_for

@@ -20,7 +20,7 @@ from ssg.model import (
     Transcript,
     UserMessage,
 )
-from ssg.places import Anchors, anchored, is_in_turn, is_on_rail
+from ssg.model.places import Anchors, anchored, is_in_turn, is_on_rail
 from ssg.redact.omission import own_totals, quotes
 
 # A page makes further anchors of an id: for the run or the reads that start there, for a fold, and so on.

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ssg.errors import SourceError
 from ssg.model import Omitted, Transcript
-from ssg.places import numbered, takes_number
+from ssg.model.places import numbered, takes_number
 from ssg.redact import omit
 from ssg.settings import NO_TURNS, turn_ranges
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ssg.gate.names import split_extension
 from ssg.readers import Reading
-from ssg.stamps import Stamp
+from ssg.system.stamps import Stamp
 
 _MASK = "\ue000"
 

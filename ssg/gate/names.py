@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from ssg.model import Text, Transcript, UserMessage
-from ssg.places import gap, numbered
+from ssg.model.places import gap, numbered
 from ssg.urls import conversation_name
 
 TOKEN_BYTES = 16

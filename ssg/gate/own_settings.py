@@ -13,7 +13,7 @@ from ssg.gate.inputs import Inputs
 from ssg.gate.sources import LoneSources, Source
 from ssg.readers import Reading, read
 from ssg.settings import PageSettings, Settings, load_page_settings, page_settings_file, tightened
-from ssg.stamps import is_inside
+from ssg.system.stamps import is_inside
 
 RENUMBERED = (
     "is held back, as ssg 1.0 gave its turns other numbers, so `omit_turns` could leave out the wrong ones. "

@@ -16,7 +16,7 @@ import msgspec
 from ssg.errors import SourceError
 from ssg.gate.cleared import Cleared
 from ssg.model import AgentMessage, Omission, Reasoning, Text, ToolCall, Transcript, UserMessage
-from ssg.places import gap
+from ssg.model.places import gap
 from ssg.readers import read
 from ssg.redact import redact
 from ssg.settings import PageSettings, RedactSettings, Settings, tightened, turn_ranges

@@ -13,7 +13,7 @@ from ssg.errors import Problem, SettingsError, UsageError
 from ssg.gate.names import split_extension
 from ssg.readers import SOURCE_SUFFIXES, session_folder
 from ssg.settings import MANIFEST, SITE_FILE, PageSettings, Settings, page_settings_file, read_toml
-from ssg.stamps import is_inside
+from ssg.system.stamps import is_inside
 
 _NOT_OF_A_PAGE = (SITE_FILE, "theme.toml")
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from ssg.group import words
 from ssg.group.folding import Folded, fold
 from ssg.group.node import Node
-from ssg.group.wording import relative_path, relative_paths, shorten
+from ssg.group.wording import shorten
 from ssg.model import FileChange, Outcome, ToolCall
+from ssg.model.paths import relative_path, relative_paths
 
 if TYPE_CHECKING:
     from ssg.group.view import RailItem

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from ssg.group import words
 from ssg.group.calls import ShownCall
-from ssg.group.wording import count, file_name, relative_path
+from ssg.group.wording import count
+from ssg.model.paths import file_name, relative_path
 
 
 def read_label(reads: Sequence[ShownCall], running: bool) -> str:

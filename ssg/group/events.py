@@ -14,7 +14,7 @@ from ssg.group.paging import Layout
 from ssg.group.rail import Laid, Stretch, lay
 from ssg.group.view import Asked, ShownNotice
 from ssg.model import Cut, Message, Notice, ToolCall, Transcript
-from ssg.places import Anchors
+from ssg.model.places import Anchors
 from ssg.settings import Settings
 
 _ANCHOR = "the--outcome"
@@ -37,8 +37,8 @@ def shown_outcome(transcript: Transcript, layout: Layout, settings: Settings, sc
     """What came of a session. The code that finds it is not even loaded for a plain chat."""
     if not any(map(_can_act, transcript.messages)):
         return None
-    from ssg.group.outcome import outcome_of
     from ssg.group.outcome_labels import worded
+    from ssg.outcome import outcome_of
 
     found = list(_events(layout.pages))
     if not (outcome := outcome_of(found, transcript.cwd, transcript.branch, transcript.agent)):

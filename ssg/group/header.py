@@ -12,8 +12,9 @@ from ssg.group import words
 from ssg.group.figures import compact, day, dollars, in_zone, time_taken
 from ssg.group.notes import NoteLink
 from ssg.group.outcome_view import ShownOutcome
-from ssg.group.wording import count, file_name, is_request, opening, shorten, visible
+from ssg.group.wording import count, is_request, opening, shorten, visible
 from ssg.model import AgentMessage, Cut, Notice, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
+from ssg.model.paths import file_name
 
 TITLE_LENGTH = 80
 _MISTYPED_COMMAND = re.compile(r"\s*/[\w-]*\s*")

@@ -6,10 +6,10 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from ssg.group import words
-from ssg.group.outcome import ChangedFile, Check, Commit, Outcome, PullRequest
 from ssg.group.outcome_view import NetDiff, ShownCheck, ShownCommit, ShownEdit, ShownOutcome, ShownPullRequest
 from ssg.group.overview import Link, Place
 from ssg.group.wording import count, shorten
+from ssg.outcome import ChangedFile, Check, Commit, Outcome, PullRequest
 
 AT_REST = 3
 """How many commits, pull requests or checks show unfolded."""

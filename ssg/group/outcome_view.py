@@ -6,8 +6,9 @@ import msgspec
 
 from ssg.group import words
 from ssg.group.overview import Link, Place
-from ssg.group.wording import count, file_name, shorten
+from ssg.group.wording import count, shorten
 from ssg.model import FileChange
+from ssg.model.paths import file_name
 
 
 class ShownCommit(msgspec.Struct, frozen=True, kw_only=True):

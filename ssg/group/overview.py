@@ -10,8 +10,9 @@ import msgspec
 from ssg.group import words
 from ssg.group.calls import ShownCall, brief_target, tool_title
 from ssg.group.view import AgentTurn, Answer, RailItem, ShownNotice, UserTurn
-from ssg.group.wording import is_request, opening, relative_path, shorten
+from ssg.group.wording import is_request, opening, shorten
 from ssg.model import ToolCall
+from ssg.model.paths import relative_path
 
 Pages = Sequence[Sequence[RailItem]]
 _ASSENT = re.compile(

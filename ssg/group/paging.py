@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ssg.group.rail import Laid, Stretch, lay
 from ssg.group.view import ShownNotice, UserTurn
 from ssg.model import AgentPart, Artifact, File, Reasoning, Text, ToolCall, Transcript
-from ssg.places import Anchors
+from ssg.model.places import Anchors
 from ssg.settings import Settings
 
 _MARKUP = 400

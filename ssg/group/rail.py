@@ -11,7 +11,7 @@ from ssg.group.node import CutMark
 from ssg.group.view import Asked, ShownNotice, UserTurn
 from ssg.group.wording import opening
 from ssg.model import AgentMessage, AgentPart, Cut, File, Notice, Reasoning, Text, ToolCall, Transcript, UserMessage
-from ssg.places import Anchors, anchored, is_in_turn, is_on_rail, numbered
+from ssg.model.places import Anchors, anchored, is_in_turn, is_on_rail, numbered
 
 
 class Stretch(msgspec.Struct):

@@ -9,7 +9,8 @@ from ssg.group.calls import ShownCall, brief_target
 from ssg.group.folding import Folded
 from ssg.group.node import Node, ShownNote
 from ssg.group.view import AgentTurn, Answer, Asked, Card, ReadGroup, Run, ShownNotice, UserTurn
-from ssg.group.wording import first_line, relative_path
+from ssg.group.wording import first_line
+from ssg.model.paths import relative_path
 
 COMMAND_LENGTH = 2_000
 """Past this, a command is mostly the text of a file."""

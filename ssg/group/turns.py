@@ -25,9 +25,9 @@ from ssg.group.view import (
     UserTurn,
 )
 from ssg.model import Reasoning, Text, ToolCall, Transcript
-from ssg.places import Anchors
-from ssg.repeats import repeatable
+from ssg.model.places import Anchors
 from ssg.settings import Settings
+from ssg.system.repeats import repeatable
 
 
 class Context(msgspec.Struct, frozen=True):

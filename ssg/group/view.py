@@ -13,8 +13,9 @@ from ssg.group.calls import CallStatus, ShownCall
 from ssg.group.figures import time_taken
 from ssg.group.folding import Folded, fold
 from ssg.group.node import CutMark, Node, ShownNote
-from ssg.group.wording import count, file_name, shorten
+from ssg.group.wording import count, shorten
 from ssg.model import Artifact, File, NoticeKind, Source, ToolCall
+from ssg.model.paths import file_name
 
 TurnStatus = Literal["completed", "running", "error", "interrupted"]
 

@@ -1,7 +1,6 @@
-"""Text made short: counts, previews and paths."""
+"""Text made short: counts and previews."""
 
 import re
-from functools import lru_cache
 
 _LINE = re.compile(r"[^\n]+")
 _LINK = re.compile(r"!?\[(?!redacted:)([^\[\]]*)\]\([^()\s]*\)")
@@ -48,32 +47,3 @@ def opening(markdown: str, limit: int) -> str:
 def is_request(kind: str, title: str) -> bool:
     """Whether a notice is a slash command with a request in it, as stored copies of release 1.0 hold them."""
     return kind == "command" and len(title.split(maxsplit=4)) > 4
-
-
-def relative_path(path: str, cwd: str) -> str:
-    """`path` relative to the project's folder, if it is inside it. Either may be a Unix or a Windows path."""
-    folder = cwd.rstrip("/\\").replace("\\", "/")
-    if folder and path.replace("\\", "/").startswith(folder + "/"):
-        return path[len(folder) + 1 :] or "."
-    return "." if folder and path.replace("\\", "/") == folder else path.removeprefix("./") or path
-
-
-def relative_paths(text: str, cwd: str) -> str:
-    """`text` with the project's folder taken off the paths in it, and off a leading `cd`."""
-    folder = cwd.rstrip("/\\")
-    if not folder or folder not in text:
-        return text
-    leading_cd, in_path = _places_of(folder)
-    return in_path.sub("", text[moves.end() :] if (moves := leading_cd.match(text)) else text)
-
-
-@lru_cache(maxsize=16)
-def _places_of(folder: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    cwd = re.escape(folder)
-    in_path = rf"""{cwd}(?<![^\s"'=(](?s:.){{{len(folder)}}})[/\\](?=[\w.])"""  # Quick, as it starts with plain text.
-    return re.compile(rf"""cd ["']?{cwd}/?["']? *&& *"""), re.compile(in_path)
-
-
-def file_name(path: str) -> str:
-    """The last part of a Unix or Windows path."""
-    return re.split(r"[/\\]", path.rstrip("/\\"))[-1] or path

@@ -17,7 +17,7 @@ from ssg.model import Transcript
 if TYPE_CHECKING:  # The rest is imported on first use, so that a build with nothing to read starts sooner.
     from ssg.readers.common.log import Log
     from ssg.readers.common.report import Report
-    from ssg.stamps import Stamp
+    from ssg.system.stamps import Stamp
 
 __all__ = ["FORMATS", "SOURCE_SUFFIXES", "Reading", "read"]
 

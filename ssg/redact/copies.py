@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from urllib.parse import quote_plus, unquote_to_bytes
 
-from ssg.redact.readings import Hit, Span
+from ssg.redact.search_text import Hit, Span
 from ssg.redact.values import decoded, is_plain_word
 
 # A shorter value would match too much else, and one of middling length must stand as a whole word.

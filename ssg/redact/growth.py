@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ssg.redact.search import Edit, Search
 from ssg.redact.walk import Leaves
-from ssg.repeats import current_memory
 from ssg.settings import RedactSettings
+from ssg.system.repeats import current_memory
 
 
 class _Searched(NamedTuple):

@@ -21,8 +21,8 @@ from ssg.model import (
     UserMessage,
     Value,
 )
-from ssg.places import gap as _gap
-from ssg.places import numbered, takes_number
+from ssg.model.places import gap as _gap
+from ssg.model.places import numbered, takes_number
 from ssg.settings import turn_ranges
 
 _V = TypeVar("_V", bound=Value)

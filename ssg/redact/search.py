@@ -9,22 +9,22 @@ from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from ssg.redact import scanner
-from ssg.redact.answers import Ask, answer
-from ssg.redact.assignments import assignments
-from ssg.redact.commands import in_sessions
+from ssg.redact.context.commands import in_sessions
+from ssg.redact.context.outputs import Ask, answer
 from ssg.redact.copies import Copies, occurrences
-from ssg.redact.credentials import credentials
-from ssg.redact.custom import custom_matches
-from ssg.redact.emails import emails
 from ssg.redact.findings import PLACEHOLDER
-from ssg.redact.homes import home_names
-from ssg.redact.layouts import layouts
-from ssg.redact.logins import logins
 from ssg.redact.names import telling_words
-from ssg.redact.readings import Hit, Readings, Span, encode
+from ssg.redact.rules.assignments import assignments
+from ssg.redact.rules.credentials import credentials
+from ssg.redact.rules.custom import custom_matches
+from ssg.redact.rules.emails import emails
+from ssg.redact.rules.homes import home_names
+from ssg.redact.rules.layouts import layouts
+from ssg.redact.rules.logins import logins
+from ssg.redact.rules.stored import stored
+from ssg.redact.rules.urls import urls
+from ssg.redact.search_text import Hit, Readings, Span, encode
 from ssg.redact.signs import Signs
-from ssg.redact.storing import stored
-from ssg.redact.urls import urls
 from ssg.redact.values import is_path, is_random, is_stand_in, is_stock_word
 from ssg.settings import RedactSettings
 

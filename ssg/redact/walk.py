@@ -13,10 +13,10 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 import msgspec
 
 from ssg.model import AgentMessage, File, Hunk, Reasoning, Text, Transcript, UserMessage
-from ssg.places import numbered
-from ssg.redact.answers import Ask
+from ssg.model.places import numbered
+from ssg.redact.context.outputs import Ask
+from ssg.redact.context.requests import ANSWERING, asked
 from ssg.redact.findings import BROKEN_IMAGE, IMAGE, Finding
-from ssg.redact.requests import ANSWERING, asked
 from ssg.redact.search import Edit
 from ssg.settings import Table
 

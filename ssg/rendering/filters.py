@@ -17,6 +17,7 @@ from ssg.group.calls import tool_title
 from ssg.group.folding import start_and_rest
 from ssg.group.overview import Place
 from ssg.model import FileChange
+from ssg.model.paths import file_name, relative_path, relative_paths
 from ssg.rendering import listings, text
 from ssg.rendering.theme import SHIPPED
 
@@ -58,12 +59,12 @@ def _draws_net_diffs(environment: Environment) -> bool:
 
 @pass_context
 def path(context: Context, full: str) -> str:
-    return wording.relative_path(full, context["cwd"])
+    return relative_path(full, context["cwd"])
 
 
 @pass_context
 def paths(context: Context, words: str) -> str:
-    return wording.relative_paths(words, context["cwd"])
+    return relative_paths(words, context["cwd"])
 
 
 @pass_context
@@ -98,7 +99,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "net_diff_link": net_diff_link,
     "path": path,
     "paths": paths,
-    "file_name": wording.file_name,
+    "file_name": file_name,
     "shorten": wording.shorten,
     "count_of": wording.count,
     "local": local,

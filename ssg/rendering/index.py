@@ -6,8 +6,8 @@ from urllib.parse import quote
 import msgspec
 
 from ssg.group import Document
-from ssg.group.lists import IndexPage
 from ssg.group.wording import shorten
+from ssg.lists import IndexPage
 from ssg.rendering.navigation import Pager
 from ssg.rendering.page import IndexEntry
 from ssg.rendering.text import plain

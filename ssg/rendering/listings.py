@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from ssg.group.clipping import Clip, clip, spread_json
 from ssg.model import FileChange, Hunk
 from ssg.rendering.text import highlight, highlight_lines, plain, terminal
-from ssg.repeats import repeatable
+from ssg.system.repeats import repeatable
 
 _SIGNS: dict[str, Literal["added", "removed"]] = {"+": "added", "-": "removed"}
 

@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 from ssg.gate import Cleared
 from ssg.group import Document, as_document, document
-from ssg.group.lists import IndexPage, index_pages
-from ssg.group.lists import words as list_words
-from ssg.group.lists.facets import list_url, listed
-from ssg.group.lists.trail import HOME, Trail, trail_of
+from ssg.lists import IndexPage, index_pages
+from ssg.lists import words as list_words
+from ssg.lists.facets import list_url, listed
+from ssg.lists.trail import HOME, Trail, trail_of
 from ssg.rendering.assets import STYLESHEET, PageAssets, ThemeAssets
 from ssg.rendering.filters import FILTERS
 from ssg.rendering.index import entry_of, index_json, list_variables

@@ -9,10 +9,10 @@ from html import escape
 from itertools import groupby
 
 from ssg.group import Document
-from ssg.group.lists import words
-from ssg.group.lists.facets import FACETS
 from ssg.group.searched import Passage, inner_words, passages
 from ssg.group.wording import visible
+from ssg.lists import words
+from ssg.lists.facets import FACETS
 from ssg.rendering.page import IndexEntry
 
 _HEAVY = '<span data-pagefind-weight="4">{}</span>'

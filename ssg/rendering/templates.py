@@ -15,13 +15,13 @@ from jinja2.bccache import Bucket
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from ssg.cache import cache_folder
 from ssg.errors import SsgError, ThemeError, suggest
 from ssg.group import words
 from ssg.group.node import Node
 from ssg.rendering.reuse import Reuse
 from ssg.rendering.text import plain
 from ssg.rendering.theme import SHIPPED, Theme
+from ssg.system.cache import cache_folder
 
 
 class Templates:

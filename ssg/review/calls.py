@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from ssg.group.wording import shorten
 from ssg.model import File, Notice, ToolCall
-from ssg.redact.answers import Reach
-from ssg.redact.commands import PRINT_FILES, of_command, of_file
+from ssg.redact.context.commands import PRINT_FILES, of_command, of_file
+from ssg.redact.context.outputs import Reach
 from ssg.redact.shell import pipelines
 from ssg.review.items import Item, Sighting
 from ssg.review.spots import Spot

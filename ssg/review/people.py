@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ssg.model import Transcript
-from ssg.redact import homes
-from ssg.redact.readings import SEPARATOR, encode
+from ssg.redact.rules import homes
+from ssg.redact.search_text import SEPARATOR, encode
 from ssg.redact.signs import Signs
 from ssg.redact.walk import Leaves
 from ssg.review.items import Item, Sighting, toml_list

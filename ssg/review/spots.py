@@ -8,7 +8,7 @@ import msgspec
 from ssg.gate import Cleared
 from ssg.gate.cuts import anchors_in
 from ssg.model import Notice, Text, ToolCall, Transcript, UserMessage
-from ssg.places import numbered
+from ssg.model.places import numbered
 
 # A page shows none of these as text. A subagent has spots of its own.
 _UNSHOWN = frozenset({"id", "messages", "subagent", "omitted", "media_type"})

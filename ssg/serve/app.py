@@ -26,7 +26,7 @@ from ssg.serve.pages import BLANK, OURS, staying_here, with_client
 from ssg.serve.preview import Preview, Snapshot
 from ssg.serve.reviewer import Click, Reviewer
 from ssg.site.builder import LIVE_SECONDS
-from ssg.stamps import digest
+from ssg.system.stamps import digest
 
 _STATIC = Path(__file__).parent / "static"
 _MOST_PROBLEMS = 100

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ssg.errors import OutputError
-from ssg.files import write_file
+from ssg.system.files import write_file
 
 
 class Change(NamedTuple):

@@ -20,7 +20,7 @@ from ssg.serve.editor import LIST_SUFFIX, Editor
 from ssg.serve.preview import Preview
 from ssg.serve.sheet import sheet
 from ssg.settings import PageSettings, page_settings_file
-from ssg.stamps import digest_of
+from ssg.system.stamps import digest_of
 
 _SHORTEST, _LONGEST = 2, 1000
 _NOT_IN_THE_LOG = "The log does not have that text as the page shows it. Select less, or leave the whole thing out."

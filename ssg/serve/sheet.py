@@ -10,7 +10,7 @@ from ssg.gate.cuts import anchors_in, base_of
 from ssg.model import AgentMessage, File, Notice, Reasoning, Source, Text, ToolCall, Transcript, UserMessage
 from ssg.review import Item
 from ssg.review.spots import Spot, spots_of
-from ssg.stamps import digest
+from ssg.system.stamps import digest
 
 _ID = re.compile(rb"""\sid=["']([\w-]+)["']""")
 _OF_AN_ENDING = {"--run": "step", "--reads": "group of reads", "--turn": "reply"}

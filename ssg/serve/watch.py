@@ -16,7 +16,7 @@ from ssg.readers import SOURCE_SUFFIXES
 from ssg.serve.preview import Preview
 from ssg.settings import page_settings_file
 from ssg.settings.parsing import listed_files
-from ssg.stamps import status
+from ssg.system.stamps import status
 
 _STEP_MS = 5
 _WAIT_SECONDS = 0.25

@@ -10,8 +10,8 @@ import msgspec
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from ssg.files import patiently
 from ssg.share.errors import ShareError
+from ssg.system.files import patiently
 
 _VERSION = 1
 

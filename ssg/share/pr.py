@@ -11,7 +11,7 @@ from ssg.share.destination import NAME_BYTES, NAME_PATTERN, Destination, Outlook
 from ssg.share.errors import ShareError
 from ssg.share.github import GitHub, NotFoundError, gh
 from ssg.share.ledger import Share
-from ssg.urls import name_digest
+from ssg.system.stamps import name_digest
 
 _MAX_CHARS = 65_536
 _MARKER = re.compile(rf"<!-- ssg-share (?P<conversation>\w+) (?P<name>{NAME_PATTERN}) -->")

@@ -8,7 +8,7 @@ from ssg.settings import MANIFEST
 from ssg.share.branch import MARKER, SHARED, Branch, Files
 from ssg.share.errors import ShareError, stoppable
 from ssg.share.hosts import Hosting, hosting
-from ssg.urls import name_digest
+from ssg.system.stamps import name_digest
 
 _KEPT = ("CNAME", ".nojekyll", MARKER)
 

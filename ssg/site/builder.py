@@ -13,9 +13,7 @@ from msgspec.structs import replace
 
 from ssg import gate
 from ssg.errors import Problem, SsgError, UsageError, suggest
-from ssg.files import locked
 from ssg.gate.inputs import are_unchanged, encodable
-from ssg.pool import Pool, WorkerError, process_count, rare_collections
 from ssg.readers import FORMATS
 from ssg.rendering import load_theme
 from ssg.settings import Settings
@@ -25,7 +23,9 @@ from ssg.site.plan import LISTS, SEARCH, Job, Keys, Plan, misplaced, plan, searc
 from ssg.site.result import BuildResult, result_of
 from ssg.site.search import replace_index, require_pagefind, search_index
 from ssg.site.state import BuiltSource, SharedFiles, State, StateFile, code_version
-from ssg.urls import name_digest
+from ssg.system.files import locked
+from ssg.system.pool import Pool, WorkerError, process_count, rare_collections
+from ssg.system.stamps import name_digest
 
 LIVE_SECONDS = 600
 

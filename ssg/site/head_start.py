@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import islice
 from pathlib import Path
 
-from ssg.cache import cache_folder
-from ssg.pool import process_count, worker_ahead
 from ssg.settings import MANIFEST, Settings
+from ssg.system.cache import cache_folder
+from ssg.system.pool import process_count, worker_ahead
 
 _FILES_LOOKED_AT = 100
 
@@ -27,8 +27,8 @@ def _load() -> None:
     """What any page needs, but not the scanner, whose native code each process loads for itself."""
     import pygments.lexers  # noqa: F401
 
+    from ssg import outcome  # noqa: F401
     from ssg.gate import load_own_rules
-    from ssg.group import outcome  # noqa: F401
     from ssg.readers import common  # noqa: F401
     from ssg.rendering import renderer, text  # noqa: F401
     from ssg.rendering.text import lexing  # noqa: F401

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from ssg.errors import Problem, SettingsError, SourceError, SsgError, UnknownFormatError, UsageError
-from ssg.files import writing
 from ssg.gate import Cleared, Finding, OpenLog, public_settings, warm_up
-from ssg.pool import Pool
 from ssg.rendering import IndexEntry, load_theme
-from ssg.repeats import Memory
 from ssg.settings import Settings
 from ssg.site.output import Output, Stage
 from ssg.site.plan import Job
 from ssg.site.search import packed
 from ssg.site.state import BuiltPage, BuiltSource, SharedFiles
-from ssg.stamps import digest_of
+from ssg.system.files import writing
+from ssg.system.pool import Pool
+from ssg.system.repeats import Memory
+from ssg.system.stamps import digest_of
 from ssg.urls import Numbering, search_text_url
 
 if TYPE_CHECKING:
-    from ssg.group.lists import IndexPage
+    from ssg.lists import IndexPage
     from ssg.rendering import Renderer
 
 BYTES_PER_PAGE = 30_000
@@ -110,7 +110,7 @@ class Maker:
         self, entries: list[IndexEntry], key: str, page_key: str, stage: Stage, last: SharedFiles, output: Output
     ) -> SharedFiles:
         """The lists and the theme's files. A list's page that is in `output` as `last` has it is not made again."""
-        from ssg.group.lists.columns import unknown_columns
+        from ssg.lists.columns import unknown_columns
 
         made = SharedFiles(key, findings=list(self.public[1]))
         made.problems += unknown_columns(self.recipe.settings.columns, entries)

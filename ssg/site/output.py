@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ssg.errors import OutputError, Problem, UsageError
-from ssg.files import LOCK, long_form, patiently, writing
 from ssg.settings import MANIFEST, Settings
-from ssg.stamps import Stamp, digest
-from ssg.urls import INDEX_JSON, name_digest
+from ssg.system.files import LOCK, long_form, patiently, writing
+from ssg.system.stamps import Stamp, digest, name_digest
+from ssg.urls import INDEX_JSON
 
 _HEADING = "# Digests of the paths that ssg wrote here. Without this file it cannot remove old pages."
 _WORK = ".ssg-work"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ssg import urls
 from ssg.gate import Source
 from ssg.site.state import BuiltPage, BuiltSource, State
-from ssg.stamps import digest_of
+from ssg.system.stamps import digest_of
 
 LISTS, SEARCH = "lists", "search"
 

@@ -13,8 +13,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ssg.errors import OutputError, SettingsError
-from ssg.files import writing
 from ssg.site.output import Stage
+from ssg.system.files import writing
 from ssg.urls import search_text_url
 
 _FOLDER = "pagefind"

@@ -12,12 +12,11 @@ from pathlib import Path
 
 import msgspec
 
-from ssg.cache import cache_folder
 from ssg.errors import Problem
 from ssg.gate import Finding
 from ssg.rendering import IndexEntry
-from ssg.stamps import Stamp, digest, digest_of
-from ssg.urls import name_digest
+from ssg.system.cache import cache_folder
+from ssg.system.stamps import Stamp, digest, digest_of, name_digest
 
 SITES_KEPT = 20
 

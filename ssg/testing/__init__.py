@@ -4,7 +4,7 @@ page = render(user("Why?"), agent(read("a.py"), read("b.py"), "Because."), theme
 assert page.turns[1].read_groups[0].label == "Read 2 files"
 """
 
-from ssg.compose import (
+from ssg.model.compose import (
     agent,
     ask,
     edit,

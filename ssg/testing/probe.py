@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from ssg.check import markup
 from ssg.check.document import Document
-from ssg.compose import agent, ask, notice, plan, read, run, say, subagent, think, tool, transcript, user
 from ssg.model import Artifact, File, FileChange, Hunk, Source, Todo, ToolCall, Transcript
+from ssg.model.compose import agent, ask, notice, plan, read, run, say, subagent, think, tool, transcript, user
 from ssg.settings import NoteSettings
 
 _MARK = r"q\d+z"

@@ -3,8 +3,8 @@
 from typing import Any
 
 import ssg
-from ssg.compose import transcript
 from ssg.model import Message, Transcript
+from ssg.model.compose import transcript
 from ssg.testing.page import Page
 
 

@@ -3,11 +3,11 @@ import sys
 
 import pytest
 
-from ssg import pool
 from ssg.check import check
 from ssg.check.references import in_css
 from ssg.errors import SourceError
 from ssg.settings import RedactSettings
+from ssg.system import pool
 from tests.check.pages import PAGE, adding, changed, made_up_token, other_page, write_site
 
 BASE = "https://example.org/chats/"

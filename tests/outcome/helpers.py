@@ -2,8 +2,8 @@
 
 import difflib
 
-from ssg.group.outcome import outcome_of
 from ssg.model import FileChange, ToolCall
+from ssg.outcome import outcome_of
 from ssg.readers.common.diffs import change_from_content, change_from_strings, changes_from_diff
 
 CWD = "/work/app"

@@ -1,8 +1,8 @@
 import pytest
 from msgspec.structs import replace as changed
 
-from ssg.group.outcome import Unjoined
 from ssg.model import Cut, FileChange, Hunk, Notice, ToolCall
+from ssg.outcome import Unjoined
 from tests.outcome.helpers import changing, delete, edit, outcome, patched, read, replace, run, write
 
 FIRST, SECOND, THIRD = list("abcdefghijklmnop"), list("aBcdefghijklmnop"), list("aBcdefghijklmnOp")

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from ssg.group.outcome import Unjoined, outcome_of
 from ssg.model import Hunk
+from ssg.outcome import Unjoined, outcome_of
 from tests.outcome.helpers import outcome, run
 from tests.readers.helpers import calls, load, save, write
 

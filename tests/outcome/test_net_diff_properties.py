@@ -3,8 +3,8 @@
 import random
 from collections import Counter
 
-from ssg.group.outcome import Unjoined
 from ssg.model import Cut
+from ssg.outcome import Unjoined
 from ssg.readers.common.diffs import changes_from_patch
 from tests.outcome.helpers import changing, edit, outcome, patched, read, replace, run, text_of, write
 

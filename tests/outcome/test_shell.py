@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from ssg.group.outcome.shell import split
+from ssg.outcome.shell import split
 from tests.outcome.helpers import outcome, run
 
 

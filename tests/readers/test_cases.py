@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ssg.model import Artifact, ToolCall
-from ssg.places import numbered
+from ssg.model.places import numbered
 from tests.readers.helpers import calls, load, parts, story
 
 CASES = Path(__file__).parent / "cases"

@@ -6,7 +6,7 @@ import pytest
 
 from ssg.errors import SourceError
 from ssg.model import Artifact, Source, UserMessage
-from ssg.places import numbered
+from ssg.model.places import numbered
 from ssg.readers import read
 from ssg.readers.stored import dumps
 from tests.readers.helpers import FIXTURES, calls, parts, prompts, read_all, read_one, save, story

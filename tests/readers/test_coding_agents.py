@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from ssg.model import File, Usage, UserMessage
-from ssg.places import numbered
+from ssg.model.places import numbered
 from ssg.readers import read
 from ssg.readers.common import Call
 from ssg.readers.common.harness import change_at, settle

@@ -3,7 +3,7 @@
 import pytest
 
 from ssg.model import Artifact, Notice, UserMessage
-from ssg.places import numbered
+from ssg.model.places import numbered
 from tests.readers import test_codex as codex
 from tests.readers.helpers import calls, load, parts, prompts, story, write
 from tests.readers.test_claude_code import agent, chain, result, use, user

@@ -13,7 +13,7 @@ from ssg.readers import read
 from ssg.readers.common import log as log_module
 from ssg.readers.common import scan
 from ssg.readers.common.report import Report
-from ssg.stamps import Stamp
+from ssg.system.stamps import Stamp
 from tests.readers.helpers import FIXTURES, calls, load, outline, write
 
 RECORDS = [

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ssg.redact import redact, search
-from ssg.repeats import Memory
 from ssg.settings import RedactSettings
+from ssg.system.repeats import Memory
 from ssg.testing import agent, run, tool, transcript, user
 from tests.redact.made_up import secrets
 

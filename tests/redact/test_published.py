@@ -14,8 +14,8 @@ import msgspec
 import pytest
 
 from ssg import model
-from ssg.cache import cache_folder
 from ssg.readers.stored import dumps
+from ssg.system.cache import cache_folder
 from tests.redact.made_up import secrets
 from tests.redact.test_images import PRIVATE, picture
 

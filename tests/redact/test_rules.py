@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ssg.errors import SourceError
-from ssg.redact import custom, find_secrets, redact, search
+from ssg.redact import find_secrets, redact, search
+from ssg.redact.rules import custom
 from ssg.rendering.text import markdown, plain
 from ssg.settings import RedactSettings
 from tests.redact.made_up import ALNUM, secrets

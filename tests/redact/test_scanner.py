@@ -11,10 +11,11 @@ from functools import cache
 import kingfisher_sdk
 import pytest
 
-from ssg.cache import cache_folder
 from ssg.errors import SsgError
-from ssg.redact import catalog, export, scanner, warm_up
-from ssg.redact.sieve import _WORDLESS, Sieve
+from ssg.redact import scanner, warm_up
+from ssg.redact.scanner import catalog, export
+from ssg.redact.scanner.sieve import _WORDLESS, Sieve
+from ssg.system.cache import cache_folder
 from tests.redact.made_up import secrets
 
 SECRETS = secrets()
@@ -144,7 +145,7 @@ def test_rules_that_stop_working_on_their_own_lose_no_detection(restart, exporte
 
 
 def test_without_re2_the_whole_catalog_is_used(restart, monkeypatch):
-    monkeypatch.delitem(sys.modules, "ssg.redact.sieve")
+    monkeypatch.delitem(sys.modules, "ssg.redact.scanner.sieve")
     monkeypatch.setitem(sys.modules, "re2", None)
     assert set(scanner.scan(TOKEN)) == FOUND
 

@@ -5,8 +5,8 @@ import pytest
 
 import ssg
 from ssg.check import check
-from ssg.group.lists import index_pages
-from ssg.group.lists.facets import listed
+from ssg.lists import index_pages
+from ssg.lists.facets import listed
 from ssg.rendering import IndexEntry
 from ssg.settings import Settings
 from ssg.testing import agent, edit, run, transcript, user

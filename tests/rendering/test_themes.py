@@ -1,8 +1,8 @@
 import pytest
 
 import ssg
-from ssg.cache import cache_folder
 from ssg.rendering import load_theme
+from ssg.system.cache import cache_folder
 from ssg.testing import agent, check_theme, transcript, user
 from tests.rendering.helpers import built, turn, write
 

@@ -9,9 +9,9 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 import ssg
-from ssg.compose import agent, read, run, subagent, transcript, user
 from ssg.gate import clear
 from ssg.model import File
+from ssg.model.compose import agent, read, run, subagent, transcript, user
 from ssg.review import Item, as_json, as_text, home_names, merged, review
 from ssg.settings import PageSettings, RedactSettings, Settings
 from tests.redact.made_up import secrets

@@ -1,7 +1,7 @@
 import pytest
 
-from ssg import pool
 from ssg.site import state
+from ssg.system import pool
 from tests.site.helpers import Site
 
 

@@ -15,10 +15,10 @@ LOGS = {f"{n}.json": chat(f"Prompt {n} {TOKEN}") for n in range(6)} | {"i.json":
 # The first process holds its first job until the worker has taken all the others, or has failed.
 START = """
 import os, signal, sys, threading
-import ssg.pool, ssg.site.maker
+import ssg.system.pool, ssg.site.maker
 from ssg.cli import main
-from ssg.pool.worker import Worker
-ssg.pool.BYTES_PER_PROCESS = 1
+from ssg.system.pool.worker import Worker
+ssg.system.pool.BYTES_PER_PROCESS = 1
 parent, fed, here, forks = os.getpid(), threading.Event(), [], []
 feed, pages, fork = Worker.feed, ssg.site.maker.Maker._pages, os.fork
 def in_worker():

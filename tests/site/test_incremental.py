@@ -9,9 +9,9 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from ssg import stamps
 from ssg.gate import log
 from ssg.site import Builder, builder, state
+from ssg.system import stamps
 from tests.site.helpers import (
     TOKEN,
     chat,

@@ -6,10 +6,10 @@ import threading
 import pytest
 
 import ssg
-from ssg import pool
 from ssg.errors import ThemeError
 from ssg.gate import OpenLog
 from ssg.site import Builder
+from ssg.system import pool
 from tests.site.helpers import TOKEN, chat, chats, export, session, subagent, tree, write
 
 TITLES = [f"Topic {n:02}" for n in range(12)]

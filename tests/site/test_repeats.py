@@ -1,7 +1,7 @@
 from ssg.gate import clear
 from ssg.rendering import Renderer, load_theme
-from ssg.repeats import Memory, repeatable
 from ssg.settings import Settings
+from ssg.system.repeats import Memory, repeatable
 from ssg.testing import agent, edit, read, run, transcript, user
 
 

@@ -6,11 +6,11 @@ from collections import deque
 
 import pytest
 
-from ssg import pool
 from ssg.errors import SsgError, ThemeError
 from ssg.settings import Settings
 from ssg.site.head_start import head_start
 from ssg.site.maker import Maker
+from ssg.system import pool
 from tests.site.helpers import TOKEN, chat, chat_with_image, tree, write
 
 LOGS = {f"d/{n}.json": chat(f"Prompt {n} {TOKEN}") for n in range(6)} | {
@@ -97,9 +97,9 @@ def test_a_theme_fault_met_by_a_worker_is_a_theme_error(site, slow_parent):
 def test_a_script_with_no_main_guard_runs_once(site):
     site.write(LOGS)
     script = """
-import ssg.pool, ssg.site
+import ssg.system.pool, ssg.site
 from ssg.settings import Settings
-ssg.pool.BYTES_PER_PROCESS = 1
+ssg.system.pool.BYTES_PER_PROCESS = 1
 print(len(ssg.site.build(Settings(), jobs=2).pages))
 """
     write(site.root, {"script.py": script})
@@ -126,14 +126,14 @@ def test_two_builds_into_one_folder_take_turns(site):
     assert tree(site.output) == tree(site.root / "clean")
 
 
-@pytest.mark.parametrize("moment", ["ssg.site.output.Stage.put", "ssg.stamps.Stamp.take"])
+@pytest.mark.parametrize("moment", ["ssg.site.output.Stage.put", "ssg.system.stamps.Stamp.take"])
 def test_the_build_after_a_killed_one_is_right(site, moment):
     """It dies with pages staged and none in place, or with some of them in place."""
     site.write({f"{n}.json": chat(f"Old {n}") for n in range(8)}).build()
     site.write({f"{n}.json": chat(f"New {n}") for n in range(1, 10)})
     (site.content / "0.json").unlink()
     script = f"""
-import os, pathlib, ssg, ssg.site.output, ssg.stamps
+import os, pathlib, ssg, ssg.site.output, ssg.system.stamps
 real = {moment}
 def die_half_way(*args, **kwargs):
     placed = sum("New" in page.read_text("utf-8") for page in pathlib.Path("out").glob("?.html"))
@@ -156,10 +156,10 @@ ssg.build("content", "out")
 def test_workers_spell_names_as_the_main_process_does(site):
     site.write({f"語 {n}.json": chat(f"Prompt {n}") for n in range(4)})
     script = """
-import threading, ssg, ssg.pool, ssg.site.maker
-ssg.pool.BYTES_PER_PROCESS = 1
-fed, feed, pages = threading.Event(), ssg.pool.worker.Worker.feed, ssg.site.maker.Maker._pages
-ssg.pool.worker.Worker.feed = lambda *args: (feed(*args), fed.set())
+import threading, ssg, ssg.system.pool, ssg.site.maker
+ssg.system.pool.BYTES_PER_PROCESS = 1
+fed, feed, pages = threading.Event(), ssg.system.pool.worker.Worker.feed, ssg.site.maker.Maker._pages
+ssg.system.pool.worker.Worker.feed = lambda *args: (feed(*args), fed.set())
 ssg.site.maker.Maker._pages = lambda *args: fed.wait(120) and pages(*args)
 result = ssg.build("content", "out", jobs=2)
 print(len(result.pages), len(result.problems))

@@ -12,10 +12,11 @@ from pygments.lexer import RegexLexer, default
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Keyword
 
-from ssg.rendering.text import budget, choices, code, driver, highlight, highlight_lines, lexing
-from ssg.rendering.text.colours import add_tokens, colour
+from ssg.rendering.text import budget, code, highlight, highlight_lines, lexing
 from ssg.rendering.text.languages import LANGUAGES, find_language
-from ssg.rendering.text.patterns import Pattern, WordList, place_bit
+from ssg.rendering.text.lexing import choices, driver
+from ssg.rendering.text.lexing.colours import add_tokens, colour
+from ssg.rendering.text.lexing.patterns import Pattern, WordList, place_bit
 
 SAMPLES = [
     '@cache\ndef größe(a: int = 0x1F) -> str:\n    """Doc\n\n    more"""\n    return f"{a!r:>3} →" # note\n',

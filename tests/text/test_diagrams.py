@@ -3,7 +3,8 @@ import json
 
 import pytest
 
-from ssg.rendering.text import blocks, diagrams, prose
+from ssg.rendering.text import prose
+from ssg.rendering.text.prose import blocks, diagrams
 from tests.text.test_markdown import soup
 
 FLOW = "graph LR\n  A[Read] --> B[Write]"

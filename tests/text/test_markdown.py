@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from ssg.rendering.text import inline, markdown, prose, safe_url
-from ssg.rendering.text.parser import _parser, parse_blocks, parse_inline
+from ssg.rendering.text import markdown, prose, safe_url
+from ssg.rendering.text.prose import inline
+from ssg.rendering.text.prose.parser import _parser, parse_blocks, parse_inline
 
 REL = ' rel="noopener noreferrer nofollow"'
 

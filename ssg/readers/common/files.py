@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Protocol
 
 from ssg.errors import SourceError
-from ssg.stamps import Stamp, status
+from ssg.system.stamps import Stamp, status
 
 if TYPE_CHECKING:
     from zipfile import ZipFile

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ssg.errors import Problem
 from ssg.readers.common.ledger import Ledger
-from ssg.stamps import Stamp
+from ssg.system.stamps import Stamp
 
 MAX_WARNINGS = 20
 _SPOTS_NAMED = 5

@@ -1,7 +1,7 @@
 """The gallery's samples of what an author does to a log: cuts, notes, facts and excerpts. All are made up."""
 
-from ssg.compose import agent, notice, read, run, say, subagent, think, transcript, user
 from ssg.model import Cut, Omitted, Transcript
+from ssg.model.compose import agent, notice, read, run, say, subagent, think, transcript, user
 from ssg.settings import NoteSettings
 
 NOTES = (

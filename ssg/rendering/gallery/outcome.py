@@ -1,7 +1,7 @@
 """The gallery's sample of what may come of a session. It is made up."""
 
-from ssg.compose import agent, run, tool, transcript, user
 from ssg.model import FileChange, ToolCall, Transcript
+from ssg.model.compose import agent, run, tool, transcript, user
 from ssg.rendering.gallery.parts import change
 
 

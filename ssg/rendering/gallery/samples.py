@@ -1,7 +1,7 @@
 """The gallery's transcripts. All are made up."""
 
-from ssg.compose import agent, read, run, search, think, tool, user
 from ssg.model import Artifact, File, Notice, Omitted, Question, Source, Todo, Transcript, Usage
+from ssg.model.compose import agent, read, run, search, think, tool, user
 from ssg.rendering.gallery.parts import at, change, chart
 
 _RETRY = """import random

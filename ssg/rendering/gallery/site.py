@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from ssg.group.lists import IndexPage, index_pages
-from ssg.group.lists.facets import listed
+from ssg.lists import IndexPage, index_pages
+from ssg.lists.facets import listed
 from ssg.rendering.gallery.parts import at
 from ssg.rendering.index import list_variables
 from ssg.rendering.page import IndexEntry

@@ -6,8 +6,9 @@ from functools import partial
 
 from ssg.group import words
 from ssg.group.calls import ShownCall
-from ssg.group.wording import count, relative_path, shorten
+from ssg.group.wording import count, shorten
 from ssg.model import Question, Todo
+from ssg.model.paths import relative_path
 from ssg.rendering.markdown import texts
 from ssg.rendering.markdown import words as own_words
 from ssg.rendering.markdown.blocks import item, quoted

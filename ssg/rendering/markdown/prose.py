@@ -12,14 +12,14 @@ from markdown_it.token import Token
 from ssg.rendering.markdown import words
 from ssg.rendering.markdown.blocks import fence, fold_edges, item, quoted
 from ssg.rendering.markdown.spans import Code, Maths, Span, Styled, bold, heading, link, one_line, paragraph
-from ssg.rendering.text.backslashes import without_continuations
-from ssg.rendering.text.blocks import ALERT
 from ssg.rendering.text.budget import OverBudgetError
 from ssg.rendering.text.characters import clean_prose, drop_forbidden
-from ssg.rendering.text.inline import MAX_EMPHASIS
 from ssg.rendering.text.languages import find_language
-from ssg.rendering.text.parser import Env, parse_blocks, parse_inline
 from ssg.rendering.text.prose import MAX_LINES, MAX_TEXT, indented_json
+from ssg.rendering.text.prose.backslashes import without_continuations
+from ssg.rendering.text.prose.blocks import ALERT
+from ssg.rendering.text.prose.inline import MAX_EMPHASIS
+from ssg.rendering.text.prose.parser import Env, parse_blocks, parse_inline
 
 TOP_HEADING = 4
 _RULES = {"text-align:left": ":--", "text-align:center": ":-:", "text-align:right": "--:"}

@@ -5,8 +5,8 @@ Importing this is cheap: markdown-it-py, Pygments and latex2mathml load when a t
 
 from ssg.rendering.text.code import highlight, highlight_lines
 from ssg.rendering.text.console import plain, terminal
-from ssg.rendering.text.footnotes import unique_ids
 from ssg.rendering.text.prose import markdown
+from ssg.rendering.text.prose.footnotes import unique_ids
 from ssg.rendering.text.urls import safe_url
 
 __all__ = ["highlight", "highlight_lines", "markdown", "plain", "safe_url", "terminal", "unique_ids", "warm_up"]
@@ -14,4 +14,4 @@ __all__ = ["highlight", "highlight_lines", "markdown", "plain", "safe_url", "ter
 
 def warm_up() -> None:
     """Import the Markdown parser now, rather than when it is first needed."""
-    from ssg.rendering.text import blocks  # noqa: F401
+    from ssg.rendering.text.prose import blocks  # noqa: F401

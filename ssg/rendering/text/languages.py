@@ -18,7 +18,7 @@ LANGUAGES = """
     gas nasm llvm wast verilog systemverilog vhdl gdscript cr
 """.split()  # noqa: SIM905
 
-_OWN_LEXERS = {"markdown": ("ssg.rendering.text.markdown_source", "MarkdownSource")}
+_OWN_LEXERS = {"markdown": ("ssg.rendering.text.lexing.markdown_source", "MarkdownSource")}
 
 _MORE_NAMES = {
     "bash": "shellscript env dotenv .env .envrc .zprofile .profile .bash_profile bats",

@@ -1,0 +1,33 @@
+"""The paths in a transcript, which may be those of Unix or of Windows whatever system this is."""
+
+import re
+from functools import lru_cache
+
+
+def relative_path(path: str, cwd: str) -> str:
+    """`path` relative to the project's folder, if it is inside it. Either may be a Unix or a Windows path."""
+    folder = cwd.rstrip("/\\").replace("\\", "/")
+    if folder and path.replace("\\", "/").startswith(folder + "/"):
+        return path[len(folder) + 1 :] or "."
+    return "." if folder and path.replace("\\", "/") == folder else path.removeprefix("./") or path
+
+
+def relative_paths(text: str, cwd: str) -> str:
+    """`text` with the project's folder taken off the paths in it, and off a leading `cd`."""
+    folder = cwd.rstrip("/\\")
+    if not folder or folder not in text:
+        return text
+    leading_cd, in_path = _places_of(folder)
+    return in_path.sub("", text[moves.end() :] if (moves := leading_cd.match(text)) else text)
+
+
+@lru_cache(maxsize=16)
+def _places_of(folder: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    cwd = re.escape(folder)
+    in_path = rf"""{cwd}(?<![^\s"'=(](?s:.){{{len(folder)}}})[/\\](?=[\w.])"""  # Quick, as it starts with plain text.
+    return re.compile(rf"""cd ["']?{cwd}/?["']? *&& *"""), re.compile(in_path)
+
+
+def file_name(path: str) -> str:
+    """The last part of a Unix or Windows path."""
+    return re.split(r"[/\\]", path.rstrip("/\\"))[-1] or path

@@ -1,0 +1,100 @@
+"""Reading a command's words: the program behind its launchers, and its options."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ssg.outcome.paths import resolve
+from ssg.outcome.shell import names, program_name
+
+_LAUNCHERS = names("""
+    time env sudo nice nohup timeout gtimeout exec xargs xvfb-run rtk npx bunx pnpx uvx c8 nyc cross-env dotenv
+    uv:run poetry:run pipenv:run pdm:run hatch:run rye:run pixi:run conda:run pipx:run coverage:run bundle:exec
+    mise:exec mise:x npm:exec pnpm:exec pnpm:dlx yarn:exec yarn:dlx bun:x python:-m py:-m""")
+_LAUNCHER_VALUES = names("""
+    --with --extra --group --python --project --directory --package --from --env-file --source -p -n -u -k""")
+_SETTING = re.compile(r"-|\w+=|\d+[smh]?$|\w+@[\d.]+$")
+
+
+def launched(words: Sequence[str]) -> list[str]:
+    """`uv run --with x python3 -m pytest -q` is `pytest -q`."""
+    at = 0
+    while at < len(words):
+        name = program_name(words[at])
+        name = "python" if name.rstrip("0123456789.") == "python" else name
+        if name in _LAUNCHERS:
+            at += 1
+        elif at + 1 < len(words) and f"{name}:{words[at + 1]}" in _LAUNCHERS:
+            at += 2
+        else:
+            return [name.partition("@")[0] or name, *words[at + 1 :]]
+        while at < len(words) and _SETTING.match(words[at]):
+            at += 2 if words[at] in _LAUNCHER_VALUES else 1
+    return []
+
+
+class Arguments(NamedTuple):
+    """Options with their first values, and the words that are not options."""
+
+    options: dict[str, str]
+    operands: list[str]
+
+    def has(self, *spellings: str) -> bool:
+        return any(name in self.options for name in spellings)
+
+    def value(self, *spellings: str) -> str:
+        return next((self.options[name] for name in spellings if name in self.options), "")
+
+
+def parse(words: Sequence[str], valued: Collection[str] = ()) -> Arguments:
+    """Options as git takes them: `-qam TEXT` is three. `valued` are those that take a value."""
+    found = Arguments({}, [])
+    rest = iter(words)
+    for word in rest:
+        if word == "--":
+            found.operands.extend(rest)
+        elif word.startswith("--"):
+            name, equals, value = word.partition("=")
+            found.options.setdefault(name, next(rest, "") if name in valued and not equals else value)
+        elif word.startswith("-") and word != "-":
+            for end, letter in enumerate(word[1:], 2):
+                if f"-{letter}" in valued:
+                    found.options.setdefault(f"-{letter}", word[end:] or next(rest, ""))
+                    break
+                found.options[f"-{letter}"] = ""
+        else:
+            found.operands.append(word)
+    return found
+
+
+class Git(NamedTuple):
+    """A git command."""
+
+    verb: str
+    arguments: Arguments
+    folder: str
+
+    @property
+    def starts_branch(self) -> bool:
+        """It makes a branch where it stands, which changes neither the commit nor a file."""
+        creates = self.verb in ("checkout", "switch") and self.arguments.has("-b", "-B", "-c", "--create")
+        return creates and len(self.arguments.operands) == 1
+
+
+_GIT_VALUES = ("-m", "--message", "-F", "--file", "-C", "-n", "-X", "--author", "--date", "--trailer")
+
+
+def git(words: list[str], folder: str) -> Git | None:
+    if words[0] != "git":
+        return None
+    rest = iter(words[1:])
+    for word in rest:
+        if word in ("-C", "-c"):
+            value = next(rest, "")
+            folder = resolve(value, folder) if word == "-C" else folder
+        elif not word.startswith("-"):
+            valued = [name for name in _GIT_VALUES if name != "-n" or word == "log"]
+            return Git(word, parse(list(rest), valued), folder)
+    return None

@@ -1,0 +1,99 @@
+"""The pull requests that a session opened, acted on, or found for its own branch. One that it only read is none."""
+
+from __future__ import annotations
+
+import re
+from typing import Generic
+
+from msgspec.structs import replace
+
+from ssg.model import ToolCall
+from ssg.outcome.arguments import Arguments, parse
+from ssg.outcome.runs import Run
+from ssg.outcome.view import Place, PullRequest
+
+_URL = r"(https?://[\w.:-]{1,200}(?:/[\w.~%-]{1,100}){1,8}?/(?:pull|pulls|merge_requests|pull-requests)/(\d{1,9}))\b"
+_ALONE = rf"(?m)^[ \t]*+{_URL}(?:#\S*)?[ \t]*$"
+_FIELD = rf"""(?m)(?:^url:\s|"(?:html_|web_)?url": ?"){_URL}(?:"|$)"""
+_PUSHED = rf"(?m)^remote: +View merge request for .{{1,300}}\nremote: +{_URL}"
+_TOOL = re.compile(r"(create|update|merge)_?(?:pull|merge)_?request$", re.I)
+_ACTIONS = ("edit", "update", "merge", "ready", "comment", "note", "review", "close", "reopen", "checkout")
+_VALUED = (
+    *("-t", "--title", "-b", "--body", "-F", "--body-file", "-R", "--repo", "-H", "--head", "-B", "--base"),
+    *("--json", "-q", "--jq", "-X", "--method", "-f"),
+)
+
+
+class PullRequests(Generic[Place]):
+    """Follows a session's calls, in order."""
+
+    def __init__(self) -> None:
+        self._by_url: dict[str, PullRequest[Place]] = {}
+
+    def found(self) -> tuple[PullRequest[Place], ...]:
+        return tuple(self._by_url.values())
+
+    def add_call(self, place: Place, call: ToolCall) -> None:
+        """Take in a call of a host's own tool, such as an MCP server's."""
+        if call.status != "completed" or not (tool := _TOOL.search(call.tool_name)):
+            return
+        urls = _urls(_FIELD, call.output) or _urls(_URL, call.output)
+        title = call.args.get("title")
+        self._keep(place, urls[:1], tool[1].lower() == "create", title if isinstance(title, str) else "")
+
+    def add_run(self, run: Run[Place], branches: set[str]) -> None:
+        if any(git.verb == "push" for git in run.gits.values()) and "View merge request" in run.output:
+            self._keep(run.place, _urls(_PUSHED, run.output))
+        commands = {
+            command: parse(words[1:], _VALUED) for command, words in run.programs.items() if words[0] in ("gh", "glab")
+        }
+        if not commands:
+            return
+        alone, fields = _urls(_ALONE, run.output), _urls(_FIELD, run.output)
+        by_number = {number: (url, number) for url, number in alone + fields}
+        only = list(by_number.values()) if len(by_number) == 1 else []
+        creating = [
+            arguments for command, arguments in commands.items() if _creates(arguments) and not run.failed(command)
+        ]
+        exists = "already exists" in run.output
+        if creating and not exists:
+            urls = list(dict.fromkeys(alone))[-len(creating) :] or fields[:1]
+            for url, arguments in zip(urls, creating, strict=False):
+                self._keep(
+                    run.place, [url], True, arguments.value("-t", "--title") if len(urls) == len(creating) else ""
+                )
+        is_ours = not branches.isdisjoint(re.findall(r'"headRefName": ?"([^"]*)', run.output))
+        for command, arguments in commands.items():
+            match arguments.operands:
+                case ["pr" | "mr", "create" | "new", *_] if exists:
+                    self._keep(run.place, only)
+                case ["pr" | "mr", verb, which, *_] if verb in _ACTIONS and not run.failed(command):
+                    named = _urls(_URL, which) if run.succeeded(command) else []
+                    self._keep(run.place, [by_number[which]] if which in by_number else named)
+                case ["pr" | "mr", verb] if verb == "view" or verb in _ACTIONS:
+                    self._keep(run.place, only)
+                case ["pr", "view", _] if is_ours:
+                    self._keep(run.place, only)
+                case ["pr", "list"] if arguments.value("-H", "--head") in branches:
+                    self._keep(run.place, only)
+
+    def _keep(self, place: Place, urls: list[tuple[str, str]], opened: bool = False, title: str = "") -> None:
+        for url, number in urls:
+            found = PullRequest(place=place, number=int(number), url=url)
+            if opened:
+                self._by_url[url] = replace(found, opened=True, title="" if "$" in title else title)
+            self._by_url.setdefault(url, found)
+
+
+def _urls(pattern: str, text: str) -> list[tuple[str, str]]:
+    """Each page's address, and its number."""
+    return [(url, number) for url, number in re.findall(pattern, text) if not re.search(r"//api\.|/api/v\d", url)]
+
+
+def _creates(arguments: Arguments) -> bool:
+    match arguments.operands:
+        case ["pr" | "mr", "create" | "new", *_]:
+            return not arguments.has("--dry-run", "--web", "-w", "--help")
+        case ["api", path, *_] if path.endswith("/pulls"):
+            return (arguments.value("-X", "--method") or ("POST" if arguments.has("-f", "-F") else "")) == "POST"
+    return False

@@ -1,0 +1,181 @@
+"""Shell calls as runs: each with its commands, all its output however late it came, and how it ended."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Generic, Literal
+
+from ssg.model import Cut, Notice, ToolCall
+from ssg.outcome.arguments import Git, git, launched
+from ssg.outcome.paths import Project
+from ssg.outcome.shell import Command, names, split
+from ssg.outcome.view import Place
+
+Event = ToolCall | Cut | Notice
+
+_SILENT_ON_SUCCESS = ("Claude Code", "pi")
+"""Agents whose logs mark every command that fails and give no exit code otherwise. In others, no code says nothing."""
+_FORGIVEN = ("grep", "rg", "find", "diff", "test", "[")
+"""An exit code of 1 is not marked as a failure when the script ends in one of these."""
+_RELIABLE = names("cd pushd popd echo printf export set source . true pwd mkdir sleep tail head tee cat")
+_ONLY_LOOK = names("cd echo printf cat head tail grep rg ls wc sort uniq cut tr jq pwd sleep true done fi")
+_BACKGROUND = re.compile(r"Command (?:running in|[^\n]{0,80}to the) background[^\n]{0,12}ID: ([\w-]+)")
+_OUTPUT_FILE = re.compile(r"(?:(?:sleep \d+(?:;| &&) )?(?:cat|tail(?: -n)?(?: -?\d+)?) )?\S*/([\w-]+)\.output")
+_ENDED = re.compile(r'Background command "(.*)" (?:completed|failed)\D{0,20}(\d{1,3})\)?')
+_REFUSED = re.compile(
+    r"Permission (?:to use|for this)|[^\n]{0,60}(?:requires? approval|requested permissions|PreToolUse)"
+    r"|Script error|InputValidationError|exec_command failed"
+)
+_POLLS = ("write_stdin", "wait")
+"""Codex's. The one in which a command ends is a run of that command, with the end of its output."""
+_SKIPPED = ("Sibling tool call errored", "Cancelled: parallel tool call")
+_TIMED_OUT = re.compile(r"Command timed out after")
+_NO_FOLDER = re.compile(r"[^\n]{0,40}\bcd:[^\n]{0,300}[Nn]o such file")
+_ESCAPE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]")
+
+
+@dataclass(eq=False)
+class Run(Generic[Place]):
+    """A script that was run."""
+
+    place: Place
+    """The last call that told something of it."""
+    commands: list[Command]
+    ending: Literal["succeeded", "failed", "unknown"] = "unknown"
+    is_over: bool = True
+    """False if it was stopped, or may still be running."""
+    truncated: bool = False
+    pieces: list[str] = field(default_factory=list)
+    """Of the output. There is none if the call has no result."""
+    programs: dict[Command, list[str]] = field(init=False)
+    """The commands that may do more than print, each without its launchers."""
+    gits: dict[Command, Git] = field(init=False)
+
+    @cached_property
+    def output(self) -> str:
+        text = "\n".join(self.pieces)
+        text = _ESCAPE.sub("", text) if "\x1b" in text else text
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+    def __post_init__(self) -> None:
+        acting = (command for command in self.commands if command.program not in _ONLY_LOOK)
+        self.programs = {command: words for command in acting if (words := launched(command.words))}
+        self.gits = {
+            command: found for command, words in self.programs.items() if (found := git(words, command.folder))
+        }
+
+    def end(self, exit_code: int) -> None:
+        self.ending, self.is_over = "failed" if exit_code else "succeeded", True
+
+    def succeeded(self, command: Command) -> bool:
+        """The exit code shows that it ran, and went well."""
+        return self.ending == "succeeded" and command.decides and not command.optional
+
+    def failed(self, command: Command) -> bool:
+        """The script failed, and nothing else in it is likely to have."""
+        return self.ending == "failed" and self._suspects == [command]
+
+    def started(self, command: Command) -> bool:
+        """Nothing before it can have kept it from running."""
+        return command in self._started
+
+    @cached_property
+    def _suspects(self) -> list[Command]:
+        return [command for command in self.commands if command.decides and not self._is_reliable(command)]
+
+    @cached_property
+    def _started(self) -> set[Command]:
+        started: set[Command] = set()
+        for command in self.commands:
+            before = command.after
+            is_free = not before or self.succeeded(before) or (before in started and self._is_reliable(before))
+            if is_free and not command.optional:
+                started.add(command)
+        return started
+
+    def _is_reliable(self, command: Command) -> bool:
+        found = self.gits.get(command)
+        return found.verb in ("add", "status") if found else not command.words or command.program in _RELIABLE
+
+
+def is_gap(event: Event) -> bool:
+    """Whether calls may be missing here."""
+    if isinstance(event, Notice):
+        return event.kind == "omitted" or (event.cut and event.kind == "shell")
+    return isinstance(event, Cut) and event.what in ("call", "turn")
+
+
+def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: str) -> dict[int, Run[Place]]:
+    """The runs, by the index of the event that started each."""
+    runs: dict[int, Run[Place]] = {}
+    waiting: dict[str, Run[Place]] = {}
+    for index, (place, event) in enumerate(events):
+        if isinstance(event, Notice):
+            if event.kind == "shell":
+                runs[index] = Run(place, split(event.title, project.root), pieces=[event.text])
+            elif event.kind == "task" and (ended := _ENDED.fullmatch(event.title)) and ended[1] in waiting:
+                waiting[ended[1]].end(int(ended[2]))
+        elif isinstance(event, Cut):
+            continue
+        elif waiting and (polled := _polled(event)) and polled in waiting:
+            _add_poll(waiting[polled], place, event)
+        elif event.kind == "run" and not event.language and _was_run(event):
+            runs[index] = run = _start(place, event, project, agent)
+            if background := _BACKGROUND.match(event.output):
+                waiting[background[1]] = waiting[event.intent or event.target] = run
+            elif event.exit_code is None:
+                waiting[event.target] = run
+    return runs
+
+
+def _was_run(call: ToolCall) -> bool:
+    if call.status == "error":
+        return not (_REFUSED.match(call.output) or _NO_FOLDER.match(call.output))
+    return call.status != "declined" and not (call.status == "interrupted" and call.output.startswith(_SKIPPED))
+
+
+def _start(place: Place, call: ToolCall, project: Project, agent: str) -> Run[Place]:
+    commands = split(call.target, project.folder_of(call))
+    run = Run(place, commands, truncated=call.truncated, pieces=[call.output.removesuffix("\n")] if call.status else [])
+    if call.status not in ("completed", "error") or (call.status == "error" and _TIMED_OUT.search(call.output)):
+        run.is_over = False
+    elif call.status == "error" or call.exit_code is not None:
+        run.end(call.exit_code or int(call.status == "error"))
+    elif call.args.get("run_in_background") or _BACKGROUND.match(call.output):
+        run.is_over = False
+    elif agent in _SILENT_ON_SUCCESS and not (commands and commands[-1].program in _FORGIVEN):
+        run.end(0)
+    return run
+
+
+def _polled(call: ToolCall) -> str:
+    """The id or the script of the run that a call asks after."""
+    if call.tool_name in _POLLS:
+        return call.target
+    if call.kind in ("read", "run"):
+        file = _OUTPUT_FILE.fullmatch(call.target) if call.target.endswith(".output") else None
+        return file[1] if file else ""
+    ids = (call.args.get(name) for name in ("task_id", "bash_id", "shell_id"))
+    return next((value for value in ids if isinstance(value, str)), "") if "Output" in call.tool_name else ""
+
+
+def _add_poll(run: Run[Place], place: Place, call: ToolCall) -> None:
+    speaks_for_run = call.kind == "other" or call.tool_name in _POLLS
+    if call.status != "completed" and (call.status != "error" or not speaks_for_run):
+        return
+    run.is_over &= run.ending != "unknown"
+    if call.output:
+        if run.pieces and call.output.startswith(run.pieces[-1]):  # Some tools give all the output each time.
+            run.pieces.pop()
+        run.pieces.append(call.output.removesuffix("\n"))
+        run.place = place
+        run.truncated |= (
+            call.truncated
+            or (call.first_line or 1) > 1
+            or (not speaks_for_run and call.kind == "run" and "tail " in call.target)
+        )
+    if call.exit_code is not None and speaks_for_run:
+        run.end(call.exit_code)

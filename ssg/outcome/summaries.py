@@ -1,0 +1,197 @@
+"""What runners print at the end, and the counts in it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+from ssg.outcome.view import Counts
+
+
+class Shown(IntEnum):
+    """How much of a command's output there is."""
+
+    SOME = 0
+    END = 1
+    ALL = 2
+
+
+class Format(NamedTuple):
+    """One runner's summary.
+
+    In `pattern`, the group `after` holds figures such as `3 passed`, and `before` such as `passed: 3`. The groups
+    `passed` and `failed` count as one each. `bad` marks a failure, whatever the figures say.
+    """
+
+    runners: str
+    pattern: str
+    needs: Shown = Shown.END
+    """How much of the output shows that nothing failed."""
+    failure: str = ""
+    """Lines that tell of a failure that the summary leaves out."""
+    unit: Literal["tests", "packages", "problems"] = "tests"
+    repeats: bool = False
+    """It is printed for each part of the suite."""
+
+
+_FORMATS = (
+    Format(
+        "pytest, py.test",
+        r"^(?:=++ )?(?P<after>\d++ [a-z]++(?: passed)?(?:, \d++ [a-z]++(?: passed)?){0,12}) in [\d.]++(?:s| seconds)",
+        Shown.SOME,
+        r"^FAIL Required test coverage|^!{3,}+ (?:Interrupted|KeyboardInterrupt)",
+    ),
+    Format(
+        "unittest, nose2, python manage.py test, django-admin test",
+        r"^Ran (?P<after>\d++ tests?) in [\d.]++s\n++(?:OK|(?P<bad>FAILED))(?P<before> \(.*)?$",
+        Shown.SOME,
+    ),
+    Format(
+        "go test",
+        r"^(?:(?P<passed>ok) *+\t\S++\t(?!.*no tests to run)|(?P<failed>FAIL)\t)",
+        failure=r"^(?:FAIL$|--- FAIL: )",
+        unit="packages",
+        repeats=True,
+    ),
+    Format("gotestsum", r"^DONE (?P<after>\d++ tests?.*)", Shown.SOME),
+    Format(
+        "cargo test",
+        r"^test result: (?:ok|(?P<bad>FAILED))\. (?P<after>.*)",
+        failure=r"^error: (?:could not compile|\w*test failed|\d++ targets? failed)",
+        repeats=True,
+    ),
+    Format("cargo nextest", r"^ *+Summary \[[ \d.]++s\] [\d/]++ tests? run: (?P<after>.*)", Shown.SOME),
+    Format("jest, react-scripts test", r"^Tests: ++(?P<after>\d.* total)$", failure=r"^Test Suites: \d++ failed"),
+    Format("vitest", r"^ *+Tests  (?P<after>\d.*\))$", failure=r"^ *+(?:Test Files  \d++ failed|Errors  \d)"),
+    Format("mocha", r"^ *+(?P<after>\d++ passing\b.*(?:\n *+\d++ (?:pending|failing)){0,2})"),
+    Format("jasmine", r"^(?P<after>\d++ specs?, \d++ failures?.*)", Shown.SOME),
+    Format(
+        "playwright test",
+        r"^ ++(?P<after>\d++ (?:passed(?= \()|(?:failed|flaky|skipped|interrupted)$))",
+        Shown.ALL,
+        repeats=True,
+    ),
+    Format(
+        "node --test, tsx --test",
+        r"^(?P<before>[#ℹ] pass \d++\n[#ℹ] fail \d++(?:\n[#ℹ] (?:cancelled|skipped|todo) \d++){0,3})",
+    ),
+    Format("bun test", r"^(?P<after> *+\d++ pass\n(?: *+\d++ (?:skip|todo|filtered out)\n){0,3} *+\d++ fail)$"),
+    Format("deno test", r"^(?:ok|(?P<bad>FAILED)) \| (?P<after>\d++ passed.*)", Shown.SOME),
+    Format("rspec", r"^(?P<after>\d++ examples?, \d++ failures?.*)", Shown.SOME),
+    Format("rails test", r"^(?P<after>\d++ runs, \d++ assertions, .*)", Shown.SOME),
+    Format("phpunit", r"^OK \((?P<after>\d++ tests?), |^(?P<before>Tests: \d++, Assertions: .*)", Shown.SOME),
+    Format("pest, php artisan test", r"^ ++Tests: ++(?P<after>\d++ [a-z].*)", Shown.SOME),
+    Format(
+        "mix test", r"^(?P<after>(?:\d++ (?:doctests?|propert(?:y|ies)|tests?), ){1,3}\d++ failures?.*)", Shown.SOME
+    ),
+    Format(
+        "dotnet test",
+        r"^(?:(?:Passed|Failed)! ++-|Test summary:) (?P<before>.*)",
+        Shown.ALL,
+        repeats=True,
+    ),
+    Format(
+        "mvn",
+        r"^(?:\[[A-Z]++\] )?Tests (?P<before>run: \d++, Failures: \d++, Errors: \d++, Skipped: \d++)$",
+        failure=r"^(?:\[INFO\] )?BUILD FAILURE",
+        repeats=True,
+    ),
+    Format("gradle", r"^(?P<after>\d++ tests? completed, .*)", failure=r"^BUILD FAILED"),
+    Format("ctest", r"^\d++% tests passed, (?P<after>\d++ tests? failed) (?P<before>out of \d++)", Shown.SOME),
+    Format("swift test", r"All tests' (?:passed|(?P<bad>failed)) at .{0,40}\n\s{0,4}Executed (?P<after>.*)"),
+    Format(
+        "ruff check, ty check",
+        r"^All checks passed!|^Found (?P<after>\d++ (?:error|diagnostic)s?)\.?$",
+        unit="problems",
+    ),
+    Format("mypy", r"^Success: no issues found|^Found (?P<after>\d++ errors?) in \d++ files? \(", unit="problems"),
+    Format("pyright, basedpyright", r"^(?P<after>\d++ errors?), \d++ warnings?, ", unit="problems"),
+    Format(
+        "tsc, tsgo, vue-tsc",
+        r"^Found (?P<after>\d++ errors?)(?:\.$| in (?!\d++ files? \())",
+        failure=r"\berror TS\d++: ",
+        unit="problems",
+    ),
+    Format("eslint, next lint", r"^✖ \d++ problems? \((?P<after>\d++ errors?)", unit="problems"),
+    Format("golangci-lint", r"^(?P<after>\d++ issues?)[.:]$", unit="problems"),
+    Format("rubocop", r"^\d++ files? inspected, (?:no offenses|(?P<after>\d++ offenses?))", unit="problems"),
+    Format("mix credo", r"^\d++ mods/funs, found (?:no issues|(?P<bad>\d))", unit="problems"),
+    Format("mix dialyzer", r"^done \((?:passed successfully|(?P<bad>warnings were emitted))\)", unit="problems"),
+    Format("go build, go vet", "", failure=r"^(?:vet: )?[\w./-]++(?<=\.go):\d++:\d++: ", unit="problems"),
+    Format(
+        "cargo build, cargo check, cargo clippy",
+        r"^ ++Finished .{1,80} target\(s\) in ",
+        failure=r"^error: could not compile",
+        unit="problems",
+    ),
+)
+_BY_RUNNER = {name: format for format in _FORMATS for name in format.runners.split(", ")}
+_TESTS = tuple(format for format in _FORMATS if format.unit != "problems")
+_WORDS = {
+    word: meaning
+    for meaning, words in {
+        "passed": "passed passing pass succeeded flaky xpassed",
+        "failed": """failed failing fail failure failures error errors cancelled interrupted invalid diagnostic
+            diagnostics issue issues offense offenses""",
+        "skipped": "skipped skip skips pending ignored todo xfailed excluded incomplete expected",
+        "total": "total test tests example examples spec specs run runs doctest doctests property properties of",
+    }.items()
+    for word in words.split()
+}
+_AFTER = r"(?<!\d)(\d{1,9}) (?:tests? (?=failed|skipped))?([a-z]+)"
+_BEFORE = r"\b([A-Za-z]++)(?:(?<=expected) failures)?[:= ] *+(\d{1,9})"
+
+SCRIPT_FAILED = (
+    r"(?m)^(?:npm (?:ERR!|error) |.?ELIFECYCLE|.?ERR_PNPM_\w*FAIL|error Command failed|error: script .{1,80} exited"
+    r"|g?make(?:\[\d+\])?: \*\*\*|error: Recipe .{1,80} failed|(?:\[[\w:-]+\] )?ERROR task failed"
+    r"|(?:\[INFO\] )?BUILD FAIL| *+evaluation failed)"
+)
+SCRIPT_PASSED = r"(?m)^(?:(?:\[INFO\] )?BUILD SUCCESS| *+congratulations :\))"
+TASK_LABEL = r"(?m)^(?:\[[a-z][\w:-]{0,40}\] |[@\w/.-]{1,60}[: ]test[\w:-]{0,20}: )"
+"""What tools that run scripts side by side put before each line."""
+
+
+class Summary(NamedTuple):
+    """What one summary says."""
+
+    counts: Counts | None
+    failed: bool
+
+
+def formats_of(runner: str, is_script: bool) -> Sequence[Format]:
+    """The summaries that a runner may print. Of a script, only those of tests stand for all of it."""
+    if runner in _BY_RUNNER:
+        return (_BY_RUNNER[runner],)
+    return _TESTS if is_script else ()
+
+
+def read_summaries(format: Format, output: str) -> list[Summary]:
+    found = []
+    for match in re.finditer(format.pattern, output, re.M) if format.pattern else ():
+        groups = match.groupdict("")
+        tally = Counter(name for name in ("passed", "failed") if groups.get(name))
+        figures = [(word, number) for number, word in re.findall(_AFTER, groups.get("after", ""))]
+        for word, number in figures + re.findall(_BEFORE, groups.get("before", "")):
+            tally[_WORDS.get(word.lower(), "")] += int(number)
+        passed = tally.get("passed", max(tally["total"] - tally["failed"] - tally["skipped"], 0))
+        counts = Counts(passed=passed, failed=tally["failed"], skipped=tally["skipped"], unit=format.unit)
+        has_figures = bool(passed or counts.failed or counts.skipped)
+        found.append(Summary(counts if has_figures else None, bool(counts.failed or groups.get("bad"))))
+    return found
+
+
+def total(summaries: Sequence[Summary]) -> Counts | None:
+    """The sum of those that count the same thing as the first."""
+    counts = [summary.counts for summary in summaries if summary.counts]
+    if not counts:
+        return None
+    alike = [each for each in counts if each.unit == counts[0].unit]
+    return Counts(
+        passed=sum(each.passed for each in alike),
+        failed=sum(each.failed for each in alike),
+        skipped=sum(each.skipped for each in alike),
+        unit=counts[0].unit,
+    )

@@ -1,0 +1,216 @@
+"""Whether a command prints a secret, or a file holds one, by what they are called."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+from ssg.redact.context.outputs import Ask, Reach, answer
+from ssg.redact.names import Name, ends_in_it, is_harmless, surest, telling, words_of
+from ssg.redact.search_text import SEPARATOR, Hit
+from ssg.redact.shell import LONGEST, Command, pipelines
+from ssg.redact.signs import Rare, Signs
+from ssg.system.repeats import repeatable
+
+SECRET = Name("secret", True)
+# Tools that are all about secrets, and the words with which each prints one, though it names none.
+STORES = {
+    b"op": rb"read|(?:item|document) get",
+    b"pass": rb"show|generate|[\w.@-]+/",
+    b"gopass": rb"show|generate|[\w.@-]+/",
+    b"bw": rb"get|unlock|generate",
+    b"rbw": rb"get",
+    b"lpass": rb"show",
+    b"keepassxc-cli": rb"show",
+    b"keyring": rb"get",
+    b"vault": rb"(?:kv )?(?:get|read)|operator init",
+    b"bao": rb"(?:kv )?(?:get|read)|operator init",
+    b"chamber": rb"read|env|export",
+    b"credstash": rb"get",
+    b"sops": rb".*(?:-d\b|decrypt)",
+    b"gpg": rb".*(?:-q?d\b|--decrypt)",
+    b"age": rb".*(?:-d\b|--decrypt)",
+    b"ansible-vault": rb"view|decrypt",
+    b"systemd-creds": rb"cat|decrypt",
+    b"aws": rb".*(?:--with-decryption|kms decrypt|sts assume-role)",
+    b"openssl": rb"rand",
+    b"wg": rb"gen",
+    b"pwgen": rb"",
+    b"dotnet": rb"user-secrets list",
+    b"az": rb".*(?:keys? (?:list|renew)|list-keys)",
+    b"netsh": rb".*key=clear",
+}
+ECHOES = frozenset(b"echo printf write-host write-output".split())
+PRINT_FILES = frozenset(b"cat head tail less more bat type get-content gc base64 xxd strings".split())
+_FILTERS = PRINT_FILES | frozenset(b"jq yq tr cut awk sed grep egrep rg sort uniq xargs tee column".split())
+_SEARCHES = frozenset(b"grep egrep rg ag".split())
+# A secret's name among their arguments is that of a file, a branch, a test or a package.
+INDIFFERENT = frozenset(
+    b"git ls find fd tree wc stat file du cd mkdir touch rm mv cp ln chmod chown test [ [[ export unset source . set "
+    b"which diff pytest jest vitest go cargo make mvn gradle pip uv brew apt apt-get tsc eslint ruff man for while "
+    b"md5 md5sum shasum sha1sum sha256sum sha512sum".split()
+)
+SUPPLIES = rb"-[Hdumb]|--(?:header|data.*|user|message|title|body|json|env|[\w-]*(?:token|password|key|file))"
+_PRINTING_CODE = rb"(?i)(?:^|; ?)(?:select |h?get |print|console\.log|puts |echo )"
+_GENERATES = rb"randombytes\(|token_(?:hex|urlsafe)\(|securerandom\.|random_secret_key|/dev/urandom"
+_RUNS_ANOTHER = frozenset(b"exec ssh run sh bash zsh".split())
+_NAMES_THINGS = frozenset(b"images ps build push pull logs install".split())
+_LISTS = frozenset(b"list ls describe delete rm remove revoke status help".split())
+_PRINTS = frozenset(
+    b"get show read view print access output reveal find lookup printenv fetch auth token create generate".split()
+)
+_FILES = (
+    rb"(?:^|/)(?:\.env(?!.*(?:example|sample|template|dist))[\w.-]*|[\w.-]*\.env|\.envrc|\.dev\.vars|[._]netrc|\.pgpass"
+    rb"|\.npmrc|\.pypirc|\.my\.cnf|\.s3cfg|\.boto|rclone\.conf|[\w.-]*\.tf(?:vars|state)|(?:auth|tokens|kaggle)\.json|g?shadow"
+    rb"|id_(?:rsa|dsa|ecdsa|ed25519)|kubeconfig|\.kube/config|\.docker/config\.json|gh/hosts\.yml)$"
+)
+# By first letter, which is far quicker than trying each word at each place.
+_MAY_ASK = re.compile(
+    rb"p(?:ass|sk|epper|hrase|ypirc)|_p(?:w|at)|s(?:ecret|eed|hadow|3cfg)|t(?:oken|fstate)|k(?:ey|aggle|ubeconfig)"
+    rb"|c(?:red|ookie)|\.(?:env|kube/|docker/|cnf|boto)|n(?:etrc|pmrc)|h(?:mac|osts\.yml)|auth|bearer|mnemonic|jwt|vars"
+    rb"|rclone|id_"
+)
+_PROMPT = Rare(
+    rb"\n(?:[$%]|\xe2\x9d\xaf|[\w.-]{1,40}+@[^$%\n]{1,80}+[$%]|PS [^>\n]{1,120}+>) (?=[a-z$])",
+    rb"(?m)^(?:[$%]|\xe2\x9d\xaf|[\w.-]+@[^$%\n]+[$%]|ps [^>\n]+>) [a-z$]",
+)
+
+
+def of_file(path: bytes) -> Ask | None:
+    """What to expect in a file, if its name is that of a file of credentials."""
+    path = path[-300:].replace(b"\\", b"/")
+    if not _may_ask(path.lower()):
+        return None
+    if re.search(_FILES, path):
+        return Ask(SECRET, Reach.AMONG)
+    folder, _, file = path.rpartition(b"/")
+    name = telling(file)
+    if name and re.search(rb"(?:[._-](?:key|pass|pw)|\.cookie|^key)(?:\.txt)?$", file):
+        name = Name(name.kind, True)
+    elif not name and not is_harmless(file) and re.search(rb"(?:^|/)\.?(?:secrets?|credentials|keys)$", folder):
+        name = Name("secret", not folder.endswith(b"keys"))
+    if not name or not name.sure:
+        return name and Ask(name, Reach.MIXED)
+    is_one_value = ends_in_it(file.removesuffix(b".txt")) or not (telling(file) or b"." in file.removesuffix(b".txt"))
+    return Ask(name, Reach.WHOLE if is_one_value else Reach.AMONG)
+
+
+@repeatable(lambda line: line)
+def of_command(line: bytes) -> Ask | None:
+    """What to expect in the output of a command line, if it asks for a secret."""
+    lower = line[:LONGEST].lower()
+    if (b"random" in lower or b"secret" in lower) and re.search(_GENERATES, lower):
+        return Ask(SECRET, Reach.MIXED)
+    names = re.findall(rb"[\w./-]{3,100}+", line[:LONGEST]) if _may_ask(lower) else ()
+    if not any(map(_tells, names)) and STORES.keys().isdisjoint(lower.split()):
+        return None
+    asks = [
+        _of_pipeline(pipeline)
+        for pipeline in pipelines(line, 0, len(line))
+        if pipeline and pipeline[0].program not in (b"cd", b"source", b".", b"export", b"set")
+        if [word.text for command in pipeline for word in command.words] != [b"echo"]
+    ]
+    ask = _widest(asks) or _printed_later(line[:LONGEST])
+    # The first line may be that of another command.
+    return ask and (ask if all(asks) else ask.at_most(Reach.AMONG))
+
+
+def _printed_later(line: bytes) -> Ask | None:
+    """A script that prints a variable of the environment, or a shell's variable that was set to a secret."""
+    name = surest(re.findall(rb"""(?:print|log|puts)\b[^\n]{0,60}?(?i:env\w*)[.\[("']++(?:get\(["'])?(\w++)""", line))
+    if name:
+        return Ask(name, Reach.MIXED)
+    settings = re.findall(rb"\b(\w++)=\"?\$\(([^()]++)\)", line)
+    ask = _widest(
+        of_command(inner) for variable, inner in settings if re.search(rb"echo [^\n;|]*\$\{?" + variable, line)
+    )
+    return ask and ask.at_most(Reach.MIXED)
+
+
+def _widest(asks: Iterable[Ask | None]) -> Ask | None:
+    return max(filter(None, asks), key=lambda ask: (ask.name.sure, ask.reach), default=None)
+
+
+def _may_ask(lower: bytes) -> bool:
+    """A quick way past most commands and paths."""
+    return bool(_MAY_ASK.search(lower))
+
+
+@lru_cache(maxsize=4096)
+def _tells(word: bytes) -> bool:
+    name = _may_ask(word.lower()) and telling(word.removesuffix(b"_FILE"))
+    return bool((name and (name.sure or name.kind == "api-key")) or of_file(word))
+
+
+def _of_pipeline(pipeline: list[Command]) -> Ask | None:
+    if pipeline[-1].written:
+        return None
+    # Filters pass on what they are given, and any other program prints something of its own.
+    first = max((at for at, command in enumerate(pipeline) if command.program not in _FILTERS), default=0)
+    return _widest(_of_program(command, is_piped=at > first) for at, command in enumerate(pipeline) if at >= first)
+
+
+def _of_program(command: Command, *, is_piped: bool) -> Ask | None:
+    program, texts = command.program, [word.text for word in command.words]
+    line = b" ".join(texts[1:])
+    if program in ECHOES or program.startswith(b"$env:"):
+        variables = re.findall(rb"(?i)(?:\$env:|\$\{?|%)(\w++)(?!:\+)", b" ".join(texts))
+        if name := surest(variables):
+            return Ask(name, Reach.WHOLE if name.sure and any(map(ends_in_it, variables)) else Reach.MIXED)
+        return _widest(map(of_command, re.findall(rb"\$\(([^()]*+)\)", line)))
+    if program in INDIFFERENT and not line.startswith((b"credential", b"config")):
+        return None
+    if program in _FILTERS:
+        operands = [text for text in texts[1:] if not text.startswith(b"-")]
+        ask = _widest(of_file(file.removesuffix(b"_FILE")) for file in operands[program not in PRINT_FILES :])
+        name = surest(re.findall(rb"[\w.-]++", b"".join(operands[:1]))) if program not in PRINT_FILES else None
+        if name and name.sure and (ask or is_piped or program not in _SEARCHES):
+            return Ask(name, Reach.WHOLE if ask else Reach.MIXED)
+        return ask
+    if not _RUNS_ANOTHER.isdisjoint(texts[:3]):
+        for at, text in enumerate(texts[1:], 1):
+            if text in PRINT_FILES | ECHOES or (b" " in text and not re.search(_PRINTING_CODE, text)):
+                return of_command(b" ".join(texts[at:]))
+    return _of_tool(program, texts, line)
+
+
+def _of_tool(program: bytes, texts: list[bytes], line: bytes) -> Ask | None:
+    """Of any other program: it asks for a secret if it names one, other than to log in with it."""
+    named = list(_subjects(texts[:24]))
+    name = surest(piece for text in named for piece in re.findall(rb"(?<![\w$./:{-])(?:\{?\.)?[\w./:-]++(?!=)", text))
+    is_store = program in STORES and re.match(STORES[program], line)
+    if is_store and not (name and name.sure):
+        name = SECRET
+    if not name:
+        return None
+    verbs = {word for text in texts if b" " not in text for word in words_of(text)}
+    last = named[-1] if named else b""
+    if (is_harmless(last) and not is_store) or verbs & _NAMES_THINGS:  # It may print an id.
+        return Ask(Name(name.kind, False), Reach.MIXED)
+    if not is_store and (not name.sure or verbs & _LISTS or not verbs & _PRINTS or program == b"curl"):
+        return Ask(name, Reach.MIXED)
+    is_several = is_harmless(last) or verbs & _LISTS or re.match(rb"(?i)select \S++(?<=,)", last)
+    return Ask(name, Reach.AMONG if is_several else Reach.WHOLE)
+
+
+def _subjects(texts: list[bytes]) -> Iterator[bytes]:
+    """The arguments that say what a command is about: no flag, nothing that it logs in with, and no prose."""
+    for before, text in pairwise([b"", *texts]):
+        flag, _, value = text.partition(b"=") if text.startswith(b"-") else (before, b"", text)
+        if not value or re.fullmatch(SUPPLIES, flag) or b"$(" in value:
+            continue
+        if b" " not in value or re.search(_PRINTING_CODE, value):
+            yield value
+
+
+def in_sessions(data: bytes, signs: Signs) -> Iterator[Hit]:
+    """The secrets that commands print in a terminal's text, where each stands after a prompt."""
+    # With a line break before the first line too, each match is one byte late, and starts where its line does.
+    prompts = list(signs.matches(_PROMPT, b"\n" + data))
+    for prompt, limit in zip(prompts, [*(prompt.start() for prompt in prompts[1:]), len(data)], strict=False):
+        start = data.index(b"\n", prompt.end())
+        if limit - start > 4 and (ask := of_command(data[prompt.end() - 1 : start])):
+            ends = (data.find(edge, start, limit) for edge in (SEPARATOR, b"\n\n", b"\n```"))
+            end = min((end for end in ends if end >= 0), default=limit)
+            # What follows may be prose, so a plain word is not taken for the output.
+            yield from answer(data, start, end, ask.at_most(Reach.AMONG))

@@ -1,0 +1,135 @@
+"""The values that a command stores as secrets, wherever it stands: in a call, a script or a passage."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from ssg.redact.context.commands import ECHOES, INDIFFERENT, STORES, SUPPLIES, of_file
+from ssg.redact.context.outputs import PASSWORD, Reach
+from ssg.redact.names import Name, is_harmless, surest, telling, words_of
+from ssg.redact.search_text import Hit
+from ssg.redact.shell import Command, Word, pipelines
+from ssg.redact.signs import Rare, Signs
+from ssg.redact.values import GRAMMAR, is_code, is_generated, is_id, is_path, is_stand_in, is_unbroken, noise
+
+_KEEPS = frozenset(
+    b"set put add create store insert update write save change edit login reset setx tee encrypt".split()
+)
+_VALUE_FLAG = rb"--?(?:value|secret-?(?:string|value)|plain-?text|string-value|body|data|w|b|v)"
+# A command that makes an account or signs in to one takes a password, though nothing in it may say so.
+_SIGN_INS = (
+    *(b"login ", b"auth ", b"passwd ", b"alias set ", b"host add ", b"http-basic", b"bundle config "),
+    *(rb"(?:add|create|new|net)[ _-]?user ", rb"user[ _-]?(?:add|create) "),
+)
+_SIGNS_IN = b"|".join(_SIGN_INS)
+# So may any command, after a short flag.
+_SHORT_FLAG = rb""" -(?:[ptkwau]|-user) ['"]?[^\s/$]{10}"""
+# Where a command may be that has no telling word.
+_UNNAMED = [*map(Rare, (rb"vault (?:kv|write|encrypt)", _SHORT_FLAG, *_SIGN_INS))]
+_VERB = re.compile(
+    rb"\b(?:%b|echo|printf|cat)(?![a-z])|_(?:set|add)|change_| --\S*creds|%b|%b"
+    % (b"|".join(sorted(_KEEPS)), _SIGNS_IN, _SHORT_FLAG)
+)
+# These keep much else beside secrets.
+_GENERAL = {b"aws", b"az", b"dotnet", b"netsh"}
+_COMMAND_START = re.compile(
+    rb"[ \t]{0,20}+(?:[$%>!+-] ?|`|run: |RUN ){0,2}(?!(?:const|let|func|def|return|import|the) )"
+    rb"(?=[a-z][\w./-]*+ [\w\"'$%<>/-]|[A-Z_]++=|\./|Set-)"
+)
+
+
+def stored(data: bytes, lower: bytes, signs: Signs, places: Iterable[int]) -> Iterator[Hit]:
+    """The values that commands store as secrets, on the lines of these `places`."""
+    end = 0
+    for place in sorted([*places, *(word.start() for rare in _UNNAMED for word in signs.matches(rare, lower))]):
+        if place < end:
+            continue
+        start, end = data.rfind(b"\n", 0, place) + 1, data.index(b"\n", place)
+        floor = max(0, start - 2000)
+        while start > floor and data.endswith((b"\\\n", b"\\\r\n"), 0, start):
+            start = data.rfind(b"\n", 0, start - 1) + 1
+        while data.endswith((b"\\", b"\\\r"), 0, end):
+            end = data.index(b"\n", end + 1)
+        if (head := _COMMAND_START.match(data, start, end)) and _VERB.search(lower, start, end):
+            for pipeline in pipelines(data, head.end(), end):
+                yield from ((word.start, word.end, kind) for word, kind in _stored_by(pipeline))
+
+
+def _stored_by(pipeline: list[Command]) -> Iterator[tuple[Word, str]]:
+    for before, command in zip([None, *pipeline], pipeline, strict=False):
+        if command.program in ECHOES or command.program == b"cat":
+            file = next((of_file(word.text) for word in command.written), None)
+            if file and file.reach is Reach.WHOLE:
+                yield from ((word, file.name.kind) for word in _passed_on(command) if _is_value(word.text))
+        elif kind := _kind_stored(command):
+            piped = _passed_on(before) if before else []
+            yield from ((word, kind) for word in (*piped, *command.given) if _is_value(word.text))
+            yield from ((word, kind) for word in _arguments(command.words, kind))
+        elif command.program not in INDIFFERENT:
+            yield from ((word, "password") for word in _signed_in_with(command))
+
+
+def _signed_in_with(command: Command) -> Iterator[Word]:
+    """The made-up arguments that stand where a password would: alone, or after a user's name and a colon."""
+    line = b" ".join(word.text for word in command.words if b" " not in word.text).lower() + b" "
+    is_prose = not GRAMMAR.isdisjoint(line.split()[:8]) or re.match(rb"(?:[a-z,]++ ){5}|\w++ \w++\(", line)
+    verb = None if is_prose else re.search(_SIGNS_IN, line)
+    has_user = re.search(rb" -u | --user(?:name)?[ =]", line)
+    # `-t` is also an image's tag, and a UUID is mostly an id.
+    flags = rb"-[pPw]" if has_user else rb"-[pP]" if command.program in (b"docker", b"podman") else rb"-[pPtk]"
+    takes_uuid = len(command.words) <= 4 and verb and verb[0] in (b"auth ", b"login ")
+    for before, word in pairwise(command.words):
+        pair = re.match(rb"[\w.@-]{1,60}+(%b)(?!/)" % (b"[:%]" if before.text == b"-U" else b":"), word.text)
+        value = word.after(pair[1]) if pair else word
+        is_flagged = re.fullmatch(rb"-[aUu]|--(?:user|auth|[a-z-]*creds)" if pair else flags, before.text)
+        if not (is_flagged or (verb and not before.text.startswith(b"-"))) or not PASSWORD.fits(value.text):
+            continue
+        is_other = re.search(rb"^--|[=:/]|\.[a-z]{2,}+$|^[a-z]{9,}+[0-9]$", value.text) or is_code(value.text)
+        is_other = is_other or (is_id(value.text) and not (takes_uuid or before.text in (b"-t", b"-k")))
+        is_commit = re.fullmatch(rb"[0-9a-f]{40}", value.text)
+        if not is_other and (verb or has_user or pair or (noise(value.text) >= 2 and not is_commit)):
+            yield value
+
+
+def _passed_on(command: Command) -> list[Word]:
+    return command.words[1:][-1:] if command.program in ECHOES else command.given
+
+
+def _kind_stored(command: Command) -> str:
+    texts = [word.text for word in command.words]
+    verbs = {word for text in texts[:5] if b" " not in text for word in words_of(text)}
+    if command.program in INDIFFERENT or not verbs & _KEEPS:
+        return ""
+    named = (
+        text for text in texts if b" " not in text and (text == b"--with-token" or not re.fullmatch(SUPPLIES, text))
+    )
+    name = surest(text.partition(b"=")[0] for text in named)
+    return name.kind if name and name.sure else "secret" * (command.program in STORES.keys() - _GENERAL)
+
+
+def _arguments(words: list[Word], kind: str) -> Iterator[Word]:
+    name = Name(kind, True)
+    for before, word in pairwise(words):
+        flag = before.text if before.text.startswith(b"-") and b"=" not in before.text else b""
+        if re.match(rb"--[\w-]++=", word.text):
+            flag, word = word.text.partition(b"=")[0], word.after(b"=")
+        label = re.match(rb"([\w.-]{1,80}+)=(?!=|$)", word.text)
+        if label:
+            if not is_harmless(label[1]) and name.fits(word.after(b"=").text):
+                yield word.after(b"=")
+        elif re.fullmatch(_VALUE_FLAG, flag.lower()):
+            if _is_value(word.text) and (len(flag) > 2 or flag == b"-w" or name.fits(word.text)):
+                yield word
+        elif word is words[-1] and len(words) > 3 and words[-3].text == b"set" and before.text.isupper():
+            if _is_value(word.text) and not is_harmless(before.text) and (name.fits(word.text) or len(word.text) >= 8):
+                yield word
+        elif (not flag or telling(flag)) and not is_code(word.text):
+            is_named = (found := telling(before.text)) and found.sure
+            if name.fits(word.text) if is_named else is_generated(word.text, 12) and is_unbroken(word.text):
+                yield word
+
+
+def _is_value(text: bytes) -> bool:
+    """Of a word in the place of a secret: whether it is one itself, and does not say where to get it."""
+    is_elsewhere = re.match(rb"[@$]\D|--?[a-z-]++$|file(?:b)?://|[{\[]|\w+=[^=]", text) or is_path(text) or b" " in text
+    return len(text) >= 4 and not is_stand_in(text) and not is_elsewhere

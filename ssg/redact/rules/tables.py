@@ -1,0 +1,102 @@
+"""The values under a heading that names a secret: in CSV, Markdown, a database's or a tool's table, and in SQL."""
+
+import re
+from collections.abc import Generator, Iterable, Iterator
+from operator import itemgetter
+
+from ssg.redact.names import telling
+from ssg.redact.search_text import Hit, Span
+
+_WIDEST = 2000
+# As patterns. Headings may stand in the top of a box, so its corners and joints part cells too.
+_BARS = (rb"\|", "│|┃|║|┌|┬|┐".encode(), b"\t", b",", b";")
+_AROUND_CELL = " \r\n\"'`*─".encode()
+_ALIGNED = b"  "
+_ENDS_HEADING = re.compile(rb"""(?: [A-Za-z(]\w*+\)?){0,3}+["`*]{0,2}(?:[|\t,;)]| [| ]| ?\xe2\x94|[ ]?\r?\n)""")
+_HEADINGS = re.compile(rb"""(?:[\w \t"`*|,;.#/()\r-]|\xe2[\x94\x95\x86].)++""")
+_SEVERAL = re.compile(rb"\S(?:[|\t,;]| [| ]| ?\xe2)[^\w]*+\w")
+_RULE = re.compile(rb"(?:[-+=|: \t\r]|\xe2[\x94\x95].)++")
+_UNDERLINE = re.compile(rb"\n[+| :]{0,3}+(?:---|\xe2\x94[\x80\x9c])")
+_STATEMENT = re.compile(rb"""(?i)[\w"`, \n]{0,1000}+\)\s{1,20}+(?:(values)\s{0,20}+(?=\()|from stdin;\r?\n)""")
+_SQL_ROW = rb"""[\s,]{0,40}+\(((?:'[^']{0,2000}+'|\([^()]{0,200}+\)|[^()']){1,2000}+)\)"""
+
+
+def columns(data: bytes, names: Iterable[Span]) -> Iterator[Hit]:
+    """The secrets under those of `names` that are headings. Each table is read once, for all its columns."""
+    in_statement = in_table = 0
+    for start, end in names:
+        if start < in_statement or not _ENDS_HEADING.match(data, end):
+            continue
+        if data.find(b")", end, end + 1001) >= 0 and (statement := _STATEMENT.match(data, end)):
+            top = data.rfind(b"(", max(0, start - 1000), start) + 1 or start, data.index(b")", end)
+            rows = _sql_rows(data, statement.end()) if statement[1] else _rows(data, statement.end(), b"\t")
+            in_statement = yield from _table(data, top, b",", rows)
+        elif start >= in_table:
+            low, high = data.rfind(b"\n", max(0, start - _WIDEST), start) + 1, data.find(b"\n", end, end + _WIDEST)
+            in_table = max(high, end)
+            if high >= 0 and start - low <= _WIDEST and (bar := _bar(data[low:high])):
+                in_table = yield from _table(data, (low, high), bar, _rows(data, high + 1, bar))
+
+
+def _bar(line: bytes) -> bytes:
+    """What parts the cells of a line, if it could be one of headings."""
+    if not _HEADINGS.fullmatch(line) or not _SEVERAL.search(line) or b".." in line:
+        return b""
+    count, bar = max(((len(re.findall(bar, line)), bar) for bar in _BARS), key=itemgetter(0))
+    return bar if count else _ALIGNED
+
+
+def _table(data: bytes, top: Span, bar: bytes, rows: Iterable[list[Span]]) -> Generator[Hit, None, int]:
+    """Returns where the table ends."""
+    low, end = top
+    headings = _cells(data, low, end, bar)
+    texts = enumerate(data[left:right] for left, right in headings)
+    names = {index: name for index, text in texts if text.count(b" ") <= 3 and (name := telling(text))}
+    edges = {edge: name for index, name in names.items() for edge in headings[index]}
+    # Without a rule under it, a heading may be a line of code or of prose.
+    is_ruled = bar != _ALIGNED and bool(_UNDERLINE.match(data, end) or data.endswith("┐".encode(), low, end))
+    for cells in rows if names and len(headings) > 1 else ():
+        if len(cells) == len(headings):
+            named = [(cells[index], name) for index, name in names.items()]
+        elif bar == _ALIGNED and len(cells) > 1:  # A cell is empty, so go by where the heading starts or ends.
+            shift = data.rfind(b"\n", 0, cells[0][0]) + 1 - low
+            under = ((cell, edges.get(cell[0] - shift) or edges.get(cell[1] - shift)) for cell in cells)
+            named = [(cell, name) for cell, name in under if name]
+        else:
+            break
+        end = cells[-1][1]
+        for (left, right), name in named:
+            if (name.takes if is_ruled else name.fits)(data[left:right]):
+                yield left, right, name.kind
+    return end
+
+
+def _rows(data: bytes, at: int, bar: bytes) -> Iterator[list[Span]]:
+    rules = 0
+    while (end := data.find(b"\n", at, at + 10 * _WIDEST)) >= 0 and rules < 3:
+        rules = rules + 1 if _RULE.fullmatch(data, at, end) else 0
+        if not rules:
+            yield _cells(data, at, end, bar)
+        at = end + 1
+
+
+def _sql_rows(data: bytes, at: int) -> Iterator[list[Span]]:
+    while row := re.compile(_SQL_ROW).match(data, at):
+        yield _cells(data, *row.span(1), b",")
+        at = row.end()
+
+
+def _cells(data: bytes, start: int, end: int, bar: bytes) -> list[Span]:
+    """The cells of a row, without the spaces and quotes around each."""
+    if bar == _ALIGNED:
+        return [cell.span() for cell in re.compile(rb"\S++(?: \S++)*+").finditer(data, start, end)]
+    quoted = rb"""(?:\s*+(?:"[^"]*+"|'[^']*+')++)?""" if bar in b",;" else b""
+    pattern = re.compile(rb"(%b(?s:.*?))(%b|\Z)" % (quoted, bar))
+    cells: list[Span] = []
+    for cell in pattern.finditer(data, start, end):
+        text = cell[1].lstrip(_AROUND_CELL)
+        left = cell.end(1) - len(text)
+        cells.append((left, left + len(text.rstrip(_AROUND_CELL))))
+        if not cell[2]:
+            break
+    return cells

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of transcripts: files, the cache, noticing change, and worker processes."""
