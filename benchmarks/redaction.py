@@ -2,7 +2,7 @@
 
     python benchmarks/redaction.py --logs FOLDER...      # Every log in these folders
     python benchmarks/redaction.py FOLDER...             # Their text files, as the reads of a log
-    python benchmarks/redaction.py --misses              # How often a random value stays after a telling name
+    python benchmarks/redaction.py --misses              # How often a random value stays after a secret's name
     python benchmarks/redaction.py --hostile             # The time for text that repeats what a rule looks for
 
 Each line that changed is printed as it was, so run this only on text that holds no real secret.

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from ssg.group.node import CutMark
+from ssg.group.short_text import first_line
 from ssg.group.steps import Gathered
 from ssg.group.view import Answer, AnswerLink, Card, Narration, ReadGroup, Run, ShownNotice, Step, Thought, TurnItem
-from ssg.group.wording import first_line
 from ssg.model import Source, Text
 
 LONG_PASSAGE = 500

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from ssg.group import words
 from ssg.group.folding import Folded, fold
 from ssg.group.node import Node
-from ssg.group.wording import shorten
+from ssg.group.short_text import shorten
 from ssg.model import FileChange, Outcome, ToolCall
 from ssg.model.paths import relative_path, relative_paths
 

@@ -9,7 +9,7 @@ import msgspec
 from ssg.group import words
 from ssg.group.calls import is_prose
 from ssg.group.outcome_view import ShownOutcome
-from ssg.group.wording import count
+from ssg.group.short_text import count
 from ssg.model import File, FileChange, Notice, ToolCall, Transcript
 
 _LINE_WIDTH = 200

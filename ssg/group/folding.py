@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ssg.group.unbroken import pieces
-from ssg.group.wording import count
+from ssg.group.markdown_blocks import pieces
+from ssg.group.short_text import count
 
 FOLD_FROM = 18
 """Lines, as they would wrap. Folding fewer would save no room."""

@@ -12,7 +12,7 @@ from ssg.group import words
 from ssg.group.figures import compact, day, dollars, in_zone, time_taken
 from ssg.group.notes import NoteLink
 from ssg.group.outcome_view import ShownOutcome
-from ssg.group.wording import count, is_request, opening, shorten, visible
+from ssg.group.short_text import count, is_request, opening, shorten, visible
 from ssg.model import AgentMessage, Cut, Notice, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
 from ssg.model.paths import file_name
 

@@ -11,8 +11,8 @@ from ssg.group import words
 from ssg.group.calls import ShownCall
 from ssg.group.node import CutMark, Node, ShownNote
 from ssg.group.overview import Place
+from ssg.group.short_text import opening
 from ssg.group.view import AgentTurn, AnswerLink, RailItem, ReadGroup, Run, UserTurn
-from ssg.group.wording import opening
 
 _PART_OF_NODE = r"--(?:open|steps|window|more[0-9]*|file[0-9]+)$"
 _FOLDED = {AgentTurn: "folded", Run: "entries", ReadGroup: "entries", ShownCall: "subagent"}

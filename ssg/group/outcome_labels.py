@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ssg.group import words
 from ssg.group.outcome_view import NetDiff, ShownCheck, ShownCommit, ShownEdit, ShownOutcome, ShownPullRequest
 from ssg.group.overview import Link, Place
-from ssg.group.wording import count, shorten
+from ssg.group.short_text import count, shorten
 from ssg.outcome import ChangedFile, Check, Commit, Outcome, PullRequest
 
 AT_REST = 3

@@ -6,7 +6,7 @@ import msgspec
 
 from ssg.group import words
 from ssg.group.overview import Link, Place
-from ssg.group.wording import count, shorten
+from ssg.group.short_text import count, shorten
 from ssg.model import FileChange
 from ssg.model.paths import file_name
 

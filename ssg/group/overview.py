@@ -9,8 +9,8 @@ import msgspec
 
 from ssg.group import words
 from ssg.group.calls import ShownCall, brief_target, tool_title
+from ssg.group.short_text import is_request, opening, shorten
 from ssg.group.view import AgentTurn, Answer, RailItem, ShownNotice, UserTurn
-from ssg.group.wording import is_request, opening, shorten
 from ssg.model import ToolCall
 from ssg.model.paths import relative_path
 

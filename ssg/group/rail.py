@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from ssg.group import words
 from ssg.group.node import CutMark
+from ssg.group.short_text import opening
 from ssg.group.view import Asked, ShownNotice, UserTurn
-from ssg.group.wording import opening
 from ssg.model import AgentMessage, AgentPart, Cut, File, Notice, Reasoning, Text, ToolCall, Transcript, UserMessage
 from ssg.model.places import Anchors, anchored, is_in_turn, is_on_rail, numbered
 

@@ -6,10 +6,10 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from ssg.group.calls import CallStatus, ShownCall
-from ssg.group.digests import digest, read_label
 from ssg.group.node import CutMark, mark, one_mark_each
+from ssg.group.short_text import first_line
+from ssg.group.step_labels import digest, read_label
 from ssg.group.view import Card, ReadGroup, Run, ShownNotice, Thought
-from ssg.group.wording import first_line
 from ssg.model import Artifact, Cut, File, Reasoning, Source, Text
 from ssg.settings import Settings
 

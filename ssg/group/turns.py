@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from ssg.group import words
 from ssg.group.answers import all_shown, answers_first, ends_in_colon
-from ssg.group.digests import digest
 from ssg.group.figures import clock, day, in_zone
 from ssg.group.paging import Layout, layout_of
 from ssg.group.rail import Laid, Stretch, lay
+from ssg.group.step_labels import digest
 from ssg.group.steps import Gathered, Part, gather
 from ssg.group.view import (
     AgentTurn,

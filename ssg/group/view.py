@@ -13,7 +13,7 @@ from ssg.group.calls import CallStatus, ShownCall
 from ssg.group.figures import time_taken
 from ssg.group.folding import Folded, fold
 from ssg.group.node import CutMark, Node, ShownNote
-from ssg.group.wording import count, shorten
+from ssg.group.short_text import count, shorten
 from ssg.model import Artifact, File, NoticeKind, Source, ToolCall
 from ssg.model.paths import file_name
 

@@ -5,25 +5,21 @@ verdict alone and has at most four orders, and no list but the site's names the 
 faster than the site.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from ssg.group.wording import count, shorten
+from ssg.group.short_text import count, shorten
 from ssg.lists import words
 from ssg.lists.columns import IN_EVERY_ENTRY, Column, chosen, usual
+from ssg.lists.entry import IndexEntry
 from ssg.lists.facets import FACETS, Subset, orders, subsets, telling
 from ssg.lists.grid import Grid, by_trial, grids, rate_of
 from ssg.lists.trail import HOME, Link, Trail, down_to
 from ssg.settings import Settings
 from ssg.urls import part_url
-
-if TYPE_CHECKING:
-    from ssg.rendering import IndexEntry
 
 _ROW, _ROUND_A_NAME = 100, 8
 """In characters: the room of a row of links with no fold, and what each link takes besides its name."""

@@ -1,18 +1,14 @@
 """An entry's facts in words: the cells of a table, and the lines of a list."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ssg.errors import Problem, suggest
 from ssg.group.figures import compact, day, dollars, time_taken
-from ssg.group.wording import shorten
+from ssg.group.short_text import shorten
 from ssg.group.words import VERDICTS
 from ssg.lists import words
-
-if TYPE_CHECKING:
-    from ssg.rendering import IndexEntry
+from ssg.lists.entry import IndexEntry
 
 _TEXTS: dict[str, Callable[[IndexEntry], str]] = {
     "verdict": lambda entry: VERDICTS.get(entry.verdict, ""),

@@ -1,18 +1,14 @@
 """The facts that lists and search are narrowed by, and the orders of a list."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC
 from functools import lru_cache
 from hashlib import blake2s
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ssg.group.words import VERDICTS
-
-if TYPE_CHECKING:
-    from ssg.rendering import IndexEntry
+from ssg.lists.entry import IndexEntry
 
 FACETS: dict[str, Callable[[IndexEntry], Sequence[str]]] = {
     "verdict": lambda entry: [VERDICTS.get(entry.verdict, "")],

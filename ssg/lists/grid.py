@@ -1,18 +1,14 @@
 """The grid of a benchmark's runs: a row for each task, and a column for each model or trial."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ssg.group.wording import count, shorten
+from ssg.group.short_text import count, shorten
 from ssg.group.words import VERDICTS
 from ssg.lists import words
 from ssg.lists.columns import score_text
+from ssg.lists.entry import IndexEntry
 from ssg.lists.facets import Subset, natural, subsets
-
-if TYPE_CHECKING:
-    from ssg.rendering import IndexEntry
 
 MOST_TRIALS = 12
 """More trials than this share one column."""

@@ -6,9 +6,10 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
-from ssg.redact.signs import Rare, Signs
+from ssg.redact.signs import RarePattern, Signs
 from ssg.redact.values import (
     KEY_LETTERS,
+    has_random_core,
     is_code,
     is_generated,
     is_jumble,
@@ -17,7 +18,6 @@ from ssg.redact.values import (
     is_path,
     is_stand_in,
     is_translation,
-    is_unbroken,
     noise,
     without_terms,
 )
@@ -35,8 +35,10 @@ _SEARCHES = [
         b"auth(?!or|entic)",
     )
 ]
-RARE_WORDS = {word: Rare(word) for word in b"mnemonic hmac bearer jwt license_code licence_code access_code".split()}
-RARE_WORDS |= {word: Rare(word + rb"\b") for word in (b"_cookie", b"_sk")}
+RARE_WORDS = {
+    word: RarePattern(word) for word in b"mnemonic hmac bearer jwt license_code licence_code access_code".split()
+}
+RARE_WORDS |= {word: RarePattern(word + rb"\b") for word in (b"_cookie", b"_sk")}
 # These count at the end of a word too, as in `PGPASSWORD`.
 _ENDINGS = {
     kind: tuple(word + plural for word in words.split() for plural in (b"", b"s" * (kind != "token")))
@@ -90,7 +92,7 @@ _SAME_AS_SECRET = re.compile(rb"SecureString|(?<=[A-Z]_)SK$|(?i:(?:licen[sc]e|ac
 _PIECE = re.compile(rb"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])")
 
 
-class Name(NamedTuple):
+class SecretName(NamedTuple):
     """What a telling name says."""
 
     kind: str
@@ -104,7 +106,7 @@ class Name(NamedTuple):
             return False
         if is_stand_in(value) or is_path(value) or re.match(_NO_SECRET, value):
             return False
-        if noise(value) < 2 and telling(value):  # Another name, in a list of them.
+        if noise(value) < 2 and as_secret_name(value):  # Another name, in a list of them.
             return False
         if self.kind in ("token", "api-key") and not re.fullmatch(KEY_LETTERS, value) and noise(value) < 6:
             return False
@@ -113,7 +115,7 @@ class Name(NamedTuple):
         value = without_terms(value)
         if self.kind == "password" and is_jumble(value) and re.fullmatch(rb"[A-Za-z]++[\w!@#$%^&*+]*+", value):
             return not re.search(rb"_[a-z]{3}", value)
-        return is_generated(value, 10 if self.kind == "password" else 12) and is_unbroken(value)
+        return is_generated(value, 10 if self.kind == "password" else 12) and has_random_core(value)
 
     def takes(self, value: bytes) -> bool:
         """The same where only a value can stand, so that a password may be a plain word."""
@@ -123,7 +125,7 @@ class Name(NamedTuple):
         return self.fits(value) or (is_literal_secret(value) and not is_other)
 
 
-def telling_words(lower: bytes, signs: Signs) -> list[list[re.Match[bytes]]]:
+def find_secret_words(lower: bytes, signs: Signs) -> list[list[re.Match[bytes]]]:
     """Where the words of telling names stand in a text in lower case, search by search."""
     rare = (signs.matches(word, lower) for word in RARE_WORDS.values())
     return [*(list(pattern.finditer(lower)) for pattern in _SEARCHES), *map(list, rare)]
@@ -134,7 +136,7 @@ def words_of(name: bytes) -> list[bytes]:
 
 
 @lru_cache(maxsize=4096)
-def telling(name: bytes) -> Name | None:
+def as_secret_name(name: bytes) -> SecretName | None:
     """What `name` says, if it names a secret. The telling word may stand anywhere in it."""
     if _SOURCE_FILE.search(name):
         return None
@@ -146,20 +148,20 @@ def telling(name: bytes) -> Name | None:
                 return None
             is_variable = len(words) > 1 and name.isupper() and b" " not in name and word not in (b"seed", b"session")
             sure = word not in _VAGUE or is_variable or before in _QUALIFIERS
-            return Name(kind, sure) if sure else telling(b" ".join(words[:at])) or Name(kind, False)
+            return SecretName(kind, sure) if sure else as_secret_name(b" ".join(words[:at])) or SecretName(kind, False)
         if word in _ABOUT:
             return None
     return None
 
 
-def surest(names: Iterable[bytes]) -> Name | None:
+def surest_secret_name(names: Iterable[bytes]) -> SecretName | None:
     """What the most telling of `names` says."""
-    return max(filter(None, (telling(name[-100:]) for name in names)), key=attrgetter("sure"), default=None)
+    return max(filter(None, (as_secret_name(name[-100:]) for name in names)), key=attrgetter("sure"), default=None)
 
 
-def ends_in_it(name: bytes) -> bool:
+def ends_in_secret_word(name: bytes) -> bool:
     """Whether the telling word comes last. `TOKEN_BUDGET` may hold a plain value that is no secret."""
-    return any(map(telling, words_of(name)[-1:]))
+    return any(map(as_secret_name, words_of(name)[-1:]))
 
 
 def is_harmless(name: bytes) -> bool:

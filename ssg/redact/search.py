@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from ssg.redact import scanner
 from ssg.redact.context.commands import in_sessions
-from ssg.redact.context.outputs import Ask, answer
+from ssg.redact.context.outputs import ExpectedSecret, answer
 from ssg.redact.copies import Copies, occurrences
 from ssg.redact.findings import PLACEHOLDER
-from ssg.redact.names import telling_words
+from ssg.redact.names import find_secret_words
 from ssg.redact.rules.assignments import assignments
 from ssg.redact.rules.credentials import credentials
 from ssg.redact.rules.custom import custom_matches
@@ -23,7 +23,7 @@ from ssg.redact.rules.layouts import layouts
 from ssg.redact.rules.logins import logins
 from ssg.redact.rules.stored import stored
 from ssg.redact.rules.urls import urls
-from ssg.redact.search_text import Hit, Readings, Span, encode
+from ssg.redact.search_text import Hit, SearchText, Span, encode
 from ssg.redact.signs import Signs
 from ssg.redact.values import is_path, is_random, is_stand_in, is_stock_word
 from ssg.settings import RedactSettings
@@ -53,7 +53,7 @@ class Search:
         settings: RedactSettings,
         entries: Iterable[tuple[str, str]] = (),
         neighbours: Iterable[Sequence[str]] = (),
-        asks: Mapping[str, Ask] | None = None,
+        asks: Mapping[str, ExpectedSecret] | None = None,
         names: Iterable[bytes] = (),
     ) -> None:
         self.names = set(names)
@@ -116,12 +116,12 @@ class _Batch:
     def __init__(self, runs: list[Sequence[str]], keys: Mapping[str, list[str]], settings: RedactSettings) -> None:
         self._strings = list(dict.fromkeys(chain.from_iterable(runs)))
         entries = ((key, text) for text in self._strings if text in keys for key in keys[text])
-        self.readings = Readings(self._strings, entries, (run for run in runs if len(run) > 1))
+        self.readings = SearchText(self._strings, entries, (run for run in runs if len(run) > 1))
         data = self.readings.data
         self._allowed = _Spans(span for text in settings.allow if text for span in occurrences(data, encode(text)))
         self._placeholders = _Spans(match.span() for match in _PLACEHOLDER.finditer(data))
 
-    def answers(self, asks: Mapping[str, Ask]) -> Iterator[Hit]:
+    def answers(self, asks: Mapping[str, ExpectedSecret]) -> Iterator[Hit]:
         """The secrets in the strings that were asked to hold one."""
         for number, text in enumerate(self._strings):
             if text in asks:
@@ -144,7 +144,7 @@ class _Batch:
                     found[self._strings[number]].append((low - offset, high - offset, kind))
 
 
-def _hits(readings: Readings, settings: RedactSettings, names: set[bytes]) -> Iterator[Hit]:
+def _hits(readings: SearchText, settings: RedactSettings, names: set[bytes]) -> Iterator[Hit]:
     """Where two hits start together and are as long, the earlier one names the kind."""
     data, lower = readings.data, readings.data.lower()
     signs = Signs(lower)
@@ -162,7 +162,7 @@ def _hits(readings: Readings, settings: RedactSettings, names: set[bytes]) -> It
 
 
 def _secrets(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
-    searches = telling_words(lower, signs)
+    searches = find_secret_words(lower, signs)
     yield from credentials(data, lower, signs)
     yield from urls(data, lower, signs)
     yield from (assigned := list(assignments(data, lower, searches)))
@@ -181,7 +181,7 @@ def _is_false_alarm(value: bytes) -> bool:
     return is_path(value) or b"[redacted:" in value or (len(value) < 40 and is_stand_in(value))
 
 
-def _sound(readings: Readings, hits: list[Hit]) -> list[Hit]:
+def _sound(readings: SearchText, hits: list[Hit]) -> list[Hit]:
     """Without the hits that only come from joining texts: across two strings, or a word glued to a whole secret."""
     direct = _Spans((start, end) for start, end, _ in hits if readings.number(start) < readings.originals)
     sound: list[Hit] = []

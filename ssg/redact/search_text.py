@@ -19,10 +19,10 @@ Span = tuple[int, int]
 Hit = tuple[int, int, str]
 # Bytes of a reading, and the span that they were made from.
 _Piece = tuple[bytes, int, int]
-# Works out the pieces of a reading. It is not bound to its `Readings`, whose text would then outlive its use.
-_Maker = Callable[["Readings"], Iterable[_Piece]]
+# Works out the pieces of a reading. It is not bound to its `SearchText`, whose text would then outlive its use.
+_Maker = Callable[["SearchText"], Iterable[_Piece]]
 
-# Each pattern starts with one set of bytes, by which `Readings._lines` skips to it.
+# Each pattern starts with one set of bytes, by which `SearchText._lines` skips to it.
 _HIDDEN = re.compile(
     rb"""[\x00-\x08\x0b-\x1f\x7f\xc2\xe2\xed\xef-\xf4] (?:
         (?<=\x1b) (?: \[[0-?]*+[ -/]*+[@-~] | [\]PX^_k](?:[^\x07\x1b\n\xc2]|\xc2(?!\x9c))*+(?:\x07|\x1b\\|\xc2\x9c)
@@ -56,7 +56,7 @@ def encode(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
 
 
-class Readings:
+class SearchText:
     """`data` holds the strings and their readings, with `SEPARATOR` after each."""
 
     def __init__(

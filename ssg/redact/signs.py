@@ -8,7 +8,7 @@ from typing import Any
 _SIGNS: list[bytes] = []
 
 
-class Rare:
+class RarePattern:
     """A pattern that is compiled and tried only where its sign is: one in lower case that RE2 can read.
 
     Make these when a module is imported, since all signs are compiled together.
@@ -26,7 +26,7 @@ class Signs:
         signs = _compiled(len(_SIGNS))
         self._present = range(len(_SIGNS)) if signs is None else signs.Match(lower) or ()
 
-    def matches(self, rare: Rare, text: bytes) -> Iterable[re.Match[bytes]]:
+    def matches(self, rare: RarePattern, text: bytes) -> Iterable[re.Match[bytes]]:
         return re.finditer(rare.pattern, text) if rare.number in self._present else ()
 
 

@@ -194,7 +194,7 @@ def is_generated(value: bytes, shortest: int) -> bool:
     return is_random(value, shortest) and not is_camel_case
 
 
-def is_unbroken(value: bytes) -> bool:
+def has_random_core(value: bytes) -> bool:
     """Of a random value: whether it is more than a long name, or one with a random end as `web-7d4b9-x7k2p` is."""
     if not re.search(rb"[0-9]", value) and len(re.findall(rb"[A-Z][a-z]{3}", value)) > max(1, len(value) // 12):
         return False
@@ -210,7 +210,7 @@ def is_mixed(value: bytes) -> bool:
     if len(value) < 16 or value in (value.lower(), value.upper()) or re.search(rb"^0x|[,;(\[|]", value):
         return False
     is_named = is_wordy(value) or is_id(value) or is_code(value) or re.fullmatch(_NAMED_HASH, value)
-    return not is_named and noise(value) >= 3 and is_generated(value, 16) and is_unbroken(value)
+    return not is_named and noise(value) >= 3 and is_generated(value, 16) and has_random_core(value)
 
 
 def decoded(value: bytes) -> bytes:

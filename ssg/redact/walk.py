@@ -14,7 +14,7 @@ import msgspec
 
 from ssg.model import AgentMessage, File, Hunk, Reasoning, Text, Transcript, UserMessage
 from ssg.model.places import numbered
-from ssg.redact.context.outputs import Ask
+from ssg.redact.context.outputs import ExpectedSecret
 from ssg.redact.context.requests import ANSWERING, asked
 from ssg.redact.findings import BROKEN_IMAGE, IMAGE, Finding
 from ssg.redact.search import Edit
@@ -68,7 +68,7 @@ class Leaves:
         """A dictionary's key with a value under it."""
         self.neighbours: dict[tuple[str, ...], None] = {}
         """Passages that follow one another."""
-        self.asks: dict[str, Ask] = {}
+        self.asks: dict[str, ExpectedSecret] = {}
         """Texts that answer a request for a secret."""
         self.has_images = False
         self._visit(value)

@@ -12,7 +12,7 @@ from jinja2 import Environment, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from ssg.group import figures, wording
+from ssg.group import figures, short_text
 from ssg.group.calls import tool_title
 from ssg.group.folding import start_and_rest
 from ssg.group.overview import Place
@@ -100,8 +100,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "path": path,
     "paths": paths,
     "file_name": file_name,
-    "shorten": wording.shorten,
-    "count_of": wording.count,
+    "shorten": short_text.shorten,
+    "count_of": short_text.count,
     "local": local,
     "day": figures.day,
     "clock": figures.clock,

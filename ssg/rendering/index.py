@@ -6,10 +6,10 @@ from urllib.parse import quote
 import msgspec
 
 from ssg.group import Document
-from ssg.group.wording import shorten
+from ssg.group.short_text import shorten
 from ssg.lists import IndexPage
+from ssg.lists.entry import IndexEntry
 from ssg.rendering.navigation import Pager
-from ssg.rendering.page import IndexEntry
 from ssg.rendering.text import plain
 
 _KEYS = (

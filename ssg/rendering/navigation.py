@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ssg.group.overview import OutlinePrompt, Place
-from ssg.rendering.page import part_url
+from ssg.urls import part_url
 
 WHOLE_OUTLINE = 300
 """Past this many prompts, another page has one line in the outline, so that pages do not grow with the log."""

@@ -9,13 +9,13 @@ from ssg.gate import Cleared
 from ssg.group import Document, as_document, document
 from ssg.lists import IndexPage, index_pages
 from ssg.lists import words as list_words
+from ssg.lists.entry import IndexEntry
 from ssg.lists.facets import list_url, listed
 from ssg.lists.trail import HOME, Trail, trail_of
 from ssg.rendering.assets import STYLESHEET, PageAssets, ThemeAssets
 from ssg.rendering.filters import FILTERS
 from ssg.rendering.index import entry_of, index_json, list_variables
 from ssg.rendering.navigation import Outline, Pager
-from ssg.rendering.page import IndexEntry
 from ssg.rendering.search import search_document
 from ssg.rendering.templates import Templates
 from ssg.rendering.text import unique_ids

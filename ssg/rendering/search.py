@@ -9,11 +9,11 @@ from html import escape
 from itertools import groupby
 
 from ssg.group import Document
-from ssg.group.searched import Passage, inner_words, passages
-from ssg.group.wording import visible
+from ssg.group.search_passages import Passage, inner_words, passages
+from ssg.group.short_text import visible
 from ssg.lists import words
+from ssg.lists.entry import IndexEntry
 from ssg.lists.facets import FACETS
-from ssg.rendering.page import IndexEntry
 
 _HEAVY = '<span data-pagefind-weight="4">{}</span>'
 _SEGMENTED = re.compile(r"(?i)(?:zh|ja|th)\b")

@@ -4,13 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from ssg.group.wording import shorten
+from ssg.group.short_text import shorten
 from ssg.model import File, Notice, ToolCall
 from ssg.redact.context.commands import PRINT_FILES, of_command, of_file
 from ssg.redact.context.outputs import Reach
 from ssg.redact.shell import pipelines
-from ssg.review.items import Item, Sighting
-from ssg.review.spots import Spot
+from ssg.review.items import Item, Occurrence
+from ssg.review.page_parts import PagePart
 from ssg.review.strings import masked
 
 _DUMPS = [
@@ -52,20 +52,20 @@ _HOME = re.compile(r"^(?:~|\$HOME|(?:[A-Za-z]:)?/(?:home|Users)/[^/]++|/root)(?=
 _WIDTH = 60
 
 
-def sightings(spots: Iterable[Spot], cwd: str) -> Iterator[Sighting]:
+def occurrences(spots: Iterable[PagePart], cwd: str) -> Iterator[Occurrence]:
     for spot in spots:
         commands = list(_commands(spot.record))
         for words in commands:
             line = " ".join(words)[:500]
             if what := next((what for pattern, what in _DUMPS if pattern.fullmatch(line.lower())), ""):
                 line = shorten(masked(line), _WIDTH)
-                yield Sighting(Item(kind="dump", seriousness="high", words=f"{line} ({what})", allow=line), spot)
+                yield Occurrence(Item(kind="dump", seriousness="high", words=f"{line} ({what})", allow=line), spot)
         if line := _unanswered(spot.record):
             words = f"{line} (asks for a secret, and none was removed)"
-            yield Sighting(Item(kind="dump", seriousness="high", words=words, allow=line), spot)
+            yield Occurrence(Item(kind="dump", seriousness="high", words=words, allow=line), spot)
         for path in dict.fromkeys(_files(spot.record, commands)):
             if item := _of_file(path, cwd):
-                yield Sighting(item, spot)
+                yield Occurrence(item, spot)
 
 
 def _unanswered(record: object) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2s
 
 from ssg.model import File, Notice, ToolCall
-from ssg.review.items import Item, Sighting
-from ssg.review.spots import Spot
+from ssg.review.items import Item, Occurrence
+from ssg.review.page_parts import PagePart
 
 # A page also cuts output past this many characters for each line that it allows.
 _LINE_WIDTH = 200
 
 
-def images(spots: Iterable[Spot]) -> Iterator[Sighting]:
+def images(spots: Iterable[PagePart]) -> Iterator[Occurrence]:
     for spot in spots:
         call = spot.record if isinstance(spot.record, ToolCall) else None
         for file in call.files if call else (spot.record,):
@@ -19,18 +19,18 @@ def images(spots: Iterable[Spot]) -> Iterator[Sighting]:
                 name = file.name or (call and (call.target if call.kind == "read" else f"from {call.tool_name}"))
                 words = f"{(name or 'attached').rpartition('/')[2]} ({max(1, round(len(file.data) / 1000)):,} kB)"
                 allow = f"image: {blake2s(file.data, digest_size=4).hexdigest()}"
-                yield Sighting(Item(kind="image", seriousness="medium", words=words, allow=allow), spot)
+                yield Occurrence(Item(kind="image", seriousness="medium", words=words, allow=allow), spot)
 
 
-def unshown(spots: Iterable[Spot], limit: int) -> Iterator[Sighting]:
+def unshown(spots: Iterable[PagePart], limit: int) -> Iterator[Occurrence]:
     """The text that a page leaves out at `limit` lines. A limit of 0 leaves out none."""
     for spot in spots if limit else ():
         if size := sum(_beyond(text, limit) for text in _long(spot)):
             words, allow = "characters from the middle of long output", f"text beyond {limit} lines"
-            yield Sighting(Item(kind="unshown", seriousness="low", words=words, count=size, allow=allow), spot)
+            yield Occurrence(Item(kind="unshown", seriousness="low", words=words, count=size, allow=allow), spot)
 
 
-def _long(spot: Spot) -> Iterator[str]:
+def _long(spot: PagePart) -> Iterator[str]:
     """The texts that a page would cut short."""
     record = spot.record
     if isinstance(record, ToolCall):

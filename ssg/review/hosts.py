@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
 
-from ssg.review.items import Item, Sighting, toml_list
-from ssg.review.spots import Spot
+from ssg.review.items import Item, Occurrence, toml_list
+from ssg.review.page_parts import PagePart
 
 _DOTTED = re.compile(rb"(?<![\w.-])[a-z0-9][a-z0-9-]{0,62}+(?:\.[a-z0-9][a-z0-9-]{0,62}+){1,9}+(?![\w(])")
 # Providers hand out a name under each of these to one customer.
@@ -44,7 +44,7 @@ _PRIVATE_NETWORKS = [ip_network(block) for block in ("10.0.0.0/8", "172.16.0.0/1
 _SIX = re.compile(rb"(?<![\w:])f[cd][0-9a-f]{2}(?::[0-9a-f]{0,4}){2,7}(?<!:)(?![\w:])")
 
 
-def sightings(spots: Iterable[Spot]) -> Iterator[Sighting]:
+def occurrences(spots: Iterable[PagePart]) -> Iterator[Occurrence]:
     for spot in spots:
         for host, count in Counter(_hosts(spot.text.lower())).items():
             name = host.decode()
@@ -52,7 +52,7 @@ def sightings(spots: Iterable[Spot]) -> Iterator[Sighting]:
             item = Item(
                 kind="host", seriousness="medium", words=name, count=count, setting=setting, allow=name, quote=name
             )
-            yield Sighting(item, spot)
+            yield Occurrence(item, spot)
 
 
 def _hosts(text: bytes) -> Iterator[bytes]:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 import msgspec
 from msgspec.structs import replace
 
-from ssg.review.spots import Spot
+from ssg.review.page_parts import PagePart
 
 # Where two items are as serious, this is their order.
 Kind = Literal["random", "key", "dump", "file", "image", "host", "name", "unshown", "removed"]
@@ -45,21 +45,21 @@ class Item(msgspec.Struct, frozen=True, kw_only=True):
         return self.anchors[0] if self.anchors else ""
 
 
-class Sighting(NamedTuple):
+class Occurrence(NamedTuple):
     """An item at one place. One that is unresolved and has no setting is removed by a cut."""
 
     item: Item
-    spot: Spot | None
+    spot: PagePart | None
 
 
 def toml_list(key: str, values: Iterable[str]) -> str:
     return f"{key} = {json.dumps(list(values), ensure_ascii=False)}".replace("\x7f", "\\u007f")
 
 
-def gathered(sightings: Iterable[Sighting], allowed: Collection[str]) -> tuple[Item, ...]:
+def gathered(occurrences: Iterable[Occurrence], allowed: Collection[str]) -> tuple[Item, ...]:
     """The items of one page."""
-    groups: dict[tuple[str, str], list[Sighting]] = {}
-    for sighting in sightings:
+    groups: dict[tuple[str, str], list[Occurrence]] = {}
+    for sighting in occurrences:
         groups.setdefault(_identity(sighting.item), []).append(sighting)
     items: list[Item] = []
     for group in groups.values():

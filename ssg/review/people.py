@@ -9,8 +9,8 @@ from ssg.redact.rules import homes
 from ssg.redact.search_text import SEPARATOR, encode
 from ssg.redact.signs import Signs
 from ssg.redact.walk import Leaves
-from ssg.review.items import Item, Sighting, toml_list
-from ssg.review.spots import Spot
+from ssg.review.items import Item, Occurrence, toml_list
+from ssg.review.page_parts import PagePart
 
 _FORGE = rb"(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)[:/]([\w.-]{2,40}+)/"
 # How the log gives a name away, and what that makes it.
@@ -39,7 +39,7 @@ def home_names(transcript: Transcript) -> tuple[str, ...]:
     return tuple(sorted(name.decode(errors="replace") for name in names))
 
 
-def sightings(spots: list[Spot], own: Iterable[str]) -> Iterator[Sighting]:
+def occurrences(spots: list[PagePart], own: Iterable[str]) -> Iterator[Occurrence]:
     roles: dict[str, tuple[str, str]] = {}
     for name, role in (*((name, "yours") for name in own), *_in_log(spots)):
         if not _NOBODY.fullmatch(name := name.strip()):
@@ -60,10 +60,10 @@ def sightings(spots: list[Spot], own: Iterable[str]) -> Iterator[Sighting]:
                 allow=f"name: {name}",
                 quote=name,
             )
-            yield Sighting(item, spot)
+            yield Occurrence(item, spot)
 
 
-def _in_log(spots: list[Spot]) -> Iterator[tuple[str, str]]:
+def _in_log(spots: list[PagePart]) -> Iterator[tuple[str, str]]:
     for pattern, role in _SOURCES:
         names = dict.fromkeys(name for spot in spots for name in pattern.findall(spot.text))
         yield from ((name.decode(errors="replace"), role) for name in list(names)[:_MOST_AUTHORS])

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ssg.gate import Finding
-from ssg.review.items import Item, Sighting
-from ssg.review.spots import Spot
+from ssg.review.items import Item, Occurrence
+from ssg.review.page_parts import PagePart
 
 _PLACEHOLDER = re.compile(rb"\[redacted:([a-z0-9.-]{1,60})\]")
 _HOME = re.compile(rb"USER(?:(?<=home[/\\_-]USER)|(?<=sers[/\\_-]USER)|(?<=sers\\\\USER))")
@@ -18,7 +18,7 @@ _NO_KEYS = {
 }
 
 
-def sightings(spots: Iterable[Spot], findings: Iterable[Finding]) -> Iterator[Sighting]:
+def occurrences(spots: Iterable[PagePart], findings: Iterable[Finding]) -> Iterator[Occurrence]:
     unplaced: Counter[str] = Counter()
     for finding in findings:
         unplaced[finding.kind] += finding.count * (finding.kind != "image")
@@ -28,9 +28,9 @@ def sightings(spots: Iterable[Spot], findings: Iterable[Finding]) -> Iterator[Si
         if counts["private-key"]:  # Each of its lines has a placeholder.
             counts["private-key"] = max(1, spot.text.count(b"-----BEGIN"))
         unplaced.subtract(counts)
-        yield from (Sighting(_item(kind, count), spot) for kind, count in (+counts).items())
+        yield from (Occurrence(_item(kind, count), spot) for kind, count in (+counts).items())
     # These stood in what was left out. They were in the log all the same.
-    yield from (Sighting(_item(kind, count), None) for kind, count in (+unplaced).items())
+    yield from (Occurrence(_item(kind, count), None) for kind, count in (+unplaced).items())
 
 
 def _item(kind: str, count: int) -> Item:

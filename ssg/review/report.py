@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from ssg.group.wording import count, shorten
+from ssg.group.short_text import count, shorten
 from ssg.review.items import Item, Kind, toml_list
 
 _HEADINGS: dict[Kind, str] = {

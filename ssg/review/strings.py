@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from ssg.redact.names import is_harmless, telling_words
+from ssg.redact.names import find_secret_words, is_harmless
 from ssg.redact.signs import Signs
-from ssg.redact.values import is_code, is_generated, is_id, is_path, is_unbroken, is_wordy, noise
-from ssg.review.items import Item, Sighting
-from ssg.review.spots import Spot
+from ssg.redact.values import has_random_core, is_code, is_generated, is_id, is_path, is_wordy, noise
+from ssg.review.items import Item, Occurrence
+from ssg.review.page_parts import PagePart
 
 _LETTERS = r"[\w+/!#%~-]"
 _RUN = re.compile(rb"(?<!%b)%b{10,}+" % (_LETTERS.encode(), _LETTERS.encode()))
@@ -30,7 +30,7 @@ _SHOWN = 6
 _MANY = 4
 
 
-def sightings(spots: Iterable[Spot], allowed: Collection[str]) -> Iterator[Sighting]:
+def occurrences(spots: Iterable[PagePart], allowed: Collection[str]) -> Iterator[Occurrence]:
     known = {text.rstrip(".…=") for text in allowed}
     for spot in spots:
         found = [
@@ -43,9 +43,9 @@ def sightings(spots: Iterable[Spot], allowed: Collection[str]) -> Iterator[Sight
             first = _start(next(iter(vague)))
             words = f"{first}… and {len(vague) - 1:,} others in one place"
             item = Item(kind="random", seriousness="low", words=words, allow=f"{first}… and others", quote=first)
-            yield Sighting(item, spot)
+            yield Occurrence(item, spot)
             found = [(value, is_named) for value, is_named in found if is_named]
-        yield from (Sighting(_item(value, is_named), spot) for value, is_named in found)
+        yield from (Occurrence(_item(value, is_named), spot) for value, is_named in found)
 
 
 def masked(text: str) -> str:
@@ -111,7 +111,7 @@ def _looks_made_up(value: bytes) -> bool:
         max(map(len, parts)) < 12
         and sum(bool(re.fullmatch(rb"[A-Z]?[a-z]{2,}+|[A-Z]{4,}+", part)) for part in parts) > 1
     )
-    return not (is_plain or is_name) and noise(value) >= 2 and is_generated(value, 10) and is_unbroken(value)
+    return not (is_plain or is_name) and noise(value) >= 2 and is_generated(value, 10) and has_random_core(value)
 
 
 def _is_explained(value: bytes, before: bytes, after: bytes) -> bool:
@@ -129,7 +129,7 @@ def _is_explained(value: bytes, before: bytes, after: bytes) -> bool:
 def _is_named(around: bytes) -> bool:
     """A word of a secret's name, on this line or the one above. `tokens` are counted, and `keys` are a dictionary's."""
     lower = b"\n".join(around.split(b"\n")[-2:]).lower()
-    words = (word for search in telling_words(lower, Signs(lower)) for word in search)
+    words = (word for search in find_secret_words(lower, Signs(lower)) for word in search)
     return any(not lower[word.end() : word.end() + 1].isalpha() and word[0] not in (b"pass", b"auth") for word in words)
 
 

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 
 from ssg.errors import Problem, SsgError
 from ssg.rendering import Renderer, Theme, load_theme
-from ssg.rendering.page import part_url
 from ssg.rendering.theme import SHIPPED, themes_in
 from ssg.serve.addresses import Addresses, renamed
 from ssg.settings import Settings
 from ssg.site import Builder, BuildResult
 from ssg.site.builder import Progress
+from ssg.urls import part_url
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct, structs
 
 from ssg.errors import SsgError, UsageError
 from ssg.gate import Choice, Cleared, Conversation, OpenLog, Source
-from ssg.group.wording import count, shorten
+from ssg.group.short_text import count, shorten
 from ssg.review import Item
 from ssg.serve.addresses import Origin
 from ssg.serve.changes import Change, apply

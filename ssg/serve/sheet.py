@@ -9,7 +9,7 @@ from ssg.gate import Cleared
 from ssg.gate.cuts import anchors_in, base_of
 from ssg.model import AgentMessage, File, Notice, Reasoning, Source, Text, ToolCall, Transcript, UserMessage
 from ssg.review import Item
-from ssg.review.spots import Spot, spots_of
+from ssg.review.page_parts import Spot, spots_of
 from ssg.system.stamps import digest
 
 _ID = re.compile(rb"""\sid=["']([\w-]+)["']""")

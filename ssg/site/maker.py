@@ -10,7 +10,8 @@ import msgspec
 
 from ssg.errors import Problem, SettingsError, SourceError, SsgError, UnknownFormatError, UsageError
 from ssg.gate import Cleared, Finding, OpenLog, public_settings, warm_up
-from ssg.rendering import IndexEntry, load_theme
+from ssg.lists.entry import IndexEntry
+from ssg.rendering import load_theme
 from ssg.settings import Settings
 from ssg.site.output import Output, Stage
 from ssg.site.plan import Job

@@ -14,7 +14,7 @@ import msgspec
 
 from ssg.errors import Problem
 from ssg.gate import Finding
-from ssg.rendering import IndexEntry
+from ssg.lists.entry import IndexEntry
 from ssg.system.cache import cache_folder
 from ssg.system.stamps import Stamp, digest, digest_of, name_digest
 

@@ -218,7 +218,7 @@ def test_a_build_frees_each_log_without_the_garbage_collector(site):
     gc.disable()
     try:
         site.build()
-        assert not [item for item in gc.get_objects() if type(item).__name__ in ("Log", "Readings")]
+        assert not [item for item in gc.get_objects() if type(item).__name__ in ("Log", "SearchText")]
     finally:
         gc.enable()
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from ssg.redact.context.outputs import Ask, Reach, answer
-from ssg.redact.names import Name, ends_in_it, is_harmless, surest, telling, words_of
+from ssg.redact.context.outputs import ExpectedSecret, Reach, answer
+from ssg.redact.names import SecretName, as_secret_name, ends_in_secret_word, is_harmless, surest_secret_name, words_of
 from ssg.redact.search_text import SEPARATOR, Hit
 from ssg.redact.shell import LONGEST, Command, pipelines
-from ssg.redact.signs import Rare, Signs
+from ssg.redact.signs import RarePattern, Signs
 from ssg.system.repeats import repeatable
 
-SECRET = Name("secret", True)
+SECRET = SecretName("secret", True)
 # Tools that are all about secrets, and the words with which each prints one, though it names none.
 STORES = {
     b"op": rb"read|(?:item|document) get",
@@ -70,37 +70,39 @@ _MAY_ASK = re.compile(
     rb"|c(?:red|ookie)|\.(?:env|kube/|docker/|cnf|boto)|n(?:etrc|pmrc)|h(?:mac|osts\.yml)|auth|bearer|mnemonic|jwt|vars"
     rb"|rclone|id_"
 )
-_PROMPT = Rare(
+_PROMPT = RarePattern(
     rb"\n(?:[$%]|\xe2\x9d\xaf|[\w.-]{1,40}+@[^$%\n]{1,80}+[$%]|PS [^>\n]{1,120}+>) (?=[a-z$])",
     rb"(?m)^(?:[$%]|\xe2\x9d\xaf|[\w.-]+@[^$%\n]+[$%]|ps [^>\n]+>) [a-z$]",
 )
 
 
-def of_file(path: bytes) -> Ask | None:
+def of_file(path: bytes) -> ExpectedSecret | None:
     """What to expect in a file, if its name is that of a file of credentials."""
     path = path[-300:].replace(b"\\", b"/")
     if not _may_ask(path.lower()):
         return None
     if re.search(_FILES, path):
-        return Ask(SECRET, Reach.AMONG)
+        return ExpectedSecret(SECRET, Reach.AMONG)
     folder, _, file = path.rpartition(b"/")
-    name = telling(file)
+    name = as_secret_name(file)
     if name and re.search(rb"(?:[._-](?:key|pass|pw)|\.cookie|^key)(?:\.txt)?$", file):
-        name = Name(name.kind, True)
+        name = SecretName(name.kind, True)
     elif not name and not is_harmless(file) and re.search(rb"(?:^|/)\.?(?:secrets?|credentials|keys)$", folder):
-        name = Name("secret", not folder.endswith(b"keys"))
+        name = SecretName("secret", not folder.endswith(b"keys"))
     if not name or not name.sure:
-        return name and Ask(name, Reach.MIXED)
-    is_one_value = ends_in_it(file.removesuffix(b".txt")) or not (telling(file) or b"." in file.removesuffix(b".txt"))
-    return Ask(name, Reach.WHOLE if is_one_value else Reach.AMONG)
+        return name and ExpectedSecret(name, Reach.MIXED)
+    is_one_value = ends_in_secret_word(file.removesuffix(b".txt")) or not (
+        as_secret_name(file) or b"." in file.removesuffix(b".txt")
+    )
+    return ExpectedSecret(name, Reach.WHOLE if is_one_value else Reach.AMONG)
 
 
 @repeatable(lambda line: line)
-def of_command(line: bytes) -> Ask | None:
+def of_command(line: bytes) -> ExpectedSecret | None:
     """What to expect in the output of a command line, if it asks for a secret."""
     lower = line[:LONGEST].lower()
     if (b"random" in lower or b"secret" in lower) and re.search(_GENERATES, lower):
-        return Ask(SECRET, Reach.MIXED)
+        return ExpectedSecret(SECRET, Reach.MIXED)
     names = re.findall(rb"[\w./-]{3,100}+", line[:LONGEST]) if _may_ask(lower) else ()
     if not any(map(_tells, names)) and STORES.keys().isdisjoint(lower.split()):
         return None
@@ -115,11 +117,13 @@ def of_command(line: bytes) -> Ask | None:
     return ask and (ask if all(asks) else ask.at_most(Reach.AMONG))
 
 
-def _printed_later(line: bytes) -> Ask | None:
+def _printed_later(line: bytes) -> ExpectedSecret | None:
     """A script that prints a variable of the environment, or a shell's variable that was set to a secret."""
-    name = surest(re.findall(rb"""(?:print|log|puts)\b[^\n]{0,60}?(?i:env\w*)[.\[("']++(?:get\(["'])?(\w++)""", line))
+    name = surest_secret_name(
+        re.findall(rb"""(?:print|log|puts)\b[^\n]{0,60}?(?i:env\w*)[.\[("']++(?:get\(["'])?(\w++)""", line)
+    )
     if name:
-        return Ask(name, Reach.MIXED)
+        return ExpectedSecret(name, Reach.MIXED)
     settings = re.findall(rb"\b(\w++)=\"?\$\(([^()]++)\)", line)
     ask = _widest(
         of_command(inner) for variable, inner in settings if re.search(rb"echo [^\n;|]*\$\{?" + variable, line)
@@ -127,7 +131,7 @@ def _printed_later(line: bytes) -> Ask | None:
     return ask and ask.at_most(Reach.MIXED)
 
 
-def _widest(asks: Iterable[Ask | None]) -> Ask | None:
+def _widest(asks: Iterable[ExpectedSecret | None]) -> ExpectedSecret | None:
     return max(filter(None, asks), key=lambda ask: (ask.name.sure, ask.reach), default=None)
 
 
@@ -138,11 +142,11 @@ def _may_ask(lower: bytes) -> bool:
 
 @lru_cache(maxsize=4096)
 def _tells(word: bytes) -> bool:
-    name = _may_ask(word.lower()) and telling(word.removesuffix(b"_FILE"))
+    name = _may_ask(word.lower()) and as_secret_name(word.removesuffix(b"_FILE"))
     return bool((name and (name.sure or name.kind == "api-key")) or of_file(word))
 
 
-def _of_pipeline(pipeline: list[Command]) -> Ask | None:
+def _of_pipeline(pipeline: list[Command]) -> ExpectedSecret | None:
     if pipeline[-1].written:
         return None
     # Filters pass on what they are given, and any other program prints something of its own.
@@ -150,22 +154,26 @@ def _of_pipeline(pipeline: list[Command]) -> Ask | None:
     return _widest(_of_program(command, is_piped=at > first) for at, command in enumerate(pipeline) if at >= first)
 
 
-def _of_program(command: Command, *, is_piped: bool) -> Ask | None:
+def _of_program(command: Command, *, is_piped: bool) -> ExpectedSecret | None:
     program, texts = command.program, [word.text for word in command.words]
     line = b" ".join(texts[1:])
     if program in ECHOES or program.startswith(b"$env:"):
         variables = re.findall(rb"(?i)(?:\$env:|\$\{?|%)(\w++)(?!:\+)", b" ".join(texts))
-        if name := surest(variables):
-            return Ask(name, Reach.WHOLE if name.sure and any(map(ends_in_it, variables)) else Reach.MIXED)
+        if name := surest_secret_name(variables):
+            return ExpectedSecret(
+                name, Reach.WHOLE if name.sure and any(map(ends_in_secret_word, variables)) else Reach.MIXED
+            )
         return _widest(map(of_command, re.findall(rb"\$\(([^()]*+)\)", line)))
     if program in INDIFFERENT and not line.startswith((b"credential", b"config")):
         return None
     if program in _FILTERS:
         operands = [text for text in texts[1:] if not text.startswith(b"-")]
         ask = _widest(of_file(file.removesuffix(b"_FILE")) for file in operands[program not in PRINT_FILES :])
-        name = surest(re.findall(rb"[\w.-]++", b"".join(operands[:1]))) if program not in PRINT_FILES else None
+        name = (
+            surest_secret_name(re.findall(rb"[\w.-]++", b"".join(operands[:1]))) if program not in PRINT_FILES else None
+        )
         if name and name.sure and (ask or is_piped or program not in _SEARCHES):
-            return Ask(name, Reach.WHOLE if ask else Reach.MIXED)
+            return ExpectedSecret(name, Reach.WHOLE if ask else Reach.MIXED)
         return ask
     if not _RUNS_ANOTHER.isdisjoint(texts[:3]):
         for at, text in enumerate(texts[1:], 1):
@@ -174,10 +182,12 @@ def _of_program(command: Command, *, is_piped: bool) -> Ask | None:
     return _of_tool(program, texts, line)
 
 
-def _of_tool(program: bytes, texts: list[bytes], line: bytes) -> Ask | None:
+def _of_tool(program: bytes, texts: list[bytes], line: bytes) -> ExpectedSecret | None:
     """Of any other program: it asks for a secret if it names one, other than to log in with it."""
     named = list(_subjects(texts[:24]))
-    name = surest(piece for text in named for piece in re.findall(rb"(?<![\w$./:{-])(?:\{?\.)?[\w./:-]++(?!=)", text))
+    name = surest_secret_name(
+        piece for text in named for piece in re.findall(rb"(?<![\w$./:{-])(?:\{?\.)?[\w./:-]++(?!=)", text)
+    )
     is_store = program in STORES and re.match(STORES[program], line)
     if is_store and not (name and name.sure):
         name = SECRET
@@ -186,11 +196,11 @@ def _of_tool(program: bytes, texts: list[bytes], line: bytes) -> Ask | None:
     verbs = {word for text in texts if b" " not in text for word in words_of(text)}
     last = named[-1] if named else b""
     if (is_harmless(last) and not is_store) or verbs & _NAMES_THINGS:  # It may print an id.
-        return Ask(Name(name.kind, False), Reach.MIXED)
+        return ExpectedSecret(SecretName(name.kind, False), Reach.MIXED)
     if not is_store and (not name.sure or verbs & _LISTS or not verbs & _PRINTS or program == b"curl"):
-        return Ask(name, Reach.MIXED)
+        return ExpectedSecret(name, Reach.MIXED)
     is_several = is_harmless(last) or verbs & _LISTS or re.match(rb"(?i)select \S++(?<=,)", last)
-    return Ask(name, Reach.AMONG if is_several else Reach.WHOLE)
+    return ExpectedSecret(name, Reach.AMONG if is_several else Reach.WHOLE)
 
 
 def _subjects(texts: list[bytes]) -> Iterator[bytes]:

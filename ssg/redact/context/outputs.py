@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from ssg.redact.names import Name, is_harmless
+from ssg.redact.names import SecretName, is_harmless
 from ssg.redact.search_text import Hit
 from ssg.redact.values import decoded, is_code, is_id, is_mixed, is_path, is_phrase, is_placeholder, is_wordy, noise
 
@@ -21,16 +21,16 @@ class Reach(IntEnum):
     """The first line, and a field called `value`, whatever their shape."""
 
 
-class Ask(NamedTuple):
+class ExpectedSecret(NamedTuple):
     """What is known of a text from the request that it answers."""
 
-    name: Name
+    name: SecretName
     reach: Reach
     is_diff: bool = False
     is_typed: bool = False
     """A person wrote it, in a few words about a secret. What looks made up there is seldom an id."""
 
-    def at_most(self, reach: Reach) -> "Ask":
+    def at_most(self, reach: Reach) -> "ExpectedSecret":
         return self._replace(reach=min(self.reach, reach))
 
 
@@ -40,7 +40,7 @@ _PIECE = rb"""(?:[^\s"'`\\,;=:|<>()\[\]{}\x80-\xff]|://){8,}+={0,2}(?![\w+/])"""
 _COMMAND_ABOVE = rb"(?m)^[$%] .*\n\Z"
 _GIVEN = rb"(?:: |.=)\S++\s?"
 _WALLET_WORDS = 12
-PASSWORD = Name("password", True)
+PASSWORD = SecretName("password", True)
 _NAME_BEFORE = rb"""([\w.-]++)[\s\\"'`]*+[:=|]?[\s\\"'`\[]*+$"""
 _VALUE_FIELD = (
     rb"""(?im)(?:^|[\s{,]")(?:value|secret_?string|plaintext)"?[ ]*+[: ][ ]*+"?([^\s"{\[\\]{4,}+)(?:"|\r?$)"""
@@ -53,7 +53,7 @@ _NO_ANSWERS = frozenset(
 )
 
 
-def answer(data: bytes, start: int, end: int, ask: Ask) -> Iterator[Hit]:
+def answer(data: bytes, start: int, end: int, ask: ExpectedSecret) -> Iterator[Hit]:
     """The start, end and kind of each secret in this span of `data`."""
     text = re.sub(_COLOUR, lambda colour: b" " * len(colour[0]), data[start:end])
     if ask.is_diff:
@@ -62,7 +62,7 @@ def answer(data: bytes, start: int, end: int, ask: Ask) -> Iterator[Hit]:
         yield start + low, start + high, ask.name.kind
 
 
-def _spans(text: bytes, ask: Ask) -> Iterator[tuple[int, int]]:
+def _spans(text: bytes, ask: ExpectedSecret) -> Iterator[tuple[int, int]]:
     name = ask.name
     first = len(text) - len(text.lstrip())
     is_short = text.strip().count(b"\n") < 8
@@ -98,7 +98,7 @@ def _spans(text: bytes, ask: Ask) -> Iterator[tuple[int, int]]:
             yield piece.start(), piece.start() + len(value)
 
 
-def _is_keylike(value: bytes, name: Name) -> bool:
+def _is_keylike(value: bytes, name: SecretName) -> bool:
     """Unlike a commit's name, whole or short, and unlike a file's."""
     if re.fullmatch(rb"[0-9a-f]++", value):
         return len(value) >= 20 and len(value) != 40

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from ssg.model import AgentMessage, File, Notice, Text, ToolCall, Transcript, UserMessage
 from ssg.redact.context.commands import SECRET, of_command, of_file
-from ssg.redact.context.outputs import Ask, Reach
-from ssg.redact.names import Name, surest, telling, words_of
+from ssg.redact.context.outputs import ExpectedSecret, Reach
+from ssg.redact.names import SecretName, as_secret_name, surest_secret_name, words_of
 from ssg.redact.search_text import encode
 
-Asked = tuple[str, Ask | None]
+Asked = tuple[str, ExpectedSecret | None]
 # The records that `asked` has something to say about.
 ANSWERING = frozenset({ToolCall, Transcript, Notice, File})
 
@@ -49,7 +49,7 @@ def _of_call(call: ToolCall) -> Iterator[Asked]:
             yield from ((hunk.text, ask._replace(is_diff=True)) for hunk in change.hunks)
     for question in call.questions:
         if question.answer not in question.options and (name := _mentioned(encode(question.text[-400:]))):
-            yield question.answer, Ask(name, Reach.WHOLE if _requested(question.text) else Reach.MIXED)
+            yield question.answer, ExpectedSecret(name, Reach.WHOLE if _requested(question.text) else Reach.MIXED)
 
 
 def _given(args: object, tool: bytes) -> Iterator[Asked]:
@@ -61,13 +61,13 @@ def _given(args: object, tool: bytes) -> Iterator[Asked]:
         for key in texts.keys() & _VALUES:
             others = (encode(text) for label, text in texts.items() if label != key and len(text) < 80)
             labels = [re.sub(rb"(?i)field|input|\[type|\[name", b"", text) for text in others]
-            name = surest((tool, *labels))
+            name = surest_secret_name((tool, *labels))
             if name and name.sure:
-                yield texts[key], Ask(name, Reach.WHOLE if len(texts[key].split()) == 1 else Reach.MIXED)
+                yield texts[key], ExpectedSecret(name, Reach.WHOLE if len(texts[key].split()) == 1 else Reach.MIXED)
         yield from (pair for item in args.values() for pair in _given(item, tool))
 
 
-def _of_output(call: ToolCall) -> Ask | None:
+def _of_output(call: ToolCall) -> ExpectedSecret | None:
     if call.kind == "run":
         return of_command(encode(call.target))
     if call.kind == "read":
@@ -79,15 +79,15 @@ def _of_output(call: ToolCall) -> Ask | None:
         encode(value) for value in (call.target, *call.args.values()) if isinstance(value, str) and len(value) < 200
     ]
     commands = [encode(str(value)) for key, value in call.args.items() if re.search("command|cmd|sql|query", str(key))]
-    name = surest(text for text in (tool, *values) if b" " not in text)
+    name = surest_secret_name(text for text in (tool, *values) if b" " not in text)
     if not (name and name.sure):
         is_store = re.search(rb"(?i)vault|1password|bitwarden|keychain|doppler|infisical", tool)
         return (
-            Ask(SECRET, Reach.AMONG)
+            ExpectedSecret(SECRET, Reach.AMONG)
             if is_store
             else next(filter(None, (*map(of_file, values), *map(of_command, commands))), None)
         )
-    return Ask(name, Reach.MIXED if _FETCHES.isdisjoint(words_of(tool)) else Reach.WHOLE)
+    return ExpectedSecret(name, Reach.MIXED if _FETCHES.isdisjoint(words_of(tool)) else Reach.WHOLE)
 
 
 def _of_prompts(transcript: Transcript) -> Iterator[Asked]:
@@ -101,13 +101,16 @@ def _of_prompts(transcript: Transcript) -> Iterator[Asked]:
                 if name := _requested(said):
                     is_grouped = "app password" in said.lower() and re.fullmatch(r"(?:[a-z]{4}\s?){4}", text)
                     is_all = len(text.split()) == 1 or len(text.split()) >= 12 or is_grouped
-                    yield text, Ask(name, Reach.WHOLE if is_all else Reach.AMONG)
+                    yield text, ExpectedSecret(name, Reach.WHOLE if is_all else Reach.AMONG)
                 elif name := _mentioned(encode(text)) or _spoken_of(said):
-                    yield text, Ask(name, Reach.MIXED, is_typed=name.sure and not re.search(_OF_IDS, encode(text)))
+                    yield (
+                        text,
+                        ExpectedSecret(name, Reach.MIXED, is_typed=name.sure and not re.search(_OF_IDS, encode(text))),
+                    )
                 said = text if len(text) < 100 and text.rstrip().endswith(":") else ""
 
 
-def _requested(said: str) -> Name | None:
+def _requested(said: str) -> SecretName | None:
     """The secret that the end of a message asks for, within a few words of the asking."""
     text = encode(said[-600:])
     for request in re.finditer(_REQUEST, text):
@@ -120,18 +123,20 @@ def _requested(said: str) -> Name | None:
     return None
 
 
-def _spoken_of(said: str) -> Name | None:
+def _spoken_of(said: str) -> SecretName | None:
     """The secret that the end of a message speaks of, unless the reply to it may be a hash or an id."""
     name = _mentioned(text := encode(said[-300:]))
-    return name and Name(name.kind, not re.search(_OF_IDS, text))
+    return name and SecretName(name.kind, not re.search(_OF_IDS, text))
 
 
-def _mentioned(text: bytes) -> Name | None:
+def _mentioned(text: bytes) -> SecretName | None:
     if re.search(_PASSWORD, text.lower()):
         text = re.sub(_PASSWORD, b" password ", text, flags=re.IGNORECASE)
     if not re.search(rb"pass|secret|token|key|cred|mnemonic|p(?<!\wp)(?:at|wd?)\b", text.lower()):
         return None
     words = [b"", *re.findall(rb"[\w-]++", re.sub(rb"\[redacted:[\w.-]++\]", b"", text)), b""]
-    name = surest(b" ".join(words[at - 1 : at + 2]) for at in range(1, len(words) - 1) if telling(words[at]))
+    name = surest_secret_name(
+        b" ".join(words[at - 1 : at + 2]) for at in range(1, len(words) - 1) if as_secret_name(words[at])
+    )
     # Between people, `the key` is a secret, and `the tests pass` is none.
-    return Name(name.kind, True) if name and (name.sure or name.kind == "api-key" or b"pw" in words) else None
+    return SecretName(name.kind, True) if name and (name.sure or name.kind == "api-key" or b"pw" in words) else None

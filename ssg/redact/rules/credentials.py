@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ssg.redact.search_text import SEPARATOR, Hit
-from ssg.redact.signs import Rare, Signs
+from ssg.redact.signs import RarePattern, Signs
 from ssg.redact.values import is_mixed, is_random, is_stand_in, is_wordy, noise
 
-_AUTHORIZATION = Rare(
+_AUTHORIZATION = RarePattern(
     rb"""authorization\\?["']?\]?[ \t]{0,9}[:=,][ \t]{0,9}\\?["'`]?(?:([a-z-]{3,12}) )?([\w.~+/=:|-]{6,}+)(?!\()""",
     b"authorization",
 )
-_BEARER = Rare(rb"bearer ([\w.~+/=|-]{16,}+)", b"bearer ")
-_COOKIES = Rare(
+_BEARER = RarePattern(rb"bearer ([\w.~+/=|-]{16,}+)", b"bearer ")
+_COOKIES = RarePattern(
     rb"""cookie(?:\\?["']?\]?[ \t]{0,9}[:=][ \t]{0,9}| )\\?["'`]?((?:[\w.%$-]++=[^\s;"'`\\]*+;? ?)++)""", b"cookie"
 )
 _COOKIE = rb"([\w.%$-]++)=([^\s;]*+)"
@@ -29,18 +29,18 @@ _PREFIXES = (
 ).split()
 # Only GitHub's may be glued to a word.
 _PREFIXED = {
-    prefix: Rare(
+    prefix: RarePattern(
         rb"%b%b([\w-]{16,}+)" % (text, rb"(?<![A-Za-z0-9]%b)" % text * (prefix[:2] != b"gh")),
         rb"(?:^|[^a-z0-9])" * (prefix[:2] != b"gh") + text.lower(),
     )
     for prefix, text in zip(_PREFIXES, map(re.escape, _PREFIXES), strict=True)
 }
-_AWS_KEY_ID = Rare(rb"A(?<![A-Za-z0-9]A)(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])", b"a[ksb]ia|acca")
+_AWS_KEY_ID = RarePattern(rb"A(?<![A-Za-z0-9]A)(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])", b"a[ksb]ia|acca")
 _AWS_SECRET = rb"(?<![\w+/])[A-Za-z0-9+/]{40}(?=[^\w+/=])"
-_JWT = Rare(rb"eyJ(?<![A-Za-z0-9]eyJ)[\w-]{10,200}+\.eyJ[\w-]{16,}+(?:\.[\w-]++)?", rb"\.eyj")
+_JWT = RarePattern(rb"eyJ(?<![A-Za-z0-9]eyJ)[\w-]{10,200}+\.eyJ[\w-]{16,}+(?:\.[\w-]++)?", rb"\.eyj")
 # `-----BEGIN` in Base64, as Kubernetes keeps keys.
-_ENCODED_BLOCK = Rare(rb"LS0tLS1CRUdJTi[A-Za-z0-9+/]{100,}+=*+", b"ls0tls1")
-_KEY_MARK = Rare(rb"PRIVATE KEY(?: BLOCK)?[ ]?-{4,5}", b"private key")
+_ENCODED_BLOCK = RarePattern(rb"LS0tLS1CRUdJTi[A-Za-z0-9+/]{100,}+=*+", b"ls0tls1")
+_KEY_MARK = RarePattern(rb"PRIVATE KEY(?: BLOCK)?[ ]?-{4,5}", b"private key")
 _KEY_LINE = rb"\\[nr]|(?<![A-Za-z0-9/])\+|([A-Za-z0-9+/]{16,}+={0,2})"
 _LAST_KEY_LINE = (
     rb"(?:\\n|[^A-Za-z0-9+/\\])\+?([A-Za-z0-9+/]{2,15}={0,2})(?:\\[nr]|[\"',+ \r])*+(?:\n[^\n]{0,80}?)?-{4,5} ?END"

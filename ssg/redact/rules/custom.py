@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ssg.errors import SourceError
-from ssg.redact.search_text import Hit, Readings
+from ssg.redact.search_text import Hit, SearchText
 from ssg.settings import RedactSettings
 
 # The processor time that one pattern may take.
@@ -15,7 +15,7 @@ SECONDS = 5.0
 SECONDS_PER_MB = 1.0
 
 
-def custom_matches(readings: Readings, settings: RedactSettings) -> Iterator[Hit]:
+def custom_matches(readings: SearchText, settings: RedactSettings) -> Iterator[Hit]:
     """Each match. Strings match in any letter case, across a wrapped line, and as names."""
     literals = [r"(?i)" + r"(?:\s+|[-_.+]|%20)?".join(map(re.escape, text.split())) for text in settings.strings]
     if not literals and not settings.patterns:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ssg.redact.rules.emails import MAILBOX
 from ssg.redact.search_text import Hit, Span
-from ssg.redact.signs import Rare, Signs
+from ssg.redact.signs import RarePattern, Signs
 
 _NAME = rb"(?:\w|[\xc3-\xe1\xe4-\xed][\x80-\xbf]{1,2})(?:[\w-]|[.@](?=\w)|[\xc3-\xe1\xe4-\xed][\x80-\xbf]{1,2}){0,63}+"
 # The start of a path, with the name; or of a slug, in which a dash or an underscore stands for each slash.
@@ -31,14 +31,14 @@ _ROOT = re.compile(
 _SHARED = frozenset({b"shared", b"public", b"default", b"linuxbrew", b"all users", b"username", b"yourname", b"you"})
 _FILE_NAME = re.compile(rb".*\.(?:[jt]sx?|html?|py|rb|go|json|md|css|vue|php|png|svg)")
 # Where else the name is printed: in `env` and `id`, as the owner in `ls -l`, in a user's own folders, and in a prompt.
-_VARIABLE = Rare(
+_VARIABLE = RarePattern(
     rb"""=(?:(?:(?<=USER=)|(?<=USERNAME=)|(?<=LOGNAME=))"?|[0-9]{1,10}+\(|/var/mail/)(%b)""" % _NAME,
     rb"(?:user|username|logname)=|=[0-9]+\(|/var/mail/",
 )
 _MODE = rb"r[-w][-xs][-r][-w][-xs][-r][-w][-xt][@+.]? "
-_OWNER = Rare(_MODE + rb" {0,8}[0-9]{1,9} {1,9}(\S++) {1,20}(\S++)", _MODE)
-_OWN_FOLDER = Rare(rb"(?:pytest-of-|hsperfdata_|/media/|/crontabs/)([\w.-]+)")
-_PROMPT = Rare(rb"@[\w.-]{1,64}+(?::[~/]| \S{1,64}+ [%$] )", rb"@[\w.-]+(?::[~/]| \S+ [%$] )")
+_OWNER = RarePattern(_MODE + rb" {0,8}[0-9]{1,9} {1,9}(\S++) {1,20}(\S++)", _MODE)
+_OWN_FOLDER = RarePattern(rb"(?:pytest-of-|hsperfdata_|/media/|/crontabs/)([\w.-]+)")
+_PROMPT = RarePattern(rb"@[\w.-]{1,64}+(?::[~/]| \S{1,64}+ [%$] )", rb"@[\w.-]+(?::[~/]| \S+ [%$] )")
 
 
 def home_names(data: bytes, lower: bytes, signs: Signs, names: set[bytes]) -> Iterator[Hit]:

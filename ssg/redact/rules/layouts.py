@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from ssg.redact.context.outputs import is_unexplained
-from ssg.redact.names import Name, is_harmless, telling
+from ssg.redact.names import SecretName, as_secret_name, is_harmless
 from ssg.redact.rules.assignments import NAME_BYTES
 from ssg.redact.rules.tables import columns
 from ssg.redact.search_text import SEPARATOR, Hit, Span
@@ -67,7 +67,7 @@ def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
     end = value_end = 0
     spans: list[Span] = []
     records = _Marks(data)
-    sure: list[tuple[int, Name]] = []
+    sure: list[tuple[int, SecretName]] = []
     for word in words:
         if word.start() < end or word.start() < value_end or not (rest := _REST_OF_NAME.match(data, word.end())):
             continue
@@ -75,9 +75,9 @@ def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
         before = lead.rstrip(NAME_BYTES)
         start = word.start() - len(lead) + len(before)
         end = rest.end()
-        name = telling(data[start:end])
+        name = as_secret_name(data[start:end])
         if name and before[-1:] == b" " and before[-2:-1].isalpha():  # `API key` says more than `key`.
-            wider = telling(before.split()[-1] + b" " + data[start:end])
+            wider = as_secret_name(before.split()[-1] + b" " + data[start:end])
             name = name if wider and name.sure else wider
         if not name or b"---" in data[start:end] or _is_in_base64(data, word):
             continue
@@ -125,9 +125,9 @@ def _is_in_base64(data: bytes, word: re.Match[bytes]) -> bool:
     return any(noise(run) > 2 and word[0] in run.lower() for run in runs)
 
 
-def _labelled(data: bytes, name: Name, written: bytes, label: re.Match[bytes]) -> Iterator[Hit]:
+def _labelled(data: bytes, name: SecretName, written: bytes, label: re.Match[bytes]) -> Iterator[Hit]:
     value = label["value"].rstrip(b".,;:)]}")
-    if label["words"] and not telling(written + re.split(rb" (?:for|of|to|was|has) ", label["words"])[0]):
+    if label["words"] and not as_secret_name(written + re.split(rb" (?:for|of|to|was|has) ", label["words"])[0]):
         return
     if label["sign"] is None:
         stands_alone = re.match(rb"""["'`*.]{0,3}[ \t]*\r?\n""", data[label.end() : label.end() + 40] + b"\n")
@@ -143,13 +143,13 @@ def _labelled(data: bytes, name: Name, written: bytes, label: re.Match[bytes]) -
         yield label.start("value"), label.start("value") + len(value), name.kind
 
 
-def _phrase(data: bytes, name: Name, end: int, shortest: int) -> Iterator[Hit]:
+def _phrase(data: bytes, name: SecretName, end: int, shortest: int) -> Iterator[Hit]:
     phrase = _PHRASE.match(data, end)
     if phrase and len(phrase[1].split()) >= shortest and is_phrase(phrase[1]):
         yield *phrase.span(1), name.kind
 
 
-def _nearby(data: bytes, name: Name, end: int, limit: int) -> Iterator[Hit]:
+def _nearby(data: bytes, name: SecretName, end: int, limit: int) -> Iterator[Hit]:
     """Whatever links them, a value soon after a telling name is its own if it looks like no hash or id."""
     for piece in _JUMBLE.finditer(data, end, end + 2 * _NEAR) if _LONG_RUN.search(data, end, limit + 16) else ():
         before = data[end : piece.start()]
@@ -160,12 +160,12 @@ def _nearby(data: bytes, name: Name, end: int, limit: int) -> Iterator[Hit]:
             yield *piece.span(), name.kind
 
 
-def _in_group(data: bytes, name: Name, start: int, end: int) -> Iterator[Hit]:
+def _in_group(data: bytes, name: SecretName, start: int, end: int) -> Iterator[Hit]:
     """The members of a list, a map or a section that is called `api_keys` or the like."""
     if not (opens := _OPENS_GROUP.match(data, end)):
         return
     at, depth = opens.end(), start - data.rfind(b"\n", max(0, start - 80), start)
-    while (member := re.compile(_MEMBER).match(data, at)) and not telling(member["name"] or b""):
+    while (member := re.compile(_MEMBER).match(data, at)) and not as_secret_name(member["name"] or b""):
         if opens[0] == b":" and member.start("text") - data.rfind(b"\n", at, member.end()) <= depth - len(
             member["dash"]
         ):
@@ -175,7 +175,7 @@ def _in_group(data: bytes, name: Name, start: int, end: int) -> Iterator[Hit]:
             yield *member.span("value"), name.kind
 
 
-def _in_record(data: bytes, name: Name, before: bytes, written: bytes, end: int, marks: _Marks) -> Iterator[Hit]:
+def _in_record(data: bytes, name: SecretName, before: bytes, written: bytes, end: int, marks: _Marks) -> Iterator[Hit]:
     """The `value` beside a name, in JSON, YAML, HCL or XML."""
     opens = _OPENS_RECORD.match(data, end)
     if not opens and not (before.endswith((b'"', b"'", b"/", b": ", b"= ")) and _NAME_FIELD.search(before + written)):
@@ -184,7 +184,7 @@ def _in_record(data: bytes, name: Name, before: bytes, written: bytes, end: int,
     if b"value" not in around and b"default" not in around:
         return
     if opens and opens[2]:  # `sensitive: true`
-        name = Name(name.kind, True)
+        name = SecretName(name.kind, True)
     above, below = marks.around(opens.end() if opens else end)
     field = _value_field(below, b"{", b"}")
     if not field and (not opens or opens[2]):

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from ssg.redact.rules.assignments import NEXT_LINE
 from ssg.redact.search_text import SEPARATOR, Hit
-from ssg.redact.signs import Rare, Signs
+from ssg.redact.signs import RarePattern, Signs
 from ssg.redact.values import is_path, is_random, is_stand_in
 
 # One word of a shell. Of these three groups, the one that matched is the pattern's last.
@@ -15,7 +15,7 @@ _STRING = rb"""["']([^"'\s]{1,200}+)["']"""
 
 # A program, and its flag with the value.
 _FLAGS = [
-    (Rare(program, program.lower()), rb" " + flag)
+    (RarePattern(program, program.lower()), rb" " + flag)
     for program, flag in (
         *((program, rb"-p" + _WORD) for program in (b"mysql", b"mariadb", b"7za? ")),
         (rb"(?:docker|podman|az|oc|registry) login |mongo(?:sh|dump|restore)? -", rb"-p ?" + _WORD),
@@ -35,39 +35,39 @@ _FLAGS = [
 _REST_OF_COMMAND = rb"(?:\\\r?\n|(?! &&? | \|\|? |; |\$\().){0,400}+"
 # Matched against the text in lower case.
 _POSITIONS = (
-    Rare(rb"identified (?:with \w{1,40}+ )?by " + _STRING, b"identified "),
-    Rare(
+    RarePattern(rb"identified (?:with \w{1,40}+ )?by " + _STRING, b"identified "),
+    RarePattern(
         rb"""echo (?:-n )?["']?(?:[\w-]{1,40}+:)?([^\s"']{1,200}+)["']? ?\| ?"""
         rb"(?:sudo -s|(?:sudo )?chpasswd|[^\n|]{0,100}?--password-stdin)",
         b"sudo -s|chpasswd|--password-stdin",
     ),
     # A line of .pgpass, Go's MySQL driver, and Oracle's.
-    Rare(
+    RarePattern(
         rb":(?:[56]4[0-9]{2}|6543|\*):[a-z_*][\w-]{0,63}+:[\w*.-]{1,63}+:([^\s:]{1,200}+)(?=\r?\n)",
         rb":(?:[56][45][0-9][0-9]|\*):[a-z_*]",
     ),
-    Rare(rb":([^\s:\"']{1,200}?)@tcp\(", rb"@tcp\("),
-    Rare(rb"oracle:thin:\w{1,63}+/([^\s@]{1,200}+)@", b"oracle:thin:"),
+    RarePattern(rb":([^\s:\"']{1,200}?)@tcp\(", rb"@tcp\("),
+    RarePattern(rb"oracle:thin:\w{1,63}+/([^\s@]{1,200}+)@", b"oracle:thin:"),
     # The key of a live stream, and the password of a new Django user.
-    Rare(rb"rtmps?://[\w.:-]{1,100}/\w{1,20}/([\w-]{16,})", b"rtmps?://"),
-    Rare(rb"create_(?:super)?user\((?:'[^'\n]{0,80}+', ?){2}" + _STRING, rb"create_(?:super)?user\("),
+    RarePattern(rb"rtmps?://[\w.:-]{1,100}/\w{1,20}/([\w-]{16,})", b"rtmps?://"),
+    RarePattern(rb"create_(?:super)?user\((?:'[^'\n]{0,80}+', ?){2}" + _STRING, rb"create_(?:super)?user\("),
     # Recovery codes, one after another.
-    Rare(
+    RarePattern(
         rb"[ _-]codes(?:(?<=recovery.codes)|(?<=backup.codes))[^\n]{0,60}+\s{1,9}+"
         rb"((?:\s{0,9}+(?=[a-z-]{0,12}+[0-9])[a-z0-9]{4,8}+(?:-[a-z0-9]{4,8}+){1,3}+(?=\s)){2,20}+)",
         b"(?:recovery|backup).codes",
     ),
     # A line of a cookie jar.
-    Rare(rb"\t(?:true|false)\t[0-9]{1,12}+\t[^\t\n]{1,200}+\t(\S{12,4000}+)", b"e\t/"),
+    RarePattern(rb"\t(?:true|false)\t[0-9]{1,12}+\t[^\t\n]{1,200}+\t(\S{12,4000}+)", b"e\t/"),
     # A user name and a password as a pair of strings.
-    Rare(
+    RarePattern(
         rb"""\((?=["'])(?:(?<=auth\()|(?<=auth=\()|(?<=login\()|(?<=credential\())["'][^"'\s]{1,200}+["'], ?"""
         + _STRING
         + rb"\)",
         rb"""(?:auth=?|login|credential)\(["']""",
     ),
 )
-_SECRET_KIND = Rare(rb"kind: Secret\r?\n", b"kind: secret")
+_SECRET_KIND = RarePattern(rb"kind: Secret\r?\n", b"kind: secret")
 _DATA = rb"\b(?:data|stringData):(?=\r?\n)"
 _DATA_ENTRY = rb"""%b(?<=  )[\w.-]{1,253}+: ["']?([^\s"']++)["']?""" % NEXT_LINE
 

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from ssg.redact.context.commands import ECHOES, INDIFFERENT, STORES, SUPPLIES, of_file
 from ssg.redact.context.outputs import PASSWORD, Reach
-from ssg.redact.names import Name, is_harmless, surest, telling, words_of
+from ssg.redact.names import SecretName, as_secret_name, is_harmless, surest_secret_name, words_of
 from ssg.redact.search_text import Hit
 from ssg.redact.shell import Command, Word, pipelines
-from ssg.redact.signs import Rare, Signs
-from ssg.redact.values import GRAMMAR, is_code, is_generated, is_id, is_path, is_stand_in, is_unbroken, noise
+from ssg.redact.signs import RarePattern, Signs
+from ssg.redact.values import GRAMMAR, has_random_core, is_code, is_generated, is_id, is_path, is_stand_in, noise
 
 _KEEPS = frozenset(
     b"set put add create store insert update write save change edit login reset setx tee encrypt".split()
@@ -25,7 +25,7 @@ _SIGNS_IN = b"|".join(_SIGN_INS)
 # So may any command, after a short flag.
 _SHORT_FLAG = rb""" -(?:[ptkwau]|-user) ['"]?[^\s/$]{10}"""
 # Where a command may be that has no telling word.
-_UNNAMED = [*map(Rare, (rb"vault (?:kv|write|encrypt)", _SHORT_FLAG, *_SIGN_INS))]
+_UNNAMED = [*map(RarePattern, (rb"vault (?:kv|write|encrypt)", _SHORT_FLAG, *_SIGN_INS))]
 _VERB = re.compile(
     rb"\b(?:%b|echo|printf|cat)(?![a-z])|_(?:set|add)|change_| --\S*creds|%b|%b"
     % (b"|".join(sorted(_KEEPS)), _SIGNS_IN, _SHORT_FLAG)
@@ -103,12 +103,12 @@ def _kind_stored(command: Command) -> str:
     named = (
         text for text in texts if b" " not in text and (text == b"--with-token" or not re.fullmatch(SUPPLIES, text))
     )
-    name = surest(text.partition(b"=")[0] for text in named)
+    name = surest_secret_name(text.partition(b"=")[0] for text in named)
     return name.kind if name and name.sure else "secret" * (command.program in STORES.keys() - _GENERAL)
 
 
 def _arguments(words: list[Word], kind: str) -> Iterator[Word]:
-    name = Name(kind, True)
+    name = SecretName(kind, True)
     for before, word in pairwise(words):
         flag = before.text if before.text.startswith(b"-") and b"=" not in before.text else b""
         if re.match(rb"--[\w-]++=", word.text):
@@ -123,9 +123,9 @@ def _arguments(words: list[Word], kind: str) -> Iterator[Word]:
         elif word is words[-1] and len(words) > 3 and words[-3].text == b"set" and before.text.isupper():
             if _is_value(word.text) and not is_harmless(before.text) and (name.fits(word.text) or len(word.text) >= 8):
                 yield word
-        elif (not flag or telling(flag)) and not is_code(word.text):
-            is_named = (found := telling(before.text)) and found.sure
-            if name.fits(word.text) if is_named else is_generated(word.text, 12) and is_unbroken(word.text):
+        elif (not flag or as_secret_name(flag)) and not is_code(word.text):
+            is_named = (found := as_secret_name(before.text)) and found.sure
+            if name.fits(word.text) if is_named else is_generated(word.text, 12) and has_random_core(word.text):
                 yield word
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Iterable, Iterator
 from operator import itemgetter
 
-from ssg.redact.names import telling
+from ssg.redact.names import as_secret_name
 from ssg.redact.search_text import Hit, Span
 
 _WIDEST = 2000
@@ -51,7 +51,7 @@ def _table(data: bytes, top: Span, bar: bytes, rows: Iterable[list[Span]]) -> Ge
     low, end = top
     headings = _cells(data, low, end, bar)
     texts = enumerate(data[left:right] for left, right in headings)
-    names = {index: name for index, text in texts if text.count(b" ") <= 3 and (name := telling(text))}
+    names = {index: name for index, text in texts if text.count(b" ") <= 3 and (name := as_secret_name(text))}
     edges = {edge: name for index, name in names.items() for edge in headings[index]}
     # Without a rule under it, a heading may be a line of code or of prose.
     is_ruled = bar != _ALIGNED and bool(_UNDERLINE.match(data, end) or data.endswith("┐".encode(), low, end))

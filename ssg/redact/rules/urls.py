@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from ssg.redact.names import telling
+from ssg.redact.names import as_secret_name
 from ssg.redact.search_text import Hit
-from ssg.redact.signs import Rare, Signs
-from ssg.redact.values import is_generated, is_mixed, is_random, is_stand_in, is_unbroken, is_wordy
+from ssg.redact.signs import RarePattern, Signs
+from ssg.redact.values import has_random_core, is_generated, is_mixed, is_random, is_stand_in, is_wordy
 
 # A password should have its slashes escaped, but often has not. What starts as a port or a path does is none.
 _LOGIN = re.compile(
     rb"""://([^\s:/"'<>\\]{0,200})"""
     rb"""(?::([^\s/"'`<>\\]{1,2000}|(?![0-9]*+[/?#,]|port|[${%])[^\s"'`<>\\@:]{1,100}+(?<!/)))?@(?=[\w\[$])"""
 )
-_SIGNATURE = Rare(rb"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]{20,}+)", b"sig(?:nature)?=")
+_SIGNATURE = RarePattern(rb"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]{20,}+)", b"sig(?:nature)?=")
 _URL = re.compile(rb"""://([\w.:@-]{1,260}+)([/?][^\s"'`<>\\)\]}|]{7,2000}+)""")
 # After one of these, in the host or the path, what looks made up is what lets a caller in.
 _LETS_IN = (
@@ -80,7 +80,7 @@ def _after_action(data: bytes, start: int, end: int) -> re.Match[bytes] | None:
 
 def _in_query(data: bytes, start: int, end: int) -> Iterator[Hit]:
     for pair in re.compile(rb"[?&#;]([\w.-]{1,40}+)=([\w%+/=.~-]{8,}+)").finditer(data, start, end):
-        name, value = telling(pair[1]), pair[2].rstrip(b".")
+        name, value = as_secret_name(pair[1]), pair[2].rstrip(b".")
         is_named = (name and name.sure) or (pair[1].lower() in _QUERY_KEYS and len(value) < 200)
         if is_named and _is_key(value[:300], 10 if name else 20):
             yield pair.start(2), pair.start(2) + len(value), name.kind if name else "url-key"
@@ -88,6 +88,6 @@ def _in_query(data: bytes, start: int, end: int) -> Iterator[Hit]:
 
 def _is_key(value: bytes, shortest: int) -> bool:
     if len(value) >= 12:
-        return is_generated(value, shortest) and is_unbroken(value)
+        return is_generated(value, shortest) and has_random_core(value)
     is_word = is_wordy(value) or is_stand_in(value) or re.fullmatch(rb"[0-9._-]++|[a-z]++[_-][a-z0-9_-]++", value)
     return len(value) >= shortest and not is_word

@@ -9,10 +9,10 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from ssg.lists import IndexPage, index_pages
+from ssg.lists.entry import IndexEntry
 from ssg.lists.facets import listed
 from ssg.rendering.gallery.parts import at
 from ssg.rendering.index import list_variables
-from ssg.rendering.page import IndexEntry
 from ssg.settings import Settings
 
 _DAY = 86_400

@@ -6,7 +6,7 @@ from functools import partial
 
 from ssg.group import words
 from ssg.group.calls import ShownCall
-from ssg.group.wording import count, shorten
+from ssg.group.short_text import count, shorten
 from ssg.model import Question, Todo
 from ssg.model.paths import relative_path
 from ssg.rendering.markdown import texts

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ssg.errors import UsageError
-from ssg.group.wording import count
+from ssg.group.short_text import count
 from ssg.rendering.markdown import words
 from ssg.rendering.markdown.pieces import Kind, Part, Passage, Piece, Room, optional, write
 from ssg.rendering.markdown.spans import italic, paragraph

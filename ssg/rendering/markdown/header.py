@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ssg.group import Document, words
-from ssg.group.wording import count
+from ssg.group.short_text import count
 from ssg.rendering.markdown import texts
 from ssg.rendering.markdown import words as own_words
 from ssg.rendering.markdown.outcome import outcome

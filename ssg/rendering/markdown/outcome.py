@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ssg.group import words
 from ssg.group.outcome_view import NetDiff, ShownCheck, ShownCommit, ShownOutcome, ShownPullRequest
-from ssg.group.wording import count
+from ssg.group.short_text import count
 from ssg.rendering.markdown import texts
 from ssg.rendering.markdown.blocks import item
 from ssg.rendering.markdown.pieces import Fold, Item, Kind, Part, Piece

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ssg.group import words
-from ssg.group.wording import count
+from ssg.group.short_text import count
 from ssg.rendering.markdown.blocks import fold_edges, item
 from ssg.rendering.markdown.spans import Line, italic, one_line, paragraph
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from ssg.group import words
 from ssg.group.clipping import clip, spread_json
-from ssg.group.wording import count
+from ssg.group.short_text import count
 from ssg.model import File, FileChange, Hunk, Source
 from ssg.rendering.markdown.blocks import fence
 from ssg.rendering.markdown.pieces import Fold, Item, Kind, Passage, Piece

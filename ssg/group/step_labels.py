@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ssg.group import words
 from ssg.group.calls import ShownCall
-from ssg.group.wording import count
+from ssg.group.short_text import count
 from ssg.model.paths import file_name, relative_path
 
 

@@ -8,8 +8,8 @@ from ssg.group import Document
 from ssg.group.calls import ShownCall, brief_target
 from ssg.group.folding import Folded
 from ssg.group.node import Node, ShownNote
+from ssg.group.short_text import first_line
 from ssg.group.view import AgentTurn, Answer, Asked, Card, ReadGroup, Run, ShownNotice, UserTurn
-from ssg.group.wording import first_line
 from ssg.model.paths import relative_path
 
 COMMAND_LENGTH = 2_000

@@ -4,10 +4,6 @@ from datetime import datetime
 
 import msgspec
 
-from ssg.urls import part_url
-
-__all__ = ["IndexEntry", "part_url"]
-
 
 class IndexEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """One transcript, as the lists, `index.json` and the sitemap have it."""

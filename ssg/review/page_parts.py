@@ -14,7 +14,7 @@ from ssg.model.places import numbered
 _UNSHOWN = frozenset({"id", "messages", "subagent", "omitted", "media_type"})
 
 
-class Spot(NamedTuple):
+class PagePart(NamedTuple):
     """A prompt, a notice or a part of a reply; or the header, which has no anchor."""
 
     turn: int
@@ -27,13 +27,13 @@ class Spot(NamedTuple):
     """Its strings, each on lines of its own."""
 
 
-def spots_of(cleared: Cleared) -> Iterator[Spot]:
+def parts_of(cleared: Cleared) -> Iterator[PagePart]:
     """In the order of the page, but for the header, which comes last so that a first place can be linked to."""
     yield from _spots(cleared.transcript, anchors_in(cleared.transcript), None)
     yield _spot(0, "", "", (cleared.transcript, cleared.page))
 
 
-def _spots(transcript: Transcript, anchors: Iterator[str], outer: int | None) -> Iterator[Spot]:
+def _spots(transcript: Transcript, anchors: Iterator[str], outer: int | None) -> Iterator[PagePart]:
     for number, message in numbered(transcript.messages):
         turn, anchor = number if outer is None else outer, next(anchors)
         if isinstance(message, Notice):
@@ -47,8 +47,8 @@ def _spots(transcript: Transcript, anchors: Iterator[str], outer: int | None) ->
                 yield from _spots(part.subagent, anchors, turn)
 
 
-def _spot(turn: int, anchor: str, cut: str, record: object) -> Spot:
-    return Spot(turn, anchor, cut, record, "\n".join(_strings(record)).encode(errors="replace"))
+def _spot(turn: int, anchor: str, cut: str, record: object) -> PagePart:
+    return PagePart(turn, anchor, cut, record, "\n".join(_strings(record)).encode(errors="replace"))
 
 
 def _strings(value: object, key: str = "") -> Iterator[str]:
