@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from ssg.cli import main
 
 ROOT = Path(__file__).parent.parent
+MARKED_FIXTURES = {"chromium": "browser", "serve": "server", "github": "server", "origin": "server", "corpus": "corpus"}
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
@@ -18,6 +19,14 @@ hypothesis.settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--rewrite-golden", action="store_true", help="write the files in tests/golden/pages afresh")
+
+
+def pytest_collection_modifyitems(items):
+    """Mark each test by the fixtures that it uses, so that the quick loop can pass over it."""
+    for item in items:
+        for fixture, marker in MARKED_FIXTURES.items():
+            if fixture in item.fixturenames:
+                item.add_marker(marker)
 
 
 @pytest.fixture(scope="session", autouse=True)

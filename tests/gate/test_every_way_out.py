@@ -111,6 +111,12 @@ WAYS = {
 }
 
 
+def ways(*but):
+    """The names of the ways out, as test parameters."""
+    with_server = ("gist", "pr", "pages", "publish", "serve")
+    return [pytest.param(way, marks=pytest.mark.server if way in with_server else ()) for way in WAYS if way not in but]
+
+
 def all_that_left(said):
     """What was printed, and the names and bytes of all that was written."""
     found = [said]
@@ -136,7 +142,7 @@ def log_of(cli, monkeypatch, tmp_path):
     return place
 
 
-@pytest.mark.parametrize("way", [way for way in WAYS if way != "review"])  # Which quotes only what it lists.
+@pytest.mark.parametrize("way", ways("review"))  # Which quotes only what it lists.
 def test_without_settings_the_words_do_leave(cli, log_of, way, request):
     """So the search below can fail."""
     left = all_that_left(WAYS[way](cli, log_of("copy"), request))
@@ -151,7 +157,7 @@ def test_without_settings_the_words_do_leave(cli, log_of, way, request):
     )
 
 
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("way", ways())
 @pytest.mark.parametrize(("kind", "where"), [("log", "site"), ("copy", "page")])
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_what_a_setting_leaves_out_leaves_by_no_way(cli, log_of, setting, kind, where, way, request):
@@ -166,7 +172,7 @@ def test_what_a_setting_leaves_out_leaves_by_no_way(cli, log_of, setting, kind, 
     assert [pattern for pattern in (*ALWAYS, *gone) if re.search(pattern, left, re.IGNORECASE)] == []
 
 
-@pytest.mark.parametrize("way", [way for way in WAYS if way != "ssg.render"])
+@pytest.mark.parametrize("way", ways("ssg.render"))
 @pytest.mark.parametrize("misplaced", ["sub/a.jsonl.toml", "sub/A.TOML", "sub/a.toml.txt", "a.toml", "other/a.toml"])
 def test_settings_that_seem_meant_for_a_log_hold_it_back_on_every_way(cli, misplaced, way, request):
     write(Path(), {"content/sub/a.jsonl": session(), f"content/{misplaced}": "draft = true", "ssg.toml": SITE})

@@ -6,7 +6,7 @@ import pytest
 
 from tests.add.test_add import session
 from tests.gate.test_subagent_settings import is_built
-from tests.site.helpers import chats, write
+from tests.site.helpers import chats, subagent, write
 
 KEEPING = ['omit_turns = "2"', 'turns = "1"', 'redact.strings = ["Quail"]']
 
@@ -50,3 +50,29 @@ def test_a_link_takes_no_conversation_that_its_log_passes_over(cli):
     Path("content/b.jsonl").symlink_to("a.jsonl")
     cli("build")
     assert (is_built("On One"), is_built("Quail")) == (True, False)
+
+
+def is_unlisted(url):
+    is_in_a_list = any(url in Path("site_out", name).read_text("utf-8") for name in ("index.html", "index.json"))
+    return "noindex" in Path("site_out", url).read_text("utf-8") and not is_in_a_list
+
+
+def test_a_link_to_an_unlisted_log_is_unlisted(cli):
+    session("content/old/a.jsonl", "One")
+    Path("content/latest.jsonl").symlink_to("old/a.jsonl")
+    cli("build")
+    assert not is_unlisted("latest.html")
+    write(Path(), {"content/old/a.toml": "unlisted = true"})
+    cli("build")
+    assert is_unlisted("latest.html")
+
+
+def test_the_page_of_an_unlisted_sessions_subagent_is_unlisted(cli):
+    """No call of the session started this subagent, so it has a page of its own."""
+    session("content/s.jsonl", "One", identity="s")
+    write(Path(), {"content/s/subagents/agent-a1.jsonl": subagent("Quail")})
+    cli("build")
+    assert not is_unlisted("s/subagents/agent-a1.html")
+    write(Path(), {"content/s.toml": "unlisted = true"})
+    cli("build")
+    assert is_unlisted("s/subagents/agent-a1.html")
