@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ssg.errors import OutputError
-from ssg.gate.receipt import Outline, Receipt, is_untouched, read_receipt
+from ssg.gate.receipt import Fingerprint, Receipt, is_untouched, read_receipt
 from ssg.urls import fold
 
 
@@ -40,11 +40,11 @@ class Copies:
                 for key in receipt.keys(file):
                     self._by_key[key][file] = receipt
 
-    def earlier(self, outline: Outline, source: Path, *, force: bool) -> Copy | None:
+    def earlier(self, fingerprint: Fingerprint, source: Path, *, force: bool) -> Copy | None:
         """The copy that this log may replace. Two conversations of one file never share a copy."""
-        free = [copy for copy in self._like(outline) if self._sources.get(copy.file) != source]
-        grown = [copy for copy in free if outline.continues(*copy)]
-        copy = max(grown or (free if outline.id else []), key=lambda copy: copy.receipt.passages, default=None)
+        free = [copy for copy in self._like(fingerprint) if self._sources.get(copy.file) != source]
+        grown = [copy for copy in free if fingerprint.continues(*copy)]
+        copy = max(grown or (free if fingerprint.id else []), key=lambda copy: copy.receipt.passages, default=None)
         if copy is None:
             return None
         if copy.file.samefile(source):
@@ -55,16 +55,16 @@ class Copies:
             raise KeptError("was edited after it was added", copy)
         return copy
 
-    def current(self, outline: Outline) -> list[Copy]:
+    def current(self, fingerprint: Fingerprint) -> list[Copy]:
         """Those that were made when the log had just the passages that it has now."""
-        return [copy for copy in self._like(outline) if copy.receipt.outline == outline.whole]
+        return [copy for copy in self._like(fingerprint) if copy.receipt.outline == fingerprint.whole]
 
     def receipts(self) -> list[Receipt]:
         return [receipt for copies in self._by_key.values() for receipt in copies.values()]
 
-    def in_doubt(self, outline: Outline) -> list[Copy]:
+    def in_doubt(self, fingerprint: Fingerprint) -> list[Copy]:
         """Those that may be of this log, though they differ from it: it has no id, and they had an older reader."""
-        return [copy for copy in self._like(outline) if copy.receipt.is_old and not outline.id]
+        return [copy for copy in self._like(fingerprint) if copy.receipt.is_old and not fingerprint.id]
 
     def free_name(self, name: str) -> str:
         """`name`, or that with a number."""
@@ -81,9 +81,9 @@ class Copies:
         self._by_key[copy.receipt.conversation][copy.file] = copy.receipt
         self._sources[copy.file] = source
 
-    def _like(self, outline: Outline) -> list[Copy]:
-        by_id = {file: it for file, it in self._by_key[outline.id].items() if outline.starts_as(file)}
-        return [Copy(*pair) for pair in (self._by_key[outline.conversation] | by_id).items()]
+    def _like(self, fingerprint: Fingerprint) -> list[Copy]:
+        by_id = {file: it for file, it in self._by_key[fingerprint.id].items() if fingerprint.starts_as(file)}
+        return [Copy(*pair) for pair in (self._by_key[fingerprint.conversation] | by_id).items()]
 
 
 def _files(root: Path) -> Iterator[Path]:

@@ -10,16 +10,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from ssg.add.beside import new_holds, page_table, revision, told, write_settings
 from ssg.add.copies import Copies, Copy, KeptError
+from ssg.add.copy_settings import holds_remark, new_holds, page_table, revision, write_settings
 from ssg.add.history import History
 from ssg.errors import OutputError
 from ssg.gate import Cleared, Conversation, Finding
 from ssg.gate.names import TOKEN_BYTES
 from ssg.gate.own_settings import links_from
-from ssg.gate.receipt import Outline, is_untouched, read_receipt, with_receipt
-from ssg.gate.versions import bared, redactions, texts_in
-from ssg.settings import PageSettings, Settings, load_page_settings, page_settings_file, tightened
+from ssg.gate.receipt import Fingerprint, is_untouched, read_receipt, with_receipt
+from ssg.gate.versions import no_longer_redacted, redactions, texts_in
+from ssg.settings import PageSettings, Settings, combined, load_page_settings, page_settings_file
 from ssg.settings.parsing import listed_files
 from ssg.system.files import locked, patiently, write_file
 from ssg.system.stamps import is_inside
@@ -75,7 +75,7 @@ class ContentFolder(ExitStack):
         self.callback(lambda: history.save(self._copies.receipts()))
         return history
 
-    def lacks(self, conversation: Conversation, site_file: Path | None) -> bool:
+    def may_be_out_of_date(self, conversation: Conversation, site_file: Path | None) -> bool:
         """Whether it or any of its settings may have changed. This is far quicker than to clear it and compare."""
         log = conversation.log.path
         own = [file for file in map(page_settings_file, (log, *links_from(log))) if file.exists()]
@@ -86,25 +86,25 @@ class ContentFolder(ExitStack):
             is_newest = all(copy.file.stat().st_mtime_ns > file.stat().st_mtime_ns for file in files if file.exists())
             return is_newest and (not own or is_untouched(*copy))  # An edit makes it newer, and applies nothing.
 
-        return not any(map(is_current, self._copies.current(conversation.outline)))
+        return not any(map(is_current, self._copies.current(conversation.fingerprint)))
 
-    def add(self, conversation: Conversation, *, unasked: bool = False) -> Added | None:
+    def add(self, conversation: Conversation, *, discovered: bool = False) -> Added | None:
         """Store a cleared copy, or bring the earlier one up to date. What that left out stays out.
 
-        If it comes `unasked`, with all of a folder or a project, a copy that was deleted stays so, and the result is
+        If it comes `discovered`, with all of a folder or a project, a copy that was deleted stays so, and the result is
         None unless something changed.
         """
-        outline = conversation.outline
+        fingerprint = conversation.fingerprint
         try:
-            earlier = self._copies.earlier(outline, conversation.log.path, force=self._force)
-            if self._history.deleted(outline) and unasked and not earlier:
+            earlier = self._copies.earlier(fingerprint, conversation.log.path, force=self._force)
+            if self._history.deleted(fingerprint) and discovered and not earlier:
                 return None
-            added = self._store(conversation, outline, earlier)
-            self._history.forget(outline)
+            added = self._store(conversation, fingerprint, earlier)
+            self._history.forget(fingerprint)
         except KeptError as kept:
-            if remark := self._despite(kept.copy, conversation):
+            if remark := self._update_kept_copy(kept.copy, conversation):
                 raise KeptError(kept.cause, kept.copy, remark) from None
-            if unasked and self._copies.current(outline):
+            if discovered and self._copies.current(fingerprint):
                 return None
             raise
         except (OSError, OutputError) as error:
@@ -112,25 +112,29 @@ class ContentFolder(ExitStack):
                 raise
             message = f"cannot be written: {cause}. Put that right, or choose another folder with --to."
             raise OutputError(message, self._to) from error
-        return None if unasked and added.change == "unchanged" else added
+        return None if discovered and added.change == "unchanged" else added
 
-    def _despite(self, kept: Copy, conversation: Conversation) -> str:
+    def _update_kept_copy(self, kept: Copy, conversation: Conversation) -> str:
         """Hold back a copy that is kept as far as is asked, and say what was done and what could not be."""
         asked, beside = conversation.log.asked(), load_page_settings(kept.file)
         holds = new_holds(asked, kept.receipt, beside)
-        unlists = self._unlisted and not beside.unlisted and "unlisted" not in holds
-        write_settings(kept.file, kept.file, dict.fromkeys(holds + ("unlisted",) * unlists, True), unlisted=False)
-        falls_short = kept.receipt.falls_short_of(asked, beside) or conversation.finds_hidden(kept.file, beside)
-        return " ".join(("", *filter(None, (told(holds), _UNLISTED * unlists, _FALLS_SHORT * falls_short))))
+        changes, remarks = dict.fromkeys(holds, True), [holds_remark(holds)] if holds else []
+        if self._unlisted and not beside.unlisted and "unlisted" not in holds:
+            changes["unlisted"] = True
+            remarks.append(_UNLISTED)
+        write_settings(kept.file, kept.file, changes, unlisted=False)
+        if kept.receipt.falls_short_of(asked, beside) or conversation.finds_hidden(kept.file, beside):
+            remarks.append(_FALLS_SHORT)
+        return "".join(f" {remark}" for remark in remarks)
 
-    def _store(self, conversation: Conversation, outline: Outline, earlier: Copy | None) -> Added:
+    def _store(self, conversation: Conversation, fingerprint: Fingerprint, earlier: Copy | None) -> Added:
         beside = load_page_settings(earlier.file) if earlier else PageSettings()
-        receipts = [copy.receipt for copy in ([earlier] if earlier else self._copies.in_doubt(outline))]
+        receipts = [copy.receipt for copy in ([earlier] if earlier else self._copies.in_doubt(fingerprint))]
         if any(receipt.is_old for receipt in receipts):
-            left_out = tightened(beside, *(receipt.left_out for receipt in receipts))
+            left_out = combined(beside, *(receipt.left_out for receipt in receipts))
             conversation.require_same_numbers(left_out, "Delete its earlier copy first.")
         cleared = conversation.clear(beside, *(receipt.left_out for receipt in receipts))
-        receipt = outline.receipt(cleared)
+        receipt = fingerprint.receipt(cleared)
         still_omitted = tuple(receipt.beyond(conversation.log.in_force(beside), conversation.log.asked(beside)))
 
         target = self._place(conversation, cleared, earlier, beside)
@@ -144,7 +148,7 @@ class ContentFolder(ExitStack):
             changes = {} if page_settings_file(target).is_file() else page_table(cleared, conversation.log)
         write_settings(target, earlier.file if earlier else target, changes, unlisted=self._unlisted)
         old = earlier.file.read_bytes().replace(b"\r\n", b"\n") if earlier else b""
-        remarks = tuple(filter(None, (told(holds), _regained(old, data))))
+        remarks = tuple(filter(None, (holds_remark(holds), _regained(old, data))))
         moved_from = earlier.file if earlier and earlier.file != target else None
         if not moved_from and old == data:
             change = "updated" if changes else "unchanged"
@@ -172,7 +176,8 @@ def _regained(old: bytes, new: bytes) -> str:
     """A remark if a new copy shows what the earlier one had redacted."""
     with suppress(ValueError, RecursionError):  # An edit may have broken it.
         if old != new and b"[redacted:" in old:
-            return _SHOWS_MORE * bool(bared(*(redactions(texts_in(json.loads(each))) for each in (old, new))))
+            before, now = (redactions(texts_in(json.loads(each))) for each in (old, new))
+            return _SHOWS_MORE if no_longer_redacted(before, now) else ""
     return ""
 
 

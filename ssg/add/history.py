@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ssg.gate.receipt import Outline, Receipt
+from ssg.gate.receipt import Fingerprint, Receipt
 from ssg.settings import Settings
 from ssg.system.files import write_file
 
@@ -30,14 +30,18 @@ class History:
                     )
                     self._deleted.setdefault(conversation, []).append(receipt)
 
-    def deleted(self, outline: Outline) -> list[Receipt]:
+    def deleted(self, fingerprint: Fingerprint) -> list[Receipt]:
         """The receipts of this log's copies that are gone."""
-        return [it for it in self._deleted.get(outline.conversation, ()) if outline.id or outline.is_grown_from(it)]
+        return [
+            it
+            for it in self._deleted.get(fingerprint.conversation, ())
+            if fingerprint.id or fingerprint.is_grown_from(it)
+        ]
 
-    def forget(self, outline: Outline) -> None:
+    def forget(self, fingerprint: Fingerprint) -> None:
         """The log has a copy again."""
-        for receipt in self.deleted(outline):
-            self._deleted[outline.conversation].remove(receipt)
+        for receipt in self.deleted(fingerprint):
+            self._deleted[fingerprint.conversation].remove(receipt)
 
     def save(self, present: Iterable[Receipt]) -> None:
         gone = (receipt for receipts in self._deleted.values() for receipt in receipts)

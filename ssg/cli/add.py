@@ -86,7 +86,7 @@ def command(
     with ContentFolder(settings, to, unlisted=unlisted, force=force, on_wait=waiting) as folder:
         adder = _Adder(folder, settings, format or "", own, choice)
         named = (it for path in paths for it in adder.path(path, last=last))
-        for result in adder.new(lambda it: has_flags or folder.lacks(it, file)) if new else named:
+        for result in adder.new(lambda it: has_flags or folder.may_be_out_of_date(it, file)) if new else named:
             if isinstance(result, Problem):
                 console.report(result)
                 failed |= result.severity == "error"
@@ -113,7 +113,7 @@ class _Adder(NamedTuple):
             return
         log = open_log(path, self.settings, self.format, self.flags)
         ask = newest if last else partial(pick, otherwise="Choose with --match TEXT, --id ID or --all.")
-        yield from self._each(log, log.conversations(self.choice, ask), unasked=False)
+        yield from self._each(log, log.conversations(self.choice, ask), discovered=False)
         if log.turns and is_inside(log.path, self.folder.root):
             yield Problem("lies in the content folder, so it is built too. Move it elsewhere.", str(log.path))
 
@@ -122,8 +122,8 @@ class _Adder(NamedTuple):
 
         for found in reversed(find_logs(Path.cwd())):
             log = open_log(found.path, self.settings, self.format, self.flags)
-            conversations = log.unasked(self.choice or Choice(everything=True), drafts=True)
-            yield from self._each(log, filter(is_due, conversations), unasked=True)
+            conversations = log.discovered(self.choice or Choice(everything=True), drafts=True)
+            yield from self._each(log, filter(is_due, conversations), discovered=True)
 
     def _all_under(self, root: Path) -> Iterator[Added | Problem]:
         ours = [place for place in (self.folder.root, self.settings.output) if not is_inside(root, place)]
@@ -133,28 +133,30 @@ class _Adder(NamedTuple):
             raise UsageError(f"is a folder {cause}. Name other logs, or run `ssg add` alone to pick a session.", root)
         for source in sources:
             log = OpenLog(source, self.settings, root=root, format=self.format, flags=self.flags)
-            yield from self._each(log, log.unasked(self.choice, drafts=True), unasked=True)
+            yield from self._each(log, log.discovered(self.choice, drafts=True), discovered=True)
 
-    def _each(self, log: OpenLog, conversations: Iterator[Conversation], *, unasked: bool) -> Iterator[Added | Problem]:
+    def _each(
+        self, log: OpenLog, conversations: Iterator[Conversation], *, discovered: bool
+    ) -> Iterator[Added | Problem]:
         """Of a log that was not named, nothing is said again that was said when it was stored."""
-        has_news = not unasked
+        has_news = not discovered
         try:
             for conversation in conversations:
                 try:
-                    added = self.folder.add(conversation, unasked=unasked)
+                    added = self.folder.add(conversation, discovered=discovered)
                 except KeptError as error:
-                    yield dataclasses.replace(error.problem, severity="warning" if unasked else "error")
+                    yield dataclasses.replace(error.problem, severity="warning" if discovered else "error")
                 except (OutputError, SettingsError) as error:
                     yield error.problem
                 else:
                     has_news |= added is not None
                     yield from filter(None, [added])
         except (SourceError, SettingsError) as error:
-            if isinstance(error, SettingsError) and not unasked:
+            if isinstance(error, SettingsError) and not discovered:
                 raise
-            yield from () if unasked and isinstance(error, UnknownFormatError) else log.told(error.problem)
+            yield from () if discovered and isinstance(error, UnknownFormatError) else log.problems(error.problem)
         else:
-            yield from (problem for problem in log.told() if has_news or problem.about_settings or log.is_unchosen)
+            yield from (problem for problem in log.problems() if has_news or problem.about_settings or log.is_unchosen)
 
 
 def _tell(added: Added, report: bool) -> Path:

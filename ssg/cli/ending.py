@@ -20,7 +20,7 @@ report_option = click.option(
 
 def counted(number: int, noun: str) -> str:
     """Such as `1 page` or `2,000 pages`."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def shortening(number: int) -> str:

@@ -61,7 +61,9 @@ def command(folder: Path, github: bool, install_from: str) -> None:
             about_workflow = f"{file} is already there. Delete it to have it written again."
         else:
             missing[file] = workflow(folder, install_from)
-            about_workflow = f"Wrote {file}. {_WORKFLOW_ADVICE}" + _SOURCE_ADVICE * (UNKNOWN_SOURCE in missing[file])
+            about_workflow = f"Wrote {file}. {_WORKFLOW_ADVICE}"
+            if UNKNOWN_SOURCE in missing[file]:
+                about_workflow += _SOURCE_ADVICE
     for file, text in missing.items():
         try:
             file.parent.mkdir(parents=True, exist_ok=True)

@@ -57,7 +57,7 @@ def _pages(file: Path, config: Path | None, format: str | None, **flags: Any) ->
     for conversation in log.conversations(Choice(everything=True)):
         found = True
         yield renderer.single_file(conversation.clear())
-    for problem in log.told():
+    for problem in log.problems():
         console.report(problem)
     if not found:
         raise SourceError("holds no conversation of its own, so there is nothing to outline.", file)

@@ -67,4 +67,4 @@ def command(
     name += ".md" if kind == "markdown" else ".html"
     done = write_page(output.texts[kind], target, name, source.path, source.in_force().redact.from_file)
     findings = [(str(source.folder / cleared.name), finding) for finding in cleared.findings]
-    finish(done, source.told(), findings, strict=strict, report=report, shortened=output.shortened)
+    finish(done, source.problems(), findings, strict=strict, report=report, shortened=output.shortened)

@@ -1,11 +1,8 @@
 """`ssg publish`."""
 
-import os
-import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,11 +10,8 @@ from ssg.cli import console
 from ssg.cli.ending import counted
 from ssg.cli.options import all_option, config_option
 from ssg.cli.progress import progress_bar
-from ssg.cli.sending import agreed, pages_branch, sending_options
+from ssg.cli.sending import agreed, sending_options
 from ssg.cli.site import settings_file, settings_in, with_sound_theme
-from ssg.errors import Problem
-from ssg.gate import Source
-from ssg.settings import Settings
 from ssg.site import Builder
 from ssg.urls import is_transcript
 
@@ -47,17 +41,23 @@ def command(
     """
     from ssg.cli.reviewing import review_site
     from ssg.review import as_text
-    from ssg.share import plan_site, publish_site
+    from ssg.share import pages_branch, plan_site, publish_site
+    from ssg.share.publishing import require_publishable, sources_to_review
 
     file = settings_file(config)
     settings, builder = with_sound_theme(settings_in(file), file), Builder(all=everything)
     target = pages_branch(remote, branch, settings.share, file.parent if file else Path())
-    _build_and_check(builder, settings, skip)
+    with progress_bar("Building") as progress:
+        result = builder.build(settings, progress)
+    for problem in result.problems:
+        console.report(problem)
+    require_publishable(result, settings, skip, lambda finding: console.say(str(finding).replace("\n", "\\n")))
+    console.say(f"Built and checked {counted(len(result.pages), 'page')}.")
     plan = plan_site(Path(settings.output), target, settings.share.base_url or settings.base_url)
     has_changes = bool(plan.new or plan.changed or plan.removed)
     if has_changes:
         _tell_plan(plan)
-        if sources := _sources(builder, plan):
+        if sources := sources_to_review(list(builder.sources()), plan):
             console.say("\n" + as_text(review_site(sources, settings, everything=everything)[0]))
         console.say(f"\nThe site goes to {target}. {plan.hosting.audience}")
     if (has_changes or dry_run) and not agreed("Publish it?", yes=yes, dry_run=dry_run):
@@ -70,37 +70,6 @@ def command(
         console.emit(plan.hosting.address)
     else:
         console.say("ssg cannot tell at what address that branch is served. Set `base_url` to have it printed.")
-
-
-def _build_and_check(builder: Builder, settings: Settings, skip: Sequence[str]) -> None:
-    from ssg.check import check
-
-    with progress_bar("Building") as progress:
-        result = builder.build(settings, progress)
-    for problem in result.problems:
-        console.report(problem)
-    if not result.ok:
-        _refuse("the build had an error")
-    if any(problem.about_settings for problem in result.problems):
-        _refuse("a page's settings may not do what you meant")
-    report = check(
-        Path(settings.output), skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=os.cpu_count() or 1
-    )
-    for finding in report.findings:
-        console.say(str(finding).replace("\n", "\\n"))
-    if not report.ok:
-        _refuse("the site does not pass `ssg check`")
-    console.say(f"Built and checked {counted(len(result.pages), 'page')}.")
-
-
-def _sources(builder: Builder, plan: "SitePlan") -> list[Source]:
-    firsts = {re.sub(r"~\d+(?=\.html$)", "", path) for path in (*plan.new, *plan.changed)}  # Of a split page too.
-    return [source for source, urls in builder.sources() if not firsts.isdisjoint(urls)]
-
-
-def _refuse(cause: str) -> NoReturn:
-    console.report(Problem(f"Nothing was published, as {cause}. Put that right, and run this again.", severity="error"))
-    sys.exit(1)
 
 
 def _tell_plan(plan: "SitePlan") -> None:

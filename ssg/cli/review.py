@@ -70,10 +70,16 @@ def _of_log(log: Path | None, options: dict[str, Any]) -> tuple[Sequence["Item"]
     conversation = one_conversation("review", log, **options)
     items = review_of(conversation, conversation.clear())
     if log == Path("-"):
-        return items, conversation.log.told(), "Give --cut ANCHOR to the next command; other settings go in ssg.toml."
-    file, typed = page_settings_file(conversation.log.path), console.typed(log) if log else "--last" * options["last"]
+        return (
+            items,
+            conversation.log.problems(),
+            "Give --cut ANCHOR to the next command; other settings go in ssg.toml.",
+        )
+    file, typed = page_settings_file(conversation.log.path), ""
+    if log or options["last"]:
+        typed = console.typed(log) if log else "--last"
     preview = f", or click in `ssg serve {typed} --review --open`" if typed else ""
-    return items, conversation.log.told(), f"Put settings in {file}{preview}."
+    return items, conversation.log.problems(), f"Put settings in {file}{preview}."
 
 
 def _of_site(

@@ -46,16 +46,18 @@ class _Reviewer:
     def review(self, source: Source) -> tuple[dict[str, tuple[Item, ...]], list[Problem]]:
         log = self._open(source)
         try:
-            return dict(self._pages(log)), log.told()
+            return dict(self._pages(log)), log.problems()
         except UnknownFormatError:
             return {}, []
         except (SourceError, SettingsError, UsageError) as error:
-            return {}, log.told(error.problem)
+            return {}, log.problems(error.problem)
 
     def _pages(self, log: OpenLog) -> Iterator[tuple[str, tuple[Item, ...]]]:
-        for number, conversation in enumerate(log.unasked(Choice(everything=self._everything), drafts=False), 1):
+        for number, conversation in enumerate(log.discovered(Choice(everything=self._everything), drafts=False), 1):
             cleared = conversation.clear()
-            name = str(log.folder / cleared.name) + f" (conversation {number})" * log.several
+            name = str(log.folder / cleared.name)
+            if log.several:
+                name += f" (conversation {number})"
             yield name, review_of(conversation, cleared)
 
 

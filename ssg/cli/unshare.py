@@ -3,7 +3,6 @@
 import click
 
 from ssg.cli import console
-from ssg.cli.sending import shared_pages
 from ssg.cli.site import settings_file, settings_in
 
 
@@ -13,7 +12,7 @@ from ssg.cli.site import settings_file, settings_in
 @click.option("--branch", metavar="NAME", default="", help="The branch of a page that is not in your list.")
 def command(link: str, remote: str, branch: str) -> None:
     """Delete the gist, comment or page at LINK, and say what may remain. `ssg share --list` shows what is out."""
-    from ssg.share import Destination, remove
+    from ssg.share import Destination, remove, shared_pages
 
     def usual() -> Destination:
         file = settings_file()

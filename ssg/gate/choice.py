@@ -38,7 +38,7 @@ class Choice:
         met = [word for word in self._words if _names(word, transcript)]
         met += (key for key in self._ids if key.strip().lower() == transcript.id.lower())
         self._met.update(met)
-        return len(met) > self._both or self._everything or not self
+        return len(met) >= (2 if self._both else 1) or self._everything or not self
 
     @property
     def unmet(self) -> list[str]:

@@ -70,7 +70,7 @@ def clear(
     if page.notes:  # One on something that is left out goes with it.
         known, left = set(anchors_in(whole)), set(anchors_in(transcript))
         lost = (note.at for note in page.notes if base_of(note.at) not in known and not several)
-        message = _NO_PLACE + _PLACE_IS_OUT * bool(whole.omitted)
+        message = _NO_PLACE + _PLACE_IS_OUT if whole.omitted else _NO_PLACE
         warnings += tuple(Problem(message.format(anchor), about_settings=True) for anchor in lost)
         page = replace(page, notes=tuple(note for note in page.notes if base_of(note.at) in left))
 
@@ -138,5 +138,6 @@ def count_turns(transcript: Transcript) -> int:
 def missed_turns(omit_turns: str, turns: int, setting: str = "omit_turns") -> Iterator[Problem]:
     """A warning wherever `omit_turns` counts past the last prompt, since then what was meant is still there."""
     for first in sorted({first for first, _ in turn_ranges(omit_turns) if first > turns}):
-        message = f"has {turns:,} prompt{'s' * (turns != 1)}, so {setting} {first} left nothing out. Count again."
+        prompts = "1 prompt" if turns == 1 else f"{turns:,} prompts"
+        message = f"has {prompts}, so {setting} {first} left nothing out. Count again."
         yield Problem(message, about_settings=True)

@@ -12,7 +12,7 @@ from ssg.gate import names
 from ssg.gate.cleared import Cleared
 from ssg.gate.clearing import clear_message
 from ssg.gate.own_settings import RENUMBERED, HeldBackError
-from ssg.gate.receipt import Outline
+from ssg.gate.receipt import Fingerprint
 from ssg.model import AgentMessage, ToolCall, Transcript
 from ssg.settings import PageSettings, Settings, page_settings_file
 
@@ -29,9 +29,9 @@ class Conversation:
         self._transcript, self.log = transcript, log
 
     @cached_property
-    def outline(self) -> Outline:
+    def fingerprint(self) -> Fingerprint:
         """How to know it again."""
-        return Outline(self._transcript)
+        return Fingerprint(self._transcript)
 
     def clear(self, *more: PageSettings) -> Cleared:
         """What may leave of it. Any `more` settings can only leave out more."""

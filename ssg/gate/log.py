@@ -20,7 +20,7 @@ from ssg.gate.receipt import read_receipt
 from ssg.gate.sources import Source
 from ssg.model import Transcript
 from ssg.readers import Reading, read
-from ssg.settings import PageSettings, Settings, for_page, page_settings_file, tightened
+from ssg.settings import PageSettings, Settings, combined, for_page, page_settings_file
 
 Ask = Callable[[list[tuple[str, str, str]]], Sequence[int]]
 """Lists conversations by day, id and title, and returns the indexes of those that the user picks."""
@@ -70,9 +70,9 @@ class OpenLog:
 
     def for_site(self, *, everything: bool, drafts: bool) -> Iterator[Cleared]:
         """What a build may make pages of."""
-        return map(Conversation.clear, self.unasked(Choice(everything=everything), drafts=drafts))
+        return map(Conversation.clear, self.discovered(Choice(everything=everything), drafts=drafts))
 
-    def unasked(self, choice: Choice, *, drafts: bool) -> Iterator[Conversation]:
+    def discovered(self, choice: Choice, *, drafts: bool) -> Iterator[Conversation]:
         """Of a log that was found and not named, the wanted conversations. One that is held back is a warning."""
         if fault := self._source.fault:
             self._warnings.append(fault)
@@ -125,7 +125,7 @@ class OpenLog:
         cleared = clear(
             transcript,
             self._settings,
-            tightened(own, *more),
+            combined(own, *more),
             name=encodable(self._source.name),
             warnings=warnings,
             paths=paths,
@@ -154,7 +154,7 @@ class OpenLog:
             self.inputs.forget_unless(paths == clean)
         return self._name, problems
 
-    def told(self, error: Problem | None = None) -> list[Problem]:
+    def problems(self, error: Problem | None = None) -> list[Problem]:
         """The same warnings or error, each with the path of its file."""
         name, problems = self.conclude(error)
         return [dataclasses.replace(problem, file=str(self.folder / (problem.file or name))) for problem in problems]
@@ -174,7 +174,7 @@ class OpenLog:
 
     def asked(self, *more: PageSettings) -> PageSettings:
         """Its own settings, with the flags."""
-        return tightened(self.own, self._flags, *more)
+        return combined(self.own, self._flags, *more)
 
     def in_force(self, *more: PageSettings) -> Settings:
         """The settings that hold for its pages."""

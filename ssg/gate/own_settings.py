@@ -12,7 +12,7 @@ from ssg.gate.choice import Choice
 from ssg.gate.inputs import Inputs
 from ssg.gate.sources import LoneSources, Source
 from ssg.readers import Reading, read
-from ssg.settings import PageSettings, Settings, load_page_settings, page_settings_file, tightened
+from ssg.settings import PageSettings, Settings, combined, load_page_settings, page_settings_file
 from ssg.system.stamps import is_inside
 
 RENUMBERED = (
@@ -68,7 +68,7 @@ class SettingsFiles:
             has_parts = theirs.omit_turns or theirs.turns or theirs.cut or Choice.listed(theirs.conversations).narrows
             if has_parts and (parent == twin or not source.has_settings):
                 raise HeldBackError((_OF_TWIN if parent == twin else _OF_UNKNOWN_TURN).format(parent.name), source.path)
-            own = tightened(own, PageSettings(omit=theirs.omit, redact=theirs.redact))
+            own = combined(own, PageSettings(omit=theirs.omit, redact=theirs.redact))
             own = replace(own, draft=own.draft or theirs.draft, unlisted=own.unlisted or theirs.unlisted)
         return own
 

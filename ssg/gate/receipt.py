@@ -19,7 +19,7 @@ from ssg.model import AgentMessage, Omission, Reasoning, Text, ToolCall, Transcr
 from ssg.model.places import gap
 from ssg.readers import read
 from ssg.redact import redact
-from ssg.settings import PageSettings, RedactSettings, Settings, tightened, turn_ranges
+from ssg.settings import PageSettings, RedactSettings, Settings, combined, turn_ranges
 
 READERS = 2
 """Raised when a release reads some log into other passages than the one before it did."""
@@ -58,7 +58,7 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def within(self, copy: "Receipt") -> "Receipt":
         """As it holds for the log, if it was made for a `copy` of that log."""
-        both = tightened(self.left_out, copy.left_out)
+        both = combined(self.left_out, copy.left_out)
         turns = {"omit_turns": ",".join(_items(both.omit_turns)), "turns": both.turns}
         return msgspec.structs.replace(self, omit=both.omit, cut=both.cut, readers=copy.readers, **turns)
 
@@ -66,19 +66,20 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         """In words, what the copy lacks although these settings do not leave it out."""
         yield from (kind for kind in self.omit if kind not in settings.omit)
         yield from (f"turns {item}" for item in _items(self.omit_turns) if item not in _items(settings.omit_turns))
-        yield from [f"all but turns {self.turns}"] * (turn_ranges(self.turns) != turn_ranges(own.turns))
+        if turn_ranges(self.turns) != turn_ranges(own.turns):
+            yield f"all but turns {self.turns}"
         yield from (f"#{anchor}" for anchor in self.cut if anchor not in own.cut)
 
     def falls_short_of(self, asked: PageSettings, beside: PageSettings) -> bool:
         """Whether `asked` leaves out a part that neither the copy nor the settings `beside` it do."""
-        has = tightened(beside, self.left_out)
-        due = tightened(has, asked)
+        has = combined(beside, self.left_out)
+        due = combined(has, asked)
         return (due.omit, due.cut, _items(due.omit_turns), turn_ranges(due.turns)) != (
             has.omit, has.cut, _items(has.omit_turns), turn_ranges(has.turns),
         )  # fmt: skip
 
     def keys(self, file: Path) -> list[str]:
-        """What to look its copy up by: `Outline.conversation`, and for an old one also `Outline.id`."""
+        """What to look its copy up by: `Fingerprint.conversation`, and for an old one also `Fingerprint.id`."""
         if not self.is_old:
             return [self.conversation]
         with file.open("rb") as stream:
@@ -86,7 +87,7 @@ class Receipt(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return [self.conversation, *(found.groups() if found else ())]
 
 
-class Outline:
+class Fingerprint:
     """The prompts, prose and calls of a log, in order."""
 
     def __init__(self, transcript: Transcript) -> None:

@@ -7,7 +7,7 @@ import msgspec
 
 from ssg.gate.cleared import Cleared
 from ssg.gate.receipt import Receipt
-from ssg.gate.versions import Redactions, bared, redactions, texts_in
+from ssg.gate.versions import Redactions, no_longer_redacted, redactions, texts_in
 from ssg.model import Notice, UserMessage
 
 
@@ -45,12 +45,13 @@ class SentRecord(msgspec.Struct, frozen=True):
         now, gone = _texts(cleared), []
         for mark in self.texts.split():
             place, _, length = mark.split(":")
-            gone += [mark] * (_mark(place, now.get(place, "")[: int(length)]) != mark)
+            if _mark(place, now.get(place, "")[: int(length)]) != mark:
+                gone.append(mark)
         return gone
 
-    def bared(self, cleared: Cleared) -> int:
+    def no_longer_redacted(self, cleared: Cleared) -> int:
         """How many of the things that the last version had redacted `cleared` shows."""
-        return bared(self.hidden, _redactions(_texts(cleared), cleared))
+        return no_longer_redacted(self.hidden, _redactions(_texts(cleared), cleared))
 
 
 def _mark(place: str, text: str) -> str:

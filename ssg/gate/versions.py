@@ -32,7 +32,7 @@ def redactions(texts: Iterable[tuple[str, str]]) -> Redactions:
     return {place: (len(around) - 1, sum(map(len, around))) for place, around in pieces}
 
 
-def bared(before: Mapping[str, tuple[int, int]], now: Redactions) -> int:
+def no_longer_redacted(before: Mapping[str, tuple[int, int]], now: Redactions) -> int:
     """How many fewer things are redacted now, in texts that show more than they did."""
     pairs = ((counts, now[place]) for place, counts in before.items() if place in now)
     return sum(max(0, had - has) for (had, showed), (has, shows) in pairs if shows > showed)

@@ -10,7 +10,7 @@ import tomlkit
 
 from ssg.errors import SettingsError
 from ssg.serve.changes import Change, TextFile
-from ssg.settings import SITE_FILE, PageSettings, page_settings, page_settings_file, tightened
+from ssg.settings import SITE_FILE, PageSettings, combined, page_settings, page_settings_file
 from ssg.settings.parsing import as_table, key_of, read_table
 
 LIST_SUFFIX = ".hidden"
@@ -32,7 +32,7 @@ class Editor:
         """The settings with more in `cut` or in a list under `[redact]`, and the changes that give them."""
         if key == "strings" and self.list:
             more = page_settings(redact={key: list(values)})
-            return tightened(self.settings, more), [TextFile(self.list).with_lines(values)]
+            return combined(self.settings, more), [TextFile(self.list).with_lines(values)]
         text = self._edited(partial(_extend, key, values))
         return as_table(tomllib.loads(text), PageSettings, str(self.file), text), [self._old.changed_to(text)]
 

@@ -142,7 +142,7 @@ class Reviewer:
         settings, content = self._preview.settings, Path(self._preview.settings.content)
         source = replace(source, has_settings=page_settings_file(Path(source.path)).is_file())
         log = OpenLog(source, settings, root=content if content.is_dir() else None, format=self._format, trial=trial)
-        return log.unasked(Choice(everything=self._everything), drafts=True)
+        return log.discovered(Choice(everything=self._everything), drafts=True)
 
     def _write(self, changes: list[Change]) -> None:
         apply(changes)

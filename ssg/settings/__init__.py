@@ -13,7 +13,7 @@ from ssg.settings.parsing import as_table, read_table, read_toml
 from ssg.settings.tables import (
     MANIFEST,
     SITE_FILE,
-    Destination,
+    DestinationKind,
     Layout,
     NoteSettings,
     PageSettings,
@@ -31,7 +31,7 @@ __all__ = [
     "MANIFEST",
     "NO_TURNS",
     "SITE_FILE",
-    "Destination",
+    "DestinationKind",
     "Layout",
     "NoteSettings",
     "PageSettings",
@@ -40,6 +40,7 @@ __all__ = [
     "ShareSettings",
     "Table",
     "Thoughts",
+    "combined",
     "for_page",
     "load_page_settings",
     "load_settings",
@@ -47,7 +48,6 @@ __all__ = [
     "page_settings",
     "page_settings_file",
     "read_toml",
-    "tightened",
     "turn_ranges",
     "user_settings_file",
 ]
@@ -85,7 +85,7 @@ def load_settings(file: Path | None = None, **flags: Any) -> Settings:
     changes = {key: getattr(parsed, key) for key in given}
     if "theme" in changes:
         changes["theme"] = str(_flagged_theme(parsed.theme, file))
-    return msgspec.structs.replace(settings, **(changes | _tightened(settings, parsed)))
+    return msgspec.structs.replace(settings, **(changes | _combined(settings, parsed)))
 
 
 def load_page_settings(log: Path) -> PageSettings:
@@ -121,15 +121,15 @@ def page_settings_file(log: Path) -> Path:
 def for_page(site: Settings, page: PageSettings) -> Settings:
     """The settings that hold for one page. Its `omit` and `[redact]` lists add to the site's."""
     display = {key: value for key in DISPLAY if (value := getattr(page, key)) is not None}
-    return msgspec.structs.replace(site, **display, **_tightened(site, page))
+    return msgspec.structs.replace(site, **display, **_combined(site, page))
 
 
-def tightened(own: PageSettings, *others: PageSettings) -> PageSettings:
-    """`own`, leaving out also what the `others` do."""
+def combined(own: PageSettings, *others: PageSettings) -> PageSettings:
+    """`own`, with the omissions, cuts and `[redact]` lists of the `others`, among them what those allow."""
     for other in others:
         own = msgspec.structs.replace(
             own,
-            **_tightened(own, other),
+            **_combined(own, other),
             cut=tuple(dict.fromkeys(own.cut + other.cut)),
             turns=_common_turns(own.turns, other.turns),
             system_prompt=own.system_prompt if other.system_prompt is None else other.system_prompt,
@@ -137,7 +137,7 @@ def tightened(own: PageSettings, *others: PageSettings) -> PageSettings:
     return own
 
 
-def _tightened(base: Settings | PageSettings, more: Settings | PageSettings) -> dict[str, Any]:
+def _combined(base: Settings | PageSettings, more: Settings | PageSettings) -> dict[str, Any]:
     lists = {key: getattr(base.redact, key) + getattr(more.redact, key) for key in RedactSettings.__struct_fields__}
     return {
         "omit": tuple(kind for kind in get_args(Omission) if kind in base.omit + more.omit),

@@ -17,7 +17,7 @@ MANIFEST = ".ssg-manifest"
 Layout = Literal["answers", "timeline"]
 Thoughts = Literal["folded", "long", "full"]
 RedactClass = Literal["secret", "email", "home"]
-Destination = Literal["gist", "pr", "pages"]
+DestinationKind = Literal["gist", "pr", "pages"]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -39,7 +39,7 @@ class RedactSettings(Table, frozen=True, kw_only=True):
 class ShareSettings(Table, frozen=True, kw_only=True):
     """The `[share]` table, of a site or of the user. What is empty is not set."""
 
-    to: Destination | None = None
+    to: DestinationKind | None = None
     remote: str = ""
     branch: str = ""
     base_url: str = ""

@@ -5,12 +5,14 @@ A site goes to a `Branch`: `plan_site`, ask the user, `publish_site`. Nothing ch
 """
 
 from ssg.share.branch import Branch
+from ssg.share.choosing import choose_destination, pages_branch, shared_pages
 from ssg.share.destination import Destination, Outlook, Parcel
 from ssg.share.errors import ShareError, StoppedError
 from ssg.share.gist import Gist
-from ssg.share.ledger import Share, shares
 from ssg.share.pages import Pages
+from ssg.share.plan import SharePlan, require_no_draft
 from ssg.share.pr import PullRequest
+from ssg.share.share_list import Share, shares
 from ssg.share.sharing import Offer, Removed, Sent, prepare, remove, send
 from ssg.share.site import SitePlan, plan_site, publish_site
 
@@ -27,12 +29,17 @@ __all__ = [
     "Sent",
     "Share",
     "ShareError",
+    "SharePlan",
     "SitePlan",
     "StoppedError",
+    "choose_destination",
+    "pages_branch",
     "plan_site",
     "prepare",
     "publish_site",
     "remove",
+    "require_no_draft",
     "send",
+    "shared_pages",
     "shares",
 ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from ssg.share.errors import ShareError
-from ssg.share.ledger import Kind, Share
+from ssg.share.share_list import Kind, Share
 
 NAME_BYTES = 16
 NAME_PATTERN = f"[0-9a-f]{{{NAME_BYTES * 2}}}"
@@ -39,7 +39,7 @@ class Outlook:
     notes: tuple[str, ...] = ()
 
 
-class Spot(NamedTuple):
+class Location(NamedTuple):
     """Where a share is on its host."""
 
     name: str
@@ -62,7 +62,7 @@ class Destination(ABC):
         """Say where a share would go, and who could see it."""
 
     @abstractmethod
-    def find(self, key: str, listed: Share | None) -> Spot | None:
+    def find(self, key: str, listed: Share | None) -> Location | None:
         """The earlier share of this conversation, if the host still has it."""
 
     @abstractmethod
@@ -70,7 +70,7 @@ class Destination(ABC):
         """Send `parcel` in one step, over `share.link` if there is one, and return the link."""
 
     @abstractmethod
-    def delete(self, spot: Spot) -> bool:
+    def delete(self, location: Location) -> bool:
         """Remove a share, known by its name or its link. False if it was not there."""
 
     def link_to_print(self, share: Share) -> str:

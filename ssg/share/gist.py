@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from ssg.share.destination import NAME_PATTERN, Destination, Outlook, Parcel, Spot
+from ssg.share.destination import NAME_PATTERN, Destination, Location, Outlook, Parcel
 from ssg.share.errors import ShareError
 from ssg.share.github import GitHub, NotFoundError
-from ssg.share.ledger import Share
+from ssg.share.share_list import Share
 
 _PREVIEWER = "gisthost.github.io"
 _MAX_BYTES = 10_000_000  # Beyond this, only a clone gives the file.
@@ -49,13 +49,13 @@ class Gist(Destination):
         where = f"a secret gist of {self._account.login} on {self._account.host}"
         return Outlook(where, audience, keeps_revisions=True, max_bytes=_MAX_BYTES)
 
-    def find(self, key: str, listed: Share | None) -> Spot | None:
-        if not listed or not (gist := self._fetch(Spot(listed.name, listed.link))):
+    def find(self, key: str, listed: Share | None) -> Location | None:
+        if not listed or not (gist := self._fetch(Location(listed.name, listed.link))):
             return None
         if gist["public"]:
             advice = f"Run `ssg unshare {gist['html_url']}`, and share again for a secret one."
             raise ShareError(f"The gist of this conversation has been made public, so it is not updated. {advice}")
-        return Spot(listed.name, gist["html_url"])
+        return Location(listed.name, gist["html_url"])
 
     def put(self, share: Share, parcel: Parcel) -> str:
         files = {_MARKDOWN: {"content": parcel.markdown}, _page_file(share): {"content": parcel.html}}
@@ -68,13 +68,13 @@ class Gist(Destination):
         except NotFoundError:
             raise self._no_scope() from None
 
-    def delete(self, spot: Spot) -> bool:
-        if not (gist := self._fetch(spot)):
+    def delete(self, location: Location) -> bool:
+        if not (gist := self._fetch(location)):
             return False
         if (owner := gist["owner"]["login"]) != self._account.login:
             advice = f"If that account is yours, run `gh auth login` as {owner}."
             raise ShareError(f"That gist is {owner}'s, and gh is logged in as {self._account.login}. {advice}")
-        if not (spot.name or _name_in(gist)):
+        if not (location.name or _name_in(gist)):
             raise ShareError("ssg did not make that gist, so it is left as it is. `gh gist delete` removes any gist.")
         self._api.change("DELETE", f"gists/{gist['id']}")
         return True
@@ -83,10 +83,10 @@ class Gist(Destination):
         found = parse_link(share.link)
         return f"https://{_PREVIEWER}/?{found[1]}/{_page_file(share)}" if self._previewer and found else share.link
 
-    def _fetch(self, spot: Spot) -> Any:
-        if found := parse_link(spot.link):
+    def _fetch(self, location: Location) -> Any:
+        if found := parse_link(location.link):
             return self._api.get(f"gists/{found[1]}")
-        return next((gist for gist in self._api.each("gists") if _name_in(gist) == spot.name), None)
+        return next((gist for gist in self._api.each("gists") if _name_in(gist) == location.name), None)
 
     def _no_scope(self) -> ShareError:
         advice = f"Run `gh auth refresh --hostname {self._account.host} --scopes gist`, or use a token that has it."

@@ -4,10 +4,10 @@ import re
 from functools import cached_property
 
 from ssg.share.branch import SHARED, Branch, Files
-from ssg.share.destination import NAME_PATTERN, Destination, Outlook, Parcel, Spot
+from ssg.share.destination import NAME_PATTERN, Destination, Location, Outlook, Parcel
 from ssg.share.errors import ShareError
 from ssg.share.hosts import Hosting, github_repository, hosting
-from ssg.share.ledger import Share
+from ssg.share.share_list import Share
 
 _LINK = re.compile(rf"/{SHARED}({NAME_PATTERN})\b")
 
@@ -46,9 +46,9 @@ class Pages(Destination):
         where = f"a page under {host.address}, on {self._branch}"
         return Outlook(where, host.audience, keeps_revisions=False, max_bytes=host.file_bytes, notes=host.notes)
 
-    def find(self, key: str, listed: Share | None) -> Spot | None:
+    def find(self, key: str, listed: Share | None) -> Location | None:
         if listed and _path(listed.name) in self._branch.tip.files:
-            return Spot(listed.name, self._hosting.address + _path(listed.name))
+            return Location(listed.name, self._hosting.address + _path(listed.name))
         return None
 
     def put(self, share: Share, parcel: Parcel) -> str:
@@ -62,11 +62,11 @@ class Pages(Destination):
         self._branch.update(with_page)
         return self._hosting.address + _path(share.name)
 
-    def delete(self, spot: Spot) -> bool:
-        page = _path(spot.name or parse_link(spot.link) or "")
+    def delete(self, location: Location) -> bool:
+        page = _path(location.name or parse_link(location.link) or "")
         tip = self._branch.tip
         # A page that was deleted by hand is still in the commits before that one.
-        if page in tip.files or (spot.name and tip.has_history):
+        if page in tip.files or (location.name and tip.has_history):
             self._branch.update(lambda files: {path: file for path, file in files.items() if path != page})
         return page in tip.files
 

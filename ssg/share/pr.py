@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ssg.share.destination import NAME_BYTES, NAME_PATTERN, Destination, Outlook, Parcel, Spot
+from ssg.share.destination import NAME_BYTES, NAME_PATTERN, Destination, Location, Outlook, Parcel
 from ssg.share.errors import ShareError
 from ssg.share.github import GitHub, NotFoundError, gh
-from ssg.share.ledger import Share
+from ssg.share.share_list import Share
 from ssg.system.stamps import name_digest
 
 _MAX_CHARS = 65_536
@@ -60,9 +60,9 @@ class PullRequest(Destination):
             notes=() if state == "open" else (f"This pull request is {state}.",),
         )
 
-    def find(self, key: str, listed: Share | None) -> Spot | None:
+    def find(self, key: str, listed: Share | None) -> Location | None:
         found = [
-            Spot(marker["name"], comment["html_url"])
+            Location(marker["name"], comment["html_url"])
             for comment, marker in self._marked()
             if marker["conversation"] == name_digest(key) and self._is_own(comment)
         ]
@@ -75,16 +75,16 @@ class PullRequest(Destination):
                 return self._api.change("PATCH", self._issues(f"comments/{earlier[1]}"), body)["html_url"]
         return self._api.change("POST", self._issues(f"{self._number}/comments"), body)["html_url"]
 
-    def delete(self, spot: Spot) -> bool:
-        if found := parse_link(spot.link):
+    def delete(self, location: Location) -> bool:
+        if found := parse_link(location.link):
             comment = self._api.get(self._issues(f"comments/{found[1]}"))
         else:
-            comment = next((comment for comment, marker in self._marked() if marker["name"] == spot.name), None)
+            comment = next((comment for comment, marker in self._marked() if marker["name"] == location.name), None)
         if not comment:
             return False
         if not self._is_own(comment):
             raise ShareError(f"That comment is not by {self._login}. Run `gh auth login` as its author.")
-        if not (spot.name or _MARKER.match(comment["body"])):
+        if not (location.name or _MARKER.match(comment["body"])):
             raise ShareError("ssg did not write that comment, so it is left as it is. Delete it on GitHub.")
         self._api.change("DELETE", self._issues(f"comments/{comment['id']}"))
         return True

@@ -16,10 +16,10 @@ from msgspec.structs import replace
 from ssg.errors import UsageError
 from ssg.share import gist, pages, pr
 from ssg.share.branch import Branch
-from ssg.share.destination import NAME_BYTES, Destination, Outlook, Parcel, Spot, check_fit
+from ssg.share.destination import NAME_BYTES, Destination, Location, Outlook, Parcel, check_fit
 from ssg.share.errors import ShareError, UnconfirmedError, stoppable
-from ssg.share.ledger import Share, amend, shares
 from ssg.share.programs import without_credentials
+from ssg.share.share_list import Share, amend, shares
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +56,9 @@ def prepare(destination: Destination, key: str) -> Offer:
     *older, listed = [share for share in shares() if (share.key, share.place) == (key, destination.place)] or [None]
     outlook = destination.look()
     earlier, gone = None, listed
-    if spot := destination.find(key, listed):
-        known = next((share for share in (listed, *older) if share and share.name == spot.name), None)
-        earlier = replace(known or _entry(destination, key), name=spot.name, link=spot.link)
+    if location := destination.find(key, listed):
+        known = next((share for share in (listed, *older) if share and share.name == location.name), None)
+        earlier = replace(known or _entry(destination, key), name=location.name, link=location.link)
         gone = None if known is listed else listed
     notes = [
         f"An older version may still be up, and is not updated: `ssg unshare {share.link or share.name}` removes it."
@@ -112,10 +112,12 @@ def remove(
     )
     with stoppable():
         destination = _reach(link, listed, remote, branch, folder, usual)
-        was_there = destination.delete(Spot(listed.name, listed.link) if listed else Spot("", link))
+        was_there = destination.delete(Location(listed.name, listed.link) if listed else Location("", link))
         # Not finding it under another account or on another branch proves nothing. A renamed repository redirects.
         if not was_there and not (listed and (listed.place == destination.place or listed.kind == "pr")):
-            hint = " If it is on another branch, name that with --remote and --branch." * (destination.kind == "pages")
+            hint = ""
+            if destination.kind == "pages":
+                hint = " If it is on another branch, name that with --remote and --branch."
             raise ShareError(f"Found no such share at {destination.place}. `ssg share --list` shows what is out.{hint}")
         if listed:
             amend(drop=[listed.name])
@@ -130,7 +132,7 @@ def _entry(destination: Destination, key: str) -> Share:
 def _retire(destination: Destination, earlier: Share) -> str:
     """Delete a share that a fresh one replaces. The new link is out by now, so a failure must not hide it."""
     try:
-        destination.delete(Spot(earlier.name, earlier.link))
+        destination.delete(Location(earlier.name, earlier.link))
     except ShareError as error:
         return f"The earlier version is still up: run `ssg unshare {earlier.link}`. {error}"
     amend(drop=[earlier.name])

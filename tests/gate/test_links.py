@@ -70,9 +70,9 @@ def test_a_link_to_an_unlisted_log_is_unlisted(cli):
 def test_the_page_of_an_unlisted_sessions_subagent_is_unlisted(cli):
     """No call of the session started this subagent, so it has a page of its own."""
     session("content/s.jsonl", "One", identity="s")
-    write(Path(), {"content/s/subagents/agent-a1.jsonl": subagent("Quail")})
+    write(Path(), {"content/agent-a1.jsonl": subagent("Quail")})
     cli("build")
-    assert not is_unlisted("s/subagents/agent-a1.html")
+    assert not is_unlisted("agent-a1.html")
     write(Path(), {"content/s.toml": "unlisted = true"})
     cli("build")
-    assert is_unlisted("s/subagents/agent-a1.html")
+    assert is_unlisted("agent-a1.html")

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from ssg.share import Gist, Parcel, ShareError, prepare, remove, send, shares
-from ssg.share.ledger import list_file
+from ssg.share.share_list import list_file
 from tests.share.helpers import parcel, share
 
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from ssg.cli.unshare import command
 from ssg.errors import UsageError
 from ssg.share import Branch, Gist, Pages, Share, ShareError, remove, shares
-from ssg.share.ledger import amend, list_file
+from ssg.share.share_list import amend, list_file
 from tests.share.helpers import share
 
 FORMAT_1 = """{"ssg": 1, "shares": [{"name": "n", "key": "k", "kind": "gist", "place": "github.com/sample",
@@ -71,7 +71,7 @@ def test_an_interrupted_write_leaves_the_old_list(monkeypatch):
 def test_commands_side_by_side_lose_no_entry():
     code = """if True:
         import datetime as dt, os
-        from ssg.share.ledger import Share, amend
+        from ssg.share.share_list import Share, amend
         for n in range(20):
             amend(Share(name=f"{os.getpid()}-{n}", key="k", kind="pr", place="p", time=dt.datetime.now(dt.UTC)))"""
     running = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]

@@ -1,7 +1,7 @@
 import pytest
 
 from ssg.share import Parcel, PullRequest, ShareError, prepare, remove, send, shares
-from ssg.share.ledger import list_file
+from ssg.share.share_list import list_file
 from tests.share.fixtures import git
 from tests.share.helpers import parcel, share
 

@@ -32,7 +32,7 @@ def new_holds(own: PageSettings, earlier: Receipt, beside: PageSettings) -> tupl
     return tuple(key for key in HOLDS if getattr(own, key) and key not in earlier.holds and not getattr(beside, key))
 
 
-def told(holds: tuple[str, ...]) -> str:
+def holds_remark(holds: tuple[str, ...]) -> str:
     return (
         f"The copy's settings now have {' and '.join(f'`{key}`' for key in holds)}, as the log's do." if holds else ""
     )
