@@ -14,7 +14,6 @@ from ssg.model import FileChange, Hunk, ToolCall
 from ssg.outcome.draft import CannotJoin, Draft
 from ssg.outcome.lines import Line
 from ssg.outcome.view import Place, Unjoined
-from ssg.system.repeats import repeatable
 
 _PLACEHOLDER = "[redacted:"
 _MAX_SEARCHED = 1_000_000_000
@@ -52,7 +51,6 @@ def is_overwrite(step: Step[Place]) -> bool:
     return step.change.action == "add" or (is_bare and "write" in step.call.tool_name.lower())
 
 
-@repeatable(lambda steps, _: steps[0].place)
 def join(steps: Sequence[Step[Place]], is_new: bool) -> Joined[Place]:
     """`steps` hold at least one edit. `is_new` says that the first one created the file."""
     edits = [at for at, step in enumerate(steps) if step.change]

@@ -10,7 +10,6 @@ import re
 from dataclasses import dataclass, field
 
 from ssg.outcome.paths import resolve
-from ssg.system.repeats import repeatable
 
 _MAX_DEPTH = 20
 _MAX_FOLDER = 1000
@@ -63,7 +62,6 @@ def program_name(word: str) -> str:
     return word.rpartition("/")[2].removesuffix(".exe")
 
 
-@repeatable(lambda script, _: script)
 def split(script: str, folder: str) -> list[Command]:
     """The commands of a script that starts in `folder`, in the order in which they run."""
     return _Parser(script, folder, 0).commands("")

@@ -10,7 +10,6 @@ from ssg.redact.names import SecretName, as_secret_name, ends_in_secret_word, is
 from ssg.redact.search_text import SEPARATOR, Hit
 from ssg.redact.shell import LONGEST, Command, pipelines
 from ssg.redact.signs import RarePattern, Signs
-from ssg.system.repeats import repeatable
 
 SECRET = SecretName("secret", True)
 # Tools that are all about secrets, and the words with which each prints one, though it names none.
@@ -97,7 +96,6 @@ def of_file(path: bytes) -> ExpectedSecret | None:
     return ExpectedSecret(name, Reach.WHOLE if is_one_value else Reach.AMONG)
 
 
-@repeatable(lambda line: line)
 def of_command(line: bytes) -> ExpectedSecret | None:
     """What to expect in the output of a command line, if it asks for a secret."""
     lower = line[:LONGEST].lower()
