@@ -9,7 +9,6 @@ from ssg.check import safety
 from ssg.check.files import Scan, is_page, scan_file, scan_page
 from ssg.check.findings import Fault, Finding, rule_names
 from ssg.check.links import Links, anchor_faults
-from ssg.redact import warm_up
 from ssg.settings import RedactSettings
 from ssg.system.pool import Pool, process_count
 
@@ -90,9 +89,6 @@ def _files(root: Path) -> Iterator[Path]:
 class _Scanner:
     skip: frozenset[str]
     redact: RedactSettings
-
-    def warm_up(self) -> None:
-        warm_up()
 
     def scan(self, file: Path) -> Scan:
         return scan_file(file, self.skip, self.redact)

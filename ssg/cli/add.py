@@ -16,7 +16,7 @@ from ssg.cli.options import all_option, config_option, format_option, last_optio
 from ssg.cli.pick import pick
 from ssg.cli.site import page_flags, settings_file, settings_in
 from ssg.errors import OutputError, Problem, SettingsError, SourceError, UnknownFormatError, UsageError
-from ssg.gate import Choice, Conversation, OpenLog, find_sources, summary, warm_up
+from ssg.gate import Choice, Conversation, OpenLog, find_sources, summary
 from ssg.settings import PageSettings, Settings
 from ssg.system.stamps import is_inside
 
@@ -74,7 +74,6 @@ def command(
         raise UsageError("--all takes every conversation of an export. Name the export too.")
     advice = "Check the path, or run `ssg add` alone to pick from your recent sessions."
     paths = tuple(path if path.is_dir() else require_file(path, if_missing=advice) for path in dict.fromkeys(paths))
-    warm_up()
     has_flags = unlisted or force or any(flags.values())
     own, file = page_flags(flags), settings_file(config, to, announce=not (new or any(map(Path.is_dir, paths))))
     settings, choice = settings_in(file, **flags), Choice(matches, ids, everything)

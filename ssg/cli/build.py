@@ -10,7 +10,6 @@ from ssg.cli.ending import counted, finish, report_option, strict_option
 from ssg.cli.options import all_option, config_option, display_options, format_option, privacy_options
 from ssg.cli.progress import progress_bar
 from ssg.cli.site import settings_from
-from ssg.site.head_start import head_start
 
 
 @click.command("build", short_help="Build a site from a folder of logs.")
@@ -48,7 +47,7 @@ def command(
     def on_wait() -> None:
         console.say(f"Waiting for another build into {settings.output} to finish. Ctrl-C stops this one.")
 
-    with head_start(settings, jobs), progress_bar("Building") as progress:
+    with progress_bar("Building") as progress:
         from ssg.site import build
 
         result = build(settings, all=everything, format=format or "", jobs=jobs, progress=progress, on_wait=on_wait)

@@ -1,6 +1,5 @@
 """One cleared conversation as one file, in any format."""
 
-import string
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -24,27 +23,6 @@ class Output(NamedTuple):
     def tell_dropped(self, max_chars: int | None) -> None:
         if self.dropped:
             console.say(f"To fit {max_chars:,} characters, the Markdown leaves out: {', '.join(self.dropped)}.")
-
-
-def warm_up(format: Format) -> None:
-    """Load what `write` is likely to need, for a process that has time to spare."""
-    from ssg.group import outcome_labels  # noqa: F401
-    from ssg.rendering import text
-
-    text.warm_up()
-    if format != "markdown":
-        from ssg.rendering import Renderer, load_theme
-
-        load_lexers([".sh"])
-        Renderer(load_theme(), Settings()).compile_usual_templates()
-
-
-def load_lexers(extensions: Sequence[str]) -> None:
-    """The same for files of these kinds. A lexer compiles the rules for each character when it first meets it."""
-    from ssg.rendering.text import highlight
-
-    for extension in extensions:
-        highlight(" ".join(string.ascii_letters + string.punctuation), path=extension)
 
 
 def write(cleared: Cleared, settings: Settings, formats: Sequence[Format], max_chars: int | None = None) -> Output:

@@ -10,7 +10,7 @@ from ssg.cli import console
 from ssg.cli.pick import pick
 from ssg.cli.site import page_flags, settings_from
 from ssg.errors import Problem, SourceError, UsageError
-from ssg.gate import Choice, Conversation, OpenLog, clear_message, lone_source, public_settings, warm_up
+from ssg.gate import Choice, Conversation, OpenLog, clear_message, lone_source, public_settings
 from ssg.gate.names import title_of
 from ssg.readers import read
 from ssg.settings import PageSettings, Settings
@@ -111,7 +111,6 @@ def one_conversation(
 ) -> Conversation:
     """The conversation that a command's arguments name, or that the user picks."""
     require_one_way(last, log)
-    warm_up()
     own, choice = page_flags(flags), Choice([match] if match else [], [identity] if identity else [], both=True)
     settings = settings_from(config, log, **flags)
     if log:

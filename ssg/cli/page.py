@@ -5,19 +5,14 @@ from typing import Any, get_args
 
 import click
 
-from ssg.cli.aside import Aside, aside
 from ssg.cli.ending import finish, report_option, strict_option
-from ssg.cli.formats import Format, load_lexers, warm_up, write
+from ssg.cli.formats import Format, write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
 from ssg.cli.target import write_page
 from ssg.errors import UsageError
 from ssg.gate.names import title_of
-from ssg.system.cache import cache_folder
 from ssg.urls import conversation_name
-
-_MOST_BYTES_ASIDE = 10_000_000
-"""A longer log is not worth holding in two processes, as loading libraries is a small part of its time."""
 
 
 @click.command("page", short_help="Make one file from a log: a page, Markdown, or a fragment to embed.")
@@ -51,15 +46,9 @@ def command(
     kind = kind or ("markdown" if (target or "").lower().endswith((".md", ".markdown")) else "html")
     if max_chars and kind != "markdown":
         raise UsageError("--max-chars fits Markdown. Add --format markdown.")
-    cache_folder("templates")  # Before there are two processes to say that it cannot be written.
-    with aside() as other:
-        other.prepare(warm_up, kind)
-        conversation = one_conversation("page", log, **options)
-        if kind != "markdown":
-            other.prepare(load_lexers, conversation.usual_extensions())
-        source, cleared = conversation.log, conversation.clear()
-        drawer = other if source.path.stat().st_size <= _MOST_BYTES_ASIDE else Aside()
-        output = drawer.call(write, cleared, source.in_force(), [kind], max_chars)
+    conversation = one_conversation("page", log, **options)
+    source, cleared = conversation.log, conversation.clear()
+    output = write(cleared, source.in_force(), [kind], max_chars)
     output.tell_dropped(max_chars)
     name = cleared.page.url.rpartition("/")[2].removesuffix(".html")
     if log in (None, Path("-")) and not cleared.page.slug:  # Agents name their logs by id.

@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from ssg.errors import Problem, SettingsError, SourceError, UnknownFormatError, UsageError
-from ssg.gate import Choice, Cleared, Conversation, OpenLog, Source, warm_up
+from ssg.gate import Choice, Cleared, Conversation, OpenLog, Source
 from ssg.review import Item, home_names, merged, review
 from ssg.settings import Settings
 from ssg.system.pool import Pool, process_count
@@ -39,9 +39,6 @@ class _Reviewer:
     def __init__(self, settings: Settings, everything: bool, format: str) -> None:
         root = Path(settings.content) if Path(settings.content).is_dir() else None
         self._open, self._everything = partial(OpenLog, settings=settings, root=root, format=format), everything
-
-    def warm_up(self) -> None:
-        warm_up()
 
     def review(self, source: Source) -> tuple[dict[str, tuple[Item, ...]], list[Problem]]:
         log = self._open(source)

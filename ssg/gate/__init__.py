@@ -9,10 +9,10 @@ from ssg.gate.clearing import clear, clear_message, count_turns, missed_turns, p
 from ssg.gate.conversation import Conversation
 from ssg.gate.log import OpenLog
 from ssg.gate.sources import Source, find_sources, lone_source
-from ssg.redact import Finding, load_own_rules, report_lines, summary, warm_up
+from ssg.redact import Finding, report_lines, summary
 
 __all__ = [
     "Choice", "Cleared", "Conversation", "Finding", "OpenLog", "Page", "Remark", "Source", "clear", "clear_message",
-    "count_turns", "find_sources", "load_own_rules", "lone_source", "missed_turns", "public_settings", "report_lines",
-    "summary", "warm_up",
+    "count_turns", "find_sources", "lone_source", "missed_turns", "public_settings", "report_lines",
+    "summary",
 ]  # fmt: skip

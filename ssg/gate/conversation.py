@@ -1,8 +1,5 @@
 """One conversation of a log, waiting at the gate."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -13,7 +10,7 @@ from ssg.gate.cleared import Cleared
 from ssg.gate.clearing import clear_message
 from ssg.gate.own_settings import RENUMBERED, HeldBackError
 from ssg.gate.receipt import Fingerprint
-from ssg.model import AgentMessage, ToolCall, Transcript
+from ssg.model import Transcript
 from ssg.settings import PageSettings, Settings, page_settings_file
 
 if TYPE_CHECKING:
@@ -56,12 +53,6 @@ class Conversation:
         )
         return now != then
 
-    def usual_extensions(self) -> list[str]:
-        """Of the files that it and its subagents read and edit most, so that a writer can get ready for them."""
-        paths = (call.target for call in _calls(self._transcript) if call.kind in ("read", "edit"))
-        counts = Counter(match[0] for path in paths if (match := re.search(r"\.[a-z]{1,5}\Z", path[-6:])))
-        return [extension for extension, _ in counts.most_common(3)]
-
     @property
     def raw(self) -> Transcript:
         """Not redacted. It is for the review, which looks in it for the sender's name."""
@@ -83,11 +74,3 @@ class Conversation:
             return names.without_hidden(shown, cleared.settings.redact.strings) != words
 
         return names.renamed_copy(earlier, self._transcript, cleared.transcript, titles, is_telling) or earlier
-
-
-def _calls(transcript: Transcript) -> Iterator[ToolCall]:
-    for message in transcript.messages:
-        for part in message.content if isinstance(message, AgentMessage) else ():
-            if isinstance(part, ToolCall):
-                yield part
-                yield from _calls(part.subagent) if part.subagent else ()

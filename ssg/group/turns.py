@@ -27,7 +27,6 @@ from ssg.group.view import (
 from ssg.model import Reasoning, Text, ToolCall, Transcript
 from ssg.model.places import Anchors
 from ssg.settings import Settings
-from ssg.system.repeats import repeatable
 
 
 class Context(msgspec.Struct, frozen=True):
@@ -92,7 +91,6 @@ def _when(time: datetime | None, context: Context) -> str:
     return clock(time) if same_day else f"{day(time)}, {clock(time)}"
 
 
-@repeatable(lambda stretch, _: stretch.id)
 def _turn(stretch: Stretch, context: Context) -> AgentTurn:
     running = stretch.id == context.unfinished
     live = running and context.live and not stretch.continues

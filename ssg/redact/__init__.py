@@ -6,7 +6,7 @@ from ssg.redact.findings import Finding, report_lines, summary
 from ssg.redact.omission import omit
 from ssg.settings import RedactSettings
 
-__all__ = ["Finding", "find_secrets", "load_own_rules", "omit", "redact", "report_lines", "summary", "warm_up"]
+__all__ = ["Finding", "find_secrets", "omit", "redact", "report_lines", "summary"]
 
 _T = TypeVar("_T")
 _MOST_PASSES = 5
@@ -18,14 +18,13 @@ def redact(value: _T, settings: RedactSettings) -> tuple[_T, tuple[Finding, ...]
     `value` is any nest of structs, dataclasses, tuples, lists, dicts and strings. A secret found in one part of it
     goes from all the others. Redacting the result again changes nothing.
     """
-    from ssg.redact.growth import edits_of
-    from ssg.redact.search import edits_for
+    from ssg.redact.search import Search, edits_for
     from ssg.redact.walk import Leaves, Rewriter
 
     findings: list[Finding] = []
     for attempt in range(_MOST_PASSES):
         leaves = Leaves(value)
-        edits = edits_of(leaves, settings)
+        edits = Search(leaves.strings, settings, leaves.entries, leaves.neighbours, leaves.asks).edits()
         if edits or leaves.has_images:
             rewriter = Rewriter(edits, leaves.strings, images=attempt == 0)
             value = rewriter.rewrite(value)
@@ -43,15 +42,3 @@ def find_secrets(text: str, settings: RedactSettings) -> tuple[Finding, ...]:
 
     edits = edits_for([text], settings).values()
     return tuple(Finding(kind, line=line or 1) for edit in edits for kind, line in edit.removed)
-
-
-def load_own_rules() -> None:
-    """Compile all rules but the scanner's now. This starts no thread."""
-    from ssg.redact import growth  # noqa: F401
-
-
-def warm_up() -> None:
-    """Start loading the scanner in the background."""
-    from ssg.redact import scanner
-
-    scanner.warm_up()

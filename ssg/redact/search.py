@@ -54,12 +54,8 @@ class Search:
         entries: Iterable[tuple[str, str]] = (),
         neighbours: Iterable[Sequence[str]] = (),
         asks: Mapping[str, ExpectedSecret] | None = None,
-        names: Iterable[bytes] = (),
     ) -> None:
-        self.names = set(names)
-        """Of users: those given, and those found."""
         self._settings, self._asks = settings, asks
-        self._values: dict[bytes, str] = {}
         keys: defaultdict[str, list[str]] = defaultdict(list)
         for key, value in entries:
             keys[value].append(key)
@@ -69,11 +65,13 @@ class Search:
 
     def edits(self) -> dict[str, Edit]:
         """The edit of each string that needs one."""
-        settings, values = self._settings, self._values
+        settings = self._settings
+        values: dict[bytes, str] = {}
+        user_names: set[bytes] = set()
         found: defaultdict[str, list[Hit]] = defaultdict(list)
         for batch in self._each_batch():
             answers = batch.answers(self._asks) if self._asks and "secret" not in settings.off else ()
-            hits = batch.unless_allowed(chain(_hits(batch.readings, settings, self.names), answers))
+            hits = batch.unless_allowed(chain(_hits(batch.readings, settings, user_names), answers))
             hits = _sound(batch.readings, hits)
             for start, end, kind in hits:
                 value = batch.readings.data[start:end]
@@ -86,10 +84,6 @@ class Search:
             for batch in self._each_batch():
                 batch.trace(batch.unless_allowed(copies.find(batch.readings.data)), found)
         return {text: _edit(encode(text), hits) for text, hits in found.items()}
-
-    def is_quiet(self) -> bool:
-        """Whether `edits` found no secret, and no text could be part of one that the scanner knows."""
-        return not (self._values or any(scanner.suspects(batch.readings.data) for batch in self._each_batch()))
 
 
 def _batches(strings: Collection[str], runs: list[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
@@ -148,7 +142,6 @@ def _hits(readings: SearchText, settings: RedactSettings, names: set[bytes]) -> 
     """Where two hits start together and are as long, the earlier one names the kind."""
     data, lower = readings.data, readings.data.lower()
     signs = Signs(lower)
-    # Our own rules go first, which gives a scanner that is still loading more time.
     own = [] if "secret" in settings.off else list(_secrets(data, lower, signs))
     if "email" not in settings.off:
         own += emails(data, lower)

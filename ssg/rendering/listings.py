@@ -10,7 +10,6 @@ from markupsafe import Markup, escape
 from ssg.group.clipping import Clip, clip, spread_json
 from ssg.model import FileChange, Hunk
 from ssg.rendering.text import highlight, highlight_lines, plain, terminal
-from ssg.system.repeats import repeatable
 
 _SIGNS: dict[str, Literal["added", "removed"]] = {"+": "added", "-": "removed"}
 
@@ -53,7 +52,6 @@ def output(text: str, limit: int) -> Listing:
     return Listing(_blocks(clip(text.rstrip().lstrip("\n"), limit), terminal))
 
 
-@repeatable(lambda change, _: change)
 def diff(change: FileChange, limit: int) -> Listing:
     """The hunks of one file. A removed line has its old number, the others their new one."""
     lines: list[str] = []  # An empty one parts two hunks.

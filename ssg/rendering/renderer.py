@@ -26,10 +26,6 @@ from ssg.urls import INDEX_JSON, part_url
 SITEMAP_SIZE = 50_000
 """The most addresses that the sitemap protocol allows in one file."""
 _SEARCH_SCRIPT = "search.js"
-_USUAL_TEMPLATES = (
-    *("transcript", "base", "macros", "header", "outcome", "files-changed", "user-turn", "agent-turn", "reasoning"),
-    *("run", "call", "read-group", "tools/line", "tools/arguments", "tools/changes"),
-)
 
 Files = Iterator[tuple[str, bytes]]
 
@@ -42,14 +38,6 @@ class Renderer:
         self._settings = settings
         self._templates = Templates(theme, FILTERS)
         self._assets = ThemeAssets(theme)
-
-    def expect_repeats(self) -> None:
-        """Keep the HTML of turns and calls from now on, as the same transcripts will come again with little changed."""
-        self._templates.reuse_nodes()
-
-    def compile_usual_templates(self) -> None:
-        """Have those that most transcripts need in the cache."""
-        self._templates.load(f"{name}.html" for name in _USUAL_TEMPLATES)
 
     def entry(self, transcript: Cleared | Document) -> IndexEntry:
         """What the index says of a transcript."""

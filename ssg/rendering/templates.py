@@ -3,9 +3,8 @@
 import os
 import traceback
 import zlib
-from collections.abc import Callable, Iterable, Mapping, MutableMapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,6 @@ from markupsafe import Markup
 from ssg.errors import SsgError, ThemeError, suggest
 from ssg.group import words
 from ssg.group.node import Node
-from ssg.rendering.reuse import Reuse
 from ssg.rendering.text import plain
 from ssg.rendering.theme import SHIPPED, Theme
 from ssg.system.cache import cache_folder
@@ -32,7 +30,7 @@ class Templates:
         loaders = {folder.parent.name: jinja2.FileSystemLoader(folder, "utf-8-sig") for folder in self._folders}
         own = jinja2.FileSystemLoader(self._folders, "utf-8-sig")
         loader = jinja2.ChoiceLoader([own, jinja2.PrefixLoader(loaders), jinja2.FunctionLoader(_optional)])
-        self._environment = _Environment(
+        self._environment = jinja2.Environment(
             loader=loader,
             autoescape=True,
             undefined=_Undefined,
@@ -45,17 +43,6 @@ class Templates:
         )
         self._environment.filters.update(filters)
         self._environment.globals.update(show=self._show, words=words)
-        self._reuse: Reuse | None = None
-
-    def reuse_nodes(self) -> None:
-        """From now on, keep the HTML of each node."""
-        self._reuse = self._reuse or Reuse()
-        self._environment.context_class = self._reuse.context_class()
-
-    def load(self, names: Iterable[str]) -> None:
-        """Compile templates before their first use."""
-        for name in names:
-            self._environment.get_template(name)
 
     def render(self, name: str, variables: Mapping[str, Any]) -> str:
         """The whole text of one page."""
@@ -77,12 +64,8 @@ class Templates:
     def _show(self, context: Context, node: Node, **variables: Any) -> Markup:
         """Draw a node with its own template, which sees the page's variables and any given here."""
         scope = {**context.parent, **variables, "node": node}
-
-        def draw() -> Markup:
-            template = self._environment.get_template(f"{node.template}.html")
-            return Markup("".join(template.root_render_func(template.new_context(scope, shared=True))))
-
-        return self._reuse.html(node, scope, draw) if self._reuse else draw()
+        template = self._environment.get_template(f"{node.template}.html")
+        return Markup("".join(template.root_render_func(template.new_context(scope, shared=True))))
 
 
 def _optional(name: str) -> str | None:
@@ -107,26 +90,6 @@ def _printed(value: object) -> object:
     if type(value) is str:
         return value if value.isprintable() else plain(value)
     return "" if value is None else value
-
-
-class _Environment(jinja2.Environment):
-    @cached_property
-    def _by_name(self) -> dict[str, jinja2.Template]:
-        return {}
-
-    def get_template(
-        self, name: str | jinja2.Template, parent: str | None = None, globals: MutableMapping[str, Any] | None = None
-    ) -> jinja2.Template:
-        """Every include and import asks anew, and no template changes while this lives."""
-        if type(name) is not str or globals:
-            return super().get_template(name, parent, globals)
-        if name not in self._by_name:
-            self._by_name[name] = super().get_template(name)
-        return self._by_name[name]
-
-    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        """A plain copy, since they never change. Every include and import walks them, which is slow in a ChainMap."""
-        return {**self.globals, **(d or {})}
 
 
 class _Undefined(jinja2.StrictUndefined):

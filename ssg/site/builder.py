@@ -112,13 +112,13 @@ class Builder:
         with rare_collections():
             due = site.look()
             if due.has_work or not site.output.is_exactly(due.files):
-                # Workers and the scanner take a while to start, so they go before the lock.
-                with Pool(process_count(list(map(_weight, due.stale)), self._jobs), site.maker, self._jobs) as pool:
-                    if due.stale:
-                        gate.warm_up()
-                    with locked(output, on_wait) if file else nullcontext(), site.output.staging() as stage:
-                        # Another build may have been here meanwhile.
-                        in_the_way = site.apply(site.look() if file else due, pool, stage, progress)
+                with (
+                    Pool(process_count(list(map(_weight, due.stale)), self._jobs), site.maker, self._jobs) as pool,
+                    locked(output, on_wait) if file else nullcontext(),
+                    site.output.staging() as stage,
+                ):
+                    # Another build may have been here meanwhile.
+                    in_the_way = site.apply(site.look() if file else due, pool, stage, progress)
             if file:
                 file.save(state)
             else:
@@ -197,7 +197,7 @@ class _Site:
                 if len(old.pages) != 1 or are_unchanged(old.inputs, source.path, self.maker.root):
                     continue
                 job = self._job(dataclasses.replace(source, modified=Path(source.path).stat().st_mtime))
-                new = self.maker.make_again(job._replace(urls=(old.pages[0].entry.url,)), stage)
+                new = self.maker.make(job._replace(urls=(old.pages[0].entry.url,)), stage)
                 if [page.wanted_url for page in new.pages] == [old.pages[0].wanted_url]:
                     self.output.move_in(new.pages[0].files, stage)
                     self.state.sources[name] = new

@@ -2,14 +2,14 @@
 
 import dataclasses
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from ssg.errors import Problem, SettingsError, SourceError, SsgError, UnknownFormatError, UsageError
-from ssg.gate import Cleared, Finding, OpenLog, public_settings, warm_up
+from ssg.gate import Cleared, Finding, OpenLog, public_settings
 from ssg.lists.entry import IndexEntry
 from ssg.rendering import load_theme
 from ssg.settings import Settings
@@ -19,7 +19,6 @@ from ssg.site.search import packed
 from ssg.site.state import BuiltPage, BuiltSource, SharedFiles
 from ssg.system.files import writing
 from ssg.system.pool import Pool
-from ssg.system.repeats import Memory
 from ssg.system.stamps import digest_of
 from ssg.urls import Numbering, search_text_url
 
@@ -29,7 +28,6 @@ if TYPE_CHECKING:
 
 BYTES_PER_PAGE = 30_000
 """What any page costs, as a size of log."""
-_GROWING_LOGS = 4
 
 
 class Recipe(NamedTuple):
@@ -55,7 +53,6 @@ class Maker:
         self.recipe = recipe
         content = Path(recipe.settings.content)
         self.root = content if content.is_dir() else None
-        self._memory_of = lru_cache(maxsize=_GROWING_LOGS)(lambda _path: Memory())
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker is sent just the recipe."""
@@ -71,11 +68,6 @@ class Maker:
 
         settings = self.recipe.settings
         return Renderer(load_theme(settings.theme, settings.theme_options), self.public[0])
-
-    def warm_up(self) -> None:
-        """Load all that the first page would wait for."""
-        warm_up()
-        self.renderer  # noqa: B018
 
     def make(self, job: Job, stage: Stage, pool: "Pool[Maker] | None" = None) -> BuiltSource:
         """The pages of one source. Its faults are in the result; those of the theme or the output are raised.
@@ -100,12 +92,6 @@ class Maker:
             problem = Problem(message, severity="error")
         name, problems = log.conclude(problem)
         return BuiltSource(name=name, problems=problems)  # With no key, as the cause may lie outside the file.
-
-    def make_again(self, job: Job, stage: Stage) -> BuiltSource:
-        """The same for a log that keeps growing, of which only what is new costs much."""
-        self.renderer.expect_repeats()
-        with self._memory_of(job.source.path).in_use():
-            return self.make(job, stage)
 
     def site(
         self, entries: list[IndexEntry], key: str, page_key: str, stage: Stage, last: SharedFiles, output: Output

@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
@@ -12,7 +11,7 @@ import kingfisher_sdk
 import pytest
 
 from ssg.errors import SsgError
-from ssg.redact import scanner, warm_up
+from ssg.redact import scanner
 from ssg.redact.scanner import catalog, export
 from ssg.redact.scanner.sieve import _WORDLESS, Sieve
 from ssg.system.cache import cache_folder
@@ -94,11 +93,6 @@ def test_a_pattern_that_the_sieve_cannot_read_is_always_needed():
 
 
 def test_ordinary_text_loads_no_rule_but_the_one_that_is_tried_first(restart):
-    warm_up()
-    for thread in threading.enumerate():
-        if thread.name == "ssg-scanner":
-            thread.join()
-    assert scanner._load.cache_info().currsize == 1
     assert not list(scanner.scan(b"The secret key is in the vault, with the API token."))
     assert list(scanner._load()._scanners) == ["betterleaks.gitlab-ptt"]
 

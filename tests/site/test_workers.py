@@ -7,8 +7,6 @@ from collections import deque
 import pytest
 
 from ssg.errors import SsgError, ThemeError
-from ssg.settings import Settings
-from ssg.site.head_start import head_start
 from ssg.site.maker import Maker
 from ssg.system import pool
 from tests.site.helpers import TOKEN, chat, chat_with_image, tree, write
@@ -68,23 +66,6 @@ def test_a_killed_worker_is_named_and_costs_nothing(site, slow_parent, monkeypat
         site.write(LOGS).build(jobs=2)
     assert tree(site.output) == {}
     assert len(site.build().pages) == 7
-
-
-def test_only_a_first_build_gets_its_worker_ahead_and_none_is_left_running(site, slow_parent, monkeypatch):
-    monkeypatch.setattr(pool.worker, "can_fork", lambda: False)
-    started, popen = [], subprocess.Popen
-    monkeypatch.setattr(subprocess, "Popen", lambda *a, **kw: started.append(popen(*a, **kw)) or started[-1])
-    settings = Settings(content=str(site.write(LOGS).content), output=str(site.output))
-    with head_start(settings, 1):
-        assert not started
-    with head_start(settings, 2):
-        assert started[0].poll() is None
-    assert started.pop().poll() is not None
-    with head_start(settings, 2):
-        assert len(site.build(jobs=2).pages) == 7
-    assert (len(started), len(slow_parent)) == (1, 1)
-    with head_start(settings, 2):
-        assert len(started) == 1
 
 
 def test_a_theme_fault_met_by_a_worker_is_a_theme_error(site, slow_parent):

@@ -43,17 +43,6 @@ if hasattr(os, "register_at_fork"):  # A child must not inherit a load that is h
     os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 
 
-def warm_up() -> None:
-    """Start loading in a thread."""
-    if not _load.cache_info().currsize:
-        threading.Thread(target=_load_quietly, name="ssg-scanner").start()
-
-
-def _load_quietly() -> None:
-    with _lock, suppress(SsgError):  # The first scan tries again, and reports it.
-        _load()
-
-
 def scan(data: bytes) -> Iterator[tuple[int, int, str]]:
     """The start, end and kind of each secret in `data`. Raises SsgError if the scanner does not work."""
     with _lock:
@@ -66,13 +55,6 @@ def scan(data: bytes) -> Iterator[tuple[int, int, str]]:
         ):
             place = finding.location
             yield place["start_offset"], place["end_offset"], _kind(finding.rule_id)
-
-
-def suspects(data: bytes) -> bool:
-    """Whether any rule's pattern may match, even if `scan` then finds nothing, as when half of a pair is missing."""
-    with _lock:
-        scanner = _load()
-    return not isinstance(scanner, _RuleByRule) or bool(scanner.sieve.rules_for(*_texts(data)))
 
 
 def _texts(data: bytes) -> tuple[bytes, bytes]:

@@ -9,9 +9,4 @@ from ssg.rendering.text.prose import markdown
 from ssg.rendering.text.prose.footnotes import unique_ids
 from ssg.rendering.text.urls import safe_url
 
-__all__ = ["highlight", "highlight_lines", "markdown", "plain", "safe_url", "terminal", "unique_ids", "warm_up"]
-
-
-def warm_up() -> None:
-    """Import the Markdown parser now, rather than when it is first needed."""
-    from ssg.rendering.text.prose import blocks  # noqa: F401
+__all__ = ["highlight", "highlight_lines", "markdown", "plain", "safe_url", "terminal", "unique_ids"]

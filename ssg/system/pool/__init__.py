@@ -11,13 +11,13 @@ from queue import Empty, SimpleQueue
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ssg.system.pool.shares import BATCH_BYTES, batches_of, shares_of, take
-from ssg.system.pool.worker import Tool, WorkerError, attempt, rare_collections, worker_ahead, worker_with
+from ssg.system.pool.worker import WorkerError, attempt, rare_collections, worker_with
 
-__all__ = ["Pool", "WorkerError", "process_count", "rare_collections", "worker_ahead"]
+__all__ = ["Pool", "WorkerError", "process_count", "rare_collections"]
 
 BYTES_PER_PROCESS = 2_000_000
 """The least work that repays starting a process. A job's weight is the size of a log that would take as long."""
-_Tool = TypeVar("_Tool", bound=Tool)
+_Tool = TypeVar("_Tool")
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
@@ -165,7 +165,7 @@ class _Offer(NamedTuple):
     pieces: list[Any]
     reply: SimpleQueue[Iterable[Any]]
 
-    def answer(self, results: list[Any] | None, tool: Tool) -> None:
+    def answer(self, results: list[Any] | None, tool: object) -> None:
         """Pieces that failed are done again by whoever reads the reply, so that the error is raised in its turn."""
         self.reply.put(results or map(partial(self.function, tool), self.pieces))
 

@@ -15,10 +15,10 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from queue import SimpleQueue
 from time import monotonic
-from typing import IO, TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 from ssg.errors import SsgError
-from ssg.system.fork import Fork, can_fork, fork, stop
+from ssg.system.fork import Fork, stop
 from ssg.system.pool.shares import take
 
 if TYPE_CHECKING:
@@ -29,10 +29,9 @@ _START = (
     "import gc, pickle, signal, sys; gc.disable(); signal.signal(signal.SIGINT, signal.SIG_IGN);"
     "sys.path[:] = pickle.load(sys.stdin.buffer); from ssg.system.pool.worker import serve; serve()"
 )
-_Tool = TypeVar("_Tool", bound="Tool")
+_Tool = TypeVar("_Tool")
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
-_ahead: list["Worker"] = []
 
 
 class WorkerError(SsgError):
@@ -43,32 +42,8 @@ class WorkerError(SsgError):
         self.jobs, self.status = jobs, status
 
 
-class Tool(Protocol):
-    """What does the jobs. Each worker gets a copy."""
-
-    def warm_up(self) -> None: ...
-
-
-@contextmanager
-def worker_ahead(load: Callable[[], object], begin: Callable[[], object]) -> Iterator[None]:
-    """Start a worker now. The next pool takes it; if none does, it ends with the block.
-
-    The worker calls `begin` while it waits. Where it can be a fork, `load` is called first, once for both processes.
-    """
-    process = None
-    if can_fork():
-        load()
-        process = fork(_serve)
-    _ahead.append(Worker(process or _spawn(), begin))
-    try:
-        yield
-    finally:
-        while _ahead:
-            _ahead.pop().stop()
-
-
-def worker_with(tool: Tool) -> "Worker":
-    worker = _ahead.pop() if _ahead else Worker(_spawn())
+def worker_with(tool: object) -> "Worker":
+    worker = Worker(_spawn())
     worker.tell(tool)
     return worker
 
@@ -147,8 +122,6 @@ def _serve(incoming: IO[bytes], replies: IO[bytes]) -> None:
     requests: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     tool = requests.get()
-    with suppress(SsgError):  # The parent meets the same fault.
-        tool.warm_up()
     gc.freeze()
     gc.enable()
     with suppress(BrokenPipeError), rare_collections():
