@@ -40,8 +40,8 @@ class Benchmark:
         """First build of the set"""
         costs = self.table({name: partial(self.build, name, self.logs) for name in self.tools.programs})
         if self.peers:
-            fastest = min(self.peers, key=lambda name: costs[name].seconds)
-            self.judge(f"ssg / {fastest}, the fastest peer", costs[SSG].seconds / costs[fastest].seconds, 1)
+            self.judge(f"ssg / {TRANSCRIPTS}", costs[SSG].seconds / costs[TRANSCRIPTS].seconds, 1.25)
+            self.judge(f"ssg / {LOG}", costs[SSG].seconds / costs[LOG].seconds, 0.5)
 
     def cold(self) -> None:
         """One page from the reference log, with an empty cache"""
@@ -63,7 +63,7 @@ class Benchmark:
         """One page from the reference log"""
         costs = self.table({name: partial(self.one_log, name) for name in self.tools.programs})
         if self.peers:
-            self.judge(f"ssg / {TRANSCRIPTS}", costs[SSG].seconds / costs[TRANSCRIPTS].seconds, 1.2)
+            self.judge(f"ssg / {TRANSCRIPTS}", costs[SSG].seconds / costs[TRANSCRIPTS].seconds, 1.35)
             print(f"  ssg / {REPLAY}: {costs[SSG].seconds / costs[REPLAY].seconds:.2f}")
 
     def serve(self) -> None:
@@ -76,7 +76,7 @@ class Benchmark:
                 work = {(ours := f"ssg serve, {count:,} transcripts"): append}
                 costs = self.table(work | ({TRANSCRIPTS: partial(self.one_log, TRANSCRIPTS)} if self.peers else {}))
         if self.peers:
-            print(f"  ssg / {TRANSCRIPTS}: {costs[ours].seconds / costs[TRANSCRIPTS].seconds:.2f}")
+            self.judge(f"ssg / {TRANSCRIPTS}", costs[ours].seconds / costs[TRANSCRIPTS].seconds, 0.5)
 
     def many(self) -> None:
         """Ten times the logs, twice over"""

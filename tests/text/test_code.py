@@ -14,9 +14,9 @@ from pygments.token import Keyword
 
 from ssg.rendering.text import budget, code, highlight, highlight_lines, lexing
 from ssg.rendering.text.languages import LANGUAGES, find_language
-from ssg.rendering.text.lexing import choices, driver
+from ssg.rendering.text.lexing import driver
 from ssg.rendering.text.lexing.colours import add_tokens, colour
-from ssg.rendering.text.lexing.patterns import Pattern, WordList, place_bit
+from ssg.rendering.text.lexing.patterns import Pattern, place_bit
 
 SAMPLES = [
     '@cache\ndef größe(a: int = 0x1F) -> str:\n    """Doc\n\n    more"""\n    return f"{a!r:>3} →" # note\n',
@@ -100,38 +100,6 @@ def test_no_rule_is_passed_over_where_it_could_match(pieces, flags, text):
     for position, character in enumerate(text):
         if re.compile(source, flags).match(text, position):
             assert Pattern(source, flags).starts & place_bit(character, position == 0 or text[position - 1] == "\n")
-
-
-@given(
-    st.lists(
-        st.sampled_from(["-", "-+", "[-=]", "=?", "|", r"\b", r"\s*", "(?=a)", "(-a|=)", "(?:-=){1,2}", "[^a]", "$"])
-    ),
-    st.text("-=a \né", min_size=2, max_size=4),
-)
-def test_a_character_is_passed_over_only_where_its_rule_would_take_it_alone(pieces, text):
-    source = "".join(pieces[:3])
-    first, second = choices.keys_of(text)[:2]
-    if second in choices.choice_at(first, [(Pattern(source, 0), "", None)], str)[1]:
-        assert re.match(source, text)[0] == text[0]
-
-
-@given(
-    st.lists(st.text("ab-é", min_size=1, max_size=4), min_size=1, max_size=8).map(tuple),
-    st.sampled_from(["", r"\b", "(-)"]),
-    st.text("ab-é ", min_size=1, max_size=6),
-)
-def test_a_list_of_words_matches_as_its_whole_pattern_does(words, suffix, text):
-    listed, whole = WordList(words, suffix, 0), Pattern((words, "", suffix), 0)
-    assert listed.starts == whole.starts
-    for position in range(len(text)):
-        found, expected = (pattern.match(text, position, 5) for pattern in (listed, whole))
-        assert (found and found.regs) == (expected and expected.regs)
-
-
-def test_a_lone_space_needs_no_rule():
-    rules = [(Pattern(r"\s+", 0), "", None)]
-    keys = [choices.keys_of(text)[:2] for text in (" a", "  ", " \n", " \xa0")]
-    assert [second in choices.choice_at(first, rules, str)[1] for first, second in keys] == [True, False, False, False]
 
 
 def test_only_coloured_text_gets_a_span_and_neighbours_share_one():

@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from ssg.rendering.text import markdown, prose, safe_url
-from ssg.rendering.text.prose import inline
-from ssg.rendering.text.prose.parser import _parser, parse_blocks, parse_inline
 
 REL = ' rel="noopener noreferrer nofollow"'
 
@@ -226,50 +224,6 @@ def test_ordinary_markdown_comes_out_as_in_markdown_it(text):
 
     if not re.search(r"__|[a-z_.-]\*[^ \n]", text):  # Those may be code.
         assert outline(markdown(text)) == outline(MarkdownIt("js-default").render(text))
-
-
-@settings(max_examples=500)
-@given(typed("**a", "b**", "**", "`c`", "`", " ", "  ", "\n", ":", ".", ")", "1", "中", "a@example.org"), st.booleans())
-def test_code_and_bold_come_out_as_the_parser_reads_them(text, breaks):
-    env = parse_blocks(text, breaks)[1]
-    parsed = inline._until_link_ends(iter(parse_inline(text, env)), env, linked=False)
-    assert inline._usual(text, env, linked=False) in ("", parsed)
-
-
-LINES = (
-    "a",
-    "- a",
-    "- **b** ",
-    "1. a",
-    "2. `b`",
-    "10. c",
-    "",
-    "",
-    " a",
-    "  - a",
-    "* a",
-    "---",
-    "===",
-    "a | b",
-    "-|-",
-    "-",
-)
-
-
-@settings(max_examples=500)
-@given(st.lists(st.sampled_from(LINES), max_size=8).map("\n".join))
-def test_one_line_blocks_come_out_as_the_other_rules_read_them(text):
-    def blocks(parser):
-        tokens = parser.block.parse(text, parser, parse_blocks(text, False)[1], []) or []
-        return [(token.type, token.content, token.info, token.attrs, token.hidden, token.level) for token in tokens]
-
-    assert blocks(_parser()) == blocks(_parser.__wrapped__().disable("one_liners"))
-
-
-def test_code_and_bold_need_no_parser():
-    text = "**Note:** run `make`, then **`make test`**."
-    html = "<strong>Note:</strong> run <code>make</code>, then <strong><code>make test</code></strong>."
-    assert inline._usual(text, parse_blocks(text, False)[1], linked=False) == html
 
 
 HOSTILE = (

@@ -72,7 +72,7 @@ def _tables() -> tuple[dict[str, str], dict[str, str]]:
     names: dict[str, str] = {}
     files: dict[str, str] = {}
     for language in reversed(LANGUAGES):
-        if lexer := _lexers().get(language):  # An older Pygments lacks a few.
+        if lexer := _lexers().get(language):
             names |= dict.fromkeys(lexer[2], language)
             files |= dict.fromkeys(map(str.lower, lexer[3]), language)
     for language, more in _MORE_NAMES.items():

@@ -13,9 +13,9 @@ from pygments.lexer import RegexLexer, RegexLexerMeta, words
 from pygments.token import Name, Text, Token
 
 from ssg.rendering.text.budget import WATCH, OverBudgetError, Watch
-from ssg.rendering.text.lexing.choices import KEYS, Choice, choice_at, keys_of
+from ssg.rendering.text.lexing.candidates import KEYS, Candidates, candidates_at, keys_of
 from ssg.rendering.text.lexing.colours import TOKEN_TYPES, Span, add_tokens, colour
-from ssg.rendering.text.lexing.patterns import pattern_for
+from ssg.rendering.text.lexing.patterns import Pattern
 
 MAX_DEPTH = 12
 MAX_TOKEN = 32_000
@@ -24,7 +24,7 @@ MAX_TOKEN = 32_000
 _RENAMING = {"CFamilyLexer", "CudaLexer", "ElixirLexer", "GeneratedObjectiveCVariant", "PhpLexer", "SwiftLexer"}
 _TOKEN_TYPE = type(Token)
 _BATCH = range(Watch.BATCH)
-_shared_pattern = cache(pattern_for)  # Lexers repeat their longest rules in several states.
+_shared_pattern = cache(Pattern)  # Lexers repeat their longest rules in several states.
 
 
 class _LateMeta(RegexLexerMeta):
@@ -73,7 +73,7 @@ class Driver:
         self._actions: dict[Any, Any] = {None: ""}
         members = {"get_tokens_unprocessed": self.tokens}
         self._lexer: Any = _LateMeta(lexer_class.__name__, (lexer_class,), members)()
-        self._choices: dict[str, list[Choice | None]] = {name: [None] * KEYS for name in self._lexer._tokens}
+        self._candidates: dict[str, list[Candidates | None]] = {name: [None] * KEYS for name in self._lexer._tokens}
 
     def action(self, action: Any) -> Any:
         """A rule's action in its quickest form: a class, a table of names, a class for each group, or a callback."""
@@ -81,9 +81,9 @@ class Driver:
             self._actions[action] = self._simplify(action)
         return self._actions[action]
 
-    def _choose(self, state: str, key: int) -> Choice:
-        self._choices[state][key] = choice = choice_at(key, self._lexer._tokens[state], self.action)
-        return choice
+    def _find_candidates(self, state: str, key: int) -> Candidates:
+        self._candidates[state][key] = found = candidates_at(key, self._lexer._tokens[state], self.action)
+        return found
 
     def _simplify(self, action: Any) -> Any:
         if isinstance(action, _TOKEN_TYPE):
@@ -122,18 +122,17 @@ class Driver:
         yield position, Text, text[position:]
 
     def spans(self, text: str, start: Sequence[str] = ("root",)) -> list[Span]:
-        watch, states, stack, keys = WATCH.get(), self._choices, list(start), keys_of(text)
-        choices = states[stack[-1]]
+        watch, states, stack, keys = WATCH.get(), self._candidates, list(start), keys_of(text)
+        candidates = states[stack[-1]]
         spans: list[Span] = []
         position, size = 0, len(text)
         while True:
             for _ in _BATCH:
                 if position >= size:
                     return spans
-                rules, idle_before = choices[keys[position]] or self._choose(stack[-1], keys[position])
-                if keys[position + 1] in idle_before:
-                    position += 1
-                    continue
+                rules = candidates[keys[position]]
+                if rules is None:
+                    rules = self._find_candidates(stack[-1], keys[position])
                 horizon = position + MAX_TOKEN
                 for matcher, action, move in rules:
                     if not (match := matcher(text, position, horizon)):
@@ -160,12 +159,12 @@ class Driver:
                     position = end
                     if move is not None:
                         _move(stack, move)
-                        choices = states[stack[-1]]
+                        candidates = states[stack[-1]]
                     break
                 else:
                     if text[position] == "\n":
                         stack = ["root"]
-                        choices = states["root"]
+                        candidates = states["root"]
                     position += 1
             watch.check()
 

@@ -1,4 +1,4 @@
-"""A lexer's regular expression that is compiled late, and knows which characters it can start and go on with.
+"""A lexer's regular expression that is compiled late, and knows which characters it can start with.
 
 This reads the tree of the standard library's own regex parser, which is not a public interface. So anything in it
 that is not known here counts as "can start with any character", which costs time and changes no result.
@@ -7,8 +7,6 @@ that is not known here counts as "can start with any character", which costs tim
 import re
 from collections.abc import Callable
 from functools import cache, cached_property
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 from pygments import unistring
@@ -28,7 +26,6 @@ _ANYWHERE = 1 | 1 << _LINE_START
 _ANY = _CHARACTERS * _ANYWHERE
 _ANY_CASE = int(re.IGNORECASE)
 _LETTERS = sum(1 << point for point in range(65, 91))
-_MANY_WORDS = 120
 
 
 # Parts of rules that can match the same text in two ways, and so take exponential time to fail.
@@ -43,7 +40,8 @@ _REPAIRS = (
 
 
 def place_bit(character: str, starts_line: bool) -> int:
-    return 1 << min(ord(character), 128) + _LINE_START * starts_line
+    bit = 1 << min(ord(character), 128)
+    return bit << _LINE_START if starts_line else bit
 
 
 def repaired(source: str) -> str:
@@ -80,55 +78,6 @@ class Pattern:
         """The places at which a match is possible."""
         starts, empty = _starts(self._tree, bool(self._tree.state.flags & _ANY_CASE))
         return starts | empty
-
-    @cached_property
-    def further(self) -> int:
-        """The characters that a match can hold after its first; all, if it may look at text that it does not take."""
-        return _further(self._tree, bool(self._tree.state.flags & _ANY_CASE), is_first=True)
-
-
-class WordList(Pattern):
-    """Hundreds of words, such as the properties of CSS, of which only those that turn up are compiled."""
-
-    def __init__(self, words: tuple[str, ...], suffix: str, flags: int) -> None:
-        super().__init__((words, "", suffix), flags)
-        by_letter = {letter: tuple(group) for letter, group in groupby(sorted(words), itemgetter(0))}
-        pattern_of = cache(lambda found: Pattern((found, "", suffix), flags))
-
-        def match(text: str, start: int, end: int) -> re.Match[str] | None:
-            if not text.startswith(possible := by_letter.get(text[start], ()), start):
-                return None
-            return pattern_of(tuple(word for word in possible if text.startswith(word, start))).match(text, start, end)
-
-        self.match, self.further = match, _CHARACTERS
-        self.starts = sum({place_bit(letter, starts_line=False) for letter in by_letter}) * _ANYWHERE
-
-
-def pattern_for(source: str | tuple[tuple[str, ...], str, str], flags: int) -> Pattern:
-    """Takes what `Pattern` does."""
-    match source:
-        case (words, "", suffix) if len(words) > _MANY_WORDS and all(words) and not flags & _ANY_CASE:
-            return WordList(words, suffix, flags)
-    return Pattern(source, flags)
-
-
-def _further(sequence: Any, any_case: bool, is_first: bool) -> int:
-    mask = 0
-    for operation, value in sequence:
-        match operation.name:
-            case "LITERAL" | "IN":
-                mask |= 0 if is_first else _set(value if operation.name == "IN" else ((operation, value),), any_case)
-            case "SUBPATTERN":
-                mask |= _further(value[3], any_case or bool(value[1] & _ANY_CASE), is_first)
-            case "BRANCH":
-                for branch in value[1]:
-                    mask |= _further(branch, any_case, is_first)
-            case "MAX_REPEAT" | "MIN_REPEAT":
-                mask |= _further(value[2], any_case, is_first and value[1] <= 1)
-            case _:
-                return _CHARACTERS
-        is_first = False
-    return mask
 
 
 def _starts(sequence: Any, any_case: bool) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from markdown_it.token import Token
 
 from ssg.rendering.text.characters import drop_forbidden, escape_attribute, escape_text
 from ssg.rendering.text.prose.parser import Env, parse_inline
-from ssg.rendering.text.prose.rules import BARE_URL, MARKUP, bare_target
+from ssg.rendering.text.prose.rules import BARE_URL, bare_target
 from ssg.rendering.text.urls import safe_url, trim_url
 
 MAX_EMPHASIS = 16
@@ -18,18 +18,13 @@ _EMAIL = re.compile(
     r"(?<![\w.+%/:@=-])[A-Za-z0-9][\w.+%-]{0,63}+@(?!\dx\.)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+(?![\w@-]|[.:]\w)",
     re.ASCII,
 )
-# Code, and the start and end of bold text, in places where every rule reads them so.
-_USUAL_MARKUP = re.compile(
-    r"`(?P<code>[^`\s][^`\n]*+)`(?!`)|(?<![^ \n])(?P<start>\*\*)(?=[A-Za-z0-9`])"
-    r"|(?<=[A-Za-z0-9`:).?!])(?P<end>\*\*)(?![^ \n:,.;)])"
-)
 _TAG = re.compile(r"<[^>]*>")
 _LINE_NUMBERS = re.compile(r"[:#(].*")
 
 
 def render_inline(source: str, env: Env, *, linked: bool = False) -> str:
     """`linked` is true within something that is clicked, where there can be no link."""
-    html = _usual(source, env, linked=linked) or _until_link_ends(iter(parse_inline(source, env)), env, linked=linked)
+    html = _until_link_ends(iter(parse_inline(source, env)), env, linked=linked)
     if env["breaks"] and source.startswith(" ") and not source.startswith("  "):
         return '<span class="ws"> </span>' + html[1:]
     return html
@@ -47,27 +42,6 @@ def render_definition(source: str) -> str:
 def is_blank(html: str) -> bool:
     """Whether there is nothing for a reader to see or hear."""
     return not any(character.isprintable() and character != " " for character in _TAG.sub("", html))
-
-
-def _usual(source: str, env: Env, *, linked: bool) -> str:
-    """Most text has no markup but code and bold, and so needs no parser. Any other gives ""."""
-    html: list[str] = []
-    position, is_bold = 0, False
-    while found := MARKUP.search(source, position):
-        mark = _USUAL_MARKUP.match(source, found.start())
-        if not mark or mark.lastgroup == ("start" if is_bold else "end") or len(html) > env["budget"].left:
-            return ""
-        html.append(_text(source[position : mark.start()], env, linked=linked))
-        if mark["code"]:
-            html.append(_code(mark["code"], env))
-        else:
-            html.append("</strong>" if is_bold else "<strong>")
-            is_bold = not is_bold
-        position = mark.end()
-    if is_bold:
-        return ""
-    env["budget"].spend(len(html) + 1)
-    return "".join(html) + _text(source[position:], env, linked=linked)
 
 
 def _until_link_ends(tokens: Iterator[Token], env: Env, *, linked: bool) -> str:

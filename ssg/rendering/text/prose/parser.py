@@ -20,7 +20,6 @@ from ssg.rendering.text.budget import Budget
 from ssg.rendering.text.prose import emphasis, fences, rules, tables, tags
 from ssg.rendering.text.prose.footnotes import Footnotes
 from ssg.rendering.text.prose.maths_rules import display_maths, inline_maths
-from ssg.rendering.text.prose.one_liners import one_liners
 from ssg.rendering.text.urls import safe_url
 
 BASE_STEPS = 2_000
@@ -78,7 +77,6 @@ def _parser() -> MarkdownIt:
     # `alt` names the blocks that a rule can end.
     ends_text = ["paragraph", "reference", "blockquote"]
     block.before("table", "count", _count, {"alt": [*ends_text, "list"]})
-    block.before("table", "one_liners", one_liners)
     block.before("table", "too_deep", _too_deep)
     block.at("table", tables.table, {"alt": ["paragraph", "reference"]})
     block.at("code", _indented_code)

@@ -9,7 +9,7 @@ from ssg.rendering.text.prose.backslashes import WINDOWS_PATH
 from ssg.rendering.text.urls import MAX_URL, safe_url, trim_url
 
 # Where inline markup may start. Line breaks are left in the text, and an underscore inside a word is never markup.
-MARKUP = re.compile(
+_MARKUP = re.compile(
     r"[$\\`~*\[\]<&_!hHwW](?:(?<=[$\\`~*\[\]<&])|(?<=!)(?=\[)|(?<=_)(?:(?<![^\W_]_)|(?![^\W_]))"
     r"|(?<![A-Za-z0-9].)(?:(?<=[hH])(?i:ttps?://)|(?<=[wW])(?<![./@_-].)(?i:ww\.)))"
 )
@@ -35,7 +35,7 @@ def take_text(state: StateInline, stop: int, silent: bool) -> bool:
 
 def words(state: StateInline, silent: bool) -> bool:
     """Text up to the next place where markup may start."""
-    found = MARKUP.search(state.src, state.pos, state.posMax)
+    found = _MARKUP.search(state.src, state.pos, state.posMax)
     stop = found.start() if found else state.posMax
     return stop > state.pos and take_text(state, stop, silent)
 
