@@ -1,14 +1,12 @@
 """The filters that templates use (docs/themes.md). Those that take `context` follow the page's settings."""
 
 import json
-import os
 from collections.abc import Callable
 from datetime import datetime
-from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
-from jinja2 import Environment, pass_context
+from jinja2 import pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
@@ -19,9 +17,6 @@ from ssg.group.overview import Place
 from ssg.model import FileChange
 from ssg.model.paths import file_name, relative_path, relative_paths
 from ssg.rendering import listings, text
-from ssg.rendering.theme import SHIPPED
-
-_ABOVE_NET_DIFFS = ("transcript.html", "header.html", "outcome.html", "files-changed.html")
 
 
 @pass_context
@@ -47,14 +42,8 @@ def diff(context: Context, change: FileChange) -> listings.Listing:
 
 @pass_context
 def net_diff_link(context: Context, anchor: str) -> str:
-    """The link to an anchor among the net diffs; nothing if the theme's own header may not have drawn them."""
-    return context["pager"].to(Place(1, anchor)) if _draws_net_diffs(context.environment) else ""
-
-
-@lru_cache(maxsize=1)
-def _draws_net_diffs(environment: Environment) -> bool:
-    files = (environment.get_template(name).filename or "" for name in _ABOVE_NET_DIFFS)
-    return all(file.startswith(f"{SHIPPED.resolve()}{os.sep}") for file in files)
+    """The link to an anchor among the net diffs; nothing if the theme has not drawn that anchor."""
+    return context["pager"].to(Place(1, anchor)) if context["net_diff_anchors"].can_link_to(anchor) else ""
 
 
 @pass_context

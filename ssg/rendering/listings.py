@@ -57,9 +57,12 @@ def diff(change: FileChange, limit: int) -> Listing:
     lines: list[str] = []  # An empty one parts two hunks.
     numbers: list[str] = []
     for place, hunk in enumerate(change.hunks):
-        own, parting = [line or " " for line in hunk.text.removesuffix("\n").split("\n")], [""][:place]
-        lines += parting + own
-        numbers += parting + _numbers(hunk, own)
+        if place > 0:
+            lines.append("")
+            numbers.append("")
+        own = [line or " " for line in hunk.text.removesuffix("\n").split("\n")]
+        lines += own
+        numbers += _numbers(hunk, own)
     cut = clip("\n".join(lines), limit)
     head = cut.head.split("\n")[: len(lines)]
     if cut.gap and not head[-1]:  # The cut came just before a line, so it keeps only its sign.

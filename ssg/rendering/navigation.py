@@ -1,6 +1,7 @@
 """Links between the pages of one long transcript or index."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote
@@ -70,3 +71,24 @@ def _line(prompt: OutlinePrompt, pager: Pager) -> OutlineLine:
     return OutlineLine(
         pager.to(prompt.place), prompt.number, prompt.numbered, prompt.preview, prompt.led_to, prompt.failures
     )
+
+
+class NetDiffAnchors:
+    """The anchors that links to the net diffs lead to. They are on the first page, but a theme may leave them out."""
+
+    def __init__(self) -> None:
+        self._linked: set[str] = set()
+        self._drawn: set[str] | None = None
+
+    def can_link_to(self, anchor: str) -> bool:
+        """Until the first page has been drawn, any anchor is taken to be there."""
+        if self._drawn is None:
+            self._linked.add(anchor)
+            return True
+        return anchor in self._drawn
+
+    def first_page(self, draw: Callable[[], str]) -> str:
+        """The HTML that `draw` gives. If it has links that lead nowhere, it is drawn again without them."""
+        html = draw()
+        self._drawn = set(re.findall(r""" id=["']?([^"'<>\s]+--(?:net|files))\b""", html))
+        return html if self._linked <= self._drawn else draw()

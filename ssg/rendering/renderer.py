@@ -1,6 +1,7 @@
 """Makes the pages of a site: gathers the variables of each and hands them to the theme."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import filterfalse
 from typing import Any
 from urllib.parse import quote
@@ -15,7 +16,7 @@ from ssg.lists.trail import HOME, Trail, trail_of
 from ssg.rendering.assets import STYLESHEET, PageAssets, ThemeAssets
 from ssg.rendering.filters import FILTERS
 from ssg.rendering.index import entry_of, index_json, list_variables
-from ssg.rendering.navigation import Outline, Pager
+from ssg.rendering.navigation import NetDiffAnchors, Outline, Pager
 from ssg.rendering.search import search_document
 from ssg.rendering.templates import Templates
 from ssg.rendering.text import unique_ids
@@ -52,9 +53,12 @@ class Renderer:
         whole = as_document(transcript)
         assets, trail = PageAssets(self._assets, _root(whole.header.url)), trail_of(whole.cleared)
         written: set[str] = set()
-        for variables in _parts(whole):
-            url = part_url(whole.header.url, variables["pager"].number)
-            html = self._page("transcript.html", url, assets, variables | {"trail": trail})
+        anchors = NetDiffAnchors()
+        for number, variables in enumerate(_parts(whole), 1):
+            url = part_url(whole.header.url, number)
+            variables |= {"trail": trail, "net_diff_anchors": anchors}
+            draw = partial(self._page, "transcript.html", url, assets, variables)
+            html = anchors.first_page(draw) if number == 1 else draw()
             yield from ((name, data) for name, data in assets.media.items() if name not in written)
             written.update(assets.media)
             assets.media.clear()
@@ -62,8 +66,9 @@ class Renderer:
 
     def single_file(self, cleared: Cleared | Document) -> str:
         """A transcript as one page that needs no other file, however long it is."""
-        variables = next(_parts(as_document(cleared, one_page=True)))
-        return self._page("transcript.html", None, PageAssets(self._assets, None), variables)
+        anchors, assets = NetDiffAnchors(), PageAssets(self._assets, None)
+        variables = next(_parts(as_document(cleared, one_page=True))) | {"net_diff_anchors": anchors}
+        return anchors.first_page(lambda: self._page("transcript.html", None, assets, variables))
 
     def gallery(self, root: str | None = None) -> str:
         """One page with every component in every state. It is self-contained, unless `root` leads to a built site."""
@@ -73,7 +78,9 @@ class Renderer:
         sections = [next(_parts(document(sample, one_page=True, scope=f"g{number}"))) for number, sample in samples]
         assets = PageAssets(self._assets, root, embed_images=True)
         pages = site.pages(self._settings, lambda template, variables: self._page(template, None, assets, variables))
-        return self._page("gallery.html", None, assets, {"sections": sections, "site_pages": pages})
+        anchors = NetDiffAnchors()
+        variables = {"sections": sections, "site_pages": pages, "net_diff_anchors": anchors}
+        return anchors.first_page(lambda: self._page("gallery.html", None, assets, variables))
 
     def site(self, entries: Sequence[IndexEntry], skip: Callable[[IndexPage], bool] = lambda page: False) -> Files:
         """All that a site has besides its transcripts, but for the pages of lists that the caller would `skip`."""

@@ -29,7 +29,7 @@ class Templates:
         self._folders = [folder / "templates" for folder in theme.folders]
         loaders = {folder.parent.name: jinja2.FileSystemLoader(folder, "utf-8-sig") for folder in self._folders}
         own = jinja2.FileSystemLoader(self._folders, "utf-8-sig")
-        loader = jinja2.ChoiceLoader([own, jinja2.PrefixLoader(loaders), jinja2.FunctionLoader(_optional)])
+        loader = jinja2.ChoiceLoader([own, jinja2.PrefixLoader(loaders)])
         self._environment = jinja2.Environment(
             loader=loader,
             autoescape=True,
@@ -66,13 +66,6 @@ class Templates:
         scope = {**context.parent, **variables, "node": node}
         template = self._environment.get_template(f"{node.template}.html")
         return Markup("".join(template.root_render_func(template.new_context(scope, shared=True))))
-
-
-def _optional(name: str) -> str | None:
-    """The templates that even a theme with no parent may do without."""
-    if name not in ("cut.html", "note.html"):
-        return None
-    return (SHIPPED / "default" / "templates" / name).read_text(encoding="utf-8")
 
 
 def _cause(error: Exception) -> str:

@@ -15,6 +15,8 @@ NAMES = sorted(file.relative_to(FROZEN).as_posix() for file in FROZEN.rglob("*.h
 def test_a_theme_with_no_parent_and_all_of_them(tmp_path):
     shutil.copytree(SHIPPED / "default", tmp_path, ignore=shutil.ignore_patterns("templates"), dirs_exist_ok=True)
     shutil.copytree(FROZEN, tmp_path / "templates")
+    for later in ("cut.html", "note.html"):
+        shutil.copy(SHIPPED / "default" / "templates" / later, tmp_path / "templates")
     check_theme(tmp_path)
 
 

@@ -176,6 +176,13 @@ def test_the_first_page_has_room_for_only_so_many_diffs(tmp_path):
     assert len(page.select(".net-diff .remark")) == 38
 
 
+def test_a_themes_own_header_keeps_the_links_to_the_net_diffs_that_it_draws(render, tmp_path):
+    own = '<p>Ours</p>{% include "default/header.html" %}'
+    page = render(session(line("a", 1, 2)), theme=write(tmp_path, {"theme.toml": "", "templates/header.html": own}))
+    (link,) = page.select(".to-net-diff")
+    assert page.select(f'.net-diff [id="{link["href"][1:]}"]')
+
+
 def test_a_themes_own_list_of_files_takes_the_place_of_the_net_diffs(render, tmp_path):
     own = '<p class="files-changed">{{ changed_files|map(attribute="path")|join }}</p>'
     page = render(
