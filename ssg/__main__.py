@@ -1,14 +1,15 @@
 """The `ssg` program, also as `python -m ssg`."""
 
 import atexit
-import gc
 import os
 import sys
+
+from ssg.system.garbage import collect_rarely
 
 
 def run() -> None:
     """Run the command line. Collecting cycles at the start, and freeing all at the end, took a fifth of a short run."""
-    gc.set_threshold(200_000, 20, 20)
+    collect_rarely()
     succeeded = False
 
     @atexit.register  # Before any other handler, so that it runs after them, and after the threads have ended.

@@ -42,22 +42,24 @@ def command(
 
     Only what changed is built again. Pages whose log is gone are removed; files that ssg did not write are left alone.
     """
+    from ssg.site import build
+
     settings = settings_from(config, content, **flags)
 
     def on_wait() -> None:
         console.say(f"Waiting for another build into {settings.output} to finish. Ctrl-C stops this one.")
 
     with progress_bar("Building") as progress:
-        from ssg.site import build
-
         result = build(settings, all=everything, format=format or "", jobs=jobs, progress=progress, on_wait=on_wait)
     kept = len(result.pages) - result.rebuilt
-    notes = [
-        *([f"{kept:,} unchanged"] if kept else []),
-        *([f"{counted(result.removed, 'old page')} removed"] if result.removed else []),
-        *([f"{counted(result.drafts, 'draft')} left out"] if result.drafts else []),
-    ]
-    done = f"Built {counted(len(result.pages), 'page')} in {settings.output}" + (
-        f" ({', '.join(notes)})" if notes else ""
-    )
+    notes = []
+    if kept:
+        notes.append(f"{kept:,} unchanged")
+    if result.removed:
+        notes.append(f"{counted(result.removed, 'old page')} removed")
+    if result.drafts:
+        notes.append(f"{counted(result.drafts, 'draft')} left out")
+    done = f"Built {counted(len(result.pages), 'page')} in {settings.output}"
+    if notes:
+        done += f" ({', '.join(notes)})"
     finish(done, result.problems, result.findings, strict=strict, report=report, shortened=result.shortened)

@@ -12,7 +12,7 @@ from ssg.cli.options import all_option, config_option
 from ssg.cli.progress import progress_bar
 from ssg.cli.sending import agreed, sending_options
 from ssg.cli.site import settings_file, settings_in, with_sound_theme
-from ssg.site import Builder
+from ssg.site import SiteBuilder
 from ssg.urls import is_transcript
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def command(
     from ssg.share.publishing import require_publishable, sources_to_review
 
     file = settings_file(config)
-    settings, builder = with_sound_theme(settings_in(file), file), Builder(all=everything)
+    settings, builder = with_sound_theme(settings_in(file), file), SiteBuilder(all=everything)
     target = pages_branch(remote, branch, settings.share, file.parent if file else Path())
     with progress_bar("Building") as progress:
         result = builder.build(settings, progress)

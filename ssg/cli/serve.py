@@ -73,7 +73,7 @@ def command(
     from ssg.serve.pages import OURS
     from ssg.serve.preview import Preview
     from ssg.serve.reviewer import Reviewer
-    from ssg.site import Builder
+    from ssg.site import SiteBuilder
 
     require_one_way(last, content)
     if review and not is_loopback(host.lower()):
@@ -97,7 +97,7 @@ def command(
     ):
         preview = Preview(
             load,
-            Builder(all=everything, format=format or "", preview=True),
+            SiteBuilder(all=everything, format=format or "", preview=True),
             Path(folder),
             file or Path(SITE_FILE),
         )

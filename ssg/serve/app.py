@@ -157,7 +157,9 @@ def _news(now: Snapshot) -> dict[str, Any]:
     def listed(severity: str) -> list[str]:
         problems = [problem for problem in now.problems if problem.severity == severity]
         lines = [str(problem).encode(errors="replace").decode() for problem in problems[:_MOST_PROBLEMS]]
-        return lines + [f"The terminal has {len(problems) - len(lines):,} more."] * (len(problems) > len(lines))
+        if len(problems) > len(lines):
+            lines.append(f"The terminal has {len(problems) - len(lines):,} more.")
+        return lines
 
     state = {"version": now.version, "theme": now.theme, "themes": now.themes}
     return state | {"errors": listed("error"), "warnings": listed("warning")}

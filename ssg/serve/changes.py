@@ -41,7 +41,9 @@ class TextFile:
         """With those of `lines` that it lacks, at its end."""
         present = {line.strip() for line in self.text.splitlines()}
         new = "".join(f"{line}\n" for line in lines if line not in present)
-        return self.changed_to(self.text + "\n" * bool(new and self.text and self.text[-1] != "\n") + new)
+        if new and self.text and not self.text.endswith("\n"):
+            new = "\n" + new
+        return self.changed_to(self.text + new)
 
 
 def apply(changes: Sequence[Change]) -> None:

@@ -16,7 +16,7 @@ from ssg.rendering import Renderer, Theme, load_theme
 from ssg.rendering.theme import SHIPPED, themes_in
 from ssg.serve.addresses import Addresses, renamed
 from ssg.settings import Settings
-from ssg.site import Builder, BuildResult
+from ssg.site import BuildResult, SiteBuilder
 from ssg.site.builder import Progress
 from ssg.urls import part_url
 
@@ -45,7 +45,7 @@ class Snapshot:
 class Preview:
     """Keeps the last good pages whatever goes wrong. `load` reads the settings anew."""
 
-    def __init__(self, load: Callable[[], Settings], builder: Builder, folder: Path, config: Path) -> None:
+    def __init__(self, load: Callable[[], Settings], builder: SiteBuilder, folder: Path, config: Path) -> None:
         self._load, self._builder = load, builder
         self.folder, self.config = folder, config
         self.settings = load()

@@ -102,9 +102,12 @@ class Reviewer:
         changed = self._pages_changed(origin.source, settings)
         if click.action != "allow" and not changed:
             raise UsageError("That is left out already." if click.action == "cut" else _NOT_IN_THE_LOG)
-        others = f" It also changes {count(changed - 1, 'other page')} with the same settings file." * (changed > 1)
-        named = f" {editor.file.name} now names it." * (click.action == "strings" and not editor.list)
-        return _Done(_words(click.action, values), changes, named + others)
+        remark = ""
+        if click.action == "strings" and not editor.list:
+            remark += f" {editor.file.name} now names it."
+        if changed > 1:
+            remark += f" It also changes {count(changed - 1, 'other page')} with the same settings file."
+        return _Done(_words(click.action, values), changes, remark)
 
     def _pages_changed(self, source: Source, trial: PageSettings) -> int:
         before = self._outcome(source)

@@ -6,10 +6,10 @@ The builder is imported on first use, as a single page needs none of it.
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ssg.site.builder import Builder, build
+    from ssg.site.builder import SiteBuilder, build
     from ssg.site.result import BuildResult
 
-__all__ = ["BuildResult", "Builder", "build"]
+__all__ = ["BuildResult", "SiteBuilder", "build"]
 
 
 def __getattr__(name: str) -> object:

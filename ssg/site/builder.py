@@ -17,14 +17,15 @@ from ssg.gate.inputs import are_unchanged, encodable
 from ssg.readers import FORMATS
 from ssg.rendering import load_theme
 from ssg.settings import Settings
-from ssg.site.maker import BYTES_PER_PAGE, Maker, Recipe
 from ssg.site.output import Output, Stage, content_and_output
+from ssg.site.page_builder import BYTES_PER_PAGE, PageBuilder, Recipe
 from ssg.site.plan import LISTS, SEARCH, Job, Keys, Plan, misplaced, plan, searched_pages
 from ssg.site.result import BuildResult, result_of
 from ssg.site.search import replace_index, require_pagefind, search_index
 from ssg.site.state import BuiltSource, SharedFiles, State, StateFile, code_version
 from ssg.system.files import locked
-from ssg.system.pool import Pool, WorkerError, process_count, rare_collections
+from ssg.system.garbage import rare_collections
+from ssg.system.pool import Pool, WorkerError, process_count
 from ssg.system.stamps import name_digest
 
 LIVE_SECONDS = 600
@@ -47,10 +48,10 @@ def build(
     A source that fails is a problem in the result. Whatever stops the whole build raises an `SsgError`.
     `on_wait` is called if another build is writing to the same folder.
     """
-    return Builder(all=all, format=format, jobs=jobs).build(settings, progress, on_wait)
+    return SiteBuilder(all=all, format=format, jobs=jobs).build(settings, progress, on_wait)
 
 
-class Builder:
+class SiteBuilder:
     """Builds again and again, keeping the theme and what it knows of the site in memory.
 
     A preview shows drafts and live turns, and keeps the last good page of a source that fails. It takes its output
@@ -103,28 +104,35 @@ class Builder:
         theme = load_theme(settings.theme, settings.theme_options)
         # Pages only link to a theme's static files, so a change to one of those spares them.
         key = name_digest(repr((code_version(), theme.page_fingerprint, recipe, content.is_dir())))
-        keys = Keys(key, key + theme.fingerprint, code_version() * indexes)
-        file, last = None if self._preview else StateFile(output), self._site
-        state = last.state if last and last.output.folder == output else file.load() if file else State()
-        self._site = site = _Site(last.maker if last and last.keys == keys else Maker(recipe), keys, state, output)
-        site.rebuilt, in_the_way = last.refreshed if last else set(), []
+        keys = Keys(key, key + theme.fingerprint, code_version() if indexes else "")
+        file = None if self._preview else StateFile(output)
+        last = self._site
+        if last and last.output.folder == output:
+            state = last.state
+        elif file:
+            state = file.load()
+        else:
+            state = State()
+        page_builder = last.page_builder if last and last.keys == keys else PageBuilder(recipe)
+        self._site = site = _Site(page_builder, keys, state, output)
+        site.rebuilt = last.refreshed if last else set()
+        in_the_way: list[Problem] = []
 
         with rare_collections():
             due = site.look()
             if due.has_work or not site.output.is_exactly(due.files):
-                with (
-                    Pool(process_count(list(map(_weight, due.stale)), self._jobs), site.maker, self._jobs) as pool,
-                    locked(output, on_wait) if file else nullcontext(),
-                    site.output.staging() as stage,
-                ):
-                    # Another build may have been here meanwhile.
-                    in_the_way = site.apply(site.look() if file else due, pool, stage, progress)
+                with locked(output, on_wait) if file else nullcontext(), site.output.staging() as stage:
+                    if file:  # Another build may have been here meanwhile.
+                        due = site.look()
+                    processes = process_count(list(map(_weight, due.stale)), self._jobs)
+                    with Pool(processes, page_builder, self._jobs) as pool:
+                        in_the_way = site.apply(due, pool, stage, progress)
             if file:
                 file.save(state)
             else:
                 self._to_index = output, searched_pages(state.pages() if settings.search else ())
             site.is_built = True
-            return result_of(state, site.maker, site.rebuilt, site.output.removed, in_the_way)
+            return result_of(state, site.page_builder, site.rebuilt, site.output.removed, in_the_way)
 
     def refresh(self, modified: Collection[Path]) -> bool:
         """In a preview, update just the pages of these logs, however large the site. True if there were any.
@@ -145,8 +153,8 @@ class Builder:
 class _Site:
     """The content and the output during one build."""
 
-    def __init__(self, maker: Maker, keys: Keys, state: State, output: Path) -> None:
-        self.maker, self.keys, self.state = maker, keys, state
+    def __init__(self, page_builder: PageBuilder, keys: Keys, state: State, output: Path) -> None:
+        self.page_builder, self.keys, self.state = page_builder, keys, state
         self.output = Output(output, state.stamps)
         self.is_built = False
         self.rebuilt: set[str] = set()
@@ -155,7 +163,7 @@ class _Site:
 
     def look(self) -> Plan:
         """Find the sources, see which files are as they were left, and plan."""
-        state, root, content = self.state, self.maker.root, Path(self.maker.recipe.settings.content)
+        state, root, content = self.state, self.page_builder.root, Path(self.page_builder.recipe.settings.content)
         sources = gate.find_sources(root, self.output.folder) if root else [gate.lone_source(content)]
         # A folder that is moved out and linked back keeps the times of its files, yet they may no longer be read.
         links = [it.name for it in sources if it.fault and Path(it.path).is_symlink()]
@@ -169,7 +177,7 @@ class _Site:
         }
         return plan(self.jobs, state, self._intact, self.keys)
 
-    def apply(self, due: Plan, pool: Pool[Maker], stage: Stage, progress: Progress | None) -> list[Problem]:
+    def apply(self, due: Plan, pool: Pool[PageBuilder], stage: Stage, progress: Progress | None) -> list[Problem]:
         """Stage all that is new, and only then touch the site: a build that stops early leaves it as it was."""
         state = self.state
         if due.stale or due.misplaced:
@@ -178,7 +186,9 @@ class _Site:
             due = plan(self.jobs, state, self._intact, self.keys)
         if due.lists:
             entries = [page.entry for page in state.pages()]
-            state.lists = self.maker.site(entries, due.lists, self.keys.pages, stage, state.lists, self.output)
+            state.lists = self.page_builder.shared_files(
+                entries, due.lists, self.keys.pages, stage, state.lists, self.output
+            )
         if due.search:
             files = search_index(due.searched, self.output.folder, stage) if due.searched else {}
             state.search = SharedFiles(due.search, files)
@@ -186,18 +196,18 @@ class _Site:
 
     def refresh(self, modified: Collection[Path]) -> bool:
         """Make the pages of these sources again, and put in place those that keep their URLs."""
-        root = (self.maker.root or Path(self.maker.recipe.settings.content)).resolve()
-        root = root if self.maker.root else root.parent
+        root = (self.page_builder.root or Path(self.page_builder.recipe.settings.content)).resolve()
+        root = root if self.page_builder.root else root.parent
         names = [_id(path.relative_to(root).as_posix()) for path in modified if path.is_relative_to(root)]
         if len(names) < len(modified) or not self.jobs.keys() >= set(names):
             return False  # Settings may have changed too.
         with self.output.staging() as stage:
             for name in names:
                 source, old = self.jobs[name].source, self.state.sources[name]
-                if len(old.pages) != 1 or are_unchanged(old.inputs, source.path, self.maker.root):
+                if len(old.pages) != 1 or are_unchanged(old.inputs, source.path, self.page_builder.root):
                     continue
                 job = self._job(dataclasses.replace(source, modified=Path(source.path).stat().st_mtime))
-                new = self.maker.make(job._replace(urls=(old.pages[0].entry.url,)), stage)
+                new = self.page_builder.make(job._replace(urls=(old.pages[0].entry.url,)), stage)
                 if [page.wanted_url for page in new.pages] == [old.pages[0].wanted_url]:
                     self.output.move_in(new.pages[0].files, stage)
                     self.state.sources[name] = new
@@ -205,39 +215,40 @@ class _Site:
         return bool(self.refreshed)
 
     def _job(self, source: gate.Source) -> Job:
-        live = self.maker.recipe.preview and time.time() - source.modified < LIVE_SECONDS
+        live = self.page_builder.recipe.preview and time.time() - source.modified < LIVE_SECONDS
         key = name_digest(f"{self.keys.pages} {self._barred} {live} {source.has_settings} {source.fault}")
         return Job(source, sys.intern(key), live)
 
     def _is_intact(self, job: Job, built: BuiltSource) -> bool:
         return (
             built.key == job.key
-            and are_unchanged(built.inputs, job.source.path, self.maker.root)
+            and are_unchanged(built.inputs, job.source.path, self.page_builder.root)
             and all(self.output.has(page.files) for page in built.pages)
         )
 
-    def _make(self, jobs: list[Job], pool: Pool[Maker], stage: Stage, progress: Progress | None) -> None:
+    def _make(self, jobs: list[Job], pool: Pool[PageBuilder], stage: Stage, progress: Progress | None) -> None:
         if progress and jobs:
             progress(0, len(jobs))
-        make = partial(Maker.make, stage=stage)
+        make = partial(PageBuilder.make, stage=stage)
         try:
-            for done, (job, built) in enumerate(pool.run(make, jobs, _weight, partial(make, pool=pool), _project), 1):
+            for done, (job, built) in enumerate(pool.run(make, jobs, _weight, partial(make, pool=pool)), 1):
                 self._keep(job, built)
                 if progress:
                     progress(done, len(jobs))
         except WorkerError as error:
-            name = gate.clear_message(encodable(error.jobs[0].source.name), self.maker.recipe.settings)
+            name = gate.clear_message(encodable(error.jobs[0].source.name), self.page_builder.recipe.settings)
             raise SsgError(
-                f"a worker process ended (status {error.status}) while building {name}"
+                f"a worker process ended while building {name}"
                 f"{' and others' if error.jobs[1:] else ''}, perhaps for lack of memory. "
                 "The site is as it was. Build again, or try --jobs 1."
             ) from error
 
     def _keep(self, job: Job, built: BuiltSource) -> None:
         name = _id(job.source.name)
-        self.rebuilt |= {name} if built.pages else set()
+        if built.pages:
+            self.rebuilt.add(name)
         old = self.state.sources[name]
-        if self.maker.recipe.preview and any(problem.severity == "error" for problem in built.problems):
+        if self.page_builder.recipe.preview and any(problem.severity == "error" for problem in built.problems):
             pages = [page for page in old.pages if self.output.has(page.files)]
             built = replace(built, key="", pages=pages, has_slug=old.has_slug, findings=old.findings)
         self.state.sources[name] = built
@@ -247,7 +258,7 @@ class _Site:
             if not (jobs := misplaced(self.jobs, self.state.sources)):
                 return
             for job in jobs:
-                self._keep(job, self.maker.make(job, stage))
+                self._keep(job, self.page_builder.make(job, stage))
         # What is left keeps changing, or is a preview's last good page whose URL another has taken.
         while jobs := misplaced(self.jobs, self.state.sources):
             for job in jobs:
@@ -264,9 +275,3 @@ def _id(name: str) -> str:
 
 def _weight(job: Job) -> int:
     return job.source.size + BYTES_PER_PAGE
-
-
-def _project(job: Job) -> str:
-    """The logs under one top folder tend to share their languages, their side files and much of their text."""
-    folder, slash, _ = job.source.name.partition("/")
-    return folder if slash else ""

@@ -9,7 +9,7 @@ from ssg import urls
 from ssg.errors import Problem
 from ssg.gate import Finding, missed_turns
 from ssg.readers import SOURCE_SUFFIXES
-from ssg.site.maker import Maker
+from ssg.site.page_builder import PageBuilder
 from ssg.site.state import BuiltSource, State
 
 
@@ -38,11 +38,15 @@ class BuildResult:
 
 
 def result_of(
-    state: State, maker: Maker, rebuilt: Collection[str], removed: Sequence[str], in_the_way: Sequence[Problem]
+    state: State,
+    page_builder: PageBuilder,
+    rebuilt: Collection[str],
+    removed: Sequence[str],
+    in_the_way: Sequence[Problem],
 ) -> BuildResult:
     """`rebuilt` are keys of `state.sources`, and `removed` the paths of the files that were deleted."""
-    settings, sources = maker.recipe.settings, state.sources.values()
-    folder = maker.root or Path(settings.content).parent
+    settings, sources = page_builder.recipe.settings, state.sources.values()
+    folder = page_builder.root or Path(settings.content).parent
     problems = [
         dataclasses.replace(problem, file=str(folder / (problem.file or source.name)))
         for source in sources
@@ -53,7 +57,7 @@ def result_of(
     if not sources:
         message = f"holds no logs ({', '.join(SOURCE_SUFFIXES)}). Copy some in, or run `ssg add` to find yours."
         problems.append(Problem(message, settings.content))
-    elif maker.root and pages:
+    elif page_builder.root and pages:
         for missed in missed_turns(settings.omit_turns, max(source.turns for source in sources)):
             problems.append(dataclasses.replace(missed, message=f"its longest log {missed.message}", file=str(folder)))
     prefix = str(folder / "_")[:-1]
@@ -66,7 +70,7 @@ def result_of(
             if name in rebuilt
             for page in source.pages
         ),
-        drafts=0 if maker.recipe.preview else sum(source.draft for source in sources),
+        drafts=0 if page_builder.recipe.preview else sum(source.draft for source in sources),
         problems=(*problems, *state.lists.problems, *in_the_way),
         findings=(*findings, *(("settings", finding) for finding in state.lists.findings)),
         shortened=sum(page.entry.clipped for page in state.pages()),

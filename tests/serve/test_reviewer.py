@@ -12,7 +12,7 @@ from ssg.model import AgentMessage, Text, Transcript, UserMessage
 from ssg.serve.preview import Preview
 from ssg.serve.reviewer import Click, Reviewer
 from ssg.settings import load_page_settings, load_settings
-from ssg.site import Builder
+from ssg.site import SiteBuilder
 
 
 class Desk:
@@ -20,7 +20,7 @@ class Desk:
 
     def __init__(self, site):
         settings = load_settings(content=site / "content")
-        self.preview = Preview(lambda: settings, Builder(preview=True), site / "preview", site / "ssg.toml")
+        self.preview = Preview(lambda: settings, SiteBuilder(preview=True), site / "preview", site / "ssg.toml")
         self.reviewer = Reviewer(self.preview, review_of, lambda file: None)
         self.preview.rebuild()
 

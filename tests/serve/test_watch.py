@@ -3,12 +3,12 @@ import pytest
 from ssg.serve.preview import Preview
 from ssg.serve.watch import scope_of
 from ssg.settings import load_settings
-from ssg.site import Builder
+from ssg.site import SiteBuilder
 
 
 def scope(site, content):
     settings = load_settings(content=site / content, output=site / "content" / "site_out")
-    return scope_of(Preview(lambda: settings, Builder(preview=True), site / "preview", site / "ssg.toml"))
+    return scope_of(Preview(lambda: settings, SiteBuilder(preview=True), site / "preview", site / "ssg.toml"))
 
 
 @pytest.mark.parametrize(
@@ -39,6 +39,6 @@ def test_files_of_hidden_strings_matter_wherever_they_lie_and_also_while_missing
     (site / "ssg.toml").write_text('redact.from_file = "private/all.txt"\n', encoding="utf-8")
     (site / "content" / "a.toml").write_text('[Redact]\nfrom-file = [".a", "../a.txt"]\n', encoding="utf-8")
     settings = load_settings(content=site / "content")
-    preview = Preview(lambda: settings, Builder(preview=True), site / "preview", site / "ssg.toml")
+    preview = Preview(lambda: settings, SiteBuilder(preview=True), site / "preview", site / "ssg.toml")
     preview.rebuild()
     assert all(scope_of(preview).matters(site / name) for name in ("private/all.txt", "content/.a", "a.txt"))

@@ -1,3 +1,5 @@
+import multiprocessing
+
 import pytest
 
 from ssg.site import state
@@ -22,3 +24,6 @@ def site(tmp_path):
 def eager_workers(monkeypatch):
     """Start workers for small jobs too."""
     monkeypatch.setattr(pool, "BYTES_PER_PROCESS", 1)
+    others = set(multiprocessing.active_children())
+    yield
+    assert set(multiprocessing.active_children()) <= others, "a worker was left running"

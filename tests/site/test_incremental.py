@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from ssg.gate import log
-from ssg.site import Builder, builder, state
+from ssg.site import SiteBuilder, builder, state
 from ssg.system import stamps
 from tests.site.helpers import (
     TOKEN,
@@ -160,7 +160,7 @@ def test_a_build_with_nothing_to_do_loads_no_heavy_library(site):
 
 
 def test_a_preview_shows_drafts_and_keeps_the_last_good_page(site, cache):
-    preview = Builder(preview=True)
+    preview = SiteBuilder(preview=True)
     site.write({"a.json": chat("good"), "a.toml": "draft = true"})
     assert preview.build(site.settings(search=True)).pages == ("a.html",)
     assert not (site.output / "pagefind").exists()
@@ -175,7 +175,7 @@ def test_a_preview_shows_drafts_and_keeps_the_last_good_page(site, cache):
 
 
 def test_a_last_good_page_gives_way_to_a_sound_source(site):
-    preview = Builder(preview=True)
+    preview = SiteBuilder(preview=True)
     preview.build(site.write({"a.jsonl": chat("stale")}).settings())
     assert preview.build(site.write({"a.jsonl": "{oops", "a.json": chat("sound")}).settings()).pages == ("a.html",)
     assert "sound" in site.text("a.html")
@@ -184,7 +184,7 @@ def test_a_last_good_page_gives_way_to_a_sound_source(site):
 def test_a_turn_is_live_only_in_a_preview_of_a_log_written_lately(site, monkeypatch):
     site.write({"a.json": chat(answer=[{"type": "reasoning", "text": "Hmm"}])}).build()
     assert "data-live" not in site.text("a.html")
-    preview = Builder(preview=True)
+    preview = SiteBuilder(preview=True)
     preview.build(site.settings())
     assert "data-live" in site.text("a.html")
     monkeypatch.setattr(builder, "LIVE_SECONDS", -1)
@@ -193,7 +193,7 @@ def test_a_turn_is_live_only_in_a_preview_of_a_log_written_lately(site, monkeypa
 
 
 def test_a_preview_refreshes_a_page_ahead_of_the_build_that_counts_it(site):
-    preview = Builder(preview=True)
+    preview = SiteBuilder(preview=True)
     preview.build(site.write({"a.json": chat("before"), "b.json": chat("other")}).settings())
     site.write({"a.json": chat("after")})
     assert preview.refresh([(site.content / "a.json").resolve()])
@@ -205,7 +205,7 @@ def test_a_preview_refreshes_a_page_ahead_of_the_build_that_counts_it(site):
 
 @pytest.mark.parametrize("files", [{"a.json": "{oops"}, {"a.json": chat("after"), "ssg.toml": ""}])
 def test_a_refresh_leaves_a_fault_or_a_change_of_settings_to_the_build(site, files):
-    preview = Builder(preview=True)
+    preview = SiteBuilder(preview=True)
     preview.build(site.write({"a.json": chat("before")}).settings())
     site.write(files)
     assert not preview.refresh([(site.content / name).resolve() for name in files])
@@ -224,7 +224,7 @@ def test_a_build_frees_each_log_without_the_garbage_collector(site):
 
 
 def test_a_page_refreshed_line_by_line_is_the_page_that_a_new_preview_gives(site, tmp_path):
-    preview, records = Builder(preview=True), session().splitlines(keepends=True)
+    preview, records = SiteBuilder(preview=True), session().splitlines(keepends=True)
     preview.build(site.write({"s.jsonl": records[0], "a.json": chat_with_image("red")}).settings())
     for count in range(2, len(records) + 1):
         image = json.loads(chat_with_image("red"))
@@ -233,5 +233,5 @@ def test_a_page_refreshed_line_by_line_is_the_page_that_a_new_preview_gives(site
         assert preview.refresh([(site.content / name).resolve() for name in ("s.jsonl", "a.json")])
         preview.build(site.settings())
         clean = tmp_path / f"clean-{count}"
-        Builder(preview=True).build(replace(site.settings(), output=str(clean)))
+        SiteBuilder(preview=True).build(replace(site.settings(), output=str(clean)))
         assert tree(site.output) == tree(clean)

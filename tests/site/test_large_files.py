@@ -1,15 +1,15 @@
 """The conversations of one file are shared among processes, and nothing shows it."""
 
-import subprocess
-import threading
+import multiprocessing
 
 import pytest
 
 import ssg
-from ssg.errors import ThemeError
+from ssg.errors import SsgError, ThemeError
 from ssg.gate import OpenLog
-from ssg.site import Builder
+from ssg.site import SiteBuilder
 from ssg.system import pool
+from ssg.system.worker import Worker
 from tests.site.helpers import TOKEN, chat, chats, export, session, subagent, tree, write
 
 TITLES = [f"Topic {n:02}" for n in range(12)]
@@ -18,22 +18,10 @@ PROMPTS = ["Same", f"Key {TOKEN}", "same", "Index", "Same", "Same-2", f"Key {TOK
 
 @pytest.fixture
 def helped(eager_workers, monkeypatch):
-    """What workers answered for each batch. The parent takes none back until a worker has answered one."""
-    answers, answered = [], threading.Event()
-    attempt, take_back = pool.worker.Worker.attempt, pool.Pool._take_back
-
-    def noted(*args):
-        answers.append(result := attempt(*args))
-        answered.set()
-        return result
-
-    def after_a_worker(self):
-        assert not self._workers or answered.wait(120)
-        return take_back(self)
-
-    monkeypatch.setattr(pool.worker.Worker, "attempt", noted)
-    monkeypatch.setattr(pool.Pool, "_take_back", after_a_worker)
-    return answers
+    """The future of each batch that was given to a worker."""
+    futures, submit = [], Worker.submit
+    monkeypatch.setattr(Worker, "submit", lambda *args: futures.append(submit(*args)) or futures[-1])
+    return futures
 
 
 def same_as_alone(site, **options):
@@ -57,7 +45,7 @@ def test_any_number_of_jobs_gives_the_same_site(site, helped, monkeypatch, files
     monkeypatch.setattr("ssg.readers.common.log._HEAD_RECORDS", 2)  # So that damage is met half way.
     result = same_as_alone(site.write(files))
     assert (len(result.pages), len(result.problems)) == (pages, problems)
-    assert helped and all(helped)
+    assert helped
     assert not any(TOKEN.encode() in (data or b"") for data in tree(site.output).values())
 
 
@@ -78,7 +66,7 @@ def test_search_is_the_same(site, helped):
 def test_a_preview_is_the_same(site, helped):
     site.write({"c.jsonl": chats(*PROMPTS), "c.toml": "draft = true"})
     for jobs in (2, 1):
-        assert len(Builder(jobs=jobs, preview=True).build(site.settings(output=site.root / str(jobs))).pages) == 8
+        assert len(SiteBuilder(jobs=jobs, preview=True).build(site.settings(output=site.root / str(jobs))).pages) == 8
     assert helped and tree(site.root / "1") == tree(site.root / "2")
 
 
@@ -86,35 +74,33 @@ def test_a_theme_fault_met_by_a_worker_is_a_theme_error(site, helped):
     write(site.root, {"theme/theme.toml": 'extends = "default"', "theme/templates/transcript.html": "{{ oops() }}"})
     with pytest.raises(ThemeError, match="oops"):
         site.write({"c.jsonl": chats(*PROMPTS)}).build(jobs=2, theme=site.root / "theme")
-    assert helped and not any(helped)
+    assert helped
 
 
-def test_a_killed_worker_costs_no_page(site, helped, monkeypatch):
-    attempt = pool.worker.Worker.attempt
-    monkeypatch.setattr(pool.worker.Worker, "attempt", lambda it, *args: it._process.kill() or attempt(it, *args))
-    assert len(same_as_alone(site.write({"c.jsonl": chats(*PROMPTS)})).pages) == 8
-    assert helped and not any(helped)
+def test_a_killed_worker_stops_the_build_and_leaves_no_file(site, eager_workers, monkeypatch):
+    submit = Worker.submit
+
+    def kill_first(*args):
+        for process in multiprocessing.active_children():
+            process.kill()
+        return submit(*args)
+
+    monkeypatch.setattr(Worker, "submit", kill_first)
+    with pytest.raises(SsgError, match=r"worker process ended while building c\.jsonl.*--jobs 1"):
+        site.write({"c.jsonl": chats(*PROMPTS)}).build(jobs=2)
+    assert tree(site.output) == {}
 
 
-def test_only_a_few_conversations_wait_at_once(site, helped, monkeypatch):
-    waiting, take_back = [], pool.Pool._take_back
-    monkeypatch.setattr(pool.Pool, "_take_back", lambda it: waiting.append(it._offers.qsize()) or take_back(it))
+def test_only_a_few_conversations_wait_at_once(site, eager_workers, monkeypatch):
+    waiting, submit = [], Worker.submit
+    monkeypatch.setattr(Worker, "submit", lambda it, *args: waiting.append(it.backlog) or submit(it, *args))
     site.write({"c.jsonl": chats(*map(str, range(60)))}).build(jobs=2)
-    assert 0 < max(waiting) <= 3
+    assert max(waiting) == pool.BACKLOG - 1
 
 
 def test_one_session_is_read_once_and_starts_no_worker(site, eager_workers, monkeypatch):
     reads, read = [], OpenLog._read
     monkeypatch.setattr(OpenLog, "_read", lambda log: reads.append(log) or read(log))
-    monkeypatch.setattr(subprocess, "Popen", None)
+    monkeypatch.setattr(Worker, "__init__", None)
     site.write({"s.jsonl": session(), "s/subagents/agent-a1.jsonl": subagent("Found")})
     assert len(site.build(content=site.content / "s.jsonl", jobs=4).pages) == len(reads) == 1
-
-
-def test_a_fault_in_a_piece_comes_before_a_later_one_in_reading(eager_workers):
-    def pieces():
-        yield from (1, 0, 2)
-        raise OSError
-
-    with pool.Pool(1, None, 1) as alone, pytest.raises(ZeroDivisionError):
-        list(alone.map(lambda _, piece: 1 / piece, pieces(), lambda _: 1))

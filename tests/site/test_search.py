@@ -6,7 +6,7 @@ import pytest
 
 import ssg
 from ssg.errors import OutputError, SettingsError
-from ssg.site import Builder, search
+from ssg.site import SiteBuilder, search
 from ssg.testing import agent, run, transcript, user
 from tests.site.helpers import TOKEN, chat, tree, write
 
@@ -73,7 +73,7 @@ def test_what_was_cut_or_omitted_is_not_searched(site):
 
 
 def test_a_preview_is_indexed_by_a_call_of_its_own(site):
-    preview = Builder(preview=True)
+    preview = SiteBuilder(preview=True)
     assert not preview.index_search()
     preview.build(site.write({"a.json": chat("aardvark"), "a.toml": "draft = true"}).settings(search=True))
     assert 'href="search.html"' in site.text("index.html")
@@ -88,7 +88,7 @@ def test_a_preview_is_indexed_by_a_call_of_its_own(site):
 
 
 def test_a_preview_builds_while_it_is_being_indexed(site, monkeypatch):
-    preview, pagefind = Builder(preview=True), subprocess.run
+    preview, pagefind = SiteBuilder(preview=True), subprocess.run
     preview.build(site.write({"a.json": chat("aardvark")}).settings(search=True))
 
     def build_meanwhile(*args, **options):

@@ -1,14 +1,15 @@
+import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import threading
-from collections import deque
 
 import pytest
 
 from ssg.errors import SsgError, ThemeError
-from ssg.site.maker import Maker
-from ssg.system import pool
+from ssg.site.page_builder import PageBuilder
+from ssg.system import pool, worker
 from tests.site.helpers import TOKEN, chat, chat_with_image, tree, write
 
 LOGS = {f"d/{n}.json": chat(f"Prompt {n} {TOKEN}") for n in range(6)} | {
@@ -21,10 +22,10 @@ LOGS = {f"d/{n}.json": chat(f"Prompt {n} {TOKEN}") for n in range(6)} | {
 def slow_parent(eager_workers, monkeypatch):
     """The parent holds its first job until a worker has taken all the others, or has failed."""
     fed = threading.Event()
-    feed, build = pool.worker.Worker.feed, Maker._pages
-    monkeypatch.setattr(pool.worker.Worker, "feed", lambda *args: (feed(*args), fed.set()))
+    feed, build = pool._feed, PageBuilder._pages
+    monkeypatch.setattr(pool, "_feed", lambda *args: (feed(*args), fed.set()))
     made = []
-    monkeypatch.setattr(Maker, "_pages", lambda *args: fed.wait(120) and (made.append(args[2]) or build(*args)))
+    monkeypatch.setattr(PageBuilder, "_pages", lambda *args: fed.wait(120) and (made.append(args[2]) or build(*args)))
     return made
 
 
@@ -36,14 +37,6 @@ def test_workers_start_only_for_enough_work_that_can_be_shared():
     assert pool.process_count([31_000] * 10_000, 8) == 8
 
 
-def test_a_family_of_jobs_stays_together_until_another_process_has_none_left():
-    jobs = ["a1", "b5", "a4", "c2", "a3", "d1"]
-    shares = pool.shares.shares_of(jobs, lambda job: int(job[1]), lambda job: job[0], 2)
-    assert shares == [["b5", "c2", "d1"], ["a1", "a4", "a3"]]
-    batches = [deque([[job] for job in share]) for share in shares]
-    assert [pool.shares.take(batches) for _ in range(7)] == [["b5"], ["c2"], ["d1"], ["a1"], ["a4"], ["a3"], []]
-
-
 def test_any_number_of_jobs_gives_the_same_site(site, slow_parent):
     shared = site.write(LOGS).build(jobs=2)
     assert len(slow_parent) == 1
@@ -52,16 +45,14 @@ def test_any_number_of_jobs_gives_the_same_site(site, slow_parent):
 
 
 def test_a_killed_worker_is_named_and_costs_nothing(site, slow_parent, monkeypatch):
-    send, started = pool.worker._send, []
-    popen = subprocess.Popen
-    monkeypatch.setattr(subprocess, "Popen", lambda *a, **kw: started.append(popen(*a, **kw)) or started[-1])
+    submit = worker.Worker.submit
 
-    def kill_on_first_batch(stream, value):
-        if type(value) is tuple:
-            started[0].kill()
-        send(stream, value)
+    def kill_first(*args):
+        for process in multiprocessing.active_children():
+            process.kill()
+        return submit(*args)
 
-    monkeypatch.setattr(pool.worker, "_send", kill_on_first_batch)
+    monkeypatch.setattr(worker.Worker, "submit", kill_first)
     with pytest.raises(SsgError, match=r"worker process ended .* d/\d\.json.*--jobs 1"):
         site.write(LOGS).build(jobs=2)
     assert tree(site.output) == {}
@@ -86,6 +77,66 @@ print(len(ssg.site.build(Settings(), jobs=2).pages))
     write(site.root, {"script.py": script})
     run = subprocess.run([sys.executable, "script.py"], cwd=site.root, capture_output=True, text=True, check=True)
     assert (run.stdout, run.stderr) == ("7\n", "")
+
+
+def test_starting_a_worker_leaves_the_callers_process_as_it_was(site, slow_parent):
+    def state():
+        return sys.modules["__main__"], dict(os.environ), multiprocessing.get_start_method(allow_none=True)
+
+    before = state()
+    site.write(LOGS).build(jobs=2)
+    assert state() == before
+
+
+def test_a_worker_imports_nothing_from_the_current_folder(site, slow_parent, monkeypatch):
+    write(site.root, {"signal.py": "raise SystemExit(1)", "threading.py": "raise SystemExit(1)"})
+    monkeypatch.chdir(site.root)
+    assert len(site.write(LOGS).build(jobs=2).pages) == 7
+    assert len(slow_parent) == 1
+
+
+def test_where_no_worker_can_start_this_process_does_all(site, eager_workers, monkeypatch):
+    def refuse(*_):
+        raise PermissionError("no semaphores")
+
+    monkeypatch.setattr(worker, "ProcessPoolExecutor", refuse)
+    assert len(site.write(LOGS).build(jobs=2).pages) == 7
+
+
+ENDLESS_JOBS = """
+import os, time
+from ssg.system.pool import Pool
+
+def wait(tool, job):
+    os.write(1, b"busy\\n")
+    time.sleep(600)
+
+def main():
+    try:
+        with Pool(2, None) as pool:
+            os.write(1, b"started\\n")
+            list(pool.run(wait, range(4), lambda job: 1))
+    except KeyboardInterrupt:
+        raise SystemExit(130)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it signals a process group")
+@pytest.mark.parametrize("lines", [1, 3], ids=["while the worker loads", "in the middle of a job"])
+@pytest.mark.parametrize("ending", ["Ctrl-C", "killed"])
+def test_an_ended_parent_leaves_no_process_and_no_message(tmp_path, ending, lines):
+    write(tmp_path, {"endless.py": ENDLESS_JOBS})
+    code = "import endless, signal; signal.signal(signal.SIGINT, signal.default_int_handler); endless.main()"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, start_new_session=True, **pipes) as parent:
+        for _ in range(lines):
+            assert parent.stdout.readline()
+        if ending == "Ctrl-C":
+            os.killpg(parent.pid, signal.SIGINT)
+        else:
+            parent.kill()
+        _, said = parent.communicate(timeout=60)  # The pipes close only when every process that holds them has ended.
+    assert (parent.returncode, said) == (130 if ending == "Ctrl-C" else -signal.SIGKILL, b"")
 
 
 def test_two_builds_into_one_folder_take_turns(site):
@@ -137,11 +188,11 @@ ssg.build("content", "out")
 def test_workers_spell_names_as_the_main_process_does(site):
     site.write({f"語 {n}.json": chat(f"Prompt {n}") for n in range(4)})
     script = """
-import threading, ssg, ssg.system.pool, ssg.site.maker
+import threading, ssg, ssg.system.pool, ssg.site.page_builder
 ssg.system.pool.BYTES_PER_PROCESS = 1
-fed, feed, pages = threading.Event(), ssg.system.pool.worker.Worker.feed, ssg.site.maker.Maker._pages
-ssg.system.pool.worker.Worker.feed = lambda *args: (feed(*args), fed.set())
-ssg.site.maker.Maker._pages = lambda *args: fed.wait(120) and pages(*args)
+fed, feed, pages = threading.Event(), ssg.system.pool._feed, ssg.site.page_builder.PageBuilder._pages
+ssg.system.pool._feed = lambda *args: (feed(*args), fed.set())
+ssg.site.page_builder.PageBuilder._pages = lambda *args: fed.wait(120) and pages(*args)
 result = ssg.build("content", "out", jobs=2)
 print(len(result.pages), len(result.problems))
 """

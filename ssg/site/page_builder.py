@@ -46,7 +46,7 @@ class _Placed(NamedTuple):
     wanted_url: str
 
 
-class Maker:
+class PageBuilder:
     """Makes pages by one recipe. Each process of a build has one, and a preview keeps its own."""
 
     def __init__(self, recipe: Recipe) -> None:
@@ -56,7 +56,7 @@ class Maker:
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker is sent just the recipe."""
-        return Maker, (self.recipe,)
+        return PageBuilder, (self.recipe,)
 
     @cached_property
     def public(self) -> tuple[Settings, tuple[Finding, ...]]:
@@ -69,7 +69,7 @@ class Maker:
         settings = self.recipe.settings
         return Renderer(load_theme(settings.theme, settings.theme_options), self.public[0])
 
-    def make(self, job: Job, stage: Stage, pool: "Pool[Maker] | None" = None) -> BuiltSource:
+    def make(self, job: Job, stage: Stage, pool: "Pool[PageBuilder] | None" = None) -> BuiltSource:
         """The pages of one source. Its faults are in the result; those of the theme or the output are raised.
 
         The source is read and cleared here, once and in order. A `pool` helps to render its conversations.
@@ -93,7 +93,7 @@ class Maker:
         name, problems = log.conclude(problem)
         return BuiltSource(name=name, problems=problems)  # With no key, as the cause may lie outside the file.
 
-    def site(
+    def shared_files(
         self, entries: list[IndexEntry], key: str, page_key: str, stage: Stage, last: SharedFiles, output: Output
     ) -> SharedFiles:
         """The lists and the theme's files. A list's page that is in `output` as `last` has it is not made again."""
@@ -112,7 +112,7 @@ class Maker:
         made.files.update(self._put(self.renderer.site(entries, is_current), stage))
         return made
 
-    def _pages(self, log: OpenLog, job: Job, stage: Stage, pool: "Pool[Maker] | None") -> BuiltSource:
+    def _pages(self, log: OpenLog, job: Job, stage: Stage, pool: "Pool[PageBuilder] | None") -> BuiltSource:
         findings: list[Finding] = []
 
         def placed() -> Iterator[_Placed]:
@@ -126,8 +126,8 @@ class Maker:
             """A lone conversation weighs nothing, so that it is never copied to another process."""
             return BYTES_PER_PAGE + len(msgspec.json.encode(page.cleared.transcript)) if log.several else 0
 
-        render = partial(Maker._page, stage=stage)
-        pages = list(pool.map(render, placed(), weight) if pool else map(partial(render, self), placed()))
+        render = partial(PageBuilder._page, stage=stage)
+        pages = pool.map(render, placed(), weight) if pool else [render(self, page) for page in placed()]
         (name, problems), stamps = log.conclude(), log.inputs.stamps
         key = "" if stamps is None else job.key
         return BuiltSource(
