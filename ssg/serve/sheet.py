@@ -9,7 +9,7 @@ from ssg.gate import Cleared
 from ssg.gate.cuts import anchors_in, base_of
 from ssg.model import AgentMessage, File, Notice, Reasoning, Source, Text, ToolCall, Transcript, UserMessage
 from ssg.review import Item
-from ssg.review.page_parts import Spot, spots_of
+from ssg.review.page_parts import PagePart, parts_of
 from ssg.system.stamps import digest
 
 _ID = re.compile(rb"""\sid=["']([\w-]+)["']""")
@@ -37,7 +37,7 @@ def sheet(cleared: Cleared, items: Iterable[Item], parts: Mapping[str, bytes]) -
     return {
         "items": [_entry(item, links) for item in items],
         "things": _things(part_of, cleared.transcript),
-        "images": _images(spots_of(cleared)),
+        "images": _images(parts_of(cleared)),
     }
 
 
@@ -71,10 +71,10 @@ def _things(ids: Iterable[str], transcript: Transcript) -> dict[str, str]:
     return {name: noun for name, noun in named if noun}
 
 
-def _images(spots: Iterable[Spot]) -> dict[str, list[str]]:
+def _images(parts: Iterable[PagePart]) -> dict[str, list[str]]:
     """The cuts that leave out each attached image, by the digest in its URL: a theme may give it no id."""
     cuts: dict[str, list[str]] = {}
-    for spot in spots:
-        if isinstance(spot.record, File) and spot.record.data:
-            cuts.setdefault(digest(spot.record.data), []).append(spot.cut)
+    for part in parts:
+        if isinstance(part.record, File) and part.record.data:
+            cuts.setdefault(digest(part.record.data), []).append(part.cut)
     return cuts
