@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, cast
+from typing import TYPE_CHECKING, Protocol, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from ssg.model import Transcript
 
 if TYPE_CHECKING:  # The rest is imported on first use, so that a build with nothing to read starts sooner.
     from ssg.readers.common.log import Log
-    from ssg.readers.common.report import Report
+    from ssg.readers.common.opening.report import Report
     from ssg.system.stamps import Stamp
 
 __all__ = ["FORMATS", "SOURCE_SUFFIXES", "Reading", "read"]
@@ -29,7 +29,7 @@ _UNKNOWN = (
 
 
 class Reader(Protocol):
-    """What a format's module provides. It may also have `DROPPED` and `SIFTED`, which name what it leaves out."""
+    """What a format's module provides. It may also have `DROPPED` and `FILTERED`, which name what it leaves out."""
 
     def detect(self, log: Log) -> bool: ...
     def read(self, log: Log) -> Iterator[Transcript]: ...
@@ -43,17 +43,10 @@ class Format(msgspec.Struct, frozen=True):
     """A file holds someone's whole history, so conversations must be chosen from it."""
     plain_text: bool = False
     """It is not JSON, and is not tried on a file that starts as JSON."""
-    sign: Callable[[dict[str, Any]], bool] | None = None
-    """If an early record passes this test, the format is tried first, which spares importing those above it."""
 
     @property
     def reader(self) -> Reader:
         return cast(Reader, import_module(f"{__name__}.{self.module}"))
-
-
-def _is_claude_code_line(record: dict[str, Any]) -> bool:
-    """iFlow has the same envelope, with ids of its own kind."""
-    return "userType" in record and not str(record.get("sessionId")).startswith("session-")
 
 
 # Tried from the top, so the loosest shapes come last. A module is imported when its turn comes.
@@ -61,7 +54,8 @@ FORMATS = {
     "aider": Format("aider", personal=True, plain_text=True),
     "droid": Format("droid"),
     "qwen": Format("qwen"),
-    "claude-code": Format("claude_code", sign=_is_claude_code_line),
+    "claude-code": Format("claude_code"),
+    "codex": Format("codex"),
     "copilot-cli": Format("copilot_cli"),
     "vscode-copilot": Format("vscode_copilot"),
     "cline": Format("cline"),
@@ -71,9 +65,8 @@ FORMATS = {
     "gemini-stream": Format("gemini_stream"),
     "opencode-stream": Format("opencode_stream"),
     "coder": Format("coder"),
-    "ssg": Format("stored", sign=lambda record: "ssg" in record),
+    "ssg": Format("stored"),
     "segments": Format("segments"),
-    "codex": Format("codex", sign=lambda record: record.get("type") == "session_meta"),
     "acp": Format("acp"),
     "gemini-cli": Format("gemini_cli"),
     "opencode": Format("opencode"),
@@ -124,25 +117,25 @@ class Reading:
     @property
     def within(self) -> list[Path]:
         """The other logs that were read whole, so far, which its transcripts may show."""
-        return [Path(name) for name in dict.fromkeys(self._report.booked) if name != self._report.file]
+        return [Path(name) for name in dict.fromkeys(self._report.files_read) if name != self._report.file]
 
     def _read(self, logs: Iterable[tuple[str, Log]]) -> Iterator[Transcript]:
-        from ssg.readers.common.ledger import Ledger
+        from ssg.readers.common.accounting.keys import keys_of
+        from ssg.readers.common.accounting.unread_text import TextAccount
         from ssg.readers.common.log import MALFORMED
-        from ssg.readers.common.vocabulary import vocabulary_of
 
         found = side_file = False
-        ledgers: dict[str, Ledger] = {}
+        accounts: dict[str, TextAccount] = {}
         for format, log in logs:
             if FORMATS[format].personal and not self.personal:
                 log.warn("is a chat export among other logs, so it is left out. Unpack the zip first.")
                 continue
             reader = FORMATS[format].reader
-            vocabulary = vocabulary_of(getattr(reader, "DROPPED", ""), getattr(reader, "SIFTED", ""))
-            self._report.ledger = ledger = ledgers.setdefault(format, Ledger(vocabulary))
+            keys = keys_of(getattr(reader, "DROPPED", ""), getattr(reader, "FILTERED", ""))
+            self._report.account = account = accounts.setdefault(format, TextAccount(keys))
             try:
                 for transcript in reader.read(log):
-                    ledger.check(transcript)
+                    account.check(transcript)
                     if transcript.messages:
                         found, self.renumbered = True, self.renumbered or log.renumbered
                         self.parents = [] if log.in_archive else [Path(parent.name) for parent in log.parents]
@@ -151,16 +144,18 @@ class Reading:
             except MALFORMED as error:
                 message = f"is not laid out as the {format} format is ({type(error).__name__})."
                 raise SourceError(f"{message} If it is in another format, name that with --from.", log.name) from error
-            self._report.ledger = None
+            self._report.account = None
             side_file = side_file or log.side_file
-        for ledger in ledgers.values():
-            self._report.warn_of_unread(ledger)
+        for account in accounts.values():
+            self._report.warn_of_unread(account)
         self.side_file = side_file and not found
         if self.side_file:
             self._report.clear()
         elif not found:
-            advice = f" It was read as {self.format}: leave that out, and the format is detected." * self._forced
-            self._report.warn(f"holds no messages, so it has no page.{advice}", self._report.file)
+            message = "holds no messages, so it has no page."
+            if self._forced:
+                message += f" It was read as {self.format}: leave that out, and the format is detected."
+            self._report.warn(message, self._report.file)
 
 
 def read(path: Path, *, root: Path | None = None, format: str = "", system_prompt: bool = False) -> Reading:
@@ -169,7 +164,7 @@ def read(path: Path, *, root: Path | None = None, format: str = "", system_promp
     Raises `SourceError`, here or while the transcripts are taken, and `UnknownFormatError`.
     """
     from ssg.readers.common.log import open_logs
-    from ssg.readers.common.report import Report
+    from ssg.readers.common.opening.report import Report
 
     if format and format not in FORMATS:
         raise UsageError(f"There is no format '{format}'. {suggest(format, FORMATS)}")
@@ -205,6 +200,4 @@ def _format_of(log: Log, forced: str) -> str:
 
 def _detect(log: Log, names: Iterable[str]) -> str:
     likely = (name for name in names if not (FORMATS[name].plain_text and log.starts_as_json))
-    early = log.head[:10] if log.starts_as_json else []
-    likely = sorted(likely, key=lambda name: not ((sign := FORMATS[name].sign) and any(map(sign, early))))
     return next((name for name in likely if FORMATS[name].reader.detect(log)), "")

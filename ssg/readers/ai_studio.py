@@ -10,20 +10,11 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ssg.model import File, Text, Transcript
-from ssg.readers.common import (
-    Builder,
-    Log,
-    Record,
-    as_dict,
-    dicts,
-    dig,
-    file_from_base64,
-    first,
-    first_str,
-    parse_role,
-    parse_time,
-)
-from ssg.readers.common.citations import unique, web_source
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.citations import unique, web_source
+from ssg.readers.common.content.media import file_from_base64
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, dicts, dig, first, first_str, parse_role, parse_time
 from ssg.readers.messages.dialogue import Dialogue
 
 _INLINE = ("inlineImage", "inlineAudio", "inlineFile", "inlineData")
@@ -38,7 +29,7 @@ _ELSEWHERE = {
 DROPPED = """
     pendingInputs runSettings webSearchQueries inlineAudio inlineImage inlineFile branchParent branchChildren
 """
-SIFTED = "chunkedPrompt/chunks/parts/text"
+FILTERED = "chunkedPrompt/chunks/parts/text"
 
 
 def detect(log: Log) -> bool:
@@ -47,7 +38,7 @@ def detect(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     for line, record in log.records():
-        dialogue = Dialogue(Builder(log))
+        dialogue = Dialogue(TranscriptBuilder(log))
         builder, instruction = dialogue.builder, as_dict(record.get("systemInstruction"))
         dialogue.instruct(_text(instruction))
         builder.model(first_str(record.get("runSettings"), "model").removeprefix("models/"))

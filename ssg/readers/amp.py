@@ -10,33 +10,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import Outcome, ToolKind, Transcript
-from ssg.readers.common import (
-    Builder,
-    Log,
-    Record,
-    add_blocks,
-    as_dict,
-    as_int,
-    as_str,
-    changes_from_diff,
-    content_blocks,
-    dicts,
-    dig,
-    first,
-    first_str,
-    keyword,
-    parse_time,
-    split_content,
-    user_parts,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.blocks import add_blocks, content_blocks, split_content, user_parts
+from ssg.readers.common.diffs import changes_from_diff
 from ssg.readers.common.harness import kind_of, path_of_uri, settle, without_reminders
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str, keyword, parse_time
 
 _OUTCOMES: dict[str, Outcome] = {"error": "error", "cancelled": "interrupted", "rejected-by-user": "declined"}
 _RUNNING = ("in-progress", "queued", "blocked-on-user")
 _KINDS: dict[str, ToolKind] = {"oracle": "subagent", "librarian": "subagent", "finder": "search"}
 
 DROPPED = "meta ~debug env userState fileMentions progress trackFiles result/diff"
-SIFTED = "messages/content/type=tool_use/input"
+FILTERED = "messages/content/type=tool_use/input"
 
 
 def detect(log: Log) -> bool:
@@ -46,7 +32,7 @@ def detect(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     for line, thread in log.records():
-        builder, finished = Builder(log), None
+        builder, finished = TranscriptBuilder(log), None
         for message in dicts(thread.get("messages")):
             with log.guard(line):
                 builder.at(
@@ -65,7 +51,7 @@ def read(log: Log) -> Iterator[Transcript]:
         )
 
 
-def _add(builder: Builder, message: Record) -> bool | None:
+def _add(builder: TranscriptBuilder, message: Record) -> bool | None:
     """Add a message, and say whether it ends the turn."""
     role, blocks = keyword(message, "role"), content_blocks(message.get("content"))
     if role == "assistant":
@@ -86,7 +72,7 @@ def _is_run(block: Record) -> bool:
     return keyword(block) == "tool_result" and "run" in block
 
 
-def _reply(builder: Builder, message: Record, blocks: list[Record]) -> bool | None:
+def _reply(builder: TranscriptBuilder, message: Record, blocks: list[Record]) -> bool | None:
     usage, state = as_dict(message.get("usage")), message.get("state")
     builder.model(usage.get("model"))
     sent = sum(as_int(usage.get(key)) or 0 for key in ("inputTokens", "cacheCreationInputTokens"))
@@ -108,7 +94,7 @@ def _reply(builder: Builder, message: Record, blocks: list[Record]) -> bool | No
     return True
 
 
-def _result(builder: Builder, block: Record) -> None:
+def _result(builder: TranscriptBuilder, block: Record) -> None:
     run = as_dict(block.get("run"))
     if (status := keyword(run, "status")) in _RUNNING:
         return
@@ -130,7 +116,7 @@ def _output(run: Record) -> Any:
     return text or dig(run, "error", "message") or first_str(run, "error", "reason")
 
 
-def _info(builder: Builder, block: Record) -> None:
+def _info(builder: TranscriptBuilder, block: Record) -> None:
     kind = keyword(block)
     if kind == "summary":
         builder.notice("compaction", text=first_str(block, "summary") or first_str(block.get("summary"), "summary"))

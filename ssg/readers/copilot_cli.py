@@ -13,28 +13,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from ssg.model import FileChange, Text, Transcript
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Call,
-    Log,
-    Record,
-    as_dict,
-    as_str,
-    changes_from_diff,
-    changes_from_patch,
-    dicts,
-    dig,
-    file_from_base64,
-    file_from_url,
-    first,
-    first_str,
-    keyword,
-    parse_json,
-    parse_questions,
-    types,
-)
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.calls.call import Call, parse_questions
+from ssg.readers.common.content.media import file_from_base64, file_from_url
+from ssg.readers.common.diffs import changes_from_diff, changes_from_patch
 from ssg.readers.common.harness import kind_of, settle, take_line_numbers
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first, first_str, keyword
 
 _SIGNS = ("session.start", "user.message", "assistant.message")
 _SIDE_FILE = "vscode.metadata.json"
@@ -49,8 +36,8 @@ DROPPED = """
     type=system.message transformedContent reasoningOpaque encryptedContent toolTelemetry intentionSummary
     detailedContent type=tool.user_requested/arguments name=report_intent
 """
-DROPPED += types(_DROPPED, starts=True)
-SIFTED = "data/result/content data/arguments data/toolRequests/arguments data/error/message"
+DROPPED += type_names(_DROPPED, starts=True)
+FILTERED = "data/result/content data/arguments data/toolRequests/arguments data/error/message"
 
 
 def detect(log: Log) -> bool:
@@ -74,10 +61,10 @@ class _Session:
     """The events of subagents lie among the main agent's, so each event is first given to its builder."""
 
     def __init__(self, log: Log) -> None:
-        self._main = Builder(log)
+        self._main = TranscriptBuilder(log)
         self._facts: dict[str, Any] = {"agent": "Copilot CLI"}
-        self._calls: dict[str, tuple[Builder, Call]] = {}
-        self._subagents: dict[str, tuple[Builder, Call]] = {}
+        self._calls: dict[str, tuple[TranscriptBuilder, Call]] = {}
+        self._subagents: dict[str, tuple[TranscriptBuilder, Call]] = {}
         self._started_by: dict[str, str] = {}
         self._shell_escapes: set[str] = set()
         self._unshown: set[str] = set()
@@ -117,7 +104,7 @@ class _Session:
             call.set(subagent=child if child.messages else None)
         return self._main.finish(**self._facts)
 
-    def _builder(self, call_id: str) -> Builder:
+    def _builder(self, call_id: str) -> TranscriptBuilder:
         if not call_id:
             return self._main
         if call_id not in self._subagents:
@@ -127,7 +114,7 @@ class _Session:
             self._subagents[call_id] = parent.child(call_id), call
         return self._subagents[call_id][0]
 
-    def _set_finished(self, builder: Builder, finished: bool) -> None:
+    def _set_finished(self, builder: TranscriptBuilder, finished: bool) -> None:
         if builder is self._main:
             self._facts["finished"] = finished
 
@@ -148,7 +135,7 @@ class _Session:
                 self._main.usage(f"{as_str(data.get('sessionStartTime'))}:{model}", *counts)
         self._facts |= {name: text for name, value in found.items() if (text := as_str(value))}
 
-    def _prompt(self, builder: Builder, data: Record) -> None:
+    def _prompt(self, builder: TranscriptBuilder, data: Record) -> None:
         source = as_str(data.get("source"))
         if builder.depth or data.get("isAutopilotContinuation") or source.startswith("skill-"):
             return
@@ -165,7 +152,7 @@ class _Session:
         builder.user([Text(text=text), *files])
         self._set_finished(builder, False)
 
-    def _reply(self, builder: Builder, data: Record) -> None:
+    def _reply(self, builder: TranscriptBuilder, data: Record) -> None:
         requests = dicts(data.get("toolRequests"))
         builder.model(data.get("model"))
         builder.thinking(as_str(data.get("reasoningText")))
@@ -174,7 +161,7 @@ class _Session:
         for request in requests:
             self._call(builder, request, repeats=False)
 
-    def _call(self, builder: Builder, data: Record, *, repeats: bool = True) -> None:
+    def _call(self, builder: TranscriptBuilder, data: Record, *, repeats: bool = True) -> None:
         call_id, name = as_str(data.get("toolCallId")), first_str(data, "name", "toolName")
         if name == "report_intent":
             self._unshown.add(call_id)
@@ -185,7 +172,7 @@ class _Session:
                 as_dict(args)["plan"] = as_dict(args).pop("summary")
             self._calls[call_id] = builder, builder.call(name, args, call_id)
 
-    def _result(self, builder: Builder, data: Record) -> None:
+    def _result(self, builder: TranscriptBuilder, data: Record) -> None:
         call_id, result = as_str(data.get("toolCallId")), data.get("result")
         output = first_str(result, "content") or first_str(data.get("error"), "message") or first_str(data, "error")
         if call_id in self._shell_escapes:
@@ -198,7 +185,7 @@ class _Session:
             if call.status == "completed":
                 self._refine(builder, call, first_str(result, "detailedContent"))
 
-    def _refine(self, builder: Builder, call: Call, detail: str) -> None:
+    def _refine(self, builder: TranscriptBuilder, call: Call, detail: str) -> None:
         args = as_dict(call.args)
         if kind_of(call) == "edit":
             call.set(changes=_numbered_changes(call, detail), output="")

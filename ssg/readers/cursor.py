@@ -8,29 +8,25 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ssg.model import File, Text, Transcript
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Call,
-    Log,
+from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.calls.call import Call, parse_todos
+from ssg.readers.common.calls.tools import tool_kind
+from ssg.readers.common.content.blocks import add_blocks, content_blocks, user_parts
+from ssg.readers.common.content.media import file_from_url
+from ssg.readers.common.content.tags import inner
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import (
     Record,
-    add_blocks,
     as_dict,
     as_str,
-    content_blocks,
     dicts,
     dig,
-    file_from_url,
     first,
     first_str,
-    inner,
-    is_bookkeeping,
     keyword,
     parse_role,
     parse_time,
-    parse_todos,
-    tool_kind,
-    user_parts,
 )
 
 _OPENING = re.compile(r"\s*+(?:\[Image\]\s*+)*+<([a-z_]{1,60})(?: [^<>\n]*+)?>")
@@ -42,7 +38,7 @@ _INJECTED = frozenset(
 _IMAGE = re.compile(r"^\d+\. (.+)", re.M)
 _TASK_ENDED = "Briefly inform the user about the task result"
 
-SIFTED = "error message/content/type=text/text message/content/type=tool_use/input"
+FILTERED = "error message/content/type=text/text message/content/type=tool_use/input"
 
 
 def detect(log: Log) -> bool:
@@ -58,7 +54,7 @@ def read(log: Log) -> Iterator[Transcript]:
     if any(_shows(parent, log) for parent in log.parents):
         log.side_file = True
     else:
-        yield _Session(Builder(log), _Subagents(log)).transcript("Cursor")
+        yield _Session(TranscriptBuilder(log), _Subagents(log)).transcript("Cursor")
 
 
 def _is_log(name: str) -> bool:
@@ -75,7 +71,7 @@ def _parents(log: Log) -> Iterator[Log]:
 
 def _shows(parent: Log, log: Log) -> bool:
     subagents = _Subagents(parent)
-    _Session(Builder(parent), subagents).transcript("")
+    _Session(TranscriptBuilder(parent), subagents).transcript("")
     return log.filename in subagents.taken
 
 
@@ -104,7 +100,7 @@ class _Subagents:
 
 
 class _Session:
-    def __init__(self, builder: Builder, subagents: _Subagents) -> None:
+    def __init__(self, builder: TranscriptBuilder, subagents: _Subagents) -> None:
         self._builder, self._subagents = builder, subagents
         self._finished: bool | None = None
         self._awaits_task = builder.depth > 0

@@ -10,33 +10,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import File, Text, Transcript
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Call,
-    Log,
-    Record,
-    add_blocks,
-    as_dict,
-    as_int,
-    as_str,
-    content_blocks,
-    dicts,
-    dig,
-    first,
-    first_str,
-    keyword,
-    parse_json,
-    parse_todos,
-    split_content,
-    user_parts,
-)
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.calls.call import Call, parse_todos
+from ssg.readers.common.content.blocks import add_blocks, content_blocks, split_content, user_parts
 from ssg.readers.common.harness import checklist, kind_of, settle, without_reminders
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str, keyword
 
 _SETTINGS = ".settings.json"
 
 DROPPED = "type=todo_state owner"
-SIFTED = """
+FILTERED = """
     message/content/type=text/text message/content/type=tool_result/content finalText
     message/content/type=tool_use/input
 """
@@ -60,7 +45,7 @@ def read(log: Log) -> Iterator[Transcript]:
         log.side_file = True
     else:
         log.parents = list(_callers(log, caller))
-        yield _transcript(Builder(log))
+        yield _transcript(TranscriptBuilder(log))
 
 
 def _callers(log: Log, session: str) -> Iterator[Log]:
@@ -82,7 +67,7 @@ def _stands_alone(log: Log, session: str) -> bool:
     return log.exists(f"{session}.jsonl") and not _settings(log, session).get("callingSessionId")
 
 
-def _transcript(builder: Builder) -> Transcript:
+def _transcript(builder: TranscriptBuilder) -> Transcript:
     log, facts, answer = builder.log, dict[str, Any](agent="Droid"), ""
     awaits_task, delegates = builder.depth > 0, False
     for line, record in log.records():
@@ -115,7 +100,7 @@ def _transcript(builder: Builder) -> Transcript:
     return builder.finish(**{} if builder.depth else facts)
 
 
-def _nest_subagents(builder: Builder) -> None:
+def _nest_subagents(builder: TranscriptBuilder) -> None:
     log = builder.log
     for name in (name.removesuffix(_SETTINGS) for name in log.list() if name.endswith(_SETTINGS)):
         settings = _settings(log, name)
@@ -124,7 +109,7 @@ def _nest_subagents(builder: Builder) -> None:
             call.set(subagent=_transcript(builder.child(name, own)))
 
 
-def _event(builder: Builder, kind: str, record: Record) -> None:
+def _event(builder: TranscriptBuilder, kind: str, record: Record) -> None:
     call_id = first(record, "toolCallId", "id")
     if kind == "tool_call":
         builder.call(first_str(record, "toolName"), record.get("parameters"), call_id)
@@ -140,7 +125,7 @@ def _event(builder: Builder, kind: str, record: Record) -> None:
         builder.log.unknown("record", record.get("type"), builder.line)
 
 
-def _message(builder: Builder, message: Record) -> str:
+def _message(builder: TranscriptBuilder, message: Record) -> str:
     """Add a message, and give the agent's last passage in it."""
     blocks = content_blocks(first(message, "content", "text"))
     if keyword(message, "role") == "assistant":
@@ -164,7 +149,7 @@ def _attached(part: Text | File) -> Text | File:
     return File(name=name, text=text) if is_file and heading.startswith("Contents of ") else part
 
 
-def _result(builder: Builder, call_id: Any, content: Any, failed: Any) -> None:
+def _result(builder: TranscriptBuilder, call_id: Any, content: Any, failed: Any) -> None:
     streams = [as_str(dig(content, name)) for name in ("stdout", "stderr") if name in as_dict(content)]
     output, files = split_content("\n".join(filter(None, streams)) if streams else content or "")
     call = builder.result(call_id, output, error=bool(failed), files=files)

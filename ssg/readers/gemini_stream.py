@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ssg.model import Transcript
-from ssg.readers.common import Builder, Log, Record, as_dict, as_str, dig, first_str, keyword
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, as_str, dig, first_str, keyword
 
 
 def detect(log: Log) -> bool:
@@ -14,7 +16,7 @@ def detect(log: Log) -> bool:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    builder, finished = Builder(log), False
+    builder, finished = TranscriptBuilder(log), False
     header, models = log.head[0] if log.head else {}, {}
     for line, record in log.records():
         with log.guard(line):
@@ -27,7 +29,7 @@ def read(log: Log) -> Iterator[Transcript]:
     yield builder.finish(id=first_str(header, "session_id"), agent="Gemini CLI", finished=finished)
 
 
-def _add(builder: Builder, record: Record) -> None:
+def _add(builder: TranscriptBuilder, record: Record) -> None:
     kind, error = keyword(record), as_str(dig(record, "error", "message"))
     failed = keyword(record, "status") == "error"
     if kind == "message" and keyword(record, "role") == "user":

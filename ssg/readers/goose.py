@@ -9,35 +9,32 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ssg.model import File, Transcript
-from ssg.readers.common import (
-    Builder,
-    Log,
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.tools import tool_kind
+from ssg.readers.common.content.blocks import add_blocks, content_blocks, split_content, user_parts
+from ssg.readers.common.harness import settle, without_reminders
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import (
     Record,
-    add_blocks,
     as_dict,
     as_int,
     as_list,
     as_str,
-    content_blocks,
     dicts,
     dig,
     first,
     first_str,
     keyword,
     parse_time,
-    split_content,
-    tool_kind,
-    types,
-    user_parts,
 )
-from ssg.readers.common.harness import settle, without_reminders
 
 _REQUESTS = ("toolrequest", "frontendtoolrequest")
 _DROPPED = ("toolconfirmationrequest", "actionrequired", "systemnotification", "redactedthinking")
 
 DROPPED = "structuredContent recipe extension_data"
-DROPPED += types(_DROPPED)
-SIFTED = "conversation/content/type=text/text"
+DROPPED += type_names(_DROPPED)
+FILTERED = "conversation/content/type=text/text"
 
 
 def detect(log: Log) -> bool:
@@ -62,7 +59,7 @@ def read(log: Log) -> Iterator[Transcript]:
 
 
 def _session(log: Log, header: Record, records: Iterator[tuple[int, Record]]) -> Transcript:
-    builder, before = Builder(log), None
+    builder, before = TranscriptBuilder(log), None
     for line, record in records:
         with log.guard(line):
             message = as_dict(record.get("message")) or record
@@ -86,7 +83,7 @@ def _session(log: Log, header: Record, records: Iterator[tuple[int, Record]]) ->
     )
 
 
-def _message(builder: Builder, message: Record, *, continues: bool) -> None:
+def _message(builder: TranscriptBuilder, message: Record, *, continues: bool) -> None:
     is_user, hidden = keyword(message, "role") == "user", dig(message, "metadata", "userVisible") is False
     said = []
     for block in content_blocks(message.get("content")):
@@ -109,7 +106,7 @@ def _message(builder: Builder, message: Record, *, continues: bool) -> None:
         builder.notice("info", "Goose sent the model a message of its own", numbered=True)
 
 
-def _call(builder: Builder, block: Record) -> None:
+def _call(builder: TranscriptBuilder, block: Record) -> None:
     request = dig(block, "toolCall", "value")
     name, args = first_str(request, "name"), as_dict(dig(request, "arguments"))
     own = name.removeprefix("developer__")
@@ -123,7 +120,7 @@ def _call(builder: Builder, block: Record) -> None:
         call.set(status="error", output=error)
 
 
-def _result(builder: Builder, block: Record) -> None:
+def _result(builder: TranscriptBuilder, block: Record) -> None:
     result = as_dict(block.get("toolResult"))
     value = result.get("value")
     items = dicts(value) or dicts(dig(value, "content"))

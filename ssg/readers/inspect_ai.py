@@ -13,16 +13,15 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from ssg.model import Outcome, Transcript, Verdict
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Log,
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.content.blocks import content_blocks, split_content
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import (
     Record,
     as_dict,
     as_float,
     as_int,
     as_str,
-    content_blocks,
     dicts,
     dig,
     first,
@@ -30,7 +29,6 @@ from ssg.readers.common import (
     keyword,
     parse_role,
     parse_time,
-    split_content,
 )
 from ssg.readers.messages.dialogue import Dialogue
 
@@ -44,7 +42,7 @@ DROPPED = """
     target choices store files setup scores output view reductions events attachments eval plan results stats
     traceback traceback_ansi error_retries type=data
 """
-SIFTED = "input samples/input messages/content/reasoning samples/messages/content/reasoning"
+FILTERED = "input samples/input messages/content/reasoning samples/messages/content/reasoning"
 
 
 def detect(log: Log) -> bool:
@@ -65,7 +63,7 @@ def read(log: Log) -> Iterator[Transcript]:
         for sample in samples:
             transcript = None
             with log.guard(line):
-                transcript = _Sample(sample).read(Builder(log), header, line)
+                transcript = _Sample(sample).read(TranscriptBuilder(log), header, line)
             if transcript:
                 yield transcript
 
@@ -118,7 +116,7 @@ class _Sample:
                 self._inside[caller_of.get(span, "")].append(event)
         self._events.pop("", None)
 
-    def read(self, builder: Builder, header: Record, line: int) -> Transcript:
+    def read(self, builder: TranscriptBuilder, header: Record, line: int) -> Transcript:
         sample, about, dialogue = self._sample, as_dict(header.get("eval")), Dialogue(builder)
         started = parse_time(sample.get("started_at") or dig(sample, "events", 0, "timestamp") or about.get("created"))
         asked = sample.get("input")
@@ -190,7 +188,7 @@ class _Sample:
             child = self._subagent(dialogue.builder.child(call.id), events, self._agents[span])
             call.set(kind="subagent", subagent=child, target=task or first_str(call.args, "input") or None)
 
-    def _subagent(self, builder: Builder, events: list[Record], name: str) -> Transcript:
+    def _subagent(self, builder: TranscriptBuilder, events: list[Record], name: str) -> Transcript:
         dialogue = Dialogue(builder)
         for event in events:
             result = {"role": "tool", "tool_call_id": event.get("id"), "content": event.get("result")}

@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import Transcript
-from ssg.readers.common import (
-    Builder,
-    Log,
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.blocks import content_blocks, user_parts
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import (
     Record,
     as_dict,
     as_list,
     as_str,
-    content_blocks,
     dicts,
     dig,
     first,
@@ -25,7 +25,6 @@ from ssg.readers.common import (
     keyword,
     parse_role,
     parse_time,
-    user_parts,
 )
 from ssg.readers.messages.chat import is_message
 from ssg.readers.messages.dialogue import Dialogue, first_messages, message_lists
@@ -46,7 +45,7 @@ def detect(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     for line, record, items in message_lists(log, _find):
-        dialogue = Dialogue(Builder(log))
+        dialogue = Dialogue(TranscriptBuilder(log))
         is_plain_list = any(map(is_message, items))
         for item in items:
             message = _unwrap(as_dict(item))

@@ -12,13 +12,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import Artifact, File, Text, Transcript
-from ssg.readers.common import (
-    Builder,
-    Log,
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.blocks import block_file
+from ssg.readers.common.content.citations import unique, web_source
+from ssg.readers.common.exports import ListedTurns, kept_branch
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.trees import unnest
+from ssg.readers.common.values import (
     Record,
     as_dict,
     as_str,
-    block_file,
     dicts,
     dig,
     first,
@@ -27,9 +30,6 @@ from ssg.readers.common import (
     parse_role,
     to_text,
 )
-from ssg.readers.common.citations import unique, web_source
-from ssg.readers.common.exports import ListedTurns, kept_branch
-from ssg.readers.common.trees import unnest
 from ssg.readers.messages.chat import is_message
 from ssg.readers.messages.dialogue import Dialogue
 
@@ -37,7 +37,7 @@ _CITATION = re.compile(r"(?:[\ue200-\ue206]|\\ue20[0-6])(?:turn\d{1,4}[a-z]{1,10
 _ARTIFACT = re.compile(r"^:::artifact\{([^\n]*)\}\n(`{3,})(\w*)\n", re.M)
 
 DROPPED = "feedback auth files attachments options type=agent_update"
-SIFTED = """
+FILTERED = """
     messages|messagesTree/text messages|messagesTree/content/text|think|error messages|messagesTree/content/text/value
     messages|messagesTree/content/tool_call/args|output
 """
@@ -52,7 +52,7 @@ def read(log: Log) -> Iterator[Transcript]:
         transcript = None
         with log.guard(line):
             if _roots(record):
-                transcript = _conversation(Dialogue(Builder(log)), record, line)
+                transcript = _conversation(Dialogue(TranscriptBuilder(log)), record, line)
             else:
                 log.skip(f"conversation {number}, which has no messages", line)
         if transcript:

@@ -13,28 +13,27 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import File, Text, Transcript
-from ssg.readers.common import (
-    Builder,
-    Log,
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.blocks import split_content, user_parts
+from ssg.readers.common.content.citations import unique, web_source
+from ssg.readers.common.content.media import file_from_url
+from ssg.readers.common.content.tags import Piece
+from ssg.readers.common.exports import ListedTurns, kept_branch
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import (
     Record,
     as_dict,
     as_float,
     as_str,
     dicts,
     dig,
-    file_from_url,
     first,
     first_str,
     keyword,
-    parse_json,
     parse_time,
-    split_content,
     to_text,
-    user_parts,
 )
-from ssg.readers.common.citations import unique, web_source
-from ssg.readers.common.exports import ListedTurns, kept_branch
-from ssg.readers.common.tags import Piece
 from ssg.readers.messages.dialogue import Dialogue
 
 _TOKEN = re.compile(
@@ -47,7 +46,7 @@ _ATTRIBUTE = re.compile(r'(\w{1,30})="([^"]*)"')
 DROPPED = """
     originalContent lastSentence userContext annotation followUps statusHistory files sources tags meta params
 """
-SIFTED = """
+FILTERED = """
     chat/messages/content chat/history/messages/content chat/history/messages/output|error/content
     chat/history/messages/output/content|summary|output/text chat/history/messages/output/arguments
 """
@@ -62,7 +61,7 @@ def read(log: Log) -> Iterator[Transcript]:
         transcript = None
         with log.guard(line):
             if nodes := _nodes(record):
-                transcript = _conversation(Dialogue(Builder(log)), record, nodes, line)
+                transcript = _conversation(Dialogue(TranscriptBuilder(log)), record, nodes, line)
             elif dig(_chat(record), "history", "messages") != {}:
                 log.skip(f"chat {number}, which has no 'history'", line)
         if transcript:

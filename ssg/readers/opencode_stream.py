@@ -8,12 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ssg.model import Transcript
-from ssg.readers.common import Builder, Log, as_dict, as_float, as_int, as_str, dig, first_str, keyword
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_dict, as_float, as_int, as_str, dig, first_str, keyword
 
 _TYPES = ("step_start", "step_finish", "text", "reasoning", "tool_use", "error")
 
 DROPPED = "responseHeaders responseBody state/title"
-SIFTED = "part/state/input|output|error"
+FILTERED = "part/state/input|output|error"
 
 
 def detect(log: Log) -> bool:
@@ -24,7 +26,7 @@ def detect(log: Log) -> bool:
 def read(log: Log) -> Iterator[Transcript]:
     from ssg.readers.opencode.calls import add_call
 
-    builder, session, finished, cost = Builder(log), "", False, 0.0
+    builder, session, finished, cost = TranscriptBuilder(log), "", False, 0.0
     for line, record in log.records():
         with log.guard(line):
             kind, part = keyword(record), as_dict(record.get("part"))

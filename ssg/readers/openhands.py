@@ -10,20 +10,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ssg.model import Transcript
-from ssg.readers.common import (
-    Builder,
-    Log,
-    Record,
-    as_dict,
-    as_int,
-    as_str,
-    dicts,
-    dig,
-    first,
-    first_str,
-    split_content,
-    types,
-)
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str
 from ssg.readers.messages.dialogue import Dialogue
 
 _EVENT_FILE = re.compile(r"event-(\d{1,12})-.*\.json", re.I)
@@ -35,7 +26,7 @@ DROPPED = """
     kind=ConversationStateUpdateEvent dynamic_context extended_content critic_result security_risk old_content
     new_content kind=ActionEvent/action
 """
-DROPPED += types(_BOOKKEEPING, "kind")
+DROPPED += type_names(_BOOKKEEPING, "kind")
 
 
 def detect(log: Log) -> bool:
@@ -57,7 +48,7 @@ def read(log: Log) -> Iterator[Transcript]:
             log.side_file = True
             return
         logs = filter(None, map(log.open, names))
-    dialogue, totals, name = Dialogue(Builder(log)), {}, ""
+    dialogue, totals, name = Dialogue(TranscriptBuilder(log)), {}, ""
     for line, event in (entry for each in logs for entry in each.records()):
         name = name or first_str(event, "id")
         with log.guard(line):

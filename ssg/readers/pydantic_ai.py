@@ -9,23 +9,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import File, Outcome, Text, Transcript
-from ssg.readers.common import (
-    Builder,
-    Call,
-    Log,
-    Record,
-    as_dict,
-    as_list,
-    content_blocks,
-    dicts,
-    dig,
-    file_from_base64,
-    file_from_url,
-    first,
-    first_str,
-    keyword,
-    to_text,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.blocks import content_blocks
+from ssg.readers.common.content.media import file_from_base64, file_from_url
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, as_list, dicts, dig, first, first_str, keyword, to_text
 from ssg.readers.messages.dialogue import Dialogue, first_messages, message_lists
 
 _OUTCOMES: dict[str, Outcome] = {"failed": "error", "denied": "declined", "interrupted": "interrupted"}
@@ -42,7 +31,7 @@ def detect(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     for line, record, items in message_lists(log, _find):
-        run = _Run(Dialogue(Builder(log)))
+        run = _Run(Dialogue(TranscriptBuilder(log)))
         for message in dicts(items):
             with log.guard(line):
                 run.add(line, message)

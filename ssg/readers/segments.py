@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.readers.common import Log, first_str
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import first_str
 from ssg.readers.stored import first_messages, read
 from ssg.readers.stored.messages import message_role
 from ssg.readers.stored.turns import is_turn

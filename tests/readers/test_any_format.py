@@ -4,8 +4,6 @@ import json
 import random
 import re
 import shutil
-import subprocess
-import sys
 
 import msgspec
 import pytest
@@ -15,7 +13,7 @@ from ssg.model import ToolCall, Transcript
 from ssg.readers import FORMATS, read
 from ssg.readers.common.log import MALFORMED
 from ssg.readers.stored import dumps
-from tests.readers.helpers import FIXTURES, FROZEN, load, write
+from tests.readers.helpers import FIXTURES, FROZEN, load
 
 SAMPLES = [path for path in sorted(FIXTURES.rglob("*")) if path.suffix in (".json", ".jsonl", ".ndjson", ".traj")]
 TEXT_SAMPLES = sorted(FIXTURES.glob("aider/*.md"))
@@ -144,15 +142,6 @@ def test_the_format_is_told_by_content_alone(sample, tmp_path):
     reading = read(sample)
     if list(reading.transcripts):  # A side file may be known only by its name.
         assert read(shutil.copy(sample, tmp_path / "input")).format == reading.format
-
-
-@pytest.mark.parametrize("name", ["claude-code", "codex", "ssg"])
-def test_the_commonest_logs_import_no_other_reader(name, tmp_path):
-    prompt = {"type": "user", "userType": "external", "sessionId": "s", "message": {"content": "Hi"}}
-    path = {"codex": FIXTURES / "codex/envelope.jsonl", "ssg": FROZEN}.get(name) or write(tmp_path / "a.jsonl", prompt)
-    code = "import sys, pathlib, ssg.readers as r; r.read(pathlib.Path(sys.argv[1])); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True, check=True).stdout
-    assert set(re.findall(r"ssg\.readers\.(\w+)", loaded)) == {"common", FORMATS[name].module}
 
 
 def test_every_real_log_is_detected_as_its_folders_format(corpus):

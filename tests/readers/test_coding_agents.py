@@ -8,7 +8,7 @@ import pytest
 from ssg.model import File, Usage, UserMessage
 from ssg.model.places import numbered
 from ssg.readers import read
-from ssg.readers.common import Call
+from ssg.readers.common.calls.call import Call
 from ssg.readers.common.harness import change_at, settle
 from tests.readers.helpers import FIXTURES, calls, is_side_file, load, parts, prompts, records, save, story, write
 

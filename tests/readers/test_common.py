@@ -5,13 +5,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ssg.model import File, FileChange, Hunk, Question, Source, Todo
-from ssg.readers import common
-from ssg.readers.common import Builder
-from ssg.readers.common.diffs import _compare
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.tools import LABELS
+from ssg.readers.common.content.blocks import add_blocks, block_file
+from ssg.readers.common.diffs import (
+    _compare,
+    change_from_hunks,
+    change_from_strings,
+    changes_from_diff,
+    changes_from_patch,
+)
 from ssg.readers.common.log import open_logs
-from ssg.readers.common.reads import FileRead
-from ssg.readers.common.report import Report
-from ssg.readers.common.tools import LABELS
+from ssg.readers.common.opening.report import Report
+from ssg.readers.common.reads import FileRead, shell_read, strip_line_numbers
+from ssg.readers.common.values import parse_role, parse_time
 from tests.readers.helpers import calls, outline, parts, write
 
 GIF = "R0lGODlh"
@@ -24,7 +31,7 @@ def report():
 
 @pytest.fixture
 def builder(tmp_path, report):
-    return Builder(next(open_logs(write(tmp_path / "log.json", {}), None, report)), shell_reads=True)
+    return TranscriptBuilder(next(open_logs(write(tmp_path / "log.json", {}), None, report)), shell_reads=True)
 
 
 @pytest.mark.parametrize(
@@ -45,12 +52,12 @@ def builder(tmp_path, report):
     ],
 )
 def test_times_are_read_in_any_spelling(value):
-    assert common.parse_time(value) == datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
+    assert parse_time(value) == datetime(2026, 3, 2, 9, 30, tzinfo=UTC)
 
 
 @pytest.mark.parametrize("value", [None, True, 0, -1e99, 10**400, "", "soon", "10:30", "0001-01-01T00:00:00Z", [], {}])
 def test_what_is_no_time_is_none(value):
-    assert common.parse_time(value) is None
+    assert parse_time(value) is None
 
 
 def test_an_ambiguous_date_is_a_warning_not_a_guess(builder, report):
@@ -61,7 +68,7 @@ def test_an_ambiguous_date_is_a_warning_not_a_guess(builder, report):
 def test_roles_are_read_in_any_spelling():
     names = ["Human", " ＵSER:", "AI", "gpt", "developer", "tool_result", "narrator", None]
     expected = ["user", "user", "assistant", "assistant", "system", "tool", "", ""]
-    assert [common.parse_role(name) for name in names] == expected
+    assert [parse_role(name) for name in names] == expected
 
 
 def test_results_pair_with_the_latest_calls_that_wait(builder):
@@ -95,7 +102,7 @@ def test_a_malformed_record_is_a_warning(builder, report):
 
 
 def change(path, text, **more):
-    return (common.change_from_hunks(path, [Hunk(text=text, **more)], "add" if more else "update"),)
+    return (change_from_hunks(path, [Hunk(text=text, **more)], "add" if more else "update"),)
 
 
 @pytest.mark.parametrize(
@@ -142,7 +149,7 @@ def test_arguments_move_into_typed_fields(builder, name, args, expected):
     ],
 )
 def test_line_numbers_are_taken_off_only_where_they_are_that(text, expected):
-    assert common.strip_line_numbers(text) == (expected or (text, None))
+    assert strip_line_numbers(text) == (expected or (text, None))
 
 
 @pytest.mark.parametrize(
@@ -160,7 +167,7 @@ def test_line_numbers_are_taken_off_only_where_they_are_that(text, expected):
     ],
 )
 def test_only_a_command_that_prints_one_file_is_a_read(command, expected):
-    assert common.shell_read(command) == expected
+    assert shell_read(command) == expected
 
 
 def test_a_unified_diff_is_split_by_its_counts():
@@ -168,7 +175,7 @@ def test_a_unified_diff_is_split_by_its_counts():
         "diff --git a/q.sql b/r.sql\n--- a/q.sql\n+++ b/r.sql\n@@ -3,2 +3,2 @@\n\n--- old\n+++ new\n\\ No newline\n"
         "--- /dev/null\n+++ b/n\n@@ -0,0 +1 @@\n+x\n--- a/gone\n+++ /dev/null\n@@ -1 +0,0 @@\n-y\n"
     )
-    moved, added, deleted = common.changes_from_diff(diff)
+    moved, added, deleted = changes_from_diff(diff)
     hunk = Hunk(text=" \n--- old\n+++ new", old_start=3, new_start=3)
     assert moved == FileChange(path="q.sql", moved_to="r.sql", hunks=(hunk,), added=1, removed=1)
     assert [(each.path, each.action) for each in (added, deleted)] == [("n", "add"), ("gone", "delete")]
@@ -178,7 +185,7 @@ def test_a_patch_may_add_move_and_delete():
     patch = (
         "*** Begin Patch\n*** Add File: a\n+x\n*** Update File: b\n*** Move to: c\n@@ f\n-1\n+2\n*** Delete File: d\n"
     )
-    found = [(each.path, each.action, each.moved_to, each.added) for each in common.changes_from_patch(patch)]
+    found = [(each.path, each.action, each.moved_to, each.added) for each in changes_from_patch(patch)]
     assert found == [("a", "add", "", 1), ("b", "update", "c", 1), ("d", "delete", "", 0)]
 
 
@@ -192,7 +199,7 @@ def test_a_diff_holds_both_texts(old, new):
 def test_two_whole_files_give_only_what_changed():
     old = [f"line {number}" for number in range(3000)]
     new = [*old[:10], "first", *old[11:2900], "last", *old[2901:]]
-    found = common.change_from_strings("a", "\n".join(old), "\n".join(new))
+    found = change_from_strings("a", "\n".join(old), "\n".join(new))
     assert (found.added, found.removed, [hunk.text.count("\n") + 1 for hunk in found.hunks]) == (2, 2, [8, 8])
 
 
@@ -211,7 +218,7 @@ def test_two_whole_files_give_only_what_changed():
     ],
 )
 def test_only_raster_images_keep_their_bytes(block, expected):
-    assert common.block_file(block) == expected
+    assert block_file(block) == expected
 
 
 def test_a_server_side_search_gives_sources(builder):
@@ -222,7 +229,7 @@ def test_a_server_side_search_gives_sources(builder):
         {"type": "redacted_thinking"},
         {"type": "text", "text": "Found.", "citations": found},
     ]
-    common.add_blocks(builder, blocks)
+    add_blocks(builder, blocks)
     call, _, cited = parts(builder.finish())
     assert call.sources == (Source(url=cited.url, title="Example"),)
 

@@ -5,7 +5,7 @@ import jsonschema
 
 from ssg.readers import FORMATS
 from ssg.readers.common.log import open_logs
-from ssg.readers.common.report import Report
+from ssg.readers.common.opening.report import Report
 from tests.conftest import ROOT
 from tests.readers.helpers import calls, load, outline, write
 from tests.readers.test_stored import CLASSES, SCHEMA

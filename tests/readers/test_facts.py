@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from ssg.model import Hunk
-from ssg.readers.common import change_from_files, changes_from_diff, is_bookkeeping
+from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
+from ssg.readers.common.diffs import change_from_files, changes_from_diff
 from tests.readers import test_codex as codex
 from tests.readers.helpers import calls, is_side_file, load, read_all, save, write
 from tests.readers.test_claude_code import agent, chain, result, use, user

@@ -11,8 +11,8 @@ import zstandard
 from ssg.errors import SourceError, UnknownFormatError, UsageError
 from ssg.readers import read
 from ssg.readers.common import log as log_module
-from ssg.readers.common import scan
-from ssg.readers.common.report import Report
+from ssg.readers.common.opening import json_text
+from ssg.readers.common.opening.report import Report
 from ssg.system.stamps import Stamp
 from tests.readers.helpers import FIXTURES, calls, load, outline, write
 
@@ -63,7 +63,7 @@ def test_every_way_of_saving_a_log_gives_the_same(file, monkeypatch, form, chunk
 
 def test_a_huge_document_is_read_piece_by_piece(file, monkeypatch):
     monkeypatch.setattr(log_module, "_CHUNK", 7)
-    monkeypatch.setattr(scan, "_WHOLE", 10)
+    monkeypatch.setattr(json_text, "_WHOLE", 10)
     document = {"a": [RECORDS, 123456789.25e10, [], {}], "long key, " * 5: {"b": "text " * 20, "c": None}}
     assert list(open_log(file(json.dumps(document)))[0].documents()) == [(1, document)]
 

@@ -8,15 +8,16 @@ from ssg.model import Transcript
 from ssg.readers.acp.connection import Connection
 from ssg.readers.acp.frames import is_acp, segments, unwrap
 from ssg.readers.acp.session import SILENT
-from ssg.readers.common import Log, types
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.log import Log
 
 DROPPED = """
     method=session.request_permission method=initialize method=session.new method=session.load method=fs.*
     method=terminal.* sessionUpdate=_* requestedSchema configOptions authMethods modes models agentInfo rawOutput
     sessionUpdate=terminal_output_chunk sessionUpdate=terminal_update type=diff title outcome error rawInput
 """
-DROPPED += types(SILENT, "sessionUpdate")
-SIFTED = "params/prompt/text frame/params/prompt/text"
+DROPPED += type_names(SILENT, "sessionUpdate")
+FILTERED = "params/prompt/text frame/params/prompt/text"
 
 
 def detect(log: Log) -> bool:

@@ -9,22 +9,11 @@ from typing import Any
 
 from ssg.model import Artifact, File, FileChange, Outcome, Text, Todo, ToolKind
 from ssg.readers.acp.content import block_part, blocks, changes_of
-from ssg.readers.common import (
-    Builder,
-    Call,
-    as_dict,
-    as_int,
-    as_str,
-    dicts,
-    dig,
-    first,
-    first_str,
-    keyword,
-    parse_todos,
-    split_content,
-    tool_kind,
-)
-from ssg.readers.common.tools import PATH, PROPOSES_PLAN, TARGET, plain_name
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call, parse_todos
+from ssg.readers.common.calls.tools import PATH, PROPOSES_PLAN, TARGET, plain_name, tool_kind
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig, first, first_str, keyword
 
 _KINDS: dict[str, ToolKind] = {
     **dict.fromkeys(("edit", "delete", "move"), "edit"),
@@ -73,7 +62,7 @@ class _Record:
 class Calls:
     """The calls of one session."""
 
-    def __init__(self, builder: Builder, cwd: str) -> None:
+    def __init__(self, builder: TranscriptBuilder, cwd: str) -> None:
         self._builder, self._cwd = builder, cwd
         self._records: list[_Record] = []
         self._latest: dict[str, _Record] = {}

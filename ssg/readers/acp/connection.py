@@ -8,7 +8,9 @@ from typing import Any
 from ssg.model import Transcript
 from ssg.readers.acp.content import error_text
 from ssg.readers.acp.session import Session
-from ssg.readers.common import Builder, Log, as_dict, as_str, dicts, dig, first, first_str
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_str
 
 _FROM_CLIENT = ("initialize", "authenticate", "session/")
 _Request = tuple[str, dict[str, Any], Session | None]
@@ -48,7 +50,7 @@ class Connection:
         session = known or (self._sessions.get(name) if name else self._current)
         if name and not session and (session := self._sessions.pop("", None)):
             session.id = name
-        session = self._current = session or Session(Builder(self._log), name, self._cwd)
+        session = self._current = session or Session(TranscriptBuilder(self._log), name, self._cwd)
         self._sessions[session.id] = session
         session.at(self._line, self._time)
         return session

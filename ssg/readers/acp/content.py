@@ -7,20 +7,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from ssg.model import File, FileChange, Text
-from ssg.readers.common import (
-    as_dict,
-    as_str,
-    change_from_content,
-    change_from_hunks,
-    change_from_strings,
-    changes_from_diff,
-    content_blocks,
-    dicts,
-    dig,
-    file_from_base64,
-    file_from_url,
-    first_str,
-)
+from ssg.readers.common.content.blocks import content_blocks
+from ssg.readers.common.content.media import file_from_base64, file_from_url
+from ssg.readers.common.diffs import change_from_content, change_from_hunks, change_from_strings, changes_from_diff
+from ssg.readers.common.values import as_dict, as_str, dicts, dig, first_str
 
 
 def blocks(content: Any) -> list[dict[str, Any]]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from ssg.model import Outcome, Transcript
 from ssg.readers.acp.calls import Calls
 from ssg.readers.acp.content import error_text
-from ssg.readers.acp.news import STOPS
-from ssg.readers.common import Builder, Call, Record, as_dict, first_str
+from ssg.readers.acp.notices import STOPS
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.values import Record, as_dict, first_str
 
 _OUTCOMES: dict[str, Outcome] = {"cancelled": "interrupted", "error": "error", **dict.fromkeys(STOPS, "error")}
 
@@ -14,13 +16,13 @@ _OUTCOMES: dict[str, Outcome] = {"cancelled": "interrupted", "error": "error", *
 class Delegations:
     """A call for each child of one session."""
 
-    def __init__(self, builder: Builder, calls: Calls) -> None:
+    def __init__(self, builder: TranscriptBuilder, calls: Calls) -> None:
         self._builder, self._own_calls = builder, calls
         self._calls: dict[str, Call] = {}
 
     def update(self, name: str, update: Record) -> None:
         if name not in self._calls:
-            with self._builder.aside():
+            with self._builder.keeping_anchors():
                 self._calls[name] = self._builder.call("subagent", kind="subagent")
         call, state = self._calls[name], as_dict(update.get("state"))
         call.set(intent=first_str(update, "title") or None, target=first_str(update, "description") or None)

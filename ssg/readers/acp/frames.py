@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ssg.readers.common import Log, as_dict, dig, first, first_str, parse_json
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, dig, first, first_str
 
 _WRAPPERS = ("msg", "frame", "message", "payload", "data")
 _TIMES = ("at", "recordedAt", "timestamp", "ts", "time")

@@ -7,23 +7,13 @@ from itertools import groupby
 from typing import Any
 
 from ssg.model import Artifact, Source, Text, Transcript, UserPart
-from ssg.readers.acp import news
+from ssg.readers.acp import notices
 from ssg.readers.acp.calls import Calls
 from ssg.readers.acp.content import block_part, blocks, error_text
 from ssg.readers.acp.delegations import Delegations
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    as_dict,
-    as_int,
-    as_str,
-    dicts,
-    dig,
-    first,
-    first_str,
-    is_bookkeeping,
-    keyword,
-)
+from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig, first, first_str, keyword
 
 SILENT = ("available_commands_update", "current_mode_update", "plan_removed")
 
@@ -34,7 +24,7 @@ class Session:
     METHODS = ("session/update", "session/prompt", "session/request_permission", "mux/user_message", "mux/turn_result")
     """The messages that belong to a session even where they name none."""
 
-    def __init__(self, builder: Builder, id: str = "", cwd: str = "") -> None:
+    def __init__(self, builder: TranscriptBuilder, id: str = "", cwd: str = "") -> None:
         self.id = id
         self.calls = Calls(builder, cwd)
         self.replaying = False
@@ -54,7 +44,7 @@ class Session:
         self._owners: dict[str, Session] = {}
         """For each call's id, this session or the subagent that made it."""
         self._marks_turns = False
-        self._news = news.News(builder)
+        self._notices = notices.Notices(builder)
         self._after_prompt: list[Callable[[], None]] = []
         self.subagents: dict[str, Session] = {}
         """Those that have a session of their own, by its id."""
@@ -80,7 +70,7 @@ class Session:
             self._delegations.nest(name, child.finish(""), child._task)
         finished = self._finished if self._marks_turns else None
         fields = {"id": self.id, "title": self._title, "agent": agent, "cwd": self._cwd, "finished": finished}
-        return self._news.fill(self._builder.finish(**fields))
+        return self._notices.fill(self._builder.finish(**fields))
 
     def request(self, method: str, params: dict[str, Any]) -> None:
         match method:
@@ -127,8 +117,8 @@ class Session:
         self._finished, self._marks_turns, self._unanswered, self._stop = True, True, "", reason
         if reason == "cancelled":
             self.calls.cancel()
-        elif reason == "error" or reason in news.STOPS:
-            self._builder.notice("error", text=message or news.STOPS.get(reason, ""))
+        elif reason == "error" or reason in notices.STOPS:
+            self._builder.notice("error", text=message or notices.STOPS.get(reason, ""))
         else:
             self._builder.mark_final()
 
@@ -237,9 +227,9 @@ class Session:
             case "subagent_update":
                 self._subagent(update)
             case "compaction_update" if update.get("status") == "completed":
-                self._news.add(kind, update, self.id)
-            case _ if kind in news.KINDS:
-                self._add_after_prompt(lambda: self._news.add(kind, update, self.id))
+                self._notices.add(kind, update, self.id)
+            case _ if kind in notices.KINDS:
+                self._add_after_prompt(lambda: self._notices.add(kind, update, self.id))
             case _ if kind not in SILENT and kind[:1] != "_" and not is_bookkeeping(update, ("sessionUpdate",)):
                 builder.log.unknown("session update", kind, builder.line)
 

@@ -12,7 +12,9 @@ from collections.abc import Iterator
 from ssg.model import Transcript
 from ssg.readers.aider.edits import add_reply
 from ssg.readers.aider.history import QUESTION, START, Exchange, exchanges, runs
-from ssg.readers.common import Builder, Log, parse_time
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import parse_time
 
 _MODEL = re.compile(r"(?:Main model|Models?|Editor model): (\S+) with ")
 _TOKENS = re.compile(r"([\d.,]{1,12})([kM]?) (sent|cache hit|received)")
@@ -33,7 +35,7 @@ def detect(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     for started, lines in runs(log):
-        run = _Run(Builder(log))
+        run = _Run(TranscriptBuilder(log))
         for exchange in exchanges(lines):
             with log.guard(exchange.line):
                 run.add(exchange)
@@ -46,7 +48,7 @@ def read(log: Log) -> Iterator[Transcript]:
 
 
 class _Run:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.asked = self.answered = self._stopped = False
         self.cost = 0.0

@@ -6,13 +6,8 @@ import re
 from collections.abc import Iterator
 
 from ssg.model import FileChange, Outcome
-from ssg.readers.common import (
-    Builder,
-    change_from_content,
-    change_from_hunks,
-    change_from_strings,
-    changes_from_diff,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.diffs import change_from_content, change_from_hunks, change_from_strings, changes_from_diff
 
 _THINKING = re.compile(r"</?thinking-content-[0-9a-f]{32}>")
 _FENCE = re.compile(r"`{3,}")
@@ -20,7 +15,7 @@ _MARKER = re.compile(r"(<{5,9} SEARCH|={5,9}|>{5,9} REPLACE)\s*$")
 _OUTCOMES: dict[str, Outcome] = {"Applied edit to ": "completed", "Skipping edits to ": "declined"}
 
 
-def add_reply(builder: Builder, text: str, notes: list[str]) -> None:
+def add_reply(builder: TranscriptBuilder, text: str, notes: list[str]) -> None:
     """`notes` is what Aider said after it. The model does not work on between edits, so all its prose is answer."""
     outcomes: dict[str, Outcome] = {
         note.removeprefix(start): outcome

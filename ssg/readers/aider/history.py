@@ -9,7 +9,7 @@ from typing import Literal
 
 import msgspec
 
-from ssg.readers.common import Log
+from ssg.readers.common.log import Log
 
 START = re.compile(r"\ufeff?# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$")
 QUESTION = re.compile(r"\? (?:\(Y\)es/\(N\)o|\[[yn]\] |[yn]$)")

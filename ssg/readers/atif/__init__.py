@@ -11,10 +11,11 @@ from ssg.model import Transcript
 from ssg.readers.atif.family import is_referred_to, is_trajectory
 from ssg.readers.atif.harbor import is_harbor_file, trial_facts
 from ssg.readers.atif.steps import Trajectory
-from ssg.readers.common import Builder, Log
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.log import Log
 
 DROPPED = "extra notes metrics final_metrics"
-SIFTED = "steps/message"
+FILTERED = "steps/message"
 
 
 def detect(log: Log) -> bool:
@@ -27,7 +28,7 @@ def read(log: Log) -> Iterator[Transcript]:
         return
     for line, record in log.records():
         if is_trajectory(record):
-            transcript = Trajectory(Builder(log), line, {os.path.normpath(log.name)}).read(record)
+            transcript = Trajectory(TranscriptBuilder(log), line, {os.path.normpath(log.name)}).read(record)
             yield replace(transcript, **trial_facts(log))
         else:
             log.skip("a record that has no steps", line)

@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from ssg.readers.common import Log, dicts, dig, first_str
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import dicts, dig, first_str
 
 _MAX_RELATIVES = 50
 

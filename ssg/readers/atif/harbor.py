@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ssg.readers.common import Log, Record, as_dict, as_float, dig, first_str, score_facts
+from ssg.readers.common.facts import score_facts
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, as_float, dig, first_str
 
 _RESULT_KEYS = {"trial_name", "n_total_trials"}
 _BESIDE_RESULT = ("config.json", "lock.json")
@@ -32,7 +34,7 @@ def trial_facts(log: Log) -> Record:
     """What the result says of the trajectory in `log`. Its other fields hold local paths and settings."""
     if log.folder_name != "agent":
         return {}
-    log.reach("../result.json")
+    log.allow("../result.json")
     if not (trial := _trial(log)):
         return {}
     rewards = as_dict(dig(trial, "verifier_result", "rewards"))

@@ -10,25 +10,13 @@ from typing import Any
 from ssg.model import File, Text, Transcript, UserPart
 from ssg.readers.atif import terminus
 from ssg.readers.atif.family import open_trajectory, subagent_references
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Call,
-    Log,
-    Record,
-    as_float,
-    as_str,
-    block_file,
-    content_blocks,
-    dicts,
-    dig,
-    file_from_bytes,
-    first,
-    first_str,
-    git_facts,
-    parse_role,
-    split_content,
-)
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.blocks import block_file, content_blocks, split_content
+from ssg.readers.common.content.media import file_from_bytes
+from ssg.readers.common.facts import git_facts
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_float, as_str, dicts, dig, first, first_str, parse_role
 from ssg.readers.messages.chat import Chat
 
 _COMPACTION = re.compile(r"summari[sz]|compact|condens", re.I)
@@ -40,7 +28,7 @@ _AGENTS = {"openhands": "OpenHands", "terminus-2": "Terminus 2", "claude-code": 
 class Trajectory:
     """Reads one conversation. `taken` names the files and children already on the page, so that none shows twice."""
 
-    def __init__(self, builder: Builder, line: int, taken: set[str]) -> None:
+    def __init__(self, builder: TranscriptBuilder, line: int, taken: set[str]) -> None:
         self._builder, self._line, self._taken = builder, line, taken
         self._chat = Chat(builder)
         self._log: Log = builder.log

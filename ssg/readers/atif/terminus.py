@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.readers.common import as_dict, dicts, first_str, parse_json
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, dicts, first_str
 
 HANDOFF = ("You are picking up work from a previous AI agent", "Here are the answers the other agent provided")
 """How the messages begin that carry a summary from one context to the next."""

@@ -8,15 +8,15 @@ from typing import Any
 from ssg.model import Transcript
 from ssg.readers.chatgpt.assets import Assets
 from ssg.readers.chatgpt.conversation import read_conversation
-from ssg.readers.common import Log
 from ssg.readers.common.exports import is_account_file, is_export, read_export
+from ssg.readers.common.log import Log
 
 DROPPED = """
     content_type=user_editable_context content_type=model_editable_context content_type=reasoning_recap
     content_type=tether_browsing_display content_type=tether_quote content_type=sonic_webpage moderation_results
     safe_urls blocked_urls thoughts/chunks
 """
-SIFTED = """
+FILTERED = """
     mapping/message/content/parts|text|result|summary mapping/message/content/parts/text
     mapping/message/content/thoughts/content|summary
 """

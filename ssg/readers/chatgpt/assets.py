@@ -7,7 +7,8 @@ import re
 from functools import cached_property
 
 from ssg.model import File
-from ssg.readers.common import Log, file_from_bytes, file_from_url
+from ssg.readers.common.content.media import file_from_bytes, file_from_url
+from ssg.readers.common.log import Log
 
 _ID = re.compile(r"file[-_][A-Za-z0-9]+")
 _FOLDER = re.compile(r"dalle-generations|user-.*|[0-9a-f]{8}-[0-9a-f-]{27}")

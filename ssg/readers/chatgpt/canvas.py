@@ -6,8 +6,10 @@ import re
 from typing import Any
 
 from ssg.readers.chatgpt.markers import resolve
-from ssg.readers.common import Call, as_dict, as_str, dicts, first_str, parse_json
-from ssg.readers.common.documents import Documents
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.documents import Documents
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, as_str, dicts, first_str
 
 _MAX_GROWTH = 100_000
 """Characters that replacing every match may add, so that a short log cannot double a document again and again."""

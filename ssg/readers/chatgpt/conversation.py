@@ -13,9 +13,12 @@ from ssg.readers.chatgpt.canvas import Canvas
 from ssg.readers.chatgpt.markers import resolve, unfence_drafts, unlink_files
 from ssg.readers.chatgpt.message import Message
 from ssg.readers.chatgpt.research import find_reports
-from ssg.readers.common import Builder, Call, Log, as_dict, as_float, as_list, as_str, dicts, dig, first_str, parse_time
-from ssg.readers.common.documents import Documents
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.documents import Documents
 from ssg.readers.common.exports import kept_branch
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_dict, as_float, as_list, as_str, dicts, dig, first_str, parse_time
 
 _THOUGHT_FOR = re.compile(r"\b(\d{1,6}) seconds?$")
 
@@ -30,7 +33,7 @@ def read_conversation(log: Log, assets: Assets, record: dict[str, Any], line: in
         log.warn("has a conversation whose chain of messages is broken, so its start may be missing.", line)
     kept = [messages.pop(key) for key in path if key in messages]
 
-    builder = Builder(log)
+    builder = TranscriptBuilder(log)
     reports, some_missing = find_reports(kept)
     if some_missing:
         log.warn("has a Deep Research task whose report is not in the export. Download that from ChatGPT.", line)
@@ -96,7 +99,11 @@ class _Chat:
     """Adds messages to a builder, in order."""
 
     def __init__(
-        self, builder: Builder, assets: Assets, thinking_times: dict[str, float | None], reports: dict[int, Message]
+        self,
+        builder: TranscriptBuilder,
+        assets: Assets,
+        thinking_times: dict[str, float | None],
+        reports: dict[int, Message],
     ) -> None:
         self.documents = Documents(builder)
         self.finished: bool | None = None
@@ -109,7 +116,7 @@ class _Chat:
         self.documents.show()
         if report := self._reports.get(self._turn):
             text, sources = resolve(report.text, report.metadata)
-            with self._builder.aside(report.record.get("create_time")):
+            with self._builder.keeping_anchors(report.record.get("create_time")):
                 self._builder.text(unlink_files(text)[0].rstrip(), final=True)
                 for source in sources:
                     self._builder.add(source)

@@ -7,8 +7,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from ssg.model import File, Source
-from ssg.readers.common import as_dict, as_int, as_str, dicts, dig, first_str, parse_json
-from ssg.readers.common.citations import link, unique, web_source
+from ssg.readers.common.content.citations import link, unique, web_source
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig, first_str
 
 _MARKER = re.compile(
     r"\ue200[^\ue200\ue201]*\ue201"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.readers.common import as_dict, as_str, dicts, dig, first, first_str, keyword, parse_role
+from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_str, keyword, parse_role
 
 _PRIVATE = ("user_editable_context", "model_editable_context")
 

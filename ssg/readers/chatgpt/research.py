@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ssg.readers.chatgpt.message import Message
-from ssg.readers.common import Record, as_dict, first, first_str, parse_json
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import Record, as_dict, first, first_str
 
 _APP = "connector_openai_deep_research"
 _KICKOFF = "research_kickoff_tool.start_research_task"

@@ -8,8 +8,10 @@ from typing import Any
 from ssg.model import Source
 from ssg.readers.chatgpt.markers import plain_text
 from ssg.readers.chatgpt.message import Message
-from ssg.readers.common import Call, as_dict, as_str, dicts, dig, first_str, parse_json, parse_time
-from ssg.readers.common.citations import unique, web_source
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.citations import unique, web_source
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, as_str, dicts, dig, first_str, parse_time
 
 PRIVATE_TOOLS = ("bio", "memory", "personal_context", "user_info", "user_settings")
 """These read or write what ChatGPT knows about the user. That they were called is shown, and nothing more."""

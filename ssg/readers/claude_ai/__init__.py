@@ -7,8 +7,12 @@ from typing import Any
 
 from ssg.model import File, Text, Transcript, UserPart
 from ssg.readers.claude_ai.replies import SILENT, Replies, blocks_of
-from ssg.readers.common import Builder, Log, as_str, block_file, dicts, first, first_str, parse_role, parse_time, types
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.blocks import block_file
 from ssg.readers.common.exports import is_export, kept_branch, read_export
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_str, dicts, first, first_str, parse_role, parse_time
 
 _ROOT = "00000000-0000-4000-8000-000000000000"
 _FINISHED = ("end_turn", "stop_sequence", "user_canceled", "refusal")
@@ -17,8 +21,8 @@ DROPPED = """
     summary summaries account project type=knowledge display_content type=tool_use/message type=tool_result/message
     approval_options context citations
 """
-DROPPED += types(SILENT)
-SIFTED = """
+DROPPED += type_names(SILENT)
+FILTERED = """
     chat_messages/text chat_messages/content/type=text/text chat_messages/content/type=thinking/thinking
     chat_messages/content/type=tool_use/input chat_messages/content/type=tool_result/content/text
     chat_messages/attachments/extracted_content
@@ -36,7 +40,7 @@ def read(log: Log) -> Iterator[Transcript]:
 def _conversation(log: Log, record: dict[str, Any], line: int) -> Transcript:
     messages = dicts(record["chat_messages"])
     kept = _kept(messages, as_str(record.get("current_leaf_message_uuid")))
-    builder = Builder(log)
+    builder = TranscriptBuilder(log)
     builder.model(record.get("model"))
     replies = Replies(builder)
     for message in kept:

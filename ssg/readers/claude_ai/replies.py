@@ -8,28 +8,26 @@ import re
 from typing import Any
 
 from ssg.model import File, Source
-from ssg.readers.common import (
-    Builder,
-    Call,
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.blocks import block_file, content_blocks, split_content
+from ssg.readers.common.content.citations import cite, unique, web_source
+from ssg.readers.common.content.documents import Documents
+from ssg.readers.common.content.tags import split_tags
+from ssg.readers.common.diffs import change_from_strings
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import (
     as_dict,
     as_int,
     as_list,
     as_str,
-    block_file,
-    change_from_strings,
-    content_blocks,
     dicts,
     first_str,
     keyword,
-    parse_json,
     parse_time,
     seconds_between,
-    split_content,
-    split_tags,
     to_text,
 )
-from ssg.readers.common.citations import cite, unique, web_source
-from ssg.readers.common.documents import Documents
 
 _ARTIFACT_TOOLS = ("artifacts", "create_artifact")
 _PRIVATE_TOOL = re.compile(r"conversation_search|recent_chats|read_conversation|memory(?:_\w+)?|user_location\w*")
@@ -53,7 +51,7 @@ def blocks_of(message: dict[str, Any]) -> list[dict[str, Any]]:
 class Replies:
     """Adds the replies of one conversation, and keeps its artifacts and files up to date."""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self._builder = builder
         self._documents = Documents(builder)
         self._files: dict[str, dict[str, str]] = {}

@@ -10,7 +10,10 @@ from ssg.model import Transcript
 from ssg.readers.claude_code.conversation import Conversation
 from ssg.readers.claude_code.session import BOOKKEEPING, load_session
 from ssg.readers.claude_code.subagents import Subagents, belongs_to_parent, is_housekeeping
-from ssg.readers.common import Builder, Log, keyword, types
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import keyword
 
 _SIDE_FILE = re.compile(r"agent-.+\.meta\.json|sessions-index\.json")
 
@@ -18,8 +21,8 @@ DROPPED = """
     toolUseResult tool_use_result type=summary type=system isMeta=true isSynthetic=true type=result/permission_denials
     container context_management diagnostics todos stop_details classifierMetaLines mcpMeta
 """
-DROPPED += types(BOOKKEEPING)
-SIFTED = """
+DROPPED += type_names(BOOKKEEPING)
+FILTERED = """
     message/content message/content/type=text/text message/content/type=thinking/thinking
     message/content/type=tool_use/input message/content/type=tool_result/content
     message/content/type=tool_result/content/type=text/text type=result/result error prompt prompt/text
@@ -60,7 +63,7 @@ def read(log: Log) -> Iterator[Transcript]:
 def _transcript(log: Log) -> Transcript:
     """Apart from `read`, so that the lines are freed before the page is made."""
     session = load_session(log)
-    builder = Builder(log)
+    builder = TranscriptBuilder(log)
     for total, key in session.costs:
         builder.cost(total, key)
     conversation = Conversation(builder, Subagents(log, session))

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 
 from ssg.model import Outcome
-from ssg.readers.common import Call, Record, as_str, dig, first_str, tool_kind
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.tools import tool_kind
+from ssg.readers.common.values import Record, as_str, dig, first_str
 
 OUTCOMES: dict[str, Outcome] = {"failed": "error", "killed": "interrupted", "stopped": "interrupted"}
 _STARTED = re.compile(r"Command [^\n]{0,100}?background[^\n]{0,30}? ID: ([\w-]+)")

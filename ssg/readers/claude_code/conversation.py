@@ -8,35 +8,23 @@ from ssg.model import File, NoticeKind, Text, Transcript, UserPart
 from ssg.readers.claude_code import markup
 from ssg.readers.claude_code.background import OUTCOMES, Background
 from ssg.readers.claude_code.delegations import Delegation, place_subagents
-from ssg.readers.claude_code.drift import Drift
 from ssg.readers.claude_code.entry import Entry
+from ssg.readers.claude_code.outside_edits import OutsideEdits
 from ssg.readers.claude_code.results import TaskList, agent_id, apply_result, spoken_refusal
 from ssg.readers.claude_code.session import session_id
 from ssg.readers.claude_code.subagents import CALLS, Subagent, Subagents
-from ssg.readers.common import (
-    Builder,
-    Call,
-    add_blocks,
-    as_dict,
-    as_int,
-    as_list,
-    as_str,
-    content_blocks,
-    dig,
-    error_message,
-    first_str,
-    inner,
-    parse_todos,
-    split_content,
-    user_parts,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call, parse_todos
+from ssg.readers.common.content.blocks import add_blocks, content_blocks, error_message, split_content, user_parts
+from ssg.readers.common.content.tags import inner
+from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dig, first_str
 
 _DENIALS = {"user-rejected": "declined", "interrupted": "interrupted"}
 _TASK_KEYS = ("task_id", "tool_use_id", "status", "summary")
 
 
 class Conversation:
-    def __init__(self, builder: Builder, subagents: Subagents) -> None:
+    def __init__(self, builder: TranscriptBuilder, subagents: Subagents) -> None:
         self._builder, self._subagents = builder, subagents
         self._finished: bool | None = None
         self._session = ""
@@ -47,7 +35,7 @@ class Conversation:
         self._background: dict[str, Call] = {}
         self._commands = Background()
         self._tasks = TaskList()
-        self._drift = Drift()
+        self._outside_edits = OutsideEdits()
         self._request = ""
         """The argument of the slash command that was the last prompt."""
 
@@ -66,7 +54,7 @@ class Conversation:
                 elif entry.kind != "superseded":
                     self._user(entry)
                 for message in entry.absorbed:
-                    with builder.aside(message.record.get("timestamp")):
+                    with builder.keeping_anchors(message.record.get("timestamp")):
                         self._prompt(self._typed_parts(message), message)
 
     def finish(self, **fields: Any) -> Transcript:
@@ -124,9 +112,9 @@ class Conversation:
             if delegation := self._delegations.get(call.id):
                 delegation.agent_id = agent_id(output, details)
                 self._background[delegation.agent_id or call_id] = call
-                self._drift.forget()
+                self._outside_edits.forget()
             apply_result(call, details)
-            self._drift.note(call, details)
+            self._outside_edits.note(call, details)
             if call.status == "error":
                 call.set(status=_DENIALS.get(as_str(entry.record.get("toolDenialKind"))))
             self._commands.note_result(call, call_id, details)
@@ -150,7 +138,7 @@ class Conversation:
             return
         if record.get("isMeta") or record.get("isSynthetic") or dig(record, "attachment", "isMeta"):
             if entry.is_from_peer:
-                with builder.aside():
+                with builder.keeping_anchors():
                     self._prompt([Text(text=entry.text)], entry)
             return
         parts = self._typed_parts(entry)
@@ -196,7 +184,7 @@ class Conversation:
         if not request:
             self._detail("command", text)
         elif text and not text.rstrip().endswith(request):
-            with self._builder.aside():
+            with self._builder.keeping_anchors():
                 self._builder.notice("command", text=text)
 
     def _notice(self, kind: str, text: str) -> None:
@@ -252,7 +240,7 @@ class Conversation:
             else:
                 self._notice(markup.text_kind(text), text)
         elif subtype == "local_command_output":
-            with self._builder.aside():
+            with self._builder.keeping_anchors():
                 self._detail("command", markup.streams(entry.text, "local-command") or entry.text.strip("\n"))
         elif subtype == "task_notification":
             self._task_event(entry.record)
@@ -268,7 +256,7 @@ class Conversation:
             agent.set(status=OUTCOMES.get(status))
         call = self._builder.find(call_id)
         if status in OUTCOMES or not call or call.status:
-            with self._builder.aside():
+            with self._builder.keeping_anchors():
                 self._builder.notice("task", *markup.title_and_rest(summary))
 
     def _result(self, record: dict[str, Any]) -> None:

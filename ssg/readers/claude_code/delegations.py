@@ -7,7 +7,9 @@ from collections.abc import Callable
 import msgspec
 
 from ssg.readers.claude_code.subagents import Subagent, Subagents
-from ssg.readers.common import MAX_SUBAGENT_DEPTH, Builder, Call, as_str, dig
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.values import as_str, dig
 
 Nest = Callable[[Call, Subagent], None]
 
@@ -20,7 +22,9 @@ class Delegation(msgspec.Struct):
     agent_id: str = ""
 
 
-def place_subagents(builder: Builder, subagents: Subagents, delegations: list[Delegation], nest: Nest) -> None:
+def place_subagents(
+    builder: TranscriptBuilder, subagents: Subagents, delegations: list[Delegation], nest: Nest
+) -> None:
     """Those that lie too deep are adopted at the top instead."""
     if builder.depth < MAX_SUBAGENT_DEPTH:
         _claim(subagents, delegations, nest)
@@ -30,15 +34,15 @@ def place_subagents(builder: Builder, subagents: Subagents, delegations: list[De
 
 def _claim(subagents: Subagents, delegations: list[Delegation], nest: Nest) -> None:
     # Ids first, so that a match by prompt never takes the log of a twin.
-    named = [subagents.by_id(each.agent_id) or subagents.by_id(each.call_id, beside=False) for each in delegations]
+    named = [subagents.by_id(each.agent_id) or subagents.by_id(each.call_id, in_folder=False) for each in delegations]
     for delegation, subagent in zip(delegations, named, strict=True):
         if not subagent and not delegation.agent_id:
-            subagent = subagents.by_prompt(as_str(dig(delegation.call.args, "prompt")), look_beside=True)
+            subagent = subagents.by_prompt(as_str(dig(delegation.call.args, "prompt")), in_folder=True)
         if subagent:
             nest(delegation.call, subagent)
 
 
-def _adopt(builder: Builder, subagents: list[Subagent], nest: Nest) -> None:
+def _adopt(builder: TranscriptBuilder, subagents: list[Subagent], nest: Nest) -> None:
     """Give each subagent that no call started, such as those of a workflow, a call of its own."""
     for subagent in subagents:
         builder.at(None, f"agent-{subagent.key}", subagent.started)

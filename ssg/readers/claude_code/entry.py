@@ -6,9 +6,10 @@ from typing import Any
 
 import msgspec
 
-from ssg.readers.claude_code.drift import versions
 from ssg.readers.claude_code.markup import is_from_peer, text_kind, without_injected
-from ssg.readers.common import as_dict, as_str, content_blocks, dig, first
+from ssg.readers.claude_code.outside_edits import versions
+from ssg.readers.common.content.blocks import content_blocks
+from ssg.readers.common.values import as_dict, as_str, dig, first
 
 RECORD_KEYS = (
     *("uuid", "parentUuid", "logicalParentUuid", "sourceToolAssistantUUID", "parent_tool_use_id", "timestamp", "cwd"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ssg.readers.common import inner, split_tags
+from ssg.readers.common.content.tags import inner, split_tags
 
 FILLER = ("No response requested.", "(no content)")
 _INJECTED = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "local-command-caveat")

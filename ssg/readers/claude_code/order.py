@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ssg.readers.claude_code.entry import Entry
 from ssg.readers.claude_code.results import spoken_refusal
-from ssg.readers.common import as_list, as_str, first, split_content
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.values import as_list, as_str, first
 
 _LOOK_AHEAD = 50
 

@@ -8,7 +8,7 @@ import msgspec
 
 from ssg.readers.claude_code.entry import Entry
 from ssg.readers.claude_code.markup import text_kind
-from ssg.readers.common import as_str, dig, first_str
+from ssg.readers.common.values import as_str, dig, first_str
 
 _LONGEST = 200
 """How many messages are followed at once, so that each step takes bounded time."""
@@ -77,8 +77,8 @@ class _Queue:
         elif entry.kind == "queued":
             self._carry(entry)
         elif entry.kind == "user" and not entry.blocks("tool_result"):
-            is_news = not self._carry(entry) and not entry.record.get("isMeta")
-            if is_news and text_kind(entry.text) in ("prompt", "interrupted"):
+            is_new = not self._carry(entry) and not entry.record.get("isMeta")
+            if is_new and text_kind(entry.text) in ("prompt", "interrupted"):
                 self.end_turn()
         elif entry.kind == "result" or entry.record.get("subtype") == "turn_duration":
             self.end_turn()

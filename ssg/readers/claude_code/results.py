@@ -9,24 +9,13 @@ from msgspec.structs import replace
 
 from ssg.model import Hunk, Source
 from ssg.readers.claude_code.markup import without_injected
-from ssg.readers.common import (
-    Call,
-    as_dict,
-    as_int,
-    as_list,
-    as_str,
-    change_from_content,
-    change_from_files,
-    change_from_hunks,
-    dicts,
-    dig,
-    first_str,
-    inner,
-    parse_json,
-    parse_questions,
-    refusal_reason,
-    tool_kind,
-)
+from ssg.readers.common.calls.call import Call, parse_questions
+from ssg.readers.common.calls.results import refusal_reason
+from ssg.readers.common.calls.tools import tool_kind
+from ssg.readers.common.content.tags import inner
+from ssg.readers.common.diffs import change_from_content, change_from_files, change_from_hunks
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first_str
 
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\b\n?")
 _CUT = re.compile(r"\.\.\. \[\d+ (?:lines|characters) truncated\] \.\.\.")

@@ -13,7 +13,9 @@ import msgspec
 from ssg.readers.claude_code.entry import RECORD_KEYS, Entry, entry_of
 from ssg.readers.claude_code.order import results_after_calls, without_superseded
 from ssg.readers.claude_code.queue import replay_queue
-from ssg.readers.common import Log, as_str, first_str, is_bookkeeping, keyword
+from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_str, first_str, keyword
 
 BOOKKEEPING = frozenset(
     """progress file-history-snapshot file-history-delta last-prompt mode permission-mode bridge-session atis-latch
@@ -65,7 +67,7 @@ def load_session(log: Log) -> Session:
         elif entry := entry_of(line, kind, record):
             entries.append(entry)
             if entry.kind == "queued":  # All other attachments are dropped.
-                log.book(record["attachment"], line)
+                log.account_for(record["attachment"], line)
         elif kind not in BOOKKEEPING and not is_bookkeeping(record, RECORD_KEYS if uuid else ()):
             log.unknown("record", record.get("type"), line)
 

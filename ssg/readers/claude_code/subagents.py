@@ -17,7 +17,9 @@ import msgspec
 
 from ssg.readers.claude_code.entry import Entry
 from ssg.readers.claude_code.session import Session, load_session, session_id
-from ssg.readers.common import Log, as_str, dig, first_str, parse_time, split_content
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_str, dig, first_str, parse_time
 
 CALLS = ("Task", "Agent")
 _AGENT_FILE = re.compile(r"(?i)(?:.*/)?agent-([^/]+)\.jsonl")
@@ -74,22 +76,22 @@ class Subagents:
         return Subagent(key, log, entries, as_str(about.get("agentType")), as_str(about.get("description")))
 
     @cached_property
-    def _beside(self) -> dict[str, deque[Subagent]]:
+    def _in_folder(self) -> dict[str, deque[Subagent]]:
         """This session's logs in the shared folder. Finding them opens every agent's file, so it is the last resort."""
         logs = {name: self._log.open(name) for name in self._log.list() if _agent_id(name)}
         ours = [name for name, log in logs.items() if log and _session_of(log) == self._session.id]
         return _by_prompt([subagent for name in ours if (subagent := self._load(name))])
 
-    def by_id(self, key: str, *, beside: bool = True) -> Subagent | None:
+    def by_id(self, key: str, *, in_folder: bool = True) -> Subagent | None:
         if key in self._taken or not key:
             return None
-        if key not in self._own and beside and _PLAIN_NAME.fullmatch(key):
+        if key not in self._own and in_folder and _PLAIN_NAME.fullmatch(key):
             return self._take(self._load(f"agent-{key}.jsonl"))
         return self._take(self._own.get(key))
 
-    def by_prompt(self, prompt: str, *, look_beside: bool) -> Subagent | None:
-        for source in range(1 + look_beside):
-            waiting = (self._beside if source else self._by_prompt).get(prompt.strip())
+    def by_prompt(self, prompt: str, *, in_folder: bool) -> Subagent | None:
+        for source in range(1 + in_folder):
+            waiting = (self._in_folder if source else self._by_prompt).get(prompt.strip())
             while waiting:
                 if subagent := self._take(waiting.popleft()):
                     return subagent
@@ -106,7 +108,7 @@ class Subagents:
         for entry in self._session.withdrawn:
             self._taken.add(as_str(entry.details.get("agentId")))
             for prompt in _prompts(entry):
-                self.by_prompt(prompt, look_beside=False)
+                self.by_prompt(prompt, in_folder=False)
         left = [subagent for subagent in self._own.values() if subagent.prompt != "Warmup" and self._take(subagent)]
         return _oldest_first([subagent for subagent in left if subagent.entries])
 
@@ -181,7 +183,7 @@ def _claims(session: Log) -> set[int]:
     """Hashes of the ids and prompts of a session's subagents. They are kept, as each of those asks for them."""
     if (claims := _known_claims.get(version := session.version)) is None:
         claims = set()
-        for line, record in session.consult():
+        for line, record in session.peek_records():
             if key := as_str(dig(record, "toolUseResult", "agentId")):
                 claims.add(hash(("id", key)))
             if record.get("type") == "assistant":

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 
 from ssg.model import Transcript
 from ssg.readers.cline import api, ui
-from ssg.readers.common import Log, as_str, dicts, keyword, types
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_str, dicts, keyword
 
 _API, _UI = "api_conversation_history.json", "ui_messages.json"
 _SIDE_FILES = ("task_metadata.json", "history_item.json", "context_history.json", "settings.json")
 
 DROPPED = "say=api_req_started ask=tool say=tool modelInfo"
-DROPPED += types(ui.SILENT, "say") + types(ui.SILENT, "ask")
-SIFTED = """
+DROPPED += type_names(ui.SILENT, "say") + type_names(ui.SILENT, "ask")
+FILTERED = """
     content/type=text/text content/type=tool_use/input content/type=tool_result/content
     content/type=tool_result/content/text
 """

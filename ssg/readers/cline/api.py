@@ -10,24 +10,12 @@ from collections import deque
 
 from ssg.model import File, Text, Transcript
 from ssg.readers.cline.calls import ANSWERS, TOOLS, add_call, answer, heading, parameters, typed
-from ssg.readers.common import (
-    Builder,
-    Call,
-    Log,
-    Record,
-    add_blocks,
-    as_dict,
-    as_int,
-    as_str,
-    block_file,
-    content_blocks,
-    dig,
-    first_str,
-    inner,
-    keyword,
-    split_content,
-    split_tags,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.blocks import add_blocks, block_file, content_blocks, split_content
+from ssg.readers.common.content.tags import inner, split_tags
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dig, first_str, keyword
 
 _INJECTED = (
     *("<environment_details>", "# task_progress", "# TODO LIST", "# Todo List", "<explicit_instructions"),
@@ -42,7 +30,7 @@ _NOT_RUN = ("Tool [", "Skipping tool [")
 _CUT_SHORT = "\n\n[Response interrupted by "
 
 
-def environment(builder: Builder, text: str) -> Record:
+def environment(builder: TranscriptBuilder, text: str) -> Record:
     """Note the model that `<environment_details>` names, and give its other facts."""
     folder = re.search(r"(?m)^# Current Work(?:ing|space) Directory \((.+)\) Files", text)
     mode = text.partition("\n<slug>")[2]
@@ -51,7 +39,7 @@ def environment(builder: Builder, text: str) -> Record:
 
 
 def transcript(log: Log, totals: Record) -> Transcript:
-    task = _Task(Builder(log))
+    task = _Task(TranscriptBuilder(log))
     for line, message in log.records():
         with log.guard(line):
             task.builder.at(line, message.get("id"), message.get("ts"))
@@ -60,7 +48,7 @@ def transcript(log: Log, totals: Record) -> Transcript:
 
 
 class _Task:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.facts: Record = {"agent": "Cline"}
         self._waiting: deque[tuple[str, Call | None]] = deque()

@@ -7,22 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import FileChange, Hunk
-from ssg.readers.common import (
-    Builder,
-    Call,
-    Record,
-    as_dict,
-    as_list,
-    as_str,
-    change_from_hunks,
-    change_from_strings,
-    dicts,
-    first_str,
-    inner,
-    parse_json,
-    parse_questions,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call, parse_questions
+from ssg.readers.common.content.tags import inner
+from ssg.readers.common.diffs import change_from_hunks, change_from_strings
 from ssg.readers.common.harness import change_at, checklist, kind_of, take_line_numbers
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import Record, as_dict, as_list, as_str, dicts, first_str
 
 ANSWERS = {"attempt_completion": "result", "plan_mode_respond": "response", "plan_mode_response": "response"}
 ANSWERS |= {"act_mode_respond": "response"}
@@ -60,7 +51,7 @@ def parameters(text: str) -> Record:
     return found
 
 
-def add_call(builder: Builder, name: str, args: Record, call_id: Any = "") -> Call:
+def add_call(builder: TranscriptBuilder, name: str, args: Record, call_id: Any = "") -> Call:
     for key in ("task_progress", "requires_approval", "line_count"):
         args.pop(key, None)
     if name == "use_mcp_tool" and args.get("tool_name"):

@@ -10,26 +10,26 @@ from itertools import zip_longest
 from ssg.model import Text, Transcript, Usage
 from ssg.readers.cline.api import environment
 from ssg.readers.cline.calls import ANSWERS, add_call, answer, heading, refusal
-from ssg.readers.common import (
-    Builder,
-    Call,
-    Log,
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.tools import tool_kind
+from ssg.readers.common.content.media import file_from_url
+from ssg.readers.common.diffs import changes_from_diff
+from ssg.readers.common.harness import kind_of
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import (
     Record,
     as_dict,
     as_float,
     as_int,
     as_list,
-    changes_from_diff,
     dicts,
     dig,
-    file_from_url,
     first_str,
     keyword,
-    parse_json,
     parse_time,
-    tool_kind,
 )
-from ssg.readers.common.harness import kind_of
 
 SILENT = (
     *("checkpoint_created", "checkpoint_saved", "task_progress", "resume_completed_task", "api_req_finished"),
@@ -73,7 +73,7 @@ def _fields(record: Record) -> Record:
 def totals(log: Log) -> Record:
     """The start, cost and tokens of a task, which the other file may lack."""
     cost, sent, cached, received = 0.0, 0, 0, 0
-    for _, record in log.consult():
+    for _, record in log.peek_records():
         request = _fields(record) if _kind(record) == "api_req_started" else as_dict(record.get("contextCondense"))
         fresh, read, written, out = (
             as_int(request.get(key)) or 0 for key in ("tokensIn", "cacheReads", "cacheWrites", "tokensOut")
@@ -91,7 +91,7 @@ def transcript(log: Log) -> Transcript:
     for _, record in reversed(records):
         upcoming = first_str(_fields(record), "request") if _kind(record) == "api_req_started" else upcoming
         requests.append(upcoming)
-    panel = _Panel(Builder(log))
+    panel = _Panel(TranscriptBuilder(log))
     for index, (line, record) in enumerate(records):
         with log.guard(line):
             panel.builder.at(line, record.get("ts"), record.get("ts"))
@@ -102,7 +102,7 @@ def transcript(log: Log) -> Transcript:
 
 
 class _Panel:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.facts: Record = {"agent": "Cline"}
         self._waiting: list[Call] = []

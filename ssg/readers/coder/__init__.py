@@ -8,7 +8,10 @@ from typing import Any
 
 from ssg.model import Transcript
 from ssg.readers.coder.tools import Tools, error_text
-from ssg.readers.common import MAX_SUBAGENT_DEPTH, Builder, Log, as_dict, as_int, as_str, dicts, dig, tool_kind
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.calls.tools import tool_kind
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig
 from ssg.readers.stored.messages import add_message
 
 _MARKERS = {"chat_summarized": "compaction", "chat_cleared": "session"}
@@ -24,7 +27,7 @@ class _Chat:
     has_more: list[bool] = field(default_factory=list)
 
 
-SIFTED = "messages/content/args messages/content/result/error|output|content|report"
+FILTERED = "messages/content/args messages/content/result/error|output|content|report"
 
 
 def detect(log: Log) -> bool:
@@ -48,7 +51,7 @@ def read(log: Log) -> Iterator[Transcript]:
     while chats:
         # A subagent's chat is taken out by its parent, so parents go first.
         key = next(iter(chats))
-        yield _transcript(key, chats, Builder(log))
+        yield _transcript(key, chats, TranscriptBuilder(log))
 
 
 def _gather(log: Log) -> dict[str, _Chat]:
@@ -96,7 +99,7 @@ def _in_order(messages: dict[Any, tuple[int, dict[str, Any]]]) -> list[tuple[int
     return sorted(messages.values(), key=lambda entry: as_int(entry[1].get("id")) or 0)
 
 
-def _transcript(key: str, chats: dict[str, _Chat], builder: Builder) -> Transcript:
+def _transcript(key: str, chats: dict[str, _Chat], builder: TranscriptBuilder) -> Transcript:
     chat = chats.pop(key)
     if chat.has_more and all(chat.has_more):
         builder.log.warn("holds only part of a chat (has_more is true). Append the chat's other pages to this file.")
@@ -110,7 +113,7 @@ def _transcript(key: str, chats: dict[str, _Chat], builder: Builder) -> Transcri
         with builder.log.guard(line):
             _add(message, chats, builder, tools)
     if chat.about.get("status") == "error":
-        with builder.aside():
+        with builder.keeping_anchors():
             builder.notice("error", text=error_text(chat.about.get("last_error")))
     for line, message in _in_order(chat.queued):
         builder.at(line, f"queued-{as_str(message.get('id'))}", message.get("created_at"))
@@ -119,7 +122,7 @@ def _transcript(key: str, chats: dict[str, _Chat], builder: Builder) -> Transcri
     return builder.finish(id=key, title=title, agent="" if builder.depth else "Coder", branch=branch)
 
 
-def _add(message: dict[str, Any], chats: dict[str, _Chat], builder: Builder, tools: Tools) -> None:
+def _add(message: dict[str, Any], chats: dict[str, _Chat], builder: TranscriptBuilder, tools: Tools) -> None:
     parts = _parts(message)
     kept = [part for part in parts if as_str(part.get("tool_name")) not in _MARKERS]
     content = message["content"] if isinstance(message.get("content"), str) else kept

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from ssg.readers.common import Call, Record, as_dict, as_str, dicts, first, first_str, parse_json, to_text, tool_kind
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.tools import tool_kind
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import Record, as_dict, as_str, dicts, first, first_str, to_text
 
 _LABELS = {
     "message_agent": "Sent a message to",

@@ -10,7 +10,10 @@ from ssg.readers.codex.relatives import Relatives, meta_of
 from ssg.readers.codex.rollout import SILENT, read_rollout, spawns
 from ssg.readers.codex.stream import is_event, read_stream
 from ssg.readers.codex.thread import is_rollout_record
-from ssg.readers.common import MAX_SUBAGENT_DEPTH, Builder, Log, dig, first_str, types
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import dig, first_str
 
 _INDEXES = ({"session_id", "ts", "text"}, {"id", "thread_name", "updated_at"})
 """The keys of `history.jsonl` and `session_index.jsonl`, which lie beside the rollouts."""
@@ -19,8 +22,8 @@ DROPPED = """
     type=session_meta type=turn_context type=event_msg replacement_history type=item.started type=item.updated
     internal_chat_message_metadata_passthrough
 """
-DROPPED += types(SILENT)
-SIFTED = """
+DROPPED += type_names(SILENT)
+FILTERED = """
     item/aggregated_output
     payload/content|summary|output/text payload/output|input|arguments content|summary/text output|arguments
     type=compacted/payload/message payload/action/query|queries|command
@@ -37,7 +40,7 @@ def read(log: Log) -> Iterator[Transcript]:
     elif _is_index(log.head) or _is_side_file(log):
         log.side_file = True
     else:
-        yield read_rollout(Builder(log), set())
+        yield read_rollout(TranscriptBuilder(log), set())
 
 
 def _is_index(head: list[dict[str, Any]]) -> bool:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.readers.common import Builder, Call, as_dict, as_list, as_str, first, first_str, parse_json, to_text
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, as_list, as_str, first, first_str, to_text
 
 TOOLS = ("wait_agent", "wait", "close_agent", "send_input", "resume_agent")
 _STATES = {"completed": "finished", "errored": "failed", "shutdown": "was closed", "not_found": "was not found"}
@@ -13,7 +16,7 @@ _STATES = {"completed": "finished", "errored": "failed", "shutdown": "was closed
 class Agents:
     """The subagents of one thread, by id. A report goes on the call that started its agent."""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self.calls: dict[str, Call] = {}
         self._builder = builder
         self._names: dict[str, str] = {}
@@ -26,7 +29,7 @@ class Agents:
             self._names[agent_id] = name
             call.args = {"nickname": name} | as_dict(call.args)
 
-    def aim(self, call: Call, args: dict[str, Any]) -> None:
+    def name_targets(self, call: Call, args: dict[str, Any]) -> None:
         """Name the agents that a call waits for, writes to or closes."""
         keys = ("targets", "ids", "target", "id")
         ids = first(args, *keys)

@@ -8,21 +8,15 @@ from typing import Any
 from ssg.model import File
 from ssg.readers.codex import agents, scripts
 from ssg.readers.codex.commands import command_text
-from ssg.readers.codex.outputs import peel
-from ssg.readers.codex.records import NO_NEWS, SHELLS, CallRecord, awaited_cell, script_output, settle
+from ssg.readers.codex.outputs import unwrap_output
+from ssg.readers.codex.records import CONFIRMATIONS, SHELLS, CallRecord, awaited_cell, script_output, settle
 from ssg.readers.codex.thread import FORK_NOTE
-from ssg.readers.common import (
-    Builder,
-    Call,
-    as_dict,
-    as_str,
-    dig,
-    first,
-    first_str,
-    parse_json,
-    split_content,
-    tool_kind,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.tools import tool_kind
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, as_str, dig, first, first_str
 
 _RUNNING_CELL = re.compile(r"Script running with cell ID (\w+)")
 
@@ -30,7 +24,7 @@ _RUNNING_CELL = re.compile(r"Script running with cell ID (\w+)")
 class Calls:
     """The calls of one thread."""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self.agents = agents.Agents(builder)
         self._builder = builder
         self._records: dict[str, CallRecord] = {}
@@ -52,7 +46,7 @@ class Calls:
                 record.tool, record.args = record.script.calls[0]
                 call.args, call.kind = record.args, tool_kind(record.tool)
         if record.tool in agents.TOOLS and "cell_id" not in as_dict(record.args):
-            self.agents.aim(call, as_dict(record.args))
+            self.agents.name_targets(call, as_dict(record.args))
 
     def answer(self, call_id: Any, content: Any) -> None:
         self._builder.result(call_id, refine=lambda call: self._answer(call, content))
@@ -62,7 +56,9 @@ class Calls:
         if isinstance(content, dict) and "content" in content:
             record.failed, content = content.get("success") is False, content["content"]
         text, files = split_content(content)
-        record.output = output = script_output(record, content) if record.script or awaited_cell(record) else peel(text)
+        record.output = output = (
+            script_output(record, content) if record.script or awaited_cell(record) else unwrap_output(text)
+        )
         if call.name.startswith("mcp__") and output.text.startswith('[{"type"'):
             output.text, more = split_content(parse_json(output.text) or output.text)
             files += more
@@ -113,7 +109,9 @@ class Calls:
             call.args, call.output = as_dict(call.args) | {"answers": answers}, ""
         elif record.tool == "request_user_input_async" and dig(parse_json(text), "accepted"):
             call.output = ""  # The answer is a later prompt.
-        elif record.tool in ("update_plan", "apply_patch", "view_image") and (text.startswith(NO_NEWS) or text == "{}"):
+        elif record.tool in ("update_plan", "apply_patch", "view_image") and (
+            text.startswith(CONFIRMATIONS) or text == "{}"
+        ):
             call.output = ""
 
     def attach(self, files: list[File]) -> bool:

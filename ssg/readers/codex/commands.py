@@ -10,20 +10,10 @@ from typing import Any
 
 from ssg.model import FileChange, Hunk
 from ssg.readers.codex.outputs import Output
-from ssg.readers.common import (
-    Call,
-    as_dict,
-    as_list,
-    as_str,
-    change_from_content,
-    change_from_hunks,
-    changes_from_diff,
-    changes_from_patch,
-    first,
-    first_str,
-    shell_command,
-    shell_read,
-)
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.diffs import change_from_content, change_from_hunks, changes_from_diff, changes_from_patch
+from ssg.readers.common.reads import shell_command, shell_read
+from ssg.readers.common.values import as_dict, as_list, as_str, first, first_str
 
 _PLUMBING = ("yield_time_ms", "max_output_tokens", "max_tokens", "timeout_ms", "timeout", "prefix_rule", "login", "tty")
 """Arguments that tell Codex how to wait and how much to return, and tell a reader nothing."""

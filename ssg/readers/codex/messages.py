@@ -8,18 +8,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from ssg.model import Artifact, File, Text, UserPart
-from ssg.readers.common import (
-    Builder,
-    block_file,
-    content_blocks,
-    dicts,
-    first_str,
-    inner,
-    parse_json,
-    parse_role,
-    split_tags,
-    to_text,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.blocks import block_file, content_blocks
+from ssg.readers.common.content.tags import inner, split_tags
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import dicts, first_str, parse_role, to_text
 
 _OPENING_TAG = re.compile(r"<([A-Za-z_][\w-]{0,60})[^<>\n]{0,300}>")
 _NOTICES = ("turn_aborted", "subagent_notification", "user_action", "user_shell_command")
@@ -122,7 +115,7 @@ def compaction_summary(message: str) -> str:
     return message.lstrip().partition("\n")[2].strip() if has_preamble else message
 
 
-def add_passage(builder: Builder, text: str, *, final: bool = False) -> None:
+def add_passage(builder: TranscriptBuilder, text: str, *, final: bool = False) -> None:
     """Add what the agent wrote. A plan that it proposes becomes a part of its own."""
     for piece in split_tags(text, "proposed_plan", "oai-mem-citation"):
         if not piece.tag:

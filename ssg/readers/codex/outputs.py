@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ssg.model import Outcome
-from ssg.readers.common import as_dict, as_int, as_list, as_str, dig, first, first_str, parse_json
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dig, first, first_str
 
 _FIELD = (
     r"(?:Chunk ID:|Wall time|Exit code:|Duration:|Process exited with|Process running with|Original token count:"
@@ -42,11 +43,11 @@ class Output:
     """Names the process, if it is still running."""
 
 
-def peel(text: str) -> Output:
-    return _judged(_from_json(text) or _from_header(text) or Output(text))
+def unwrap_output(text: str) -> Output:
+    return _with_status(_from_json(text) or _from_header(text) or Output(text))
 
 
-def _judged(output: Output) -> Output:
+def _with_status(output: Output) -> Output:
     if cut := _CUT_HEADER.match(output.text):
         output.text = output.text[cut.end() :]
     output.truncated = output.truncated or bool(cut) or (len(output.text) > 800 and bool(_CUT.search(output.text)))
@@ -64,14 +65,14 @@ def _judged(output: Output) -> Output:
 def printed(text: str) -> list[Output]:
     """What a script printed at one go. It may put the results of its commands in objects and lists of its own."""
     if not text.startswith(("{", "[")) or not re.search(r'"exit_?[cC]ode"', text):
-        return [peel(text)]
+        return [unwrap_output(text)]
     value = parse_json(text)
     if value is None:
         items = [parse_json(line) for line in text.split("\n") if line.strip()]
     else:
         items = [value] if _command_result(value) else as_list(value) or list(as_dict(value).values())
     found = [_command_result(item) for item in items]
-    return list(map(_judged, filter(None, found))) if found and all(found) else [peel(text)]
+    return list(map(_with_status, filter(None, found))) if found and all(found) else [unwrap_output(text)]
 
 
 def _command_result(value: Any) -> Output | None:

@@ -7,22 +7,15 @@ from typing import Any
 
 from ssg.readers.codex import scripts
 from ssg.readers.codex.commands import applied_changes, command_text, set_changes, set_command
-from ssg.readers.codex.outputs import Output, peel, printed
-from ssg.readers.common import (
-    Call,
-    as_dict,
-    as_int,
-    as_str,
-    block_file,
-    changes_from_patch,
-    dicts,
-    first,
-    first_str,
-)
-from ssg.readers.common.tools import LABELS, plain_name
+from ssg.readers.codex.outputs import Output, printed, unwrap_output
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.tools import LABELS, plain_name
+from ssg.readers.common.content.blocks import block_file
+from ssg.readers.common.diffs import changes_from_patch
+from ssg.readers.common.values import as_dict, as_int, as_str, dicts, first, first_str
 
 SHELLS = ("shell", "shell_command", "exec_command", "local_shell", "container.exec")
-NO_NEWS = ("Plan updated", "Success. Updated the following files:", "attached local image path")
+CONFIRMATIONS = ("Plan updated", "Success. Updated the following files:", "attached local image path")
 """How results start that only repeat the call."""
 
 
@@ -61,7 +54,7 @@ def awaited_cell(record: CallRecord) -> str:
 def script_output(record: CallRecord, content: Any) -> Output:
     """A header, and then one piece for each time that the script printed."""
     texts = [first_str(block, "text") for block in dicts(content) if not block_file(block)] or [as_str(content)]
-    whole = peel(texts[0])
+    whole = unwrap_output(texts[0])
     record.pieces = [piece for text in ([whole.text] if whole.text else []) + texts[1:] for piece in printed(text)]
     total = _combine(record.pieces, [])
     total.status = whole.status if total.status == "completed" else total.status
@@ -142,19 +135,19 @@ def _settle_script(record: CallRecord, script: scripts.Script) -> None:
     patches = [args for tool, args in script.calls if tool == "apply_patch"]
     changes = tuple(change for patch in patches for change in changes_from_patch(as_str(patch)))
     polls = [args for tool, args in script.calls if tool == "write_stdin" and not first_str(args, "chars")]
-    told = script.complete and len(commands) + len(patches) + len(polls) == len(script.calls)
+    fully_known = script.complete and len(commands) + len(patches) + len(polls) == len(script.calls)
     if record.commands:
         commands = [command_text(event.get("command")) for event in record.commands]
-        record.pieces = [_event_output(event) for event in record.commands] if told else record.pieces
-        if not told and any(_event_output(event).status == "error" for event in record.commands):
+        record.pieces = [_event_output(event) for event in record.commands] if fully_known else record.pieces
+        if not fully_known and any(_event_output(event).status == "error" for event in record.commands):
             record.failed = True
-    if told and record.pieces:
+    if fully_known and record.pieces:
         _set_output(call, _combine(record.pieces, commands))
-    call.args = {} if told or not commands else {"javascript": record.args}
+    call.args = {} if fully_known or not commands else {"javascript": record.args}
     call.set(kind="run", changes=changes)
-    if told and polls and not commands:
+    if fully_known and polls and not commands:
         _set_poll(call, "Waited for" if call.fields.get("target") else "Waited for commands")
-    elif told and changes and not commands:
+    elif fully_known and changes and not commands:
         call.kind = "edit"
     else:
         call.set(target="\n".join(commands) or record.args, language="" if commands else "javascript")
@@ -173,4 +166,4 @@ def _settle_patches(record: CallRecord) -> None:
             call.status = call.status or "completed"
     if call.kind == "edit" and call.status == "completed":
         call.fields.pop("exit_code", None)
-        call.output = "" if call.output.startswith(NO_NEWS) else call.output
+        call.output = "" if call.output.startswith(CONFIRMATIONS) else call.output

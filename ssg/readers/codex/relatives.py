@@ -6,7 +6,9 @@ import re
 from datetime import datetime, timedelta
 from typing import Any
 
-from ssg.readers.common import MAX_SUBAGENT_DEPTH, Log, as_dict, as_int, as_str, dig, first_str, parse_time
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_dict, as_int, as_str, dig, first_str, parse_time
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SUFFIXES = (".jsonl", ".json", ".ndjson", ".zst")

@@ -7,29 +7,18 @@ from typing import Any
 from ssg.model import File, Transcript
 from ssg.readers.codex.calls import Calls
 from ssg.readers.codex.messages import QUESTION_REPLY, add_passage, answers_in_words, compaction_summary, split_user
-from ssg.readers.codex.outputs import peel
+from ssg.readers.codex.outputs import unwrap_output
 from ssg.readers.codex.relatives import meta_of, spawn_of
 from ssg.readers.codex.thread import Thread, entries_of
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Log,
-    as_dict,
-    as_list,
-    as_str,
-    dicts,
-    error_message,
-    file_from_base64,
-    first,
-    first_str,
-    git_facts,
-    inner,
-    is_bookkeeping,
-    parse_json,
-    parse_role,
-    parse_time,
-    split_content,
-)
+from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.content.blocks import error_message, split_content
+from ssg.readers.common.content.media import file_from_base64
+from ssg.readers.common.content.tags import inner
+from ssg.readers.common.facts import git_facts
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, as_list, as_str, dicts, first, first_str, parse_role, parse_time
 
 SILENT = (
     *("world_state", "ghost_snapshot", "compaction", "compaction_summary", "context_compaction", "other"),
@@ -41,14 +30,14 @@ _SPAWN_EVENTS = ("collab_agent_spawn_end", "sub_agent_activity", "CollabAgentToo
 _REVIEW = "Code review"
 
 
-def read_rollout(builder: Builder, seen: set[str]) -> Transcript:
+def read_rollout(builder: TranscriptBuilder, seen: set[str]) -> Transcript:
     """`seen` holds the ids of the threads that are already on the page."""
     return _Rollout(builder).read(seen)
 
 
 def spawns(log: Log, thread_id: str) -> bool:
     """Whether a call in this rollout names the subagent that it started. Only then can its page hold that one."""
-    calls = Calls(builder := Builder(log))
+    calls = Calls(builder := TranscriptBuilder(log))
     for entry in entries_of(log):
         item = entry.payload
         with log.guard(entry.line):
@@ -64,7 +53,7 @@ def spawns(log: Log, thread_id: str) -> bool:
 
 
 class _Rollout:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.thread = Thread(builder.log, nested=builder.depth > 0)
         self.calls = Calls(builder)
@@ -94,7 +83,7 @@ class _Rollout:
             agent=(builder.depth and _subagent_name(meta)) or "Codex",
             cwd=first_str(meta, "cwd") or self.cwd,
             started=parse_time(meta.get("timestamp")),
-            usage=thread.meter.usage,
+            usage=thread.tokens.usage,
             finished=self.finished,
             rewound=thread.rewound,
             system_prompt=_base_instructions(builder.log),
@@ -189,7 +178,7 @@ class _Rollout:
 
     def speech(self, segment: dict[str, Any]) -> None:
         """What was said aloud in a voice session."""
-        with self.builder.aside():
+        with self.builder.keeping_anchors():
             is_user = parse_role(segment.get("role")) == "user"
             (self.builder.user if is_user else self.builder.text)(first_str(segment, "text"))
 
@@ -240,17 +229,17 @@ class _Rollout:
             case "turn_aborted":
                 self.interrupted()
             case "user_shell_command":
-                result = peel(_field(text, "result") + "\n")
+                result = unwrap_output(_field(text, "result") + "\n")
                 lines = (result.text.strip("\n"), f"Exit code {result.exit_code}" if result.exit_code else "")
                 self.builder.notice("shell", _field(text, "command"), "\n".join(filter(None, lines)))
             case "user_action":
                 self.builder.notice("info", _REVIEW, _field(text, "results").strip())
             case "subagent_notification":
-                news = as_dict(parse_json(_field(text, tag)))
-                agent_id = first_str(news, "agent_path", "agent_id")
-                self.builder.notice("task", *self.calls.agents.report(agent_id, news.get("status")))
+                update = as_dict(parse_json(_field(text, tag)))
+                agent_id = first_str(update, "agent_path", "agent_id")
+                self.builder.notice("task", *self.calls.agents.report(agent_id, update.get("status")))
             case _ if tag == QUESTION_REPLY:
-                with self.builder.aside():
+                with self.builder.keeping_anchors():
                     self.builder.user(answers_in_words(text))
 
     def agent_mail(self, item: dict[str, Any]) -> None:
@@ -267,14 +256,14 @@ class _Rollout:
         self.finished = True
 
 
-def add_error(builder: Builder, message: str) -> None:
+def add_error(builder: TranscriptBuilder, message: str) -> None:
     """Codex reports a failure both as an event and as the end of the turn."""
     last, message = builder.last_notice, error_message(message)
     if not last or (last.kind, last.text) != ("error", message):
         builder.notice("error", text=message)
 
 
-def add_web_search(builder: Builder, item: dict[str, Any]) -> None:
+def add_web_search(builder: TranscriptBuilder, item: dict[str, Any]) -> None:
     """The search runs at the model's provider, so the log has no result for it."""
     action = as_dict(item.get("action"))
     queries = [first_str(action, "url", "query") or first_str(item, "query"), *as_list(action.get("queries"))]

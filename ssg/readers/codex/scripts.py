@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from ssg.readers.common import parse_json
+from ssg.readers.common.opening.json_text import parse_json
 
 # A missing end is allowed, so that no string or comment is scanned twice.
 _TOKEN = re.compile(

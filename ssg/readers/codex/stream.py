@@ -9,22 +9,13 @@ from ssg.readers.codex.agents import Agents
 from ssg.readers.codex.commands import set_changes, set_command
 from ssg.readers.codex.messages import add_passage
 from ssg.readers.codex.rollout import add_error, add_web_search
-from ssg.readers.codex.thread import Meter
-from ssg.readers.common import (
-    Builder,
-    Call,
-    Log,
-    as_dict,
-    as_int,
-    as_str,
-    dicts,
-    dig,
-    first,
-    first_str,
-    is_bookkeeping,
-    parse_todos,
-    split_content,
-)
+from ssg.readers.codex.thread import RunningTokens
+from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call, parse_todos
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig, first, first_str
 
 _ITEM_EVENTS = ("item.started", "item.updated", "item.completed")
 _CALLS = ("command_execution", "file_change", "mcp_tool_call", "collab_tool_call", "todo_list")
@@ -37,20 +28,20 @@ def is_event(record: dict[str, Any]) -> bool:
 
 
 def read_stream(log: Log) -> Transcript:
-    stream = _Stream(Builder(log))
+    stream = _Stream(TranscriptBuilder(log))
     for line, event in log.records():
         stream.builder.at(line, None, event.get("timestamp"))
         with log.guard(line):
             stream.event(event)
-    usage = stream.meter.usage
+    usage = stream.tokens.usage
     return stream.builder.finish(id=stream.first_id, agent="Codex", usage=usage, finished=stream.finished)
 
 
 class _Stream:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.agents = Agents(builder)
-        self.meter = Meter()
+        self.tokens = RunningTokens()
         self.first_id = self.id = ""
         self.finished: bool | None = None
         self.calls: dict[str, Call] = {}
@@ -62,7 +53,7 @@ class _Stream:
                 thread_id = first_str(event, "thread_id")
                 if self.id not in ("", thread_id):
                     builder.notice("session")
-                    self.meter.read({}, counts=False)
+                    self.tokens.read({}, counts=False)
                     self.finished = None
                 self.first_id, self.id = self.first_id or thread_id, thread_id
             case "turn.started":
@@ -71,7 +62,7 @@ class _Stream:
                 self.finished, self.calls = False, {}
             case "turn.completed":
                 builder.mark_final()
-                self.meter.read(event.get("usage"))
+                self.tokens.read(event.get("usage"))
                 self.finished = True
             case "turn.failed" | "error":
                 add_error(builder, first_str(event.get("error"), "message") or first_str(event, "message", "error"))

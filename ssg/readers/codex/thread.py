@@ -9,7 +9,9 @@ from typing import Any
 from ssg.model import Usage
 from ssg.readers.codex.messages import is_prompt
 from ssg.readers.codex.relatives import Relatives, id_time, spawn_of
-from ssg.readers.common import Log, as_dict, as_int, as_str, dig, first_str, keyword, parse_role, split_content
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_dict, as_int, as_str, dig, first_str, keyword, parse_role
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _UNUSED_FIELDS = ("encrypted_content", "replacement_history", "base_instructions", "instructions", "dynamic_tools")
@@ -61,7 +63,7 @@ def entries_of(log: Log, prefix: str = "") -> Iterator[Entry]:
         yield Entry(line, f"{prefix}{index}", time, ordinal, outer == "event_msg", kind, payload)
 
 
-class Meter:
+class RunningTokens:
     """Tokens used, from running totals. A total may be repeated, start again, or include another thread's tokens."""
 
     def __init__(self) -> None:
@@ -87,7 +89,7 @@ class Thread:
 
     def __init__(self, log: Log, *, nested: bool) -> None:
         self.relatives = Relatives(log)
-        self.meter = Meter()
+        self.tokens = RunningTokens()
         self.typed: set[str] = set()
         """What the interface recorded as typed by the user."""
         self.rewound = 0
@@ -105,7 +107,7 @@ class Thread:
         for entry in entries[:start]:
             entry.time = None
             if nested and entry.type == "token_count":
-                self.meter.read(dig(entry.payload, "info", "total_token_usage"), counts=False)
+                self.tokens.read(dig(entry.payload, "info", "total_token_usage"), counts=False)
         if nested:
             return entries[start:]
         fork = Entry(entries[start - 1].line, "fork", self.meta.get("timestamp"), None, True, "fork", self.meta)
@@ -138,7 +140,7 @@ class Thread:
                 replayed = forked and turn in turns
                 turns.add(turn)
             if entry.type == "token_count":
-                self.meter.read(dig(payload, "info", "total_token_usage"), counts=not replayed)
+                self.tokens.read(dig(payload, "info", "total_token_usage"), counts=not replayed)
             elif entry.type == "thread_name_updated":
                 self.title = first_str(payload, "thread_name")
             elif replayed:

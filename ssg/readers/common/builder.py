@@ -26,9 +26,9 @@ from ssg.model import (
     UserMessage,
     UserPart,
 )
-from ssg.readers.common.calls import Call
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.pairing import Answer, Pairing
 from ssg.readers.common.log import Log
-from ssg.readers.common.pairing import Answer, Pairing
 from ssg.readers.common.totals import Totals
 from ssg.readers.common.values import as_str, is_ambiguous_date, parse_time
 
@@ -57,7 +57,7 @@ def _is_blank(part: UserPart) -> bool:
     return isinstance(part, Text) and not part.id and not part.text.strip()
 
 
-class Builder(Totals):
+class TranscriptBuilder(Totals):
     """Call `at` for each record, then say what it holds. With `shell_reads`, `cat FILE` and the like are reads."""
 
     def __init__(self, log: Log, *, shell_reads: bool = False) -> None:
@@ -76,9 +76,9 @@ class Builder(Totals):
         self._pairing = Pairing()
         self._dropped: set[str] = set()
         self._turn = 0
-        self._aside = self._interrupted = False
-        self._before_asides: _Reply | None = None
-        """The last message, if it is a reply, not counting notices that were added aside."""
+        self._keeping_anchors = self._interrupted = False
+        self._last_reply: _Reply | None = None
+        """The last message, if it is a reply, not counting notices from `keeping_anchors`."""
         self._started: datetime | None = None
 
     def at(self, line: int | None = None, key: Any = None, time: Any = None) -> None:
@@ -92,20 +92,20 @@ class Builder(Totals):
             self.log.warn("left out a time whose day and month could be swapped. Write it as 2026-01-31T09:00Z.", line)
 
     @contextmanager
-    def aside(self, time: Any = None) -> Iterator[None]:
+    def keeping_anchors(self, time: Any = None) -> Iterator[None]:
         """For what an earlier release did not show. It takes no turn number, and all else keeps its anchor."""
-        reply, own_time, was_aside = self._reply, self.time, self._aside
-        self.time, self._aside = parse_time(time) or own_time, True
+        reply, own_time, was_keeping = self._reply, self.time, self._keeping_anchors
+        self.time, self._keeping_anchors = parse_time(time) or own_time, True
         try:
             yield
         finally:
-            self.time, self._aside = own_time, was_aside
+            self.time, self._keeping_anchors = own_time, was_keeping
             if self._reply is not reply:
                 self._reply, self._interrupted = None, self._interrupted or reply is not None
 
-    def child(self, key: Any, log: Log | None = None) -> Builder:
+    def child(self, key: Any, log: Log | None = None) -> TranscriptBuilder:
         """A builder for a subagent, whose ids differ from all others on the page."""
-        child = Builder(log or self.log, shell_reads=self._shell_reads)
+        child = TranscriptBuilder(log or self.log, shell_reads=self._shell_reads)
         child._scope, child._ids, child.depth = f"{self._scope}{as_str(key)}/", self._ids, self.depth + 1
         return child
 
@@ -113,7 +113,7 @@ class Builder(Totals):
         """An anchor that is not yet taken: `wanted`, or else the next one of this record."""
         self._started = self._started or self.time
         while not wanted or wanted in self._ids:
-            seed = f"{self._scope}{self._key}:{'+' * self._aside}{prefix}"
+            seed = f"{self._scope}{self._key}:{'+' * self._keeping_anchors}{prefix}"
             self._uses[seed] += 1
             wanted = prefix + blake2b(f"{seed}{self._uses[seed]}".encode(errors="replace"), digest_size=5).hexdigest()
         self._ids.add(wanted)
@@ -128,14 +128,14 @@ class Builder(Totals):
         parts = [Text(text=content)] if isinstance(content, str) else content
         kept = tuple(self._named(part) for part in parts if not _is_blank(part))
         if kept or id:
-            id, numbered = self.new_id("m", id), numbered and not self._aside
+            id, numbered = self.new_id("m", id), numbered and not self._keeping_anchors
             self._put(UserMessage(content=kept, id=id, time=self.time, pending=pending, numbered=numbered))
             self._pairing.end_batch()
 
     def command_prompt(self, text: str) -> None:
         """A slash command that carries a request. It has the anchor that a notice would have, and no turn number."""
         id = self.new_id("m")
-        with self.aside():
+        with self.keeping_anchors():
             part = self._named(Text(text=text))
         self._put(UserMessage(content=(part,), id=id, time=self.time, numbered=False))
 
@@ -167,9 +167,9 @@ class Builder(Totals):
         self._messages.append(message)
         self._reply = message if isinstance(message, _Reply) else None
         self._turn += not isinstance(message, _Reply) and message.numbered
-        self._interrupted = self._interrupted and self._aside
-        if not (self._aside and isinstance(message, Notice)):
-            self._before_asides = self._reply
+        self._interrupted = self._interrupted and self._keeping_anchors
+        if not (self._keeping_anchors and isinstance(message, Notice)):
+            self._last_reply = self._reply
 
     @property
     def last_notice(self) -> Notice | None:
@@ -210,7 +210,7 @@ class Builder(Totals):
         return replace(part, id=self.new_id("p", part.id))
 
     def _last_part(self) -> _Passage | Call | AgentPart | None:
-        last = self._before_asides
+        last = self._last_reply
         return last.parts[-1] if last and last.parts else None
 
     def _passage(self, text: str, *, thinking: bool, join: bool) -> _Passage | None:
@@ -225,10 +225,10 @@ class Builder(Totals):
 
     def _append(self, part: _Passage | Call | AgentPart) -> None:
         if self._reply is None:
-            # The rest of a message that something aside cut in two is itself new.
-            was_aside, self._aside = self._aside, self._aside or self._interrupted
+            # The rest of a message that `keeping_anchors` cut in two is itself new.
+            was_keeping, self._keeping_anchors = self._keeping_anchors, self._keeping_anchors or self._interrupted
             self.reply()
-            self._aside = was_aside
+            self._keeping_anchors = was_keeping
         assert self._reply
         self._reply.parts.append(part)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ssg.model import Transcript
-from ssg.readers.common.builder import Builder
+from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import dicts
 
@@ -79,7 +79,7 @@ class ListedTurns:
     Settings written for that reading count the prompts in the list, on whichever branch they are.
     """
 
-    def __init__(self, builder: Builder, prompts: list[str]) -> None:
+    def __init__(self, builder: TranscriptBuilder, prompts: list[str]) -> None:
         self._builder = builder
         self._numbers = {prompt: number for number, prompt in enumerate(prompts, 1)}
         self._last = 0

@@ -9,10 +9,10 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from ssg.model import File, FileChange, Text
-from ssg.readers.common.calls import Call
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.tools import tool_kind
 from ssg.readers.common.diffs import change_from_strings
 from ssg.readers.common.reads import strip_line_numbers
-from ssg.readers.common.tools import tool_kind
 from ssg.readers.common.values import Record, as_dict, as_str
 
 _REFUSAL = (

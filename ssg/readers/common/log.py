@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from ssg.errors import SourceError
-from ssg.readers.common.files import Archive, Folder, Place
-from ssg.readers.common.report import Report
-from ssg.readers.common.scan import Scanner, mend
-from ssg.readers.common.vocabulary import step_of
+from ssg.readers.common.accounting.keys import step_of
+from ssg.readers.common.opening.files import Archive, Folder, Place
+from ssg.readers.common.opening.json_text import Scanner, mend
+from ssg.readers.common.opening.report import Report
 
 MAX_BYTES = 1 << 30
 MALFORMED = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
@@ -58,7 +58,7 @@ class Log:
         self.where = ""
         """Set by a reader to place its warnings where a line cannot, as in `message 3`."""
         self._place, self._member, self._report = place, name, report
-        self._is_booked = False
+        self._is_counted = False
         self._said: dict[str, int] = {}
         self._warn_once = partial(_warn_once, report, self.name, self._said)
         self._unread: Iterator[tuple[int, Any]] | None = None
@@ -105,9 +105,9 @@ class Log:
 
     def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each object with its line, streamed. A top-level array stands for its items."""
-        return self._booked(self.consult())
+        return self._counted(self.peek_records())
 
-    def consult(self) -> Iterator[tuple[int, dict[str, Any]]]:
+    def peek_records(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """The same, for a reader that does not mean to show them, and so need not account for their text."""
         head = self._start[1]
         if self._unread is None:
@@ -122,22 +122,22 @@ class Log:
 
     def documents(self) -> Iterator[tuple[int, Any]]:
         """Each top-level value with its line. Arrays stay whole."""
-        return self._booked(self._scanner().values(flatten=False))
+        return self._counted(self._scanner().values(flatten=False))
 
-    def book(self, value: Any, line: int) -> None:
+    def account_for(self, value: Any, line: int) -> None:
         """Take on the text of a value that the reader has unpacked or pieced together, as if it were a record."""
-        if self._report.ledger and isinstance(value, (dict, list)):
-            self._report.ledger.book(value, self.name, line)
+        if self._report.account and isinstance(value, (dict, list)):
+            self._report.account.add(value, self.name, line)
 
-    def _booked(self, values: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+    def _counted(self, values: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
         """Only a reader's first pass over the file counts."""
-        is_first = not self._is_booked
-        self._is_booked = self._is_booked or self._report.ledger is not None
+        is_first = not self._is_counted
+        self._is_counted = self._is_counted or self._report.account is not None
         if is_first and not self.in_archive:
-            self._report.booked.append(self.name)
+            self._report.files_read.append(self.name)
         for line, value in values:
             if is_first:
-                self.book(value, line)
+                self.account_for(value, line)
             yield line, value
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -180,23 +180,23 @@ class Log:
 
     # Side files
 
-    def _beside(self, name: str) -> str:
+    def _member_name(self, name: str) -> str:
         return posixpath.normpath(posixpath.join(posixpath.dirname(self._member), name))
 
-    def reach(self, *names: str) -> None:
+    def allow(self, *names: str) -> None:
         """Take in files or folders above this log's own, where its format always keeps the rest of a session."""
         if isinstance(self._place, Folder):
             for name in names:
-                self._place.reach(self._beside(name))
+                self._place.allow(self._member_name(name))
 
     def exists(self, name: str) -> bool:
-        return self._place.size(self._beside(name)) is not None
+        return self._place.size(self._member_name(name)) is not None
 
     def open(self, name: str) -> Log | None:
         """Another log. None if it is missing or outside the input, or, with a warning, if it cannot be read."""
         if not self.exists(name):
             return None
-        log = Log(self._place, self._beside(name), self._report, self.folder_name)
+        log = Log(self._place, self._member_name(name), self._report, self.folder_name)
         if (version := log.version) in _sound_heads:
             return log
         try:
@@ -213,7 +213,7 @@ class Log:
     def read_bytes(self, name: str) -> bytes | None:
         """The content of a side file, on the same terms as `open`."""
         try:
-            return b"".join(_bytes(self._place, self._beside(name))) if self.exists(name) else None
+            return b"".join(_bytes(self._place, self._member_name(name))) if self.exists(name) else None
         except SourceError as error:
             self._report.warn(error.problem.message, error.problem.file)
             return None
@@ -222,7 +222,7 @@ class Log:
         return self._names(folder, folders=True)
 
     def _names(self, folder: str, *, folders: bool) -> list[str]:
-        entries = self._place.entries(self._beside(folder))
+        entries = self._place.entries(self._member_name(folder))
         return [posixpath.normpath(posixpath.join(folder, name)) for name, is_folder in entries if is_folder == folders]
 
     def list(self, folder: str = ".", *, deep: bool = False) -> list[str]:

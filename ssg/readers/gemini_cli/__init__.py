@@ -9,25 +9,23 @@ from itertools import islice
 from typing import Any
 
 from ssg.model import Transcript
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Log,
+from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.content.blocks import block_file, error_message
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json as parse_json
+from ssg.readers.common.values import (
     Record,
     as_dict,
     as_int,
     as_str,
-    block_file,
     dicts,
     dig,
-    error_message,
     first_str,
-    is_bookkeeping,
     keyword,
     parse_role,
     parse_time,
 )
-from ssg.readers.common import parse_json as parse_json
 from ssg.readers.gemini_cli import prompts
 from ssg.readers.gemini_cli.calls import add_call
 from ssg.readers.gemini_cli.history import History, is_user
@@ -44,7 +42,7 @@ _PATHS_TRIED = 20
 DROPPED = """
     resultDisplay type=info type=warning functionResponse memoryScratchpad toolCalls/description $set/messages
 """
-SIFTED = """
+FILTERED = """
     content|displayContent content|displayContent/text thoughts/subject|description toolCalls/args messages/content
     messages/content/text messages/thoughts/subject messages/toolCalls/args
 """
@@ -61,7 +59,7 @@ def read(log: Log) -> Iterator[Transcript]:
     if as_str(dig(log.head, 0, "kind")).lower() == "subagent" and any(_calls(other, log) for other in _parents(log)):
         log.side_file = True
     else:
-        yield _Session(Builder(log), History(log), set()).transcript("Gemini CLI")
+        yield _Session(TranscriptBuilder(log), History(log), set()).transcript("Gemini CLI")
 
 
 def _parents(log: Log) -> Iterator[Log]:
@@ -78,7 +76,7 @@ def _parents(log: Log) -> Iterator[Log]:
 
 def _calls(parent: Log, log: Log) -> bool:
     """Whether any call started this subagent. One that was rewound counts, so that its subagent gets no page."""
-    for _, record in parent.consult():
+    for _, record in parent.peek_records():
         for message in (record, *dicts(record.get("messages")), *dicts(dig(record, "$set", "messages"))):
             if any(f"{call.get('agentId')}.jsonl" == log.filename for call in dicts(message.get("toolCalls"))):
                 return True
@@ -86,7 +84,7 @@ def _calls(parent: Log, log: Log) -> bool:
 
 
 class _Session:
-    def __init__(self, builder: Builder, history: History, subagents: set[str]) -> None:
+    def __init__(self, builder: TranscriptBuilder, history: History, subagents: set[str]) -> None:
         self._builder, self._history, self._subagents = builder, history, subagents
         self._id = as_str(history.header.get("sessionId"))
         self._awaits_task = builder.depth > 0

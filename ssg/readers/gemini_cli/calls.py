@@ -8,25 +8,23 @@ from typing import Any
 from msgspec.structs import replace
 
 from ssg.model import File, Outcome, Source
-from ssg.readers.common import (
-    Builder,
-    Call,
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call, parse_questions
+from ssg.readers.common.calls.results import refusal_reason
+from ssg.readers.common.content.blocks import block_file
+from ssg.readers.common.diffs import change_from_files, changes_from_diff
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import (
     as_dict,
     as_int,
     as_list,
     as_str,
-    block_file,
-    change_from_files,
-    changes_from_diff,
     dicts,
     dig,
     first,
     first_str,
     keyword,
-    parse_json,
-    parse_questions,
     parse_time,
-    refusal_reason,
     to_text,
 )
 from ssg.readers.gemini_cli.prompts import parts, texts
@@ -45,7 +43,7 @@ _SOURCE = re.compile(r"\[\d+\] (.*) \((https?://\S+)\)")
 _REPORT = re.compile(r"Subagent '([^'\n]*)' finished\.\nTermination Reason: (\w+)\nResult:\s?")
 
 
-def add_call(builder: Builder, record: dict[str, Any]) -> Call:
+def add_call(builder: TranscriptBuilder, record: dict[str, Any]) -> Call:
     args = dict(as_dict(record.get("args")))
     call = builder.call(as_str(record.get("name")), args)
     output, files, failed = _result(record.get("result"))

@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ssg.readers.common import Log, Record, as_dict, as_list, as_str, dicts, parse_role
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, as_list, as_str, dicts, parse_role
 from ssg.readers.gemini_cli.prompts import is_context, is_snapshot, texts, typed_text
 
 

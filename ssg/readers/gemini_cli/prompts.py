@@ -7,7 +7,8 @@ from textwrap import dedent
 from typing import Any
 
 from ssg.model import File, Text, UserPart
-from ssg.readers.common import as_str, block_file
+from ssg.readers.common.content.blocks import block_file
+from ssg.readers.common.values import as_str
 
 _CONTEXT = ("<session_context>", "This is the Gemini CLI. We are setting up the context")
 _SNAPSHOT = ("<state_snapshot>", "<scratchpad>")

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ssg.model import Transcript
-from ssg.readers.common import Builder, Log, dig, types
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import dig
 from ssg.readers.kimi import cli, code
 
 _WIRE, _CONTEXT = "wire.jsonl", "context.jsonl"
@@ -13,8 +16,8 @@ _CONTEXT_ROLES = ("_system_prompt", "_checkpoint", "_usage")
 _STATE_FILES = ("state.json", "metadata.json")
 
 DROPPED = "display note contextSummary return_value/message arguments_part"
-DROPPED += types(cli.SILENT) + types(code.SILENT, starts=True)
-SIFTED = "input/text event/args event/part/text|think event/result/output message/payload/return_value/output"
+DROPPED += type_names(cli.SILENT) + type_names(code.SILENT, starts=True)
+FILTERED = "input/text event/args event/part/text|think event/result/output message/payload/return_value/output"
 
 
 def detect(log: Log) -> bool:
@@ -48,8 +51,8 @@ def read(log: Log) -> Iterator[Transcript]:
         yield cli.from_wire(log)
     else:
         if log.filename == _WIRE and log.folder_name == "main":
-            log.reach("../../agents", "../../state.json")
-        yield code.session(Builder(log))
+            log.allow("../../agents", "../../state.json")
+        yield code.session(TranscriptBuilder(log))
 
 
 def _context(log: Log) -> Log | None:

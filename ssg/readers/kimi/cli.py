@@ -8,27 +8,14 @@ from __future__ import annotations
 from typing import Any
 
 from ssg.model import Transcript
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Call,
-    Log,
-    Record,
-    as_dict,
-    as_list,
-    as_str,
-    content_blocks,
-    dicts,
-    dig,
-    first,
-    first_str,
-    inner,
-    keyword,
-    parse_json,
-    split_content,
-    user_parts,
-)
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.blocks import content_blocks, split_content, user_parts
+from ssg.readers.common.content.tags import inner
 from ssg.readers.common.harness import settle, without_reminders
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import Record, as_dict, as_list, as_str, dicts, dig, first, first_str, keyword
 from ssg.readers.kimi.parts import add_part, count_tokens
 
 SILENT = ("", "StepBegin", "CompactionEnd", "ApprovalRequest", "ApprovalResponse", "ApprovalRequestResolved")
@@ -36,7 +23,7 @@ SILENT += ("MCPLoadingBegin", "MCPLoadingEnd", "QuestionRequest", "HookTriggered
 
 
 def from_wire(log: Log) -> Transcript:
-    wire = _Wire(Builder(log))
+    wire = _Wire(TranscriptBuilder(log))
     for line, record in log.records():
         with log.guard(line):
             wire.add(line, record.get("timestamp"), as_dict(record.get("message")))
@@ -45,7 +32,7 @@ def from_wire(log: Log) -> Transcript:
 
 def from_context(log: Log) -> Transcript:
     """The fuller `wire.jsonl` is read in its place if the prompts are the same, and so the turns' numbers are."""
-    builder, system = Builder(log), ""
+    builder, system = TranscriptBuilder(log), ""
     for line, message in log.records():
         with log.guard(line):
             builder.at(line)
@@ -76,7 +63,7 @@ def from_context(log: Log) -> Transcript:
     return fuller if wire and _prompts(fuller := from_wire(wire)) == _prompts(context) else context
 
 
-def _user(builder: Builder, content: Any) -> None:
+def _user(builder: TranscriptBuilder, content: Any) -> None:
     """Kimi's own messages have the user's role, and take a turn's number as they do in any list of messages."""
     parts = without_reminders(user_parts(builder, content))
     if parts and parts[0].text.startswith("<system>"):
@@ -91,12 +78,12 @@ def _prompts(transcript: Transcript) -> list[list[str]]:
     return [[getattr(part, "text", "") for part in getattr(prompt, "content", ())] for prompt in prompts]
 
 
-def _call(builder: Builder, record: Record) -> Call:
+def _call(builder: TranscriptBuilder, record: Record) -> Call:
     function = record.get("function")
     return builder.call(first_str(function, "name"), first_str(function, "arguments"), record.get("id"))
 
 
-def _result(builder: Builder, call_id: Any, result: Record) -> None:
+def _result(builder: TranscriptBuilder, call_id: Any, result: Record) -> None:
     output, files = split_content(result.get("output") or "")
     failed = bool(result.get("is_error"))
     output = "\n".join(filter(None, (output.removesuffix("\n"), first_str(result, "message")))) if failed else output
@@ -112,7 +99,7 @@ def _result(builder: Builder, call_id: Any, result: Record) -> None:
 class _Wire:
     """The messages of one agent."""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self._builder = builder
         self._open: tuple[Call, list[str]] | None = None
         self._subagents: dict[str, tuple[Call, _Wire]] = {}

@@ -10,22 +10,12 @@ import re
 from typing import Any
 
 from ssg.model import Transcript
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Call,
-    Log,
-    Record,
-    as_dict,
-    as_int,
-    as_str,
-    dig,
-    first_str,
-    keyword,
-    split_content,
-    user_parts,
-)
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.blocks import split_content, user_parts
 from ssg.readers.common.harness import settle
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dig, first_str, keyword
 from ssg.readers.kimi.parts import add_part, count_tokens
 
 SILENT = (
@@ -36,7 +26,7 @@ SILENT = (
 """How the types start of records that hold no conversation. `context.append_message` has prompts again."""
 
 
-def session(builder: Builder) -> Transcript:
+def session(builder: TranscriptBuilder) -> Transcript:
     agent = _Agent(builder, {builder.log.folder_name})
     agent.read()
     state = builder.log.open("../../state.json") if builder.log.folder_name == "main" else None
@@ -68,7 +58,7 @@ def _without_undone(log: Log) -> tuple[list[tuple[int, Record]], int]:
 
 
 class _Agent:
-    def __init__(self, builder: Builder, opened: set[str]) -> None:
+    def __init__(self, builder: TranscriptBuilder, opened: set[str]) -> None:
         self._builder, self._opened = builder, opened
         self._awaits_task = builder.depth > 0
         self.facts: dict[str, Any] = {}

@@ -8,7 +8,7 @@ from typing import Any
 
 import zstandard
 
-from ssg.readers.common import parse_json
+from ssg.readers.common.opening.json_text import parse_json
 
 HEAD_BYTES = 32 * 1024
 

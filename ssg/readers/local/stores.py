@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
-from ssg.readers.common import dicts, dig, first_str, parse_json
 from ssg.readers.common.harness import path_of_uri
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import dicts, dig, first_str
 from ssg.readers.local.peek import HEAD_BYTES, files_in, head_of, json_string, lines_with, small_json, tail_of, value_of
 from ssg.readers.local.projects import Found, md5_of, project_folders, slug
 

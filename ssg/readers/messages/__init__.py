@@ -6,20 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import Transcript
-from ssg.readers.common import (
-    Builder,
-    Log,
-    as_dict,
-    as_list,
-    as_str,
-    dicts,
-    dig,
-    first,
-    first_str,
-    parse_time,
-    split_content,
-    types,
-)
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_dict, as_list, as_str, dicts, dig, first, first_str, parse_time
 from ssg.readers.messages import openhands, responses, swe_agent
 from ssg.readers.messages.chat import SILENT, Chat, is_message
 from ssg.readers.messages.finding import Entry, find_messages
@@ -30,8 +21,8 @@ DROPPED = """
     raw_data extras llm_metrics tool_call_metadata extra logprobs providerMetadata providerOptions
     callProviderMetadata type=data_* type=tool_approval* type=tool_search_output type=function/function/arguments
 """
-DROPPED += types(SILENT) + types(openhands.SILENT, "action") + types(openhands.SILENT, "observation")
-SIFTED = "history/action trajectory/action|observation|response"
+DROPPED += type_names(SILENT) + type_names(openhands.SILENT, "action") + type_names(openhands.SILENT, "observation")
+FILTERED = "history/action trajectory/action|observation|response"
 
 
 def detect(log: Log) -> bool:
@@ -74,7 +65,7 @@ def _is_flat(head: list[dict[str, Any]]) -> bool:
 def _conversation(log: Log, record: dict[str, Any], entries: list[Entry]) -> Iterator[Transcript]:
     if not entries:
         return
-    builder = Builder(log)
+    builder = TranscriptBuilder(log)
     chat = Chat(builder)
     items = dicts([item for _, item in entries])
     if any(map(openhands.is_event, items)):

@@ -6,27 +6,25 @@ from contextlib import nullcontext
 from typing import Any
 
 from ssg.model import File, Source, Text, UserPart
-from ssg.readers.common import (
-    Builder,
-    Call,
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.blocks import block_file, content_blocks, split_content
+from ssg.readers.common.content.citations import cite, unique, web_source
+from ssg.readers.common.content.media import file_from_base64
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import (
     Record,
     as_dict,
     as_int,
     as_list,
     as_str,
-    block_file,
-    content_blocks,
     dicts,
     dig,
-    file_from_base64,
     first,
     first_str,
     keyword,
-    parse_json,
     parse_role,
-    split_content,
 )
-from ssg.readers.common.citations import cite, unique, web_source
 from ssg.readers.messages import responses
 from ssg.readers.messages.prose import leading_reasoning, split_prose
 from ssg.readers.messages.results import Calls
@@ -88,7 +86,7 @@ def is_message(item: Any) -> bool:
 class Chat:
     """Adds messages to a builder. Files mix the dialects, so each message and block is taken for what it is."""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.calls = Calls(builder)
         self.counted = False
@@ -146,7 +144,7 @@ class Chat:
             elif body.strip():
                 self.calls.went_on()
                 thought, rest = leading_reasoning(body)
-                with self.builder.aside() if rest.strip() else nullcontext():
+                with self.builder.keeping_anchors() if rest.strip() else nullcontext():
                     self.builder.thinking(thought)
                 self.builder.text(rest, final=final)
 
@@ -171,7 +169,7 @@ class Chat:
             self.builder.user(parts)
         for record in dicts(item.get("tool_calls")):  # In tau2-bench the simulated user has tools too.
             if record.get("requestor") == "user":
-                with self.builder.aside():
+                with self.builder.keeping_anchors():
                     self._call(record).set(intent="The user called", target=first_str(record, "name"))
 
     def _assistant(self, item: Record, content: Any) -> None:
@@ -239,7 +237,7 @@ class Chat:
         elif kind == "tool_search_output":
             self._tools_found(block)
         elif kind in _STEERING:
-            with self.builder.aside():
+            with self.builder.keeping_anchors():
                 self.builder.user(as_str(block.get("data")) or first_str(block.get("data"), "text"))
         elif kind.startswith(("tool_approval", "data_")) or kind in SILENT:
             pass

@@ -6,20 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ssg.model import Outcome, Transcript, UserPart
-from ssg.readers.common import (
-    Builder,
-    Call,
-    Log,
-    Record,
-    as_dict,
-    as_str,
-    dig,
-    parse_json,
-    parse_role,
-    split_content,
-    to_text,
-)
-from ssg.readers.common.tools import plain_name
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.tools import plain_name
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import Record, as_dict, as_str, dig, parse_role, to_text
 from ssg.readers.messages.chat import Chat
 
 _RENAMED = {
@@ -33,7 +26,7 @@ _RENAMED = {
 class Dialogue:
     """A `Chat`, with the system prompt and the tools of apps and frameworks."""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.chat = Chat(builder)
         self._instructions: dict[str, None] = {}

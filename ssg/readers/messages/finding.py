@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.readers.common import as_dict, as_list, dicts, dig, first, parse_json
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, as_list, dicts, dig, first
 
 Entry = tuple[int, Any]
 """A message with its line."""

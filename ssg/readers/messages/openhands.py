@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.readers.common import Record, as_dict, as_int, as_str, change_from_files, dig, first_str
+from ssg.readers.common.diffs import change_from_files
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dig, first_str
 from ssg.readers.messages.chat import Chat
 
 SILENT = ("null", "system", "recall", "change_agent_state", "agent_state_changed", "initialize", "condensation_request")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ssg.readers.common import split_tags
+from ssg.readers.common.content.tags import split_tags
 
 _THINKING = ("think", "thinking")
 _REASONING = re.compile(r"\s*<reasoning>")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ssg.model import Outcome
-from ssg.readers.common import Record, as_dict, as_int, as_list, as_str, dicts, dig, first, first_str
+from ssg.readers.common.values import Record, as_dict, as_int, as_list, as_str, dicts, dig, first, first_str
 
 _PATCH_ACTIONS = {"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}
 

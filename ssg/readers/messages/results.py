@@ -7,25 +7,15 @@ from functools import partial
 from typing import Any
 
 from ssg.model import Outcome
-from ssg.readers.common import (
-    Builder,
-    Call,
-    as_dict,
-    as_int,
-    as_list,
-    as_str,
-    dicts,
-    dig,
-    first,
-    first_str,
-    parse_json,
-    refusal_reason,
-    split_content,
-    split_tags,
-    to_text,
-    tool_kind,
-)
-from ssg.readers.common.citations import unique, web_source
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.results import refusal_reason
+from ssg.readers.common.calls.tools import tool_kind
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.content.citations import unique, web_source
+from ssg.readers.common.content.tags import split_tags
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str, to_text
 from ssg.readers.messages.responses import shell_output
 
 _ERROR = re.compile(r"\s*(?:\w{0,30}Error|ERROR|error)(?::| executing\b| calling\b)")
@@ -40,7 +30,7 @@ _OUTCOME_KEYS = {"type", "value", "reason", "providerOptions"}
 class Calls:
     """Makes calls and answers them, and notes how the conversation stands."""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self._builder = builder
         self.finished: bool | None = None
         self._unanswered = 0

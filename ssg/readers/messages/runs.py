@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ssg.readers.common import Record, as_dict, dicts, dig, first, first_str, parse_json, score_facts
+from ssg.readers.common.facts import score_facts
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import Record, as_dict, dicts, dig, first, first_str
 
 
 def runs_in(record: Record) -> list[Record]:

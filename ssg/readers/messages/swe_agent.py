@@ -5,21 +5,11 @@ from __future__ import annotations
 import re
 
 from ssg.model import Artifact, Hunk
-from ssg.readers.common import (
-    Call,
-    Record,
-    as_dict,
-    as_int,
-    as_str,
-    change_from_content,
-    change_from_hunks,
-    change_from_strings,
-    dig,
-    first_str,
-    parse_json,
-    parse_role,
-    split_content,
-)
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.diffs import change_from_content, change_from_hunks, change_from_strings
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dig, first_str, parse_role
 from ssg.readers.messages.chat import Chat
 from ssg.readers.messages.runs import replay_config
 

@@ -8,11 +8,14 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ssg.model import File, Text, Transcript, UserPart
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Call,
-    Log,
+from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.media import file_from_base64, file_from_url
+from ssg.readers.common.log import Log
+from ssg.readers.common.reads import tagged_file
+from ssg.readers.common.values import (
     Record,
     as_dict,
     as_float,
@@ -20,17 +23,12 @@ from ssg.readers.common import (
     as_str,
     dicts,
     dig,
-    file_from_base64,
-    file_from_url,
     first,
     first_str,
-    is_bookkeeping,
     keyword,
     parse_role,
     parse_time,
     seconds_between,
-    tagged_file,
-    types,
 )
 from ssg.readers.opencode.calls import add_call
 
@@ -41,8 +39,8 @@ _DELEGATING = ("task", "subagent")
 _SHELL_ESCAPE = "The following tool was executed by the user"
 
 DROPPED = "info synthetic=true ignored=true state/title state/raw type=file/source"
-DROPPED += types((*_SILENT_PARTS, *_SILENT_MESSAGES))
-SIFTED = "messages/parts/type=text|type=reasoning/text messages/parts/state/input|output|error"
+DROPPED += type_names((*_SILENT_PARTS, *_SILENT_MESSAGES))
+FILTERED = "messages/parts/type=text|type=reasoning/text messages/parts/state/input|output|error"
 
 
 def detect(log: Log) -> bool:
@@ -59,7 +57,7 @@ def read(log: Log) -> Iterator[Transcript]:
         if log.filename == f"{own}.json" and any(own in _children(other) for other in log.parents):
             log.side_file = True
         else:
-            yield _Session(Builder(log), line, {log.stem}).transcript(export, "OpenCode")
+            yield _Session(TranscriptBuilder(log), line, {log.stem}).transcript(export, "OpenCode")
 
 
 def _children(log: Log | None) -> Iterator[str]:
@@ -74,7 +72,7 @@ def _child_id(part: Record) -> str:
 
 
 class _Session:
-    def __init__(self, builder: Builder, line: int, subagents: set[str]) -> None:
+    def __init__(self, builder: TranscriptBuilder, line: int, subagents: set[str]) -> None:
         self._builder, self._line, self._subagents = builder, line, subagents
         self._finished: bool | None = None
         self._awaits_task = builder.depth > 0
@@ -247,7 +245,7 @@ def _file(part: Record) -> File:
     return file_from_url(first(part, "url", "uri"), name, media_type)
 
 
-def _count_tokens(builder: Builder, tokens: Record) -> None:
+def _count_tokens(builder: TranscriptBuilder, tokens: Record) -> None:
     fresh, output, reasoning, total = (
         as_int(tokens.get(key)) or 0 for key in ("input", "output", "reasoning", "total")
     )

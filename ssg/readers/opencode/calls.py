@@ -7,31 +7,14 @@ import re
 from msgspec.structs import replace
 
 from ssg.model import FileChange, Outcome
-from ssg.readers.common import (
-    Builder,
-    Call,
-    Record,
-    as_dict,
-    as_int,
-    as_str,
-    block_file,
-    change_from_content,
-    change_from_files,
-    changes_from_diff,
-    dicts,
-    dig,
-    first,
-    first_str,
-    inner,
-    keyword,
-    parse_json,
-    parse_questions,
-    parse_time,
-    parse_todos,
-    split_content,
-    strip_line_numbers,
-    tagged_file,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call, parse_questions, parse_todos
+from ssg.readers.common.content.blocks import block_file, split_content
+from ssg.readers.common.content.tags import inner
+from ssg.readers.common.diffs import change_from_content, change_from_files, changes_from_diff
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.reads import strip_line_numbers, tagged_file
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str, keyword, parse_time
 
 _REFUSED = ("The user rejected permission", "The user dismissed this question")
 _STOPPED = ("Tool execution aborted", "Tool execution interrupted", "The operation was aborted")
@@ -41,7 +24,7 @@ _MAX_INDENT = 200
 _ACTIONS = {"add": "add", "delete": "delete"}
 
 
-def add_call(builder: Builder, part: Record) -> Call:
+def add_call(builder: TranscriptBuilder, part: Record) -> Call:
     state = as_dict(part.get("state"))
     args, facts = dict(as_dict(state.get("input"))), as_dict(state.get("metadata"))
     call = builder.call(first_str(part, "tool", "name"), args)

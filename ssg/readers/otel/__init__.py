@@ -10,7 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ssg.model import Transcript
-from ssg.readers.common import Builder, Log, first_str
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import first_str
 from ssg.readers.otel.spans import Span, holds_spans, spans_in
 from ssg.readers.otel.threads import conversation
 
@@ -21,7 +23,7 @@ def detect(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     traces: dict[str, list[Span]] = defaultdict(list)
-    for line, record in log.consult():
+    for line, record in log.peek_records():
         for span in spans_in(record, line):
             traces[span.trace].append(span)
     groups: dict[str, list[Span]] = defaultdict(list)
@@ -33,7 +35,7 @@ def read(log: Log) -> Iterator[Transcript]:
         transcript = None
         with log.guard(spans[0].line):
             if any(span.has_messages for span in spans):
-                transcript = conversation(Builder(log), name, spans)
+                transcript = conversation(TranscriptBuilder(log), name, spans)
             elif any(span.operation for span in spans):
                 advice = "Turn on the capture of message content, so that spans have gen_ai.input.messages."
                 log.warn(f"has a GenAI trace without messages in its spans' attributes. {advice}", spans[0].line)

@@ -8,19 +8,19 @@ from typing import Any, Literal
 
 import msgspec
 
-from ssg.readers.common import (
-    Log,
+from ssg.readers.common.content.blocks import content_blocks
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import (
     Record,
     as_dict,
     as_list,
     as_str,
-    content_blocks,
     dicts,
     dig,
     first,
     first_str,
     keyword,
-    parse_json,
     parse_role,
     parse_time,
 )
@@ -65,7 +65,7 @@ class Span(msgspec.Struct):
         if side == "output" and len(messages) > 1 and self.operation == "model":
             # Alternatives each say why they ended. Some libraries instead spread one answer over several messages.
             messages = messages[:1] if all(each.get("finish_reason") == "stop" for each in messages) else messages
-        log.book(messages, self.line)
+        log.account_for(messages, self.line)
         usual = "user" if side == "input" else "assistant"
         return [(parse_role(each.get("role")) or usual, part) for each in messages for part in _parts(each)]
 

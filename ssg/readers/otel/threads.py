@@ -7,20 +7,11 @@ from collections import Counter, defaultdict, deque
 from itertools import groupby
 
 from ssg.model import Transcript
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Call,
-    Record,
-    as_str,
-    content_blocks,
-    first,
-    first_str,
-    keyword,
-    parse_json,
-    parse_time,
-    to_text,
-)
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.blocks import content_blocks
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import Record, as_str, first, first_str, keyword, parse_time, to_text
 from ssg.readers.messages.dialogue import Dialogue
 from ssg.readers.otel.spans import Span
 
@@ -29,7 +20,7 @@ _MAX_PARALLEL = 64
 _Key = tuple[str, str]
 
 
-def conversation(builder: Builder, name: str, spans: list[Span]) -> Transcript:
+def conversation(builder: TranscriptBuilder, name: str, spans: list[Span]) -> Transcript:
     thread = _Thread(builder, _by_caller(spans))
     thread.read("")
     return thread.dialogue.finish(id=name, agent=thread.agent)
@@ -78,7 +69,7 @@ def _by_caller(spans: list[Span]) -> dict[str, list[Span]]:
 class _Thread:
     """One agent's side of a conversation."""
 
-    def __init__(self, builder: Builder, threads: dict[str, list[Span]]) -> None:
+    def __init__(self, builder: TranscriptBuilder, threads: dict[str, list[Span]]) -> None:
         self.dialogue, self._builder, self._threads = Dialogue(builder), builder, threads
         self.agent = self.task = self.answer = self._trace = ""
         self._seen: Counter[_Key] = Counter()

@@ -6,28 +6,24 @@ import re
 from collections.abc import Iterator
 
 from ssg.model import File, Text, Transcript, UserPart
-from ssg.readers.common import (
-    MAX_SUBAGENT_DEPTH,
-    Builder,
-    Call,
-    Log,
+from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.blocks import add_blocks, content_blocks, error_message, split_content
+from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import (
     Record,
-    add_blocks,
     as_dict,
     as_int,
     as_str,
-    content_blocks,
     dicts,
     dig,
-    error_message,
     first_str,
-    is_bookkeeping,
     keyword,
-    parse_json,
     parse_role,
     parse_time,
-    split_content,
-    types,
 )
 from ssg.readers.pi.calls import refine
 
@@ -42,8 +38,8 @@ DROPPED = """
     details display=false errorMessage type=message_start type=message_update type=tool_execution* type=turn_*
     type=agent_*
 """
-DROPPED += types(_SILENT)
-SIFTED = """
+DROPPED += type_names(_SILENT)
+FILTERED = """
     message/content message/content/type=text/text message/content/type=thinking/thinking
     message/content/type=toolCall/arguments message/command|output summary
 """
@@ -61,7 +57,7 @@ def read(log: Log) -> Iterator[Transcript]:
     header = next((entry for _, entry in entries if keyword(entry) == "session"), {})
     names = [as_str(entry.get("name")) for _, entry in entries if keyword(entry) == "session_info"]
     branch = _kept_branch(entries)
-    session = _Session(Builder(log))
+    session = _Session(TranscriptBuilder(log))
     for line, entry in branch:
         with log.guard(line):
             time = entry.get("timestamp") or dig(entry, "message", "timestamp")
@@ -101,7 +97,7 @@ def _kept_branch(entries: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
 
 
 class _Session:
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.finished: bool | None = None
 

@@ -6,7 +6,10 @@ import re
 from typing import Any
 
 from ssg.model import FileChange, Hunk
-from ssg.readers.common import Call, as_dict, as_int, as_str, change_from_hunks, dig, first_str, tool_kind
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.tools import tool_kind
+from ssg.readers.common.diffs import change_from_hunks
+from ssg.readers.common.values import as_dict, as_int, as_str, dig, first_str
 
 _STOPPED = ("Command aborted", "Operation aborted", "Skipped due to queued user message.")
 _EXIT = re.compile(r"Command exited with code (-?\d{1,9})")

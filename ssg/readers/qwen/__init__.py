@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ssg.model import Transcript
-from ssg.readers.common import Log, Record, as_dict, as_str
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, as_str
 from ssg.readers.qwen import sessions
 
 DROPPED = "type=system systemPayload toolCallResult toolUseResult resultDisplay functionResponse"
-SIFTED = """
+FILTERED = """
     message/parts/text message/content message/content/type=text/text message/content/type=thinking/thinking
     message/content/type=tool_use/input message/content/type=tool_result/content
     message/content/type=tool_result/content/type=text/text message/parts/functionCall/args

@@ -11,29 +11,17 @@ from typing import Any
 
 from ssg.model import File, Text, Transcript
 from ssg.readers.claude_code.session import Entry, load_session
-from ssg.readers.common import (
-    Builder,
-    Call,
-    Log,
-    Record,
-    add_blocks,
-    as_dict,
-    as_int,
-    as_str,
-    block_file,
-    content_blocks,
-    dicts,
-    dig,
-    first_str,
-    keyword,
-    user_parts,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.content.blocks import add_blocks, block_file, content_blocks, user_parts
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first_str, keyword
 from ssg.readers.gemini_cli.calls import add_call
 
 _CONVERSATION = ("user", "assistant", "tool_result")
 
 
-def _call(builder: Builder, name: str, args: Any, result: Record) -> Call:
+def _call(builder: TranscriptBuilder, name: str, args: Any, result: Record) -> Call:
     call = add_call(builder, {"name": "replace" if name == "edit" else name, "args": args} | result)
     call.name = name
     if call.output.endswith("</system-reminder>"):
@@ -51,7 +39,7 @@ def _last(records: Iterable[Record], key: str) -> str:
 def qwen_code(log: Log) -> Transcript:
     every = list(log.records())
     kept = _kept_branch(every)
-    builder, title = Builder(log), ""
+    builder, title = TranscriptBuilder(log), ""
     waiting: dict[str, list[Record]] = {}
     for _, record in reversed(kept):
         for part in reversed(dicts(dig(record, "message", "parts"))):
@@ -112,7 +100,7 @@ def _said(record: Record) -> list[Text | File]:
     return [Text(text=text), *filter(None, map(block_file, parts))]
 
 
-def _reply(builder: Builder, record: Record, waiting: dict[str, list[Record]]) -> None:
+def _reply(builder: TranscriptBuilder, record: Record, waiting: dict[str, list[Record]]) -> None:
     usage = as_dict(record.get("usageMetadata"))
     builder.model(record.get("model"))
     sent, cached, received = (usage.get(f"{name}TokenCount") for name in ("prompt", "cachedContent", "candidates"))
@@ -131,7 +119,7 @@ def _reply(builder: Builder, record: Record, waiting: dict[str, list[Record]]) -
 def iflow(log: Log) -> Transcript:
     session = load_session(log)
     subagents = {entries[0].text: entries[1:] for entries in session.inline.values()}
-    builder = Builder(log)
+    builder = TranscriptBuilder(log)
     _add_entries(builder, session.entries, subagents)
     branch = _last(log.head, "gitBranch")
     return builder.finish(
@@ -139,7 +127,7 @@ def iflow(log: Log) -> Transcript:
     )
 
 
-def _add_entries(builder: Builder, entries: list[Entry], subagents: dict[str, list[Entry]]) -> None:
+def _add_entries(builder: TranscriptBuilder, entries: list[Entry], subagents: dict[str, list[Entry]]) -> None:
     results = {
         first_str(block, "tool_use_id"): _iflow_result(entry, block)
         for entry in entries
@@ -170,7 +158,7 @@ def _add_entries(builder: Builder, entries: list[Entry], subagents: dict[str, li
         builder.log.warn("left out the work of a subagent that no call started.")
 
 
-def _iflow_user(builder: Builder, entry: Entry) -> None:
+def _iflow_user(builder: TranscriptBuilder, entry: Entry) -> None:
     if entry.record.get("isCompactSummary"):
         builder.notice("compaction", text=entry.text)
     elif entry.is_typed or (entry.text and entry.blocks("tool_result")):

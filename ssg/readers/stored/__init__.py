@@ -7,14 +7,17 @@ from typing import Any
 
 from ssg.errors import SourceError
 from ssg.model import Transcript
-from ssg.readers.common import Builder, Log, as_float, dicts, types
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import as_float, dicts
 from ssg.readers.stored.messages import HIDDEN_PARTS, message_list, transcript_from
 from ssg.readers.stored.writer import VERSION, dumps
 
 __all__ = ["VERSION", "detect", "dumps", "read"]
 
-DROPPED = types(HIDDEN_PARTS)
-SIFTED = """
+DROPPED = type_names(HIDDEN_PARTS)
+FILTERED = """
     messages/role=notice/text messages/content/type=text|type=reasoning|type=artifact|type=file/text
     messages/content/type=tool-call/output|target|intent|args messages/content/changes/hunks/text
     messages/content/todos|questions/text messages/content/questions/options|answer
@@ -45,11 +48,11 @@ def read(log: Log) -> Iterator[Transcript]:
     for line, record in log.records():
         _check_version(record, log, line)
         if "ssg" in record or message_list(record) is not None:
-            yield transcript_from(record, Builder(log), line if line > 1 else None)
+            yield transcript_from(record, TranscriptBuilder(log), line if line > 1 else None)
         else:
             loose.append(record)
     if loose:
-        yield transcript_from({"messages": loose}, Builder(log))
+        yield transcript_from({"messages": loose}, TranscriptBuilder(log))
 
 
 def _check_version(record: dict[str, Any], log: Log, line: int) -> None:

@@ -12,7 +12,9 @@ import msgspec
 from msgspec.structs import replace
 
 from ssg.model import File, Source
-from ssg.readers.common import Builder, file_from_bytes, parse_time
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.media import file_from_bytes
+from ssg.readers.common.values import parse_time
 
 _ANCHOR = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 _TIMES = ("time", "started", "ended")
@@ -29,7 +31,7 @@ def _types(cls: type[msgspec.Struct]) -> dict[str, Any]:
 
 
 def read_fields(
-    cls: type[msgspec.Struct], record: dict[str, Any], builder: Builder, *, skip: Collection[str] = ()
+    cls: type[msgspec.Struct], record: dict[str, Any], builder: TranscriptBuilder, *, skip: Collection[str] = ()
 ) -> dict[str, Any]:
     """The fields of `cls` that the record holds, each in the model's type."""
     fields = {}

@@ -8,22 +8,20 @@ from typing import Any
 from msgspec.structs import replace
 
 from ssg.model import Artifact, Cut, File, Notice, Reasoning, Source, Text, ToolCall, Transcript, UserPart
-from ssg.readers.common import (
-    Builder,
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.blocks import block_file, content_blocks, split_content
+from ssg.readers.common.content.media import file_from_base64
+from ssg.readers.common.values import (
     as_int,
     as_list,
     as_str,
-    block_file,
-    content_blocks,
     dicts,
-    file_from_base64,
     first,
     first_str,
     keyword,
     parse_role,
     parse_time,
     seconds_between,
-    split_content,
 )
 from ssg.readers.stored.fields import anchor, checked_file, read_fields
 from ssg.readers.stored.results import add_result
@@ -44,7 +42,7 @@ def message_role(message: dict[str, Any]) -> str:
     return "notice" if name.lower() == "notice" else parse_role(name)
 
 
-def transcript_from(document: dict[str, Any], builder: Builder, line: int | None = None) -> Transcript:
+def transcript_from(document: dict[str, Any], builder: TranscriptBuilder, line: int | None = None) -> Transcript:
     for number, message in enumerate(as_list(message_list(document)), 1):
         if not builder.depth:
             builder.log.where = f"message {number}"
@@ -67,7 +65,7 @@ def _system_prompt(document: dict[str, Any]) -> str:
     return "\n\n".join(split_content(first(message, "content", "text", "message") or "")[0] for message in opening)
 
 
-def add_message(message: dict[str, Any], builder: Builder) -> None:
+def add_message(message: dict[str, Any], builder: TranscriptBuilder) -> None:
     """Add a message in any of the forms. The builder must be at it."""
     role, own_id = message_role(message), anchor(message.get("id"))
     content = first(message, "content", "text", "message")
@@ -96,7 +94,7 @@ def _type(part: dict[str, Any]) -> str:
     return keyword(part).replace("_", "-") or ("text" if "text" in part else "")
 
 
-def _user_parts(parts: list[dict[str, Any]], builder: Builder) -> list[UserPart]:
+def _user_parts(parts: list[dict[str, Any]], builder: TranscriptBuilder) -> list[UserPart]:
     found: list[UserPart] = []
     for part in parts:
         kind = _type(part)
@@ -115,7 +113,7 @@ def _user_parts(parts: list[dict[str, Any]], builder: Builder) -> list[UserPart]
     return found
 
 
-def _add_agent_part(part: dict[str, Any], builder: Builder) -> None:
+def _add_agent_part(part: dict[str, Any], builder: TranscriptBuilder) -> None:
     kind = _type(part)
     if kind == "tool-call":
         _add_call(part, builder)
@@ -127,7 +125,9 @@ def _add_agent_part(part: dict[str, Any], builder: Builder) -> None:
         builder.add(value)
 
 
-def _plain_part(part: dict[str, Any], builder: Builder) -> Text | Reasoning | Artifact | Source | File | Cut | None:
+def _plain_part(
+    part: dict[str, Any], builder: TranscriptBuilder
+) -> Text | Reasoning | Artifact | Source | File | Cut | None:
     kind, own_id = _type(part), anchor(part.get("id"))
     if kind == "file":
         file = File(**read_fields(File, part, builder, skip=["id", "data"]), id=own_id)
@@ -151,7 +151,7 @@ def _plain_part(part: dict[str, Any], builder: Builder) -> Text | Reasoning | Ar
     return file
 
 
-def _add_call(part: dict[str, Any], builder: Builder) -> None:
+def _add_call(part: dict[str, Any], builder: TranscriptBuilder) -> None:
     name, own_id = first_str(part, "tool_name", "name"), anchor(part.get("id"))
     fields = read_fields(ToolCall, part, builder, skip=["id", "tool_name", "subagent", "args"])
     if isinstance(child := part.get("subagent"), dict):

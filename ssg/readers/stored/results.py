@@ -4,29 +4,19 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.readers.common import (
-    Builder,
-    Call,
-    as_dict,
-    as_int,
-    as_str,
-    changes_from_diff,
-    dicts,
-    dig,
-    file_from_base64,
-    first_str,
-    parse_questions,
-    parse_time,
-    split_content,
-    to_text,
-    tool_kind,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call, parse_questions
+from ssg.readers.common.calls.tools import tool_kind
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.content.media import file_from_base64
+from ssg.readers.common.diffs import changes_from_diff
+from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig, first_str, parse_time, to_text
 
 _TEXT_KEYS = ("output", "content", "report", "text")
 _INTERRUPTED = "tool call was interrupted"
 
 
-def add_result(part: dict[str, Any], builder: Builder) -> None:
+def add_result(part: dict[str, Any], builder: TranscriptBuilder) -> None:
     fields = as_dict(part.get("result"))
     failed = part.get("is_error") or fields.get("error") or False in (fields.get("success"), fields.get("ok"))
     failed = bool(failed or as_int(fields.get("exit_code")))

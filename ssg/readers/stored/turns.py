@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ssg.readers.common import Builder, as_dict, as_int, as_list, as_str, first, first_str, split_content, to_text
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.blocks import split_content
+from ssg.readers.common.values import as_dict, as_int, as_list, as_str, first, first_str, to_text
 
 _TYPE_KEYS = ("type", "kind")
 _NAME_KEYS = ("name", "tool", "tool_name")
@@ -18,7 +20,7 @@ def is_turn(message: dict[str, Any]) -> bool:
     return older or message.get("segments") is not None
 
 
-def add_turn(message: dict[str, Any], builder: Builder, own_id: str) -> None:
+def add_turn(message: dict[str, Any], builder: TranscriptBuilder, own_id: str) -> None:
     segments, tools = as_list(message.get("segments")), as_list(message.get("tools"))
     thinking = split_content(message.get("thinking"))[0]
     builder.reply(unordered=not segments and bool(tools or thinking.strip()), id=own_id)
@@ -36,7 +38,7 @@ def add_turn(message: dict[str, Any], builder: Builder, own_id: str) -> None:
         builder.notice("interrupted")
 
 
-def _add_segment(segment: Any, builder: Builder) -> bool:
+def _add_segment(segment: Any, builder: TranscriptBuilder) -> bool:
     kind = first_str(segment, *_TYPE_KEYS).lower().replace("_", "-")
     if kind in ("tool", "tool-call", "tool-use"):
         return _add_tool(segment, builder)
@@ -47,7 +49,7 @@ def _add_segment(segment: Any, builder: Builder) -> bool:
     return True
 
 
-def _add_tool(tool: dict[str, Any], builder: Builder) -> bool:
+def _add_tool(tool: dict[str, Any], builder: TranscriptBuilder) -> bool:
     name = first_str(tool, *_NAME_KEYS)
     if not name:
         return False

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import Transcript
-from ssg.readers.common import Log, Record, as_dict, as_int, as_list, dig, types
+from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import Record, as_dict, as_int, as_list, dig
 from ssg.readers.vscode_copilot.chat import SILENT, transcript
 
 DROPPED = """
     inputState agent followups contentReferences codeCitations message/parts variableData details pendingRequests
     slashCommand editedFileEvents kind=toolInvocationSerialized kind=textEditGroup baseUri uris
 """
-DROPPED += types(SILENT, "kind")
+DROPPED += type_names(SILENT, "kind")
 
 
 def detect(log: Log) -> bool:
@@ -38,13 +40,13 @@ def read(log: Log) -> Iterator[Transcript]:
 
 def _replay(log: Log) -> Record:
     chat: Record = {}
-    for line, patch in log.consult():
+    for line, patch in log.peek_records():
         path = [step for step in as_list(patch.get("k")) if isinstance(step, str | int)]
         if patch.get("kind") == 0:
             chat = as_dict(patch.get("v"))
         elif not (path and _apply(patch, dig(chat, *path[:-1]), path[-1])):
             log.skip("a change that does not fit the chat, so a line before it may be missing", line)
-    log.book(chat, 1)
+    log.account_for(chat, 1)
     return chat
 
 

@@ -11,23 +11,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import FileChange
-from ssg.readers.common import (
-    Builder,
-    Call,
-    Record,
-    as_dict,
-    as_int,
-    as_list,
-    as_str,
-    dicts,
-    dig,
-    first,
-    first_str,
-    keyword,
-    parse_json,
-)
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.tools import plain_name
 from ssg.readers.common.harness import change_at, kind_of, path_of_uri, settle
-from ssg.readers.common.tools import plain_name
+from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.values import Record, as_dict, as_int, as_list, as_str, dicts, dig, first, first_str, keyword
 
 _MODEL_NAMES = {
     "findTextInFiles": "grep_search",
@@ -64,7 +53,7 @@ def _is_own_call(part: Record) -> bool:
 class Calls:
     """The calls of one reply."""
 
-    def __init__(self, builder: Builder, parts: list[Record], metadata: Record) -> None:
+    def __init__(self, builder: TranscriptBuilder, parts: list[Record], metadata: Record) -> None:
         self._builder, self._results = builder, as_dict(metadata.get("toolCallResults"))
         displayed = [plain_name(_name(part)) for part in parts if _is_own_call(part)]
         self._left, self._names = len(displayed), set(displayed)
@@ -76,7 +65,7 @@ class Calls:
                 self._made.setdefault(name if name in self._names else "", deque()).append(made)
         self._last_edit: Call | None = None
         self._by_id: dict[str, Call] = {}
-        self._subagents: dict[str, Builder] = {}
+        self._subagents: dict[str, TranscriptBuilder] = {}
         self._add_undisplayed()
 
     def add(self, part: Record) -> None:
@@ -121,7 +110,7 @@ class Calls:
             while queue:
                 self._call(self._builder, queue.popleft(), {})
 
-    def _call(self, builder: Builder, made: Record, part: Record) -> Call:
+    def _call(self, builder: TranscriptBuilder, made: Record, part: Record) -> Call:
         details, data = part.get("resultDetails"), as_dict(part.get("toolSpecificData"))
         args = as_dict(parse_json(made.get("arguments") or dig(details, "input")) or data.get("rawInput"))
         call = builder.call(first_str(made, "name") or _name(part), args)

@@ -11,22 +11,22 @@ import re
 from collections.abc import Iterator
 
 from ssg.model import File, Text, Transcript
-from ssg.readers.common import (
-    Builder,
-    Log,
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.media import file_from_base64
+from ssg.readers.common.harness import path_of_uri
+from ssg.readers.common.log import Log
+from ssg.readers.common.values import (
     Record,
     as_dict,
     as_list,
     as_str,
     dicts,
     dig,
-    file_from_base64,
     first,
     first_str,
     keyword,
     parse_time,
 )
-from ssg.readers.common.harness import path_of_uri
 from ssg.readers.vscode_copilot.calls import Calls, words
 
 SILENT = (
@@ -40,7 +40,7 @@ _STOPPED = 2
 
 
 def transcript(log: Log, chat: Record) -> Transcript:
-    builder, requests = Builder(log), dicts(chat.get("requests"))
+    builder, requests = TranscriptBuilder(log), dicts(chat.get("requests"))
     for number, request in enumerate(requests, 1):
         log.where = f"request {number}"
         with log.guard(None):
@@ -66,7 +66,7 @@ def _workspace(requests: list[Record]) -> str:
     return ""
 
 
-def _prompt(builder: Builder, request: Record) -> None:
+def _prompt(builder: TranscriptBuilder, request: Record) -> None:
     if button := first_str(request, "confirmation"):
         builder.notice("info", f"Pressed “{button}”")
         return
@@ -86,7 +86,7 @@ def _attachment(item: Record) -> File:
     return File(name=name, text=first_str(item, "code"))
 
 
-def _reply(builder: Builder, request: Record) -> None:
+def _reply(builder: TranscriptBuilder, request: Record) -> None:
     result, parts = as_dict(request.get("result")), dicts(request.get("response"))
     builder.at(None, request.get("responseId"), dig(request, "modelState", "completedAt") or request.get("timestamp"))
     builder.model(first_str(request, "modelId").removeprefix("copilot/"))

@@ -55,18 +55,18 @@ class Folder:
         self._log = log
         self.named_alone = root is None
         self._root = os.path.normcase(os.path.join(os.path.realpath(root or log.parent), ""))  # noqa: PTH118
-        self._reached: set[str] = set()
+        self._allowed: set[str] = set()
         self._looked_at = looked_at
         if root and not self._inside(os.path.realpath(log)):
             raise SourceError(f"leads outside {root}, so it is not read. Copy the file into that folder.", log)
 
-    def reach(self, name: str) -> None:
+    def allow(self, name: str) -> None:
         """Let a log that was named alone see one more file or folder. A link there leads no further."""
         if self.named_alone:
-            self._reached.add(os.path.normcase(os.path.normpath(self._root + name) + os.sep))
+            self._allowed.add(os.path.normcase(os.path.normpath(self._root + name) + os.sep))
 
     def _inside(self, real: str) -> bool:
-        return os.path.normcase(real + os.sep).startswith((self._root, *self._reached))
+        return os.path.normcase(real + os.sep).startswith((self._root, *self._allowed))
 
     def _look(self, name: str) -> Path | None:
         path = (self._log.parent / name).absolute()

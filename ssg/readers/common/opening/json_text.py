@@ -9,19 +9,14 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-import msgspec
-
 from ssg.errors import SourceError
-from ssg.readers.common.trees import unnest_export
+from ssg.readers.common.opening.trees import unnest_export
 
 MAX_DEPTH = 100
 MAX_DAMAGED_LINES = 1000
 _WHOLE = 1 << 23
 """A value with more characters than this is parsed piece by piece, so that its text is never all in memory."""
 _PIECEWISE_DEPTH = 3
-_LONG_LINE = 1 << 20
-_COUNTED_LINE = 8000
-"""A longer one is mostly text, so that walking its value is quicker than counting its brackets."""
 
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _RECORD_START = re.compile(r"\n[{\[]")
@@ -35,7 +30,6 @@ def _finite(text: str) -> float | None:
 
 
 _decode = json.JSONDecoder(parse_constant=_finite, parse_float=_finite).raw_decode
-_decode_strictly = msgspec.json.Decoder().decode
 
 
 class _TooDeepError(Exception):
@@ -113,13 +107,8 @@ class Scanner:
 
     def values(self, *, flatten: bool) -> Iterator[tuple[int, Any]]:
         """Each top-level value with its line. With `flatten`, an array gives its items instead."""
-        damaged = tried = 0
+        damaged = 0
         while opening := self.opening and self._peek():
-            if opening == "{" and self._line > tried:  # Once a line, as one line may hold many values.
-                yield from self._sound_lines()
-                tried = self._line
-                if not (opening := self._peek()):
-                    break
             line, count = self._line, self._count
             try:
                 if opening == "[" and flatten:
@@ -153,27 +142,6 @@ class Scanner:
                 self._pass_damage(line)
         if self.damage and not self._count:
             raise self.damage
-
-    def _sound_lines(self) -> Iterator[tuple[int, Any]]:
-        """The quick way through JSON Lines. It stops at anything unusual, such as NaN or half a surrogate pair."""
-        while True:
-            if not (end := self._text.find("\n", self._position) + 1):
-                if len(self._text) - self._position < _LONG_LINE and self._extend():
-                    continue
-                return
-            line = self._text[self._position : end]
-            try:
-                value = _decode_strictly(line)
-            except (msgspec.DecodeError, ValueError, RecursionError):
-                return
-            may_be_deep = len(line) > _COUNTED_LINE or line.count("{") + line.count("[") > MAX_DEPTH
-            if type(value) is not dict or (may_be_deep and _too_deep(value, MAX_DEPTH)):
-                return
-            self.consumed += len(line)
-            self._position = end
-            self._count += 1
-            self._line += 1
-            yield self._line - 1, value
 
     def _pass_damage(self, line: int) -> None:
         """Move to the next line that opens a record."""

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from ssg.model import Message, Notice, Transcript
 from ssg.readers.acp.content import blocks
-from ssg.readers.common import Builder, Record, first_str, keyword
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.values import Record, first_str, keyword
 
 KINDS = ("notice", "compaction_update", "compaction_summary_chunk", "session_message", "session_message_chunk")
 STOPS = {
@@ -16,10 +17,10 @@ STOPS = {
 }
 
 
-class News:
+class Notices:
     """A notice's text may come in chunks, before or after the notice itself, so it is filled in last."""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self._builder = builder
         self._chunks: dict[str, list[str]] = {}
         self._shown: dict[str, list[str]] = {}
@@ -29,7 +30,7 @@ class News:
         builder = self._builder
         if kind == "notice":
             level = "error" if keyword(update, "severity") == "error" else "info"
-            with builder.aside():
+            with builder.keeping_anchors():
                 builder.notice(level, first_str(update, "title"), first_str(update, "description"))
             return
         key = f"{kind.partition('_')[0]}:{first_str(update, 'compactionId', 'messageId')}"
@@ -40,14 +41,14 @@ class News:
             chunks[:] = [_text(update[field], "\n\n")]
         if kind.startswith("session") and is_new:
             way = "to" if first_str(update, "senderSessionId") == session_id else "from"
-            with builder.aside():
+            with builder.keeping_anchors():
                 self._shown[builder.notice("task", f"Message {way} another agent")] = chunks
         elif update.get("status") == "completed":
             self._shown[builder.notice("compaction")] = chunks
             if not update.get("compactionId"):
                 del self._chunks[key]
         elif update.get("status") == "failed":
-            with builder.aside():
+            with builder.keeping_anchors():
                 builder.notice("error", "Compaction failed", first_str(update, "error"))
 
     def fill(self, transcript: Transcript) -> Transcript:

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import product, takewhile
 from typing import Any, NamedTuple
 
-Trail = tuple[str, ...]
+KeyPath = tuple[str, ...]
 """The way to a value: keys, and between them what each object says it is, as in `type=text`."""
 
 _DROPPED = """
@@ -28,7 +28,7 @@ _SPEECH = _set(
     thinking think thought thoughts reasoning answer question parts error value response stdout stderr observation
     tool_calls toolcalls"""
 )
-_BOOKS = _set(
+_METADATA = _set(
     """id ids uuid timestamp time at date created updated version jsonrpc model models slug provider status state mode
     signature cwd dir directory path paths file filename url uri branch name author agent hash sha mime type role kind
     reason entrypoint level tier effort api format language lang source origin parent children recipient channel phase
@@ -44,7 +44,7 @@ _SPEAKERS = _set(
 _HOLDERS = _SPEAKERS | _set("step item event completion command")
 _WRAPPERS = _set("data payload part info state")
 ARGUMENTS = _set("input args arguments rawInput parameters")
-MUTE = "!"
+NO_TEXT_KEY = "!"
 """Ends each step of a `Shape` that has none of the usual keys for text."""
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -61,12 +61,12 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 def step_of(name: object) -> str:
-    """A key or a type as it stands in a trail."""
+    """A key or a type as it stands in a path."""
     text = str(name).strip()
     return text.replace("/", ".") if len(text) < 60 and _NAME.fullmatch(text) else "*"
 
 
-def types(names: Iterable[str], key: str = "type", *, starts: bool = False) -> str:
+def type_names(names: Iterable[str], key: str = "type", *, starts: bool = False) -> str:
     """Names for `DROPPED`, from the types that a reader passes over or, with `starts`, from how they begin."""
     return "".join(f" {key}={name}{'*' * starts} " for name in names)
 
@@ -76,23 +76,23 @@ def is_speech_key(key: str) -> bool:
     return key.lower() in _SPEECH
 
 
-def names_speech(trail: Trail) -> bool:
-    """Whether the object at the end of a trail is, by its type or its key, a message or a part of one."""
-    names = [step.partition("=")[2] for step in takewhile(lambda step: "=" in step, reversed(trail))]
-    if not names and trail and trail[-1] in _WRAPPERS and names_speech(trail[:-1]):
+def names_speech(path: KeyPath) -> bool:
+    """Whether the object at the end of a path is, by its type or its key, a message or a part of one."""
+    names = [step.partition("=")[2] for step in takewhile(lambda step: "=" in step, reversed(path))]
+    if not names and path and path[-1] in _WRAPPERS and names_speech(path[:-1]):
         return True
-    return any(_words(name)[-1] in _SPEAKERS for name in names or trail[-1:])
+    return any(_words(name)[-1] in _SPEAKERS for name in names or path[-1:])
 
 
-def is_within_speech(trail: Trail) -> bool:
-    """Whether any object on a trail is a message or a part of one."""
-    return any(_words(step.rpartition("=")[2])[-1].removesuffix("s") in _HOLDERS for step in trail)
+def is_within_speech(path: KeyPath) -> bool:
+    """Whether any object on a path is a message or a part of one."""
+    return any(_words(step.rpartition("=")[2])[-1].removesuffix("s") in _HOLDERS for step in path)
 
 
-def keeps_books(key: str, *, labels: bool) -> bool:
+def is_metadata_key(key: str, *, labels: bool) -> bool:
     """Whether a string under this key is an id, a name, a time or a setting or, with `labels`, a caption."""
     words = _words(key)
-    return words[-1] in _BOOKS or "".join(words) in _KINDS or (labels and words[-1] in _LABELS)
+    return words[-1] in _METADATA or "".join(words) in _KINDS or (labels and words[-1] in _LABELS)
 
 
 class Shape(NamedTuple):
@@ -101,13 +101,13 @@ class Shape(NamedTuple):
     kinds: tuple[str, ...]
     """The keys that say what it is."""
     steps: tuple[tuple[str, str], ...]
-    """Each key that is not always dropped, with its step in a trail."""
+    """Each key that is not always dropped, with its step in a path."""
 
 
-class Vocabulary:
-    """The keys of one format. docs/adding-a-format.md describes `dropped` and `sifted`."""
+class FormatKeys:
+    """The keys of one format. docs/adding-a-format.md describes `dropped` and `filtered`."""
 
-    def __init__(self, dropped: str, sifted: str) -> None:
+    def __init__(self, dropped: str, filtered: str) -> None:
         self._shapes: dict[tuple[str, ...], Shape] = {}
         self._dropped: dict[str, list[list[str]]] = {}
         self._starts: list[str] = []
@@ -119,18 +119,18 @@ class Vocabulary:
                 self._starts.append(last[:-1])
             else:
                 self._dropped.setdefault(last, []).append(above)
-        self._sifted: dict[Trail, list[Trail]] = {}
-        for steps in _names(sifted):
-            self._sifted.setdefault(_keys(steps), []).append(steps)
+        self._filtered: dict[KeyPath, list[KeyPath]] = {}
+        for steps in _names(filtered):
+            self._filtered.setdefault(_keys(steps), []).append(steps)
 
-    def drops(self, trail: Trail) -> bool:
-        if (last := _plain(trail[-1])).startswith(tuple(self._starts)):
+    def drops(self, path: KeyPath) -> bool:
+        if (last := _plain(path[-1])).startswith(tuple(self._starts)):
             return True
-        return any(set(map(_plain, trail[:-1])).issuperset(above) for above in self._dropped.get(last, ()))
+        return any(set(map(_plain, path[:-1])).issuperset(above) for above in self._dropped.get(last, ()))
 
-    def sifts(self, trail: Trail) -> bool:
-        steps = tuple(map(_plain, trail))
-        return any(map(set(steps).issuperset, self._sifted.get(_keys(steps), ())))
+    def filters(self, path: KeyPath) -> bool:
+        steps = tuple(map(_plain, path))
+        return any(map(set(steps).issuperset, self._filtered.get(_keys(steps), ())))
 
     def shape(self, record: dict[str, Any]) -> Shape:
         keys = tuple(record)
@@ -143,8 +143,12 @@ class Vocabulary:
     def _shape(self, keys: tuple[str, ...]) -> Shape:
         steps = [(key, step_of(key)) for key in keys]
         kinds = sorted(key for key, step in steps if _plain(step) in self._kinds or "".join(_words(step)) in _KINDS)
-        mute = not any(is_speech_key(step) for _, step in steps)
-        kept = ((key, step + MUTE * mute) for key, step in steps if [] not in self._dropped.get(_plain(step), ()))
+        no_text_key = not any(is_speech_key(step) for _, step in steps)
+        kept = (
+            (key, step + NO_TEXT_KEY * no_text_key)
+            for key, step in steps
+            if [] not in self._dropped.get(_plain(step), ())
+        )
         return Shape(tuple(kinds[:_KINDS_OF_A_RECORD]), tuple(kept))
 
 
@@ -152,13 +156,13 @@ def _plain(name: str) -> str:
     return name.lower().replace("-", "_")
 
 
-def _names(text: str) -> list[Trail]:
+def _names(text: str) -> list[KeyPath]:
     """`a|b/c` stands for `a/c` and `b/c`."""
     return [steps for name in _plain(text).split() for steps in product(*(s.split("|") for s in name.split("/")))]
 
 
-def _keys(steps: Trail) -> Trail:
+def _keys(steps: KeyPath) -> KeyPath:
     return tuple(step for step in steps if "=" not in step)
 
 
-vocabulary_of = cache(Vocabulary)
+keys_of = cache(FormatKeys)

@@ -9,7 +9,9 @@ from typing import Any
 import msgspec
 
 from ssg.model import Artifact, FileChange, Outcome, Question, Todo, ToolCall, ToolKind
-from ssg.readers.common import tools
+from ssg.readers.common.calls import tools
+from ssg.readers.common.calls.results import refusal_reason
+from ssg.readers.common.calls.tools import plain_name
 from ssg.readers.common.diffs import (
     change_from_content,
     change_from_hunks,
@@ -17,10 +19,8 @@ from ssg.readers.common.diffs import (
     changes_from_diff,
     changes_from_patch,
 )
+from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.reads import is_shell_search, shell_command, shell_read, strip_line_numbers, tagged_file
-from ssg.readers.common.refusals import refusal_reason
-from ssg.readers.common.scan import parse_json
-from ssg.readers.common.tools import plain_name
 from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str
 
 _Compare = Callable[[str, str, str], FileChange]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from ssg.model import File, Source, Text
-from ssg.readers.common.builder import Builder
-from ssg.readers.common.media import file_from_base64, file_from_url
-from ssg.readers.common.scan import parse_json
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.content.media import file_from_base64, file_from_url
+from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_str, keyword, to_text
 
 _TEXT = ("text", "input_text", "output_text")
@@ -69,7 +69,7 @@ def error_message(text: str) -> str:
     return status + message if message else text
 
 
-def add_blocks(builder: Builder, content: Any) -> None:
+def add_blocks(builder: TranscriptBuilder, content: Any) -> None:
     """Add the content of an agent's message."""
     for block in content_blocks(content):
         kind = _type(block)
@@ -89,7 +89,7 @@ def add_blocks(builder: Builder, content: Any) -> None:
             builder.log.unknown("block", block.get("type"), builder.line)
 
 
-def user_parts(builder: Builder, content: Any) -> list[Text | File]:
+def user_parts(builder: TranscriptBuilder, content: Any) -> list[Text | File]:
     """What the person said or attached. Tool results, which travel in the user's messages, go to their calls."""
     parts: list[Text | File] = []
     for block in content_blocks(content):
@@ -105,7 +105,7 @@ def user_parts(builder: Builder, content: Any) -> list[Text | File]:
     return parts
 
 
-def _add_result(builder: Builder, block: dict[str, Any]) -> None:
+def _add_result(builder: TranscriptBuilder, block: dict[str, Any]) -> None:
     content = block.get("content")
     sources = _sources(content) if _type(block) == "web_search_tool_result" else ()
     output, files = ("", ()) if sources else split_content(content)

@@ -5,15 +5,15 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from ssg.model import Artifact
-from ssg.readers.common.builder import Builder
-from ssg.readers.common.calls import Call
+from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.call import Call
 from ssg.readers.common.diffs import change_from_files
 
 
 class Documents:
     """The latest version of each. A revision is a diff on its call, and the whole is shown once for many revisions."""
 
-    def __init__(self, builder: Builder) -> None:
+    def __init__(self, builder: TranscriptBuilder) -> None:
         self._builder = builder
         self._latest: dict[str, Artifact] = {}
         self._stale: set[str] = set()

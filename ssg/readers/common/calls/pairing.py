@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterator
 
-from ssg.readers.common.calls import Call
+from ssg.readers.common.calls.call import Call
 
 Answer = Callable[[Call], object]
 """Gives a call its result."""

@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ssg.readers.common import Call, Record, as_str, dicts, first_str
+from ssg.readers.common.calls.call import Call
+from ssg.readers.common.values import Record, as_str, dicts, first_str
 
 Versions = tuple[int | None, int | None]
 """Hashes of a file before and after an edit, where the log tells."""
@@ -39,7 +40,7 @@ def _hash(text: Any) -> int | None:
     return hash((text.replace("\r\n", "\n") if "\r" in text else text).rstrip("\n"))
 
 
-class Drift:
+class OutsideEdits:
     """What each file's last edit left."""
 
     def __init__(self) -> None:

@@ -6,11 +6,11 @@ from collections import Counter
 from dataclasses import replace
 
 from ssg.errors import Problem
-from ssg.readers.common.ledger import Ledger
+from ssg.readers.common.accounting.unread_text import TextAccount
 from ssg.system.stamps import Stamp
 
 MAX_WARNINGS = 20
-_SPOTS_NAMED = 5
+_FIELDS_NAMED = 5
 
 
 class Report:
@@ -19,10 +19,10 @@ class Report:
     def __init__(self, file: str) -> None:
         self.file = file
         self.looked_at: dict[str, Stamp] = {}
-        self.booked: list[str] = []
+        self.files_read: list[str] = []
         """The files whose records a reader took in."""
-        self.ledger: Ledger | None = None
-        """Where records are booked, while a reader is at work."""
+        self.account: TextAccount | None = None
+        """Where records are counted, while a reader is at work."""
         self.skipped: set[str | tuple[str, int | None]] = set()
         """The types, and the files and lines, of which a warning has said that they were skipped."""
         self._firsts: dict[tuple[str, str], Problem] = {}
@@ -38,18 +38,18 @@ class Report:
         else:
             self._dropped += 1
 
-    def warn_of_unread(self, ledger: Ledger) -> None:
+    def warn_of_unread(self, account: TextAccount) -> None:
         """Say what text was neither shown nor dropped by name, unless a warning has said so."""
         unread = [
-            spot
-            for spot in ledger.unread()
-            if (spot.file, spot.line) not in self.skipped
-            and self.skipped.isdisjoint(step.partition("=")[2] for step in spot.trail)
+            field
+            for field in account.unread()
+            if (field.file, field.line) not in self.skipped
+            and self.skipped.isdisjoint(step.partition("=")[2] for step in field.path)
         ]
-        for spot in unread[:_SPOTS_NAMED]:
-            self.warn(spot.message, spot.file, spot.line)
-        if rest := unread[_SPOTS_NAMED:]:
-            size = sum(spot.characters for spot in rest)
+        for field in unread[:_FIELDS_NAMED]:
+            self.warn(field.message, field.file, field.line)
+        if rest := unread[_FIELDS_NAMED:]:
+            size = sum(field.characters for field in rest)
             self.warn(f"has more text under other keys that ssg does not understand ({size:,} characters).", self.file)
 
     def clear(self) -> None:

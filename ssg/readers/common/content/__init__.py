@@ -1,0 +1,1 @@
+"""What messages hold: blocks, attachments, citations, documents and tags."""
