@@ -89,7 +89,7 @@ class Node:
         """A fold's `summary`, or the `.summary` line of what has nothing to open."""
         return next((child for child in self.children if child.is_a("summary")), None)
 
-    def says(self, name: str, limit: int | None = None) -> str:
+    def summary_text(self, name: str, limit: int | None = None) -> str:
         """The words of one named part of the summary."""
         summary = self.summary
         return summary.text_of(name, limit) if summary else ""
@@ -116,7 +116,8 @@ class Document:
             stack.extend((child, node) for child in reversed(tag.contents) if isinstance(child, Tag))
 
         for node in reversed(self.nodes):
-            node.failures += CALL in node.names and node["data-status"] == "error"
+            if CALL in node.names and node["data-status"] == "error":
+                node.failures += 1
             if node.parent and node.names.isdisjoint(_SCOPES):
                 node.parent.failures += node.failures
 
@@ -131,7 +132,10 @@ class Document:
     def _add(self, tag: Tag, names: frozenset[str], parent: Node) -> Node:
         node = Node(tag, names, parent)
         node.transcript = node if "transcript" in names else parent.transcript
-        node.turn = node if "turn" in names else None if "subagent" in names else parent.turn
+        if "turn" in names:
+            node.turn = node
+        elif "subagent" not in names:
+            node.turn = parent.turn
         parent.children.append(node)
         self.nodes.append(node)
         for name in names:

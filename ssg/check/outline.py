@@ -19,9 +19,10 @@ def outline(document: Document, optional: bool = True) -> str:
     while stack:
         node, depth = stack.pop()
         wanted = optional or node.is_a("notice") or not node.is_a(*OPTIONAL)
-        if line := describe(node) if wanted else "":
+        if wanted and (line := describe(node)):
             lines.append("  " * depth + line)
-        stack.extend((child, depth + bool(line)) for child in reversed(node.children))
+            depth += 1
+        stack.extend((child, depth) for child in reversed(node.children))
     return "\n".join(lines) or f"{document.kind or 'unknown'} page"
 
 
@@ -32,7 +33,7 @@ def describe(node: Node) -> str:
         return ""
     states = [
         node["data-status"],
-        "" if node.is_a(CALL) else node.says("failures"),
+        "" if node.is_a(CALL) else node.summary_text("failures"),
         "unordered" if node["data-order"] == "unknown" else "",
         *(flag.removeprefix("data-") for flag in ("data-continued", "data-live", "open") if node.has(flag)),
         "unfolded" if node.is_a("thinking") and node.tag.name != "details" else "",
@@ -61,16 +62,18 @@ def _name_and_detail(node: Node) -> tuple[str, str]:
     if name := next((name for name in _OF_OUTCOME if node.is_a(name)), ""):
         return name, node[OPTIONAL[name]] if OPTIONAL[name] != "data-status" else _linked_words(node)
     if node.is_a("reasoning"):
-        return "reasoning", node.says("reasoning-status")
+        return "reasoning", node.summary_text("reasoning-status")
     if node.is_a("thinking"):
         return "thinking", node.text_of("thinking-preview", _WIDTH) or _excerpt(node.first("thinking-text"))
     if node.is_a("read-group"):
-        return "reads", node.says("read-label")
+        return "reads", node.summary_text("read-label")
     if node.is_a(CALL):
-        target = node.text_of("read-path", _WIDTH) if node.is_a("read-file") else node.says("tool-target", _WIDTH)
+        target = (
+            node.text_of("read-path", _WIDTH) if node.is_a("read-file") else node.summary_text("tool-target", _WIDTH)
+        )
         return f"call {node[CALL]}", target
     if node.is_a("tool-calls-disclosure"):
-        return "tools", node.says("run-label")
+        return "tools", node.summary_text("run-label")
     if node.is_a("card"):
         return f"card {node['data-kind']}", ""
     if node.is_a("answer", "narration"):
@@ -84,9 +87,9 @@ def _linked_words(node: Node) -> str:
 
 
 def _excerpt(node: Node | None) -> str:
-    return markup.text(node.tag, skip=_is_aside, limit=_WIDTH) if node else ""
+    return markup.text(node.tag, skip=_is_fold_or_cut, limit=_WIDTH) if node else ""
 
 
-def _is_aside(element: PageElement) -> bool:
+def _is_fold_or_cut(element: PageElement) -> bool:
     """A fold or a cut within a passage has the theme's own wording."""
     return isinstance(element, Tag) and (element.name == "details" or "data-what" in element.attrs)

@@ -45,8 +45,9 @@ class Reference(NamedTuple):
     @property
     def scheme(self) -> str:
         """Empty for a URL on the same host."""
-        match = _SCHEME.match(self.url)
-        return match[1].lower() if match else "https" if self.url.startswith("//") else ""
+        if match := _SCHEME.match(self.url):
+            return match[1].lower()
+        return "https" if self.url.startswith("//") else ""
 
 
 def in_page(document: Document) -> Iterator[Reference]:

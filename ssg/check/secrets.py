@@ -10,9 +10,9 @@ from ssg.check.findings import Fault
 from ssg.check.markup import BLOCKS
 from ssg.settings import RedactSettings
 
-_OURS = frozenset({"class", "d", "viewbox", "points", "integrity"})
+_UNSCANNED_ATTRIBUTES = frozenset({"class", "d", "viewbox", "points", "integrity"})
 """Attributes that hold only names of styles, coordinates and hashes."""
-_APART = "^^^^^^\n"
+_SEPARATOR = "^^^^^^\n"
 """A line between two attributes, so that the first is not read as the label of the second."""
 
 
@@ -27,14 +27,15 @@ def in_page(document: Document, settings: RedactSettings) -> Iterator[Fault]:
     """Scan the text as a reader would copy it, so that colouring cannot hide a key, and then the attributes."""
     pieces: list[str] = []
     lines: list[int] = []  # For each line of the scanned text, its line in the file.
-    attributes = ((line, _APART + value, True) for line, value in _attributes(document))
+    attributes = ((line, _SEPARATOR + value, True) for line, value in _attributes(document))
     for line, text, apart in (*_text(document), *attributes):
         if apart or not lines:
             pieces.append("\n" if lines else "")
             lines.append(line)
         pieces.append(text)
-        lines += [line] * text.startswith(_APART)
-        lines.extend(range(line + 1, line + 1 + text.removeprefix(_APART).count("\n")))
+        if text.startswith(_SEPARATOR):
+            lines.append(line)
+        lines.extend(range(line + 1, line + 1 + text.removeprefix(_SEPARATOR).count("\n")))
     for found in in_text("".join(pieces), settings):
         yield found._replace(line=lines[min(found.line, len(lines)) - 1])
 
@@ -59,7 +60,11 @@ def _attributes(document: Document) -> Iterator[tuple[int, str]]:
     for tag in document.tags:
         for name, written in tag.attrs.items():
             value = str(written)
-            if name in _OURS or value in seen or (value.startswith("data:") and ";base64," in value[:100]):
+            if (
+                name in _UNSCANNED_ATTRIBUTES
+                or value in seen
+                or (value.startswith("data:") and ";base64," in value[:100])
+            ):
                 continue
             seen.add(value)
             yield tag.sourceline or 1, unquote(value) if name in ("href", "src") else value

@@ -116,7 +116,8 @@ def _container(turn: Node) -> Iterator[Fault]:
     elif not (steps := len(container.all(*STEP))):
         yield fault(container.tag, "container", "no container in a turn without steps", "one")
     else:
-        status, expected = container.says("reasoning-status"), f"{steps} step{'s' * (steps != 1)}"
+        status = container.summary_text("reasoning-status")
+        expected = "1 step" if steps == 1 else f"{steps} steps"
         if status != expected and not (turn.has("data-live") and _LIVE_STATUS.fullmatch(status)):
             yield fault(container.tag, "step-count", quote(expected), quote(status))
 
@@ -173,7 +174,7 @@ def _call(call: Node) -> Iterator[Fault]:
 
 
 def _failure_count(fold: Node) -> Iterator[Fault]:
-    said = fold.says("failures")
+    said = fold.summary_text("failures")
     expected = f"{fold.failures} failed" if fold.failures else ""
     if said != expected and (said or not fold.is_a("tool")):  # A call's own line is not above the call.
         yield fault(fold.tag, "failure-count", quote(expected), quote(said))
@@ -199,7 +200,7 @@ def _read_group(group: Node) -> Iterator[Fault]:
 
 def _read_count(group: Node, paths: list[Node]) -> Iterator[Fault]:
     different = {path if path.has("data-unknown") else path.tag.get_text() for path in paths}
-    label = group.says("read-label")
+    label = group.summary_text("read-label")
     verb, _, said = label.removesuffix("…").partition(" ")
     if len(different) > 1:
         forms = [f"{len(different)} files"]
@@ -213,7 +214,7 @@ def _read_count(group: Node, paths: list[Node]) -> Iterator[Fault]:
 
 
 def _read_status(group: Node, status: str) -> Iterator[Fault]:
-    label, summary = group.says("read-label"), group.summary
+    label, summary = group.summary_text("read-label"), group.summary
     marked = summary is not None and summary.tag.find(True, {"aria-label": ERROR_MARK}) is not None
     running = status == "running"
     if group["data-status"] != status:

@@ -7,7 +7,7 @@ from ssg.group import overview
 from ssg.group.clipping import count_clipped
 from ssg.group.events import shown_outcome
 from ssg.group.header import Header, header_of
-from ssg.group.notes import annotated
+from ssg.group.notes import with_notes_placed
 from ssg.group.paging import layout_of
 from ssg.group.turns import group
 from ssg.group.view import RailItem
@@ -34,17 +34,18 @@ class Document(msgspec.Struct, frozen=True, kw_only=True):
 
 def document(cleared: Cleared, *, one_page: bool = False, scope: str = "") -> Document:
     """`scope` keeps anchors apart where several transcripts share a page."""
-    top = header_of(cleared)
+    header = header_of(cleared)
     settings = msgspec.structs.replace(cleared.settings, page_kb=0) if one_page else cleared.settings
     layout = layout_of(cleared.transcript, settings, scope)
-    rails = group(cleared.transcript, settings, live=top.live, date=top.date, layout=layout)
-    rails, note_links = annotated(rails, top, scope)
+    rails = group(cleared.transcript, layout, settings, live=header.live, date=header.date)
+    rails, note_links = with_notes_placed(rails, header, scope)
     failed_calls = overview.failed_calls(rails)
     outcome = shown_outcome(cleared.transcript, layout, settings, scope)
-    outcome = outcome and msgspec.structs.replace(outcome, answer=overview.last_answer(rails))
+    if outcome:
+        outcome = msgspec.structs.replace(outcome, answer=overview.last_answer(rails))
     return Document(
         cleared=cleared,
-        header=msgspec.structs.replace(top, note_links=note_links, outcome=outcome, failures=len(failed_calls)),
+        header=msgspec.structs.replace(header, note_links=note_links, outcome=outcome, failures=len(failed_calls)),
         rails=rails,
         outline=overview.outline(rails),
         changed_files=overview.changed_files(rails),
@@ -53,5 +54,5 @@ def document(cleared: Cleared, *, one_page: bool = False, scope: str = "") -> Do
 
 
 def as_document(transcript: Cleared | Document, *, one_page: bool = False) -> Document:
-    """For a writer whose caller may have grouped the transcript already, with the same `one_page`."""
+    """Groups the transcript, unless the caller has done so already, with the same `one_page`."""
     return document(transcript, one_page=one_page) if isinstance(transcript, Cleared) else transcript

@@ -1,4 +1,4 @@
-"""Tells answers from narration, and so what shows at rest from what the container holds."""
+"""Tells answers from narration. Answers always show; narration folds away with the steps in the turn's container."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ssg.group.node import CutMark
 from ssg.group.short_text import first_line
-from ssg.group.steps import Gathered
+from ssg.group.steps import GroupedPart
 from ssg.group.view import Answer, AnswerLink, Card, Narration, ReadGroup, Run, ShownNotice, Step, Thought, TurnItem
 from ssg.model import Source, Text
 
@@ -14,12 +14,12 @@ LONG_PASSAGE = 500
 """Between steps, passages longer than this are mostly plans and findings; shorter ones, remarks in passing."""
 
 
-def all_shown(items: Sequence[Gathered]) -> list[TurnItem]:
+def all_shown(items: Sequence[GroupedPart]) -> list[TurnItem]:
     """A turn with no container: everything stays in its place, and all text is answer."""
     return [Answer(id=item.id, text=item.text) if isinstance(item, Text) else item for item in items]
 
 
-def answers_first(items: Sequence[Gathered], live: bool) -> tuple[list[TurnItem], list[TurnItem]]:
+def answers_first(items: Sequence[GroupedPart], live: bool) -> tuple[list[TurnItem], list[TurnItem]]:
     """What the container of a turn with steps holds, and what follows it."""
     last_step = max(place for place, item in enumerate(items) if isinstance(item, Step))
     answers = _answer_places(items, live, last_step)
@@ -40,7 +40,7 @@ def answers_first(items: Sequence[Gathered], live: bool) -> tuple[list[TurnItem]
             folded.append(Narration(id=item.id, text=item.text))
         elif isinstance(item, ShownNotice) and item.kind != "task" and place > last_work:
             endings.append(item)
-        elif _cuts(item, "image", "file", "passage") and place > last_step:  # An earlier mark parts two steps.
+        elif _is_cut_of(item, "image", "file", "passage") and place > last_step:  # An earlier mark separates steps.
             shown.append(item)
         elif isinstance(item, Run) and only_step:
             folded.append(replace(item, folded=False))
@@ -54,14 +54,14 @@ def answers_first(items: Sequence[Gathered], live: bool) -> tuple[list[TurnItem]
 
 
 def ends_in_colon(passage: Text) -> bool:
-    """Also inside bold or italics."""
+    """Whether the passage ends in a colon, even one inside bold or italics."""
     return passage.text.rstrip().rstrip("*_").endswith((":", "："))
 
 
-def _answer_places(items: Sequence[Gathered], live: bool, last_step: int) -> set[int]:
+def _answer_places(items: Sequence[GroupedPart], live: bool, last_step: int) -> set[int]:
     passages = [(place, item) for place, item in enumerate(items) if isinstance(item, Text)]
     certain = {place for place, item in passages if item.final or len(item.text.strip()) > LONG_PASSAGE}
-    if any(_cuts(item, "passage") for item in items[last_step:]):  # Narration does not step in for a cut answer.
+    if any(_is_cut_of(item, "passage") for item in items[last_step:]):  # Narration never replaces a cut answer.
         passages = [(place, item) for place, item in passages if place > last_step]
     if live:
         return certain | {place for place, _ in passages[-1:]}
@@ -71,13 +71,13 @@ def _answer_places(items: Sequence[Gathered], live: bool, last_step: int) -> set
     return certain | {place for place, item in closing if not _introduces_step(item, items[place + 1 : place + 2])}
 
 
-def _introduces_step(passage: Text, following: Sequence[Gathered]) -> bool:
+def _introduces_step(passage: Text, following: Sequence[GroupedPart]) -> bool:
     return ends_in_colon(passage) and any(
-        isinstance(item, Step) or _cuts(item, "call", "read", "thought") for item in following
+        isinstance(item, Step) or _is_cut_of(item, "call", "read", "thought") for item in following
     )
 
 
-def _cuts(item: Gathered, *kinds: str) -> bool:
+def _is_cut_of(item: GroupedPart, *kinds: str) -> bool:
     return isinstance(item, CutMark) and any(kind in item.kinds for kind in kinds)
 
 

@@ -1,9 +1,7 @@
-"""What is said of one call: the line that stands for it, and what its body adds."""
-
-from __future__ import annotations
+"""One tool call as a page shows it: its summary line, and what its body adds."""
 
 import re
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ssg.group import words
 from ssg.group.folding import Folded, fold
@@ -12,10 +10,9 @@ from ssg.group.short_text import shorten
 from ssg.model import FileChange, Outcome, ToolCall
 from ssg.model.paths import relative_path, relative_paths
 
-if TYPE_CHECKING:
-    from ssg.group.view import RailItem
-
 CallStatus = Outcome | Literal["running"]
+_PAST, _PRESENT, _PLAIN = range(3)
+"""The place of each form in the verbs of `words`: `Ran`, `Running`, `Run`."""
 _WIDTH = 200
 _ROOM = {"read": 30, "edit": 30, "search": 40}
 """A line has room for about this much of a target, even on a phone. Other kinds have `_ROOM_FOR_WORDS`."""
@@ -50,7 +47,8 @@ class ShownCall(Node, frozen=True, kw_only=True):
     tool: ToolCall
     status: CallStatus
     cwd: str
-    subagent: tuple[RailItem, ...] = ()
+    subagent: tuple[Node, ...] = ()
+    """The turns and notices of the conversation that the call started."""
     inner_failures: int = 0
     """How many of the subagent's calls failed."""
     reported: bool = False
@@ -75,7 +73,7 @@ class ShownCall(Node, frozen=True, kw_only=True):
 
     @property
     def stat(self) -> tuple[int, int]:
-        """The lines added and removed, if the call went through."""
+        """The lines added and removed, if the call completed."""
         changes = self.tool.changes if self.status == "completed" else ()
         return sum(change.added for change in changes), sum(change.removed for change in changes)
 
@@ -97,7 +95,7 @@ class ShownCall(Node, frozen=True, kw_only=True):
 
     @property
     def arguments(self) -> list[tuple[str, Any]]:
-        """That a call ran in the project's folder goes without saying."""
+        """The arguments to show. One that only names the project's folder is left out."""
         return [(name, value) for name, value in self.tool.args.items() if value != (self.cwd or ".")]
 
     @property
@@ -160,8 +158,8 @@ def brief_target(tool: ToolCall, cwd: str) -> str:
 
 
 def _line(tool: ToolCall, status: CallStatus, cwd: str) -> Line:
-    """Only what went through is told in the past tense."""
-    tense = 0 if status == "completed" else 1 if status == "running" else 2
+    """The call's summary line. Only a call that completed is put in the past tense."""
+    tense = {"completed": _PAST, "running": _PRESENT}.get(status, _PLAIN)
     if tool.kind == "read":
         return Line(words.READ[tense], relative_path(tool.target, cwd) or words.UNKNOWN_PATH)
     target = _first_line(brief_target(tool, cwd))
@@ -173,7 +171,9 @@ def _line(tool: ToolCall, status: CallStatus, cwd: str) -> Line:
         case "run" if described := shorten(tool.intent, 100):
             return Line(described, target)
         case "run":
-            return Line(words.RUN[0 if status == "error" else tense] if target else tool_title(tool.tool_name), target)
+            return Line(
+                words.RUN[_PAST if status == "error" else tense] if target else tool_title(tool.tool_name), target
+            )
         case "search":
             lists = tool.tool_name.lower() == "ls" or tool.tool_name.lower().startswith("list")
             return Line((words.LIST if lists else words.SEARCH)[tense], target)

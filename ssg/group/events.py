@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ssg.group.outcome_view import ShownOutcome
 from ssg.group.overview import Place
 from ssg.group.paging import Layout
-from ssg.group.rail import Laid, Stretch, lay
+from ssg.group.rail import UngroupedItem, UngroupedTurn, rail_of
 from ssg.group.view import Asked, ShownNotice
 from ssg.model import Cut, Message, Notice, ToolCall, Transcript
 from ssg.model.places import Anchors
@@ -29,15 +29,16 @@ class Event(NamedTuple):
 
     @property
     def time(self) -> datetime | None:
-        what = self.what
-        return what.started if isinstance(what, ToolCall) else what.time if isinstance(what, Notice) else None
+        if isinstance(self.what, ToolCall):
+            return self.what.started
+        return self.what.time if isinstance(self.what, Notice) else None
 
 
 def shown_outcome(transcript: Transcript, layout: Layout, settings: Settings, scope: str = "") -> ShownOutcome | None:
     """What came of a session. The code that finds it is not even loaded for a plain chat."""
     if not any(map(_can_act, transcript.messages)):
         return None
-    from ssg.group.outcome_labels import worded
+    from ssg.group.outcome_labels import label_outcome
     from ssg.outcome import outcome_of
 
     found = list(_events(layout.pages))
@@ -45,7 +46,7 @@ def shown_outcome(transcript: Transcript, layout: Layout, settings: Settings, sc
         return None
     calls = {place for place, what in found if isinstance(what, ToolCall)}
     anchor = f"{scope}--in-{_ANCHOR}" if scope else _ANCHOR
-    return worded(outcome, calls, anchor, settings.page_kb * 1000, has_project=bool(transcript.cwd))
+    return label_outcome(outcome, calls, anchor, settings.page_kb * 1000, has_project=bool(transcript.cwd))
 
 
 def _can_act(message: Message) -> bool:
@@ -54,14 +55,14 @@ def _can_act(message: Message) -> bool:
     return any(isinstance(part, ToolCall) for part in message.content)
 
 
-def _events(pages: Sequence[Sequence[Laid]]) -> Iterator[Event]:
+def _events(pages: Sequence[Sequence[UngroupedItem]]) -> Iterator[Event]:
     """A subagent may work beside others, so its events go by their times. Without those, they precede its call."""
-    return _with_subagents(event for part, page in enumerate(pages, 1) for event in _own(page, part))
+    return _with_subagents(event for part, page in enumerate(pages, 1) for event in _events_of_rail(page, part))
 
 
-def _own(rail: Sequence[Laid], part: int) -> Iterator[Event]:
+def _events_of_rail(rail: Sequence[UngroupedItem], part: int) -> Iterator[Event]:
     for item in rail:
-        for anchor, what in item.parts if isinstance(item, Stretch) else [(item.id, item)]:
+        for anchor, what in item.parts if isinstance(item, UngroupedTurn) else [(item.id, item)]:
             if isinstance(what, ShownNotice):
                 notice = Notice(kind=what.kind, title=what.title, text=what.text, time=what.time, cut=what.cut)
                 yield Event(Place(part, anchor), notice)
@@ -72,7 +73,7 @@ def _own(rail: Sequence[Laid], part: int) -> Iterator[Event]:
 
 
 def _patch_and_script(call: ToolCall) -> tuple[ToolCall, ToolCall]:
-    """Of a script that applies a patch and goes on. If it failed, the patch may have been applied all the same."""
+    """Splits a script that applies a patch into the edit and the run. If it failed, the edit's result is unknown."""
     status = None if call.status == "error" else call.status
     return replace(call, kind="edit", status=status, subagent=None), replace(call, changes=())
 
@@ -85,7 +86,7 @@ def _with_subagents(own: Iterator[Event]) -> Iterator[Event]:
         while waiting and (not now or waiting[0][0] <= now):
             yield heapq.heappop(waiting)[2]
         if isinstance(event.what, ToolCall) and (child := event.what.subagent):
-            for inner in _with_subagents(_own(lay(child, Anchors(event.place.id)), event.place.part)):
+            for inner in _with_subagents(_events_of_rail(rail_of(child, Anchors(event.place.id)), event.place.part)):
                 if now:
                     now = max(now, inner.time or now)
                     heapq.heappush(waiting, (now, next(serial), inner))

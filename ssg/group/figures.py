@@ -1,5 +1,6 @@
 """Times and amounts as a page writes them, whatever the locale."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from ssg.group import words
@@ -27,6 +28,13 @@ def clock(moment: datetime) -> str:
     return f"{moment:%H:%M} {'UTC' + zone if zone.startswith(('+', '-')) else zone}".rstrip()
 
 
+def seconds_spanned(times: Sequence[datetime]) -> float | None:
+    """From the earliest time to the latest. None if no time passed, or none is known."""
+    if not times:
+        return None
+    return (max(times) - min(times)).total_seconds() or None
+
+
 def duration(seconds: float) -> str:
     """`42s`, `3m 5s`, `2h 10m`, `3d 4h`."""
     left = max(round(seconds), 1) if 0 <= seconds < 1e12 else 0
@@ -43,7 +51,14 @@ def time_taken(seconds: float | None) -> str:
 
 def dollars(amount: float) -> str:
     """`$1,204.50`, `$0.0031`."""
-    return f"${amount:,.2f}" if amount >= 0.01 else f"${amount:.4f}" if amount >= 0.0001 else "<$0.0001"
+    if amount >= 0.01:
+        return f"${amount:,.2f}"
+    return f"${amount:.4f}" if amount >= 0.0001 else "<$0.0001"
+
+
+def score_text(score: float) -> str:
+    """`1`, `0.6667`."""
+    return f"{round(score, 4):.12g}"
 
 
 def compact(number: int) -> str:

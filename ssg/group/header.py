@@ -1,4 +1,4 @@
-"""What stands above a transcript: its title, its facts and totals, and what it lacks."""
+"""What stands above a transcript: its title, its facts and totals, and what was left out."""
 
 import re
 from collections.abc import Iterator
@@ -9,10 +9,11 @@ from msgspec.structs import asdict
 
 from ssg.gate import Cleared, Page
 from ssg.group import words
-from ssg.group.figures import compact, day, dollars, in_zone, time_taken
+from ssg.group.figures import compact, day, dollars, in_zone, score_text, seconds_spanned, time_taken
 from ssg.group.notes import NoteLink
 from ssg.group.outcome_view import ShownOutcome
-from ssg.group.short_text import count, is_request, opening, shorten, visible
+from ssg.group.short_text import count, opening, shorten, visible
+from ssg.migrations import is_command_with_request
 from ssg.model import AgentMessage, Cut, Notice, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
 from ssg.model.paths import file_name
 
@@ -75,7 +76,7 @@ class Header(Page, frozen=True, kw_only=True):
 
 
 def header_of(cleared: Cleared) -> Header:
-    """It needs no grouping, so an index can have it cheaply."""
+    """The header without its outcome and notes. It needs no grouping, so it is cheap."""
     transcript, page = cleared.transcript, cleared.page
     totals = _totals(transcript)
     date = page.date or totals.started
@@ -87,28 +88,28 @@ def header_of(cleared: Cleared) -> Header:
     return Header(
         **asdict(page) | {"title": title, "date": date},
         totals=totals,
-        about=_known(
+        about=_with_text(
             Fact("draft", words.DRAFT if page.draft else ""),
             Fact("agent", transcript.agent),
             Fact("models", ", ".join(transcript.models)),
             Fact("date", day(date) if date else ""),
         ),
-        sizes=_known(*_sizes(transcript, totals)),
-        particulars=_known(*_particulars(transcript, page)),
+        sizes=_with_text(*_sizes(transcript, totals)),
+        particulars=_with_text(*_particulars(transcript, page)),
         verdict=transcript.verdict or "",
         left_out=_left_out(transcript.omitted or Omitted()),
     )
 
 
 def tool_calls(transcript: Transcript) -> Iterator[ToolCall]:
-    """Those of this conversation, without its subagents'."""
+    """The calls of this conversation, without those of its subagents."""
     for message in transcript.messages:
         if isinstance(message, AgentMessage):
             yield from (part for part in message.content if isinstance(part, ToolCall))
 
 
 def _titles(transcript: Transcript, totals: Totals, date: datetime | None, name: str) -> Iterator[str]:
-    """The best first."""
+    """Possible titles, the best first. Any may be empty."""
     yield shorten(transcript.title, 200)
     yield shorten(totals.first_prompt, TITLE_LENGTH)
     if task := shorten(transcript.task, TITLE_LENGTH):
@@ -132,14 +133,14 @@ def _particulars(transcript: Transcript, page: Page) -> Iterator[Fact]:
         "project": transcript.project or ("" if _NO_PROJECT.fullmatch(folder) else file_name(folder).strip(".")),
         "task": transcript.task,
         "trial": transcript.trial,
-        "score": "" if transcript.score is None else f"{round(transcript.score, 4):.12g}",
+        "score": "" if transcript.score is None else score_text(transcript.score),
         "author": page.author,
     }
     yield from (Fact(kind, shorten(text, 120), name=words.FACTS[kind]) for kind, text in known.items())
     yield from (Fact("own", text, name=name) for name, text in page.facts.items())
 
 
-def _known(*facts: Fact) -> tuple[Fact, ...]:
+def _with_text(*facts: Fact) -> tuple[Fact, ...]:
     return tuple(fact for fact in facts if fact.text)
 
 
@@ -160,7 +161,8 @@ def _sizes(transcript: Transcript, totals: Totals) -> Iterator[Fact]:
 
 def _left_out(omitted: Omitted) -> str:
     what = [kind.replace("-", " ") for kind in omitted.kinds]
-    what += [count(omitted.turns, "turn")] if omitted.turns and not omitted.excerpt else []
+    if omitted.turns and not omitted.excerpt:
+        what.append(count(omitted.turns, "turn"))
     turns = (words.TURN if omitted.excerpt.isdigit() else words.TURNS).format(omitted.excerpt.replace("-", "–"))
     sentences = (
         words.EXCERPT.format(turns) if omitted.excerpt else "",
@@ -175,7 +177,7 @@ def _requests(transcript: Transcript) -> Iterator[str]:
         if isinstance(message, UserMessage):
             texts = (part.text for part in message.content if isinstance(part, Text))
             yield from (text for text in texts if not _MISTYPED_COMMAND.fullmatch(text))
-        elif isinstance(message, Notice) and is_request(message.kind, message.title):
+        elif isinstance(message, Notice) and is_command_with_request(message.kind, message.title):
             yield message.title
 
 
@@ -194,7 +196,7 @@ def _totals(transcript: Transcript) -> Totals:
     return Totals(
         first_prompt=next(filter(None, (opening(text, 240) for text in _requests(transcript))), ""),
         started=(prompts[0].time if prompts else None) or transcript.started or min(times, default=None),
-        seconds=(max(times) - min(times)).total_seconds() or None if times else None,
+        seconds=seconds_spanned(times),
         prompts=max(len(prompts), before.prompts),
         tool_calls=max(len(calls), before.tool_calls),
         usage=_usage(transcript),

@@ -1,4 +1,4 @@
-"""Finds the blocks of a Markdown text that would be drawn wrongly if a fold parted them."""
+"""Finds the blocks of a Markdown text that would be drawn wrongly if a fold split them."""
 
 import re
 from collections.abc import Iterator
@@ -8,10 +8,10 @@ _DOCUMENT = re.compile(r"(?i)(?:markdown|mdx?|text|txt|\S+\.md)(?!\w)")
 _DETAILS = re.compile(r"(?i)\s*<details>")
 
 
-def pieces(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line with False; but with True, and joined, the lines of each such block.
+def lines_and_blocks(text: str) -> Iterator[tuple[str, bool]]:
+    """The text line by line, but with each such block in one piece. The flag says whether a piece is a block.
 
-    Those are a diagram, a fence in a list or quotation, a fenced document with fences of its own, and `<details>`.
+    The blocks are a diagram, a fence in a list or quotation, a fenced document with fences of its own, and `<details>`.
     """
     lines = text.split("\n")
     start = 0
@@ -24,7 +24,10 @@ def pieces(text: str) -> Iterator[tuple[str, bool]]:
         elif not unclosed and _DETAILS.match(lines[start]):
             closed = _end_of_details(lines, start)
             end, whole, unclosed = closed or end, bool(closed), not closed
-        yield from [("\n".join(lines[start:end]), True)] if whole else ((line, False) for line in lines[start:end])
+        if whole:
+            yield "\n".join(lines[start:end]), True
+        else:
+            yield from ((line, False) for line in lines[start:end])
         start = end
 
 
@@ -38,8 +41,10 @@ def _end_of_fence(lines: list[str], start: int, mark: str, is_document: bool) ->
         has_info = bool(line.lstrip(mark[0]))
         if is_document and (has_info or (depth == 1 and _is_introduced(lines, at))):
             depth, nested = depth + 1, True
-        elif not has_info and not (depth := depth - 1):
-            return at + 1, nested
+        elif not has_info:
+            depth -= 1
+            if depth == 0:
+                return at + 1, nested
     return len(lines), nested
 
 
@@ -52,7 +57,10 @@ def _end_of_details(lines: list[str], start: int) -> int:
     """The line after it; 0 if it is never closed."""
     depth = 0
     for at in range(start, len(lines)):
-        depth += bool(_DETAILS.match(lines[at])) - lines[at].rstrip().lower().endswith("</details>")
+        if _DETAILS.match(lines[at]):
+            depth += 1
+        if lines[at].rstrip().lower().endswith("</details>"):
+            depth -= 1
         if not depth:
             return at + 1
     return 0

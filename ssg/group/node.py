@@ -48,18 +48,18 @@ class CutMark(Node, frozen=True, kw_only=True):
         return ", ".join(words.CUT_KINDS[kind] for kind in self.kinds)
 
     def also_at(self, fold: str) -> "CutMark":
-        """With the anchors of a fold that the cuts did away with."""
+        """This mark, with the anchors of a fold that the cuts removed."""
         return replace(self, anchors=(*self.anchors, fold, f"{fold}--open"))
 
 
-def mark(cut: Cut) -> CutMark:
-    """`cut.id` is its anchor."""
+def cut_mark(cut: Cut) -> CutMark:
+    """The mark for one cut, whose `id` must already be its anchor."""
     had_body = cut.what in ("call", "read", "thought")
     return CutMark(id=cut.id, kinds=(cut.what,), anchors=(f"{cut.id}--open",) if had_body else ())
 
 
-def one_mark_each(items: Iterable[_T]) -> list[_T | CutMark]:
-    """With one mark for each stretch of them."""
+def merge_adjacent_cuts(items: Iterable[_T]) -> list[_T | CutMark]:
+    """The items, with adjacent cut marks joined into one."""
     joined: list[_T | CutMark] = []
     for _, group in groupby(items, lambda item: isinstance(item, CutMark)):
         adjacent = list(group)

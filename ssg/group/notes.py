@@ -28,7 +28,7 @@ class NoteLink(NamedTuple):
     preview: str
 
 
-def annotated(rails: Rails, page: Page, scope: str) -> tuple[Rails, tuple[NoteLink, ...]]:
+def with_notes_placed(rails: Rails, page: Page, scope: str) -> tuple[Rails, tuple[NoteLink, ...]]:
     """The rails with the page's notes, and links to those in order. A note with no place stands at the top."""
     if not page.notes:
         return rails, ()

@@ -1,4 +1,4 @@
-"""Words an `Outcome`, and chooses the few lines of it that show at rest."""
+"""Puts an `Outcome` into words, and chooses the few lines of it that show unfolded."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -11,13 +11,15 @@ from ssg.group.overview import Link, Place
 from ssg.group.short_text import count, shorten
 from ssg.outcome import ChangedFile, Check, Commit, Outcome, PullRequest
 
-AT_REST = 3
+MOST_UNFOLDED = 3
 """How many commits, pull requests or checks show unfolded."""
 _T = TypeVar("_T")
 _STATUS = {"passed": "completed", "failed": "error", "unknown": "unknown"}
 
 
-def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int, has_project: bool) -> ShownOutcome:
+def label_outcome(
+    outcome: Outcome[Place], calls: set[Place], anchor: str, room: int, has_project: bool
+) -> ShownOutcome:
     """A link to one of the `calls` opens its fold. Diffs take at most `room` characters, unless that is 0."""
 
     def opened(place: Place) -> Place:
@@ -26,16 +28,16 @@ def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int, h
     branch = _branch(outcome)
     commits = [_commit(commit, opened(commit.place), branch) for commit in reversed(outcome.commits)]
     standing = [commit for commit in commits if commit.status in ("made", "failed")]
-    commits, other_commits = _parted(commits, standing)
+    commits, other_commits = _shown_and_folded(commits, standing)
     newest = sorted(outcome.pull_requests, key=lambda request: request.opened)[::-1]
     requests = [_pull_request(request, opened(request.place)) for request in newest]
-    requests, other_requests = _parted(requests, requests)
+    requests, other_requests = _shown_and_folded(requests, requests)
     checks = [_check(check, opened(check.place)) for check in outcome.checks]
     main = [shown for shown, check in zip(checks, outcome.checks, strict=True) if check.main]
-    checks, other_checks = _parted(checks, sorted(main, key=lambda check: check.status != "error"))
+    checks, other_checks = _shown_and_folded(checks, sorted(main, key=lambda check: check.status != "error"))
     every_file = (*outcome.files, *outcome.outside)
     diffs = [_net_diff(file, f"{anchor}--diff{number}", opened) for number, file in enumerate(every_file, 1)]
-    diffs = list(_within(diffs, room)) if room else diffs
+    diffs = list(_diffs_that_fit(diffs, room)) if room else diffs
     made = sum(commit.status == "made" for commit in outcome.commits)
     return ShownOutcome(
         id=anchor,
@@ -59,9 +61,9 @@ def worded(outcome: Outcome[Place], calls: set[Place], anchor: str, room: int, h
     )
 
 
-def _parted(items: Sequence[_T], best: Sequence[_T]) -> tuple[tuple[_T, ...], tuple[_T, ...]]:
+def _shown_and_folded(items: Sequence[_T], best: Sequence[_T]) -> tuple[tuple[_T, ...], tuple[_T, ...]]:
     """The first few of `best`, and the other items, each in the order of `items`. To fold one would save no room."""
-    chosen = set(map(id, best if len(best) == len(items) == AT_REST + 1 else best[:AT_REST]))
+    chosen = set(map(id, best if len(best) == len(items) == MOST_UNFOLDED + 1 else best[:MOST_UNFOLDED]))
     return tuple(item for item in items if id(item) in chosen), tuple(item for item in items if id(item) not in chosen)
 
 
@@ -157,15 +159,15 @@ def _result(check: Check[Place]) -> str:
     if not counts:
         return verdict
     if counts.unit == "problems":
-        return _joined((verdict, counts.failed and count(counts.failed, "problem")))
+        return f"{verdict}, {count(counts.failed, 'problem')}" if counts.failed else verdict
     amounts = {"failed": counts.failed, "passed": counts.passed, "skipped": counts.skipped}
     figures = [
         f"{count(amount, 'package') if counts.unit == 'packages' else f'{amount:,}'} {words.CHECK_RESULTS[kind]}"
         for kind, amount in amounts.items()
         if amount
     ]
-    suggested = "failed" if counts.failed else "passed" if counts.passed else ""
-    return _joined((suggested != check.status and verdict, *figures))
+    suggested = next((kind for kind in ("failed", "passed") if amounts[kind]), "")
+    return ", ".join(figures if suggested == check.status else [verdict, *figures])
 
 
 def _more(number: int, noun: str, after_some: bool) -> str:
@@ -196,7 +198,7 @@ def _net_diff(file: ChangedFile[Place], anchor: str, opened: Callable[[Place], P
     )
 
 
-def _within(files: Iterable[NetDiff], room: int) -> Iterator[NetDiff]:
+def _diffs_that_fit(files: Iterable[NetDiff], room: int) -> Iterator[NetDiff]:
     """A file whose diffs do not fit in what is left keeps only its links."""
     for file in files:
         size = sum(len(hunk.text) for change in file.diffs for hunk in change.hunks)
@@ -213,4 +215,5 @@ def _by_path(files: Iterable[NetDiff]) -> tuple[NetDiff, ...]:
 
 
 def _joined(phrases: Iterable[object]) -> str:
+    """The phrases with commas between, without those that are empty or false."""
     return ", ".join(str(phrase) for phrase in phrases if phrase)

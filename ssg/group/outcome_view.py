@@ -85,7 +85,7 @@ class NetDiff(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class ShownOutcome(msgspec.Struct, frozen=True, kw_only=True):
-    """Of each pair of lists, the first shows at rest and the second is folded."""
+    """Of each pair of lists, the first always shows and the second is folded."""
 
     id: str
     summary: str

@@ -1,4 +1,4 @@
-"""Ways into a session: its prompts, the files that it changed and the calls that failed."""
+"""The lists that link into a session: its prompts, the files that it changed and the calls that failed."""
 
 import re
 from collections import Counter
@@ -9,13 +9,15 @@ import msgspec
 
 from ssg.group import words
 from ssg.group.calls import ShownCall, brief_target, tool_title
-from ssg.group.short_text import is_request, opening, shorten
+from ssg.group.node import Node
+from ssg.group.short_text import opening, shorten
 from ssg.group.view import AgentTurn, Answer, RailItem, ShownNotice, UserTurn
+from ssg.migrations import is_command_with_request
 from ssg.model import ToolCall
 from ssg.model.paths import relative_path
 
 Pages = Sequence[Sequence[RailItem]]
-_ASSENT = re.compile(
+_SHORT_REPLY = re.compile(
     r"(?i)(?:please,? )?(?:y(?:es|e[ap]h?|up)?|no(?:pe)?|ok(?:ay)?|sure|fine|good|great|perfect|lgtm|thanks?|done|next"
     r"|again|continue|proceed|resume|retry|try again|approved?|both|option \w|go|keep going|carry on|(?:let'?s )?do"
     r" (?:it|that|\w)|sounds good|looks good|ja|oui|s[ií]m?|да)\b.{0,24}|.{1,4}"
@@ -50,7 +52,7 @@ class OutlinePrompt(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class ChangedFile(msgspec.Struct, frozen=True, kw_only=True):
-    """The sum of the edits to one file that went through, those of subagents too."""
+    """The sum of the completed edits to one file, those of subagents too."""
 
     path: str
     added: int
@@ -60,7 +62,7 @@ class ChangedFile(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class FailedCall(msgspec.Struct, frozen=True, kw_only=True):
-    """It also unpacks as a pair of its place and its tool."""
+    """A call that failed. Templates may also unpack it as a pair of its place and its tool."""
 
     place: Place
     tool: ToolCall
@@ -79,7 +81,7 @@ def outline(pages: Pages) -> list[OutlinePrompt]:
         for item in rail:
             if isinstance(item, UserTurn):
                 prompts.append((Place(part, item.id), item, shorten(item.preview, 90), []))
-            elif isinstance(item, ShownNotice) and is_request(item.kind, item.title):
+            elif isinstance(item, ShownNotice) and is_command_with_request(item.kind, item.title):
                 prompts.append((Place(part, item.id), None, shorten(item.title, 90), []))
             elif isinstance(item, AgentTurn) and prompts:
                 prompts[-1][3].append(item)
@@ -90,7 +92,7 @@ def outline(pages: Pages) -> list[OutlinePrompt]:
             number=prompt.number if prompt else 0,
             numbered=bool(prompt and prompt.numbered),
             preview=preview or words.NO_TEXT,
-            led_to=_led_to(turns) if not preview or uses[preview] > 1 or _ASSENT.fullmatch(preview) else "",
+            led_to=_led_to(turns) if not preview or uses[preview] > 1 or _SHORT_REPLY.fullmatch(preview) else "",
             failures=sum(turn.failures for turn in turns),
         )
         for place, prompt, preview, turns in prompts
@@ -105,7 +107,7 @@ def _led_to(turns: list[AgentTurn]) -> str:
 
 
 def last_answer(pages: Pages) -> Link | None:
-    """With its opening words."""
+    """A link to the last answer, with its opening words."""
     for part, rail in reversed(list(enumerate(pages, 1))):
         for turn in reversed(rail):
             for item in reversed(turn.shown) if isinstance(turn, AgentTurn) else ():
@@ -115,7 +117,7 @@ def last_answer(pages: Pages) -> Link | None:
 
 
 def changed_files(pages: Pages) -> list[ChangedFile]:
-    """By path."""
+    """The files that completed edits changed, sorted by path."""
     found: dict[str, list] = {}
     for part, rail in enumerate(pages, 1):
         for call, _ in _calls(rail):
@@ -135,7 +137,7 @@ def changed_files(pages: Pages) -> list[ChangedFile]:
 
 
 def failed_calls(pages: Pages) -> list[FailedCall]:
-    """In order, those of subagents too. The place is each one's body, so that a link to it opens the call."""
+    """The calls that failed, those of subagents too. The place is each one's body, so that a link opens the call."""
     return [
         FailedCall(
             place=Place(part, f"{call.id}--open"),
@@ -143,33 +145,35 @@ def failed_calls(pages: Pages) -> list[FailedCall]:
             label=shorten(tool_title(call.tool.tool_name), 40),
             text=shorten(brief_target(call.tool, call.cwd) or call.tool.intent or call.tool.tool_name, 160)
             or words.TOOL,
-            where=_where(call, above),
+            where=_where(call, origin),
         )
         for part, rail in enumerate(pages, 1)
-        for call, above in _calls(rail)
+        for call, origin in _calls(rail)
         if call.failures
     ]
 
 
-class _Above(NamedTuple):
+class _Origin(NamedTuple):
+    """The turn that a call belongs to, and the call of the subagent that made it, if one did."""
+
     turn: int
     subagent: ShownCall | None
 
 
-def _where(call: ShownCall, above: _Above) -> str:
-    places = [words.TURN.format(above.turn)] if above.turn else []
-    if parent := above.subagent:
+def _where(call: ShownCall, origin: _Origin) -> str:
+    places = [words.TURN.format(origin.turn)] if origin.turn else []
+    if parent := origin.subagent:
         places.append(words.IN_SUBAGENT.format(f"“{shorten(parent.line.target or parent.line.label, 32)}”"))
     if any(value is True and "background" in name.lower() for name, value in call.tool.args.items()):
         places.append(words.IN_BACKGROUND)
     return ", ".join(places)
 
 
-def _calls(rail: Sequence[RailItem], above: _Above | None = None) -> Iterator[tuple[ShownCall, _Above]]:
+def _calls(rail: Sequence[Node], origin: _Origin | None = None) -> Iterator[tuple[ShownCall, _Origin]]:
     for turn in rail:
         if isinstance(turn, AgentTurn):
-            here = above or _Above(turn.number, None)
+            here = origin or _Origin(turn.number, None)
             for call in turn.calls:
                 yield call, here
                 if call.subagent:
-                    yield from _calls(call.subagent, _Above(here.turn, call))
+                    yield from _calls(call.subagent, _Origin(here.turn, call))

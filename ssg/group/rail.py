@@ -1,4 +1,4 @@
-"""Lays messages on the rail: finds where each agent turn starts and ends."""
+"""Finds where each agent turn starts and ends. The rail is a page's sequence of prompts, agent turns and notices."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -14,7 +14,7 @@ from ssg.model import AgentMessage, AgentPart, Cut, File, Notice, Reasoning, Tex
 from ssg.model.places import Anchors, anchored, is_in_turn, is_on_rail, numbered
 
 
-class Stretch(msgspec.Struct):
+class UngroupedTurn(msgspec.Struct):
     """An agent turn before its parts are grouped."""
 
     id: str
@@ -30,15 +30,15 @@ class Stretch(msgspec.Struct):
     continues: bool = False
 
 
-Laid = UserTurn | Stretch | ShownNotice | Asked
+UngroupedItem = UserTurn | UngroupedTurn | ShownNotice | Asked
 
 
-def lay(transcript: Transcript, anchors: Anchors) -> list[Laid]:
+def rail_of(transcript: Transcript, anchors: Anchors) -> list[UngroupedItem]:
     """The things on the rail, in order."""
     left_out = bool(transcript.omitted and transcript.omitted.kinds)
-    rail: list[Laid] = []
+    rail: list[UngroupedItem] = []
     for item in _joined(transcript, anchors):
-        if not isinstance(item, Stretch):
+        if not isinstance(item, UngroupedTurn):
             rail.append(item)
         elif item.parts and all(isinstance(part, ShownNotice) and part.kind == "task" for _, part in item.parts):
             rail.extend(part for _, part in item.parts if isinstance(part, ShownNotice))
@@ -47,15 +47,16 @@ def lay(transcript: Transcript, anchors: Anchors) -> list[Laid]:
     return rail
 
 
-def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
-    turn: Stretch | None = None
+def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[UngroupedItem]:
+    turn: UngroupedTurn | None = None
     messages = transcript.messages
     for (number, _), (anchor, message, parts) in zip(numbered(messages), anchored(messages, anchors), strict=True):
         if isinstance(message, AgentMessage):
-            turn = turn or Stretch(anchor, number, message.time)
+            turn = turn or UngroupedTurn(anchor, number, message.time)
             turn.unordered |= message.unordered
             turn.emptied |= not message.content
-            turn.times += filter(None, [message.time])
+            if message.time:
+                turn.times.append(message.time)
             for part_anchor, part in parts:
                 if isinstance(part, Text | Reasoning) and not part.text.strip():
                     continue
@@ -64,10 +65,10 @@ def _joined(transcript: Transcript, anchors: Anchors) -> Iterator[Laid]:
                     yield Asked(id=part_anchor, tool=part, status=part.status or "completed")
                     turn = None
                 else:
-                    turn = turn or Stretch(f"{part_anchor}--turn", number, None)
+                    turn = turn or UngroupedTurn(f"{part_anchor}--turn", number, None)
                     turn.parts.append((part_anchor, part))
         elif isinstance(message, Notice) and is_in_turn(message):
-            turn = turn or Stretch(f"{anchor}--turn", number, message.time)
+            turn = turn or UngroupedTurn(f"{anchor}--turn", number, message.time)
             turn.parts.append((anchor, _notice(message, anchor)))
         elif isinstance(message, Notice):
             yield from filter(None, [turn, _notice(message, anchor)])

@@ -28,14 +28,14 @@ class Passage(NamedTuple):
     part: int
     id: str
     text: str
-    weighty: bool = False
-    """It tells of a change to a file, which those who search for a path want before any mention of it."""
+    is_edit: bool = False
+    """It is a completed edit. A search for a path lists those before other mentions of it."""
 
 
 def passages(whole: Document) -> list[Passage]:
-    """The weighty ones first. Thoughts, narration and what calls returned are not searched."""
+    """All that is searched, edits first. Thoughts, narration and what calls returned are not searched."""
     found = (passage for part, rail in enumerate(whole.rails, 1) for passage in _passages(rail, part))
-    return sorted((passage for passage in found if passage.text.strip()), key=lambda passage: not passage.weighty)
+    return sorted((passage for passage in found if passage.text.strip()), key=lambda passage: not passage.is_edit)
 
 
 def inner_words(texts: Iterable[str]) -> list[str]:

@@ -42,8 +42,3 @@ def first_line(markdown: str, limit: int = 140) -> str:
 def opening(markdown: str, limit: int) -> str:
     """The start of a text as one line, without its Markdown marks."""
     return shorten(" ".join(first_line(line, limit * 2) for line in markdown[: limit * 8].split("\n")), limit)
-
-
-def is_request(kind: str, title: str) -> bool:
-    """Whether a notice is a slash command with a request in it, as stored copies of release 1.0 hold them."""
-    return kind == "command" and len(title.split(maxsplit=4)) > 4

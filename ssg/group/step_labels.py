@@ -17,7 +17,7 @@ def read_label(reads: Sequence[ShownCall], running: bool) -> str:
 
 
 def digest(calls: Sequence[ShownCall]) -> str:
-    """`read 8 files, edited 2, ran 5 commands`. What did not go through is not told as done."""
+    """`read 8 files, edited 2, ran 5 commands`. Reads and edits that failed count only as tried."""
     declined = sum(call.status == "declined" for call in calls)
     calls = [call for call in calls if call.status != "declined"]
     kinds = Counter(call.tool.kind for call in calls)

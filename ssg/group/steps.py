@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from math import ceil
 
 from msgspec.structs import replace
 
 from ssg.group.calls import CallStatus, ShownCall
-from ssg.group.node import CutMark, mark, one_mark_each
+from ssg.group.node import CutMark, cut_mark, merge_adjacent_cuts
 from ssg.group.short_text import first_line
 from ssg.group.step_labels import digest, read_label
 from ssg.group.view import Card, ReadGroup, Run, ShownNotice, Thought
@@ -19,12 +20,12 @@ _GROUP_STATES: tuple[CallStatus, ...] = ("running", "error", "interrupted", "dec
 
 Part = Text | Reasoning | ShownCall | ShownNotice | Artifact | File | Source | Cut
 """Each one's `id` is its anchor."""
-Gathered = Thought | Run | ReadGroup | ShownCall | Text | Card | ShownNotice | CutMark
+GroupedPart = Thought | Run | ReadGroup | ShownCall | Text | Card | ShownNotice | CutMark
 
 
-def gather(parts: Sequence[Part], settings: Settings) -> list[Gathered]:
+def gather(parts: Sequence[Part], settings: Settings) -> list[GroupedPart]:
     """The turn in its own order. A source ends no run: those cited during one come straight after it."""
-    items: list[Gathered] = []
+    items: list[GroupedPart] = []
     for span in _spans(parts):
         first = span[0]
         if (step := _step_kind(first)) == "thought":
@@ -32,18 +33,20 @@ def gather(parts: Sequence[Part], settings: Settings) -> list[Gathered]:
         elif step:
             items.append(_run(span))
         elif isinstance(first, Cut):
-            items.append(mark(first))
+            items.append(cut_mark(first))
         elif isinstance(first, Text | ShownNotice):
             items.append(first)
         items += _cards(span)
-    return one_mark_each(items)
+    return merge_adjacent_cuts(items)
 
 
 def _step_kind(part: Part) -> str:
     """A cut keeps the place of what it stands for, so that the anchors round it stay."""
     if isinstance(part, Cut):
         return {"thought": "thought", "call": "calls", "read": "calls"}.get(part.what, "")
-    return "thought" if isinstance(part, Reasoning) else "calls" if isinstance(part, ShownCall) else ""
+    if isinstance(part, Reasoning):
+        return "thought"
+    return "calls" if isinstance(part, ShownCall) else ""
 
 
 def _is_read(part: Part) -> bool:
@@ -62,10 +65,10 @@ def _spans(parts: Sequence[Part]) -> Iterator[list[Part]]:
         yield span
 
 
-def _thinking(span: list[Part], settings: Settings) -> list[Gathered]:
+def _thinking(span: list[Part], settings: Settings) -> list[GroupedPart]:
     kept = [part for part in span if isinstance(part, Reasoning)]
     thought = [_thought(kept, settings)] if kept else []
-    marks = [mark(part) for part in span if isinstance(part, Cut)]
+    marks = [cut_mark(part) for part in span if isinstance(part, Cut)]
     return [*marks, *thought] if isinstance(span[0], Cut) else [*thought, *marks]
 
 
@@ -83,17 +86,17 @@ def _thought(parts: list[Reasoning], settings: Settings) -> Thought:
 
 
 def _wrapped_lines(text: str) -> int:
-    return sum(-(-len(line.rstrip()) // _COLUMNS) for line in text.split("\n"))
+    return sum(ceil(len(line.rstrip()) / _COLUMNS) for line in text.split("\n"))
 
 
 def _run(span: list[Part]) -> Run | ReadGroup | ShownCall | CutMark:
     entries: list[ShownCall | ReadGroup | CutMark] = []
     for reading, adjacent in groupby(span, _is_read):
         calls = [
-            mark(part) if isinstance(part, Cut) else part for part in adjacent if isinstance(part, ShownCall | Cut)
+            cut_mark(part) if isinstance(part, Cut) else part for part in adjacent if isinstance(part, ShownCall | Cut)
         ]
         entries += _read_group(calls) if reading and len(calls) > 1 else calls
-    entries, anchor = one_mark_each(entries), f"{span[0].id}--run"
+    entries, anchor = merge_adjacent_cuts(entries), f"{span[0].id}--run"
     if len(entries) == 1:
         return entries[0].also_at(anchor) if isinstance(entries[0], CutMark) else replace(entries[0], step=True)
     return Run(
@@ -114,7 +117,7 @@ def _read_group(entries: list[ShownCall | CutMark]) -> Sequence[ShownCall | Read
     group = ReadGroup(
         id=anchor,
         reads=tuple(reads),
-        entries=tuple(one_mark_each(entries)),
+        entries=tuple(merge_adjacent_cuts(entries)),
         label=read_label(reads, running=status == "running"),
         status=status,  # pyright: ignore[reportArgumentType]
         failures=sum(read.failures for read in reads),

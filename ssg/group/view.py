@@ -1,9 +1,4 @@
-"""A transcript as a page shows it. Templates receive these values as `node` (docs/themes.md).
-
-Labels are properties, so a preview spends nothing on those of the turns that it has already drawn.
-"""
-
-from __future__ import annotations
+"""A transcript as a page shows it. Templates receive these values as `node` (docs/themes.md)."""
 
 from datetime import datetime
 from typing import Literal
@@ -82,7 +77,7 @@ class Narration(Node, frozen=True, kw_only=True):
 
 
 class Answer(Node, frozen=True, kw_only=True):
-    """Agent text that shows at rest."""
+    """Agent text that shows without a click."""
 
     template = "answer"
     text: str
@@ -114,7 +109,9 @@ class Card(Node, frozen=True, kw_only=True):
     @property
     def hint(self) -> str:
         """A plan's title, or the language of a source."""
-        return "" if not self.artifact else self.artifact.title if self.kind == "plan" else self.artifact.language
+        if not self.artifact:
+            return ""
+        return self.artifact.title if self.kind == "plan" else self.artifact.language
 
     @property
     def plan(self) -> Folded:
@@ -156,7 +153,9 @@ class ShownNotice(Node, frozen=True, kw_only=True):
     @property
     def preview(self) -> str:
         """What its line shows of the text."""
-        return self.text.strip() if not self.folded else shorten(self.text, 200) if self.kind == "error" else ""
+        if not self.folded:
+            return self.text.strip()
+        return shorten(self.text, 200) if self.kind == "error" else ""
 
 
 class Asked(Node, frozen=True, kw_only=True):
@@ -217,7 +216,7 @@ class AgentTurn(Node, frozen=True, kw_only=True):
     folded: tuple[TurnItem, ...]
     """What the container holds. Empty when the turn has no container."""
     shown: tuple[TurnItem, ...]
-    """What shows at rest, after any container."""
+    """What shows without a click, after any container."""
     calls: tuple[ShownCall, ...]
     steps: int
     digest: str

@@ -6,6 +6,7 @@ faster than the site.
 """
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 from typing import NamedTuple
 
 import msgspec
@@ -13,20 +14,20 @@ from msgspec.structs import replace
 
 from ssg.group.short_text import count, shorten
 from ssg.lists import words
-from ssg.lists.columns import IN_EVERY_ENTRY, Column, chosen, usual
+from ssg.lists.columns import IN_EVERY_ENTRY, Column, columns_from_setting, default_columns
 from ssg.lists.entry import IndexEntry
-from ssg.lists.facets import FACETS, Subset, orders, subsets, telling
+from ssg.lists.facets import FACETS, Subset, orders, subsets, useful_subsets
 from ssg.lists.grid import Grid, by_trial, grids, rate_of
 from ssg.lists.trail import HOME, Link, Trail, down_to
 from ssg.settings import Settings
 from ssg.urls import part_url
 
-_ROW, _ROUND_A_NAME = 100, 8
+_ROW_WIDTH, _LINK_PADDING = 100, 8
 """In characters: the room of a row of links with no fold, and what each link takes besides its name."""
 _SITE = HOME.removesuffix(".html")
 
 
-class Shelf(NamedTuple):
+class ListLink(NamedTuple):
     """A link to another list."""
 
     name: str
@@ -35,20 +36,20 @@ class Shelf(NamedTuple):
     current: bool = False
 
 
-class Choice(NamedTuple):
+class LinkRow(NamedTuple):
     """A row of links: to folders, to the values of a facet, or to other views of a list."""
 
     name: str
-    shelves: Sequence[Shelf]
+    links: Sequence[ListLink]
 
     @property
     def folded(self) -> bool:
         """On a phone, it would push the list itself out of sight."""
-        return len(self.shelves) > 1 and sum(len(shelf.name) + _ROUND_A_NAME for shelf in self.shelves) > _ROW
+        return len(self.links) > 1 and sum(len(link.name) + _LINK_PADDING for link in self.links) > _ROW_WIDTH
 
     @property
     def preview(self) -> str:
-        return shorten(", ".join(shelf.name for shelf in self.shelves[:_ROW]), 160)
+        return shorten(", ".join(link.name for link in self.links[:_ROW_WIDTH]), 160)
 
 
 class IndexPage(msgspec.Struct, frozen=True, kw_only=True):
@@ -66,10 +67,10 @@ class IndexPage(msgspec.Struct, frozen=True, kw_only=True):
     total: int = 0
     summary: Sequence[str] = ()
     trail: Trail = Trail()
-    folders: Sequence[Shelf] = ()
-    tags: Sequence[Shelf] = ()
-    facets: Sequence[Choice] = ()
-    switches: Sequence[Choice] = ()
+    folders: Sequence[ListLink] = ()
+    tags: Sequence[ListLink] = ()
+    facets: Sequence[LinkRow] = ()
+    switches: Sequence[LinkRow] = ()
     """Other views of the same list: by verdict, and in other orders."""
     table: bool = False
     columns: Sequence[Column] = ()
@@ -80,10 +81,10 @@ class IndexPage(msgspec.Struct, frozen=True, kw_only=True):
         return part_url(self.first_url, self.number)
 
     @property
-    def choices(self) -> list[Choice]:
+    def choices(self) -> list[LinkRow]:
         """The ways to a narrower list."""
-        rows = (Choice(words.FOLDERS, self.folders), Choice(words.TAGS, self.tags), *self.facets)
-        return [row for row in rows if row.shelves]
+        rows = (LinkRow(words.FOLDERS, self.folders), LinkRow(words.TAGS, self.tags), *self.facets)
+        return [row for row in rows if row.links]
 
     def particulars(self, entry: IndexEntry) -> list[tuple[str, str]]:
         """For a list's entry: the name and text of each column that it does not show in any case."""
@@ -94,16 +95,16 @@ class IndexPage(msgspec.Struct, frozen=True, kw_only=True):
 def index_pages(entries: list[IndexEntry], settings: Settings) -> Iterator[IndexPage]:
     """Every page of every list of these entries, which are in the order of `listed`."""
     size, table = settings.index_size, settings.index_layout == "table"
-    shown = chosen(settings.columns, entries) if settings.columns else usual(entries, table)
+    shown = columns_from_setting(settings.columns, entries) if settings.columns else default_columns(entries, table)
     site = IndexPage(kind="site", name="", table=table, columns=shown)
-    facets = {kind: telling(kind, entries) for kind in FACETS if kind not in ("verdict", "tag")}
+    facets = {kind: useful_subsets(kind, entries) for kind in FACETS if kind not in ("verdict", "tag")}
     tags, folders = subsets("tag", entries), _folders(entries)
-    inside: dict[str, list[Shelf]] = {}
+    inside: dict[str, list[ListLink]] = {}
     for path, folder in folders.items():
-        inside.setdefault(path.rpartition("/")[0], []).append(_shelf(folder))
+        inside.setdefault(path.rpartition("/")[0], []).append(_link_to(folder))
 
-    choices = [Choice(words.KINDS[kind], list(map(_shelf, found))) for kind, found in facets.items() if found]
-    home = replace(site, folders=inside.get("", []), tags=list(map(_shelf, tags)), facets=choices)
+    choices = [LinkRow(words.KINDS[kind], list(map(_link_to, found))) for kind, found in facets.items() if found]
+    home = replace(site, folders=inside.get("", []), tags=list(map(_link_to, tags)), facets=choices)
     yield from _with_grid(home, Subset("", _SITE, entries), size)
     for path, folder in folders.items():
         trail = Trail(down_to(path)[:-1])
@@ -114,7 +115,7 @@ def index_pages(entries: list[IndexEntry], settings: Settings) -> Iterator[Index
         for subset in found:
             yield from _views(replace(site, kind=kind, name=subset.name, trail=below), subset, size)
     tasks = subsets("task", entries)
-    if any(task.entries[1:] for task in tasks):
+    if any(len(task.entries) > 1 for task in tasks):
         below = below._replace(beside=Link(words.GRID, _grid_url(_SITE)))
     for task in tasks:
         page = replace(site, kind="task", name=shorten(task.name, 120), trail=below, first_url=f"{task.stem}.html")
@@ -137,54 +138,63 @@ def _with_grid(page: IndexPage, whole: Subset, size: int) -> Iterator[IndexPage]
     parts, url = list(grids(whole.entries, size)), _grid_url(whole.stem)
     trail = page.trail._replace(beside=Link(words.GRID, url) if parts else None)
     yield from _views(replace(page, trail=trail), whole, size)
-    above = replace(_bare(page), view=words.GRID, trail=Trail(down_to(page.name)), first_url=url, last=len(parts))
+    above = replace(
+        _without_link_rows(page), view=words.GRID, trail=Trail(down_to(page.name)), first_url=url, last=len(parts)
+    )
     for number, (grid, runs) in enumerate(parts, 1):
         summary = [grid.summary[0], *filter(None, [grid.rate.text]), *grid.summary[1:]]
         yield replace(above, number=number, grid=grid, entries=runs, total=len(whole.entries), summary=summary)
 
 
 def _views(page: IndexPage, whole: Subset, size: int) -> Iterator[IndexPage]:
-    """A list, whole and by verdict, in each of its orders. Only the site's goes past one page in other than date's."""
-    verdicts = sorted(telling("verdict", whole.entries), key=lambda verdict: verdict.name, reverse=True)
+    """A list, whole and by verdict, in each of its orders. Only the site's list has all its pages in every order."""
+    verdicts = sorted(useful_subsets("verdict", whole.entries), key=lambda verdict: verdict.name, reverse=True)
     parts = [whole._replace(name=words.ALL)]
     parts += (verdict._replace(stem=whole.stem + verdict.stem.removeprefix(_SITE)) for verdict in verdicts)
     names = words.ORDERS if any(entry.date for entry in whole.entries) else words.ORDERS | {"date": words.UNDATED}
     for part in parts:
         narrowed = part is not parts[0]
-        by_verdict = Choice(words.KINDS["verdict"], [_shelf(each)._replace(current=each is part) for each in parts])
+        by_verdict = LinkRow(words.KINDS["verdict"], [_link_to(each)._replace(current=each is part) for each in parts])
         ordered = dict(orders(part.entries))
         urls = {order: f"{part.stem}{'' if order == 'date' else f'~by-{order}'}.html" for order in ordered}
         for order, entries in ordered.items():
-            shelves = [Shelf(names[each], url, current=each == order) for each, url in urls.items()]
+            links = [ListLink(names[each], url, current=each == order) for each, url in urls.items()]
+            differences = [part.name] if narrowed else []
+            if order != "date":
+                differences.append(words.ORDERS[order])
             view = replace(
-                _bare(page) if narrowed else page,
-                view=", ".join([part.name] * narrowed + [words.ORDERS[order]] * (order != "date")),
+                _without_link_rows(page) if narrowed else page,
+                view=", ".join(differences),
                 first_url=urls[order],
-                switches=[choice for choice in (by_verdict, Choice(words.ORDER, shelves)) if choice.shelves[1:]],
+                switches=[choice for choice in (by_verdict, LinkRow(words.ORDER, links)) if len(choice.links) > 1],
             )
             yield from _paged(view, entries, size, only_first=order != "date" and page.kind != "site")
 
 
 def _paged(page: IndexPage, entries: list[IndexEntry], size: int, only_first: bool = False) -> Iterator[IndexPage]:
-    last = max(-(-len(entries) // size), 1)
+    last = max(ceil(len(entries) / size), 1)
     rate = rate_of(entries)
-    summary = [count(len(entries), "transcript"), *([rate.text] if rate.mixed or not page.view else [])]
+    summary = [count(len(entries), "transcript")]
+    if rate.mixed or not page.view:
+        summary.append(rate.text)
     if only_first and last > 1:
         last, summary = 1, [*summary, words.FIRST_ONLY.format(size)]
     page = replace(page, total=len(entries), last=last, summary=list(filter(None, summary)))
     for number in range(1, last + 1):
         yield replace(
-            page if number == 1 else _bare(page), number=number, entries=entries[(number - 1) * size : number * size]
+            page if number == 1 else _without_link_rows(page),
+            number=number,
+            entries=entries[(number - 1) * size : number * size],
         )
 
 
-def _bare(page: IndexPage) -> IndexPage:
-    """Without the links whose number grows with the site."""
+def _without_link_rows(page: IndexPage) -> IndexPage:
+    """The page without the links whose number grows with the site."""
     return replace(page, folders=(), tags=(), facets=())
 
 
-def _shelf(subset: Subset) -> Shelf:
-    return Shelf(subset.name, f"{subset.stem}.html", len(subset.entries))
+def _link_to(subset: Subset) -> ListLink:
+    return ListLink(subset.name, f"{subset.stem}.html", len(subset.entries))
 
 
 def _grid_url(stem: str) -> str:

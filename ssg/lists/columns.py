@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ssg.errors import Problem, suggest
-from ssg.group.figures import compact, day, dollars, time_taken
+from ssg.group.figures import compact, day, dollars, score_text, time_taken
 from ssg.group.short_text import shorten
 from ssg.group.words import VERDICTS
 from ssg.lists import words
@@ -34,10 +34,22 @@ _FIGURES: dict[str, Callable[[IndexEntry], str]] = {
     "cost": lambda entry: dollars(entry.cost) if entry.cost else "",
 }
 _BUILT_IN = _TEXTS | _FIGURES
-_AS_IN_JSON = {"models": "model", "seconds": "duration"}
-_USUAL = ("verdict", "task", "trial", "date", "agent", "project", "files", "commits", "failures", "cost", "tool_calls")
-_MOST_USUAL = 6
-_NAMED = ("task", "trial", "score", "project", "model", "author", "cost")
+_JSON_NAMES = {"models": "model", "seconds": "duration"}
+_DEFAULT_IN_TABLE = (
+    "verdict",
+    "task",
+    "trial",
+    "date",
+    "agent",
+    "project",
+    "files",
+    "commits",
+    "failures",
+    "cost",
+    "tool_calls",
+)
+_MOST_DEFAULT = 6
+_DEFAULT_IN_LIST = ("task", "trial", "score", "project", "model", "author", "cost")
 IN_EVERY_ENTRY = ("verdict", "agent", "date", "prompts", "tool_calls", "tags", "files", "commits", "failures")
 
 
@@ -54,16 +66,12 @@ class Column(NamedTuple):
         return _BUILT_IN[self.kind](entry)
 
 
-def score_text(score: float) -> str:
-    return f"{round(score, 4):.12g}"
-
-
-def chosen(names: Sequence[str], entries: Sequence[IndexEntry]) -> list[Column]:
+def columns_from_setting(names: Sequence[str], entries: Sequence[IndexEntry]) -> list[Column]:
     """The columns of the setting that some entry fills. An author's fact wins over a built-in name that none does."""
-    own = _own(entries)
+    own = _own_facts(entries)
     columns: list[Column] = []
     for key in map(_key, names):
-        kind = _AS_IN_JSON.get(key, key)
+        kind = _JSON_NAMES.get(key, key)
         if kind in _BUILT_IN and any(map(_BUILT_IN[kind], entries)):
             columns.append(_built_in(kind))
         elif key in own:
@@ -71,23 +79,28 @@ def chosen(names: Sequence[str], entries: Sequence[IndexEntry]) -> list[Column]:
     return list(dict.fromkeys(columns))
 
 
-def usual(entries: Sequence[IndexEntry], table: bool) -> list[Column]:
+def default_columns(entries: Sequence[IndexEntry], table: bool) -> list[Column]:
     """Without the setting: the facts in which entries differ. A list's entry has the others in any case."""
-    differing = [kind for kind in (_USUAL if table else _NAMED) if len(set(map(_BUILT_IN[kind], entries))) > 1]
+    differing = [
+        kind
+        for kind in (_DEFAULT_IN_TABLE if table else _DEFAULT_IN_LIST)
+        if len(set(map(_BUILT_IN[kind], entries))) > 1
+    ]
     if table:
-        return [_built_in(kind) for kind in differing[:_MOST_USUAL] or ("date", "agent", "prompts")]
+        return [_built_in(kind) for kind in differing[:_MOST_DEFAULT] or ("date", "agent", "prompts")]
     # A score of 0 or 1 says what the verdict does, and a chat is not known by its model.
     scored = (entry for entry in entries if entry.score is not None)
-    dull = {"score"} if all(entry.verdict and entry.score in (0, 1) for entry in scored) else set()
-    dull |= set() if any(entry.task for entry in entries) else {"model"}
-    return [_built_in(kind) for kind in differing if kind not in dull]
+    redundant = {"score"} if all(entry.verdict and entry.score in (0, 1) for entry in scored) else set()
+    if not any(entry.task for entry in entries):
+        redundant.add("model")
+    return [_built_in(kind) for kind in differing if kind not in redundant]
 
 
 def unknown_columns(names: Sequence[str], entries: Sequence[IndexEntry]) -> Iterator[Problem]:
     """A warning for each name that is neither built in nor among any page's `[facts]`."""
-    known = {"title", *_BUILT_IN, *_own(entries)} if names else set()
+    known = {"title", *_BUILT_IN, *_own_facts(entries)} if names else set()
     for name in names:
-        if _key(name) not in known and _key(name) not in _AS_IN_JSON:
+        if _key(name) not in known and _key(name) not in _JSON_NAMES:
             yield Problem(f"columns: no transcript has a fact '{name}'. {suggest(name, known)}")
 
 
@@ -95,7 +108,7 @@ def _built_in(kind: str) -> Column:
     return Column(kind, words.COLUMNS[kind], kind in _FIGURES)
 
 
-def _own(entries: Sequence[IndexEntry]) -> dict[str, str]:
+def _own_facts(entries: Sequence[IndexEntry]) -> dict[str, str]:
     return {_key(name): name for entry in entries for name in entry.facts}
 
 

@@ -23,7 +23,7 @@ _MEASURES: dict[str, Callable[[IndexEntry], float | None]] = {
     "cost": lambda entry: entry.cost,
     "score": lambda entry: entry.score,
 }
-AT_A_GLANCE = 10
+SHORT_LIST = 10
 """A list of no more entries needs no order by length."""
 
 
@@ -40,12 +40,17 @@ def listed(entries: Sequence[IndexEntry]) -> list[IndexEntry]:
 
     def age(entry: IndexEntry) -> tuple[float, list[str], list[str], str]:
         date = entry.date and entry.date.replace(tzinfo=entry.date.tzinfo or UTC)
-        return (-date.timestamp() if date else float("inf"), natural(entry.task), natural(entry.trial), entry.url)
+        return (
+            -date.timestamp() if date else float("inf"),
+            natural_sort_key(entry.task),
+            natural_sort_key(entry.trial),
+            entry.url,
+        )
 
     return sorted((entry for entry in entries if not entry.unlisted), key=age)
 
 
-def natural(name: str) -> list[str]:
+def natural_sort_key(name: str) -> list[str]:
     """A key that sorts `2` before `10`."""
     return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"([0-9]+)", name.casefold())]
 
@@ -74,7 +79,7 @@ def subsets(kind: str, entries: Sequence[IndexEntry]) -> list[Subset]:
     return sorted(found.values(), key=lambda subset: f"{subset.stem}.html")
 
 
-def telling(kind: str, entries: Sequence[IndexEntry]) -> list[Subset]:
+def useful_subsets(kind: str, entries: Sequence[IndexEntry]) -> list[Subset]:
     """The subsets of a facet, the largest first; or none, unless one has several entries and yet not all."""
     found = sorted(subsets(kind, entries), key=lambda subset: -len(subset.entries))
     least = 1 if kind == "verdict" else 2
@@ -85,7 +90,7 @@ def orders(entries: list[IndexEntry]) -> Iterator[tuple[str, list[IndexEntry]]]:
     """The entries by date, as they come, and then in each other order that tells something, the most first."""
     yield "date", entries
     for name, measure in _MEASURES.items():
-        if len(set(map(measure, entries)) - {None}) > 1 and (name != "length" or len(entries) > AT_A_GLANCE):
+        if len(set(map(measure, entries)) - {None}) > 1 and (name != "length" or len(entries) > SHORT_LIST):
             yield name, sorted(entries, key=lambda entry: _most_first(measure(entry)))
 
 

@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ssg.group.figures import score_text
 from ssg.group.short_text import count, shorten
 from ssg.group.words import VERDICTS
 from ssg.lists import words
-from ssg.lists.columns import score_text
 from ssg.lists.entry import IndexEntry
-from ssg.lists.facets import Subset, natural, subsets
+from ssg.lists.facets import Subset, natural_sort_key, subsets
 
 MOST_TRIALS = 12
 """More trials than this share one column."""
 
 
 class Rate(NamedTuple):
-    """Of the runs that have a verdict."""
+    """How many passed, of the runs that have a verdict."""
 
     passed: int
     judged: int
@@ -71,12 +71,12 @@ def rate_of(entries: Iterable[IndexEntry]) -> Rate:
 
 def by_trial(entries: Iterable[IndexEntry]) -> list[IndexEntry]:
     """The runs of one task, in the order in which they are compared."""
-    return sorted(entries, key=lambda entry: (_contestant(entry), natural(entry.trial), entry.url))
+    return sorted(entries, key=lambda entry: (_agent_and_models(entry), natural_sort_key(entry.trial), entry.url))
 
 
 def grids(entries: Sequence[IndexEntry], size: int) -> Iterator[tuple[Grid, list[IndexEntry]]]:
     """Each page of `size` tasks, with its runs. There is none unless some runs share a task."""
-    tasks = sorted(subsets("task", entries), key=lambda task: natural(task.name))
+    tasks = sorted(subsets("task", entries), key=lambda task: natural_sort_key(task.name))
     runs = [run for task in tasks for run in task.entries]
     if len(runs) == len(tasks):
         return
@@ -84,19 +84,21 @@ def grids(entries: Sequence[IndexEntry], size: int) -> Iterator[tuple[Grid, list
     rates = {name: rate_of(found) for name, found in columns.items()}
     column_of = {run.url: name for name, found in columns.items() for run in found}
     mixed = sum(rate_of(task.entries).mixed for task in tasks)
-    summary = [count(len(tasks), "task"), *([words.MIXED.format(count(mixed, "task"))] if mixed else [])]
+    summary = [count(len(tasks), "task")]
+    if mixed:
+        summary.append(words.MIXED.format(count(mixed, "task")))
     rate = rate_of(runs)
     for start in range(0, len(tasks), size):
         shown = tasks[start : start + size]
         own = [run for task in shown for run in task.entries]
         # Only the columns that these rows use, so that a sparse grid stays small.
-        names = sorted({column_of[run.url] for run in own}, key=natural)
+        names = sorted({column_of[run.url] for run in own}, key=natural_sort_key)
         rows = [_row(task, names, column_of) for task in shown]
         yield Grid([(name, rates[name]) for name in names], rows, rate, summary), own
 
 
 def _columns(runs: list[IndexEntry]) -> dict[str, list[IndexEntry]]:
-    names = [_contestant(run) or words.RUNS for run in runs]
+    names = [_agent_and_models(run) or words.RUNS for run in runs]
     if len(set(names)) == 1 and len({run.trial for run in runs}) <= MOST_TRIALS:
         names = [words.TRIAL.format(run.trial) if run.trial else name for run, name in zip(runs, names, strict=True)]
     columns: dict[str, list[IndexEntry]] = {}
@@ -111,10 +113,11 @@ def _row(task: Subset, names: list[str], column_of: dict[str, str]) -> Row:
         verdict = VERDICTS.get(run.verdict, words.NO_VERDICT)
         sign = words.MARKS[run.verdict] if run.verdict or run.score is None else score_text(run.score)
         label = ", ".join(filter(None, (run.trial and words.TRIAL.format(run.trial), verdict)))
-        label += "" if run.score is None else f", {words.SCORE.format(score_text(run.score))}"
+        if run.score is not None:
+            label += f", {words.SCORE.format(score_text(run.score))}"
         cells[column_of[run.url]].append(Mark(run.url, run.verdict, sign, label))
     return Row(shorten(task.name, 120), f"{task.stem}.html", list(cells.values()), rate_of(task.entries))
 
 
-def _contestant(run: IndexEntry) -> str:
+def _agent_and_models(run: IndexEntry) -> str:
     return " · ".join(filter(None, (run.agent, ", ".join(run.models))))

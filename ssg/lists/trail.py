@@ -1,4 +1,4 @@
-"""The links from a page to the lists that hold it. They depend on no other page, so no other's change dates them."""
+"""The links from a page to the lists that hold it. They depend on no other page, so they never go stale."""
 
 from typing import NamedTuple
 

@@ -7,12 +7,11 @@ import msgspec
 
 IMAGE = "image"
 BROKEN_IMAGE = "broken-image"
-PLACEHOLDER = r"\[redacted:[a-z0-9.-]{1,60}\]"
-"""The pattern of what stands where something was removed."""
+PLACEHOLDER = r"\[redacted:([a-z0-9.-]{1,60})\]"
+"""The pattern of what stands where something was removed. Its group is the kind."""
 
 # Any kind that is not listed is a secret, such as `github-token`.
-_NOUNS = {
-    "secret": ("secret", "secrets"),
+NOUNS = {
     "email": ("email address", "email addresses"),
     "home": ("user name in a path", "user names in paths"),
     "custom": ("match of your own rules", "matches of your own rules"),
@@ -36,11 +35,12 @@ def summary(findings: Iterable[Finding]) -> str:
     """Such as `removed 3 secrets, 2 email addresses; kept 1 image, which no scanner can read`. Empty for nothing."""
     counts: Counter[str] = Counter()
     for finding in findings:
-        counts[finding.kind if finding.kind in _NOUNS or finding.kind == IMAGE else "secret"] += finding.count
-    removed = [f"{counts[kind]:,} {nouns[counts[kind] != 1]}" for kind, nouns in _NOUNS.items() if counts[kind]]
+        counts[finding.kind if finding.kind in NOUNS or finding.kind == IMAGE else "secret"] += finding.count
+    nouns = {"secret": ("secret", "secrets")} | NOUNS
+    removed = [_counted(counts[kind], *nouns[kind]) for kind in nouns if counts[kind]]
     clauses = [f"removed {', '.join(removed)}"] if removed else []
     if images := counts[IMAGE]:
-        clauses.append(f"kept {images:,} image{'s' * (images != 1)}, which no scanner can read")
+        clauses.append(f"kept {_counted(images, 'image', 'images')}, which no scanner can read")
     return "; ".join(clauses)
 
 
@@ -51,9 +51,15 @@ def report_lines(findings: Iterable[tuple[str, Finding]]) -> Iterator[str]:
     """
     groups: dict[tuple[str, str, int], list[Finding]] = {}
     for number, (file, finding) in enumerate(findings):
-        groups.setdefault((file, finding.kind, number * (finding.kind == IMAGE)), []).append(finding)
+        image_number = number if finding.kind == IMAGE else 0
+        groups.setdefault((file, finding.kind, image_number), []).append(finding)
     for (file, kind, _), (first, *rest) in groups.items():
         count = first.count + sum(finding.count for finding in rest)
-        more = f"and {len(rest):,} more place{'s' * (len(rest) > 1)}" if rest else ""
+        more = f"and {_counted(len(rest), 'more place', 'more places')}" if rest else ""
         place = ", ".join(filter(None, (first.place, f"line {first.line}" if first.line else "", more)))
-        yield ": ".join(filter(None, (file, kind + f" ({count:,} times)" * (count > 1), place)))
+        what = f"{kind} ({count:,} times)" if count > 1 else kind
+        yield ": ".join(filter(None, (file, what, place)))
+
+
+def _counted(number: int, singular: str, plural: str) -> str:
+    return f"{number:,} {singular if number == 1 else plural}"

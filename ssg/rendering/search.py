@@ -39,13 +39,13 @@ def search_document(whole: Document, entry: IndexEntry, language: str) -> str:
         lines.append(f'<hr id="{part}">')
         lines += (f'<article id="{escape(passage.id)}"></article> {_weighed(passage)}' for passage in own)
     inner = inner_words([entry.title, about, *(passage.text for passage in found)])
-    changed = [*entry.files, *inner_words(passage.text for passage in found if passage.weighty)]
+    changed = [*entry.files, *inner_words(passage.text for passage in found if passage.is_edit)]
     lines += ('<aside id="inner"></aside>', _text(" ".join(inner)), _HEAVY.format(_text(" ".join(changed))))
     return "\n".join([*lines, "</body></html>"])
 
 
 def _weighed(passage: Passage) -> str:
-    return _HEAVY.format(_text(passage.text)) if passage.weighty else _text(passage.text)
+    return _HEAVY.format(_text(passage.text)) if passage.is_edit else _text(passage.text)
 
 
 def _text(text: str) -> str:

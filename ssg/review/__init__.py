@@ -5,7 +5,7 @@ from itertools import chain
 
 from ssg.gate import Cleared
 from ssg.review import calls, contents, hosts, people, removed, strings
-from ssg.review.items import Item, gathered, merged
+from ssg.review.items import Item, items_of_page, merged
 from ssg.review.page_parts import parts_of
 from ssg.review.people import home_names
 from ssg.review.report import as_json, as_text
@@ -19,14 +19,14 @@ def review(cleared: Cleared, *, names: Iterable[str] = (), stored: bool = False)
     `names` are the sender's own, such as `home_names` gives. Only those that are still in the text are named.
     A `stored` copy is shared whole, with the text that its page cuts short.
     """
-    spots = list(parts_of(cleared))
+    parts = list(parts_of(cleared))
     occurrences = chain(
-        removed.occurrences(spots, cleared.findings),
-        strings.occurrences(spots, cleared.settings.redact.allow),
-        hosts.occurrences(spots),
-        people.occurrences(spots, names),
-        calls.occurrences(spots, cleared.transcript.cwd),
-        contents.images(spots),
-        contents.unshown(spots, cleared.settings.output_lines if stored else 0),
+        removed.occurrences(parts, cleared.findings),
+        strings.occurrences(parts, cleared.settings.redact.allow),
+        hosts.occurrences(parts),
+        people.occurrences(parts, names),
+        calls.occurrences(parts, cleared.transcript.cwd),
+        contents.images(parts),
+        contents.unshown(parts, cleared.settings.output_lines if stored else 0),
     )
-    return gathered(occurrences, cleared.settings.redact.allow)
+    return items_of_page(occurrences, cleared.settings.redact.allow)

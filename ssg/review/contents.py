@@ -11,28 +11,28 @@ from ssg.review.page_parts import PagePart
 _LINE_WIDTH = 200
 
 
-def images(spots: Iterable[PagePart]) -> Iterator[Occurrence]:
-    for spot in spots:
-        call = spot.record if isinstance(spot.record, ToolCall) else None
-        for file in call.files if call else (spot.record,):
+def images(parts: Iterable[PagePart]) -> Iterator[Occurrence]:
+    for part in parts:
+        call = part.record if isinstance(part.record, ToolCall) else None
+        for file in call.files if call else (part.record,):
             if isinstance(file, File) and file.data:
                 name = file.name or (call and (call.target if call.kind == "read" else f"from {call.tool_name}"))
                 words = f"{(name or 'attached').rpartition('/')[2]} ({max(1, round(len(file.data) / 1000)):,} kB)"
                 allow = f"image: {blake2s(file.data, digest_size=4).hexdigest()}"
-                yield Occurrence(Item(kind="image", seriousness="medium", words=words, allow=allow), spot)
+                yield Occurrence(Item(kind="image", seriousness="medium", words=words, allow=allow), part)
 
 
-def unshown(spots: Iterable[PagePart], limit: int) -> Iterator[Occurrence]:
+def unshown(parts: Iterable[PagePart], limit: int) -> Iterator[Occurrence]:
     """The text that a page leaves out at `limit` lines. A limit of 0 leaves out none."""
-    for spot in spots if limit else ():
-        if size := sum(_beyond(text, limit) for text in _long(spot)):
+    for part in parts if limit else ():
+        if size := sum(_clipped_size(text, limit) for text in _clippable_texts(part)):
             words, allow = "characters from the middle of long output", f"text beyond {limit} lines"
-            yield Occurrence(Item(kind="unshown", seriousness="low", words=words, count=size, allow=allow), spot)
+            yield Occurrence(Item(kind="unshown", seriousness="low", words=words, count=size, allow=allow), part)
 
 
-def _long(spot: PagePart) -> Iterator[str]:
+def _clippable_texts(part: PagePart) -> Iterator[str]:
     """The texts that a page would cut short."""
-    record = spot.record
+    record = part.record
     if isinstance(record, ToolCall):
         yield record.output if record.kind != "subagent" else ""
         yield from ("\n".join(hunk.text for hunk in change.hunks) for change in record.changes)
@@ -40,7 +40,7 @@ def _long(spot: PagePart) -> Iterator[str]:
         yield record.text
 
 
-def _beyond(text: str, limit: int) -> int:
+def _clipped_size(text: str, limit: int) -> int:
     lines = text.strip("\n").split("\n")
     middle = lines[limit - limit // 4 : len(lines) - limit // 4]
     return max(sum(map(len, middle)) + len(middle), len(text) - limit * _LINE_WIDTH)

@@ -11,7 +11,7 @@ from ssg.review.page_parts import PagePart
 
 _DOTTED = re.compile(rb"(?<![\w.-])[a-z0-9][a-z0-9-]{0,62}+(?:\.[a-z0-9][a-z0-9-]{0,62}+){1,9}+(?![\w(])")
 # Providers hand out a name under each of these to one customer.
-_RENTED = re.compile(
+_CLOUD_HOST = re.compile(
     rb"\.(?:ts\.net|home\.arpa|(?:rds|es|cache|elb|compute(?:-1)?|redshift"
     rb"|execute-api\.[\w-]+|ecr\.[\w-]+)\.amazonaws\.com"
     rb"|(?:database|core|cache)\.windows\.net|(?:database|cloudapp)\.azure\.com|vault\.azure\.net|azurecr\.io|mongodb\.net"
@@ -20,7 +20,7 @@ _RENTED = re.compile(
 )
 # Code has these too, as in `settings.local`, so they count only where a host would stand.
 _PRIVATE = re.compile(rb"\.(?:internal|local|localdomain|lan|corp|intranet|intra|home|private)$")
-_INSIDE = re.compile(
+_INTERNAL_SUBDOMAIN = re.compile(
     rb"(?:^|[.-])(?:internal|corp|intranet|vpn|staging)\.(?:[\w-]++\.)+(?:com|net|org|io|co|dev|[a-z]{2})$"
 )
 _BEFORE_HOST = re.compile(
@@ -36,39 +36,41 @@ _CODE_WORDS = frozenset(
     b"com org net io java javax jdk sun android androidx kotlin kotlinx scala akka google self this window threading "
     b"settings config conf env claude agents compose storage path options opts args props state rc".split()
 )
-_EVERYONES = re.compile(
+_WELL_KNOWN = re.compile(
     rb"(?:^|\.)(?:example(?:\.\w++)?|docker\.internal|google\.internal|localhost\.localdomain|kubernetes\.default[\w.]*+)$"
     rb"|^(?:1\.1\.1\.1|1\.2\.3\.4|8\.8\.[48]\.[48]|9\.9\.9\.9|172\.17\.0\.1|192\.168\.[01]\.1|10\.0\.0\.1)$"
 )
 _PRIVATE_NETWORKS = [ip_network(block) for block in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10")]
-_SIX = re.compile(rb"(?<![\w:])f[cd][0-9a-f]{2}(?::[0-9a-f]{0,4}){2,7}(?<!:)(?![\w:])")
+_PRIVATE_IPV6 = re.compile(rb"(?<![\w:])f[cd][0-9a-f]{2}(?::[0-9a-f]{0,4}){2,7}(?<!:)(?![\w:])")
 
 
-def occurrences(spots: Iterable[PagePart]) -> Iterator[Occurrence]:
-    for spot in spots:
-        for host, count in Counter(_hosts(spot.text.lower())).items():
+def occurrences(parts: Iterable[PagePart]) -> Iterator[Occurrence]:
+    for part in parts:
+        for host, count in Counter(_hosts(part.text.lower())).items():
             name = host.decode()
             setting = toml_list("redact.strings", [name])
             item = Item(
                 kind="host", seriousness="medium", words=name, count=count, setting=setting, allow=name, quote=name
             )
-            yield Occurrence(item, spot)
+            yield Occurrence(item, part)
 
 
 def _hosts(text: bytes) -> Iterator[bytes]:
     for match in _DOTTED.finditer(text):
         name = match[0]
         if name[-1:].isdigit():
-            found = name.count(b".") == 3 and _is_own_address(name, _is_placed(text, match))
+            found = name.count(b".") == 3 and _is_own_address(name, _stands_as_host(text, match))
         elif _PRIVATE.search(name):
-            found = _is_placed(text, match) or _reads_as_host(name, text[max(0, match.start() - 16) : match.start()])
+            found = _stands_as_host(text, match) or _reads_as_host(
+                name, text[max(0, match.start() - 16) : match.start()]
+            )
         else:
             found = name.count(b".") > 1 and (
-                _RENTED.search(name) or (_INSIDE.search(name) and _is_placed(text, match))
+                _CLOUD_HOST.search(name) or (_INTERNAL_SUBDOMAIN.search(name) and _stands_as_host(text, match))
             )
-        if found and not _EVERYONES.search(name):
+        if found and not _WELL_KNOWN.search(name):
             yield name
-    yield from _SIX.findall(text)
+    yield from _PRIVATE_IPV6.findall(text)
 
 
 def _reads_as_host(name: bytes, before: bytes) -> bool:
@@ -83,16 +85,16 @@ def _reads_as_host(name: bytes, before: bytes) -> bool:
     return bool(_IN_A_SENTENCE.search(before)) or not _HOST_WORDS.isdisjoint(words)
 
 
-def _is_placed(text: bytes, match: re.Match[bytes]) -> bool:
+def _stands_as_host(text: bytes, match: re.Match[bytes]) -> bool:
     """Whether it stands where a host would."""
     has_port = re.match(rb":[0-9]{2,5}(?![0-9:])", text[match.end() : match.end() + 7])
     return bool(has_port or _BEFORE_HOST.search(text[max(0, match.start() - 24) : match.start()]))
 
 
-def _is_own_address(name: bytes, is_placed: bool) -> bool:
+def _is_own_address(name: bytes, stands_as_host: bool) -> bool:
     """A version has four numbers too, so an address outside the private blocks must stand where a host would."""
     with suppress(ValueError):
         address = ip_address(name.decode())
         is_private = any(address in network for network in _PRIVATE_NETWORKS)
-        return not name.endswith(b".0") and (is_private or (is_placed and address.is_global))
+        return not name.endswith(b".0") and (is_private or (stands_as_host and address.is_global))
     return False

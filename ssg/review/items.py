@@ -1,4 +1,4 @@
-"""An item of a review, and how sightings of one thing become one item, on a page and across a site."""
+"""An item of a review, and how occurrences of one thing become one item, on a page and across a site."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping
@@ -49,28 +49,30 @@ class Occurrence(NamedTuple):
     """An item at one place. One that is unresolved and has no setting is removed by a cut."""
 
     item: Item
-    spot: PagePart | None
+    part: PagePart | None
 
 
 def toml_list(key: str, values: Iterable[str]) -> str:
     return f"{key} = {json.dumps(list(values), ensure_ascii=False)}".replace("\x7f", "\\u007f")
 
 
-def gathered(occurrences: Iterable[Occurrence], allowed: Collection[str]) -> tuple[Item, ...]:
-    """The items of one page."""
+def items_of_page(occurrences: Iterable[Occurrence], allowed: Collection[str]) -> tuple[Item, ...]:
+    """One item for all the occurrences of each thing, without those that are `allowed`."""
     groups: dict[tuple[str, str], list[Occurrence]] = {}
-    for sighting in occurrences:
-        groups.setdefault(_identity(sighting.item), []).append(sighting)
+    for occurrence in occurrences:
+        groups.setdefault(_identity(occurrence.item), []).append(occurrence)
     items: list[Item] = []
     for group in groups.values():
         item = _encodable(min((item for item, _ in group), key=_rank))
         if item.unresolved and any(text and text in allowed for text in (item.allow, item.quote)):
             continue
-        spots = [spot for _, spot in group if spot]
-        anchors = tuple(dict.fromkeys(spot.anchor for spot in spots if spot.anchor))
-        cuts = tuple(dict.fromkeys(spot.cut for spot in spots if spot.cut))
-        setting = item.setting or toml_list("cut", cuts) * (item.unresolved and bool(cuts))
-        count, turn = sum(item.count for item, _ in group), spots[0].turn if spots else 0
+        parts = [part for _, part in group if part]
+        anchors = tuple(dict.fromkeys(part.anchor for part in parts if part.anchor))
+        cuts = tuple(dict.fromkeys(part.cut for part in parts if part.cut))
+        setting = item.setting
+        if not setting and item.unresolved and cuts:
+            setting = toml_list("cut", cuts)
+        count, turn = sum(item.count for item, _ in group), parts[0].turn if parts else 0
         items.append(replace(item, count=count, turn=turn, anchors=anchors, cuts=cuts, setting=setting))
     return tuple(sorted(items, key=_rank))
 

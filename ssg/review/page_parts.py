@@ -10,7 +10,7 @@ from ssg.gate.cuts import anchors_in
 from ssg.model import Notice, Text, ToolCall, Transcript, UserMessage
 from ssg.model.places import numbered
 
-# A page shows none of these as text. A subagent has spots of its own.
+# A page shows none of these as text. A subagent has parts of its own.
 _UNSHOWN = frozenset({"id", "messages", "subagent", "omitted", "media_type"})
 
 
@@ -29,25 +29,25 @@ class PagePart(NamedTuple):
 
 def parts_of(cleared: Cleared) -> Iterator[PagePart]:
     """In the order of the page, but for the header, which comes last so that a first place can be linked to."""
-    yield from _spots(cleared.transcript, anchors_in(cleared.transcript), None)
-    yield _spot(0, "", "", (cleared.transcript, cleared.page))
+    yield from _parts(cleared.transcript, anchors_in(cleared.transcript), None)
+    yield _page_part(0, "", "", (cleared.transcript, cleared.page))
 
 
-def _spots(transcript: Transcript, anchors: Iterator[str], outer: int | None) -> Iterator[PagePart]:
+def _parts(transcript: Transcript, anchors: Iterator[str], outer: int | None) -> Iterator[PagePart]:
     for number, message in numbered(transcript.messages):
         turn, anchor = number if outer is None else outer, next(anchors)
         if isinstance(message, Notice):
-            yield _spot(turn, anchor, anchor, message)
+            yield _page_part(turn, anchor, anchor, message)
             continue
-        for part in message.content:
+        for record in message.content:
             own = next(anchors)
             link = anchor if isinstance(message, UserMessage) else own
-            yield _spot(turn, link, link if isinstance(part, Text) else own, part)
-            if isinstance(part, ToolCall) and part.subagent:
-                yield from _spots(part.subagent, anchors, turn)
+            yield _page_part(turn, link, link if isinstance(record, Text) else own, record)
+            if isinstance(record, ToolCall) and record.subagent:
+                yield from _parts(record.subagent, anchors, turn)
 
 
-def _spot(turn: int, anchor: str, cut: str, record: object) -> PagePart:
+def _page_part(turn: int, anchor: str, cut: str, record: object) -> PagePart:
     return PagePart(turn, anchor, cut, record, "\n".join(_strings(record)).encode(errors="replace"))
 
 

@@ -23,7 +23,7 @@ _SOURCES = [
         (rb"(?:origin\s++|To |From |remote: {1,9}+)(?:https://|ssh://)?(?:git@)?" + _FORGE, "the owner of a remote"),
     )
 ]
-_NOBODY = re.compile(
+_GENERIC_NAME = re.compile(
     r"(?i).*(?:\[|redacted|\bbot\b|\btest|example|your ?name).*|root|users?|admin|dev|developer|runner|ubuntu|node|app"
     r"|vscode|agent|me|org|owner|name|git|github|claude|codex|cursor|gemini|copilot|ec2-user|.{0,2}"
 )
@@ -39,16 +39,16 @@ def home_names(transcript: Transcript) -> tuple[str, ...]:
     return tuple(sorted(name.decode(errors="replace") for name in names))
 
 
-def occurrences(spots: list[PagePart], own: Iterable[str]) -> Iterator[Occurrence]:
+def occurrences(parts: list[PagePart], own: Iterable[str]) -> Iterator[Occurrence]:
     roles: dict[str, tuple[str, str]] = {}
-    for name, role in (*((name, "yours") for name in own), *_in_log(spots)):
-        if not _NOBODY.fullmatch(name := name.strip()):
+    for name, role in (*((name, "yours") for name in own), *_in_log(parts)):
+        if not _GENERIC_NAME.fullmatch(name := name.strip()):
             roles.setdefault(name.lower(), (name, role))
     if not roles:
         return
     pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, sorted(roles, key=len, reverse=True)))})(?![^\W_])")
-    for spot in spots:
-        for found, count in Counter(pattern.findall(spot.text.decode().lower())).items():
+    for part in parts:
+        for found, count in Counter(pattern.findall(part.text.decode().lower())).items():
             name, role = roles[found]
             item = Item(
                 kind="name",
@@ -60,10 +60,10 @@ def occurrences(spots: list[PagePart], own: Iterable[str]) -> Iterator[Occurrenc
                 allow=f"name: {name}",
                 quote=name,
             )
-            yield Occurrence(item, spot)
+            yield Occurrence(item, part)
 
 
-def _in_log(spots: list[PagePart]) -> Iterator[tuple[str, str]]:
+def _in_log(parts: list[PagePart]) -> Iterator[tuple[str, str]]:
     for pattern, role in _SOURCES:
-        names = dict.fromkeys(name for spot in spots for name in pattern.findall(spot.text))
+        names = dict.fromkeys(name for part in parts for name in pattern.findall(part.text))
         yield from ((name.decode(errors="replace"), role) for name in list(names)[:_MOST_AUTHORS])

@@ -63,7 +63,7 @@ def _section(kind: Kind, items: list[Item], most: int, whole: bool) -> Iterator[
         return
     yield _HEADINGS[kind]
     for item in items[:most]:
-        times = f", {item.count:,} times" * (item.count > 1)
+        times = f", {item.count:,} times" if item.count > 1 else ""
         words = item.words if whole else shorten(item.words, _WORDS)
         yield f"  {f'about {item.count:,} {words}' if kind == 'unshown' else words + times}: {_place(item)}"
         if item.unresolved:
@@ -76,10 +76,10 @@ def _section(kind: Kind, items: list[Item], most: int, whole: bool) -> Iterator[
 
 def _place(item: Item) -> str:
     if item.anchor:
-        place = f"turn {item.turn} " * bool(item.turn) + f"#{item.anchor}"
+        place = f"turn {item.turn} #{item.anchor}" if item.turn else f"#{item.anchor}"
     else:
         place = "in the header" if item.unresolved else "in the header, or in what was left out"
     if not item.pages:
         return place
-    others = f", and {count(len(item.pages) - 1, 'more page')}" * (len(item.pages) > 1)
-    return f"{item.pages[0]}, {place}{others}"
+    first, *others = item.pages
+    return f"{first}, {place}, and {count(len(others), 'more page')}" if others else f"{first}, {place}"

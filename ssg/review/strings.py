@@ -1,8 +1,9 @@
-"""Strings that look made up and are no known hash or id. Only their first characters are ever given out."""
+"""Strings that look random and are no known hash or id. Only their first characters are ever given out."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
 
+from ssg.redact.findings import PLACEHOLDER
 from ssg.redact.names import find_secret_words, is_harmless
 from ssg.redact.signs import Signs
 from ssg.redact.values import has_random_core, is_code, is_generated, is_id, is_path, is_wordy, noise
@@ -11,7 +12,7 @@ from ssg.review.page_parts import PagePart
 
 _LETTERS = r"[\w+/!#%~-]"
 _RUN = re.compile(rb"(?<!%b)%b{10,}+" % (_LETTERS.encode(), _LETTERS.encode()))
-_ESCAPE = re.compile(rb"\x1b\[[0-9;]*+[A-Za-z]|\\(?:u[0-9a-f]{4}|x[0-9a-f]{2}|[nrt])|\[redacted:[\w.-]++\]")
+_ESCAPE = re.compile(rb"\x1b\[[0-9;]*+[A-Za-z]|\\(?:u[0-9a-f]{4}|x[0-9a-f]{2}|[nrt])|" + PLACEHOLDER.encode())
 _LABEL = re.compile(rb"""([A-Za-z][\w.-]*+)[\s\\"'`*]{0,9}+[:=/(,]?[\s\\"'`*\[(]{0,40}+\Z""")
 # The length of a commit's name, of SHA-256 and of SHA-512.
 _HASH_LENGTHS = (40, 64, 128)
@@ -30,22 +31,22 @@ _SHOWN = 6
 _MANY = 4
 
 
-def occurrences(spots: Iterable[PagePart], allowed: Collection[str]) -> Iterator[Occurrence]:
+def occurrences(parts: Iterable[PagePart], allowed: Collection[str]) -> Iterator[Occurrence]:
     known = {text.rstrip(".…=") for text in allowed}
-    for spot in spots:
+    for part in parts:
         found = [
             (value, is_named)
-            for value, is_named in _random_strings(_ESCAPE.sub(b" ", spot.text))
+            for value, is_named in _random_strings(_ESCAPE.sub(b" ", part.text))
             if known.isdisjoint((value.decode(), _start(value)))
         ]
         vague = dict.fromkeys(value for value, is_named in found if not is_named)
-        if len(vague) > _MANY and spot.anchor:
+        if len(vague) > _MANY and part.anchor:
             first = _start(next(iter(vague)))
             words = f"{first}… and {len(vague) - 1:,} others in one place"
             item = Item(kind="random", seriousness="low", words=words, allow=f"{first}… and others", quote=first)
-            yield Occurrence(item, spot)
+            yield Occurrence(item, part)
             found = [(value, is_named) for value, is_named in found if is_named]
-        yield from (Occurrence(_item(value, is_named), spot) for value, is_named in found)
+        yield from (Occurrence(_item(value, is_named), part) for value, is_named in found)
 
 
 def masked(text: str) -> str:
@@ -64,10 +65,11 @@ def _start(value: bytes) -> str:
 def _item(value: bytes, is_named: bool) -> Item:
     start = _start(value)
     pattern = rf"{re.escape(start)}{_LETTERS}{{{min(len(value) - len(start), 10)},}}"
+    remark = ", by a word such as key" if is_named else ""
     return Item(
         kind="random",
         seriousness="high" if is_named else "medium",
-        words=f"{start}… ({len(value):,} characters{', by a word such as key' * is_named})",
+        words=f"{start}… ({len(value):,} characters{remark})",
         setting=f"redact.patterns = ['{pattern}']",
         allow=f"{start}…",
         quote=start,
@@ -75,14 +77,15 @@ def _item(value: bytes, is_named: bool) -> Item:
 
 
 def _random_strings(text: bytes) -> Iterator[tuple[bytes, bool]]:
-    """Each with whether a telling word is near it."""
+    """Each random-looking string, and whether a word such as `key` is near it."""
     for run in _RUN.finditer(text):
         if not re.search(rb"[0-9][A-Za-z]|[a-z][A-Z](?![a-z]{2})|\w[!#%]|[a-z][0-9]", run[0][:300]):
             continue
         for start, end in _pieces(text, run):
-            start += text[start] in b"+-" and text[start - 1 : start] in b"\n "  # The sign of a diff
+            if text[start] in b"+-" and text[start - 1 : start] in b"\n ":  # The sign of a diff
+                start += 1
             value, before = text[start:end], text[max(0, start - _NEAR) : start]
-            if _looks_made_up(value[:300]) and not _is_explained(value, before, text[end : end + 6]):
+            if _looks_random(value[:300]) and not _is_explained(value, before, text[end : end + 6]):
                 is_named = _is_named(before + b" " + text[end : end + _NEAR // 2].partition(b"\n")[0])
                 is_alone = before.endswith(b"\n") and text[end : end + 1] in b"\r\n"
                 # Git prints the start of a commit's name just above it.
@@ -102,7 +105,7 @@ def _is_step(step: re.Match[bytes]) -> bool:
     return bool(re.fullmatch(rb"[a-z_-]{3,}+|[0-9a-f-]{12,}+", step[0]))
 
 
-def _looks_made_up(value: bytes) -> bool:
+def _looks_random(value: bytes) -> bool:
     if len(value) < 10 or re.search(rb"%[0-9A-F]{2}.*%[0-9A-F]{2}|[0-9]{4}-?[0-9]{2}-?[0-9]{2}[T_-][0-9]{2}", value):
         return False
     is_plain = is_wordy(value) or is_path(value) or is_code(value) or re.search(rb"abcdef|ABCDEF|123456|00000", value)

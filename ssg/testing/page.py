@@ -81,7 +81,7 @@ class Fold(Element):
     @property
     def failures(self) -> int:
         """The N of the summary's `N failed`."""
-        return int(self._node.says("failures").partition(" ")[0] or 0)
+        return int(self._node.summary_text("failures").partition(" ")[0] or 0)
 
 
 class Call(Fold):
@@ -93,7 +93,9 @@ class Call(Fold):
 
     @property
     def target(self) -> str:
-        return self._node.text_of("read-path") if self._node.is_a("read-file") else self._node.says("tool-target")
+        return (
+            self._node.text_of("read-path") if self._node.is_a("read-file") else self._node.summary_text("tool-target")
+        )
 
     @property
     def subagent(self) -> Conversation | None:
@@ -104,7 +106,7 @@ class Call(Fold):
 class ReadGroup(Fold):
     @property
     def label(self) -> str:
-        return self._node.says("read-label")
+        return self._node.summary_text("read-label")
 
     @property
     def reads(self) -> list[Call]:
@@ -146,11 +148,11 @@ class Container(Fold):
     @property
     def label(self) -> str:
         """Such as `3 steps`."""
-        return self._node.says("reasoning-status")
+        return self._node.summary_text("reasoning-status")
 
     @property
     def digest(self) -> str:
-        return self._node.says("reasoning-digest")
+        return self._node.summary_text("reasoning-digest")
 
 
 class Labelled(Element):

@@ -104,7 +104,7 @@ def test_the_pages_and_their_links_grow_no_faster_than_the_site():
         ]
         pages = list(index_pages(listed(entries), Settings()))
         assert len({page.url for page in pages}) == len(pages)
-        links = sum(len(row.shelves) for page in pages for row in (*page.choices, *page.switches))
+        links = sum(len(row.links) for page in pages for row in (*page.choices, *page.switches))
         cells = sum(len(row.cells) for page in pages if page.grid for row in page.grid.rows)
         return len(pages) + links + cells + sum(len(page.entries) for page in pages)
 

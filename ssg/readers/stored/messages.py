@@ -56,7 +56,8 @@ def transcript_from(document: dict[str, Any], builder: TranscriptBuilder, line: 
     if not builder.depth:
         builder.log.where = ""
     document = document | {"id": as_str(document.get("id"))}
-    fields = read_fields(Transcript, document, builder, skip=["messages", *["system_prompt"] * bool(builder.depth)])
+    skip = ["messages", "system_prompt"] if builder.depth else ["messages"]
+    fields = read_fields(Transcript, document, builder, skip=skip)
     return replace(builder.finish(system_prompt=_system_prompt(document)), **{"started": None} | fields)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ssg.model import AgentMessage, File, Notice, Text, ToolCall, Transcript, UserMessage
 from ssg.redact.context.commands import SECRET, of_command, of_file
 from ssg.redact.context.outputs import ExpectedSecret, Reach
+from ssg.redact.findings import PLACEHOLDER
 from ssg.redact.names import SecretName, as_secret_name, surest_secret_name, words_of
 from ssg.redact.search_text import encode
 
@@ -134,7 +135,7 @@ def _mentioned(text: bytes) -> SecretName | None:
         text = re.sub(_PASSWORD, b" password ", text, flags=re.IGNORECASE)
     if not re.search(rb"pass|secret|token|key|cred|mnemonic|p(?<!\wp)(?:at|wd?)\b", text.lower()):
         return None
-    words = [b"", *re.findall(rb"[\w-]++", re.sub(rb"\[redacted:[\w.-]++\]", b"", text)), b""]
+    words = [b"", *re.findall(rb"[\w-]++", re.sub(PLACEHOLDER.encode(), b"", text)), b""]
     name = surest_secret_name(
         b" ".join(words[at - 1 : at + 2]) for at in range(1, len(words) - 1) if as_secret_name(words[at])
     )
