@@ -21,7 +21,7 @@ from ssg.errors import SourceError
 from ssg.model import AgentMessage, ToolCall, Transcript
 from ssg.readers import read
 from ssg.redact import redact
-from ssg.redact.search import Search
+from ssg.redact.search import edits_for
 from ssg.redact.walk import Leaves
 from ssg.settings import RedactSettings
 
@@ -101,7 +101,7 @@ def reads(files: list[Path]) -> Iterator[Transcript]:
 
 def removed(leaves: Leaves, settings: RedactSettings) -> Iterator[tuple[str, str]]:
     """The start of the first value that went from each line, and the text around it."""
-    for text, edit in Search(leaves.strings, settings, leaves.entries, leaves.neighbours, leaves.asks).edits().items():
+    for text, edit in edits_for(leaves.strings, settings, leaves.entries, leaves.neighbours, leaves.expected).items():
         for old, new in zip(text.split("\n"), edit.text.split("\n"), strict=True):
             if old != new and (mark := PLACEHOLDER.search(new)):
                 at = mark.start()

@@ -18,13 +18,13 @@ def redact(value: _T, settings: RedactSettings) -> tuple[_T, tuple[Finding, ...]
     `value` is any nest of structs, dataclasses, tuples, lists, dicts and strings. A secret found in one part of it
     goes from all the others. Redacting the result again changes nothing.
     """
-    from ssg.redact.search import Search, edits_for
+    from ssg.redact.search import edits_for
     from ssg.redact.walk import Leaves, Rewriter
 
     findings: list[Finding] = []
     for attempt in range(_MOST_PASSES):
         leaves = Leaves(value)
-        edits = Search(leaves.strings, settings, leaves.entries, leaves.neighbours, leaves.asks).edits()
+        edits = edits_for(leaves.strings, settings, leaves.entries, leaves.neighbours, leaves.expected)
         if edits or leaves.has_images:
             rewriter = Rewriter(edits, leaves.strings, images=attempt == 0)
             value = rewriter.rewrite(value)

@@ -7,8 +7,8 @@ import msgspec
 
 IMAGE = "image"
 BROKEN_IMAGE = "broken-image"
-PLACEHOLDER = r"\[redacted:([a-z0-9.-]{1,60})\]"
-"""The pattern of what stands where something was removed. Its group is the kind."""
+PLACEHOLDER = r"\[redacted:[a-z0-9.-]{1,60}\]"
+"""The pattern of what stands where something was removed."""
 
 # Any kind that is not listed is a secret, such as `github-token`.
 NOUNS = {

@@ -13,6 +13,7 @@ _ORIENTATION = 0x0112
 # What affects how the picture looks. Colour profiles go too: they name the device, and at times its owner.
 _PNG_CHUNKS = frozenset(b"IHDR PLTE IDAT IEND tRNS gAMA cHRM sRGB cICP sBIT pHYs acTL fcTL fdAT".split())
 _WEBP_CHUNKS = frozenset({b"VP8 ", b"VP8L", b"VP8X", b"ALPH", b"ANIM", b"ANMF"})
+_WEBP_ALPHA_AND_ANIMATION, _WEBP_EXIF = 0x12, 0x08
 _JPEG_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 
 
@@ -22,9 +23,11 @@ def clean_image(data: bytes) -> tuple[bytes, str]:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=list(_CLEANERS)) as image:
             name = "JPEG" if image.format == "MPO" else str(image.format)
             # Asking a PNG for EXIF data that it lacks would decode all its pixels.
-            turn = image.getexif().get(_ORIENTATION) if name != "PNG" or b"eXIf" in data else None
+            orientation = image.getexif().get(_ORIENTATION) if name != "PNG" or b"eXIf" in data else None
         exif = (
-            struct.pack(">4sIHHHIHHI", b"MM\0*", 8, 1, _ORIENTATION, 3, 1, turn, 0, 0) if turn in range(2, 9) else b""
+            struct.pack(">4sIHHHIHHI", b"MM\0*", 8, 1, _ORIENTATION, 3, 1, orientation, 0, 0)
+            if orientation in range(2, 9)
+            else b""
         )
         return b"".join(_CLEANERS[name](data, exif)), f"image/{name.lower()}"
     except (OSError, ValueError, IndexError, SyntaxError, struct.error, Image.DecompressionBombError):
@@ -91,7 +94,10 @@ def _webp(data: bytes, exif: bytes) -> Iterator[bytes]:
         chunk = data[at : at + 8 + size + size % 2]
         at += 8 + size + size % 2
         if name == b"VP8X":  # Its flags say which other chunks there are.
-            chunk = chunk[:8] + bytes([chunk[8] & 0x12 | 0x08 * bool(exif)]) + chunk[9:]
+            flags = chunk[8] & _WEBP_ALPHA_AND_ANIMATION
+            if exif:
+                flags |= _WEBP_EXIF
+            chunk = chunk[:8] + bytes([flags]) + chunk[9:]
         if name in _WEBP_CHUNKS:
             chunks.append(chunk)
     if exif:

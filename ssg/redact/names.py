@@ -22,7 +22,7 @@ from ssg.redact.values import (
     without_terms,
 )
 
-# Where a telling name may be. One pattern for each first letter, as `re` finds a literal start much sooner than a
+# The words of a secret's name. One pattern for each first letter, as `re` finds a literal start much sooner than a
 # choice of them.
 _SEARCHES = [
     re.compile(word)
@@ -41,13 +41,10 @@ RARE_WORDS = {
 RARE_WORDS |= {word: RarePattern(word + rb"\b") for word in (b"_cookie", b"_sk")}
 # These count at the end of a word too, as in `PGPASSWORD`.
 _ENDINGS = {
-    kind: tuple(word + plural for word in words.split() for plural in (b"", b"s" * (kind != "token")))
-    for kind, words in {
-        "password": b"password passwd passphrase passcode requirepass storepass masterauth",
-        "secret": b"secret credential",
-        "token": b"token",
-        "api-key": b"apikey accesskey secretkey privatekey privkey masterkey licensekey licencekey authkey",
-    }.items()
+    "password": re.compile(rb"(?:password|passwd|passphrase|passcode|requirepass|storepass|masterauth)s?$"),
+    "secret": re.compile(rb"(?:secret|credential)s?$"),
+    "token": re.compile(rb"token$"),
+    "api-key": re.compile(rb"(?:api|access|secret|private|priv|master|licen[sc]e|auth)keys?$"),
 }
 _WORDS = {
     **dict.fromkeys(b"creds hmac pepper mnemonic totp jwt".split(), "secret"),
@@ -65,7 +62,7 @@ _QUALIFIERS = frozenset(
     b"shared session admin role deploy consumer hmac aes jwt unseal recovery write root db vault wallet otp totp mfa "
     b"seed backup webhook stream integration ingest secure".split()
 )
-# Before the telling word: it is another kind of token or key, or no secret.
+# Before a secret word such as `token`: it is another kind of token or key, or no secret.
 _OTHER_KINDS = frozenset(
     b"page next continuation sync cursor pub public publishable cache max min num total has is idempotency partition "
     b"sort foreign object row host site gpg random render first second last multi single design cancel "
@@ -93,7 +90,7 @@ _PIECE = re.compile(rb"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])")
 
 
 class SecretName(NamedTuple):
-    """What a telling name says."""
+    """What a name such as `DB_PASSWORD` says of its value."""
 
     kind: str
     sure: bool
@@ -117,8 +114,8 @@ class SecretName(NamedTuple):
             return not re.search(rb"_[a-z]{3}", value)
         return is_generated(value, 10 if self.kind == "password" else 12) and has_random_core(value)
 
-    def takes(self, value: bytes) -> bool:
-        """The same where only a value can stand, so that a password may be a plain word."""
+    def fits_as_literal(self, value: bytes) -> bool:
+        """Like `fits`, but where only a value can stand, so that a password may be a plain word."""
         if self != ("password", True) or len(value) < 6 or b" " in value:
             return self.fits(value)
         is_other = is_stand_in(value) or is_path(value) or is_code(value) or is_translation(value)
@@ -126,7 +123,7 @@ class SecretName(NamedTuple):
 
 
 def find_secret_words(lower: bytes, signs: Signs) -> list[list[re.Match[bytes]]]:
-    """Where the words of telling names stand in a text in lower case, search by search."""
+    """Where words such as `password` and `key` stand in a text in lower case: one list for each search."""
     rare = (signs.matches(word, lower) for word in RARE_WORDS.values())
     return [*(list(pattern.finditer(lower)) for pattern in _SEARCHES), *map(list, rare)]
 
@@ -137,7 +134,7 @@ def words_of(name: bytes) -> list[bytes]:
 
 @lru_cache(maxsize=4096)
 def as_secret_name(name: bytes) -> SecretName | None:
-    """What `name` says, if it names a secret. The telling word may stand anywhere in it."""
+    """What `name` says, if it names a secret. The secret word may stand anywhere in it."""
     if _SOURCE_FILE.search(name):
         return None
     words = words_of(_SAME_AS_SECRET.sub(b"Secret", name))
@@ -155,12 +152,12 @@ def as_secret_name(name: bytes) -> SecretName | None:
 
 
 def surest_secret_name(names: Iterable[bytes]) -> SecretName | None:
-    """What the most telling of `names` says."""
+    """Of the `names` that name a secret, one that is `sure`, or else the first."""
     return max(filter(None, (as_secret_name(name[-100:]) for name in names)), key=attrgetter("sure"), default=None)
 
 
 def ends_in_secret_word(name: bytes) -> bool:
-    """Whether the telling word comes last. `TOKEN_BUDGET` may hold a plain value that is no secret."""
+    """Whether the secret word comes last. `TOKEN_BUDGET` may hold a plain value that is no secret."""
     return any(map(as_secret_name, words_of(name)[-1:]))
 
 
@@ -175,5 +172,5 @@ def is_harmless(name: bytes) -> bool:
 
 
 def _kind(word: bytes) -> str:
-    endings = (kind for kind, ending in _ENDINGS.items() if word.endswith(ending))
+    endings = (kind for kind, ending in _ENDINGS.items() if ending.search(word))
     return _WORDS.get(word) or next(endings, "")

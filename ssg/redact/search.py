@@ -5,12 +5,12 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, filterfalse
+from itertools import chain
 from typing import NamedTuple
 
 from ssg.redact import scanner
 from ssg.redact.context.commands import in_sessions
-from ssg.redact.context.outputs import ExpectedSecret, answer
+from ssg.redact.context.outputs import ExpectedSecret, find_expected
 from ssg.redact.copies import Copies, occurrences
 from ssg.redact.findings import PLACEHOLDER
 from ssg.redact.names import find_secret_words
@@ -39,57 +39,48 @@ class Edit(NamedTuple):
     removed: list[tuple[str, int | None]]
 
 
-def edits_for(strings: Collection[str], settings: RedactSettings) -> dict[str, Edit]:
-    """The edit of each of `strings` that needs one."""
-    return Search(strings, settings).edits()
+def edits_for(
+    strings: Collection[str],
+    settings: RedactSettings,
+    entries: Iterable[tuple[str, str]] = (),
+    neighbours: Iterable[Sequence[str]] = (),
+    expected: Mapping[str, ExpectedSecret] | None = None,
+) -> dict[str, Edit]:
+    """The edit of each of `strings` that needs one. The last three arguments are the fields of `walk.Leaves`."""
+    keys: defaultdict[str, list[str]] = defaultdict(list)
+    for key, text in entries:
+        keys[text].append(key)
+    batches = list(_batches(strings, list(neighbours)))
 
+    @lru_cache(maxsize=1)  # Most logs are one batch, which then serves both passes.
+    def load(number: int) -> _Batch:
+        return _Batch(batches[number], keys, settings)
 
-class Search:
-    """One search of some strings. `entries`, `neighbours` and `asks` are those of `walk.Leaves`."""
-
-    def __init__(
-        self,
-        strings: Collection[str],
-        settings: RedactSettings,
-        entries: Iterable[tuple[str, str]] = (),
-        neighbours: Iterable[Sequence[str]] = (),
-        asks: Mapping[str, ExpectedSecret] | None = None,
-    ) -> None:
-        self._settings, self._asks = settings, asks
-        keys: defaultdict[str, list[str]] = defaultdict(list)
-        for key, value in entries:
-            keys[value].append(key)
-        batches = list(_batches(strings, list(neighbours)))
-        opened = lru_cache(maxsize=1)(lambda number: _Batch(batches[number], keys, settings))
-        self._each_batch = lambda: map(opened, range(len(batches)))
-
-    def edits(self) -> dict[str, Edit]:
-        """The edit of each string that needs one."""
-        settings = self._settings
-        values: dict[bytes, str] = {}
-        user_names: set[bytes] = set()
-        found: defaultdict[str, list[Hit]] = defaultdict(list)
-        for batch in self._each_batch():
-            answers = batch.answers(self._asks) if self._asks and "secret" not in settings.off else ()
-            hits = batch.unless_allowed(chain(_hits(batch.readings, settings, user_names), answers))
-            hits = _sound(batch.readings, hits)
-            for start, end, kind in hits:
-                value = batch.readings.data[start:end]
-                # Those three rules find every copy. Gaps wherever `postgres` stood would give that password away.
-                if kind not in ("email", "home", "custom") and not is_stock_word(value):
-                    values.setdefault(value, kind)
-            batch.trace(hits, found)
-        if values:
-            copies = Copies(values)
-            for batch in self._each_batch():
-                batch.trace(batch.unless_allowed(copies.find(batch.readings.data)), found)
-        return {text: _edit(encode(text), hits) for text, hits in found.items()}
+    values: dict[bytes, str] = {}
+    user_names: set[bytes] = set()
+    found: defaultdict[str, list[Hit]] = defaultdict(list)
+    for batch in map(load, range(len(batches))):
+        hits = list(_hits(batch.search_text, settings, user_names))
+        if expected and "secret" not in settings.off:
+            hits += batch.expected_hits(expected)
+        hits = _without_join_artefacts(batch.search_text, batch.unless_allowed(hits))
+        for start, end, kind in hits:
+            value = batch.search_text.data[start:end]
+            # Those three rules find every copy. Gaps wherever `postgres` stood would give that password away.
+            if kind not in ("email", "home", "custom") and not is_stock_word(value):
+                values.setdefault(value, kind)
+        batch.trace(hits, found)
+    if values:
+        copies = Copies(values)
+        for batch in map(load, range(len(batches))):
+            batch.trace(batch.unless_allowed(copies.find(batch.search_text.data)), found)
+    return {text: _edit(encode(text), hits) for text, hits in found.items()}
 
 
 def _batches(strings: Collection[str], runs: list[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
     """Runs of neighbours and lone strings, a few megabytes at a time, since a search makes several copies."""
     in_runs = {text for run in runs for text in run}
-    every = [*zip(filterfalse(in_runs.__contains__, strings)), *runs]
+    every = [*((text,) for text in strings if text not in in_runs), *runs]
     if sum(map(len, strings)) <= _BATCH_SIZE:
         yield every
         return
@@ -105,42 +96,42 @@ def _batches(strings: Collection[str], runs: list[Sequence[str]]) -> Iterator[li
 
 
 class _Batch:
-    """Some of the strings, with their readings and the spans that must stay."""
+    """Some of the strings, with their search text and the spans that must stay."""
 
     def __init__(self, runs: list[Sequence[str]], keys: Mapping[str, list[str]], settings: RedactSettings) -> None:
         self._strings = list(dict.fromkeys(chain.from_iterable(runs)))
         entries = ((key, text) for text in self._strings if text in keys for key in keys[text])
-        self.readings = SearchText(self._strings, entries, (run for run in runs if len(run) > 1))
-        data = self.readings.data
+        self.search_text = SearchText(self._strings, entries, (run for run in runs if len(run) > 1))
+        data = self.search_text.data
         self._allowed = _Spans(span for text in settings.allow if text for span in occurrences(data, encode(text)))
         self._placeholders = _Spans(match.span() for match in _PLACEHOLDER.finditer(data))
 
-    def answers(self, asks: Mapping[str, ExpectedSecret]) -> Iterator[Hit]:
-        """The secrets in the strings that were asked to hold one."""
+    def expected_hits(self, expected: Mapping[str, ExpectedSecret]) -> Iterator[Hit]:
+        """The secrets in the strings that are expected to hold one."""
         for number, text in enumerate(self._strings):
-            if text in asks:
-                yield from answer(self.readings.data, *self.readings.span(number), asks[text])
+            if text in expected:
+                yield from find_expected(self.search_text.data, *self.search_text.span(number), expected[text])
 
     def unless_allowed(self, hits: Iterable[Hit]) -> list[Hit]:
         return [hit for hit in hits if not self._allowed.covers(hit[0], hit[1])]
 
     def trace(self, hits: Iterable[Hit], found: defaultdict[str, list[Hit]]) -> None:
         """Add each hit to `found`, as spans of the strings that it was read from."""
-        readings = self.readings
+        search_text = self.search_text
         for start, end, kind in hits:
-            for span in readings.sources(start, end):
+            for span in search_text.sources(start, end):
                 if self._placeholders.covers(*span) or self._allowed.covers(*span):
                     continue
                 low, high = self._placeholders.widened(*span)
-                if readings.data[low:high] != b"USER":
-                    number = readings.number(low)
-                    offset = readings.starts[number]
+                if search_text.data[low:high] != b"USER":
+                    number = search_text.number(low)
+                    offset = search_text.starts[number]
                     found[self._strings[number]].append((low - offset, high - offset, kind))
 
 
-def _hits(readings: SearchText, settings: RedactSettings, names: set[bytes]) -> Iterator[Hit]:
+def _hits(search_text: SearchText, settings: RedactSettings, names: set[bytes]) -> Iterator[Hit]:
     """Where two hits start together and are as long, the earlier one names the kind."""
-    data, lower = readings.data, readings.data.lower()
+    data, lower = search_text.data, search_text.data.lower()
     signs = Signs(lower)
     own = [] if "secret" in settings.off else list(_secrets(data, lower, signs))
     if "email" not in settings.off:
@@ -151,14 +142,15 @@ def _hits(readings: SearchText, settings: RedactSettings, names: set[bytes]) -> 
         found = (hit for hit in scanner.scan(data) if not _is_false_alarm(data[hit[0] : hit[1]]))
         yield from sorted(set(found))
     yield from own
-    yield from custom_matches(readings, settings)
+    yield from custom_matches(search_text, settings)
 
 
 def _secrets(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     searches = find_secret_words(lower, signs)
     yield from credentials(data, lower, signs)
     yield from urls(data, lower, signs)
-    yield from (assigned := list(assignments(data, lower, searches)))
+    assigned = list(assignments(data, lower, searches))
+    yield from assigned
     yield from logins(data, lower, signs)
     words = sorted(chain(*searches), key=re.Match.start)
     if b"[redacted:" in data:  # The kind in a placeholder names no value.
@@ -174,20 +166,20 @@ def _is_false_alarm(value: bytes) -> bool:
     return is_path(value) or b"[redacted:" in value or (len(value) < 40 and is_stand_in(value))
 
 
-def _sound(readings: SearchText, hits: list[Hit]) -> list[Hit]:
+def _without_join_artefacts(search_text: SearchText, hits: list[Hit]) -> list[Hit]:
     """Without the hits that only come from joining texts: across two strings, or a word glued to a whole secret."""
-    direct = _Spans((start, end) for start, end, _ in hits if readings.number(start) < readings.originals)
+    direct = _Spans((start, end) for start, end, _ in hits if search_text.number(start) < search_text.originals)
     sound: list[Hit] = []
     for start, end, kind in hits:
-        if end > readings.span(readings.number(start))[1]:
+        if end > search_text.span(search_text.number(start))[1]:
             continue
-        if readings.number(start) in readings.seams:
-            parts = readings.sources(start, end)
-            rest = [readings.data[low:high] for low, high in parts if not direct.touches(low, high)]
+        if search_text.number(start) in search_text.seams:
+            parts = search_text.sources(start, end)
+            rest = [search_text.data[low:high] for low, high in parts if not direct.touches(low, high)]
             if len(parts) < 2 or (len(rest) < len(parts) and not is_random(b"".join(rest), 4)):
                 continue
         if kind == "home" and re.search(
-            rb"\\[^_u ]", b"".join(readings.data[low:high] for low, high in readings.sources(start, end))
+            rb"\\[^_u ]", b"".join(search_text.data[low:high] for low, high in search_text.sources(start, end))
         ):
             continue  # In `C:\Users\dev\.ssh` the backslash is no escape.
         sound.append((start, end, kind))

@@ -1,7 +1,8 @@
-"""All the text to search, as one run of bytes: the strings, then each other way in which a reader may meet them.
+"""All the text to search, as one run of bytes: the strings, then their variants.
 
 Rendering drops colour codes, applies backspaces and decodes escapes, so a secret can appear on the page that is not
-in the string. Each such reading knows where its bytes came from, so that a match in it is removed from the original.
+in the string. A variant is a text as a reader may meet it. It knows where its bytes came from, so that a match in it
+is removed from the original.
 """
 
 import html
@@ -17,9 +18,9 @@ SEPARATOR = b"\n^^^^^^\n"
 Span = tuple[int, int]
 # The start, end and kind of something to remove.
 Hit = tuple[int, int, str]
-# Bytes of a reading, and the span that they were made from.
+# Bytes of a variant, and the span that they were made from.
 _Piece = tuple[bytes, int, int]
-# Works out the pieces of a reading. It is not bound to its `SearchText`, whose text would then outlive its use.
+# Works out the pieces of a variant. It is not bound to its `SearchText`, whose text would then outlive its use.
 _Maker = Callable[["SearchText"], Iterable[_Piece]]
 
 # Each pattern starts with one set of bytes, by which `SearchText._lines` skips to it.
@@ -48,7 +49,7 @@ _ESCAPED = re.compile(
     re.VERBOSE,
 )
 _MOVES = re.compile(rb"[\x08\x0b\x0c]|\r(?!$)|\x1b\[(?:[01]?G|[12]K)")
-_TELLING_KEY = re.compile(r"(?i)pass|pwd|secret|token|key|auth|cookie|cred")
+_SECRET_KEY = re.compile(r"(?i)pass|pwd|secret|token|key|auth|cookie|cred")
 _SEAM = 300
 
 
@@ -57,7 +58,7 @@ def encode(text: str) -> bytes:
 
 
 class SearchText:
-    """`data` holds the strings and their readings, with `SEPARATOR` after each."""
+    """`data` holds the strings and their variants, with `SEPARATOR` after each."""
 
     def __init__(
         self, strings: Sequence[str], entries: Iterable[tuple[str, str]], neighbours: Iterable[Sequence[str]]
@@ -70,7 +71,7 @@ class SearchText:
         self._append(list(map(encode, strings)))
         index = {text: number for number, text in enumerate(strings)}
         self._derive(
-            methodcaller("_entry", key, self.span(index[value])) for key, value in entries if _TELLING_KEY.search(key)
+            methodcaller("_entry", key, self.span(index[value])) for key, value in entries if _SECRET_KEY.search(key)
         )
         first = len(self.starts) - 1
         self._derive(maker for run in neighbours for maker in self._seams([self.span(index[text]) for text in run]))
@@ -82,7 +83,7 @@ class SearchText:
         self._derive(methodcaller("_replaced", _ESCAPED, _unescape, line) for line in self._lines(_ESCAPED, done))
 
     def number(self, offset: int) -> int:
-        """Which string or reading holds this offset."""
+        """Which string or variant holds this offset."""
         return bisect_right(self.starts, offset) - 1
 
     def span(self, number: int) -> Span:
@@ -117,7 +118,7 @@ class SearchText:
         self.data = b"".join((self.data, SEPARATOR.join([*texts, b""])))
 
     def _derive(self, makers: Iterable[_Maker]) -> None:
-        """Add readings. Their pieces are worked out again if something is found in them, which is rare."""
+        """Add variants. Their pieces are worked out again if something is found in them, which is rare."""
         added = list(makers)
         if added:
             self._makers += added
@@ -180,7 +181,8 @@ class SearchText:
                 high -= 1
                 while high > low and data[high] & 0xC0 == 0x80:
                     high -= 1
-                kept += [(low, high)] * (high > low)
+                if high > low:
+                    kept.append((low, high))
             elif number % 2 and (text == b"\r" or _MOVES.match(text)):
                 kept.append((start, start))
             elif text and not number % 2:

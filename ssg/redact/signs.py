@@ -1,4 +1,7 @@
-"""Sparing the rules their searches. Each reads all the text, and most look for something that few logs have."""
+"""Skips the searches that cannot match. Each reads all the text, and most look for something that few logs have.
+
+A pattern's sign is a short, simple pattern that matches wherever it does. One pass finds which signs a text has.
+"""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +12,7 @@ _SIGNS: list[bytes] = []
 
 
 class RarePattern:
-    """A pattern that is compiled and tried only where its sign is: one in lower case that RE2 can read.
+    """A pattern that is compiled and tried only on a text that has its sign, which is in lower case and for RE2.
 
     Make these when a module is imported, since all signs are compiled together.
     """

@@ -57,7 +57,9 @@ _TEMPLATE = re.compile(
     rb"""\$[{(] | \{\{ | \{[\w.\[\]'"()]*\} | <[\w -]+> | ^[<\[(].*[>\])]$ | \.\.\. | \xe2\x80[\xa6\xa2] | \*\*\*""",
     re.VERBOSE,
 )
-_PRETEND = re.compile(rb"your|replace|example|placeholder|changeme|dummy|redacted|fake|mock|sample|here|todo|x{3,4}")
+_PLACEHOLDER_WORD = re.compile(
+    rb"your|replace|example|placeholder|changeme|dummy|redacted|fake|mock|sample|here|todo|x{3,4}"
+)
 _PATH = re.compile(rb"(?:~|\.{1,2})?/[\w.@-]++(?:/[\w.@-]++)*+/?|[\w.@-]++(?:/[\w.@-]++)++/?")
 _NAMED_HASH = rb"(?:[A-Za-z][a-zOS]*+[0-9]{0,4}+[_.-])++[0-9a-f]{16,}+"
 _WORD = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
@@ -65,7 +67,7 @@ _WORD = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
 _NAME_IN_CODE = re.compile(
     rb"(?=.*(?:Key|Token|Secret|Pass(?:word|phrase))(?![a-z]))[A-Za-z_/.]++(?:[0-9][A-Za-z_/.]++)?"
 )
-_UNSPEAKABLE = re.compile(rb"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptcm]")
+_UNPRONOUNCEABLE = re.compile(rb"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvx][^aeiouyptcm]")
 _NOISE = re.compile(
     rb"""[0-9](?=[A-Za-z]) | [a-z](?=[A-Z](?![a-z]{2}|[A-Z]{2})) | [A-Z](?=[A-Z][a-z](?![a-z]))
     | (?<=.)[@#%^~] | (?<=\w)[!$?&*|+;](?![{.]) | [)\]}](?=[A-Za-z0-9])""",
@@ -102,8 +104,8 @@ def is_placeholder(value: bytes) -> bool:
         return True
     if _TEMPLATE.search(value) and noise(value) < 3:
         return True
-    parts = re.split(rb"[\W_]+", value.lower()) if _PRETEND.search(value.lower()) else []
-    return any(map(_PRETEND.fullmatch, parts)) and all(len(part) < 12 or part.isalpha() for part in parts)
+    parts = re.split(rb"[\W_]+", value.lower()) if _PLACEHOLDER_WORD.search(value.lower()) else []
+    return any(map(_PLACEHOLDER_WORD.fullmatch, parts)) and all(len(part) < 12 or part.isalpha() for part in parts)
 
 
 @_remembered
@@ -121,7 +123,7 @@ def is_wordy(value: bytes) -> bool:
     """Made mostly of words, as names and paths are."""
     if len(value) < 50 and _NAME_IN_CODE.fullmatch(value) and noise(value) < 3:
         return True
-    lengths = [len(word) for word in _WORD.findall(value) if not _UNSPEAKABLE.search(word)]
+    lengths = [len(word) for word in _WORD.findall(value) if not _UNPRONOUNCEABLE.search(word)]
     share = 0.6 if re.search(rb"[_./-]", value) and not re.search(rb"[0-9][A-Za-z]", value) else 0.75
     return sum(lengths) >= max(share * len(re.sub(rb"[\W_]", b"", value)), 4 * len(lengths))
 

@@ -3,10 +3,10 @@
 import dataclasses
 import datetime as dt
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
-from itertools import compress, groupby
-from operator import attrgetter, is_
+from itertools import groupby
+from operator import is_
 from pathlib import PurePath
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
@@ -15,20 +15,20 @@ import msgspec
 from ssg.model import AgentMessage, File, Hunk, Reasoning, Text, Transcript, UserMessage
 from ssg.model.places import numbered
 from ssg.redact.context.outputs import ExpectedSecret
-from ssg.redact.context.requests import ANSWERING, asked
+from ssg.redact.context.requests import RECORDS_WITH_EXPECTATIONS, expected_secrets
 from ssg.redact.findings import BROKEN_IMAGE, IMAGE, Finding
 from ssg.redact.search import Edit
 from ssg.settings import Table
 
 _TEXTS = (str, PurePath)
 _SEQUENCES = (tuple, list)
-_WORDLESS = frozenset({type(None), bool, int, float, dt.datetime, dt.date, dt.time, dt.timedelta})
+_TEXTLESS_TYPES = frozenset({type(None), bool, int, float, dt.datetime, dt.date, dt.time, dt.timedelta})
 # Settings that were checked against a closed grammar, and that would stop working if a digit were replaced.
 _CHECKED_SETTINGS = ("omit_turns", "timezone")
 
 
 @cache
-def _open_fields(cls: type) -> tuple[str, ...]:
+def _free_text_fields(cls: type) -> tuple[str, ...]:
     """The fields that can hold free text: all but those that only take fixed words."""
     if issubclass(cls, msgspec.Struct):
         names = [name for name in cls.__struct_fields__ if not (issubclass(cls, Table) and name in _CHECKED_SETTINGS)]
@@ -37,26 +37,18 @@ def _open_fields(cls: type) -> tuple[str, ...]:
     else:
         raise TypeError(f"cannot redact a value of type {cls.__name__}")
     hints = get_type_hints(cls)
-    return tuple(name for name in names if not _is_closed(hints[name]))
+    return tuple(name for name in names if not _holds_no_free_text(hints[name]))
 
 
-@cache
-def _reader(cls: type) -> tuple[tuple[str, ...], Callable[[Any], tuple[Any, ...]]]:
-    # With fewer than two names, `attrgetter` gives no tuple.
-    return _open_fields(cls), attrgetter(*_open_fields(cls), "__class__", "__class__")
+def _filled_fields(record: Any) -> Iterable[tuple[str, Any]]:
+    """The fields of free text that hold something, with their values."""
+    return [(name, value) for name in _free_text_fields(type(record)) if (value := getattr(record, name))]
 
 
-def _filled(record: Any) -> Iterable[tuple[str, Any]]:
-    """The open fields that hold something, with their values. Most are empty, and this passes them without a loop."""
-    names, getter = _reader(type(record))
-    values = getter(record)
-    return zip(compress(names, values), filter(None, values))  # noqa: B905 (the keyword doubles the cost)
-
-
-def _is_closed(hint: Any) -> bool:
-    if get_origin(hint) is Literal or hint in _WORDLESS or hint is ...:
+def _holds_no_free_text(hint: Any) -> bool:
+    if get_origin(hint) is Literal or hint in _TEXTLESS_TYPES or hint is ...:
         return True
-    return bool(get_args(hint)) and all(map(_is_closed, get_args(hint)))
+    return bool(get_args(hint)) and all(map(_holds_no_free_text, get_args(hint)))
 
 
 class Leaves:
@@ -68,7 +60,7 @@ class Leaves:
         """A dictionary's key with a value under it."""
         self.neighbours: dict[tuple[str, ...], None] = {}
         """Passages that follow one another."""
-        self.asks: dict[str, ExpectedSecret] = {}
+        self.expected: dict[str, ExpectedSecret] = {}
         """Texts that answer a request for a secret."""
         self.has_images = False
         self._visit(value)
@@ -96,18 +88,18 @@ class Leaves:
                 self._visit(name)
                 label = value.get("name", value.get("key")) if name == "value" else None
                 self._visit(item, label if isinstance(label, str) else str(name))
-        elif cls not in _WORDLESS:
+        elif cls not in _TEXTLESS_TYPES:
             self._visit_record(value)
 
     def _visit_record(self, value: Any) -> None:
         cls = type(value)
         if cls is Transcript:
             self._find_neighbours(value)
-        if cls in ANSWERING:
-            for text, ask in asked(value):
-                if ask and (text not in self.asks or self.asks[text].reach < ask.reach):
-                    self.asks[text] = ask
-        for name, item in _filled(value):
+        if cls in RECORDS_WITH_EXPECTATIONS:
+            for text, expectation in expected_secrets(value):
+                if expectation and (text not in self.expected or self.expected[text].reach < expectation.reach):
+                    self.expected[text] = expectation
+        for name, item in _filled_fields(value):
             if type(item) is str:
                 self.strings[item] = None
             elif cls is File and name == "data":
@@ -143,7 +135,7 @@ class Rewriter:
                 return value
             self._note(edit.removed, within + field)
             return cls(edit.text) if isinstance(value, PurePath) else edit.text
-        if cls in _WORDLESS:
+        if cls in _TEXTLESS_TYPES:
             return value
         if isinstance(value, _SEQUENCES):
             return _same_or_new(value, [self.rewrite(item, within, field) for item in value])
@@ -163,16 +155,17 @@ class Rewriter:
     def _record(self, value: Any, within: str) -> Any:
         cls = type(value)
         changes: dict[str, Any] = {}
-        for name, old in _filled(value):
+        for name, old in _filled_fields(value):
             if type(old) is str and old not in self._edits:
                 continue
             if cls is File and name == "data":
                 continue
             if cls is Transcript and name == "messages":
-                places = ((item, within or f"turn {turn}, " * bool(turn)) for turn, item in numbered(value.messages))
+                places = ((item, within or _turn_label(turn)) for turn, item in numbered(value.messages))
                 new = _same_or_new(old, [self._record(item, place) for item, place in places])
             else:
-                new = self.rewrite(old, within + "subagent, " * (name == "subagent"), _label(cls, name))
+                place = f"{within}subagent, " if name == "subagent" else within
+                new = self.rewrite(old, place, _label(cls, name))
             if new is not old:
                 changes[name] = self._fitted(cls, name, old, new)
         if cls is File and value.data:
@@ -219,6 +212,10 @@ class Rewriter:
             first.setdefault(kind, line)
             counts[kind] += 1
         self.findings += (Finding(kind, place or "file name or warning", counts[kind], first[kind]) for kind in first)
+
+
+def _turn_label(turn: int) -> str:
+    return f"turn {turn}, " if turn else ""
 
 
 @cache

@@ -18,7 +18,7 @@ def occurrences(parts: Iterable[PagePart], findings: Iterable[Finding]) -> Itera
         if finding.kind != IMAGE:
             unplaced[finding.kind] += finding.count
     for part in parts:
-        counts = Counter(kind.decode() for kind in _PLACEHOLDER.findall(part.text))
+        counts = Counter(map(_kind_of, _PLACEHOLDER.findall(part.text)))
         counts["home"] += len(_HOME.findall(part.text))
         if counts["private-key"]:  # Each of its lines has a placeholder.
             counts["private-key"] = max(1, part.text.count(b"-----BEGIN"))
@@ -26,6 +26,10 @@ def occurrences(parts: Iterable[PagePart], findings: Iterable[Finding]) -> Itera
         yield from (Occurrence(_item(kind, count), part) for kind, count in (+counts).items())
     # These stood in what was left out. They were in the log all the same.
     yield from (Occurrence(_item(kind, count), None) for kind, count in (+unplaced).items())
+
+
+def _kind_of(placeholder: bytes) -> str:
+    return placeholder.decode().removeprefix("[redacted:").removesuffix("]")
 
 
 def _item(kind: str, count: int) -> Item:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from ssg.redact.context.outputs import ExpectedSecret, Reach, answer
+from ssg.redact.context.outputs import ExpectedSecret, Reach, find_expected
 from ssg.redact.names import SecretName, as_secret_name, ends_in_secret_word, is_harmless, surest_secret_name, words_of
 from ssg.redact.search_text import SEPARATOR, Hit
 from ssg.redact.shell import LONGEST, Command, pipelines
@@ -221,4 +221,4 @@ def in_sessions(data: bytes, signs: Signs) -> Iterator[Hit]:
             ends = (data.find(edge, start, limit) for edge in (SEPARATOR, b"\n\n", b"\n```"))
             end = min((end for end in ends if end >= 0), default=limit)
             # What follows may be prose, so a plain word is not taken for the output.
-            yield from answer(data, start, end, ask.at_most(Reach.AMONG))
+            yield from find_expected(data, start, end, ask.at_most(Reach.AMONG))

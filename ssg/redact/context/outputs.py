@@ -22,7 +22,7 @@ class Reach(IntEnum):
 
 
 class ExpectedSecret(NamedTuple):
-    """What is known of a text from the request that it answers."""
+    """The secret that a text should hold, going by the command or the question that it answers."""
 
     name: SecretName
     reach: Reach
@@ -53,48 +53,50 @@ _NO_ANSWERS = frozenset(
 )
 
 
-def answer(data: bytes, start: int, end: int, ask: ExpectedSecret) -> Iterator[Hit]:
+def find_expected(data: bytes, start: int, end: int, expectation: ExpectedSecret) -> Iterator[Hit]:
     """The start, end and kind of each secret in this span of `data`."""
     text = re.sub(_COLOUR, lambda colour: b" " * len(colour[0]), data[start:end])
-    if ask.is_diff:
+    if expectation.is_diff:
         text = re.sub(rb"(?m)^[+-]", b" ", text)
-    for low, high in _spans(text, ask):
-        yield start + low, start + high, ask.name.kind
+    for low, high in _spans(text, expectation):
+        yield start + low, start + high, expectation.name.kind
 
 
-def _spans(text: bytes, ask: ExpectedSecret) -> Iterator[tuple[int, int]]:
-    name = ask.name
+def _spans(text: bytes, expectation: ExpectedSecret) -> Iterator[tuple[int, int]]:
+    name = expectation.name
     first = len(text) - len(text.lstrip())
     is_short = text.strip().count(b"\n") < 8
     for line in re.finditer(_LONE, text):
         value = line[1]
         if re.match(rb"[\w.-]{1,80}+(?:=[^=]|:$)|[{\[<]", value) and not is_mixed(value.partition(b"=")[0]):
             continue  # A setting or a record, whose parts are judged below.
-        if ask.reach < Reach.WHOLE and re.match(rb"\w{1,80}+\|", value):  # A database's row, with no headings
+        if expectation.reach < Reach.WHOLE and re.match(rb"\w{1,80}+\|", value):  # A database's row, with no headings
             cells = re.compile(rb"[^|]++").finditer(text, *line.span(1))
             yield from (cell.span() for cell in cells if name.fits(cell[0]) and not is_id(cell[0]))
             continue
-        if ask.reach is Reach.MIXED and re.search(_COMMAND_ABOVE, text[max(0, line.start() - 200) : line.start()]):
+        if expectation.reach is Reach.MIXED and re.search(
+            _COMMAND_ABOVE, text[max(0, line.start() - 200) : line.start()]
+        ):
             continue  # Pasted output, which is judged by its command.
-        is_all = ask.reach is Reach.WHOLE and line.start() <= first and is_short
-        is_likely = is_short or ask.reach >= Reach.AMONG or is_mixed(value)
+        is_all = expectation.reach is Reach.WHOLE and line.start() <= first and is_short
+        is_likely = is_short or expectation.reach >= Reach.AMONG or is_mixed(value)
         if ((is_all or value.count(b" ") >= _WALLET_WORDS - 1) and _could_be_chosen(value)) or (
             is_likely and name.fits(value) and not is_code(value)
         ):
             yield line.span(1)
-    if ask.reach is Reach.WHOLE:
+    if expectation.reach is Reach.WHOLE:
         yield from (field.span(1) for field in re.finditer(_VALUE_FIELD, text) if _could_be_chosen(field[1]))
     for piece in re.finditer(_PIECE, text):
         value = piece[0].rstrip(b".?")
-        if ask.reach is Reach.MIXED:
+        if expectation.reach is Reach.MIXED:
             is_marked = re.search(rb"\w[!#%+]", value) or text.endswith((b" / ", b" pw ", b" pwd "), 0, piece.start())
             is_given = is_short and re.fullmatch(_GIVEN, text[max(0, piece.start() - 2) : piece.end() + 1], re.DOTALL)
-            is_given = is_given or (ask.is_typed and is_short and _is_keylike(value, name))
+            is_given = is_given or (expectation.is_typed and is_short and _is_keylike(value, name))
             found = is_mixed(value) or (is_marked and PASSWORD.fits(value)) or (is_given and name.fits(value))
         else:
             found = name.fits(value) and not re.match(rb"[0-9]{4}-[0-9]{2}-|[\w.+-]++@\w++\.", value)
         before = text[max(0, piece.start() - 80) : piece.start()]
-        if found and (is_unexplained(value, before, is_short) or (ask.reach > Reach.MIXED and decoded(value))):
+        if found and (is_unexplained(value, before, is_short) or (expectation.reach > Reach.MIXED and decoded(value))):
             yield piece.start(), piece.start() + len(value)
 
 

@@ -10,9 +10,9 @@ from ssg.redact.findings import PLACEHOLDER
 from ssg.redact.names import SecretName, as_secret_name, surest_secret_name, words_of
 from ssg.redact.search_text import encode
 
-Asked = tuple[str, ExpectedSecret | None]
-# The records that `asked` has something to say about.
-ANSWERING = frozenset({ToolCall, Transcript, Notice, File})
+Expectation = tuple[str, ExpectedSecret | None]
+# The records that `expected_secrets` has something to say about.
+RECORDS_WITH_EXPECTATIONS = frozenset({ToolCall, Transcript, Notice, File})
 
 _REQUEST = rb"(?i)\b(?:what(?:'s| is| are)|which|paste|provide|send|share|give|enter|supply|need|tell me|have)\b"
 _OF_IDS = rb"(?i)\b(?:commit|sha|hash|checksum|ids?|revision|trace)\b"
@@ -25,11 +25,11 @@ _PASSWORD = (
 _FETCHES = frozenset(b"get read show reveal fetch retrieve access create generate decrypt".split())
 _VALUES = frozenset(("value", "text", "secret_value", "secretvalue", "secretstring", "plaintext", "payload"))
 # A prompt that is longer is mostly pasted, and what it mentions says little of the rest.
-_TYPED = 800
+_LONGEST_TYPED = 800
 
 
-def asked(record: object) -> Iterator[Asked]:
-    """The texts of one record of a transcript, each with what it was asked to hold."""
+def expected_secrets(record: object) -> Iterator[Expectation]:
+    """The texts of one record of a transcript, each with the secret that it is expected to hold, if any."""
     if isinstance(record, ToolCall):
         yield from _of_call(record)
     elif isinstance(record, Transcript):
@@ -40,23 +40,23 @@ def asked(record: object) -> Iterator[Asked]:
         yield record.text, of_file(encode(record.name))
 
 
-def _of_call(call: ToolCall) -> Iterator[Asked]:
-    if call.output and (ask := _of_output(call)):
-        yield call.output, ask if call.status != "error" else ask.at_most(Reach.MIXED)
+def _of_call(call: ToolCall) -> Iterator[Expectation]:
+    if call.output and (expectation := _of_output(call)):
+        yield call.output, expectation if call.status != "error" else expectation.at_most(Reach.MIXED)
     if call.kind in ("other", "web"):
-        yield from _given(call.args, encode(call.tool_name))
+        yield from _of_arguments(call.args, encode(call.tool_name))
     for change in call.changes:
-        if ask := of_file(encode(change.path)):
-            yield from ((hunk.text, ask._replace(is_diff=True)) for hunk in change.hunks)
+        if expectation := of_file(encode(change.path)):
+            yield from ((hunk.text, expectation._replace(is_diff=True)) for hunk in change.hunks)
     for question in call.questions:
         if question.answer not in question.options and (name := _mentioned(encode(question.text[-400:]))):
             yield question.answer, ExpectedSecret(name, Reach.WHOLE if _requested(question.text) else Reach.MIXED)
 
 
-def _given(args: object, tool: bytes) -> Iterator[Asked]:
+def _of_arguments(args: object, tool: bytes) -> Iterator[Expectation]:
     """What a tool stores or types, where the tool's name or another argument calls it a secret."""
     if isinstance(args, list):
-        yield from (pair for item in args for pair in _given(item, tool))
+        yield from (pair for item in args for pair in _of_arguments(item, tool))
     elif isinstance(args, dict):
         texts = {str(key).lower(): value for key, value in args.items() if isinstance(value, str)}
         for key in texts.keys() & _VALUES:
@@ -65,7 +65,7 @@ def _given(args: object, tool: bytes) -> Iterator[Asked]:
             name = surest_secret_name((tool, *labels))
             if name and name.sure:
                 yield texts[key], ExpectedSecret(name, Reach.WHOLE if len(texts[key].split()) == 1 else Reach.MIXED)
-        yield from (pair for item in args.values() for pair in _given(item, tool))
+        yield from (pair for item in args.values() for pair in _of_arguments(item, tool))
 
 
 def _of_output(call: ToolCall) -> ExpectedSecret | None:
@@ -91,19 +91,21 @@ def _of_output(call: ToolCall) -> ExpectedSecret | None:
     return ExpectedSecret(name, Reach.MIXED if _FETCHES.isdisjoint(words_of(tool)) else Reach.WHOLE)
 
 
-def _of_prompts(transcript: Transcript) -> Iterator[Asked]:
+def _of_prompts(transcript: Transcript) -> Iterator[Expectation]:
     """A prompt that answers a request for a secret, or that speaks of one."""
     said = ""
     for message in transcript.messages:
         if isinstance(message, AgentMessage):
             said = next((part.text for part in reversed(message.content) if isinstance(part, Text)), said)
         elif isinstance(message, UserMessage):
-            for text in (part.text for part in message.content if isinstance(part, Text) and len(part.text) < _TYPED):
+            for text in (
+                part.text for part in message.content if isinstance(part, Text) and len(part.text) < _LONGEST_TYPED
+            ):
                 if name := _requested(said):
                     is_grouped = "app password" in said.lower() and re.fullmatch(r"(?:[a-z]{4}\s?){4}", text)
                     is_all = len(text.split()) == 1 or len(text.split()) >= 12 or is_grouped
                     yield text, ExpectedSecret(name, Reach.WHOLE if is_all else Reach.AMONG)
-                elif name := _mentioned(encode(text)) or _spoken_of(said):
+                elif name := _mentioned(encode(text)) or _mentioned_at_end(said):
                     yield (
                         text,
                         ExpectedSecret(name, Reach.MIXED, is_typed=name.sure and not re.search(_OF_IDS, encode(text))),
@@ -124,7 +126,7 @@ def _requested(said: str) -> SecretName | None:
     return None
 
 
-def _spoken_of(said: str) -> SecretName | None:
+def _mentioned_at_end(said: str) -> SecretName | None:
     """The secret that the end of a message speaks of, unless the reply to it may be a hash or an id."""
     name = _mentioned(text := encode(said[-300:]))
     return name and SecretName(name.kind, not re.search(_OF_IDS, text))

@@ -1,7 +1,7 @@
 """Secrets known by the name in front of them: `PASSWORD=…`, `"api_key": "…"`, `--token …`.
 
-Three things decide: how telling the name is, whether the place could also hold a variable or an ordinary word, and
-how the value looks. The less the first two say, the more random the value must be.
+Three things decide: how clearly the name means a secret, whether the place could also hold a variable or an
+ordinary word, and how the value looks. The less the first two say, the more random the value must be.
 """
 
 import re
@@ -90,7 +90,7 @@ class _Place(IntEnum):
 
 
 def assignments(data: bytes, lower: bytes, searches: Iterable[Iterable[re.Match[bytes]]]) -> Iterator[Hit]:
-    """The start, end and kind of each such secret in `data`. `searches` hold its telling words."""
+    """The start, end and kind of each such secret in `data`. `searches` hold its secret words."""
     for words in searches:
         done = 0
         for word in words:
@@ -122,14 +122,14 @@ def _value(data: bytes, at: int) -> re.Match[bytes] | None:
 
 
 class _Assignment:
-    """A telling word, what links it to a value, and that value."""
+    """A secret word, what links it to a value, and that value."""
 
     def __init__(self, data: bytes, word: re.Match[bytes], link: re.Match[bytes], value: re.Match[bytes]) -> None:
         self.data, self.word, self.link, self.sign = data, word[0], link, link["sign"]
         self.lead = (b"\n" if word.start() < 60 else b"") + data[max(0, word.start() - 60) : word.start()]
         self.before = self.lead.rstrip(NAME_BYTES)
         self.prefix = self.lead[len(self.before) :]
-        """The name up to its telling word: `DB_` of `DB_PASSWORD`."""
+        """The name up to its secret word: `DB_` of `DB_PASSWORD`."""
         self.written = data[word.start() : link.start("sign")]
         """The rest of the name, in its own letter case."""
         self.is_upper = (self.prefix.rpartition(b"-")[2] + self.written).isupper()
@@ -194,7 +194,9 @@ class _Assignment:
             return _Place.LITERAL if self.prefix.lower().endswith((b"set", b"set_", b"with")) else _Place.PROSE
         is_quoted_word = self.sign.endswith(b'" or ') and self.before.endswith(b' "')  # Not `get("password") or`
         is_default = (b"," not in self.sign and not is_quoted_word) or (self.is_upper and self.before[-2:-1] == b"(")
-        return _Place.LITERAL if is_default else _Place.PROSE if self.value.isalpha() else _Place.CODE
+        if is_default:
+            return _Place.LITERAL
+        return _Place.PROSE if self.value.isalpha() else _Place.CODE
 
     def _in_field(self) -> _Place:
         if self.sign in (b'">', b"'>"):
@@ -229,7 +231,8 @@ class _Assignment:
         """The kind of secret that `value` is here, if it is one."""
         word = self.word
         if word == b"pin":
-            return "password" * (place is _Place.ENVIRONMENT and value.isdigit() and self.prefix[-1:] in b"_")
+            is_pin = place is _Place.ENVIRONMENT and value.isdigit() and self.prefix[-1:] in b"_"
+            return "password" if is_pin else ""
         if place < _Place.ENVIRONMENT and is_translation(value):
             return ""
         if place < _Place.LITERAL:
@@ -241,7 +244,7 @@ class _Assignment:
             or self.lead.endswith((b"require", b"-store", b"-key", b"-passin ", b"-passout "))
         )
         if word.startswith((b"passw", b"passp", b"passc")) or is_short_for_password:
-            return "password" * _is_password(value, place)
+            return "password" if _is_password(value, place) else ""
         if word in (b"token", b"key") and _HARMLESS.search(self.lead):
             return ""
         if word == b"key" and not _SECRET_KEY.search(self.lead):
@@ -253,7 +256,7 @@ class _Assignment:
             shortest = 8 if self.quoted and _SECRET_KEY.search(self.lead) else 16
             is_short_word = word[:1] in b"ps"  # `pass`, `pw` and `salt` are also what other things are called.
             found = place >= (_Place.LITERAL if is_short_word else _Place.CODE) and is_generated(value, shortest)
-        return {b"key": "api-key", b"token": "token"}.get(word, "secret") * found
+        return {b"key": "api-key", b"token": "token"}.get(word, "secret") if found else ""
 
 
 def _is_password(value: bytes, place: _Place) -> bool:

@@ -27,14 +27,16 @@ _PREFIXES = (
     b"ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ sk_live_ sk_test_ rk_live_ whsec_ hf_ npm_ gsk_ sbp_ sb_secret_ shpat_ "
     b"sk- glpat- GOCSPX- xoxb- xoxp- xai- pplx- ya29. hvs. AIza eyJhIjoi"
 ).split()
-# Only GitHub's may be glued to a word.
-_PREFIXED = {
-    prefix: RarePattern(
-        rb"%b%b([\w-]{16,}+)" % (text, rb"(?<![A-Za-z0-9]%b)" % text * (prefix[:2] != b"gh")),
-        rb"(?:^|[^a-z0-9])" * (prefix[:2] != b"gh") + text.lower(),
-    )
-    for prefix, text in zip(_PREFIXES, map(re.escape, _PREFIXES), strict=True)
-}
+
+
+def _prefixed_key(prefix: bytes) -> RarePattern:
+    text = re.escape(prefix)
+    if prefix.startswith(b"gh"):  # Only GitHub's may be glued to a word.
+        return RarePattern(rb"%b([\w-]{16,}+)" % text, text.lower())
+    return RarePattern(rb"%b(?<![A-Za-z0-9]%b)([\w-]{16,}+)" % (text, text), rb"(?:^|[^a-z0-9])" + text.lower())
+
+
+_PREFIXED = {prefix: _prefixed_key(prefix) for prefix in _PREFIXES}
 _AWS_KEY_ID = RarePattern(rb"A(?<![A-Za-z0-9]A)(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16}(?![A-Za-z0-9])", b"a[ksb]ia|acca")
 _AWS_SECRET = rb"(?<![\w+/])[A-Za-z0-9+/]{40}(?=[^\w+/=])"
 _JWT = RarePattern(rb"eyJ(?<![A-Za-z0-9]eyJ)[\w-]{10,200}+\.eyJ[\w-]{16,}+(?:\.[\w-]++)?", rb"\.eyj")

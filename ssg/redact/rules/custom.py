@@ -15,16 +15,16 @@ SECONDS = 5.0
 SECONDS_PER_MB = 1.0
 
 
-def custom_matches(readings: SearchText, settings: RedactSettings) -> Iterator[Hit]:
+def custom_matches(search_text: SearchText, settings: RedactSettings) -> Iterator[Hit]:
     """Each match. Strings match in any letter case, across a wrapped line, and as names."""
     literals = [r"(?i)" + r"(?:\s+|[-_.+]|%20)?".join(map(re.escape, text.split())) for text in settings.strings]
     if not literals and not settings.patterns:
         return
-    spans = map(readings.span, range(len(readings.starts) - 1))
-    texts = [(start, readings.data[start:end].decode(errors="surrogateescape")) for start, end in spans]
+    spans = map(search_text.span, range(len(search_text.starts) - 1))
+    texts = [(start, search_text.data[start:end].decode(errors="surrogateescape")) for start, end in spans]
     for number, source in enumerate([*literals, *settings.patterns], 1 - len(literals)):
         pattern = re.compile(source, re.MULTILINE)
-        with _time_limit(SECONDS + SECONDS_PER_MB * len(readings.data) / 1e6, number):
+        with _time_limit(SECONDS + SECONDS_PER_MB * len(search_text.data) / 1e6, number):
             matches = [
                 (start, text, [match.span() for match in pattern.finditer(text) if match[0]])
                 for start, text in texts

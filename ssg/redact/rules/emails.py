@@ -18,11 +18,11 @@ _PRIVATE_ENDINGS = b"corp internal lan local example test invalid"
 _FILE_ENDINGS = b"js|ts|py|md|rb|cs|go|gz|db|kt|hs|ex|el|jsonl?|ndjson|traj|zst|zip|toml|ya?ml|txt|csv|html|pdf|pem|pub"
 # A package's version, an image's scale, a systemd unit, and a product of matrices.
 _NO_HOST = rb"v?[0-9]++\.[0-9]|[0-9]x\.|.*\.target$|(?:self|this|np|torch)\."
-_NOBODY = re.compile(rb"git|hg|(?:no|do-?not)[_-]?reply")
-_ANYBODY = re.compile(
+_IMPERSONAL_MAILBOX = re.compile(rb"git|hg|(?:no|do-?not)[_-]?reply")
+_SAMPLE_MAILBOX = re.compile(
     rb"(?:user|you|your|test|name|email|foo|bar|someone|example|me|admin|username)(?:[._-]?(?:name|email|\d))?"
 )
-_ANYWHERE = re.compile(
+_SAMPLE_DOMAIN = re.compile(
     rb"(?:.*\.)?(?:example(?:\.\w+)?|test|invalid|(?:your|my)?(?:test|domain|email|company|bar|host)\.com)"
 )
 
@@ -43,7 +43,9 @@ def emails(data: bytes, lower: bytes) -> Iterator[Hit]:
             mailbox = mailbox[colour.end() :]
         mailbox = mailbox.lstrip(b".+-_")
         is_login = re.search(rb"://[^\s/\"',]*$", before)
-        is_stand_in = _NOBODY.fullmatch(mailbox) or (_ANYBODY.fullmatch(mailbox) and _ANYWHERE.fullmatch(host))
+        is_stand_in = _IMPERSONAL_MAILBOX.fullmatch(mailbox) or (
+            _SAMPLE_MAILBOX.fullmatch(mailbox) and _SAMPLE_DOMAIN.fullmatch(host)
+        )
         if mailbox and not is_login and not is_stand_in and host != b"openssh.com":
             yield at - len(mailbox), at + 1 + len(host), "email"
 

@@ -1,4 +1,4 @@
-"""Secrets whose name is not right in front of them: it goes on past its telling word, or it is a label above the
+"""Secrets whose name is not right in front of them: it goes on past its secret word, or it is a label above the
 value, a sibling's value or a column's heading. Such a link is weak, so the value must look made up too.
 """
 
@@ -63,7 +63,7 @@ _MOST_MARKS = 24
 
 
 def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
-    """The start, end and kind of each such secret in `data`. `words` are its telling words, in order."""
+    """The start, end and kind of each such secret in `data`. `words` are its secret words, in order."""
     end = value_end = 0
     spans: list[Span] = []
     records = _Marks(data)
@@ -150,7 +150,7 @@ def _phrase(data: bytes, name: SecretName, end: int, shortest: int) -> Iterator[
 
 
 def _nearby(data: bytes, name: SecretName, end: int, limit: int) -> Iterator[Hit]:
-    """Whatever links them, a value soon after a telling name is its own if it looks like no hash or id."""
+    """Whatever links them, a value soon after a secret's name is its own if it looks like no hash or id."""
     for piece in _JUMBLE.finditer(data, end, end + 2 * _NEAR) if _LONG_RUN.search(data, end, limit + 16) else ():
         before = data[end : piece.start()]
         if piece.start() > limit or before.count(b"\n") > 2 or SEPARATOR in before or b"-----" in before:
@@ -193,7 +193,7 @@ def _in_record(data: bytes, name: SecretName, before: bytes, written: bytes, end
         return
     if field:
         value = field[field.lastindex or 1]
-        if name.takes(value):
+        if name.fits_as_literal(value):
             yield *field.span(field.lastindex or 1), name.kind
 
 

@@ -66,7 +66,8 @@ def _table(data: bytes, top: Span, bar: bytes, rows: Iterable[list[Span]]) -> Ge
             break
         end = cells[-1][1]
         for (left, right), name in named:
-            if (name.takes if is_ruled else name.fits)(data[left:right]):
+            fits = name.fits_as_literal if is_ruled else name.fits
+            if fits(data[left:right]):
                 yield left, right, name.kind
     return end
 

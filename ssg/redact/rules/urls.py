@@ -16,7 +16,7 @@ _LOGIN = re.compile(
 _SIGNATURE = RarePattern(rb"sig(?<=[?&;-]sig)(?:nature)?=([\w%+/=-]{20,}+)", b"sig(?:nature)?=")
 _URL = re.compile(rb"""://([\w.:@-]{1,260}+)([/?][^\s"'`<>\\)\]}|]{7,2000}+)""")
 # After one of these, in the host or the path, what looks made up is what lets a caller in.
-_LETS_IN = (
+_BEFORE_KEY = (
     rb"(?<![a-z])(?:(?:incoming|web|deploy|build)?hooks?(?:b2)?|triggers?|tokens?|keys?|apikey|secrets?"
     rb"|invit(?:e|ation)s?|reset|magic|verify|confirm|ping|heartbeat|push|rpc|mcp|private"
     rb"|integrations/deploy|integration|bot(?=[0-9]{6})"
@@ -25,7 +25,7 @@ _LETS_IN = (
     rb"|exchangerate-api|macros/s)(?![a-z])"
 )
 # After one of these it is an id or a hash.
-_NAMES_A_THING = rb"/(?:commits?|blob|tree|raw|compare|runs|jobs|issues|pull|docs?|assets|static|secrets/[\w-]++)/"
+_BEFORE_ID = rb"/(?:commits?|blob|tree|raw|compare|runs|jobs|issues|pull|docs?|assets|static|secrets/[\w-]++)/"
 # An id comes after the name of a collection, and a key straight after the version.
 _AFTER_VERSION = rb"/v[0-9]/([\w-]{24,}+)"
 # In an API, so does what follows any other word that is not the name of a thing.
@@ -58,13 +58,13 @@ def _in_path(data: bytes, lower: bytes, url: re.Match[bytes], end: int) -> Itera
         rb"(?:hook|rpc|ping|secret)(?:[_-]?ur[li])?\W{1,5}\w{2,5}$", lower[max(0, url.start() - 24) : url.start()]
     ):
         start = url.start(2)  # Its own name tells, as in `WEBHOOK_URL=`.
-    elif mark := re.compile(_LETS_IN).search(lower, url.start(1), end):
+    elif mark := re.compile(_BEFORE_KEY).search(lower, url.start(1), end):
         start = max(mark.end(), url.start(2))
     elif key := re.compile(_AFTER_VERSION).search(data, url.start(2), end) or _after_action(data, url.start(), end):
         start, end = key.span(1)
     else:
         return
-    if thing := re.compile(_NAMES_A_THING).search(lower, url.start(2), end):
+    if thing := re.compile(_BEFORE_ID).search(lower, url.start(2), end):
         end = thing.start()
     is_hook = b"hook" in lower[url.start() : start] or lower.endswith((b"/deploy", b"/push"), 0, start)
     for piece in re.compile(rb"[\w=%+~-]{6,}+(?!\.[a-z])").finditer(data, start, end):
