@@ -26,7 +26,7 @@ class TooDeepError(SourceError):
     """Elements are nested deeper than `MAX_DEPTH`."""
 
 
-class _Events(HTMLParser):
+class _SoupFeeder(HTMLParser):
     """Feeds a soup. The adapter that BeautifulSoup ships takes quadratic time on a page with many `<br>`."""
 
     def __init__(self, soup: BeautifulSoup) -> None:
@@ -60,10 +60,10 @@ class _Events(HTMLParser):
         return self.parse_bogus_comment(i)
 
 
-class _Builder(HTMLTreeBuilder):
+class _SoupBuilder(HTMLTreeBuilder):
     def feed(self, markup: str | bytes) -> None:
         assert self.soup is not None and isinstance(markup, str)
-        events = _Events(self.soup)
+        events = _SoupFeeder(self.soup)
         events.feed(markup)
         events.close()
 
@@ -71,7 +71,7 @@ class _Builder(HTMLTreeBuilder):
 def parse(html: str) -> BeautifulSoup:
     """The tree of `html`. Every attribute, `class` too, is one string."""
     # The newline keeps BeautifulSoup from warning that a short text looks like a file name.
-    return BeautifulSoup(html + "\n", builder=_Builder(multi_valued_attributes={}))
+    return BeautifulSoup(html + "\n", builder=_SoupBuilder(multi_valued_attributes={}))
 
 
 def attribute(tag: Tag, name: str) -> str:

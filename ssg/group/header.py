@@ -101,7 +101,7 @@ def header_of(cleared: Cleared) -> Header:
     )
 
 
-def tool_calls(transcript: Transcript) -> Iterator[ToolCall]:
+def _own_calls(transcript: Transcript) -> Iterator[ToolCall]:
     """The calls of this conversation, without those of its subagents."""
     for message in transcript.messages:
         if isinstance(message, AgentMessage):
@@ -187,7 +187,7 @@ def _totals(transcript: Transcript) -> Totals:
         for message in transcript.messages
         if isinstance(message, UserMessage) and not all(isinstance(part, Cut) for part in message.content)
     ]
-    calls = list(tool_calls(transcript))
+    calls = list(_own_calls(transcript))
     times = [message.time for message in transcript.messages if message.time]
     times += [call.ended for call in calls if call.ended]
     before = transcript.omitted
@@ -204,7 +204,7 @@ def _totals(transcript: Transcript) -> Totals:
 
 
 def _usage(transcript: Transcript) -> Usage | None:
-    children = (_usage(call.subagent) for call in tool_calls(transcript) if call.subagent)
+    children = (_usage(call.subagent) for call in _own_calls(transcript) if call.subagent)
     known = [usage for usage in (transcript.usage, *children) if usage]
     sums = {name: sum(getattr(usage, name) for usage in known) for name in Usage.__struct_fields__}
     return Usage(**sums) if any(sums.values()) else None

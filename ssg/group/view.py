@@ -192,7 +192,8 @@ class UserTurn(Node, frozen=True, kw_only=True):
     @property
     def in_parts(self) -> bool:
         """It has more than one, so each has a link of its own."""
-        return len(self.texts) + len(self.files) + bool(self.cut) > 1
+        parts = len(self.texts) + len(self.files)
+        return parts > 0 if self.cut else parts > 1
 
     @property
     def passages(self) -> list[Folded]:

@@ -9,7 +9,9 @@ def relative_path(path: str, cwd: str) -> str:
     folder = cwd.rstrip("/\\").replace("\\", "/")
     if folder and path.replace("\\", "/").startswith(folder + "/"):
         return path[len(folder) + 1 :] or "."
-    return "." if folder and path.replace("\\", "/") == folder else path.removeprefix("./") or path
+    if folder and path.replace("\\", "/") == folder:
+        return "."
+    return path.removeprefix("./") or path
 
 
 def relative_paths(text: str, cwd: str) -> str:
@@ -17,12 +19,12 @@ def relative_paths(text: str, cwd: str) -> str:
     folder = cwd.rstrip("/\\")
     if not folder or folder not in text:
         return text
-    leading_cd, in_path = _places_of(folder)
+    leading_cd, in_path = _patterns_for(folder)
     return in_path.sub("", text[moves.end() :] if (moves := leading_cd.match(text)) else text)
 
 
 @lru_cache(maxsize=16)
-def _places_of(folder: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+def _patterns_for(folder: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     cwd = re.escape(folder)
     in_path = rf"""{cwd}(?<![^\s"'=(](?s:.){{{len(folder)}}})[/\\](?=[\w.])"""  # Quick, as it starts with plain text.
     return re.compile(rf"""cd ["']?{cwd}/?["']? *&& *"""), re.compile(in_path)

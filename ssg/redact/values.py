@@ -3,7 +3,6 @@
 import re
 from base64 import b64decode
 from contextlib import suppress
-from functools import lru_cache
 
 # Words that say something about a value, and are none: `password: str`, `TOKEN=unset`.
 _NO_VALUES = (
@@ -33,10 +32,6 @@ _ID_PREFIX = re.compile(
     rb"(?:toolu|srvtoolu|call|msg|req|resp|rs|fc|run|thread|asst|file|chatcmpl|cus|sub|pi|ch|evt|in|price|prod|acct|prj"
     rb"|dpl|team|org|user|usr|ses|prt|pk|pk_live|pk_test|sha1|sha256|sha384|sha512)[_-]"
 )
-
-
-# Several rules ask the same of one value in a row.
-_remembered = lru_cache(maxsize=16)
 
 
 def _made_of(words: bytes) -> re.Pattern[bytes]:
@@ -84,19 +79,16 @@ _EXPRESSION = re.compile(
 )
 
 
-@_remembered
 def noise(value: bytes) -> int:
     """How many places in `value` are as they seldom are in a name or in code: `7x`, `aB3`, `a#`."""
     return len(_NOISE.findall(value))
 
 
-@_remembered
 def without_terms(value: bytes) -> bytes:
     """`value` with a plain word for each term such as `sha256`."""
     return _TERM.sub(b"term", value)
 
 
-@_remembered
 def is_placeholder(value: bytes) -> bool:
     """A reference to a variable, a gap to fill in, or a word such as `none`."""
     value = value[:500]
@@ -108,7 +100,6 @@ def is_placeholder(value: bytes) -> bool:
     return any(map(_PLACEHOLDER_WORD.fullmatch, parts)) and all(len(part) < 12 or part.isalpha() for part in parts)
 
 
-@_remembered
 def is_stand_in(value: bytes) -> bool:
     """A placeholder, or what examples and tests use, such as `my-secret`."""
     return bool(_STOCK.fullmatch(value.lower())) or is_placeholder(value)
@@ -118,7 +109,6 @@ def is_stock_word(value: bytes) -> bool:
     return len(value) < 12 and value.lower() in _STOCK_WORDS.split()
 
 
-@_remembered
 def is_wordy(value: bytes) -> bool:
     """Made mostly of words, as names and paths are."""
     if len(value) < 50 and _NAME_IN_CODE.fullmatch(value) and noise(value) < 3:
@@ -132,13 +122,14 @@ def is_path(value: bytes) -> bool:
     return bool(_PATH.fullmatch(value)) and is_wordy(value) and noise(value) < 3
 
 
-@_remembered
 def is_code(value: bytes) -> bool:
     """Starts as an expression does, and is not too jumbled to be one."""
-    return bool(_EXPRESSION.match(value)) and noise(without_terms(value)) < 2 + len(value) // 24 + is_wordy(value)
+    if not _EXPRESSION.match(value):
+        return False
+    allowed = 3 if is_wordy(value) else 2
+    return noise(without_terms(value)) < allowed + len(value) // 24
 
 
-@_remembered
 def is_random(value: bytes, shortest: int) -> bool:
     """Could have come from a generator of keys."""
     if (
@@ -205,7 +196,6 @@ def has_random_core(value: bytes) -> bool:
     return any(len(run) >= min(12, len(value)) and not is_wordy(run) for run in re.split(rb"[_./:=-]", value))
 
 
-@_remembered
 def is_mixed(value: bytes) -> bool:
     """Random, and in letters of both cases, which hashes and most ids are not."""
     value = value[:300]

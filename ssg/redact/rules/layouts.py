@@ -201,7 +201,10 @@ def _value_field(marks: Iterable[re.Match[bytes]], enters: bytes, leaves: bytes)
     """The first value among `marks` that is in no inner record, unless this record ends before it."""
     depth = 0
     for mark in marks:
-        depth += (mark[0] == enters) - (mark[0] == leaves)
+        if mark[0] == enters:
+            depth += 1
+        elif mark[0] == leaves:
+            depth -= 1
         if depth < 0 or mark[0] == b"\n^":
             break
         if not depth and mark[0] != leaves:
