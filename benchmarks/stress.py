@@ -139,9 +139,9 @@ class Trials:
         output = self.fresh(self.root / "worker")
         process = start(self.contents[1], output)
         while process.poll() is None:
-            children = subprocess.run(
-                ["pgrep", "-P", str(process.pid)], capture_output=True, check=False
-            ).stdout.split()
+            # Its other child is the one that clears away the semaphores of `multiprocessing`.
+            command = ["pgrep", "-P", str(process.pid), "-f", "spawn_main"]
+            children = subprocess.run(command, capture_output=True, check=False).stdout.split()
             if children and len(list(output.glob(".ssg-work/*/*"))) > 60:
                 os.kill(int(children[0]), 9)
                 break

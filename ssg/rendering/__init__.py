@@ -5,13 +5,12 @@
 
 from typing import TYPE_CHECKING
 
-from ssg.gate import Page
 from ssg.rendering.theme import Theme, load_theme
 
 if TYPE_CHECKING:
     from ssg.rendering.renderer import Renderer
 
-__all__ = ["Page", "Renderer", "Theme", "load_theme"]
+__all__ = ["Renderer", "Theme", "load_theme"]
 
 
 def __getattr__(name: str) -> object:
