@@ -9,7 +9,7 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from operator import itemgetter, methodcaller
 
@@ -23,7 +23,7 @@ _Piece = tuple[bytes, int, int]
 # Works out the pieces of a variant. It is not bound to its `SearchText`, whose text would then outlive its use.
 _Maker = Callable[["SearchText"], Iterable[_Piece]]
 
-# Each pattern starts with one set of bytes, by which `SearchText._lines` skips to it.
+# Each pattern starts with one set of bytes, which `re` skips to quickly.
 _HIDDEN = re.compile(
     rb"""[\x00-\x08\x0b-\x1f\x7f\xc2\xe2\xed\xef-\xf4] (?:
         (?<=\x1b) (?: \[[0-?]*+[ -/]*+[@-~] | [\]PX^_k](?:[^\x07\x1b\n\xc2]|\xc2(?!\x9c))*+(?:\x07|\x1b\\|\xc2\x9c)
@@ -125,15 +125,11 @@ class SearchText:
             self._append([b"".join(map(itemgetter(0), maker(self))) for maker in added])
 
     def _lines(self, pattern: re.Pattern[bytes], at: int = 0) -> Iterator[Span]:
-        """The lines in which `pattern` matches. `bytes.find` gets to its first byte much sooner than `re` does."""
-        data, offset = self.data, at
-        # An arrow follows the number of each line that some agents read, and starts as zero-width characters do.
-        marks = data[offset:].replace("→".encode(), b"   ").translate(_first_bytes(pattern))
-        while (mark := marks.find(1, at - offset)) >= 0:
-            start = offset + mark
-            at = data.index(b"\n", start)
-            if pattern.search(data, start, at + 1):
-                yield data.rfind(b"\n", 0, start) + 1, at
+        """The lines in which `pattern` matches."""
+        data = self.data
+        while match := pattern.search(data, at):
+            at = data.index(b"\n", match.start())
+            yield data.rfind(b"\n", 0, match.start()) + 1, at
 
     def _piece(self, start: int, end: int) -> _Piece:
         return self.data[start:end], start, end
@@ -188,13 +184,6 @@ class SearchText:
             elif text and not number % 2:
                 kept.append((start, end))
         return [(data[low:high] or b"\n", low, high) for low, high in kept]
-
-
-@cache
-def _first_bytes(pattern: re.Pattern[bytes]) -> bytes:
-    """A table that turns each byte of the pattern's opening set into 1, and all others into 0."""
-    opening = re.compile(pattern.pattern.split()[0])
-    return bytes(bool(opening.match(bytes([byte]))) for byte in range(256))
 
 
 @lru_cache(maxsize=1024)
