@@ -39,8 +39,8 @@ def command(
 
     It refuses after an error, a failed check, or a warning about a page's settings.
     """
-    from ssg.cli.reviewing import review_site
     from ssg.review import as_text
+    from ssg.review.logs import review_site
     from ssg.share import pages_branch, plan_site, publish_site
     from ssg.share.publishing import require_publishable, sources_to_review
 

@@ -65,7 +65,7 @@ def command(path: Path | None, everything: bool, strict: bool, kind: str, **opti
 
 
 def _of_log(log: Path | None, options: dict[str, Any]) -> tuple[Sequence["Item"], list[Problem], str]:
-    from ssg.cli.reviewing import review_of
+    from ssg.review.logs import review_of
 
     conversation = one_conversation("review", log, **options)
     items = review_of(conversation, conversation.clear())
@@ -86,7 +86,7 @@ def _of_site(
     folder: Path | None, everything: bool, options: dict[str, Any]
 ) -> tuple[Sequence["Item"], list[Problem], str] | None:
     """None if no folder is named and there is no site here."""
-    from ssg.cli.reviewing import review_site
+    from ssg.review.logs import review_site
 
     settings = settings_from(options["config"], folder, omit=options["omit"], omit_turns=options["omit_turns"])
     if not Path(settings.content).is_dir():

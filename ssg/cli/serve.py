@@ -67,7 +67,7 @@ def command(
 
     Drafts show, and a log that an agent is still writing is followed live. The built site is not touched.
     """
-    from ssg.cli.reviewing import review_of
+    from ssg.review.logs import review_of
     from ssg.serve import server
     from ssg.serve.access import is_loopback
     from ssg.serve.pages import OURS

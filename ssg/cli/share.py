@@ -66,8 +66,8 @@ def command(
     With no LOG, choose from your recent sessions. Sharing a conversation again keeps its link.
     """
     from ssg import share
-    from ssg.cli.reviewing import review_of
     from ssg.review import as_text
+    from ssg.review.logs import review_of
 
     where = {key: options.pop(key) for key in ("to", "pr", "remote", "branch", "previewer")}
     is_new_excerpt = bool(options["turns"])

@@ -6,9 +6,9 @@ import tomllib
 import pytest
 
 import ssg
-from ssg.cli.reviewing import review_of
 from ssg.errors import SsgError
 from ssg.model import AgentMessage, Text, Transcript, UserMessage
+from ssg.review.logs import review_of
 from ssg.serve.preview import Preview
 from ssg.serve.reviewer import Click, Reviewer
 from ssg.settings import load_page_settings, load_settings

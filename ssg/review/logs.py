@@ -1,4 +1,4 @@
-"""The review, for the commands that show one."""
+"""The review of logs on disk: one conversation, or all of a site."""
 
 import getpass
 import subprocess
