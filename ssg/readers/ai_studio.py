@@ -1,8 +1,4 @@
-"""Google AI Studio's saved prompts: a flat list of chunks, several to a turn.
-
-Left out on purpose: `pendingInputs` (typed and never sent), `parts` where `text` repeats them, `thoughtSignature`, the
-ids of Drive files and videos, `webSearchQueries`, `branchParent`, `branchChildren`, and `runSettings` but the model.
-"""
+"""Google AI Studio's saved prompts: a flat list of chunks, several to a turn."""
 
 from __future__ import annotations
 
@@ -46,14 +42,14 @@ def read(log: Log) -> Iterator[Transcript]:
             dicts(dig(record, "chunkedPrompt", "chunks")), lambda chunk: parse_role(chunk.get("role"))
         ):
             chunks = list(run)
-            builder.at(line, None, chunks[0].get("createTime"))
-            if role == "user":
-                builder.user(part for chunk in chunks for part in (Text(text=_text(chunk)), *_files(chunk)))
-            elif role == "assistant":
-                for chunk in chunks:
-                    _reply(dialogue, chunk)
-            else:
-                log.unknown("chunk", chunks[0].get("role"), line)
+            with builder.record(line, time=chunks[0].get("createTime")):
+                if role == "user":
+                    builder.user(part for chunk in chunks for part in (Text(text=_text(chunk)), *_files(chunk)))
+                elif role == "assistant":
+                    for chunk in chunks:
+                        _reply(dialogue, chunk)
+                else:
+                    builder.unknown("chunk", chunks[0].get("role"))
         yield dialogue.finish(
             agent="Google AI Studio",
             id=first_str(record, "id"),

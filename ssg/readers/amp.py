@@ -1,19 +1,16 @@
-"""Amp's threads. They look like Anthropic's messages, but a result is in `run`.
-
-Left out: `meta.traces`, `~debug`, `env.initial.platform`, and of messages `userState`, `fileMentions`, `signature` and
-a run's `progress` and `trackFiles`.
-"""
+"""Amp's threads. They look like Anthropic's messages, but a result is in `run`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from ssg.model import Outcome, ToolKind, Transcript
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.blocks import add_blocks, content_blocks, split_content, user_parts
 from ssg.readers.common.diffs import changes_from_diff
-from ssg.readers.common.harness import kind_of, path_of_uri, settle, without_reminders
+from ssg.readers.common.harness import path_of_uri, without_reminders
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str, keyword, parse_time
 
@@ -26,19 +23,15 @@ FILTERED = "messages/content/type=tool_use/input"
 
 
 def detect(log: Log) -> bool:
-    thread = log.head[0] if log.head else {}
+    thread = log.first_record
     return as_str(thread.get("id")).startswith("T-") and "v" in thread and isinstance(thread.get("messages"), list)
 
 
 def read(log: Log) -> Iterator[Transcript]:
     for line, thread in log.records():
-        builder, finished = TranscriptBuilder(log), None
-        for message in dicts(thread.get("messages")):
-            with log.guard(line):
-                builder.at(
-                    line, message.get("id"), dig(message, "meta", "sentAt") or dig(message, "usage", "timestamp")
-                )
-                finished = _add(builder, message)
+        builder = TranscriptBuilder(log)
+        messages = [(line, message) for message in dicts(thread.get("messages"))]
+        builder.add_records(messages, partial(_add, builder), time=_time)
         tree = dig(thread, "env", "initial", "trees", 0)
         yield builder.finish(
             id=as_str(thread.get("id")),
@@ -47,16 +40,19 @@ def read(log: Log) -> Iterator[Transcript]:
             cwd=path_of_uri(dig(tree, "uri")),
             branch=as_str(dig(tree, "repository", "ref")).removeprefix("refs/heads/"),
             started=parse_time(thread.get("created")),
-            finished=finished,
         )
 
 
-def _add(builder: TranscriptBuilder, message: Record) -> bool | None:
-    """Add a message, and say whether it ends the turn."""
+def _time(message: Record) -> Any:
+    return dig(message, "meta", "sentAt") or dig(message, "usage", "timestamp")
+
+
+def _add(builder: TranscriptBuilder, message: Record) -> None:
+    builder.finished = None
     role, blocks = keyword(message, "role"), content_blocks(message.get("content"))
     if role == "assistant":
-        return _reply(builder, message, blocks)
-    if role == "user":
+        _reply(builder, message, blocks)
+    elif role == "user":
         for block in filter(_is_run, blocks):
             _result(builder, block)
         builder.user(without_reminders(user_parts(builder, [block for block in blocks if not _is_run(block)])))
@@ -64,20 +60,17 @@ def _add(builder: TranscriptBuilder, message: Record) -> bool | None:
         for block in blocks:
             _info(builder, block)
     else:
-        builder.log.unknown("message", message.get("role"), builder.line)
-    return None
+        builder.unknown("message", message.get("role"))
 
 
 def _is_run(block: Record) -> bool:
     return keyword(block) == "tool_result" and "run" in block
 
 
-def _reply(builder: TranscriptBuilder, message: Record, blocks: list[Record]) -> bool | None:
+def _reply(builder: TranscriptBuilder, message: Record, blocks: list[Record]) -> None:
     usage, state = as_dict(message.get("usage")), message.get("state")
     builder.model(usage.get("model"))
-    sent = sum(as_int(usage.get(key)) or 0 for key in ("inputTokens", "cacheCreationInputTokens"))
-    cached = as_int(usage.get("cacheReadInputTokens")) or 0
-    builder.usage(None, sent + cached, cached, usage.get("outputTokens"))
+    builder.count_tokens(usage, cache="apart")
     for block in blocks:
         if kind := _KINDS.get(name := as_str(block.get("name"))):
             call = builder.call(name, block.get("input"), block.get("id"), kind)
@@ -87,11 +80,12 @@ def _reply(builder: TranscriptBuilder, message: Record, blocks: list[Record]) ->
     if keyword(state) in ("cancelled", "error"):
         kind = "error" if keyword(state) == "error" else "interrupted"
         builder.notice(kind, text=as_str(dig(state, "error", "message")))
-        return True
-    if keyword(state, "stopReason") != "end_turn":
-        return False if state else None
-    builder.mark_final()
-    return True
+        builder.finished = True
+    elif keyword(state, "stopReason") == "end_turn":
+        builder.mark_final()
+        builder.finished = True
+    elif state:
+        builder.finished = False
 
 
 def _result(builder: TranscriptBuilder, block: Record) -> None:
@@ -101,13 +95,13 @@ def _result(builder: TranscriptBuilder, block: Record) -> None:
     result = run.get("result")
     output, files = split_content(_output(run))
     call = builder.result(first(block, "toolUseID", "tool_use_id"), output, status=_OUTCOMES.get(status), files=files)
-    if kind_of(call) == "edit" and (
+    if call.known_kind == "edit" and (
         changes := changes_from_diff(first_str(result, "diff"), first_str(call.args, "path"))
     ):
         call.set(changes=changes, output="")
     elif dig(result, "isDirectory"):
         call.kind = "search"
-    settle(call, as_int(dig(result, "exitCode")))
+    call.read_ending(as_int(dig(result, "exitCode")))
 
 
 def _output(run: Record) -> Any:
@@ -124,4 +118,4 @@ def _info(builder: TranscriptBuilder, block: Record) -> None:
         output = split_content(_output(as_dict(block.get("toolRun"))))[0]
         builder.notice("shell", first_str(block.get("args"), "cmd"), output)
     else:
-        builder.log.unknown("block", block.get("type"), builder.line)
+        builder.unknown("block", block.get("type"))

@@ -8,7 +8,6 @@ calls of `report_intent`, which only sets the status line.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -18,7 +17,7 @@ from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_questions
 from ssg.readers.common.content.media import file_from_base64, file_from_url
 from ssg.readers.common.diffs import changes_from_diff, changes_from_patch
-from ssg.readers.common.harness import kind_of, settle, take_line_numbers
+from ssg.readers.common.harness import take_line_numbers
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first, first_str, keyword
@@ -52,8 +51,7 @@ def read(log: Log) -> Iterator[Transcript]:
         return
     session = _Session(log)
     for line, record in log.records():
-        with log.guard(line):
-            session.add(line, record)
+        session.add(line, record)
     yield session.finish()
 
 
@@ -62,7 +60,7 @@ class _Session:
 
     def __init__(self, log: Log) -> None:
         self._main = TranscriptBuilder(log)
-        self._facts: dict[str, Any] = {"agent": "Copilot CLI"}
+        self._main.note(agent="Copilot CLI")
         self._calls: dict[str, tuple[TranscriptBuilder, Call]] = {}
         self._subagents: dict[str, tuple[TranscriptBuilder, Call]] = {}
         self._started_by: dict[str, str] = {}
@@ -75,7 +73,11 @@ class _Session:
         if kind == "subagent.started":
             self._started_by[agent] = as_str(data.get("toolCallId"))
         builder = self._builder(self._started_by.get(agent) or agent)
-        builder.at(line, record.get("id"), record.get("timestamp"))
+        with builder.record(line, record.get("id"), record.get("timestamp")):
+            self._event(builder, record)
+
+    def _event(self, builder: TranscriptBuilder, record: Record) -> None:
+        kind, data = keyword(record), as_dict(record.get("data"))
         if kind == "user.message":
             self._prompt(builder, data)
         elif kind == "assistant.message":
@@ -90,19 +92,19 @@ class _Session:
             builder.notice("shell", as_str(dig(data, "arguments", "command")))
         elif kind in ("session.error", "abort"):
             builder.notice("interrupted" if kind == "abort" else "error", text=as_str(data.get("message")))
-            self._set_finished(builder, True)
+            builder.finished = True
         elif kind == "session.compaction_complete" and data.get("success") is not False:
             builder.notice("compaction", text=as_str(data.get("summaryContent")))
         elif kind != "system.message" and not kind.startswith(_DROPPED):
-            builder.log.unknown("event", record.get("type"), line)
+            builder.unknown("event", record.get("type"))
         elif builder is self._main:
             self._note_facts(kind, data)
 
     def finish(self) -> Transcript:
         for builder, call in reversed(self._subagents.values()):  # A child comes after its parent.
-            child = builder.finish(agent=as_str(as_dict(call.args).pop("agent_type", "")))
-            call.set(subagent=child if child.messages else None)
-        return self._main.finish(**self._facts)
+            builder.finished = None  # Its call says how it ended.
+            call.nest(builder.finish(agent=as_str(as_dict(call.args).pop("agent_type", ""))))
+        return self._main.finish()
 
     def _builder(self, call_id: str) -> TranscriptBuilder:
         if not call_id:
@@ -114,26 +116,20 @@ class _Session:
             self._subagents[call_id] = parent.child(call_id), call
         return self._subagents[call_id][0]
 
-    def _set_finished(self, builder: TranscriptBuilder, finished: bool) -> None:
-        if builder is self._main:
-            self._facts["finished"] = finished
-
     def _note_facts(self, kind: str, data: Record) -> None:
-        found = {}
+        main = self._main
         if kind in ("session.start", "session.resume", "session.context_changed"):
             context = as_dict(data.get("context")) or data
-            found = {"id": data.get("sessionId"), "branch": context.get("branch"), "cwd": context.get("cwd")}
-            found["project"] = as_str(context.get("repository")).rpartition("/")[2]
-            found["agent"] = "Copilot Chat" if "vscodeVersion" in data else ""
+            main.note(id=first_str(data, "sessionId"), agent="Copilot Chat" if "vscodeVersion" in data else "")
+            main.note(branch=first_str(context, "branch"), cwd=first_str(context, "cwd"))
+            main.note(project=first_str(context, "repository").rpartition("/")[2])
         elif kind == "session.title_changed":
-            found = {"title": data.get("title")}
-        elif kind == "system.message" and "system_prompt" not in self._facts:
-            found = {"system_prompt": data.get("content")}
+            main.note(title=first_str(data, "title"))
+        elif kind == "system.message" and "system_prompt" not in main.facts:
+            main.note(system_prompt=first_str(data, "content"))
         elif kind == "session.shutdown":  # Only here are input tokens counted, those of subagents among them.
             for model, metrics in as_dict(data.get("modelMetrics")).items():
-                counts = (dig(metrics, "usage", f"{name}Tokens") for name in ("input", "cacheRead", "output"))
-                self._main.usage(f"{as_str(data.get('sessionStartTime'))}:{model}", *counts)
-        self._facts |= {name: text for name, value in found.items() if (text := as_str(value))}
+                main.count_tokens(dig(metrics, "usage"), f"{as_str(data.get('sessionStartTime'))}:{model}")
 
     def _prompt(self, builder: TranscriptBuilder, data: Record) -> None:
         source = as_str(data.get("source"))
@@ -150,14 +146,14 @@ class _Session:
             for item in dicts(data.get("attachments"))
         ]
         builder.user([Text(text=text), *files])
-        self._set_finished(builder, False)
+        builder.finished = False
 
     def _reply(self, builder: TranscriptBuilder, data: Record) -> None:
         requests = dicts(data.get("toolRequests"))
         builder.model(data.get("model"))
         builder.thinking(as_str(data.get("reasoningText")))
         builder.text(as_str(data.get("content")), final=data.get("phase") == "final_answer")
-        self._set_finished(builder, not requests)
+        builder.finished = not requests
         for request in requests:
             self._call(builder, request, repeats=False)
 
@@ -176,20 +172,18 @@ class _Session:
         call_id, result = as_str(data.get("toolCallId")), data.get("result")
         output = first_str(result, "content") or first_str(data.get("error"), "message") or first_str(data, "error")
         if call_id in self._shell_escapes:
-            if not (builder.last_notice and builder.last_notice.kind == "shell"):
-                builder.notice("shell")
-            builder.amend_notice(text=output)
+            builder.complete_notice("shell", output)
         elif call_id not in self._unshown:
             call = builder.result(call_id, output, error=data.get("success") is False)
-            settle(call)
+            call.read_ending()
             if call.status == "completed":
                 self._refine(builder, call, first_str(result, "detailedContent"))
 
     def _refine(self, builder: TranscriptBuilder, call: Call, detail: str) -> None:
         args = as_dict(call.args)
-        if kind_of(call) == "edit":
+        if call.known_kind == "edit":
             call.set(changes=_numbered_changes(call, detail), output="")
-        elif kind_of(call) == "read":
+        elif call.known_kind == "read":
             take_line_numbers(call, ".")
         elif call.name == "ask_user":
             answer = call.output.removeprefix("User selected: ").removeprefix("User responded: ")
@@ -200,7 +194,7 @@ class _Session:
         elif call.name == "task_complete":
             call.output = ""
             builder.text(as_str(args.pop("summary", "")), final=True)
-            self._set_finished(builder, True)
+            builder.finished = True
 
 
 def _numbered_changes(call: Call, diff: str) -> list[FileChange] | None:

@@ -27,6 +27,7 @@ from ssg.readers.common.values import (
     keyword,
     parse_role,
     parse_time,
+    without,
 )
 
 _OPENING = re.compile(r"\s*+(?:\[Image\]\s*+)*+<([a-z_]{1,60})(?: [^<>\n]*+)?>")
@@ -102,31 +103,28 @@ class _Subagents:
 class _Session:
     def __init__(self, builder: TranscriptBuilder, subagents: _Subagents) -> None:
         self._builder, self._subagents = builder, subagents
-        self._finished: bool | None = None
-        self._awaits_task = builder.depth > 0
         self._todos: dict[str, Record] = {}
 
     def transcript(self, agent: str) -> Transcript:
         builder, log = self._builder, self._builder.log
         for line, record in log.records():
-            with log.guard(line):
-                role = parse_role(record.get("role"))
-                if keyword(record) == "turn_ended":
-                    self._turn_ended(line, record)
-                elif role in ("user", "assistant", "tool"):
-                    builder.at(line, time=record.get("timestamp"))
-                    self._finished = None if self._finished is None else False
+            role = parse_role(record.get("role"))
+            if keyword(record) == "turn_ended":  # It is no record of its own, since anchors count those.
+                self._turn_ended(line, record)
+            elif role in ("user", "assistant", "tool"):
+                with builder.record(line, time=record.get("timestamp")):
+                    builder.finished = None if builder.finished is None else False
                     (self._reply if role == "assistant" else self._user)(record)
-                elif role != "system" and not is_bookkeeping(record, ("timestamp",)):
-                    log.unknown("record", first(record, "type", "role"), line)
+            elif role != "system" and not is_bookkeeping(record, ("timestamp",)):
+                log.unknown("record", first(record, "type", "role"), line)
         # Cursor names a file after its session. Any other name is the user's, and tells no two sessions apart.
         key = log.stem if re.fullmatch(r"[0-9a-f]{8}-[0-9a-f-]{27}", log.stem) else ""
-        return builder.finish(results_recorded=False, id=key, agent=agent, finished=self._finished)
+        return builder.finish(results_recorded=False, id=key, agent=agent)
 
     def _turn_ended(self, line: int, record: Record) -> None:
         builder, status, error = self._builder, keyword(record, "status"), as_str(record.get("error"))
         builder.line, builder.time = line, None
-        self._finished = True
+        self._builder.finished = True
         if status == "aborted" or error.startswith("User aborted"):
             builder.notice("interrupted")
         elif status == "error":
@@ -142,10 +140,8 @@ class _Session:
         files = files or [file_from_url(path) for path in _IMAGE.findall(context.get("image_files", ""))]
         if text.startswith(_TASK_ENDED) or (not text and "system_notification" in context):
             builder.notice("task")
-        elif self._awaits_task:
-            self._awaits_task = not text
         else:
-            builder.user([Text(text=text), *files])
+            builder.prompt([Text(text=text), *files])
 
     def _reply(self, record: Record) -> None:
         builder = self._builder
@@ -177,7 +173,7 @@ class _Session:
 
     def _subagent(self, call: Call, args: Record) -> None:
         if self._builder.depth < MAX_SUBAGENT_DEPTH and (log := self._subagents.take(as_str(args.get("prompt")))):
-            call.args = {name: value for name, value in args.items() if name != "subagent_type"}
+            call.args = without(args, "subagent_type")
             child = _Session(self._builder.child(call.id, log), self._subagents)
             call.set(subagent=child.transcript(as_str(args.get("subagent_type"))))
 

@@ -1,8 +1,4 @@
-"""Factory's Droid: stored sessions, and the output of `droid exec --output-format stream-json`.
-
-Left out: `todo_state` (the last `TodoWrite` again), `owner`, `<system-reminder>` blocks, and a `finalText` that repeats
-the answer.
-"""
+"""Factory's Droid: stored sessions, and the output of `droid exec --output-format stream-json`."""
 
 from __future__ import annotations
 
@@ -13,7 +9,7 @@ from ssg.model import File, Text, Transcript
 from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_todos
 from ssg.readers.common.content.blocks import add_blocks, content_blocks, split_content, user_parts
-from ssg.readers.common.harness import checklist, kind_of, settle, without_reminders
+from ssg.readers.common.harness import checklist, without_reminders
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str, keyword
@@ -28,7 +24,7 @@ FILTERED = """
 
 
 def detect(log: Log) -> bool:
-    header = log.head[0] if log.head else {}
+    header = log.first_record
     if header.get("type") == "system" and "session_id" in header:  # So does Claude Code's stream begin.
         return any(record.get("type") == "message" and "role" in record for record in log.head)
     is_session = header.get("type") == "session_start" and "id" in header and ("title" in header or "owner" in header)
@@ -45,7 +41,7 @@ def read(log: Log) -> Iterator[Transcript]:
         log.side_file = True
     else:
         log.parents = list(_callers(log, caller))
-        yield _transcript(TranscriptBuilder(log))
+        yield _Session(TranscriptBuilder(log)).transcript()
 
 
 def _callers(log: Log, session: str) -> Iterator[Log]:
@@ -59,45 +55,50 @@ def _callers(log: Log, session: str) -> Iterator[Log]:
 
 def _settings(log: Log, session: str) -> Record:
     """The file beside a session, which alone has its model and tokens, and says who started it."""
-    beside = log.open(session + _SETTINGS)
-    return beside.head[0] if beside and beside.head else {}
+    return log.first_record_of(session + _SETTINGS)
 
 
 def _stands_alone(log: Log, session: str) -> bool:
     return log.exists(f"{session}.jsonl") and not _settings(log, session).get("callingSessionId")
 
 
-def _transcript(builder: TranscriptBuilder) -> Transcript:
-    log, facts, answer = builder.log, dict[str, Any](agent="Droid"), ""
-    awaits_task, delegates = builder.depth > 0, False
-    for line, record in log.records():
-        with log.guard(line):
-            builder.at(line, record.get("id"), record.get("timestamp"))
-            kind, message = keyword(record), as_dict(record.get("message")) or record
-            if kind in ("session_start", "system"):
-                title = first_str(record, "sessionTitle").replace("New Session", "")
-                facts |= {"id": first_str(record, "session_id", "id"), "cwd": first_str(record, "cwd"), "title": title}
-                builder.model(record.get("model"))
-            elif kind == "message" and awaits_task:
-                awaits_task = False
-            elif kind == "message":
-                answer = _message(builder, message)
-                delegates = delegates or any(block.get("name") == "Task" for block in dicts(message.get("content")))
-            elif kind in ("completion", "session_end"):
-                final = first_str(record, "finalText")
-                builder.text("" if final.strip() == answer.strip() else final)
-                builder.mark_final()
-                facts["finished"] = True
-            else:
-                _event(builder, kind, record)
-    settings = _settings(log, log.stem)
-    usage = as_dict(settings.get("tokenUsage"))
-    sent = sum(as_int(usage.get(f"{name}Tokens")) or 0 for name in ("input", "cacheCreation", "cacheRead"))
-    builder.usage(None, sent, usage.get("cacheReadTokens"), usage.get("outputTokens"))
-    builder.model(settings.get("model"))
-    if delegates and not builder.depth:
-        _nest_subagents(builder)
-    return builder.finish(**{} if builder.depth else facts)
+class _Session:
+    def __init__(self, builder: TranscriptBuilder) -> None:
+        self._builder = builder
+        self._answer = ""
+        self._delegates = False
+
+    def transcript(self) -> Transcript:
+        builder, log = self._builder, self._builder.log
+        builder.add_records(log.records(), self._add)
+        settings = _settings(log, log.stem)
+        builder.count_tokens(settings.get("tokenUsage"), cache="apart")
+        builder.model(settings.get("model"))
+        if builder.depth:
+            builder.facts, builder.finished = {}, None  # Its call says what it is and how it ended.
+            return builder.finish()
+        if self._delegates:
+            _nest_subagents(builder)
+        return builder.finish(agent="Droid")
+
+    def _add(self, record: Record) -> None:
+        builder, kind, message = self._builder, keyword(record), as_dict(record.get("message")) or record
+        if kind in ("session_start", "system"):
+            title = first_str(record, "sessionTitle").replace("New Session", "")
+            builder.note(id=first_str(record, "session_id", "id"), cwd=first_str(record, "cwd"), title=title)
+            builder.model(record.get("model"))
+        elif kind == "message" and builder.awaits_task:
+            builder.awaits_task = False
+        elif kind == "message":
+            self._answer = _message(builder, message)
+            self._delegates |= any(block.get("name") == "Task" for block in dicts(message.get("content")))
+        elif kind in ("completion", "session_end"):
+            final = first_str(record, "finalText")
+            builder.text("" if final.strip() == self._answer.strip() else final)
+            builder.mark_final()
+            builder.finished = True
+        else:
+            _event(builder, kind, record)
 
 
 def _nest_subagents(builder: TranscriptBuilder) -> None:
@@ -106,7 +107,7 @@ def _nest_subagents(builder: TranscriptBuilder) -> None:
         settings = _settings(log, name)
         if settings.get("callingSessionId") == log.stem and (own := log.open(f"{name}.jsonl")):
             call = builder.find(settings.get("callingToolUseId")) or builder.call("Task")
-            call.set(subagent=_transcript(builder.child(name, own)))
+            call.set(subagent=_Session(builder.child(name, own)).transcript())
 
 
 def _event(builder: TranscriptBuilder, kind: str, record: Record) -> None:
@@ -122,7 +123,7 @@ def _event(builder: TranscriptBuilder, kind: str, record: Record) -> None:
     elif kind == "compaction_state":
         builder.notice("compaction", text=first_str(record, "summaryText"))
     elif kind != "todo_state":
-        builder.log.unknown("record", record.get("type"), builder.line)
+        builder.unknown("record", record.get("type"))
 
 
 def _message(builder: TranscriptBuilder, message: Record) -> str:
@@ -132,7 +133,7 @@ def _message(builder: TranscriptBuilder, message: Record) -> str:
         add_blocks(builder, blocks)
         return as_str(dig(blocks, -1, "text"))
     if keyword(message, "role") != "user":
-        builder.log.unknown("message", message.get("role"), builder.line)
+        builder.unknown("message", message.get("role"))
         return ""
     for block in blocks:
         if keyword(block) == "tool_result":
@@ -153,7 +154,7 @@ def _result(builder: TranscriptBuilder, call_id: Any, content: Any, failed: Any)
     streams = [as_str(dig(content, name)) for name in ("stdout", "stderr") if name in as_dict(content)]
     output, files = split_content("\n".join(filter(None, streams)) if streams else content or "")
     call = builder.result(call_id, output, error=bool(failed), files=files)
-    settle(call, as_int(dig(content, "exitCode")))
+    call.read_ending(as_int(dig(content, "exitCode")))
     _refine(call)
 
 
@@ -162,7 +163,7 @@ def _refine(call: Call) -> None:
     if call.name == "TodoWrite" and (items := checklist(as_str(args.get("todos")))):
         call.set(todos=parse_todos(items), output="" if call.status == "completed" else None)
         del args["todos"]
-    elif kind_of(call) == "edit" and (success := dig(parse_json(call.output), "success")) is not None:
+    elif call.known_kind == "edit" and (success := dig(parse_json(call.output), "success")) is not None:
         call.set(output="" if success else None, status=None if success else "error")
     elif call.name == "Read" and call.status == "completed":
         call.set(first_line=max(as_int(args.pop("offset", 0)) or 0, 0) + 1)

@@ -3,35 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from ssg.model import Transcript
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import Record, as_dict, as_str, dig, first_str, keyword
+from ssg.readers.common.values import Record, as_dict, as_str, dig, first_str, keyword, without
 
 
 def detect(log: Log) -> bool:
-    header = log.head[0] if log.head else {}
+    header = log.first_record
     return header.get("type") == "init" and "session_id" in header and "model" in header
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    builder, finished = TranscriptBuilder(log), False
-    header, models = log.head[0] if log.head else {}, {}
-    for line, record in log.records():
-        with log.guard(line):
-            builder.at(line, record.get("id"), record.get("timestamp"))
-            finished = keyword(record) in ("result", "error")
-            models |= as_dict(dig(record, "stats", "models"))
-            _add(builder, record)
-    for model in models or [header.get("model")]:  # The header may name a router.
-        builder.model(model)
-    yield builder.finish(id=first_str(header, "session_id"), agent="Gemini CLI", finished=finished)
+    builder, header = TranscriptBuilder(log), log.first_record
+    builder.finished = False
+    builder.add_records(log.records(), partial(_add, builder))
+    if not builder.totals()["models"]:  # The header may name a router, so the closing statistics come first.
+        builder.model(header.get("model"))
+    yield builder.finish(id=first_str(header, "session_id"), agent="Gemini CLI")
 
 
 def _add(builder: TranscriptBuilder, record: Record) -> None:
     kind, error = keyword(record), as_str(dig(record, "error", "message"))
     failed = keyword(record, "status") == "error"
+    builder.finished = kind in ("result", "error")
     if kind == "message" and keyword(record, "role") == "user":
         builder.user(first_str(record, "content"))
     elif kind == "message":
@@ -43,10 +40,12 @@ def _add(builder: TranscriptBuilder, record: Record) -> None:
     elif kind == "error":
         builder.notice("error", text=first_str(record, "message"))
     elif kind == "result":
-        builder.usage(None, *(dig(record, "stats", key) for key in ("input_tokens", "cached", "output_tokens")))
+        builder.count_tokens(without(record.get("stats"), "input"))  # That is the input without the cache.
+        for model in as_dict(dig(record, "stats", "models")):
+            builder.model(model)
         if failed:
             builder.notice("error", text=error)
         else:
             builder.mark_final()
     elif kind != "init":
-        builder.log.unknown("record", record.get("type"), builder.line)
+        builder.unknown("record", record.get("type"))

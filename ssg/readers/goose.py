@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from ssg.model import File, Transcript
 from ssg.readers.common.accounting.keys import type_names
 from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.common.calls.results import is_refusal
 from ssg.readers.common.calls.tools import tool_kind
 from ssg.readers.common.content.blocks import add_blocks, content_blocks, split_content, user_parts
-from ssg.readers.common.harness import settle, without_reminders
+from ssg.readers.common.harness import without_reminders
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import (
     Record,
@@ -38,7 +39,7 @@ FILTERED = "conversation/content/type=text/text"
 
 
 def detect(log: Log) -> bool:
-    header = log.head[0] if log.head else {}
+    header = log.first_record
     if "working_dir" in header and "message_count" in header:
         return True
     messages = dicts(header.get("conversation")) or [as_dict(record.get("message")) or record for record in log.head]
@@ -51,26 +52,27 @@ def detect(log: Log) -> bool:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    if log.head and "conversation" in log.head[0]:
+    if "conversation" in log.first_record:
         for line, export in log.records():
             yield _session(log, export, ((line, message) for message in dicts(export.get("conversation"))))
     else:
-        yield _session(log, log.head[0] if log.head and "role" not in log.head[0] else {}, log.records())
+        yield _session(log, {} if "role" in log.first_record else log.first_record, log.records())
 
 
 def _session(log: Log, header: Record, records: Iterator[tuple[int, Record]]) -> Transcript:
-    builder, before = TranscriptBuilder(log), None
-    for line, record in records:
-        with log.guard(line):
-            message = as_dict(record.get("message")) or record
-            builder.at(line, message.get("id"), message.get("created"))
-            if keyword(message, "role") in ("user", "assistant"):
-                _message(builder, message, continues=bool(before) and before == message.get("id"))
-                before = message.get("id")
-            elif keyword(record) == "error":
-                builder.notice("error", text=first_str(record, "error"))
-            elif record is not header and keyword(record) not in ("complete", "notification", "model_change"):
-                log.unknown("record", first(message, "role", "type"), line)
+    builder, last_id = TranscriptBuilder(log), None
+
+    def add(record: Record) -> None:
+        nonlocal last_id
+        if keyword(record, "role") in ("user", "assistant"):
+            _message(builder, record, continues=bool(last_id) and last_id == record.get("id"))
+            last_id = record.get("id")
+        elif keyword(record) == "error":
+            builder.notice("error", text=first_str(record, "error"))
+        elif record is not header and keyword(record) not in ("complete", "notification", "model_change"):
+            builder.unknown("record", first(record, "role", "type"))
+
+    builder.add_records(((line, _unwrapped(record)) for line, record in records), add, time="created")
     builder.model(dig(header, "model_config", "model_name"))
     sent, received = (first(header, f"accumulated_{way}_tokens", f"{way}_tokens") for way in ("input", "output"))
     builder.usage(input=sent, output=received)
@@ -81,6 +83,11 @@ def _session(log: Log, header: Record, records: Iterator[tuple[int, Record]]) ->
         cwd=first_str(header, "working_dir"),
         started=parse_time(header.get("created_at")),
     )
+
+
+def _unwrapped(record: Record) -> Record:
+    """Stream output puts each message in an event."""
+    return as_dict(record.get("message")) if dig(record, "message", "role") else record
 
 
 def _message(builder: TranscriptBuilder, message: Record, *, continues: bool) -> None:
@@ -129,9 +136,9 @@ def _result(builder: TranscriptBuilder, block: Record) -> None:
     failed = keyword(result, "status") == "error" or bool(dig(value, "isError"))
     known = builder.find(block.get("id"))
     call = builder.result(known or block.get("id"), output, error=failed, files=files)
-    if output.startswith("The user has declined to run this tool"):
+    if is_refusal(output, "goose"):
         call.status = "error"  # Older versions call a refusal a success.
-    settle(call, as_int(dig(value, "structuredContent", "exit_code")))
+    call.read_ending(as_int(dig(value, "structuredContent", "exit_code")))
 
 
 def _text_of(item: Record) -> Record:

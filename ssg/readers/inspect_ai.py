@@ -13,7 +13,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any
 
 from ssg.model import Outcome, Transcript, Verdict
-from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.blocks import content_blocks, split_content
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import (
@@ -61,11 +61,8 @@ def read(log: Log) -> Iterator[Transcript]:
         else:
             header, samples = _header_beside(log), [record]
         for sample in samples:
-            transcript = None
             with log.guard(line):
-                transcript = _Sample(sample).read(TranscriptBuilder(log), header, line)
-            if transcript:
-                yield transcript
+                yield _Sample(sample).read(TranscriptBuilder(log), header, line)
 
 
 def _is_header(record: Record) -> bool:
@@ -82,7 +79,7 @@ def _header_beside(log: Log) -> Record:
         return {}
     if (header := _last_header.get(other.version)) is None:
         _last_header.clear()
-        header = _last_header[other.version] = as_dict(dig(other.head, 0))
+        header = _last_header[other.version] = other.first_record
     return header
 
 
@@ -130,14 +127,16 @@ class _Sample:
             builder.notice("info", f"Stopped at the {first_str(limit, 'type')} limit of {first_str(limit, 'limit')}")
         model, usages = first_str(about, "model"), as_dict(sample.get("model_usage"))
         for usage in [usages[model]] if model in usages else usages.values():  # The others are graders, as a rule.
-            _count(dialogue, as_dict(usage))
+            builder.count_tokens(usage, cache="either")  # It differs by version and provider.
+            builder.cost(dig(usage, "total_cost"))
         task, name, epoch = first_str(about, "task"), first_str(sample, "id"), first_str(sample, "epoch")
         repeated = epoch != "1" or (as_int(dig(about, "config", "epochs")) or 1) > 1
+        title = f"{task}: sample {name}, epoch {epoch}" if repeated else f"{task}: sample {name}"
         score, verdict = _score(as_dict(sample.get("scores")), header)
         return dialogue.finish(
             agent="Inspect",
             id=f"{first_str(about, 'task_id', 'run_id') or task}-{name}-{epoch}" if task else name,
-            title=task and f"{task}: sample {name}" + f", epoch {epoch}" * repeated,
+            title=title if task else "",
             models=(model,) if model else None,
             started=started,
             finished=True,
@@ -179,10 +178,7 @@ class _Sample:
         if call.name == "submit" and not error:
             dialogue.conclude(call)
         # After a handoff, the other agent's messages are among the sample's own.
-        elif span in self._agents and not call.name.startswith("transfer_to_"):
-            if dialogue.builder.depth >= MAX_SUBAGENT_DEPTH:
-                dialogue.builder.log.warn("left out a subagent that is nested too deeply.", dialogue.builder.line)
-                return
+        elif span in self._agents and not call.name.startswith("transfer_to_") and dialogue.builder.may_nest():
             events = self._inside.pop(span, [])
             task = split_content(self._resolved(dig(events, 0, "input", -1, "content")))[0]
             child = self._subagent(dialogue.builder.child(call.id), events, self._agents[span])
@@ -215,14 +211,6 @@ def _blocks(block: Record) -> list[Record]:
             return []
         case _:
             return [block]
-
-
-def _count(dialogue: Dialogue, usage: Record) -> None:
-    keys = ("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write", "output_tokens", "total_tokens")
-    sent, read, written, received, total = (as_int(usage.get(key)) or 0 for key in keys)
-    cache_is_apart = sent + read + written + received <= total  # It differs by version and provider.
-    dialogue.builder.usage(None, sent + (read + written) * cache_is_apart, read, received)
-    dialogue.builder.cost(usage.get("total_cost"))
 
 
 def _score(scores: Record, header: Record) -> tuple[float | None, Verdict | None]:

@@ -1,8 +1,4 @@
-"""LangChain's messages, flat, as constructors or as stored: a bare list, or the state of a LangGraph graph.
-
-Left out on purpose: `remove` messages, a result's `artifact`, the copies of calls in `content` and
-`additional_kwargs`, the rest of `additional_kwargs` and `response_metadata`, and a state's other channels.
-"""
+"""LangChain's messages, flat, as constructors or as stored: a bare list, or the state of a LangGraph graph."""
 
 from __future__ import annotations
 
@@ -49,8 +45,7 @@ def read(log: Log) -> Iterator[Transcript]:
         is_plain_list = any(map(is_message, items))
         for item in items:
             message = _unwrap(as_dict(item))
-            with log.guard(line):
-                dialogue.builder.at(line, message.get("id"), first(message, "timestamp", "created_at"))
+            with dialogue.builder.record(line, message.get("id"), first(message, "timestamp", "created_at")):
                 if is_plain_list and not is_message(item) and message.get("type") == "human":
                     # Read as a plain list, which settings may count on, the file has no such prompt.
                     dialogue.ask(user_parts(dialogue.builder, message.get("content")), numbered=False)
@@ -59,11 +54,11 @@ def read(log: Log) -> Iterator[Transcript]:
                 elif item is not None:
                     log.skip("a message that is not a JSON object", line)
         name = first_str(record, "conversation_id", "session_id", "id", "task_id", "instance_id")
-        trial = as_str(record.get("trial"))
+        trial, thread = as_str(record.get("trial")), "" if is_plain_list else first_str(record, "thread_id")
         yield dialogue.finish(
             **run_facts(record, record),
             agent="LangChain",
-            id=f"{name}-{trial}" if name and trial else name or first_str(record, "thread_id") * (not is_plain_list),
+            id=f"{name}-{trial}" if name and trial else name or thread,
             title=first_str(record, "title", "instance_id").strip(),
             started=parse_time(first(record, "created_at", "createdAt", "created", "timestamp", "ts")),
         )
@@ -116,8 +111,7 @@ def _reply(dialogue: Dialogue, message: Record) -> None:
     extra, about = as_dict(message.get("additional_kwargs")), as_dict(message.get("response_metadata"))
     dialogue.builder.model(first(about, "model_name", "model", "model_id"))
     if usage := as_dict(message.get("usage_metadata")):
-        cached = dig(usage, "input_token_details", "cache_read")
-        dialogue.builder.usage(message.get("id"), usage.get("input_tokens"), cached, usage.get("output_tokens"))
+        dialogue.builder.count_tokens(usage, message.get("id"))
     else:
         dialogue.chat.count_tokens(message.get("id"), first(about, "token_usage", "tokenUsage", "usage"))
     dialogue.builder.cost(dig(about, "token_usage", "cost"))

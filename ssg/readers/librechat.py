@@ -1,9 +1,4 @@
-"""LibreChat's JSON export of a conversation: its messages as a tree, nested or flat.
-
-Left out on purpose: other branches, `text` beside `content`, `sender`, `user`, `feedback`, a call's `auth`,
-`agent_update` parts, citation marks, the text of `files` and `attachments`, and `options` other than the model and the
-system prompt.
-"""
+"""LibreChat's JSON export of a conversation: its messages as a tree, nested or flat."""
 
 from __future__ import annotations
 
@@ -12,10 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import Artifact, File, Text, Transcript
+from ssg.readers.common.branches import kept_branch
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.blocks import block_file
 from ssg.readers.common.content.citations import unique, web_source
-from ssg.readers.common.exports import ListedTurns, kept_branch
+from ssg.readers.common.exports import ListedTurns
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.trees import unnest
 from ssg.readers.common.values import (
@@ -49,14 +45,11 @@ def detect(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     for number, (line, record) in enumerate(log.records(), 1):
-        transcript = None
         with log.guard(line):
             if _roots(record):
-                transcript = _conversation(Dialogue(TranscriptBuilder(log)), record, line)
+                yield _conversation(Dialogue(TranscriptBuilder(log)), record, line)
             else:
                 log.skip(f"conversation {number}, which has no messages", line)
-        if transcript:
-            yield transcript
 
 
 def _roots(record: Record) -> list[Record]:
@@ -74,12 +67,12 @@ def _conversation(dialogue: Dialogue, record: Record, line: int) -> Transcript:
     turns = ListedTurns(builder, [first_str(node, "messageId") for node in listed if _is_listed_prompt(node)])
     for key in branch:
         node = nodes[key]
-        builder.at(line, places.get(key, key), node.get("createdAt"))
-        if not node.get("isCreatedByUser"):
-            builder.model(node.get("model") or first(options, "model"))
-            _reply(dialogue, node)
-        elif parts := [*filter(None, map(_user_part, _parts(node))), *_files(node.get("files"))]:
-            dialogue.ask(parts, numbered=turns.take(key, unlisted=not listed))
+        with builder.record(line, places.get(key, key), node.get("createdAt")):
+            if not node.get("isCreatedByUser"):
+                builder.model(node.get("model") or first(options, "model"))
+                _reply(dialogue, node)
+            elif parts := [*filter(None, map(_user_part, _parts(node))), *_files(node.get("files"))]:
+                dialogue.ask(parts, numbered=turns.take(key, unlisted=not listed))
     return dialogue.finish(
         agent="LibreChat",
         id=first_str(record, "id" if listed else "conversationId"),
@@ -98,7 +91,7 @@ def _branch(nodes: dict[str, Record]) -> list[str]:
     leaf = ""
     while leaf in last_child:
         leaf = last_child.pop(leaf)
-    return kept_branch(parents, leaf, lambda _: 0)
+    return kept_branch(parents, leaf)
 
 
 def _is_listed_prompt(node: Any) -> bool:
@@ -141,7 +134,7 @@ def _reply(dialogue: Dialogue, node: Record) -> None:
         elif file := block_file(part):
             builder.add(file)
         elif kind != "agent_update":
-            builder.log.unknown("part", part.get("type"), builder.line)
+            builder.unknown("part", part.get("type"))
     attachments = dicts(node.get("attachments"))
     found = (page for each in attachments for page in dicts(dig(each, "web_search", "organic")))
     sources = unique(web_source(page | {"url": page.get("link")}) for page in found)

@@ -1,9 +1,4 @@
-"""Open WebUI's chat export: one chat or a whole account, each a tree of messages.
-
-Left out on purpose: other branches, the copy of one branch in `messages`, `originalContent` and whatever else an edit
-removed, `lastSentence`, `userContext`, `annotation`, `followUps`, `statusHistory`, the text of attached documents and
-of `sources`, a block's `<summary>`, `tags`, `meta` and `user_id`.
-"""
+"""Open WebUI's chat export: one chat or a whole account, each a tree of messages."""
 
 from __future__ import annotations
 
@@ -13,12 +8,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import File, Text, Transcript
+from ssg.readers.common.branches import kept_branch
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.blocks import split_content, user_parts
 from ssg.readers.common.content.citations import unique, web_source
 from ssg.readers.common.content.media import file_from_url
 from ssg.readers.common.content.tags import Piece
-from ssg.readers.common.exports import ListedTurns, kept_branch
+from ssg.readers.common.exports import ListedTurns
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import (
@@ -58,14 +54,11 @@ def detect(log: Log) -> bool:
 
 def read(log: Log) -> Iterator[Transcript]:
     for number, (line, record) in enumerate(log.records(), 1):
-        transcript = None
         with log.guard(line):
             if nodes := _nodes(record):
-                transcript = _conversation(Dialogue(TranscriptBuilder(log)), record, nodes, line)
+                yield _conversation(Dialogue(TranscriptBuilder(log)), record, nodes, line)
             elif dig(_chat(record), "history", "messages") != {}:
                 log.skip(f"chat {number}, which has no 'history'", line)
-        if transcript:
-            yield transcript
 
 
 def _chat(record: Record) -> Record:
@@ -85,15 +78,15 @@ def _conversation(dialogue: Dialogue, record: Record, nodes: dict[str, Record], 
     branch = _branch(nodes, as_str(dig(chat, "history", "currentId")))
     for key in branch:
         node = nodes[key]
-        builder.at(line, key, node.get("timestamp"))
-        role = keyword(node, "role")
-        if role == "assistant":
-            _reply(dialogue, node)
-        elif role != "user":
-            dialogue.say(node.get("role"), node.get("content"))
-        elif _is_typed(node) or dicts(node.get("files")):
-            parts: list[Text | File] = [*user_parts(builder, node.get("content")), *_files(node)]
-            dialogue.ask(parts, numbered=turns.take(key, unlisted=not listed or _is_typed(node)))
+        with builder.record(line, key, node.get("timestamp")):
+            role = keyword(node, "role")
+            if role == "assistant":
+                _reply(dialogue, node)
+            elif role != "user":
+                dialogue.say(node.get("role"), node.get("content"))
+            elif _is_typed(node) or dicts(node.get("files")):
+                parts: list[Text | File] = [*user_parts(builder, node.get("content")), *_files(node)]
+                dialogue.ask(parts, numbered=turns.take(key, unlisted=not listed or _is_typed(node)))
     replies = [nodes[key] for key in branch if keyword(nodes[key], "role") == "assistant"]
     if replies and not any(first(node, "content", "output", "error", "files") for node in replies):
         builder.log.warn(

@@ -1,8 +1,4 @@
-"""The events of OpenHands' SDK and CLI: a folder with a file for each, one a line, or a list.
-
-Left out on purpose: state updates but for their totals, the events in `_BOOKKEEPING`, `tools`, `extended_content`,
-`critic_result`, `security_risk`, an observation's `metadata` and its copies of a file, and `base_state.json`.
-"""
+"""The events of OpenHands' SDK and CLI: a folder with a file for each, one a line, or a list."""
 
 from __future__ import annotations
 
@@ -48,21 +44,24 @@ def read(log: Log) -> Iterator[Transcript]:
             log.side_file = True
             return
         logs = filter(None, map(log.open, names))
-    dialogue, totals, name = Dialogue(TranscriptBuilder(log)), {}, ""
-    for line, event in (entry for each in logs for entry in each.records()):
-        name = name or first_str(event, "id")
-        with log.guard(line):
-            dialogue.builder.at(line, event.get("id"), event.get("timestamp"))
-            if event.get("kind") == "ConversationStateUpdateEvent":
-                totals = as_dict(dig(event, "value", "usage_to_metrics")) or totals
-            else:
-                _add(dialogue, event)
+    builder = TranscriptBuilder(log)
+    dialogue, totals = Dialogue(builder), {}
+
+    def add(event: Record) -> None:
+        nonlocal totals
+        builder.note(id=builder.facts.get("id") or first_str(event, "id"))
+        if event.get("kind") == "ConversationStateUpdateEvent":
+            totals = as_dict(dig(event, "value", "usage_to_metrics")) or totals
+        else:
+            _add(dialogue, event)
+
+    for each in logs:
+        builder.add_records(each.records(), add)
     for total in totals.values():
-        dialogue.builder.model(dig(total, "model_name"))
-        dialogue.builder.cost(dig(total, "accumulated_cost"))
-        usage = as_dict(dig(total, "accumulated_token_usage"))
-        dialogue.builder.usage(None, *map(usage.get, ("prompt_tokens", "cache_read_tokens", "completion_tokens")))
-    yield dialogue.finish(agent="OpenHands", id=name, results_recorded=True)
+        builder.model(dig(total, "model_name"))
+        builder.cost(dig(total, "accumulated_cost"))
+        builder.count_tokens(dig(total, "accumulated_token_usage"))
+    yield dialogue.finish(agent="OpenHands", results_recorded=True)
 
 
 def _add(dialogue: Dialogue, event: Record) -> None:
@@ -96,7 +95,7 @@ def _add(dialogue: Dialogue, event: Record) -> None:
         case "Condensation":
             builder.notice("compaction", text=first_str(event, "summary"))
         case kind if kind not in (*_BOOKKEEPING, "ObservationEvent"):
-            builder.log.unknown("event", kind, builder.line)
+            builder.unknown("event", kind)
 
 
 def _speak(dialogue: Dialogue, fields: Record, role: object, key: str) -> None:

@@ -1,7 +1,4 @@
-"""Pydantic AI's `all_messages_json()`: requests to the model and its responses, each a list of parts.
-
-Left out on purpose: `signature`, `provider_details`, `provider_url`, `metadata`, and repeats of `instructions`.
-"""
+"""Pydantic AI's `all_messages_json()`: requests to the model and its responses, each a list of parts."""
 
 from __future__ import annotations
 
@@ -32,13 +29,15 @@ def detect(log: Log) -> bool:
 def read(log: Log) -> Iterator[Transcript]:
     for line, record, items in message_lists(log, _find):
         run = _Run(Dialogue(TranscriptBuilder(log)))
-        for message in dicts(items):
-            with log.guard(line):
-                run.add(line, message)
+        run.dialogue.builder.add_records([(line, message) for message in dicts(items)], run.add, key="", time=_time)
         if run.answer:
             run.dialogue.conclude(run.answer)
         name = first_str(dig(items, 0), "conversation_id", "run_id")
         yield run.dialogue.finish(agent="Pydantic AI", id=name, title=first_str(record, "title"))
+
+
+def _time(message: Record) -> Any:
+    return dig(dicts(message.get("parts")), 0, "timestamp") or message.get("timestamp")
 
 
 def _find(record: Record) -> list[Any] | None:
@@ -51,18 +50,13 @@ class _Run:
         self.answer: Call | None = None
         """A call that gives a structured answer, which has not yet been accepted or rejected."""
 
-    def add(self, line: int, message: Record) -> None:
-        parts, usage = dicts(message.get("parts")), message.get("usage")
-        self._builder.at(line, None, dig(parts, 0, "timestamp") or message.get("timestamp"))
+    def add(self, message: Record) -> None:
+        parts = dicts(message.get("parts"))
         if not isinstance(message.get("parts"), list):
-            self._builder.log.unknown("message", message.get("kind"), line)
+            self._builder.unknown("message", message.get("kind"))
         self._builder.model(message.get("model_name"))
-        sent, received = (
-            first(usage, "input_tokens", "request_tokens"),
-            first(usage, "output_tokens", "response_tokens"),
-        )
-        self._builder.usage(None, sent, first(usage, "cache_read_tokens"), received)
-        self.dialogue.builder.cost(dig(message, "provider_details", "cost"))
+        self._builder.count_tokens(message.get("usage"))
+        self._builder.cost(dig(message, "provider_details", "cost"))
         self.dialogue.instruct(message.get("instructions"))
         for part in parts:
             self._part(part, final=message.get("finish_reason") == "stop" and part is parts[-1])
@@ -93,7 +87,7 @@ class _Run:
             case "compaction":
                 self._builder.notice("compaction", text=first_str(part, "content"))
             case _:
-                self._builder.log.unknown("part", part.get("part_kind"), self._builder.line)
+                self._builder.unknown("part", part.get("part_kind"))
 
     def _result(self, part: Record, content: Any, status: Outcome | None) -> None:
         file = _file(as_dict(content))

@@ -9,7 +9,7 @@ from ssg.model import File, Usage, UserMessage
 from ssg.model.places import numbered
 from ssg.readers import read
 from ssg.readers.common.calls.call import Call
-from ssg.readers.common.harness import change_at, settle
+from ssg.readers.common.harness import change_at
 from tests.readers.helpers import FIXTURES, calls, is_side_file, load, parts, prompts, records, save, story, write
 
 ASK, THINK, FAILS, DECLINED = "> Fix the sample test", "(Look first)", "run pytest: error", "run git push: declined"
@@ -217,7 +217,8 @@ def test_kimis_summary_is_no_prompt_but_keeps_its_number(tmp_path):
     ],
 )
 def test_a_refusal_is_told_by_how_the_output_starts(output, status, reason):
-    settle(call := Call("p1", "Bash", status="error", output=output))
+    call = Call("p1", "Bash", status="error", output=output)
+    call.read_ending()
     assert (call.status, call.output) == (status, reason)
 
 

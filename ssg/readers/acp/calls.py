@@ -189,13 +189,9 @@ class Calls:
     def _take_early_result(self, record: _Record) -> None:
         """An update that ends a call may be logged before the call, where it looks like a call without a name."""
         early = record.before
-        if (
-            early
-            and early.status
-            and not record.status
-            and not _name(early.fields)
-            and early.call.turn == record.call.turn
-        ):
+        if not early or not early.status or _name(early.fields):
+            return
+        if not record.status and early.call.turn == record.call.turn:
             record.fields |= early.fields
             record.diffs, record.terminal = early.diffs or record.diffs, early.terminal
             record.call.ended = early.call.ended

@@ -38,4 +38,4 @@ class Delegations:
             own.set(kind="subagent", status=call.status, output=call.output or None)
             own.fields, call = call.fields | own.fields, own
         status = call.status or ("completed" if child.finished else None)
-        call.set(subagent=child if child.messages else None, target=task or None, status=status)
+        call.nest(child, target=task or None, status=status)

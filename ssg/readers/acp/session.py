@@ -13,7 +13,7 @@ from ssg.readers.acp.content import block_part, blocks, error_text
 from ssg.readers.acp.delegations import Delegations
 from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
 from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
-from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig, first, first_str, keyword
+from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_str, keyword
 
 SILENT = ("available_commands_update", "current_mode_update", "plan_removed")
 
@@ -102,13 +102,8 @@ class Session:
                 choices = [choice for group in groups for choice in dicts(group.get("options")) or [group]]
                 self._model = next((first_str(it, "name") for it in choices if it.get("value") == value), "") or value
 
-    def count(self, usage: dict[str, Any]) -> None:
-        """Agents differ on whether input includes the cache. The total tells."""
-        names = ("inputTokens", "cachedReadTokens", "cachedWriteTokens", "outputTokens", "totalTokens")
-        sent, cached, written, received, total = (as_int(usage.get(name)) or 0 for name in names)
-        if cached > sent or total >= sent + cached + written + received:
-            sent += cached + written
-        self._builder.usage(None, sent, cached, received)
+    def count(self, usage: Any) -> None:
+        self._builder.count_tokens(usage, cache="either")
 
     # Turns
 
@@ -231,7 +226,7 @@ class Session:
             case _ if kind in notices.KINDS:
                 self._add_after_prompt(lambda: self._notices.add(kind, update, self.id))
             case _ if kind not in SILENT and kind[:1] != "_" and not is_bookkeeping(update, ("sessionUpdate",)):
-                builder.log.unknown("session update", kind, builder.line)
+                builder.unknown("session update", kind)
 
     def _subagent(self, update: dict[str, Any]) -> None:
         """The child's own updates follow under its id."""

@@ -22,6 +22,7 @@ _COST = re.compile(r"Cost: \$(\d{1,6}\.\d{1,12}) (?:message|request)")
 _ERROR = re.compile(r"litellm\.|\w{0,40}Error\b|The LLM did not conform|Model \S+ has hit a token limit|Unable to ")
 _COMMAND = re.compile(r"/[a-z][a-z-]*(?:\s|$)|!")
 _MODE = re.compile(r"/(?:ask|code|architect|context|help)\s+(?=\S)")
+_ABOUT_A_NAME = ("Add file", "Add URL", "Create new", "Allow edits", "Open ")
 _NOISE = re.compile(
     r"Aider v\d|(?:Main |Weak |Editor )?[Mm]odels?: |Git repo: |Repo-map|Has it been deleted|Initial repo scan"
     r"|Tokens: |Cost: \$|You can (?:use /undo|skip this)|Added \d+ lines? of output|Applied edit to |Skipping edits to "
@@ -37,26 +38,22 @@ def read(log: Log) -> Iterator[Transcript]:
     for started, lines in runs(log):
         run = _Run(TranscriptBuilder(log))
         for exchange in exchanges(lines):
-            with log.guard(exchange.line):
+            with run.builder.record(exchange.line):
                 run.add(exchange)
         run.end_turn()
         if run.asked:
-            name, cost = "aider-" + re.sub(r"\D", "", started), round(run.cost, 10) or None
-            yield run.builder.finish(
-                agent="Aider", id=name, started=parse_time(started), cost=cost, finished=run.answered or None
-            )
+            name = "aider-" + re.sub(r"\D", "", started)
+            yield run.builder.finish(agent="Aider", id=name, started=parse_time(started), finished=run.answered or None)
 
 
 class _Run:
     def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.asked = self.answered = self._stopped = False
-        self.cost = 0.0
         self._model = self._echo = ""
 
     def add(self, exchange: Exchange) -> None:
         builder, text = self.builder, exchange.text
-        builder.at(exchange.line)
         notes = exchange.notes
         for note in notes:
             self._count(note)
@@ -105,7 +102,7 @@ class _Run:
             }
             self.builder.usage(None, *(round(counts.get(what, 0)) for what in ("sent", "cache hit", "received")))
         if note.startswith(("Tokens: ", "Cost: ")) and (cost := _COST.search(note)):
-            self.cost += float(cost[1])
+            self.builder.cost(cost[1])
 
     def _notes(self, notes: list[str]) -> None:
         builder, said = self.builder, list[str]()
@@ -137,7 +134,6 @@ def _without_questions(notes: list[str]) -> list[str]:
     for note in notes:
         if not QUESTION.search(note):
             kept.append(note)
-        elif kept and re.match(r"Add (file|URL)|Create new|Allow edits|Run shell|Open ", note):
-            is_subject = note.startswith("Run shell") or " " not in kept[-1]
-            del kept[len(kept) - is_subject :]
+        elif kept and (note.startswith("Run shell") or (note.startswith(_ABOUT_A_NAME) and " " not in kept[-1])):
+            kept.pop()
     return kept

@@ -74,8 +74,9 @@ def _blocks(lines: list[str]) -> Iterator[tuple[list[str], tuple[FileChange, ...
             named = False
         else:
             changes = (change_from_content(path, "\n".join(body)),) if named else ()
-        yield lines[start : position - named], ()
-        yield lines[position - named : end + 1], changes
+        block_start = position - 1 if named else position
+        yield lines[start:block_start], ()
+        yield lines[block_start : end + 1], changes
         start = position = end + 1
     yield lines[start:], ()
 

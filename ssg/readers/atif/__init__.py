@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -28,7 +27,7 @@ def read(log: Log) -> Iterator[Transcript]:
         return
     for line, record in log.records():
         if is_trajectory(record):
-            transcript = Trajectory(TranscriptBuilder(log), line, {os.path.normpath(log.name)}).read(record)
+            transcript = Trajectory(TranscriptBuilder(log), line).read(record)
             yield replace(transcript, **trial_facts(log))
         else:
             log.skip("a record that has no steps", line)

@@ -22,7 +22,7 @@ def is_trajectory(record: dict[str, Any]) -> bool:
 
 def open_trajectory(log: Log, name: str) -> tuple[Log, dict[str, Any]] | None:
     other = log.open(name.replace("\\", "/")) if name else None
-    return (other, other.head[0]) if other and other.head and is_trajectory(other.head[0]) else None
+    return (other, other.first_record) if other and is_trajectory(other.first_record) else None
 
 
 def subagent_references(result: dict[str, Any]) -> list[dict[str, Any]]:

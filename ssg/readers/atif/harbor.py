@@ -13,20 +13,15 @@ _BESIDE_RESULT = ("config.json", "lock.json")
 def is_harbor_file(log: Log) -> bool:
     """Whether this is the result, settings or reward of a trial or a job."""
     if log.filename == "result.json":
-        return bool(_result(log))
+        return bool(log.first_record.keys() & _RESULT_KEYS)
     if log.filename in _BESIDE_RESULT:
-        return bool(_result(log.open("result.json")))
+        return bool(log.first_record_of("result.json").keys() & _RESULT_KEYS)
     return log.folder_name == "verifier" and log.filename in ("reward.json", "ctrf.json") and bool(_trial(log))
-
-
-def _result(log: Log | None) -> Record:
-    record = as_dict(dig(log and log.head, 0))
-    return record if record.keys() & _RESULT_KEYS else {}
 
 
 def _trial(log: Log) -> Record:
     """A trial of several steps has a folder for each, under `steps/`."""
-    results = (_result(log.open(name)) for name in ("../result.json", "../../../result.json"))
+    results = (log.first_record_of(name) for name in ("../result.json", "../../../result.json"))
     return next((result for result in results if "trial_name" in result), {})
 
 

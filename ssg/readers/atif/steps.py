@@ -10,13 +10,25 @@ from typing import Any
 from ssg.model import File, Text, Transcript, UserPart
 from ssg.readers.atif import terminus
 from ssg.readers.atif.family import open_trajectory, subagent_references
-from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.blocks import block_file, content_blocks, split_content
 from ssg.readers.common.content.media import file_from_bytes
 from ssg.readers.common.facts import git_facts
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import Record, as_float, as_str, dicts, dig, first, first_str, parse_role
+from ssg.readers.common.totals import parse_tokens
+from ssg.readers.common.values import (
+    Record,
+    as_dict,
+    as_float,
+    as_str,
+    dicts,
+    dig,
+    first,
+    first_str,
+    parse_role,
+    without,
+)
 from ssg.readers.messages.chat import Chat
 
 _COMPACTION = re.compile(r"summari[sz]|compact|condens", re.I)
@@ -26,10 +38,11 @@ _AGENTS = {"openhands": "OpenHands", "terminus-2": "Terminus 2", "claude-code": 
 
 
 class Trajectory:
-    """Reads one conversation. `taken` names the files and children already on the page, so that none shows twice."""
+    """Reads one conversation."""
 
-    def __init__(self, builder: TranscriptBuilder, line: int, taken: set[str]) -> None:
-        self._builder, self._line, self._taken = builder, line, taken
+    def __init__(self, builder: TranscriptBuilder, line: int) -> None:
+        self._builder, self._line = builder, line
+        builder.subagents_taken.add(os.path.normpath(builder.log.name))
         self._chat = Chat(builder)
         self._log: Log = builder.log
         self._embedded: dict[str, Record] = {}
@@ -49,10 +62,8 @@ class Trajectory:
             self._log, record = found
             self._steps(record, [step for step in dicts(record["steps"]) if not step.get("is_copied_context")])
         if not self._counted:
-            totals = [
-                dig(record, "final_metrics", f"total_{name}_tokens") for name in ("prompt", "cached", "completion")
-            ]
-            builder.usage(None, *totals)
+            totals = as_dict(record.get("final_metrics"))
+            builder.count_tokens({key.removeprefix("total_"): count for key, count in totals.items()})
         agent = first_str(root.get("agent"), "name")
         extra = dig(root, "agent", "extra")
         return builder.finish(
@@ -66,15 +77,15 @@ class Trajectory:
         )
 
     def _steps(self, record: Record, steps: list[Record]) -> None:
-        builder = self._builder
         children = dicts(record.get("subagent_trajectories"))
         self._embedded = {first_str(child, "trajectory_id") or f"#{at}": child for at, child in enumerate(children)}
-        for step in steps:
-            with self._log.guard(self._line):
-                builder.at(self._line, step.get("step_id"), step.get("timestamp"))
-                if step is steps[-1]:
-                    self._add_unreferenced(step)
-                self._step(step, record)
+
+        def add(step: Record) -> None:
+            if step is steps[-1]:
+                self._add_unreferenced(step)
+            self._step(step, record)
+
+        self._builder.add_records([(self._line, step) for step in steps], add, key="step_id")
 
     def _step(self, step: Record, record: Record) -> None:
         builder = self._builder
@@ -86,10 +97,7 @@ class Trajectory:
             builder.model(step.get("model_name") or dig(record, "agent", "model_name"))
             self._agent(terminus.parsed(step))
         elif role == "user" and text.startswith(terminus.HANDOFF):
-            if (notice := builder.last_notice) and notice.kind == "compaction":
-                builder.amend_notice(text=text)
-            else:
-                builder.notice("compaction", text=text)
+            builder.complete_notice("compaction", text)
         elif role == "user" and builder.depth and not self.task:
             self.task = terminus.task(text)
         elif role == "user":
@@ -106,9 +114,8 @@ class Trajectory:
         builder, chat = self._builder, self._chat
         self._acted = True
         if metrics := first(step, "metrics"):
-            counts = [dig(metrics, f"{name}_tokens") for name in ("prompt", "cached", "completion")]
-            self._counted = self._counted or any(counts)
-            builder.usage(None, *counts)
+            self._counted = self._counted or any(parse_tokens(metrics))
+            builder.count_tokens(metrics)
             builder.cost(dig(metrics, "cost_usd"))
         builder.thinking(first_str(step, "reasoning_content"))
         for part in self._parts(step.get("message")):
@@ -123,8 +130,7 @@ class Trajectory:
     def _call(self, record: Record) -> Call:
         name, args = first_str(record, "function_name"), record.get("arguments")
         if isinstance(args, dict):
-            noise = ("duration",) if "keystrokes" in args else ("security_risk",)
-            args = {key: value for key, value in args.items() if key not in noise}
+            args = without(args, "duration" if "keystrokes" in args else "security_risk")
             if isinstance(args.get("keystrokes"), str):
                 args["keystrokes"] = args["keystrokes"].removesuffix("\n")
         return self._chat.calls.call(name, args)
@@ -167,12 +173,9 @@ class Trajectory:
             log, record = found
         else:
             return
-        if self._builder.depth >= MAX_SUBAGENT_DEPTH:
-            self._log.warn(f"has subagents more than {MAX_SUBAGENT_DEPTH} levels deep, which are left out.")
-            return
-        child = Trajectory(self._builder.child(call.id, log), self._line, self._taken)
-        transcript = child.read(record)
-        call.set(subagent=transcript if transcript.messages else None, target=child.task or None)
+        if self._builder.may_nest():
+            child = Trajectory(self._builder.child(call.id, log), self._line)
+            call.nest(child.read(record), target=child.task or None)
 
     def _add_unreferenced(self, last: Record) -> None:
         """Children that no result refers to have no known place, so they stand before the last step."""
@@ -185,9 +188,9 @@ class Trajectory:
         if not (found := open_trajectory(self._log, name)):
             self._log.warn(f"refers to a {what} whose file is missing or outside the input, so it is left out.")
             return None
-        if (path := os.path.normpath(found[0].name)) in self._taken:
+        if (path := os.path.normpath(found[0].name)) in self._builder.subagents_taken:
             return None
-        self._taken.add(path)
+        self._builder.subagents_taken.add(path)
         return found
 
     def _parts(self, content: Any) -> list[UserPart]:

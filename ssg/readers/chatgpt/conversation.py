@@ -13,12 +13,22 @@ from ssg.readers.chatgpt.canvas import Canvas
 from ssg.readers.chatgpt.markers import resolve, unfence_drafts, unlink_files
 from ssg.readers.chatgpt.message import Message
 from ssg.readers.chatgpt.research import find_reports
+from ssg.readers.common.branches import kept_branch
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.documents import Documents
-from ssg.readers.common.exports import kept_branch
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import as_dict, as_float, as_list, as_str, dicts, dig, first_str, parse_time
+from ssg.readers.common.values import (
+    as_dict,
+    as_float,
+    as_list,
+    as_str,
+    dicts,
+    dig,
+    first_str,
+    parse_time,
+    unix_seconds,
+)
 
 _THOUGHT_FOR = re.compile(r"\b(\d{1,6}) seconds?$")
 
@@ -28,7 +38,8 @@ def read_conversation(log: Log, assets: Assets, record: dict[str, Any], line: in
     messages = {key: Message(key, as_dict(node.get("message"))) for key, node in nodes.items() if node.get("message")}
     listed = {as_str(child): key for key, node in nodes.items() for child in as_list(node.get("children"))}
     parents = {key: as_str(node.get("parent")) or listed.get(key, "") for key, node in nodes.items()}
-    path = kept_branch(parents, as_str(record.get("current_node")), lambda key: _age(nodes[key]))
+    leaf = as_str(record.get("current_node"))
+    path = kept_branch(parents, leaf, lambda key: unix_seconds(dig(nodes[key], "message", "create_time")))
     if path and parents[path[0]] and len(path) < len(nodes):
         log.warn("has a conversation whose chain of messages is broken, so its start may be missing.", line)
     kept = [messages.pop(key) for key in path if key in messages]
@@ -39,8 +50,7 @@ def read_conversation(log: Log, assets: Assets, record: dict[str, Any], line: in
         log.warn("has a Deep Research task whose report is not in the export. Download that from ChatGPT.", line)
     chat = _Chat(builder, assets, _thinking_times(kept), reports)
     for message, results in _with_results(kept):
-        with log.guard(line):
-            builder.at(line, message.key, message.record.get("create_time"))
+        with builder.record(line, message.key, message.record.get("create_time")):
             chat.add(message, results)
     chat.end_turn()
     if not any(message.metadata.get("model_slug") for message in kept) and record.get("default_model_slug") != "auto":
@@ -53,11 +63,6 @@ def read_conversation(log: Log, assets: Assets, record: dict[str, Any], line: in
         finished=chat.finished,
         rewound=sum(message.role == "user" and not message.hidden for message in messages.values()),
     )
-
-
-def _age(node: dict[str, Any]) -> float:
-    time = parse_time(dig(node, "message", "create_time"))
-    return time.timestamp() if time else 0
 
 
 def _with_results(messages: list[Message]) -> Iterator[tuple[Message, list[Message]]]:
@@ -143,7 +148,7 @@ class _Chat:
         elif message.role == "assistant":
             self._reply(message)
         else:
-            builder.log.unknown("message", dig(message.record, "author", "role"), builder.line)
+            builder.unknown("message", dig(message.record, "author", "role"))
         builder.model(message.metadata.get("model_slug"))
         if any(each.interrupted for each in (message, *results)):
             self.documents.show()
@@ -171,7 +176,7 @@ class _Chat:
             builder.notice("error", first_str(message.content, "name"), text)
             return
         if not text and message.type not in ("text", "multimodal_text", "code"):
-            builder.log.unknown("message", message.type, builder.line)
+            builder.unknown("message", message.type)
         text, sources = resolve(text, message.metadata)
         text, files = unlink_files(unfence_drafts(text))
         final = record.get("end_turn") is True or record.get("channel") == "final"

@@ -11,7 +11,7 @@ from ssg.readers.chatgpt.message import Message
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.citations import unique, web_source
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import as_dict, as_str, dicts, dig, first_str, parse_time
+from ssg.readers.common.values import as_dict, as_str, dicts, dig, first_str, parse_time, without
 
 PRIVATE_TOOLS = ("bio", "memory", "personal_context", "user_info", "user_settings")
 """These read or write what ChatGPT knows about the user. That they were called is shown, and nothing more."""
@@ -38,12 +38,12 @@ def describe(call: Call) -> None:
         if function := _FUNCTION.fullmatch(text.strip()):
             call.args = {"query": parse_json(function[1]) or function[1]}
         elif queries := _queries(args.get("search_query")):
-            call.args = {key: value for key, value in args.items() if key not in ("search_query", "response_length")}
+            call.args = without(args, "search_query", "response_length")
             call.set(target="; ".join(queries))
     elif family(call.name) in FILE_TOOLS:
         call.kind = "search"
         if queries := _queries(args.get("queries")):
-            call.args = {key: value for key, value in args.items() if key != "queries"}
+            call.args = without(args, "queries")
             call.set(target="; ".join(queries))
     elif call.name in ("python", "python_user_visible", "container.exec"):
         shell = _SHELL.match(text)

@@ -8,11 +8,12 @@ from typing import Any
 from ssg.model import File, Text, Transcript, UserPart
 from ssg.readers.claude_ai.replies import SILENT, Replies, blocks_of
 from ssg.readers.common.accounting.keys import type_names
+from ssg.readers.common.branches import kept_branch
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.blocks import block_file
-from ssg.readers.common.exports import is_export, kept_branch, read_export
+from ssg.readers.common.exports import is_export, read_export
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import as_str, dicts, first, first_str, parse_role, parse_time
+from ssg.readers.common.values import Record, as_str, dicts, first, first_str, parse_role, parse_time, unix_seconds
 
 _ROOT = "00000000-0000-4000-8000-000000000000"
 _FINISHED = ("end_turn", "stop_sequence", "user_canceled", "refusal")
@@ -43,15 +44,16 @@ def _conversation(log: Log, record: dict[str, Any], line: int) -> Transcript:
     builder = TranscriptBuilder(log)
     builder.model(record.get("model"))
     replies = Replies(builder)
-    for message in kept:
-        with log.guard(line):
-            builder.at(line, message.get("uuid"), message.get("created_at"))
-            if _role(message) == "user":
-                builder.user(_prompt(message))
-            elif _role(message) == "assistant":
-                replies.add(message)
-            elif _role(message) != "system":
-                log.unknown("message", message.get("sender"), line)
+
+    def add(message: Record) -> None:
+        if _role(message) == "user":
+            builder.user(_prompt(message))
+        elif _role(message) == "assistant":
+            replies.add(message)
+        elif _role(message) != "system":
+            builder.unknown("message", message.get("sender"))
+
+    builder.add_records([(line, message) for message in kept], add, key="uuid", time="created_at")
     return builder.finish(
         id=first_str(record, "uuid", "id"),
         title=first_str(record, "name", "title").strip(),
@@ -80,12 +82,7 @@ def _kept(messages: list[dict[str, Any]], leaf: str) -> list[dict[str, Any]]:
     for previous, (key, message) in zip(["", *by_id], by_id.items(), strict=False):
         parent = message.get("parent_message_uuid", "")
         parents[key] = "" if parent in roots else as_str(parent) if as_str(parent) in by_id else previous
-
-    def age(key: str) -> float:
-        time = parse_time(by_id[key].get("created_at"))
-        return time.timestamp() if time else 0
-
-    return [by_id[key] for key in kept_branch(parents, leaf, age)]
+    return [by_id[key] for key in kept_branch(parents, leaf, lambda key: unix_seconds(by_id[key].get("created_at")))]
 
 
 def _prompt(message: dict[str, Any]) -> list[UserPart]:

@@ -83,7 +83,7 @@ class Replies:
             elif file := block_file(block):
                 builder.add(file)
             elif kind not in (*SILENT, "tool_result"):
-                builder.log.unknown("block", kind, builder.line)
+                builder.unknown("block", kind)
         if message.get("stop_reason") in ("end_turn", "stop_sequence"):
             builder.mark_final()
         self._documents.show()

@@ -6,12 +6,12 @@ import re
 
 from ssg.model import Outcome
 from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.results import split_exit_code
 from ssg.readers.common.calls.tools import tool_kind
 from ssg.readers.common.values import Record, as_str, dig, first_str
 
 OUTCOMES: dict[str, Outcome] = {"failed": "error", "killed": "interrupted", "stopped": "interrupted"}
 _STARTED = re.compile(r"Command [^\n]{0,100}?background[^\n]{0,30}? ID: ([\w-]+)")
-_EXIT_CODE = re.compile(r"exit code:? (-?\d{1,9})\)?\.?$")
 
 
 class Background:
@@ -40,5 +40,4 @@ class Background:
         if task in self._commands or (task and own_task):  # Publishers may give every call the same id.
             command = self._commands.get(task)
         if command and (status in OUTCOMES or status == "completed"):
-            code = _EXIT_CODE.search(summary[-100:])
-            command.exited(int(code[1]) if code else None, OUTCOMES.get(status))
+            command.exited(split_exit_code(summary, "claude-code task")[1], OUTCOMES.get(status))

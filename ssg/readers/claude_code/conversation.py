@@ -17,7 +17,8 @@ from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_todos
 from ssg.readers.common.content.blocks import add_blocks, content_blocks, error_message, split_content, user_parts
 from ssg.readers.common.content.tags import inner
-from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dig, first_str
+from ssg.readers.common.totals import parse_tokens
+from ssg.readers.common.values import as_dict, as_list, as_str, dig, first_str
 
 _DENIALS = {"user-rejected": "declined", "interrupted": "interrupted"}
 _TASK_KEYS = ("task_id", "tool_use_id", "status", "summary")
@@ -26,7 +27,6 @@ _TASK_KEYS = ("task_id", "tool_use_id", "status", "summary")
 class Conversation:
     def __init__(self, builder: TranscriptBuilder, subagents: Subagents) -> None:
         self._builder, self._subagents = builder, subagents
-        self._finished: bool | None = None
         self._session = ""
         self._queued: list[UserPart] = []
         self._has_reply = False
@@ -42,8 +42,7 @@ class Conversation:
     def add_all(self, entries: list[Entry]) -> None:
         builder = self._builder
         for entry in entries:
-            builder.at(entry.line, entry.uuid, entry.record.get("timestamp"))
-            with builder.log.guard(entry.line):
+            with builder.record(entry.line, entry.uuid, entry.record.get("timestamp")):
                 self._mark_new_session(entry.record)
                 if entry.kind == "assistant":
                     self._assistant(entry)
@@ -60,7 +59,7 @@ class Conversation:
     def finish(self, **fields: Any) -> Transcript:
         self._builder.pair_early_results()
         place_subagents(self._builder, self._subagents, list(self._delegations.values()), self._read_subagent)
-        return self._builder.finish(finished=self._finished, **fields)
+        return self._builder.finish(**fields)
 
     def _mark_new_session(self, record: dict[str, Any]) -> None:
         session = session_id(record)
@@ -75,17 +74,16 @@ class Conversation:
         self._queued, self._has_reply, self._request = [], True, ""
         if entry.record.get("isApiErrorMessage") or entry.record.get("error"):
             builder.notice("error", text=error_message(entry.text))
-            self._finished = True
+            self._builder.finished = True
             return
         builder.model(message.get("model"))
         if usage := as_dict(message.get("usage")):
-            cached = as_int(usage.get("cache_read_input_tokens")) or 0
-            fresh = sum(as_int(usage.get(key)) or 0 for key in ("input_tokens", "cache_creation_input_tokens"))
             # What was sent tells replies apart where a publisher has blanked their ids.
-            key = f"{as_str(message.get('id')) or entry.uuid}:{fresh}:{cached}"
-            builder.usage(key, fresh + cached, cached, usage.get("output_tokens"))
+            tokens = parse_tokens(usage)
+            key = f"{as_str(message.get('id')) or entry.uuid}:{tokens.with_cache}:{tokens.cache_read}"
+            builder.usage(key, tokens.with_cache, tokens.cache_read, tokens.output)
         stop_reason = message.get("stop_reason")
-        self._finished = True if stop_reason == "end_turn" else False if stop_reason == "tool_use" else None
+        self._builder.finished = True if stop_reason == "end_turn" else False if stop_reason == "tool_use" else None
         for block in content_blocks(entry.content):
             if block.get("type") == "tool_use":
                 self._call(entry, block)
@@ -124,7 +122,7 @@ class Conversation:
         self._builder.result(pair, output, error=bool(block.get("is_error")), files=files, refine=refine)
         if block.get("is_error"):
             self._builder.user(spoken_refusal(output))
-        self._finished = None
+        self._builder.finished = None
 
     # The user's lines, most of which the user did not type
 
@@ -145,7 +143,7 @@ class Conversation:
         # A prompt that was queued may be logged again when it is delivered.
         if parts and not (entry.kind == "user" and parts == self._queued):
             self._prompt(parts, entry)
-            self._finished, self._has_reply = None, False
+            self._builder.finished, self._has_reply = None, False
         if parts:
             self._queued = parts if entry.kind == "queued" else []
 
@@ -201,7 +199,7 @@ class Conversation:
             self._task_ended(text)
         elif kind == "interrupted":
             builder.notice("interrupted")
-            self._finished = True
+            self._builder.finished = True
 
     def _detail(self, kind: NoticeKind, text: str) -> None:
         """Text that belongs to the notice before it."""
@@ -246,7 +244,7 @@ class Conversation:
             self._task_event(entry.record)
         elif subtype == "turn_duration":
             self._builder.mark_final()
-            self._finished = True
+            self._builder.finished = True
 
     def _task_event(self, record: dict[str, Any]) -> None:
         """Stream output also reports the end of work that was waited for, where the call's own result says enough."""
@@ -269,15 +267,13 @@ class Conversation:
         elif not (builder.last_notice and builder.last_notice.kind == "error"):
             errors = "\n".join(map(as_str, as_list(record.get("errors"))))
             builder.notice("error", text=text or errors or as_str(record.get("subtype")))
-        self._finished, self._has_reply = True, False
+        self._builder.finished, self._has_reply = True, False
 
     def _read_subagent(self, call: Call, subagent: Subagent) -> None:
         child = Conversation(self._builder.child(subagent.key, subagent.log), self._subagents)
         opening = subagent.opening
         child.add_all([entry for entry in subagent.entries if entry is not opening])
-        transcript = child.finish(agent=as_str(dig(call.args, "subagent_type")) or subagent.type)
-        if transcript.messages:
-            call.set(subagent=transcript)
+        call.nest(child.finish(agent=as_str(dig(call.args, "subagent_type")) or subagent.type))
 
 
 def _kind(text: str, record: dict[str, Any]) -> str:

@@ -34,10 +34,15 @@ def place_subagents(
 
 def _claim(subagents: Subagents, delegations: list[Delegation], nest: Nest) -> None:
     # Ids first, so that a match by prompt never takes the log of a twin.
-    named = [subagents.by_id(each.agent_id) or subagents.by_id(each.call_id, in_folder=False) for each in delegations]
+    named = [
+        subagents.by_id(each.agent_id) or subagents.by_id(each.call_id, in_shared_folder=False) for each in delegations
+    ]
     for delegation, subagent in zip(delegations, named, strict=True):
         if not subagent and not delegation.agent_id:
-            subagent = subagents.by_prompt(as_str(dig(delegation.call.args, "prompt")), in_folder=True)
+            prompt = as_str(dig(delegation.call.args, "prompt"))
+            subagent = subagents.by_prompt(prompt, in_shared_folder=False) or subagents.by_prompt(
+                prompt, in_shared_folder=True
+            )
         if subagent:
             nest(delegation.call, subagent)
 

@@ -10,17 +10,15 @@ from msgspec.structs import replace
 from ssg.model import Hunk, Source
 from ssg.readers.claude_code.markup import without_injected
 from ssg.readers.common.calls.call import Call, parse_questions
-from ssg.readers.common.calls.results import refusal_reason
+from ssg.readers.common.calls.results import refusal_reason, split_exit_code
 from ssg.readers.common.calls.tools import tool_kind
 from ssg.readers.common.content.tags import inner
 from ssg.readers.common.diffs import change_from_content, change_from_files, change_from_hunks
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first_str
+from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first_str, without
 
-_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})\b\n?")
 _CUT = re.compile(r"\.\.\. \[\d+ (?:lines|characters) truncated\] \.\.\.")
 _AGENT_ID = re.compile(r"agentId: ([\w-]+)")
-_REFUSED = ("The user doesn't want to", "Permission for this tool use was denied. The tool use was rejected")
 _STOPPED = ("[Request interrupted by user", "Interrupted by user")
 _SKIPPED = ("Sibling tool call errored", "Cancelled: parallel tool call")
 """The call did not fail itself: another, made at the same time, did."""
@@ -29,7 +27,7 @@ _SKIPPED = ("Sibling tool call errored", "Cancelled: parallel tool call")
 def spoken_refusal(output: str) -> str:
     """What the user told the agent to do instead of a call. It starts a turn, so it is a prompt and not an output."""
     text = _unwrapped(output)
-    return (refusal_reason(text) or "") if text.startswith(_REFUSED) and "the user said:\n" in text else ""
+    return (refusal_reason(text, "claude-code") or "") if "the user said:\n" in text else ""
 
 
 def _unwrapped(output: str) -> str:
@@ -56,13 +54,13 @@ def apply_result(call: Call, details: dict[str, Any]) -> None:
 
 def _failure(call: Call) -> None:
     text = call.output
-    if text.startswith(_REFUSED):
-        call.set(status="declined", output="" if spoken_refusal(text) else refusal_reason(text) or "")
+    if (reason := refusal_reason(text, "claude-code")) is not None:
+        call.set(status="declined", output="" if spoken_refusal(text) else reason)
         return
-    if code := _EXIT_CODE.match(text):
-        call.set(exit_code=int(code[1]), output=text[code.end() :])
+    call.output, code = split_exit_code(text, "claude-code")
+    call.set(exit_code=code)
     printed, _, last = call.output.rpartition("\n")
-    if last.startswith(_STOPPED) and (code or not printed):
+    if last.startswith(_STOPPED) and (code is not None or not printed):
         call.set(status="interrupted", output=printed)
     elif text.startswith(_SKIPPED):
         call.status = "interrupted"
@@ -118,7 +116,7 @@ def _message(call: Call, details: dict[str, Any]) -> None:
     args = as_dict(call.args)
     if recipient := first_str(args, "to", "recipient"):
         copies = ("to", "recipient", *(("type", "content") if "message" in args else ()))
-        call.args = {key: value for key, value in args.items() if key not in copies}
+        call.args = without(args, *copies)
         call.set(intent="Sent a message to", target=recipient)
 
 

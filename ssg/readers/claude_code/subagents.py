@@ -70,31 +70,29 @@ class Subagents:
         log = self._log.open(name) if key else None
         if log is None or is_housekeeping(log):
             return None
-        meta = self._log.open(f"{name[: -len('.jsonl')]}.meta.json")
-        about = meta.head[0] if meta and meta.head else {}
+        about = self._log.first_record_of(f"{name[: -len('.jsonl')]}.meta.json")
         entries = load_session(log).entries
         return Subagent(key, log, entries, as_str(about.get("agentType")), as_str(about.get("description")))
 
     @cached_property
-    def _in_folder(self) -> dict[str, deque[Subagent]]:
+    def _in_shared_folder(self) -> dict[str, deque[Subagent]]:
         """This session's logs in the shared folder. Finding them opens every agent's file, so it is the last resort."""
         logs = {name: self._log.open(name) for name in self._log.list() if _agent_id(name)}
         ours = [name for name, log in logs.items() if log and _session_of(log) == self._session.id]
         return _by_prompt([subagent for name in ours if (subagent := self._load(name))])
 
-    def by_id(self, key: str, *, in_folder: bool = True) -> Subagent | None:
+    def by_id(self, key: str, *, in_shared_folder: bool = True) -> Subagent | None:
         if key in self._taken or not key:
             return None
-        if key not in self._own and in_folder and _PLAIN_NAME.fullmatch(key):
+        if key not in self._own and in_shared_folder and _PLAIN_NAME.fullmatch(key):
             return self._take(self._load(f"agent-{key}.jsonl"))
         return self._take(self._own.get(key))
 
-    def by_prompt(self, prompt: str, *, in_folder: bool) -> Subagent | None:
-        for source in range(1 + in_folder):
-            waiting = (self._in_folder if source else self._by_prompt).get(prompt.strip())
-            while waiting:
-                if subagent := self._take(waiting.popleft()):
-                    return subagent
+    def by_prompt(self, prompt: str, *, in_shared_folder: bool) -> Subagent | None:
+        waiting = (self._in_shared_folder if in_shared_folder else self._by_prompt).get(prompt.strip())
+        while waiting:
+            if subagent := self._take(waiting.popleft()):
+                return subagent
         return None
 
     def _take(self, subagent: Subagent | None) -> Subagent | None:
@@ -108,7 +106,7 @@ class Subagents:
         for entry in self._session.withdrawn:
             self._taken.add(as_str(entry.details.get("agentId")))
             for prompt in _prompts(entry):
-                self.by_prompt(prompt, in_folder=False)
+                self.by_prompt(prompt, in_shared_folder=False)
         left = [subagent for subagent in self._own.values() if subagent.prompt != "Warmup" and self._take(subagent)]
         return _oldest_first([subagent for subagent in left if subagent.entries])
 

@@ -26,7 +26,7 @@ def detect(log: Log) -> bool:
 
 
 def _is_ui(log: Log) -> bool:
-    record = log.head[0] if log.head else {}
+    record = log.first_record
     return "ts" in record and keyword(record) in ("say", "ask") and keyword(record) in record
 
 

@@ -15,7 +15,7 @@ from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.blocks import add_blocks, block_file, content_blocks, split_content
 from ssg.readers.common.content.tags import inner, split_tags
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import Record, as_dict, as_int, as_str, dig, first_str, keyword
+from ssg.readers.common.values import Record, as_dict, as_str, dig, first_str, keyword
 
 _INJECTED = (
     *("<environment_details>", "# task_progress", "# TODO LIST", "# Todo List", "<explicit_instructions"),
@@ -30,27 +30,24 @@ _NOT_RUN = ("Tool [", "Skipping tool [")
 _CUT_SHORT = "\n\n[Response interrupted by "
 
 
-def environment(builder: TranscriptBuilder, text: str) -> Record:
-    """Note the model that `<environment_details>` names, and give its other facts."""
+def note_environment(builder: TranscriptBuilder, text: str) -> None:
+    """Take the folder, model and agent from `<environment_details>`."""
     folder = re.search(r"(?m)^# Current Work(?:ing|space) Directory \((.+)\) Files", text)
     mode = text.partition("\n<slug>")[2]
     builder.model(inner(mode, "model"))
-    return ({"cwd": folder[1]} if folder else {}) | ({"agent": "Roo Code"} if mode else {})
+    builder.note(cwd=folder[1] if folder else "", agent="Roo Code" if mode else "")
 
 
 def transcript(log: Log, totals: Record) -> Transcript:
-    task = _Task(TranscriptBuilder(log))
-    for line, message in log.records():
-        with log.guard(line):
-            task.builder.at(line, message.get("id"), message.get("ts"))
-            task.add(message)
-    return task.builder.finish(**task.facts | totals)
+    builder = TranscriptBuilder(log)
+    builder.note(agent="Cline")
+    builder.add_records(log.records(), _Task(builder).add, time="ts")
+    return builder.finish(**totals)
 
 
 class _Task:
     def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
-        self.facts: Record = {"agent": "Cline"}
         self._waiting: deque[tuple[str, Call | None]] = deque()
         """The tools that await a result, in order. One that only speaks has no call."""
         self._spoke: set[str] = set()
@@ -69,16 +66,15 @@ class _Task:
         elif keyword(message) == "reasoning":
             self.builder.thinking(first_str(message, "text"))
         else:
-            self.builder.log.unknown("message", message.get("role"), self.builder.line)
+            self.builder.unknown("message", message.get("role"))
 
     # The agent
 
     def _reply(self, message: Record) -> None:
-        builder, tokens = self.builder, as_dict(dig(message, "metrics", "tokens"))
+        builder = self.builder
         self._waiting.clear()
         builder.model(dig(message, "modelInfo", "modelId"))
-        cached = as_int(tokens.get("cached")) or 0
-        builder.usage(None, (as_int(tokens.get("prompt")) or 0) + cached, cached, tokens.get("completion"))
+        builder.count_tokens(dig(message, "metrics", "tokens"), cache="apart")
         for block in content_blocks(message.get("content")):
             if keyword(block) == "text":
                 self._prose(first_str(block, "text"))
@@ -100,7 +96,7 @@ class _Task:
             self.builder.notice("interrupted" if cause.startswith("user") else "error")
 
     def _call(self, name: str, args: Record, call_id: str = "") -> None:
-        self.facts["finished"] = name in ANSWERS
+        self.builder.finished = name in ANSWERS
         if name in ANSWERS:
             self.builder.text(first_str(args, ANSWERS[name]), final=name != "act_mode_respond")
             self._spoke.add(call_id)
@@ -119,7 +115,7 @@ class _Task:
             elif file := block_file(block):
                 self._attach(file)
             elif keyword(block) != "text":
-                self.builder.log.unknown("block", block.get("type"), self.builder.line)
+                self.builder.unknown("block", block.get("type"))
             elif opening := heading(text):
                 text = text[opening.end() :]
                 if not text and pending and _is_output(pending[0]):  # Roo Code gives the heading a block of its own.
@@ -140,7 +136,7 @@ class _Task:
 
     def _text(self, text: str) -> None:
         if text.startswith("<environment_details>"):
-            self.facts |= environment(self.builder, text)
+            note_environment(self.builder, text)
         elif text.startswith(_TYPED) and (words := typed(text)):
             mentions = (piece.partition('">\n') for piece in text.split('\n\n<file_content path="')[1:])
             self._said.append(Text(text=words))

@@ -9,9 +9,10 @@ from typing import Any
 from ssg.model import FileChange, Hunk
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_questions
+from ssg.readers.common.calls.results import is_refusal, split_exit_code
 from ssg.readers.common.content.tags import inner
 from ssg.readers.common.diffs import change_from_hunks, change_from_strings
-from ssg.readers.common.harness import change_at, checklist, kind_of, take_line_numbers
+from ssg.readers.common.harness import change_at, checklist, take_line_numbers
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import Record, as_dict, as_list, as_str, dicts, first_str
 
@@ -120,9 +121,7 @@ def typed(text: str) -> str:
 def refusal(text: str) -> str | None:
     """The user's reason, if this result says that the user refused the call."""
     fields = as_dict(parse_json(text)) if text.startswith('{"status":"denied"') else {}
-    return (
-        first_str(fields, "feedback") or typed(text) if fields or text.startswith("The user denied this op") else None
-    )
+    return first_str(fields, "feedback") or typed(text) if fields or is_refusal(text, "cline") else None
 
 
 def answer(call: Call, text: str) -> str:
@@ -150,11 +149,11 @@ def answer(call: Call, text: str) -> str:
 
 
 def _unwrap(call: Call, text: str) -> None:
-    kind = kind_of(call)
+    kind = call.known_kind
     if kind == "run" and (ran := re.match(_RAN, text)):
-        code = re.search(r"[Ee]xit code:? (-?\d{1,10})", ran[0])
-        failed = int(code[1]) != 0 if code else text.startswith("Command failed")
-        call.set(output=text[ran.end() :], exit_code=code and int(code[1]), status="error" if failed else None)
+        code = split_exit_code(ran[0], "cline")[1]
+        failed = text.startswith("Command failed") if code is None else code != 0
+        call.set(output=text[ran.end() :], exit_code=code, status="error" if failed else None)
     elif kind == "read":
         _unwrap_file(call, text)
     elif kind == "question" and (words := typed(text)):

@@ -1,35 +1,21 @@
-"""`ui_messages.json`: what the panel showed. Results are in the next request to the model, where that was kept.
-
-Left out: the messages in `SILENT`, and all of a `request` but the results in it.
-"""
+"""`ui_messages.json`: what the panel showed. Results are in the next request to the model, where that was kept."""
 
 from __future__ import annotations
 
 from itertools import zip_longest
 
-from ssg.model import Text, Transcript, Usage
-from ssg.readers.cline.api import environment
+from ssg.model import Text, Transcript
+from ssg.readers.cline.api import note_environment
 from ssg.readers.cline.calls import ANSWERS, add_call, answer, heading, refusal
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.calls.tools import tool_kind
 from ssg.readers.common.content.media import file_from_url
 from ssg.readers.common.diffs import changes_from_diff
-from ssg.readers.common.harness import kind_of
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import (
-    Record,
-    as_dict,
-    as_float,
-    as_int,
-    as_list,
-    dicts,
-    dig,
-    first_str,
-    keyword,
-    parse_time,
-)
+from ssg.readers.common.totals import Totals, parse_tokens
+from ssg.readers.common.values import Record, as_dict, as_list, dicts, dig, first_str, keyword, parse_time, without
 
 SILENT = (
     *("checkpoint_created", "checkpoint_saved", "task_progress", "resume_completed_task", "api_req_finished"),
@@ -72,17 +58,16 @@ def _fields(record: Record) -> Record:
 
 def totals(log: Log) -> Record:
     """The start, cost and tokens of a task, which the other file may lack."""
-    cost, sent, cached, received = 0.0, 0, 0, 0
+    counted = Totals()
     for _, record in log.peek_records():
         request = _fields(record) if _kind(record) == "api_req_started" else as_dict(record.get("contextCondense"))
-        fresh, read, written, out = (
-            as_int(request.get(key)) or 0 for key in ("tokensIn", "cacheReads", "cacheWrites", "tokensOut")
-        )
+        tokens = parse_tokens(request)
         # Roo Code, which names the protocol, may count the cache within the input.
-        sent += fresh if "apiProtocol" in request and fresh >= read + written else fresh + read + written
-        cost, cached, received = cost + (as_float(request.get("cost")) or 0), cached + read, received + out
-    usage = Usage(input_tokens=sent, cached_tokens=cached, output_tokens=received) if sent or received else None
-    return {"cost": round(cost, 8) or None, "usage": usage, "started": parse_time(dig(log.head, 0, "ts"))}
+        is_within = "apiProtocol" in request and tokens.input >= tokens.cache_read + tokens.cache_write
+        counted.count_tokens(request, cache="within" if is_within else "apart")
+        counted.cost(request.get("cost"))
+    found, started = counted.totals(), parse_time(log.first_record.get("ts"))
+    return {"cost": round(found["cost"] or 0, 8) or None, "usage": found["usage"], "started": started}
 
 
 def transcript(log: Log) -> Transcript:
@@ -91,20 +76,22 @@ def transcript(log: Log) -> Transcript:
     for _, record in reversed(records):
         upcoming = first_str(_fields(record), "request") if _kind(record) == "api_req_started" else upcoming
         requests.append(upcoming)
-    panel = _Panel(TranscriptBuilder(log))
-    for index, (line, record) in enumerate(records):
-        with log.guard(line):
-            panel.builder.at(line, record.get("ts"), record.get("ts"))
-            kind = _kind(record)
-            panel.add("task" if kind == "text" and index == 0 else kind, record, requests.pop())
+    builder = TranscriptBuilder(log)
+    builder.note(agent="Cline")
+    panel = _Panel(builder)
+
+    def add(record: Record) -> None:
+        kind = _kind(record)
+        panel.add("task" if kind == "text" and record is records[0][1] else kind, record, requests.pop())
+
+    builder.add_records(records, add, key="ts", time="ts")
     panel.close_output()
-    return panel.builder.finish(**panel.facts | totals(log))
+    return builder.finish(**totals(log))
 
 
 class _Panel:
     def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
-        self.facts: Record = {"agent": "Cline"}
         self._waiting: list[Call] = []
         """The calls since the last request."""
         self._output: list[str] = []
@@ -121,7 +108,7 @@ class _Panel:
             builder.thinking(text or first_str(record, "reasoning"))
         elif kind == "completion_result" or kind in ANSWERS:
             builder.text(first_str(_fields(record), "response") or text.removesuffix("HAS_CHANGES"), final=True)
-            self.facts["finished"] = True
+            builder.finished = True
         elif kind == "api_req_started":
             self._request(request, _fields(record))
         elif kind in _OUTPUTS and self._waiting:
@@ -139,11 +126,11 @@ class _Panel:
         elif call := _call_in(kind, record):
             self._call(*call)
         elif kind not in (*SILENT, *_OUTPUTS):
-            builder.log.unknown("message", kind, builder.line)
+            builder.unknown("message", kind)
 
     def _prompt(self, text: str, images: list[object], request: str) -> None:
         call, opening = self._waiting[-1] if self._waiting else None, heading(request)
-        if call and kind_of(call) == "question":
+        if call and call.known_kind == "question":
             answer(call, f"<answer>{text}</answer>")
             text = ""
         elif call and opening and refusal(request[opening.end() :]) == text.strip():
@@ -154,7 +141,7 @@ class _Panel:
         if name == "finishTask":
             return
         self.close_output()
-        self.facts["finished"] = False
+        self.builder.finished = False
         shown = (
             first_str(args, "content") if name in ("list_files", "search_files", "list_code_definition_names") else ""
         )
@@ -178,7 +165,9 @@ class _Panel:
 
     def _request(self, request: str, fields: Record) -> None:
         results, found, details = request.rpartition("\n\n<environment_details>")
-        self.facts |= environment(self.builder, details) | ({"agent": "Roo Code"} if "apiProtocol" in fields else {})
+        note_environment(self.builder, details)
+        if "apiProtocol" in fields:
+            self.builder.note(agent="Roo Code")
         self.close_output()
         results = results if found else request
         if not self._waiting and (opening := heading(results)) and opening[1] not in ANSWERS:
@@ -212,6 +201,8 @@ def _call_in(kind: str, record: Record) -> tuple[str, Record] | None:
     if kind != "tool":
         return None
     name = first_str(fields, "tool")
-    hidden = (*_FOR_THE_PANEL, "tool", *("reason",) * (name == "readFile"))
-    args = {"files" if key == "batchFiles" else key: value for key, value in fields.items() if key not in hidden}
+    if name == "readFile":
+        fields = without(fields, "reason")
+    shown = without(fields, *_FOR_THE_PANEL, "tool")
+    args = {"files" if key == "batchFiles" else key: value for key, value in shown.items()}
     return _TOOLS.get(name, name), args

@@ -85,7 +85,10 @@ def _parts(message: dict[str, Any]) -> list[dict[str, Any]]:
         if part.get("type") == "text":
             pieces.append(as_str(part.get("text")))
             continue
-        parts += [{"type": "text", "text": "".join(pieces)}] * bool(pieces) + [part] * bool(part)
+        if pieces:
+            parts.append({"type": "text", "text": "".join(pieces)})
+        if part:
+            parts.append(part)
         pieces = []
     return parts
 
@@ -108,10 +111,7 @@ def _transcript(key: str, chats: dict[str, _Chat], builder: TranscriptBuilder) -
         opening = next((entry for entry in messages if entry[1].get("role") == "user"), None)
         messages = [entry for entry in messages if entry is not opening]
     tools = Tools()
-    for line, message in messages:
-        builder.at(line, message.get("id"), message.get("created_at"))
-        with builder.log.guard(line):
-            _add(message, chats, builder, tools)
+    builder.add_records(messages, lambda message: _add(message, chats, builder, tools), time="created_at")
     if chat.about.get("status") == "error":
         with builder.keeping_anchors():
             builder.notice("error", text=error_text(chat.about.get("last_error")))
@@ -138,6 +138,4 @@ def _add(message: dict[str, Any], chats: dict[str, _Chat], builder: TranscriptBu
             tools.refine(call, as_dict(part.get("result")))
         if call and child and child in chats and builder.depth < MAX_SUBAGENT_DEPTH:
             call.set(subagent=_transcript(child, chats, builder.child(child)))
-    usage = as_dict(message.get("usage"))
-    sent = sum(as_int(usage.get(name)) or 0 for name in ("input_tokens", "cache_creation_tokens", "cache_read_tokens"))
-    builder.usage(None, sent, usage.get("cache_read_tokens"), usage.get("output_tokens"))
+    builder.count_tokens(message.get("usage"), cache="apart")

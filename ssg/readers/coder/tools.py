@@ -5,7 +5,7 @@ from __future__ import annotations
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.calls.tools import tool_kind
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import Record, as_dict, as_str, dicts, first, first_str, to_text
+from ssg.readers.common.values import Record, as_dict, as_str, dicts, first, first_str, to_text, without
 
 _LABELS = {
     "message_agent": "Sent a message to",
@@ -55,7 +55,7 @@ class Tools:
         elif isinstance(text := result.get(_TEXT.get(call.name, "")), str):
             call.output = text
             if call.name == "read_skill":
-                call.args = _without(args, "name")
+                call.args = without(args, "name")
                 call.set(target=first_str(args, "name") or first_str(result, "name"))
 
     def _process(self, call: Call, args: Record, result: Record) -> None:
@@ -96,7 +96,7 @@ class Tools:
         if "plan" in args or not (path := first_str(result, "path") or first_str(args, "path")):
             return
         turn, text = self._written.get(path, (0, ""))
-        call.args, call.output = _without(args, "path") | {"plan": text if turn == call.turn else None}, ""
+        call.args, call.output = without(args, "path") | {"plan": text if turn == call.turn else None}, ""
         call.set(target=path)
 
 
@@ -104,12 +104,8 @@ def _subagent(call: Call, args: Record, result: Record) -> None:
     if "chat_id" not in result or call.status != "completed":
         return
     if call.name in _ABOUT_SUBAGENTS and (title := first_str(result, "title")):
-        call.args = _without(args, "chat_id")
+        call.args = without(args, "chat_id")
         call.set(target=title)
     call.output = to_text(first(result, "report")) or ("Timed out." if result.get("timed_out") else "")
     if result.get("status") == "error" and call.name == "wait_agent":
         call.set(status="error", output="\n\n".join(filter(None, (error_text(result.get("last_error")), call.output))))
-
-
-def _without(args: Record, key: str) -> Record:
-    return {name: value for name, value in args.items() if name != key}

@@ -7,7 +7,7 @@ from typing import Any
 
 from ssg.model import Transcript
 from ssg.readers.codex.relatives import Relatives, meta_of
-from ssg.readers.codex.rollout import SILENT, read_rollout, spawns
+from ssg.readers.codex.rollout import SILENT, Rollout, spawns
 from ssg.readers.codex.stream import is_event, read_stream
 from ssg.readers.codex.thread import is_rollout_record
 from ssg.readers.common.accounting.keys import type_names
@@ -40,7 +40,7 @@ def read(log: Log) -> Iterator[Transcript]:
     elif _is_index(log.head) or _is_side_file(log):
         log.side_file = True
     else:
-        yield read_rollout(TranscriptBuilder(log), set())
+        yield Rollout(TranscriptBuilder(log)).read()
 
 
 def _is_index(head: list[dict[str, Any]]) -> bool:

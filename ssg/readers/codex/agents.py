@@ -7,7 +7,7 @@ from typing import Any
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import as_dict, as_list, as_str, first, first_str, to_text
+from ssg.readers.common.values import as_dict, as_list, as_str, first, first_str, to_text, without
 
 TOOLS = ("wait_agent", "wait", "close_agent", "send_input", "resume_agent")
 _STATES = {"completed": "finished", "errored": "failed", "shutdown": "was closed", "not_found": "was not found"}
@@ -33,7 +33,7 @@ class Agents:
         """Name the agents that a call waits for, writes to or closes."""
         keys = ("targets", "ids", "target", "id")
         ids = first(args, *keys)
-        call.args = {name: value for name, value in args.items() if name not in (*keys, "timeout_ms")}
+        call.args = without(args, *keys, "timeout_ms")
         call.set(target=", ".join(self._name(as_str(item)) for item in as_list(ids) or [ids]))
 
     def answer(self, text: str, args: dict[str, Any]) -> str:

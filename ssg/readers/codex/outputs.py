@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ssg.model import Outcome
+from ssg.readers.common.calls.results import is_refusal, split_exit_code
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dig, first, first_str
 
@@ -15,14 +16,9 @@ _FIELD = (
     r"|Total output lines:|Script (?:completed|failed|running|terminated))[^\n]*+\n"
 )
 _HEADER = re.compile(rf"((?:{_FIELD})++)Output:\n?")
-_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})", re.M)
 _SESSION = re.compile(r"^Process running with session ID (\w+)", re.M)
 _CUT_HEADER = re.compile(r"(?:Warning: truncated output[^\n]*\n)?Total output lines: \d+\n\n")
 _CUT = re.compile(r"…\d+ (?:tokens|chars) truncated…|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]")
-_DECLINED = re.compile(
-    r"(?:exec command |patch )?rejected by user|user (?:rejected|cancelled) MCP tool call"
-    r"|exec_command failed[^\n]*Rejected\(\\*\"rejected by user"
-)
 _ABORTED = re.compile(r"aborted(?: by user[^\n]*)?\s*\Z|Wall time[^\n]*\naborted by user\s*\Z")
 _FAILED = re.compile(
     r"(?:apply_patch(?: verification)?|exec_command|write_stdin|collab \w+) failed|failed (?:to parse|in sandbox)"
@@ -53,7 +49,7 @@ def _with_status(output: Output) -> Output:
     output.truncated = output.truncated or bool(cut) or (len(output.text) > 800 and bool(_CUT.search(output.text)))
     # After a command that succeeded, such words are only its output.
     if output.exit_code != 0 and not output.session:
-        if _DECLINED.match(output.text):
+        if is_refusal(output.text, "codex"):
             output.status, output.exit_code = "declined", None
         elif _ABORTED.match(output.text):
             output.status, output.exit_code, output.text = "interrupted", None, ""
@@ -100,11 +96,11 @@ def _from_header(text: str) -> Output | None:
     header = _HEADER.match(text, text.find("\nChunk ID: ") + 1 if text.startswith("Command: ") else 0)
     if not header:
         return None
-    code, session = _EXIT_CODE.search(header[1]), _SESSION.search(header[1])
+    session = _SESSION.search(header[1])
     return Output(
         text[header.end() :],
         "error" if header[1].startswith("Script failed") else "completed",
-        int(code[1]) if code else None,
+        split_exit_code(header[1], "codex")[1],
         "Total output lines:" in header[1],
         session[1] if session else "",
     )

@@ -29,7 +29,7 @@ def spawn_of(meta: dict[str, Any]) -> dict[str, Any]:
 
 def meta_of(log: Log) -> dict[str, Any]:
     """The header of a rollout."""
-    return as_dict(dig(log.head, 0, "payload"))
+    return as_dict(log.first_record.get("payload"))
 
 
 def _id_in(name: str) -> str:

@@ -30,11 +30,6 @@ _SPAWN_EVENTS = ("collab_agent_spawn_end", "sub_agent_activity", "CollabAgentToo
 _REVIEW = "Code review"
 
 
-def read_rollout(builder: TranscriptBuilder, seen: set[str]) -> Transcript:
-    """`seen` holds the ids of the threads that are already on the page."""
-    return _Rollout(builder).read(seen)
-
-
 def spawns(log: Log, thread_id: str) -> bool:
     """Whether a call in this rollout names the subagent that it started. Only then can its page hold that one."""
     calls = Calls(builder := TranscriptBuilder(log))
@@ -52,7 +47,7 @@ def spawns(log: Log, thread_id: str) -> bool:
     return False
 
 
-class _Rollout:
+class Rollout:
     def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.thread = Thread(builder.log, nested=builder.depth > 0)
@@ -60,23 +55,19 @@ class _Rollout:
         self.cwd = first_str(self.thread.meta, "cwd")
         self.sessions = {first_str(self.thread.meta, key) for key in ("id", "forked_from_id")}
         self.git = self.thread.meta.get("git")
-        self.finished: bool | None = None
         self.marks_turns = False
         self.thoughts: set[str] = set()
         self.inherited: set[str] = set()
         """Subagents that the parent started before the fork. They belong on its page."""
-        self.awaits_task = builder.depth > 0
-        """A subagent's first prompt is its task, which the parent's call shows."""
 
-    def read(self, seen: set[str]) -> Transcript:
+    def read(self) -> Transcript:
         builder, thread, meta = self.builder, self.thread, self.thread.meta
         for entry in thread.entries:
-            builder.at(entry.line, entry.key, entry.time)
-            with builder.log.guard(entry.line):
+            with builder.record(entry.line, entry.key, entry.time):
                 (self.event if entry.is_event else self.item)(entry.type, entry.payload)
         self.calls.settle()
-        seen.add(first_str(meta, "id"))
-        self.nest_subagents(seen)
+        builder.subagents_taken.add(first_str(meta, "id"))
+        self.nest_subagents()
         return builder.finish(
             id=first_str(meta, "id"),
             title=thread.title,
@@ -84,20 +75,19 @@ class _Rollout:
             cwd=first_str(meta, "cwd") or self.cwd,
             started=parse_time(meta.get("timestamp")),
             usage=thread.tokens.usage,
-            finished=self.finished,
             rewound=thread.rewound,
             system_prompt=_base_instructions(builder.log),
             **git_facts(self.git),
         )
 
-    def nest_subagents(self, seen: set[str]) -> None:
+    def nest_subagents(self) -> None:
+        seen = self.builder.subagents_taken
         for agent_id, call in self.calls.agents.calls.items():
             if agent_id in seen or agent_id in self.inherited or self.builder.depth >= MAX_SUBAGENT_DEPTH:
                 continue
             if log := self.thread.relatives.find(agent_id):
                 seen.add(agent_id)
-                child = read_rollout(self.builder.child(agent_id, log), seen)
-                call.set(subagent=child if child.messages else None)
+                call.nest(Rollout(self.builder.child(agent_id, log)).read())
 
     def item(self, kind: str, item: dict[str, Any]) -> None:
         builder = self.builder
@@ -109,7 +99,7 @@ class _Rollout:
             case "reasoning":
                 self.reasoning(item)
             case _ if kind in _CALLS:
-                self.finished = False if self.marks_turns else None
+                self.builder.finished = False if self.marks_turns else None
                 self.calls.start(_tool_name(item), first(item, "arguments", "input"), item.get("call_id"), self.cwd)
             case "local_shell_call":
                 self.calls.start("local_shell", item.get("action"), first(item, "call_id", "id"), self.cwd)
@@ -139,20 +129,20 @@ class _Rollout:
             case "realtime_item" if item.get("type") == "transcript_segment":
                 self.speech(item)
             case _ if kind not in SILENT and not is_bookkeeping(item, ("timestamp",)):
-                builder.log.unknown("record", kind, builder.line)
+                builder.unknown("record", kind)
 
     def event(self, kind: str, event: dict[str, Any]) -> None:
         """There are dozens of other events, all for the interface."""
         match kind:
             case "task_started" | "turn_started":
-                self.finished, self.marks_turns = False, True
+                self.builder.finished, self.marks_turns = False, True
             case "task_complete" | "turn_complete":
                 self.builder.mark_final()
-                self.finished = True
+                self.builder.finished = True
                 if message := first_str(event.get("error"), "message"):
                     add_error(self.builder, message)
             case "thread_rolled_back":
-                self.finished = True
+                self.builder.finished = True
             case "turn_aborted":
                 self.interrupted()
             case "error":
@@ -200,13 +190,13 @@ class _Rollout:
             final = message.get("phase") == "final_answer"
             add_passage(builder, text, final=final)
             # A hook that saves the log runs before the turn's end is written.
-            self.finished = final or self.finished
+            self.builder.finished = final or self.builder.finished
             for file in files:
                 builder.add(file)
         elif role == "user":
             self.user(message.get("content"))
         else:
-            builder.log.unknown("message", message.get("role"), builder.line)
+            builder.unknown("message", message.get("role"))
 
     def user(self, content: Any) -> None:
         parts, added = split_user(content, self.thread.typed)
@@ -215,11 +205,11 @@ class _Rollout:
         files = [part for part in parts if isinstance(part, File)]
         if not parts or (len(files) == len(parts) and self.calls.attach(files)):
             return
-        if not self.awaits_task:
+        if not self.builder.awaits_task:
             self.builder.user(parts)
             self.builder.reword_prompt(answers_in_words)
-        self.awaits_task = False
-        self.finished = False if self.marks_turns else None
+        self.builder.awaits_task = False
+        self.builder.finished = False if self.marks_turns else None
 
     def context(self, tag: str, text: str) -> None:
         """Something that Codex told the model in the user's name. A few of these are news to a reader too."""
@@ -245,15 +235,15 @@ class _Rollout:
     def agent_mail(self, item: dict[str, Any]) -> None:
         """A message from another agent, part of which may be encrypted."""
         text = "\n".join(filter(None, (first_str(part, "text") for part in dicts(item.get("content")))))
-        if not self.awaits_task:
+        if not self.builder.awaits_task:
             self.builder.notice("task", f"Message from {first_str(item, 'author') or 'another agent'}", text)
-        self.awaits_task = False
+        self.builder.awaits_task = False
 
     def interrupted(self) -> None:
         last = self.builder.last_notice
         if not last or last.kind != "interrupted":
             self.builder.notice("interrupted")
-        self.finished = True
+        self.builder.finished = True
 
 
 def add_error(builder: TranscriptBuilder, message: str) -> None:

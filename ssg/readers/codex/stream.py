@@ -19,6 +19,7 @@ from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig, first
 
 _ITEM_EVENTS = ("item.started", "item.updated", "item.completed")
 _CALLS = ("command_execution", "file_change", "mcp_tool_call", "collab_tool_call", "todo_list")
+_SILENT = ("item.plan.delta", "request_user_input")
 _STATUS: dict[str, Outcome] = {"failed": "error", "declined": "declined"}
 
 
@@ -28,13 +29,10 @@ def is_event(record: dict[str, Any]) -> bool:
 
 
 def read_stream(log: Log) -> Transcript:
-    stream = _Stream(TranscriptBuilder(log))
-    for line, event in log.records():
-        stream.builder.at(line, None, event.get("timestamp"))
-        with log.guard(line):
-            stream.event(event)
-    usage = stream.tokens.usage
-    return stream.builder.finish(id=stream.first_id, agent="Codex", usage=usage, finished=stream.finished)
+    builder = TranscriptBuilder(log)
+    stream = _Stream(builder)
+    builder.add_records(log.records(), stream.event, key="")
+    return builder.finish(id=stream.first_id, agent="Codex", usage=stream.tokens.usage)
 
 
 class _Stream:
@@ -43,7 +41,6 @@ class _Stream:
         self.agents = Agents(builder)
         self.tokens = RunningTokens()
         self.first_id = self.id = ""
-        self.finished: bool | None = None
         self.calls: dict[str, Call] = {}
 
     def event(self, event: dict[str, Any]) -> None:
@@ -54,25 +51,23 @@ class _Stream:
                 if self.id not in ("", thread_id):
                     builder.notice("session")
                     self.tokens.read({}, counts=False)
-                    self.finished = None
+                    self.builder.finished = None
                 self.first_id, self.id = self.first_id or thread_id, thread_id
             case "turn.started":
-                if self.finished is not None:
+                if self.builder.finished is not None:
                     builder.notice("info", "Next turn. The log does not hold its prompt.")
-                self.finished, self.calls = False, {}
+                self.builder.finished, self.calls = False, {}
             case "turn.completed":
                 builder.mark_final()
                 self.tokens.read(event.get("usage"))
-                self.finished = True
+                self.builder.finished = True
             case "turn.failed" | "error":
                 add_error(builder, first_str(event.get("error"), "message") or first_str(event, "message", "error"))
-                self.finished = self.finished or kind == "turn.failed"
+                self.builder.finished = self.builder.finished or kind == "turn.failed"
             case _ if kind in _ITEM_EVENTS:
                 self.item(as_dict(event.get("item")), done=kind == "item.completed")
-            case _ if kind not in ("item.plan.delta", "request_user_input") and not is_bookkeeping(
-                event, ("timestamp",)
-            ):
-                builder.log.unknown("event", kind, builder.line)
+            case _ if kind not in _SILENT and not is_bookkeeping(event, ("timestamp",)):
+                builder.unknown("event", kind)
 
     def item(self, item: dict[str, Any], *, done: bool) -> None:
         builder, kind = self.builder, first_str(item, "type", "item_type")
@@ -92,7 +87,7 @@ class _Stream:
             builder.mark_final()
             add_error(builder, first_str(item, "message"))
         else:
-            builder.log.unknown("item", kind, builder.line)
+            builder.unknown("item", kind)
 
     def call(self, kind: str, item: dict[str, Any], done: bool) -> None:
         """Each event holds the whole item as it then stands."""

@@ -9,9 +9,11 @@ from typing import Any
 from ssg.model import Usage
 from ssg.readers.codex.messages import is_prompt
 from ssg.readers.codex.relatives import Relatives, id_time, spawn_of
+from ssg.readers.common.branches import without_undone
 from ssg.readers.common.content.blocks import split_content
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import as_dict, as_int, as_str, dig, first_str, keyword, parse_role
+from ssg.readers.common.totals import parse_tokens
+from ssg.readers.common.values import as_dict, as_int, as_str, dig, first_str, keyword, parse_role, without
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _UNUSED_FIELDS = ("encrypted_content", "replacement_history", "base_instructions", "instructions", "dynamic_tools")
@@ -58,7 +60,7 @@ def entries_of(log: Log, prefix: str = "") -> Iterator[Entry]:
         if kind == "item_completed":
             payload = as_dict(payload.get("item"))
             kind = as_str(payload.get("type"))
-        payload = {name: value for name, value in payload.items() if name not in _UNUSED_FIELDS}
+        payload = without(payload, *_UNUSED_FIELDS)
         time, ordinal = record.get("timestamp"), as_int(record.get("ordinal"))
         yield Entry(line, f"{prefix}{index}", time, ordinal, outer == "event_msg", kind, payload)
 
@@ -72,7 +74,8 @@ class RunningTokens:
     def read(self, total: Any, *, counts: bool = True) -> None:
         if not isinstance(total, dict):
             return
-        now = tuple(as_int(total.get(name)) or 0 for name in ("input_tokens", "cached_input_tokens", "output_tokens"))
+        tokens = parse_tokens(total)
+        now = (tokens.input, tokens.cache_read, tokens.output)
         last = self._last if now[0] >= self._last[0] else (0, 0, 0)
         if counts:
             self._sum = tuple(used + max(new - old, 0) for used, new, old in zip(self._sum, now, last, strict=True))
@@ -92,7 +95,6 @@ class Thread:
         self.tokens = RunningTokens()
         self.typed: set[str] = set()
         """What the interface recorded as typed by the user."""
-        self.rewound = 0
         self.title = ""
         entries = list(entries_of(log))
         self.meta = _first_meta(entries)
@@ -100,7 +102,8 @@ class Thread:
             entries = self._split_fork(entries, start, nested)
         if not nested:
             entries = self._inherited(log) + entries
-        self.entries = self._roll_back(list(self._once(entries)))
+        entries = list(self._once(entries))  # Only after this is it known what was typed.
+        self.entries, self.rewound = without_undone(entries, self._is_prompt, _turns_undone)
 
     def _split_fork(self, entries: list[Entry], start: int, nested: bool) -> list[Entry]:
         """Replayed records bear the time of the fork, not their own."""
@@ -156,18 +159,12 @@ class Thread:
             elif entry.type != "message" or parse_role(payload.get("role")) != "system":
                 yield entry
 
-    def _roll_back(self, entries: list[Entry]) -> list[Entry]:
-        kept: list[Entry] = []
-        prompts: list[int] = []
-        for entry in entries:
-            if entry.type == "thread_rolled_back":
-                for _ in range(min(as_int(entry.payload.get("num_turns")) or 0, len(prompts))):
-                    del kept[prompts.pop() :]
-                    self.rewound += 1
-            elif entry.type == "message" and is_prompt(entry.payload, self.typed):
-                prompts.append(len(kept))
-            kept.append(entry)
-        return kept
+    def _is_prompt(self, entry: Entry) -> bool:
+        return entry.type == "message" and is_prompt(entry.payload, self.typed)
+
+
+def _turns_undone(entry: Entry) -> int:
+    return (as_int(entry.payload.get("num_turns")) or 0) if entry.type == "thread_rolled_back" else 0
 
 
 def _item_text(item: dict[str, Any]) -> str:

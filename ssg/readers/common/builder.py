@@ -30,9 +30,12 @@ from ssg.readers.common.calls.call import Call
 from ssg.readers.common.calls.pairing import Answer, Pairing
 from ssg.readers.common.log import Log
 from ssg.readers.common.totals import Totals
-from ssg.readers.common.values import as_str, is_ambiguous_date, parse_time
+from ssg.readers.common.values import Record, as_dict, as_str, is_ambiguous_date, parse_time
 
 MAX_SUBAGENT_DEPTH = 8
+
+Field = str | Callable[[Record], Any]
+"""Where a record holds something: under a key, or where a function finds it."""
 
 
 class _Passage(msgspec.Struct):
@@ -57,8 +60,12 @@ def _is_blank(part: UserPart) -> bool:
     return isinstance(part, Text) and not part.id and not part.text.strip()
 
 
+def _field_of(record: Record, field: Field) -> Any:
+    return record.get(field) if isinstance(field, str) else field(record)
+
+
 class TranscriptBuilder(Totals):
-    """Call `at` for each record, then say what it holds. With `shell_reads`, `cat FILE` and the like are reads."""
+    """`add_records` goes through a log, and a reader says what each holds. With `shell_reads`, `cat FILE` is a read."""
 
     def __init__(self, log: Log, *, shell_reads: bool = False) -> None:
         super().__init__()
@@ -67,6 +74,14 @@ class TranscriptBuilder(Totals):
         self.time: datetime | None = None
         self.depth = 0
         """How many parents this conversation has."""
+        self.awaits_task = False
+        """This is a subagent whose first prompt is still to come."""
+        self.finished: bool | None = None
+        """Whether the last turn has ended, if the log tells."""
+        self.facts: Record = {}
+        """Other fields of the transcript, as records give them."""
+        self.subagents_taken: set[str] = set()
+        """The ids of the conversations on the page, at any depth."""
         self._shell_reads = shell_reads
         self._messages: list[_Reply | UserMessage | Notice] = []
         self._reply: _Reply | None = None
@@ -80,6 +95,37 @@ class TranscriptBuilder(Totals):
         self._last_reply: _Reply | None = None
         """The last message, if it is a reply, not counting notices from `keeping_anchors`."""
         self._started: datetime | None = None
+
+    def add_records(
+        self,
+        records: Iterable[tuple[int | None, Any]],
+        add: Callable[[Record], object],
+        *,
+        key: Field = "id",
+        time: Field = "timestamp",
+    ) -> None:
+        """Pass each record, given with its line, to `add`. `key` and `time` say where it has its id and its time."""
+        for line, record in records:
+            with self.record(line, _field_of(as_dict(record), key), _field_of(as_dict(record), time)):
+                if isinstance(record, dict):
+                    add(record)
+                elif record is not None:
+                    self.log.skip("a message that is not a JSON object", line)
+
+    @contextmanager
+    def record(self, line: int | None, key: Any = None, time: Any = None) -> Iterator[None]:
+        """One step of that loop, for a reader with records of its own kind. A malformed one costs only itself."""
+        with self.log.guard(line):
+            self.at(line, key, time)
+            yield
+
+    def unknown(self, what: str, type_name: Any) -> None:
+        """Warn that this record, or a part of it, is of a type that the reader does not know."""
+        self.log.unknown(what, type_name, self.line)
+
+    def note(self, **facts: str) -> None:
+        """Set those `facts` that are not empty."""
+        self.facts |= {name: text for name, text in facts.items() if text}
 
     def at(self, line: int | None = None, key: Any = None, time: Any = None) -> None:
         """Begin a record. Ids come from `key`, the record's own id, or else from how many records came before."""
@@ -107,13 +153,29 @@ class TranscriptBuilder(Totals):
         """A builder for a subagent, whose ids differ from all others on the page."""
         child = TranscriptBuilder(log or self.log, shell_reads=self._shell_reads)
         child._scope, child._ids, child.depth = f"{self._scope}{as_str(key)}/", self._ids, self.depth + 1
+        child.awaits_task, child.subagents_taken = True, self.subagents_taken
         return child
+
+    def may_nest(self) -> bool:
+        """Whether there is room for a subagent. If not, it warns."""
+        if self.depth >= MAX_SUBAGENT_DEPTH:
+            self.log.warn(f"has subagents more than {MAX_SUBAGENT_DEPTH} levels deep, which are left out.", self.line)
+        return self.depth < MAX_SUBAGENT_DEPTH
+
+    def open_child(self, key: str, *names: str) -> TranscriptBuilder | None:
+        """A builder for a subagent whose log is the first of these files. None if there is none, or it is shown."""
+        log = next(filter(None, map(self.log.open, names)), None) if key and key not in self.subagents_taken else None
+        if not log or not self.may_nest():
+            return None
+        self.subagents_taken.add(key)
+        return self.child(key, log)
 
     def new_id(self, prefix: str, wanted: str = "") -> str:
         """An anchor that is not yet taken: `wanted`, or else the next one of this record."""
         self._started = self._started or self.time
+        series = f"+{prefix}" if self._keeping_anchors else prefix
         while not wanted or wanted in self._ids:
-            seed = f"{self._scope}{self._key}:{'+' * self._keeping_anchors}{prefix}"
+            seed = f"{self._scope}{self._key}:{series}"
             self._uses[seed] += 1
             wanted = prefix + blake2b(f"{seed}{self._uses[seed]}".encode(errors="replace"), digest_size=5).hexdigest()
         self._ids.add(wanted)
@@ -131,6 +193,13 @@ class TranscriptBuilder(Totals):
             id, numbered = self.new_id("m", id), numbered and not self._keeping_anchors
             self._put(UserMessage(content=kept, id=id, time=self.time, pending=pending, numbered=numbered))
             self._pairing.end_batch()
+
+    def prompt(self, parts: Iterable[UserPart]) -> None:
+        """As `user`, but a subagent's first prompt is left out. That is its task, which the parent's call shows."""
+        if self.awaits_task:
+            self.awaits_task = all(map(_is_blank, parts))
+        else:
+            self.user(parts)
 
     def command_prompt(self, text: str) -> None:
         """A slash command that carries a request. It has the anchor that a notice would have, and no turn number."""
@@ -181,6 +250,13 @@ class TranscriptBuilder(Totals):
         """Change the notice that was just added, for logs that give its detail in a later record."""
         if notice := self.last_notice:
             self._messages[-1] = replace(notice, **fields)
+
+    def complete_notice(self, kind: NoticeKind, text: str) -> None:
+        """Give this text to the notice that was just added or, if that is of another kind, to a new one."""
+        if self.last_notice and self.last_notice.kind == kind:
+            self.amend_notice(text=text)
+        else:
+            self.notice(kind, text=text)
 
     # The agent's side
 
@@ -317,7 +393,8 @@ class TranscriptBuilder(Totals):
                 messages.append(
                     AgentMessage(content=content, id=message.id, time=message.time, unordered=message.unordered)
                 )
-        found = {"messages": tuple(messages), "started": self._started} | self.totals()
+        found = {"messages": tuple(messages), "started": self._started, "finished": self.finished} | self.totals()
+        fields = self.facts | fields
         if self.depth:
             fields["system_prompt"] = None
         return Transcript(**found | {name: value for name, value in fields.items() if value is not None})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ssg.model import Transcript
@@ -51,26 +51,11 @@ def read_export(log: Log, key: str, convert: Callable[[dict[str, Any], int], Tra
     for line, record in log.records():
         for entry in _entries(record, key):
             number += 1
-            transcript = None
             if isinstance(entry.get(key), (dict, list)):
                 with log.guard(line):
-                    transcript = convert(entry, line)
+                    yield convert(entry, line)
             else:
                 log.skip(f"conversation {number}, which has no '{key}'", line)
-            if transcript:
-                yield transcript
-
-
-def kept_branch(parents: Mapping[str, str], leaf: str, age: Callable[[str], float]) -> list[str]:
-    """The ids from the root to `leaf`. If there is no such node, to the leaf for which `age` is greatest."""
-    if leaf not in parents:
-        inner = set(parents.values())
-        leaf = max(reversed([node for node in parents if node not in inner] or list(parents)), key=age, default="")
-    path: dict[str, None] = {}
-    while leaf in parents and leaf not in path:
-        path[leaf] = None
-        leaf = parents[leaf]
-    return list(reversed(path))
 
 
 class ListedTurns:

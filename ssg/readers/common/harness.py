@@ -10,35 +10,9 @@ from msgspec.structs import replace
 
 from ssg.model import File, FileChange, Text
 from ssg.readers.common.calls.call import Call
-from ssg.readers.common.calls.tools import tool_kind
 from ssg.readers.common.diffs import change_from_strings
 from ssg.readers.common.reads import strip_line_numbers
 from ssg.readers.common.values import Record, as_dict, as_str
-
-_REFUSAL = (
-    r"(?:Error: )?(?:The user rejected this tool call|The tool call is rejected by the user|The user has declined to"
-    r'|Tool execution cancelled by user|(?:This tool call|Tool "[^"]{1,200}") was not run because the user rejected)'
-    r"(?:.{0,100}?(?:User feedback|Reason): (?s:(.*)))?"
-)
-_EXIT_NOTE = (
-    r"(?:^|\n)(?:<(?:shellId: \S+ completed|exited) with exit code|\[Process exited with code"
-    r"|Command (?:failed with exit|exited with) code:?) (-?\d{1,10})[>\].]?\s*\Z"
-)
-
-
-def kind_of(call: Call) -> str:
-    return call.kind or tool_kind(call.name, as_dict(call.args))
-
-
-def settle(call: Call, exit_code: int | None = None) -> None:
-    """Correct an answered call by what its output says: that the user refused it, or how a command exited."""
-    text = call.output
-    if call.status == "error" and (refusal := re.match(_REFUSAL, text)):
-        call.set(status="declined", output=refusal[1] or "")
-    elif kind_of(call) == "run":
-        if note := re.compile(_EXIT_NOTE).search(text, max(len(text) - 200, 0)):
-            call.output, exit_code = text[: note.start()], int(note[1])
-        call.set(exit_code=exit_code, status="error" if exit_code and call.status == "completed" else None)
 
 
 def take_line_numbers(call: Call, mark: str) -> bool:
@@ -50,13 +24,14 @@ def take_line_numbers(call: Call, mark: str) -> bool:
     return bool(first_line)
 
 
+def is_reminder(text: str) -> bool:
+    """Whether a block of the user's is nothing but one `<system-reminder>`."""
+    before, closing, after = text.strip().partition("</system-reminder>")
+    return before.startswith("<system-reminder>") and bool(closing) and not after
+
+
 def without_reminders(parts: Iterable[Text | File]) -> list[Text | File]:
-    """A user's message without the blocks that are nothing but one `<system-reminder>`."""
-
-    def is_reminder(text: str) -> bool:
-        return text.startswith("<system-reminder>") and text.partition("</system-reminder>")[1:] == (text[-18:], "")
-
-    return [part for part in parts if isinstance(part, File) or not is_reminder(part.text.strip())]
+    return [part for part in parts if isinstance(part, File) or not is_reminder(part.text)]
 
 
 def checklist(text: str) -> list[Record]:

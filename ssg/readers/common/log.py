@@ -91,6 +91,11 @@ class Log:
         return [value for _, value in self._start[1] if isinstance(value, dict)]
 
     @property
+    def first_record(self) -> dict[str, Any]:
+        """Often a header. Empty if there is none."""
+        return self.head[0] if self.head else {}
+
+    @property
     def is_array(self) -> bool:
         return self._start[0].is_array
 
@@ -209,6 +214,11 @@ class Log:
                 _sound_heads.clear()
             _sound_heads.add(version)
         return log
+
+    def first_record_of(self, name: str) -> dict[str, Any]:
+        """The object in a small side file, such as a session's settings. Empty if there is none."""
+        other = self.open(name)
+        return other.first_record if other else {}
 
     def read_bytes(self, name: str) -> bytes | None:
         """The content of a side file, on the same terms as `open`."""

@@ -107,6 +107,10 @@ def to_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
 
 
+def without(record: Any, *keys: str) -> Record:
+    return {key: value for key, value in as_dict(record).items() if key not in keys}
+
+
 def parse_role(value: Any) -> Role:
     return _ROLES.get(re.sub(r"[\W_]", "", normalize("NFKC", as_str(value)[:40]).lower()), "")
 
@@ -122,6 +126,12 @@ def parse_time(value: Any) -> datetime | None:
         return None
     # Programs write year 1 or 1970 for "not set".
     return time if 1971 <= time.year < 9999 else None
+
+
+def unix_seconds(value: Any) -> float:
+    """A time as a number to sort by, or 0 if it is not known."""
+    time = parse_time(value)
+    return time.timestamp() if time else 0
 
 
 def seconds_between(start: Any, end: Any) -> float | None:

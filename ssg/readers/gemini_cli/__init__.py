@@ -10,7 +10,8 @@ from typing import Any
 
 from ssg.model import Transcript
 from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
-from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH as MAX_SUBAGENT_DEPTH
+from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.blocks import block_file, error_message
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json as parse_json
@@ -25,6 +26,7 @@ from ssg.readers.common.values import (
     keyword,
     parse_role,
     parse_time,
+    without,
 )
 from ssg.readers.gemini_cli import prompts
 from ssg.readers.gemini_cli.calls import add_call
@@ -49,17 +51,19 @@ FILTERED = """
 
 
 def detect(log: Log) -> bool:
-    header = log.head[0] if log.head else {}
+    header = log.first_record
     if "sessionId" in header and "projectHash" in header:
         return True
     return any(keyword(message) == "gemini" for message in dicts(header.get("messages")) or log.head)
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    if as_str(dig(log.head, 0, "kind")).lower() == "subagent" and any(_calls(other, log) for other in _parents(log)):
+    if as_str(log.first_record.get("kind")).lower() == "subagent" and any(
+        _calls(other, log) for other in _parents(log)
+    ):
         log.side_file = True
     else:
-        yield _Session(TranscriptBuilder(log), History(log), set()).transcript("Gemini CLI")
+        yield _Session(TranscriptBuilder(log)).transcript("Gemini CLI")
 
 
 def _parents(log: Log) -> Iterator[Log]:
@@ -67,7 +71,7 @@ def _parents(log: Log) -> Iterator[Log]:
     names = [name for name in log.list("..") if name.lower().endswith((".json", ".jsonl"))]
     # A session's file name holds the start of its id, unless it was renamed.
     for parent in filter(None, map(log.open, sorted(names, key=lambda name: log.folder_name[:8] not in name))):
-        if dig(parent.head, 0, "sessionId") == log.folder_name:
+        if parent.first_record.get("sessionId") == log.folder_name:
             log.parents.append(parent)
             yield parent
     siblings = [name for name in log.list() if name.endswith(".jsonl") and name != log.filename]
@@ -84,22 +88,13 @@ def _calls(parent: Log, log: Log) -> bool:
 
 
 class _Session:
-    def __init__(self, builder: TranscriptBuilder, history: History, subagents: set[str]) -> None:
-        self._builder, self._history, self._subagents = builder, history, subagents
-        self._id = as_str(history.header.get("sessionId"))
-        self._awaits_task = builder.depth > 0
+    def __init__(self, builder: TranscriptBuilder) -> None:
+        self._builder, self._history = builder, History(builder.log)
+        self._id = as_str(self._history.header.get("sessionId"))
 
     def transcript(self, agent: str) -> Transcript:
         history, builder = self._history, self._builder
-        for line, message in _in_order(history.messages):
-            with builder.log.guard(line):
-                builder.at(line, message.get("id"), message.get("timestamp"))
-                if is_user(message):
-                    self._user(message)
-                elif parse_role(message.get("type")) == "assistant":
-                    self._reply(message)
-                else:
-                    self._notice(message)
+        builder.add_records(_in_order(history.messages), self._add)
         return builder.finish(
             id=self._id,
             title=as_str(history.header.get("summary")).strip(),
@@ -109,16 +104,21 @@ class _Session:
             rewound=history.rewound,
         )
 
+    def _add(self, message: Record) -> None:
+        if is_user(message):
+            self._user(message)
+        elif parse_role(message.get("type")) == "assistant":
+            self._reply(message)
+        else:
+            self._notice(message)
+
     def _user(self, message: Record) -> None:
         for text in filter(prompts.is_snapshot, prompts.texts(message.get("content"))):
             self._builder.notice("compaction", text=prompts.snapshot_markdown(text))
-        typed = prompts.typed_text(message)
-        if shell := prompts.shell_escape(typed):
+        if shell := prompts.shell_escape(prompts.typed_text(message)):
             self._builder.notice("shell", *shell)
-        elif self._awaits_task:
-            self._awaits_task = not typed
         else:
-            self._builder.user(prompts.prompt_parts(message))
+            self._builder.prompt(prompts.prompt_parts(message))
 
     def _reply(self, message: Record) -> None:
         builder, content = self._builder, message.get("content")
@@ -137,23 +137,18 @@ class _Session:
             call = add_call(builder, record)
             if call.name == "complete_task" and builder.depth:
                 call.args, call.output = None, ""  # The parent's call holds this report.
-            name = first_str(record.get("args"), "agent_name") or call.name
-            if child := self._subagent(as_str(record.get("agentId")), name):
-                call.args = {key: value for key, value in as_dict(call.args).items() if key != "agent_name"}
-                call.set(subagent=child)
+            if child := self._child(as_str(record.get("agentId"))):
+                name = first_str(record.get("args"), "agent_name") or call.name
+                call.args = without(call.args, "agent_name")
+                call.set(subagent=_Session(child).transcript(name))
         builder.model(message.get("model"))
         tokens = {name: as_int(count) or 0 for name, count in as_dict(message.get("tokens")).items()}
         sent, received = tokens.get("input", 0) + tokens.get("tool", 0), tokens.get("output", 0)
         builder.usage(input=sent, cached=tokens.get("cached"), output=received + tokens.get("thoughts", 0))
 
-    def _subagent(self, key: str, name: str) -> Transcript | None:
-        builder = self._builder
-        if not key or key in self._subagents or builder.depth >= MAX_SUBAGENT_DEPTH:
-            return None
-        self._subagents.add(key)
-        places = [f"{self._id}/{key}.jsonl", *([f"{key}.jsonl", f"../{self._id}/{key}.jsonl"] if builder.depth else [])]
-        log = next(filter(None, map(builder.log.open, places)), None)
-        return _Session(builder.child(key, log), History(log), self._subagents).transcript(name) if log else None
+    def _child(self, key: str) -> TranscriptBuilder | None:
+        further = [f"{key}.jsonl", f"../{self._id}/{key}.jsonl"] if self._builder.depth else []
+        return self._builder.open_child(key, f"{self._id}/{key}.jsonl", *further)
 
     def _notice(self, message: Record) -> None:
         """Every line that the interface showed is recorded. Most are tips and update reminders."""
@@ -166,7 +161,7 @@ class _Session:
         elif text.lstrip("⚠\ufe0f ").startswith(("Response truncated", "Response stopped")):
             self._builder.notice("error", text=text)
         elif kind not in ("info", "warning", "error", "system") and not is_bookkeeping(message, ("id", "timestamp")):
-            self._builder.log.unknown("message", message.get("type"), self._builder.line)
+            self._builder.unknown("message", message.get("type"))
 
 
 def _is_cancellation(message: Record) -> bool:

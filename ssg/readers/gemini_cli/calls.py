@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ssg.model import File, Outcome, Source
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_questions
-from ssg.readers.common.calls.results import refusal_reason
+from ssg.readers.common.calls.results import is_refusal, refusal_reason
 from ssg.readers.common.content.blocks import block_file
 from ssg.readers.common.diffs import change_from_files, changes_from_diff
 from ssg.readers.common.opening.json_text import parse_json
@@ -30,7 +30,6 @@ from ssg.readers.common.values import (
 from ssg.readers.gemini_cli.prompts import parts, texts
 
 _STATUS: dict[str, Outcome] = {"success": "completed", "error": "error", "cancelled": "interrupted"}
-_REFUSALS = ("User denied", "User did not allow")
 _APPENDED = (
     ("\n\n<hook_context>", "</hook_context>"),
     ("\n\n--- Newly Discovered Project Context ---\n", "--- End Project Context ---"),
@@ -51,7 +50,7 @@ def add_call(builder: TranscriptBuilder, record: dict[str, Any]) -> Call:
     if status == "completed" and failed:
         status = "error"
     elif status == "interrupted":
-        status = "declined" if any(words in output[:100] for words in _REFUSALS) else status
+        status = "declined" if is_refusal(output, "gemini-cli") else status
         output = "" if output.startswith("[Operation Cancelled]") else output
     elif call.name == "exit_plan_mode" and (reason := refusal_reason(output)) is not None:
         status, output = "declined", reason
@@ -158,7 +157,7 @@ def _question(call: Call, args: dict[str, Any], display: dict[str, Any]) -> None
     answers = dig(parse_json(call.output), "answers")
     if answers is not None:
         call.set(questions=parse_questions(args.get("questions"), answers), output="")
-    elif call.output.startswith("User dismissed"):
+    elif is_refusal(call.output, "gemini-cli"):
         call.set(status="declined", output="")
 
 

@@ -25,7 +25,7 @@ def detect(log: Log) -> bool:
 
 
 def _is_wire(log: Log) -> bool:
-    header = log.head[0] if log.head else {}
+    header = log.first_record
     has_header = header.get("type") == "metadata" and "protocol_version" in header
     return has_header or dig(header, "message", "type") == "TurnBegin"
 

@@ -10,10 +10,11 @@ from ssg.readers.common.accounting.keys import type_names
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.blocks import split_content
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import as_dict, as_list, as_str, dicts, dig, first, first_str, parse_time
+from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_str, parse_time
+from ssg.readers.common.values import as_list as as_list
 from ssg.readers.messages import openhands, responses, swe_agent
 from ssg.readers.messages.chat import SILENT, Chat, is_message
-from ssg.readers.messages.finding import Entry, find_messages
+from ssg.readers.messages.finding import Entry, bare_lists, find_messages, message_time
 from ssg.readers.messages.runs import run_cost, run_facts, runs_in
 
 DROPPED = """
@@ -40,14 +41,8 @@ def read(log: Log) -> Iterator[Transcript]:
             elif items is None:
                 log.skip(f"record {number}, which holds no list of messages", line)
         return
-    loose: list[Entry] = []
-    for line, document in log.documents():
-        if not isinstance(document, list):
-            loose.append((line, document))
-            continue
-        for items in document if isinstance(dig(document, 0), list) else [document]:
-            yield from _conversation(log, {}, [(line, item) for item in as_list(items)])
-    yield from _conversation(log, {}, loose)
+    for entries in bare_lists(log):
+        yield from _conversation(log, {}, entries)
 
 
 def _holds_messages(record: dict[str, Any]) -> bool:
@@ -74,24 +69,13 @@ def _conversation(log: Log, record: dict[str, Any], entries: list[Entry]) -> Ite
         dialect = swe_agent.Run(chat, record, items)
     else:
         dialect = chat
-    for line, item in entries:
-        with log.guard(line):
-            fields = as_dict(item)
-            builder.at(line, fields.get("id"), first(fields, "timestamp", "created_at", "createdAt", "time"))
-            if isinstance(item, dict):
-                dialect.add(item)
-            elif item is not None:
-                log.skip("a message that is not a JSON object", line)
-    transcript = None
+    builder.add_records(entries, dialect.add, time=message_time)
     with log.guard(entries[0][0]):
         facts = _facts(chat, record) | dialect.close()
-        if (
-            record.get("reward") is not None or facts["score"] is not None
-        ):  # A run that was scored is over, even if it ends in a call.
+        # A run that was scored is over, even if it ends in a call.
+        if record.get("reward") is not None or facts["score"] is not None:
             facts["finished"] = True
-        transcript = builder.finish(**facts)
-    if transcript:
-        yield transcript
+        yield builder.finish(**facts)
 
 
 def _facts(chat: Chat, record: dict[str, Any]) -> dict[str, Any]:

@@ -11,11 +11,11 @@ from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.blocks import block_file, content_blocks, split_content
 from ssg.readers.common.content.citations import cite, unique, web_source
 from ssg.readers.common.content.media import file_from_base64
+from ssg.readers.common.harness import is_reminder
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import (
     Record,
     as_dict,
-    as_int,
     as_list,
     as_str,
     dicts,
@@ -69,12 +69,6 @@ def _blocks(content: Any) -> list[Record]:
     return blocks
 
 
-def _is_reminder(text: str) -> bool:
-    """A request that was captured from a coding agent holds its harness's reminders as blocks of the user's."""
-    before, closing, after = text.strip().partition("</system-reminder>")
-    return before.startswith("<system-reminder>") and bool(closing) and not after
-
-
 def is_message(item: Any) -> bool:
     item = as_dict(item)
     if _role(item):
@@ -110,7 +104,7 @@ class Chat:
         elif as_str(_speaker(item)).lower() in _CALLS:
             self._written_calls(content)
         elif _speaker(item) and not role:
-            self.builder.log.unknown("message", _speaker(item), self.builder.line)
+            self.builder.unknown("message", _speaker(item))
         elif not role:
             self._block(item)
 
@@ -128,11 +122,8 @@ class Chat:
             return
         self.counted = True
         # Anthropic counts cached tokens apart from the input. The others count them within it.
-        read, written = (as_int(usage.get(f"cache_{way}_input_tokens")) or 0 for way in ("read", "creation"))
-        sent = as_int(first(usage, "input_tokens", "prompt_tokens", "inputTokens", "promptTokens")) or 0
-        cached = dig(first(usage, "input_tokens_details", "prompt_tokens_details"), "cached_tokens")
-        received = first(usage, "output_tokens", "completion_tokens", "outputTokens", "completionTokens")
-        self.builder.usage(key, sent + read + written, read or cached or usage.get("cachedInputTokens"), received)
+        is_apart = usage.get("cache_read_input_tokens") or usage.get("cache_creation_input_tokens")
+        self.builder.count_tokens(usage, key, cache="apart" if is_apart else "within")
 
     def prose(self, text: str, *, final: bool = False) -> None:
         """The model's text, which may hold its thinking and its calls as tags."""
@@ -154,14 +145,14 @@ class Chat:
             kind = _type(block)
             if kind in _TEXT:
                 text = first_str(block, "text", "value")
-                if not self.calls.tagged_results(text) and not _is_reminder(text):
+                if not self.calls.tagged_results(text) and not is_reminder(text):
                     parts.append(Text(text=text))
             elif file := _file(block):
                 parts.append(file)
             elif kind.endswith("tool_result"):
                 self.calls.result(block)
             elif kind not in SILENT and not kind.startswith("data_"):
-                self.builder.log.unknown("block", block.get("type"), self.builder.line)
+                self.builder.unknown("block", block.get("type"))
         parts += filter(None, (_file({"type": "file"} | file) for file in dicts(item.get("experimental_attachments"))))
         if parts:
             self._finished = None
@@ -250,7 +241,7 @@ class Chat:
         elif file := _file(block):
             self.builder.add(file)
         else:
-            self.builder.log.unknown("block", block.get("type"), self.builder.line)
+            self.builder.unknown("block", block.get("type"))
 
     def _call(self, record: Record) -> Call:
         fields = record | as_dict(first(record, "function", "custom"))

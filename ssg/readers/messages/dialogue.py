@@ -14,6 +14,7 @@ from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import Record, as_dict, as_str, dig, parse_role, to_text
 from ssg.readers.messages.chat import Chat
+from ssg.readers.messages.finding import bare_lists
 
 _RENAMED = {
     "task": ("description", "prompt"),
@@ -93,14 +94,8 @@ def message_lists(log: Log, find: Callable[[Record], list[Any] | None]) -> Itera
             else:
                 yield line, record, messages
         return
-    loose = []
-    for line, document in log.documents():
-        if not isinstance(document, list):
-            loose.append(document)
-            continue
-        for messages in document if isinstance(dig(document, 0), list) else [document]:
-            yield line, {}, messages if isinstance(messages, list) else [messages]
-    yield 1, {}, loose
+    for entries in bare_lists(log):
+        yield entries[0][0] if entries else 1, {}, [message for _, message in entries]
 
 
 def first_messages(log: Log, find: Callable[[Record], list[Any] | None]) -> Iterator[Record]:

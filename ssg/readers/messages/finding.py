@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
+from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import as_dict, as_list, dicts, dig, first
 
@@ -30,6 +32,22 @@ def find_messages(record: dict[str, Any]) -> list[Any] | None:
     if dicts(prompt) or replies:
         return as_list(prompt) + replies
     return [] if any(record.get(key) == [] for key in _LISTS) else None
+
+
+def bare_lists(log: Log) -> Iterator[list[Entry]]:
+    """The conversations of a file that holds only messages: each array, and then the records that are in none."""
+    loose: list[Entry] = []
+    for line, document in log.documents():
+        if not isinstance(document, list):
+            loose.append((line, document))
+            continue
+        for items in document if isinstance(dig(document, 0), list) else [document]:
+            yield [(line, item) for item in (items if isinstance(items, list) else [items])]
+    yield loose
+
+
+def message_time(message: dict[str, Any]) -> Any:
+    return first(message, "timestamp", "created_at", "createdAt", "time")
 
 
 def _replies(response: dict[str, Any]) -> list[Any]:

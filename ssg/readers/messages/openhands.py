@@ -10,15 +10,8 @@ from ssg.readers.messages.chat import Chat
 
 SILENT = ("null", "system", "recall", "change_agent_state", "agent_state_changed", "initialize", "condensation_request")
 _SETTINGS = ("thought", "is_input", "blocking", "hidden", "confirmation_state", "security_risk", "impl_source")
-_SETTINGS += (
-    "is_static",
-    "keep_prompt",
-    "include_extra",
-    "kernel_init_code",
-    "start",
-    "end",
-    "translated_ipython_code",
-)
+_SETTINGS += ("is_static", "keep_prompt", "include_extra", "kernel_init_code", "start", "end")
+_SETTINGS += ("translated_ipython_code",)
 
 
 def is_event(item: Any) -> bool:

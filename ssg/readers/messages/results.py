@@ -9,18 +9,16 @@ from typing import Any
 from ssg.model import Outcome
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
-from ssg.readers.common.calls.results import refusal_reason
+from ssg.readers.common.calls.results import is_refusal, split_exit_code
 from ssg.readers.common.calls.tools import tool_kind
 from ssg.readers.common.content.blocks import split_content
 from ssg.readers.common.content.citations import unique, web_source
 from ssg.readers.common.content.tags import split_tags
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str, to_text
+from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str, to_text, without
 from ssg.readers.messages.responses import shell_output
 
 _ERROR = re.compile(r"\s*(?:\w{0,30}Error|ERROR|error)(?::| executing\b| calling\b)")
-_EXIT_NOTE = re.compile(r"\n?\[(?:The command completed|Command finished) with exit code (-?\d{1,4})\.?\]")
-_RETURN_CODE = re.compile(r"<returncode>(-?\d{1,4})</returncode>\s*")
 _OUTCOMES: dict[str, Outcome | None] = {"text": None, "json": None, "content": None}
 _OUTCOMES |= {"error-text": "error", "error-json": "error", "execution-denied": "declined"}
 
@@ -53,7 +51,7 @@ class Calls:
         self.finished = None
         fields = as_dict(parse_json(args) or args)
         if name == "finish" and (answer := first_str(fields, "message")):
-            call.args, call.status = {key: value for key, value in fields.items() if key != "message"}, "completed"
+            call.args, call.status = without(fields, "message"), "completed"
             self._builder.text(answer, final=True)
             self.finished = True
         return call
@@ -104,7 +102,7 @@ class Calls:
             failed = call.output.startswith("Traceback (most recent call last)") if code is None else code != 0
         else:
             failed = _says_error(call.output)
-        failed = failed or ("tool" in call.output[:80] and refusal_reason(call.output) is not None)
+        failed = failed or ("tool" in call.output[:80] and is_refusal(call.output))
         call.status = status or ("error" if failed else "completed")
 
 
@@ -131,11 +129,11 @@ def _unwrap_run(call: Call) -> int | None:
         streams = ("output", "output_head", "output_tail", "stdout", "stderr", "error", "exception_info")
         text = "\n".join(filter(None, (to_text(fields.get(key)).rstrip("\n") for key in streams)))
         call.set(truncated="output_head" in fields)
-    elif found := _RETURN_CODE.match(text):
-        code, text = int(found[1]), text[found.end() :].rstrip()
+    elif text.startswith("<returncode>"):
+        text, code = split_exit_code(text.rstrip(), "mini-swe-agent")
         if text.startswith("<output>") and text.endswith("</output>"):
             text = text.removeprefix("<output>").removesuffix("</output>").strip("\n")
-    elif found := _EXIT_NOTE.search(text, max(len(text) - 500, 0)):
-        code, text = int(found[1]), text[: found.start()]
+    else:
+        text, code = split_exit_code(text, "openhands")
     call.set(output=text, exit_code=code)
     return code

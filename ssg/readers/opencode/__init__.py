@@ -15,6 +15,7 @@ from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.media import file_from_base64, file_from_url
 from ssg.readers.common.log import Log
 from ssg.readers.common.reads import tagged_file
+from ssg.readers.common.totals import parse_tokens
 from ssg.readers.common.values import (
     Record,
     as_dict,
@@ -44,7 +45,7 @@ FILTERED = "messages/parts/type=text|type=reasoning/text messages/parts/state/in
 
 
 def detect(log: Log) -> bool:
-    export = log.head[0] if log.head else {}
+    export = log.first_record
     if not isinstance(export.get("messages"), list):
         return False
     return as_str(dig(export, "info", "id")).startswith("ses_") or bool(dig(export, "messages", 0, "info", "role"))
@@ -57,7 +58,9 @@ def read(log: Log) -> Iterator[Transcript]:
         if log.filename == f"{own}.json" and any(own in _children(other) for other in log.parents):
             log.side_file = True
         else:
-            yield _Session(TranscriptBuilder(log), line, {log.stem}).transcript(export, "OpenCode")
+            builder = TranscriptBuilder(log)
+            builder.subagents_taken.add(log.stem)
+            yield _Session(builder, line).transcript(export, "OpenCode")
 
 
 def _children(log: Log | None) -> Iterator[str]:
@@ -72,10 +75,8 @@ def _child_id(part: Record) -> str:
 
 
 class _Session:
-    def __init__(self, builder: TranscriptBuilder, line: int, subagents: set[str]) -> None:
-        self._builder, self._line, self._subagents = builder, line, subagents
-        self._finished: bool | None = None
-        self._awaits_task = builder.depth > 0
+    def __init__(self, builder: TranscriptBuilder, line: int) -> None:
+        self._builder, self._line = builder, line
         self._in_shell = False
 
     def transcript(self, export: Record, agent: str) -> Transcript:
@@ -83,8 +84,7 @@ class _Session:
         messages = [(as_dict(item.get("info")) or item, _parts(item)) for item in dicts(export.get("messages"))]
         kept = _before_undo(messages, as_dict(session.get("revert")))
         for info, parts in kept:
-            with builder.log.guard(self._line):
-                builder.at(self._line, info.get("id"), dig(info, "time", "created"))
+            with builder.record(self._line, info.get("id"), dig(info, "time", "created")):
                 self._message(info, parts)
         title = as_str(session.get("title")).strip()
         return builder.finish(
@@ -93,7 +93,6 @@ class _Session:
             agent=agent,
             cwd=as_str(session.get("directory") or dig(session, "location", "directory")),
             started=parse_time(dig(session, "time", "created")),
-            finished=self._finished,
             cost=as_float(session.get("cost")) or None,
             rewound=sum(_role(info) == "user" and bool(_typed(parts)) for info, parts in messages[len(kept) :]),
         )
@@ -112,7 +111,7 @@ class _Session:
         elif kind in _SILENT_MESSAGES or kind.endswith("-switched") or _role(info) == "system":
             return
         elif parts or not is_bookkeeping(info, ("id", "time", "role")):
-            self._builder.log.unknown("message", first(info, "type", "role"), self._line)
+            self._builder.unknown("message", first(info, "type", "role"))
 
     def _user(self, parts: list[Record]) -> None:
         builder = self._builder
@@ -123,11 +122,10 @@ class _Session:
             elif keyword(part) == "subtask":  # The call that follows holds the command's prompt.
                 builder.notice("command", "/" + first_str(part, "command", "agent").removeprefix("/"))
             elif keyword(part) not in ("text", "file", *_SILENT_PARTS):
-                builder.log.unknown("part", part.get("type"), self._line)
+                builder.unknown("part", part.get("type"))
         if content := [*_typed(parts), *_attachments(parts)]:
-            if not self._awaits_task:
-                builder.user(content)
-            self._awaits_task = self._finished = False
+            builder.prompt(content)
+            builder.finished = False
 
     def _reply(self, info: Record, parts: list[Record]) -> None:
         builder = self._builder
@@ -137,9 +135,7 @@ class _Session:
                 builder.notice("shell", as_str(dig(state, "input", "command")), first_str(state, "output", "error"))
             return
         if info.get("summary") is True:
-            if not builder.last_notice or builder.last_notice.kind != "compaction":
-                builder.notice("compaction")
-            builder.amend_notice(text="\n\n".join(part.text for part in _typed(parts)))
+            builder.complete_notice("compaction", "\n\n".join(part.text for part in _typed(parts)))
         else:
             for part in parts:
                 self._part(part)
@@ -164,7 +160,7 @@ class _Session:
         elif kind == "file":
             builder.add(_file(part))
         elif kind not in _SILENT_PARTS:
-            builder.log.unknown("part", part.get("type"), self._line)
+            builder.unknown("part", part.get("type"))
 
     def _ending(self, info: Record, parts: list[Record]) -> None:
         builder, error, finish = self._builder, as_dict(info.get("error")), keyword(info, "finish")
@@ -180,18 +176,19 @@ class _Session:
         # A refused call ends the turn, although the step still says that it was to go on.
         refused = any(as_str(dig(part, "state", "error")).endswith("specific tool call.") for part in parts)
         if error or refused or finish:
-            self._finished = bool(error) or refused or finish not in ("tool-calls", "unknown")
+            self._builder.finished = bool(error) or refused or finish not in ("tool-calls", "unknown")
         else:
-            self._finished = None if dig(info, "time", "completed") else False
+            self._builder.finished = None if dig(info, "time", "completed") else False
 
     def _subagent(self, call: Call, part: Record) -> None:
         """The child is a session of its own. Use its export if that lies beside, or else the list of its calls."""
         key, name = _child_id(part), first_str(call.args, "subagent_type", "agent")
-        log = self._builder.log.open(f"{key}.json") if key and key not in self._subagents else None
-        self._subagents.add(key)
+        taken = self._builder.subagents_taken
+        log = self._builder.log.open(f"{key}.json") if key and key not in taken else None
+        taken.add(key)
         builder = self._builder.child(call.id, log)
         if log and log.head:
-            child = _Session(builder, 1, self._subagents).transcript(log.head[0], name)
+            child = _Session(builder, 1).transcript(log.head[0], name)
         else:
             for step in dicts(dig(part, "state", "metadata", "summary")):
                 status = {"completed": "completed", "error": "error"}.get(as_str(dig(step, "state", "status")))
@@ -245,12 +242,8 @@ def _file(part: Record) -> File:
     return file_from_url(first(part, "url", "uri"), name, media_type)
 
 
-def _count_tokens(builder: TranscriptBuilder, tokens: Record) -> None:
-    fresh, output, reasoning, total = (
-        as_int(tokens.get(key)) or 0 for key in ("input", "output", "reasoning", "total")
-    )
-    cached, written = (as_int(dig(tokens, "cache", key)) or 0 for key in ("read", "write"))
-    sent = fresh + cached + written
+def _count_tokens(builder: TranscriptBuilder, usage: Record) -> None:
+    tokens, reasoning = parse_tokens(usage), as_int(usage.get("reasoning")) or 0
     # Only later versions count reasoning apart from the output.
-    apart = total > sent + output or reasoning > output
-    builder.usage(input=sent, cached=cached, output=output + reasoning * apart)
+    is_apart = tokens.total > tokens.with_cache + tokens.output or reasoning > tokens.output
+    builder.usage(None, tokens.with_cache, tokens.cache_read, tokens.output + reasoning if is_apart else tokens.output)

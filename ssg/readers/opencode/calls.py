@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ssg.model import FileChange, Outcome
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_questions, parse_todos
+from ssg.readers.common.calls.results import split_exit_code
 from ssg.readers.common.content.blocks import block_file, split_content
 from ssg.readers.common.content.tags import inner
 from ssg.readers.common.diffs import change_from_content, change_from_files, changes_from_diff
@@ -16,10 +17,8 @@ from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.reads import strip_line_numbers, tagged_file
 from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str, keyword, parse_time
 
-_REFUSED = ("The user rejected permission", "The user dismissed this question")
 _STOPPED = ("Tool execution aborted", "Tool execution interrupted", "The operation was aborted")
 _DONE = ("Edit applied successfully.", "Wrote file successfully.")
-_EXIT = re.compile(r"Command exited with code -?\d+\.")
 _MAX_INDENT = 200
 _ACTIONS = {"add": "add", "delete": "delete"}
 
@@ -32,13 +31,9 @@ def add_call(builder: TranscriptBuilder, part: Record) -> Call:
     attached = [file for item in dicts(state.get("attachments")) if (file := block_file(item | {"type": "file"}))]
     status: Outcome | None = None
     if error := first_str(state, "error") or as_str(dig(state, "error", "message")):
-        reason = error.removeprefix("Error: ")
-        status = (
-            "declined" if reason.startswith(_REFUSED) else "interrupted" if reason.startswith(_STOPPED) else "error"
-        )
-        # What is worth keeping of a refusal is the user's feedback, and of an interrupt the output so far.
-        feedback = error.partition("with the following feedback: ")[2]
-        output = {"declined": feedback, "interrupted": as_str(facts.get("output")), "error": error}[status]
+        stopped = error.removeprefix("Error: ").startswith(_STOPPED)
+        # What is worth keeping of an interrupted call is its output so far.
+        status, output = ("interrupted", as_str(facts.get("output"))) if stopped else ("error", error)
     elif (word := keyword(state, "status")) in ("completed", "error"):
         status = "error" if word == "error" or call.name == "invalid" else "completed"
     time = first(state, "time") or part.get("time")
@@ -77,18 +72,17 @@ def _listing(call: Call, args: Record, entries: str) -> None:
 
 
 def _shell(call: Call, args: Record, facts: Record) -> None:
-    text, code = call.output, as_int(facts.get("exit"))
-    body, _, last = text.rpartition("\n")
-    if _EXIT.fullmatch(last):
-        text = body
+    text, noted = split_exit_code(call.output)
+    code = as_int(facts.get("exit"))
+    if code not in (None, noted):  # Then such a last line is the command's own.
+        text = call.output
     for tag in ("bash_metadata", "shell_metadata"):
         if text.endswith(f"</{tag}>"):
             body, _, note = text.removesuffix(f"</{tag}>").rpartition(f"<{tag}>")
             text = f"{body.rstrip()}\n\n{note.strip()}".strip("\n")
             call.status = "interrupted" if "User aborted" in note else "error" if "timeout" in note else call.status
-    call.set(output="" if text == "(no output)" else text, exit_code=code)
-    if code and call.status == "completed":
-        call.status = "error"
+    call.output = "" if text == "(no output)" else text
+    call.set_exit_code(code)
 
 
 def _edit(call: Call, args: Record, facts: Record) -> None:

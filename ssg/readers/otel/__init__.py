@@ -32,12 +32,9 @@ def read(log: Log) -> Iterator[Transcript]:
         names = (first_str(span.attributes, "gen_ai.conversation.id") for span in spans)
         groups[next(filter(None, names), trace)] += spans
     for name, spans in groups.items():
-        transcript = None
         with log.guard(spans[0].line):
             if any(span.has_messages for span in spans):
-                transcript = conversation(TranscriptBuilder(log), name, spans)
+                yield conversation(TranscriptBuilder(log), name, spans)
             elif any(span.operation for span in spans):
                 advice = "Turn on the capture of message content, so that spans have gen_ai.input.messages."
                 log.warn(f"has a GenAI trace without messages in its spans' attributes. {advice}", spans[0].line)
-        if transcript:
-            yield transcript

@@ -22,7 +22,7 @@ from ssg.readers.common.values import (
     first_str,
     keyword,
     parse_role,
-    parse_time,
+    unix_seconds,
 )
 
 Operation = Literal["model", "tool", "agent", ""]
@@ -136,7 +136,7 @@ def spans_in(record: Record, line: int) -> Iterator[Span]:
 def _time(value: Any) -> float:
     if re.fullmatch(r"\d{1,20}(\.\d{1,20})?(e\+\d\d)?", as_str(value)):
         return float(value)
-    return time.timestamp() if (time := parse_time(value)) else 0
+    return unix_seconds(value)
 
 
 def _attributes(pairs: Any) -> Record:

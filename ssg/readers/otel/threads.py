@@ -7,7 +7,7 @@ from collections import Counter, defaultdict, deque
 from itertools import groupby
 
 from ssg.model import Transcript
-from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.blocks import content_blocks
 from ssg.readers.common.opening.json_text import parse_json
@@ -105,14 +105,8 @@ class _Thread:
         if counted:
             self._builder.model(first(fields, "gen_ai.response.model", "gen_ai.request.model"))
             usage = {key.removeprefix("gen_ai.usage."): value for key, value in fields.items()}
-            sent, received = (
-                first(usage, "input_tokens", "prompt_tokens"),
-                first(usage, "output_tokens", "completion_tokens"),
-            )
-            self._builder.usage(
-                span.id, sent, first(usage, "cache_read.input_tokens", "cache_read_input_tokens"), received
-            )
-            self.dialogue.builder.cost(usage.get("cost"))
+            self._builder.count_tokens(usage, span.id)
+            self._builder.cost(usage.get("cost"))
         system = fields.get("gen_ai.system_instructions")
         for part in content_blocks(parse_json(system) or system):
             self.dialogue.instruct(first_str(part, "content", "text"))
@@ -187,9 +181,7 @@ class _Thread:
             self._seen[_key("assistant", part)] += 1
             call = self._call(part)
         result = fields.get("gen_ai.tool.call.result")
-        if span.id in self._threads and self._builder.depth >= MAX_SUBAGENT_DEPTH:
-            self._builder.log.warn("left out a subagent that is nested too deeply.", span.line)
-        elif span.id in self._threads:
+        if span.id in self._threads and self._builder.may_nest():
             child = _Thread(self._builder.child(call.id), self._threads)
             child.read(span.id)
             if (transcript := child.dialogue.finish(agent=child.agent)).messages:

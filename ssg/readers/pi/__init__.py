@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from ssg.model import File, Text, Transcript, UserPart
 from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
 from ssg.readers.common.accounting.keys import type_names
-from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH as MAX_SUBAGENT_DEPTH
+from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.blocks import add_blocks, content_blocks, error_message, split_content
 from ssg.readers.common.log import Log
@@ -24,6 +25,7 @@ from ssg.readers.common.values import (
     keyword,
     parse_role,
     parse_time,
+    without,
 )
 from ssg.readers.pi.calls import refine
 
@@ -46,7 +48,7 @@ FILTERED = """
 
 
 def detect(log: Log) -> bool:
-    header = log.head[0] if log.head else {}
+    header = log.first_record
     if keyword(header) != "session":
         return False
     return ("id" in header and "cwd" in header) or any(dig(entry, "message", "role") for entry in log.head)
@@ -57,21 +59,20 @@ def read(log: Log) -> Iterator[Transcript]:
     header = next((entry for _, entry in entries if keyword(entry) == "session"), {})
     names = [as_str(entry.get("name")) for _, entry in entries if keyword(entry) == "session_info"]
     branch = _kept_branch(entries)
-    session = _Session(TranscriptBuilder(log))
-    for line, entry in branch:
-        with log.guard(line):
-            time = entry.get("timestamp") or dig(entry, "message", "timestamp")
-            session.builder.at(line, entry.get("id"), time)
-            session.entry(entry)
-    yield session.builder.finish(
+    builder = TranscriptBuilder(log)
+    builder.add_records(branch, _Session(builder).entry, time=_time)
+    yield builder.finish(
         id=as_str(header.get("id")),
         title=names[-1].strip() if names else "",
         agent="pi",
         cwd=as_str(header.get("cwd")),
         started=parse_time(header.get("timestamp")),
-        finished=session.finished,
         rewound=_count_prompts(entries) - _count_prompts(branch),
     )
+
+
+def _time(entry: Record) -> object:
+    return entry.get("timestamp") or dig(entry, "message", "timestamp")
 
 
 def _count_prompts(entries: list[tuple[int, Record]]) -> int:
@@ -99,7 +100,6 @@ def _kept_branch(entries: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
 class _Session:
     def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
-        self.finished: bool | None = None
 
     def entry(self, entry: Record) -> None:
         kind = keyword(entry)
@@ -108,20 +108,20 @@ class _Session:
         elif kind == "usage":
             self._count(entry.get("usage"))
         elif kind not in _SILENT and not self._notice(kind, entry) and not is_bookkeeping(entry, _ENVELOPE):
-            self.builder.log.unknown("entry", entry.get("type"), self.builder.line)
+            self.builder.unknown("entry", entry.get("type"))
 
     def message(self, message: Record) -> None:
         role = parse_role(message.get("role"))
         if role == "user":
             text, files = split_content(content_blocks(message.get("content")))
             self.builder.user([*_prompt(text), *files])
-            self.finished = False
+            self.builder.finished = False
         elif role == "assistant":
             self._reply(message)
         elif role == "tool":
             self._result(message)
         elif role != "system" and not self._notice(keyword(message, "role"), message):
-            self.builder.log.unknown("message", message.get("role"), self.builder.line)
+            self.builder.unknown("message", message.get("role"))
 
     def _notice(self, kind: str, record: Record) -> bool:
         """Each of these is spelled one way as an entry and another as a message."""
@@ -160,22 +160,20 @@ class _Session:
             builder.notice("error", "The reply reached the output limit")
         elif reason == "stop":
             builder.mark_final()
-        self.finished = reason != "tooluse" if reason else None
+        self.builder.finished = reason != "tooluse" if reason else None
         if message.get("content") or reason not in ("aborted", "error"):
             builder.model(message.get("model"))
         self._count(message.get("usage"))
 
     def _count(self, usage: object) -> None:
-        tokens = {name: as_int(count) or 0 for name, count in as_dict(usage).items()}
-        sent = sum(tokens.get(name, 0) for name in ("input", "cacheRead", "cacheWrite"))
-        self.builder.usage(input=sent, cached=tokens.get("cacheRead"), output=tokens.get("output"))
+        self.builder.count_tokens(usage, cache="apart")
         self.builder.cost(dig(usage, "cost", "total"))
 
     def _result(self, message: Record) -> None:
         def details(call: Call) -> None:
             refine(call, message.get("details"))
             runs = [run for run in dicts(dig(message, "details", "results")) if dicts(run.get("messages"))]
-            if runs and self.builder.depth < MAX_SUBAGENT_DEPTH:
+            if runs and self.builder.may_nest():
                 self._subagents(call, runs)
 
         output, files = split_content(content_blocks(message.get("content")))
@@ -191,8 +189,8 @@ class _Session:
                     child.builder.at(self.builder.line, time=message.get("timestamp"))
                     child.message(message)
         names = dict.fromkeys(filter(None, (first_str(run, "agent") for run in runs)))
-        call.args = {key: value for key, value in as_dict(call.args).items() if key not in ("agent", "tasks", "chain")}
-        call.set(kind="subagent", subagent=child.builder.finish(agent=", ".join(names), finished=child.finished))
+        call.args = without(call.args, "agent", "tasks", "chain")
+        call.set(kind="subagent", subagent=child.builder.finish(agent=", ".join(names)))
 
 
 def _prompt(text: str) -> list[UserPart]:

@@ -7,12 +7,12 @@ from typing import Any
 
 from ssg.model import FileChange, Hunk
 from ssg.readers.common.calls.call import Call
+from ssg.readers.common.calls.results import split_exit_code
 from ssg.readers.common.calls.tools import tool_kind
 from ssg.readers.common.diffs import change_from_hunks
 from ssg.readers.common.values import as_dict, as_int, as_str, dig, first_str
 
 _STOPPED = ("Command aborted", "Operation aborted", "Skipped due to queued user message.")
-_EXIT = re.compile(r"Command exited with code (-?\d{1,9})")
 _SHOWN = re.compile(r"\[Showing lines \d+-\d+ of (\d{1,9})\b.*\]")
 _MORE = re.compile(r"(?:\[|\.\.\. \()(\d{1,9}) more lines (?:in file|not shown)\. Use offset=(\d{1,9}) to continue.*")
 _DIFF_LINE = re.compile(r"([ +-]) *+(\d{1,9})(?: (.*))?", re.S)
@@ -24,8 +24,9 @@ def refine(call: Call, details: Any) -> None:
     if call.status == "error" and note in _STOPPED:
         call.set(status="interrupted", output=body)
     elif tool_kind(call.name) == "run":
-        if call.status == "error" and (code := _EXIT.fullmatch(note)):
-            call.set(output=body.rstrip("\n"), exit_code=int(code[1]))
+        printed, code = split_exit_code(call.output)
+        if call.status == "error" and code is not None:
+            call.set(output=printed.rstrip("\n"), exit_code=code)
         call.output = "" if call.output == "(no output)" else call.output
     elif call.status == "completed" and call.name == "read":
         _read(call, body, note)

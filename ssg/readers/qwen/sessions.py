@@ -15,7 +15,8 @@ from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.blocks import add_blocks, block_file, content_blocks, user_parts
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first_str, keyword
+from ssg.readers.common.totals import parse_tokens
+from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first_str, keyword
 from ssg.readers.gemini_cli.calls import add_call
 
 _CONVERSATION = ("user", "assistant", "tool_result")
@@ -39,42 +40,40 @@ def _last(records: Iterable[Record], key: str) -> str:
 def qwen_code(log: Log) -> Transcript:
     every = list(log.records())
     kept = _kept_branch(every)
-    builder, title = TranscriptBuilder(log), ""
+    builder = TranscriptBuilder(log)
     waiting: dict[str, list[Record]] = {}
     for _, record in reversed(kept):
         for part in reversed(dicts(dig(record, "message", "parts"))):
             if response := part.get("functionResponse"):
-                result = as_dict(record.get("toolCallResult")) | {
-                    "result": [part],
-                    "timestamp": record.get("timestamp"),
-                }
+                outcome = as_dict(record.get("toolCallResult"))
+                result = outcome | {"result": [part], "timestamp": record.get("timestamp")}
                 waiting.setdefault(first_str(response, "id", "name"), []).append(result)
-    for line, record in kept:
-        with log.guard(line):
-            builder.at(line, record.get("uuid"), record.get("timestamp"))
-            kind, subtype, payload = keyword(record), keyword(record, "subtype"), record.get("systemPayload")
-            if _is_prompt(record):
-                builder.user(_said(record))
-            elif kind == "user":
-                builder.notice("task", text="\n\n".join(part.text for part in _said(record)))
-            elif kind == "assistant":
-                _reply(builder, record, waiting)
-            elif subtype == "chat_compression":
-                builder.notice("compaction")
-            elif subtype == "slash_command" and dig(payload, "phase") != "result":
-                builder.notice("command", first_str(payload, "rawCommand"))
-            elif kind not in ("system", "tool_result"):
-                log.unknown("record", record.get("type"), line)
-            title = first_str(payload, "customTitle") or title
+    builder.add_records(kept, lambda record: _add(builder, record, waiting), key="uuid")
     records = [record for _, record in kept if keyword(record) in _CONVERSATION]
     return builder.finish(
         id=_last(records, "sessionId"),
-        title=title,
         agent="Qwen Code",
         cwd=_last(records, "cwd"),
         branch=_last(records, "gitBranch"),
         rewound=sum(_is_prompt(record) for _, record in every) - sum(map(_is_prompt, records)),
     )
+
+
+def _add(builder: TranscriptBuilder, record: Record, waiting: dict[str, list[Record]]) -> None:
+    kind, subtype, payload = keyword(record), keyword(record, "subtype"), record.get("systemPayload")
+    builder.note(title=first_str(payload, "customTitle"))
+    if _is_prompt(record):
+        builder.user(_said(record))
+    elif kind == "user":
+        builder.notice("task", text="\n\n".join(part.text for part in _said(record)))
+    elif kind == "assistant":
+        _reply(builder, record, waiting)
+    elif subtype == "chat_compression":
+        builder.notice("compaction")
+    elif subtype == "slash_command" and dig(payload, "phase") != "result":
+        builder.notice("command", first_str(payload, "rawCommand"))
+    elif kind not in ("system", "tool_result"):
+        builder.unknown("record", record.get("type"))
 
 
 def _kept_branch(every: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
@@ -101,10 +100,9 @@ def _said(record: Record) -> list[Text | File]:
 
 
 def _reply(builder: TranscriptBuilder, record: Record, waiting: dict[str, list[Record]]) -> None:
-    usage = as_dict(record.get("usageMetadata"))
+    tokens = parse_tokens(usage := record.get("usageMetadata"))
     builder.model(record.get("model"))
-    sent, cached, received = (usage.get(f"{name}TokenCount") for name in ("prompt", "cachedContent", "candidates"))
-    builder.usage(f"{as_int(sent)}:{as_int(received)}", sent, cached, received)  # One reply may span records.
+    builder.count_tokens(usage, f"{tokens.input}:{tokens.output}")  # One reply may span records.
     for part in dicts(dig(record, "message", "parts")):
         if call := as_dict(part.get("functionCall")):
             results = waiting.get(first_str(call, "id", "name"))
@@ -135,16 +133,13 @@ def _add_entries(builder: TranscriptBuilder, entries: list[Entry], subagents: di
     }
     seen: set[str] = set()
     for entry in entries:
-        with builder.log.guard(entry.line):
-            builder.at(entry.line, entry.uuid, entry.record.get("timestamp"))
+        with builder.record(entry.line, entry.uuid, entry.record.get("timestamp")):
             if entry.kind != "assistant":
                 _iflow_user(builder, entry)
                 continue
             message = as_dict(entry.record.get("message"))
             builder.model(message.get("model"))
-            builder.usage(
-                message.get("id"), dig(message, "usage", "input_tokens"), 0, dig(message, "usage", "output_tokens")
-            )
+            builder.count_tokens(message.get("usage"), message.get("id"))
             for block in content_blocks(entry.content):
                 if keyword(block) != "tool_use":
                     add_blocks(builder, block)

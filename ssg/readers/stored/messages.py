@@ -49,9 +49,8 @@ def transcript_from(document: dict[str, Any], builder: TranscriptBuilder, line: 
         if not isinstance(message, dict):
             builder.log.skip("a message that is not a JSON object", line)
             continue
-        builder.at(line, message.get("id"), first(message, "time", "created_at", "timestamp"))
-        builder.time = read_fields(Notice, {"time": message.get("time")}, builder).get("time") or builder.time
-        with builder.log.guard(line):
+        with builder.record(line, message.get("id"), first(message, "time", "created_at", "timestamp")):
+            builder.time = read_fields(Notice, {"time": message.get("time")}, builder).get("time") or builder.time
             add_message(message, builder)
     if not builder.depth:
         builder.log.where = ""
@@ -88,7 +87,7 @@ def add_message(message: dict[str, Any], builder: TranscriptBuilder) -> None:
                 part = message | {"type": "tool-result", "result": part.get("text")}
             _add_agent_part(part, builder)
     elif role != "system":
-        builder.log.unknown("message", message.get("role"), builder.line)
+        builder.unknown("message", message.get("role"))
 
 
 def _type(part: dict[str, Any]) -> str:
@@ -148,7 +147,7 @@ def _plain_part(
             fields["seconds"] = seconds
         return cls(**fields, id=own_id)
     if not (file := block_file(part)) and kind not in HIDDEN_PARTS:
-        builder.log.unknown("part", part.get("type"), builder.line)
+        builder.unknown("part", part.get("type"))
     return file
 
 

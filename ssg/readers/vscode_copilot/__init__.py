@@ -19,7 +19,7 @@ DROPPED += type_names(SILENT, "kind")
 
 
 def detect(log: Log) -> bool:
-    record = log.head[0] if log.head else {}
+    record = log.first_record
     chat = as_dict(record.get("v")) if record.get("kind") == 0 else record
     is_chat = isinstance(chat.get("requests"), list) and ("responderUsername" in chat or "creationDate" in chat)
     return is_chat or _is_workspace(log)

@@ -14,7 +14,7 @@ from ssg.model import FileChange
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.calls.tools import plain_name
-from ssg.readers.common.harness import change_at, kind_of, path_of_uri, settle
+from ssg.readers.common.harness import change_at, path_of_uri
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import Record, as_dict, as_int, as_list, as_str, dicts, dig, first, first_str, keyword
 
@@ -90,11 +90,8 @@ class Calls:
         if call and call.args:
             line = as_int(dig(edits, 0, "range", "startLineNumber"))
             if line and len(edits) == 1 and text == dig(call.args, "newString") and _is_file(call, path):
-                call.set(
-                    changes=[
-                        change_at(first_str(call.args, "filePath"), first_str(call.args, "oldString"), text, line, line)
-                    ]
-                )
+                own_path, old = first_str(call.args, "filePath"), first_str(call.args, "oldString")
+                call.set(changes=[change_at(own_path, old, text, line, line)])
             return
         call = call or self._builder.call("edit_file")
         self._last_edit = None
@@ -120,7 +117,7 @@ class Calls:
         confirmed = part.get("isConfirmed")
         if confirmed is False or as_int(dig(confirmed, "type")) in (_DENIED, _SKIPPED):
             call.set(status="declined", output="")
-        elif dig(details, "isError") or (kind_of(call) != "run" and output.startswith(_FAILED)):
+        elif dig(details, "isError") or (call.known_kind != "run" and output.startswith(_FAILED)):
             call.status = "error"
         elif result or part.get("isComplete"):
             call.status = "completed"
@@ -128,9 +125,9 @@ class Calls:
             args["command"] = command
         if not args:
             _describe(call, words(first(part, "pastTenseMessage", "invocationMessage")))
-        settle(call, as_int(dig(data, "terminalCommandState", "exitCode")))
+        call.read_ending(as_int(dig(data, "terminalCommandState", "exitCode")))
         _refine(call, args)
-        if kind_of(call) == "edit":
+        if call.known_kind == "edit":
             self._last_edit = call
         return call
 
@@ -142,9 +139,9 @@ def _is_file(call: Call, path: str) -> bool:
 def _describe(call: Call, message: str) -> None:
     """Without arguments, there is only the line that was displayed, such as `Read [](file:///a.py)`."""
     link = r"\[\]\(([^()\s]{1,2000})\)"
-    if kind_of(call) in ("read", "edit") and (found := re.search(link, message)):
+    if call.known_kind in ("read", "edit") and (found := re.search(link, message)):
         call.set(target=path_of_uri(found[1]))
-    elif kind_of(call) != "edit":
+    elif call.known_kind != "edit":
         call.set(intent=re.sub(link, lambda found: path_of_uri(found[1]), message).strip())
 
 
@@ -153,11 +150,11 @@ def _refine(call: Call, args: Record) -> None:
         args["edits"] = args.pop("replacements")
     if "urls" in args:
         call.set(target=" ".join(map(as_str, as_list(args.pop("urls")))))
-    if kind_of(call) == "edit":
+    if call.known_kind == "edit":
         call.output = "" if call.output.startswith(_EDITED) else call.output
         if "code" in args:  # A sketch of the change, which a second model applies.
             call.set(changes=[FileChange(path=first_str(args, "filePath"))])
-    elif kind_of(call) == "read" and call.status == "completed":
+    elif call.known_kind == "read" and call.status == "completed":
         text = call.output
         if heading := re.match(_LINES_READ, text):
             text = text[heading.end() :]

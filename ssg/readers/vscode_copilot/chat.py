@@ -15,18 +15,7 @@ from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.media import file_from_base64
 from ssg.readers.common.harness import path_of_uri
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import (
-    Record,
-    as_dict,
-    as_list,
-    as_str,
-    dicts,
-    dig,
-    first,
-    first_str,
-    keyword,
-    parse_time,
-)
+from ssg.readers.common.values import Record, as_dict, as_list, as_str, dicts, dig, first_str, keyword, parse_time
 from ssg.readers.vscode_copilot.calls import Calls, words
 
 SILENT = (
@@ -43,8 +32,7 @@ def transcript(log: Log, chat: Record) -> Transcript:
     builder, requests = TranscriptBuilder(log), dicts(chat.get("requests"))
     for number, request in enumerate(requests, 1):
         log.where = f"request {number}"
-        with log.guard(None):
-            builder.at(None, request.get("requestId"), request.get("timestamp"))
+        with builder.record(None, request.get("requestId"), request.get("timestamp")):
             _prompt(builder, request)
             _reply(builder, request)
     log.where = ""
@@ -90,8 +78,7 @@ def _reply(builder: TranscriptBuilder, request: Record) -> None:
     result, parts = as_dict(request.get("result")), dicts(request.get("response"))
     builder.at(None, request.get("responseId"), dig(request, "modelState", "completedAt") or request.get("timestamp"))
     builder.model(first_str(request, "modelId").removeprefix("copilot/"))
-    usage = as_dict(result.get("usage")) or result.get("metadata")
-    builder.usage(input=first(usage, "promptTokens"), output=first(usage, "completionTokens", "outputTokens"))
+    builder.count_tokens(as_dict(result.get("usage")) or result.get("metadata"))
     calls = Calls(builder, parts, as_dict(result.get("metadata")))
     for kind, part in _joined(parts):
         if kind == "":

@@ -68,7 +68,8 @@ def step_of(name: object) -> str:
 
 def type_names(names: Iterable[str], key: str = "type", *, starts: bool = False) -> str:
     """Names for `DROPPED`, from the types that a reader passes over or, with `starts`, from how they begin."""
-    return "".join(f" {key}={name}{'*' * starts} " for name in names)
+    ending = "*" if starts else ""
+    return "".join(f" {key}={name}{ending} " for name in names)
 
 
 def is_speech_key(key: str) -> bool:
@@ -143,12 +144,8 @@ class FormatKeys:
     def _shape(self, keys: tuple[str, ...]) -> Shape:
         steps = [(key, step_of(key)) for key in keys]
         kinds = sorted(key for key, step in steps if _plain(step) in self._kinds or "".join(_words(step)) in _KINDS)
-        no_text_key = not any(is_speech_key(step) for _, step in steps)
-        kept = (
-            (key, step + NO_TEXT_KEY * no_text_key)
-            for key, step in steps
-            if [] not in self._dropped.get(_plain(step), ())
-        )
+        ending = "" if any(is_speech_key(step) for _, step in steps) else NO_TEXT_KEY
+        kept = ((key, step + ending) for key, step in steps if [] not in self._dropped.get(_plain(step), ()))
         return Shape(tuple(kinds[:_KINDS_OF_A_RECORD]), tuple(kept))
 
 

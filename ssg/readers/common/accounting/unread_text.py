@@ -1,6 +1,6 @@
 """Accounts for the text in a log: it is shown, dropped by name, or counted in a warning.
 
-Every string is counted at its *field*: the keys that lead to it, with the type or role of each object on the way. A
+Every string is counted under its *field*: the keys that lead to it, with the type or role of each object on the way. A
 field is understood if samples of its text turn up in a transcript. What a reader leaves out there, such as a rewound
 prompt, it leaves out knowingly. Any other field that holds text must be among the names that the reader drops.
 Only a few samples of each field are kept, so memory does not grow with the log.
@@ -79,9 +79,11 @@ class Unread(NamedTuple):
     def message(self) -> str:
         keys = ".".join(step for step in self.path if "=" not in step)
         kind = next((step.partition("=")[2] for step in reversed(self.path) if "=" in step), "*")
-        size = f"{self.characters:,} character{'s' * (self.characters != 1)}"
+        size = "1 character" if self.characters == 1 else f"{self.characters:,} characters"
         amount = f"a text of {size}" if self.texts == 1 else f"{self.texts:,} texts, {size} in all,"
-        where = f" under '{keys}'" * bool(keys) + f" (in '{kind}')" * (kind != "*")
+        where = f" under '{keys}'" if keys else ""
+        if kind != "*":
+            where += f" (in '{kind}')"
         return f"left out {amount}{where} that ssg does not understand."
 
 
@@ -232,7 +234,8 @@ def _needles(text: str, *, loosely: bool) -> list[bytes]:
     longest = sorted(runs, key=len, reverse=True)[:3]
     if loosely:
         short = text.split() if len(whole) < _DISTINCT else ()  # A citation may stand between two words.
-        return longest + runs[-1:] * ("\n" in text.strip()) + [word.encode() for word in short if len(word) > 2]
+        last = runs[-1:] if "\n" in text.strip() else []
+        return longest + last + [word.encode() for word in short if len(word) > 2]
     if distinct := [run for run in longest if len(run) >= _DISTINCT]:
         return distinct
     return [whole[1:-1]] if len(whole) >= _DISTINCT else [whole, whole[:-1] + b"\\n", b"\\n" + whole[1:]]

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from ssg.model import Artifact, FileChange, Outcome, Question, Todo, ToolCall, ToolKind
+from ssg.model import Artifact, FileChange, Outcome, Question, Todo, ToolCall, ToolKind, Transcript
 from ssg.readers.common.calls import tools
-from ssg.readers.common.calls.results import refusal_reason
+from ssg.readers.common.calls.results import refusal_reason, split_exit_code
 from ssg.readers.common.calls.tools import plain_name
 from ssg.readers.common.diffs import (
     change_from_content,
@@ -55,6 +55,26 @@ class Call(msgspec.Struct):
                 setattr(self, name, value)
             else:
                 self.fields[name] = tuple(value) if isinstance(value, list) else value
+
+    @property
+    def known_kind(self) -> ToolKind:
+        """The kind that a reader has set or, failing that, the one that the name gives."""
+        return self.kind or tools.tool_kind(self.name, self.args)
+
+    def nest(self, subagent: Transcript, **fields: Any) -> None:
+        """Put a subagent's conversation under this call, unless it is empty."""
+        self.set(subagent=subagent if subagent.messages else None, **fields)
+
+    def read_ending(self, exit_code: int | None = None) -> None:
+        """Correct an answered call by what its output says: that the user refused it, or how a command exited."""
+        self._note_refusal()
+        if self.known_kind == "run":
+            self.output, noted = split_exit_code(self.output)
+            self.set_exit_code(exit_code if noted is None else noted)
+
+    def set_exit_code(self, code: int | None) -> None:
+        """Any but 0 is a failure."""
+        self.set(exit_code=code, status="error" if code and self.status == "completed" else None)
 
     def exited(self, code: int | None, status: Outcome | None = None) -> None:
         """A command that went on after this call returned has ended."""

@@ -69,16 +69,16 @@ def error_message(text: str) -> str:
     return status + message if message else text
 
 
-def add_blocks(builder: TranscriptBuilder, content: Any) -> None:
-    """Add the content of an agent's message."""
+def add_blocks(builder: TranscriptBuilder, content: Any, *, join: bool = False) -> None:
+    """Add the content of an agent's message. With `join`, its text and thinking are chunks of a stream."""
     for block in content_blocks(content):
         kind = _type(block)
         if kind in _TEXT:
-            builder.text(as_str(block.get("text")))
+            builder.text(as_str(block.get("text")), join=join)
             for source in _sources(block.get("citations")):
                 builder.add(source)
-        elif kind in ("thinking", "reasoning"):
-            builder.thinking(first_str(block, "thinking", "text"))
+        elif kind in ("thinking", "reasoning", "think"):
+            builder.thinking(first_str(block, "thinking", "think", "text"), join=join)
         elif kind in _CALLS:
             builder.call(as_str(block.get("name")), block.get("input"), as_str(block.get("id")))
         elif kind.endswith("tool_result"):
@@ -86,7 +86,7 @@ def add_blocks(builder: TranscriptBuilder, content: Any) -> None:
         elif file := block_file(block):
             builder.add(file)
         elif kind != "redacted_thinking":
-            builder.log.unknown("block", block.get("type"), builder.line)
+            builder.unknown("block", block.get("type"))
 
 
 def user_parts(builder: TranscriptBuilder, content: Any) -> list[Text | File]:
@@ -101,7 +101,7 @@ def user_parts(builder: TranscriptBuilder, content: Any) -> list[Text | File]:
         elif file := block_file(block):
             parts.append(file)
         else:
-            builder.log.unknown("block", block.get("type"), builder.line)
+            builder.unknown("block", block.get("type"))
     return parts
 
 

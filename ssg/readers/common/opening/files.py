@@ -8,7 +8,7 @@ import stat
 from collections.abc import Hashable
 from copy import copy
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Protocol
+from typing import IO, TYPE_CHECKING
 
 from ssg.errors import SourceError
 from ssg.system.stamps import Stamp, status
@@ -26,26 +26,6 @@ def _entries(folder: Path) -> list[tuple[str, bool]]:
             return sorted((entry.name, entry.is_dir(follow_symlinks=False)) for entry in entries)
     except OSError:
         return []
-
-
-class Place(Protocol):
-    """Files by `/`-separated name."""
-
-    def size(self, name: str) -> int | None:
-        """None unless the name is that of a file which may be read."""
-        ...
-
-    def open(self, name: str) -> IO[bytes]: ...
-
-    def entries(self, folder: str) -> list[tuple[str, bool]]: ...
-
-    def label(self, name: str) -> str:
-        """The file's name in a message."""
-        ...
-
-    def version(self, name: str) -> Hashable:
-        """A key that is the same only for this file with this content."""
-        ...
 
 
 class Folder:
@@ -82,6 +62,7 @@ class Folder:
         return path if inside else None
 
     def size(self, name: str) -> int | None:
+        """None unless the name is that of a file which may be read."""
         path = self._log if name == self._log.name else self._look(name)
         try:
             info = path.stat() if path else None
@@ -97,9 +78,11 @@ class Folder:
         return _entries(path) if path else []
 
     def label(self, name: str) -> str:
+        """The file's name in a message."""
         return str(self._log.parent / name)
 
     def version(self, name: str) -> Hashable:
+        """A key that is the same only for this file with this content."""
         path = self._log.parent / name
         return os.path.realpath(path), status(path.stat())
 
@@ -144,3 +127,7 @@ class Archive:
 
     def version(self, name: str) -> Hashable:
         return self._opening, name
+
+
+Place = Folder | Archive
+"""Files by `/`-separated name."""
