@@ -1,38 +1,11 @@
-"""Reading a command's words: the program behind its launchers, and its options."""
+"""A command's options and operands, and those of git."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from ssg.outcome.paths import resolve
-from ssg.outcome.shell import names, program_name
-
-_LAUNCHERS = names("""
-    time env sudo nice nohup timeout gtimeout exec xargs xvfb-run rtk npx bunx pnpx uvx c8 nyc cross-env dotenv
-    uv:run poetry:run pipenv:run pdm:run hatch:run rye:run pixi:run conda:run pipx:run coverage:run bundle:exec
-    mise:exec mise:x npm:exec pnpm:exec pnpm:dlx yarn:exec yarn:dlx bun:x python:-m py:-m""")
-_LAUNCHER_VALUES = names("""
-    --with --extra --group --python --project --directory --package --from --env-file --source -p -n -u -k""")
-_SETTING = re.compile(r"-|\w+=|\d+[smh]?$|\w+@[\d.]+$")
-
-
-def launched(words: Sequence[str]) -> list[str]:
-    """`uv run --with x python3 -m pytest -q` is `pytest -q`."""
-    at = 0
-    while at < len(words):
-        name = program_name(words[at])
-        name = "python" if name.rstrip("0123456789.") == "python" else name
-        if name in _LAUNCHERS:
-            at += 1
-        elif at + 1 < len(words) and f"{name}:{words[at + 1]}" in _LAUNCHERS:
-            at += 2
-        else:
-            return [name.partition("@")[0] or name, *words[at + 1 :]]
-        while at < len(words) and _SETTING.match(words[at]):
-            at += 2 if words[at] in _LAUNCHER_VALUES else 1
-    return []
+from ssg.shell.paths import resolve
 
 
 class Arguments(NamedTuple):

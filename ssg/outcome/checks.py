@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from ssg.outcome.paths import Project
 from ssg.outcome.results import Result
 from ssg.outcome.runners import Runner
-from ssg.outcome.shell import Command
 from ssg.outcome.view import Check, CheckKind, Place
+from ssg.shell import Command
 
 Moment = tuple[int, int]
 """The index of an event, and of a command in its script."""
@@ -41,7 +41,7 @@ class Checks(Generic[Place]):
         earlier = [entry.check for name in same if (entry := by_folder.pop(name, None))]
         check = Check(
             place=place,
-            command=shlex.join(command.words),
+            command=shlex.join(command.typed),
             kind=runner.kind,
             status=result.status,
             counts=result.counts,

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from ssg.outcome.arguments import Git
 from ssg.outcome.runs import Run
-from ssg.outcome.shell import Command
 from ssg.outcome.view import Commit, Place
+from ssg.shell import Command
 
 SHORT = 7
 _MAKERS = ("commit", "cherry-pick", "revert", "merge", "pull")
@@ -45,7 +45,7 @@ def _subject(command: Command, git: Git) -> str:
     """The first paragraph of the message on one line, as git has it. Empty if the shell would have changed it."""
     message = git.arguments.value("-m", "--message") if git.verb in ("commit", "merge") else ""
     if git.arguments.value("-F", "--file") in ("-", "/dev/stdin"):
-        message = command.stdin
+        message = command.input
     paragraph = re.split(r"\n[ \t\r]*\n", message.strip(), maxsplit=1)[0]
     return "" if re.search(r"\$[({A-Za-z_]", paragraph) else " ".join(map(str.strip, paragraph.split("\n")))
 

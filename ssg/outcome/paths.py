@@ -1,19 +1,8 @@
 """One spelling for each file and folder, whichever way a call names it."""
 
-import posixpath
-import re
-
 from ssg.model import ToolCall
 from ssg.model.paths import relative_path
-
-_ROOTED = re.compile(r"[/~$]|[A-Za-z]:")
-
-
-def resolve(path: str, folder: str) -> str:
-    """`path` as seen from `folder`, with forward slashes. One that starts with a variable stays as it is."""
-    path = path.replace("\\", "/")
-    path = posixpath.normpath(path if _ROOTED.match(path) else posixpath.join(folder, path))
-    return path[0].upper() + path[1:] if path[1:2] == ":" else path
+from ssg.shell.paths import resolve
 
 
 class Project:

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 
 from ssg.outcome.runners import Runner, runner_of
 from ssg.outcome.runs import Run
-from ssg.outcome.shell import Command
 from ssg.outcome.summaries import (
     SCRIPT_FAILED,
     SCRIPT_PASSED,
@@ -21,6 +20,8 @@ from ssg.outcome.summaries import (
     total,
 )
 from ssg.outcome.view import Counts
+from ssg.shell import Command
+from ssg.shell.wrappers import program_name
 
 _MAX_FILTERS = 8
 _NOT_FOUND = r"(?m)(?:not found: |No module named '?)([\w.-]+)'?$|([\w.-]{1,60}): (?:command )?not found$"
@@ -41,7 +42,7 @@ def results(run: Run[Any]) -> dict[Command, tuple[Runner, Result]]:
         runners = {
             command: runner
             for command, runner in runners.items()
-            if run.succeeded(command) or missing.isdisjoint((command.program, runner.name.partition(" ")[0]))
+            if run.succeeded(command) or missing.isdisjoint((program_name(command.typed[0]), runner.name.split()[0]))
         }
     if not runners or not run.pieces:
         return {}
@@ -121,6 +122,8 @@ def _shown(command: Command, run: Run[Any], lines: int) -> Shown:
     for _ in range(_MAX_FILTERS):
         if not stage:
             return shown
+        if stage.wrappers:
+            return Shown.SOME
         text = " ".join(stage.words[1:])
         if stage.program in ("head", "tail"):
             limit = re.fullmatch(r"(?:-n ?|-)(\d{1,9})|", text)

@@ -7,26 +7,16 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ssg.outcome.arguments import Git, launched, parse
-from ssg.outcome.paths import resolve
-from ssg.outcome.runners import CHECK_ONLY, FORMATTERS, task_names
+from ssg.outcome.arguments import Git, parse
+from ssg.outcome.runners import CHECK_ONLY, task_names
 from ssg.outcome.runs import Run
-from ssg.outcome.shell import Command
+from ssg.shell import Command
+from ssg.shell.paths import resolve
+from ssg.shell.programs import FORMAT_ONLY_IF_TOLD, FORMATTERS, INTERPRETERS, WRITE_FILES
+from ssg.shell.wrappers import unwrapped
 
-_ONLY_IF_TOLD = (
-    "gofmt",
-    "goimports",
-    "gofumpt",
-    "prettier",
-    "biome format",
-    "clang-format",
-    "shfmt",
-    "autopep8",
-    "yapf",
-)
 _IN_PLACE = frozenset(("-w", "--write", "-i", "--in-place"))
 _FIXES = frozenset(("--fix", "--write", "--autocorrect", "--apply"))
-_INTERPRETERS = ("python", "node", "ruby", "perl", "php", "bun", "deno")
 _TREE_VERBS = ("checkout", "switch", "merge", "pull", "rebase", "cherry-pick", "revert", "apply", "am")
 _WRITES = r"""write|\bopen\([^()]{0,200}["'][wa]|\.(?:rename|unlink|remove)|shutil\."""
 _FILE_NAME = r"(?<![\w.-])[\w-]{1,80}(?:\.[\w-]{1,40}){1,4}"
@@ -74,26 +64,27 @@ def rewrites(command: Command, run: Run[Any]) -> list[Rewrite]:
     found = []
     if command.writes:
         is_typed = command.program in ("cat", "echo", "printf")
-        found = [Rewrite(scope, is_typed) for scope in _scopes(command.writes, command.folder, loosely=False)]
+        files = [file.text for file in command.writes]
+        found = [Rewrite(scope, is_typed) for scope in _scopes(files, command.folder, loosely=False)]
     if git := run.gits.get(command):
         return found + [Rewrite(scope) for scope in _git_scopes(git)]
     words = run.programs.get(command)
     if not words:
         return found
-    if words[0] in ("rm", "mv", "cp", "tee", "truncate"):
+    if words[0] in WRITE_FILES:
         paths = parse(words[1:]).operands
         scopes = _scopes(paths[-1:] if words[0] == "cp" else paths, command.folder)
         removes = words[0] == "rm" and not _PATTERN.search("".join(paths)) and run.started(command)
-        return found + [Rewrite(scope, bool(command.stdin), removes and run.ending == "succeeded") for scope in scopes]
-    if words[0] in _INTERPRETERS:
-        found += code_rewrites(" ".join([*words[1:], command.stdin]))
+        return found + [Rewrite(scope, bool(command.input), removes and run.ending == "succeeded") for scope in scopes]
+    if words[0] in INTERPRETERS:
+        found += code_rewrites(" ".join([*words[1:], command.input]))
     return found + [Rewrite(scope) for scope in _edited(words, command.folder, run)]
 
 
 def _edited(words: list[str], folder: str, run: Run[Any]) -> list[Scope]:
     """By a formatter, or an editor such as `sed -i`."""
     if words[0] == "find" and "-exec" in words[:20]:
-        inner = launched(words[words.index("-exec") + 1 :])
+        inner = unwrapped(words[words.index("-exec") + 1 :])
         is_editor = inner[:1] not in ([], ["find"]) and _edited(inner, folder, run)
         return _scopes(words[1:2], folder) if is_editor else []
     if words[0] in ("sed", "gsed", "perl"):
@@ -107,7 +98,7 @@ def _edited(words: list[str], folder: str, run: Run[Any]) -> list[Scope]:
         return [Scope(folder)]
     name = next((name for name in (" ".join(words[:2]), words[0]) if name in FORMATTERS), "")
     if name:
-        writes = CHECK_ONLY.isdisjoint(words) and (name not in _ONLY_IF_TOLD or not _IN_PLACE.isdisjoint(words))
+        writes = CHECK_ONLY.isdisjoint(words) and (name not in FORMAT_ONLY_IF_TOLD or not _IN_PLACE.isdisjoint(words))
         if not writes or (len(run.commands) == 1 and re.fullmatch(r"\d+ files? left unchanged\.?\s*", run.output)):
             return []
     elif _FIXES.isdisjoint(words):

@@ -5,42 +5,16 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ssg.outcome.arguments import launched
-from ssg.outcome.shell import names, program_name
 from ssg.outcome.view import CheckKind
+from ssg.shell.programs import CHECKS, FORMATTERS, PACKAGE_MANAGERS, RUN_SEVERAL_TASKS, TASK_RUNNERS, names
+from ssg.shell.wrappers import program_name, unwrapped
 
-_TABLE: dict[CheckKind, str] = {
-    "test": """pytest, py.test, unittest, nose2, python manage.py test, django-admin test, tox, nox,
-        go test, gotestsum, cargo test, cargo nextest run, jest, vitest, vitest run, mocha, ava, jasmine, karma start,
-        playwright test, cypress run, ng test, react-scripts test, node --test, tsx --test, bun test, deno test,
-        rspec, rails test, phpunit, pest, php artisan test, mix test, dotnet test, ctest, meson test, swift test,
-        dart test, flutter test, zig build test, zig test, bazel test, sbt test, stack test, cabal test, bats, prove""",
-    "types": "mypy, pyright, basedpyright, ty check, pyrefly check, tsc, tsgo, vue-tsc, svelte-check, mix dialyzer",
-    "lint": """ruff check, flake8, pylint, eslint, oxlint, biome check, biome lint, biome ci, stylelint, next lint,
-        deno lint, go vet, golangci-lint run, staticcheck, cargo clippy, rubocop, mix credo, phpstan, shellcheck,
-        actionlint, swiftlint, pre-commit run, lint-imports, dart analyze, flutter analyze""",
-    "build": """go build, cargo build, cargo check, mix compile, dotnet build, swift build, zig build, cmake --build,
-        ninja, bazel build, vite build, next build, deno check""",
-}
 _RUNNERS: dict[tuple[str, ...], CheckKind] = {
-    tuple(name.split()): kind for kind, row in _TABLE.items() for name in row.split(",")
+    tuple(name.split()): kind for kind, row in CHECKS.items() for name in row.split(",")
 }
-FORMATTERS: dict[str, str] = {
-    **dict.fromkeys(("ruff format", "black", "isort", "autopep8", "yapf"), ".py .pyi"),
-    **dict.fromkeys(("gofmt", "goimports", "gofumpt", "go fmt", "golangci-lint fmt"), ".go"),
-    **dict.fromkeys(("cargo fmt", "rustfmt"), ".rs"),
-    "mix format": ".ex .exs .heex",
-    "dotnet format": ".cs",
-    "terraform fmt": ".tf",
-    **dict.fromkeys(("prettier", "biome format", "deno fmt", "oxfmt", "clang-format", "dart format", "shfmt"), ""),
-}
-"""With the endings of the files that each rewrites, where those are few. Told only to check, one is a linter."""
 _PROGRAMS = {words[0] for words in _RUNNERS} | {name.partition(" ")[0] for name in FORMATTERS}
 CHECK_ONLY = frozenset(("--check", "--check-only", "--check-formatted", "--verify-no-changes"))
 
-_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
-_TASK_RUNNERS = names("""
-    npm pnpm yarn bun make just task mise rake composer deno turbo nx poe mix mvn mvnw gradle gradlew xcodebuild""")
 _TASK_VALUES = names(
     "-C -f -F -w -pl -P -p -x --filter --prefix --workspace --dir --cwd workspace -scheme -destination"
 )
@@ -105,7 +79,7 @@ def _is_set_apart(operand: str) -> bool:
 
 
 def runner_of(words: list[str]) -> Runner | None:
-    """Of a command without its launchers."""
+    """Of a command without its wrappers."""
     found = _direct(words) or _task(words)
     if not found or not _NOT_RUNS.isdisjoint(found.arguments):
         return None
@@ -130,7 +104,7 @@ def _direct(words: list[str]) -> Runner | None:
 
 def task_names(words: list[str]) -> list[int]:
     """Where the names of scripts or targets stand, in a command such as `pnpm -r run test` or `make lint test`."""
-    if not words or words[0] not in _TASK_RUNNERS:
+    if not words or words[0] not in TASK_RUNNERS:
         return []
     places = []
     for at, word in enumerate(words[1:], 1):
@@ -138,12 +112,12 @@ def task_names(words: list[str]) -> list[int]:
             break
         if not word.startswith("-") and words[at - 1] not in _TASK_VALUES and word not in ("run", "task", "workspace"):
             places.append(at)
-    return places if words[0] in ("make", "mvn", "mvnw", "gradle", "gradlew", "xcodebuild") else places[:1]
+    return places if words[0] in RUN_SEVERAL_TASKS else places[:1]
 
 
 def _task(words: list[str]) -> Runner | None:
     if words[:1] in (["bash"], ["sh"]):
-        words = launched(words[1:])
+        words = unwrapped(words[1:])
     if not words or words[:2] == ["npm", "ci"]:
         return None
     if words[0].endswith(".sh") and (kind := _task_kind(words[0].removesuffix(".sh"))):
@@ -151,7 +125,7 @@ def _task(words: list[str]) -> Runner | None:
     if words[0] == "python" and re.fullmatch(_TEST_SCRIPT, name := program_name("".join(words[1:2]))):
         return Runner(name, "test", tuple(words[2:]), is_script=True)
     places = task_names(words)
-    if places and words[0] in _PACKAGE_MANAGERS and (tool := _direct(words[places[0] :])):
+    if places and words[0] in PACKAGE_MANAGERS and (tool := _direct(words[places[0] :])):
         return tool
     named: dict[CheckKind, int] = {kind: at for at in places if (kind := _task_kind(words[at]))}
     if not named:

@@ -9,19 +9,16 @@ from functools import cached_property
 from typing import Generic, Literal
 
 from ssg.model import Cut, Notice, ToolCall
-from ssg.outcome.arguments import Git, git, launched
+from ssg.outcome.arguments import Git, git
 from ssg.outcome.paths import Project
-from ssg.outcome.shell import Command, names, split
 from ssg.outcome.view import Place
+from ssg.shell import Command, parse
+from ssg.shell.programs import ANSWER_BY_EXIT_CODE, CHANGE_NOTHING, SELDOM_FAIL
 
 Event = ToolCall | Cut | Notice
 
 _SILENT_ON_SUCCESS = ("Claude Code", "pi")
 """Agents whose logs mark every command that fails and give no exit code otherwise. In others, no code says nothing."""
-_FORGIVEN = ("grep", "rg", "find", "diff", "test", "[")
-"""An exit code of 1 is not marked as a failure when the script ends in one of these."""
-_RELIABLE = names("cd pushd popd echo printf export set source . true pwd mkdir sleep tail head tee cat")
-_ONLY_LOOK = names("cd echo printf cat head tail grep rg ls wc sort uniq cut tr jq pwd sleep true done fi")
 _BACKGROUND = re.compile(r"Command (?:running in|[^\n]{0,80}to the) background[^\n]{0,12}ID: ([\w-]+)")
 _OUTPUT_FILE = re.compile(r"(?:(?:sleep \d+(?:;| &&) )?(?:cat|tail(?: -n)?(?: -?\d+)?) )?\S*/([\w-]+)\.output")
 _ENDED = re.compile(r'Background command "(.*)" (?:completed|failed)\D{0,20}(\d{1,3})\)?')
@@ -51,7 +48,7 @@ class Run(Generic[Place]):
     pieces: list[str] = field(default_factory=list)
     """Of the output. There is none if the call has no result."""
     programs: dict[Command, list[str]] = field(init=False)
-    """The commands that may do more than print, each without its launchers."""
+    """The commands that may do more than print, and do it on this machine, with their words."""
     gits: dict[Command, Git] = field(init=False)
 
     @cached_property
@@ -61,8 +58,11 @@ class Run(Generic[Place]):
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
     def __post_init__(self) -> None:
-        acting = (command for command in self.commands if command.program not in _ONLY_LOOK)
-        self.programs = {command: words for command in acting if (words := launched(command.words))}
+        self.programs = {
+            command: command.words
+            for command in self.commands
+            if command.words and command.program not in CHANGE_NOTHING and not command.is_remote
+        }
         self.gits = {
             command: found for command, words in self.programs.items() if (found := git(words, command.folder))
         }
@@ -98,7 +98,9 @@ class Run(Generic[Place]):
 
     def _is_reliable(self, command: Command) -> bool:
         found = self.gits.get(command)
-        return found.verb in ("add", "status") if found else not command.words or command.program in _RELIABLE
+        if found:
+            return found.verb in ("add", "status")
+        return not command.words or (command.program in SELDOM_FAIL and not command.wrappers)
 
 
 def is_gap(event: Event) -> bool:
@@ -115,7 +117,7 @@ def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: st
     for index, (place, event) in enumerate(events):
         if isinstance(event, Notice):
             if event.kind == "shell":
-                runs[index] = Run(place, split(event.title, project.root), pieces=[event.text])
+                runs[index] = Run(place, parse(event.title, project.root), pieces=[event.text])
             elif event.kind == "task" and (ended := _ENDED.fullmatch(event.title)) and ended[1] in waiting:
                 waiting[ended[1]].end(int(ended[2]))
         elif isinstance(event, Cut):
@@ -138,7 +140,7 @@ def _was_run(call: ToolCall) -> bool:
 
 
 def _start(place: Place, call: ToolCall, project: Project, agent: str) -> Run[Place]:
-    commands = split(call.target, project.folder_of(call))
+    commands = parse(call.target, project.folder_of(call))
     run = Run(place, commands, truncated=call.truncated, pieces=[call.output.removesuffix("\n")] if call.status else [])
     if call.status not in ("completed", "error") or (call.status == "error" and _TIMED_OUT.search(call.output)):
         run.is_over = False
@@ -146,7 +148,7 @@ def _start(place: Place, call: ToolCall, project: Project, agent: str) -> Run[Pl
         run.end(call.exit_code or int(call.status == "error"))
     elif call.args.get("run_in_background") or _BACKGROUND.match(call.output):
         run.is_over = False
-    elif agent in _SILENT_ON_SUCCESS and not (commands and commands[-1].program in _FORGIVEN):
+    elif agent in _SILENT_ON_SUCCESS and not (commands and commands[-1].program in ANSWER_BY_EXIT_CODE):
         run.end(0)
     return run
 

@@ -24,14 +24,11 @@ from ssg.model import (
 from ssg.model.places import gap as _gap
 from ssg.model.places import numbered, takes_number
 from ssg.settings import turn_ranges
+from ssg.shell.reads import may_print_files
 
 _V = TypeVar("_V", bound=Value)
 
 _CONTENT_KEY = r"(?i)content|text|body|patch|diff|edits|source|replacement|(?:old|new)_?str|^(?:data|code|input)$"
-_PRINTS_FILES = (
-    r"\b(?:z?cat|tac|bat|head|tail|sed|awk|cut|sort|nl|less|more|tee|[efz]?grep|rg|ag|[jy]q|xxd|hexdump|od|strings"
-    r"|base64|diff|Get-Content|Select-String|git (?:-C \S+ |--no-pager ){0,3}(?:show|blame|log -p))(?![\w./=-])"
-)
 _FILE_WORD = r"\b(?:read|cat|view|file(?:s|name|path)?|paths?|blob|contents?|source|symbols?|code|grep|diff|resource)\b"
 _COMMAND_KEYS = ("command", "cmd", "script")
 _DIFF = r"(?m)^(?:\x1b\[[0-9;]*m)?@@ -[0-9]"
@@ -83,7 +80,9 @@ def _without_turns(transcript: Transcript, ranges: list[tuple[int, int | None]])
             earlier = _gap(kept[-1]) if kept else None
             first, last = (earlier or gap)[0], gap[1]
             words = f"Turn {first} was left out" if first == last else f"Turns {first}–{last} were left out"
-            kept[len(kept) - bool(earlier) :] = [Notice(kind="omitted", id=f"omitted-{first}-{last}", title=words)]
+            if earlier:
+                kept.pop()
+            kept.append(Notice(kind="omitted", id=f"omitted-{first}-{last}", title=words))
         elif dropped and isinstance(message, Notice) and message.kind == "compaction":
             kept.append(replace(message, text=""))  # The summary retells the turns before it.
         else:
@@ -127,7 +126,7 @@ def _inner(value: Any, kinds: frozenset[str]) -> Any:
     if isinstance(value, Value):
         return _without(value, kinds)
     if isinstance(value, tuple | list):
-        gone = (Reasoning,) * ("thinking" in kinds) + (ToolCall,) * ("tools" in kinds)
+        gone = tuple(part for kind, part in (("thinking", Reasoning), ("tools", ToolCall)) if kind in kinds)
         return type(value)(_inner(item, kinds) for item in value if not isinstance(item, gone))
     if isinstance(value, dict):
         return {
@@ -170,7 +169,7 @@ def _may_return_files(call: ToolCall) -> bool:
 
 
 def _shows_files(command: str, output: str) -> bool:
-    return bool(re.search(_PRINTS_FILES, command) or re.search(_DIFF, output))
+    return bool(re.search(_DIFF, output)) or may_print_files(command)
 
 
 def _without_report(subagent: Transcript) -> Transcript:

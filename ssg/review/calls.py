@@ -6,37 +6,14 @@ from collections.abc import Iterable, Iterator
 
 from ssg.group.short_text import shorten
 from ssg.model import File, Notice, ToolCall
-from ssg.redact.context.commands import PRINT_FILES, of_command, of_file
+from ssg.redact.context.commands import of_command, of_file
 from ssg.redact.context.outputs import Reach
-from ssg.redact.shell import pipelines
 from ssg.review.items import Item, Occurrence
 from ssg.review.page_parts import PagePart
 from ssg.review.strings import masked
+from ssg.shell import Command, parse, pipelines
+from ssg.shell.programs import DUMPS, PRINT_FILES
 
-_DUMPS = [
-    (re.compile(pattern), what)
-    for pattern, what in (
-        (
-            r"(?:(?:docker|podman|kubectl|oc|ssh) .* )?(?:env|printenv|export -p|declare -[px])(?: -0)?|set"
-            r"|(?:get-childitem|gci|dir|ls) env:|cat /proc/\S+/environ|ps (?:aux)?e\w*"
-            r"|(?:docker|podman)(?: container)? inspect(?!.* (?:-f|--format)).*|docker[ -]compose (?:-f \S+ )*config"
-            r"|(?:kubectl|oc) .*(?:get (?:secret|configmap|cm)\S* .*-o ?=?(?:yaml|json)\b|config view).*"
-            r"|(?:heroku config|railway variables|doppler secrets|netlify env:list|helm get values)(?: -.*)?"
-            r"|dotnet user-secrets list.*"
-            r"|(?:terraform|tofu) (?:show|state pull|output -json).*"
-            r"|(?:git|npm|gcloud|aws) config\w* (?:-\S+ )*(?:-l|--list|list).*",
-            "an environment",
-        ),
-        (
-            r"(?:\S+ )*?(?:pg_dump(?:all)?|mysqldump|mariadb-dump|mongoexport|dumpdata|dynamodb scan)\b.*"
-            r"|sqlite3 .*\.dump.*"
-            r"|(?=.*\b(?:psql|mysql|mariadb|sqlite3|duckdb|sqlcmd|bq|\w*sql\w*|\w*query)\b)(?=.*select \*).*"
-            r"|mongo(?:sh)? .*\.find\(.*",
-            "a database",
-        ),
-        (r"history(?: \d+)?", "the shell's history"),
-    )
-]
 _SENSITIVE = re.compile(
     r"(?i)(?:^|/)\.(?:ssh|aws|gnupg|kube|azure)/|\.(?:pem|p12|pfx|jks|kdbx|tfstate|har|ovpn|sqlite3?)$|_history$"
     r"|/\.(?:bashrc|zshrc|zshenv|(?:bash_|z)?profile|gitconfig|claude\.json)$"
@@ -55,9 +32,9 @@ _WIDTH = 60
 def occurrences(spots: Iterable[PagePart], cwd: str) -> Iterator[Occurrence]:
     for spot in spots:
         commands = list(_commands(spot.record))
-        for words in commands:
-            line = " ".join(words)[:500]
-            if what := next((what for pattern, what in _DUMPS if pattern.fullmatch(line.lower())), ""):
+        for command in commands:
+            if what := _dumped(command):
+                line = " ".join(command.typed)[:500]
                 line = shorten(masked(line), _WIDTH)
                 yield Occurrence(Item(kind="dump", seriousness="high", words=f"{line} ({what})", allow=line), spot)
         if line := _unanswered(spot.record):
@@ -66,6 +43,11 @@ def occurrences(spots: Iterable[PagePart], cwd: str) -> Iterator[Occurrence]:
         for path in dict.fromkeys(_files(spot.record, commands)):
             if item := _of_file(path, cwd):
                 yield Occurrence(item, spot)
+
+
+def _dumped(command: Command) -> str:
+    line = " ".join(command.words)[:500].lower()
+    return next((what for what, pattern in DUMPS.items() if re.fullmatch(pattern, line)), "")
 
 
 def _unanswered(record: object) -> str:
@@ -80,24 +62,26 @@ def _unanswered(record: object) -> str:
     return shorten(masked(record.target[:500]), _WIDTH) if ask and ask.reach is Reach.WHOLE else ""
 
 
-def _commands(record: object) -> Iterator[list[str]]:
-    """The words of each command whose output is on the page."""
+def _commands(record: object) -> Iterator[Command]:
+    """Each command whose output is on the page."""
     if isinstance(record, Notice) and record.kind == "shell" and record.text:
         line = record.title
     elif isinstance(record, ToolCall) and record.output and record.kind == "run" and not record.language:
         line = record.target
     elif isinstance(record, ToolCall) and record.output and record.kind == "other":
-        yield from ([record.tool_name, str(record.args[key])] for key in ("sql", "query") if key in record.args)
+        for key in ("sql", "query"):
+            if key in record.args:
+                words = [record.tool_name, str(record.args[key])]
+                yield Command(words=words, typed=words)
         return
     else:
         return
-    data = line.encode(errors="replace")
-    for pipeline in pipelines(data, 0, len(data)):
-        if pipeline and not pipeline[-1].written and pipeline[-1].program != b"wc":
-            yield [word.text.decode(errors="replace") for word in pipeline[0].words]
+    for pipeline in pipelines(parse(line)):
+        if not pipeline[-1].writes and pipeline[-1].program != "wc":
+            yield pipeline[0]
 
 
-def _files(record: object, commands: list[list[str]]) -> Iterator[str]:
+def _files(record: object, commands: list[Command]) -> Iterator[str]:
     """Those whose content is on the page."""
     if isinstance(record, File) and record.text:
         yield record.name
@@ -105,9 +89,13 @@ def _files(record: object, commands: list[list[str]]) -> Iterator[str]:
         if record.kind == "read" and record.output and record.status != "error":
             yield record.target
         yield from (change.path for change in record.changes if change.hunks)
-    for program, *operands in commands if getattr(record, "status", None) != "error" else ():
-        if program.encode() in PRINT_FILES or program == "sed":
-            yield from (word for word in operands[2 * (program == "sed") :] if re.fullmatch(r"[^-\s][^\s(]*", word))
+    if getattr(record, "status", None) == "error":
+        return
+    for command in commands:
+        if command.program in PRINT_FILES or command.program == "sed":
+            operands = command.words[3:] if command.program == "sed" else command.words[1:]
+            operands += [file.text for file in command.reads]
+            yield from (word for word in operands if re.fullmatch(r"[^-\s][^\s(]*", word))
 
 
 def _of_file(path: str, cwd: str) -> Item | None:
@@ -125,7 +113,8 @@ def _of_file(path: str, cwd: str) -> Item | None:
     # One item for all that was read of another project, which is where its path parts from this one's.
     shared = len(posixpath.commonprefix([root + "/", whole]).rpartition("/")[0].split("/"))
     steps = whole.split("/")
-    folder = "/".join(steps[: max(shared + 1, 3)]) + "/" * (len(steps) > max(shared + 1, 3))
+    depth = max(shared + 1, 3)
+    folder = "/".join(steps[:depth]) + "/" if len(steps) > depth else whole
     return Item(kind="file", seriousness="medium", words=f"{folder} (outside the project)", allow=folder)
 
 

@@ -17,8 +17,9 @@ from ssg.readers.common.diffs import (
 )
 from ssg.readers.common.log import open_logs
 from ssg.readers.common.opening.report import Report
-from ssg.readers.common.reads import FileRead, shell_read, strip_line_numbers
+from ssg.readers.common.reads import strip_line_numbers
 from ssg.readers.common.values import parse_role, parse_time
+from ssg.shell.reads import FileRead, file_read
 from tests.readers.helpers import calls, outline, parts, write
 
 GIF = "R0lGODlh"
@@ -167,7 +168,7 @@ def test_line_numbers_are_taken_off_only_where_they_are_that(text, expected):
     ],
 )
 def test_only_a_command_that_prints_one_file_is_a_read(command, expected):
-    assert shell_read(command) == expected
+    assert file_read(command) == expected
 
 
 def test_a_unified_diff_is_split_by_its_counts():

@@ -5,31 +5,27 @@ from __future__ import annotations
 import ntpath
 import posixpath
 import re
-import shlex
 from typing import Any
 
 from ssg.model import FileChange, Hunk
 from ssg.readers.codex.outputs import Output
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.diffs import change_from_content, change_from_hunks, changes_from_diff, changes_from_patch
-from ssg.readers.common.reads import shell_command, shell_read
+from ssg.readers.common.reads import shell_command
 from ssg.readers.common.values import as_dict, as_list, as_str, first, first_str
+from ssg.shell.reads import file_read
+from ssg.shell.wrappers import without_shell
 
 _PLUMBING = ("yield_time_ms", "max_output_tokens", "max_tokens", "timeout_ms", "timeout", "prefix_rule", "login", "tty")
 """Arguments that tell Codex how to wait and how much to return, and tell a reader nothing."""
 
-_WRAPPED = re.compile(r"\S{0,100}sh -l?c ")
 _PATCH_COMMAND = re.compile(r"\s*apply_?patch\b[^\n]{0,40}\n?\*\*\* Begin Patch")
 
 
 def command_text(command: Any) -> str:
     """The script, also where the log has it as one string with its shell: `bash -lc 'SCRIPT'`."""
-    if isinstance(command, str) and _WRAPPED.match(command):
-        try:
-            words = shlex.split(command)
-        except ValueError:
-            return command
-        return words[2] if len(words) == 3 else command
+    if isinstance(command, str):
+        return without_shell(command)
     words = [as_str(word) for word in as_list(command)]
     return " ".join(words) if words[:1] in (["apply_patch"], ["applypatch"]) else shell_command(command)
 
@@ -44,7 +40,7 @@ def set_command(call: Call, args: dict[str, Any], cwd: str, output: Output | Non
         for name, value in args.items()
         if name not in (*_PLUMBING, "cmd", "command", "workdir", "working_directory", "type") and value != {}
     }
-    if read := shell_read(command):
+    if read := file_read(command):
         paths = ntpath if "\\" in folder else posixpath
         call.set(kind="read", target=read.path if read.path[0] == "~" else paths.join(folder, read.path))
         # Codex cuts out the middle of a long output, and lines after the cut cannot be numbered.

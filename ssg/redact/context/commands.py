@@ -8,47 +8,14 @@ from itertools import pairwise
 from ssg.redact.context.outputs import ExpectedSecret, Reach, find_expected
 from ssg.redact.names import SecretName, as_secret_name, ends_in_secret_word, is_harmless, surest_secret_name, words_of
 from ssg.redact.search_text import SEPARATOR, Hit
-from ssg.redact.shell import LONGEST, Command, pipelines
 from ssg.redact.signs import RarePattern, Signs
+from ssg.shell import Command, parse, pipelines
+from ssg.shell.programs import ECHOES, FILTERS, HANDLE_NO_SECRETS, PRINT_FILES, PRINT_SECRETS, SEARCHES
 
 SECRET = SecretName("secret", True)
-# Tools that are all about secrets, and the words with which each prints one, though it names none.
-STORES = {
-    b"op": rb"read|(?:item|document) get",
-    b"pass": rb"show|generate|[\w.@-]+/",
-    b"gopass": rb"show|generate|[\w.@-]+/",
-    b"bw": rb"get|unlock|generate",
-    b"rbw": rb"get",
-    b"lpass": rb"show",
-    b"keepassxc-cli": rb"show",
-    b"keyring": rb"get",
-    b"vault": rb"(?:kv )?(?:get|read)|operator init",
-    b"bao": rb"(?:kv )?(?:get|read)|operator init",
-    b"chamber": rb"read|env|export",
-    b"credstash": rb"get",
-    b"sops": rb".*(?:-d\b|decrypt)",
-    b"gpg": rb".*(?:-q?d\b|--decrypt)",
-    b"age": rb".*(?:-d\b|--decrypt)",
-    b"ansible-vault": rb"view|decrypt",
-    b"systemd-creds": rb"cat|decrypt",
-    b"aws": rb".*(?:--with-decryption|kms decrypt|sts assume-role)",
-    b"openssl": rb"rand",
-    b"wg": rb"gen",
-    b"pwgen": rb"",
-    b"dotnet": rb"user-secrets list",
-    b"az": rb".*(?:keys? (?:list|renew)|list-keys)",
-    b"netsh": rb".*key=clear",
-}
-ECHOES = frozenset(b"echo printf write-host write-output".split())
-PRINT_FILES = frozenset(b"cat head tail less more bat type get-content gc base64 xxd strings".split())
-_FILTERS = PRINT_FILES | frozenset(b"jq yq tr cut awk sed grep egrep rg sort uniq xargs tee column".split())
-_SEARCHES = frozenset(b"grep egrep rg ag".split())
-# A secret's name among their arguments is that of a file, a branch, a test or a package.
-INDIFFERENT = frozenset(
-    b"git ls find fd tree wc stat file du cd mkdir touch rm mv cp ln chmod chown test [ [[ export unset source . set "
-    b"which diff pytest jest vitest go cargo make mvn gradle pip uv brew apt apt-get tsc eslint ruff man for while "
-    b"md5 md5sum shasum sha1sum sha256sum sha512sum".split()
-)
+_LONGEST_CODE = 2000
+"""How much of a command is searched for code that makes or prints a secret."""
+_STORE_NAME = re.compile(rb"(?<![\w.-])(?:%b)(?:\.exe)?(?![\w./-])" % "|".join(PRINT_SECRETS).encode())
 SUPPLIES = rb"-[Hdumb]|--(?:header|data.*|user|message|title|body|json|env|[\w-]*(?:token|password|key|file))"
 _PRINTING_CODE = rb"(?i)(?:^|; ?)(?:select |h?get |print|console\.log|puts |echo )"
 _GENERATES = rb"randombytes\(|token_(?:hex|urlsafe)\(|securerandom\.|random_secret_key|/dev/urandom"
@@ -98,21 +65,24 @@ def of_file(path: bytes) -> ExpectedSecret | None:
 
 def of_command(line: bytes) -> ExpectedSecret | None:
     """What to expect in the output of a command line, if it asks for a secret."""
-    lower = line[:LONGEST].lower()
-    if (b"random" in lower or b"secret" in lower) and re.search(_GENERATES, lower):
+    lower = line.lower()
+    if (b"random" in lower or b"secret" in lower) and re.search(_GENERATES, lower[:_LONGEST_CODE]):
         return ExpectedSecret(SECRET, Reach.MIXED)
-    names = re.findall(rb"[\w./-]{3,100}+", line[:LONGEST]) if _may_ask(lower) else ()
-    if not any(map(_tells, names)) and STORES.keys().isdisjoint(lower.split()):
+    names = set(re.findall(rb"[\w./-]{3,100}+", line)) if _may_ask(lower) else ()
+    if not any(map(_tells, names)) and not _STORE_NAME.search(lower):
         return None
-    asks = [
-        _of_pipeline(pipeline)
-        for pipeline in pipelines(line, 0, len(line))
-        if pipeline and pipeline[0].program not in (b"cd", b"source", b".", b"export", b"set")
-        if [word.text for command in pipeline for word in command.words] != [b"echo"]
-    ]
-    ask = _widest(asks) or _printed_later(line[:LONGEST])
+    commands = parse(line.decode("latin-1"))
+    asks = [_of_pipeline(pipeline) for pipeline in pipelines(commands) if not _prints_nothing(pipeline)]
+    ask = _widest(asks) or _printed_later(line[:_LONGEST_CODE])
+    if not ask and any(command.is_guess for command in commands):
+        return ExpectedSecret(SECRET, Reach.MIXED)
     # The first line may be that of another command.
     return ask and (ask if all(asks) else ask.at_most(Reach.AMONG))
+
+
+def _prints_nothing(pipeline: list[Command]) -> bool:
+    is_blank_line = len(pipeline) == 1 and pipeline[0].words == ["echo"]
+    return is_blank_line or pipeline[0].program in ("cd", "source", ".", "export", "set")
 
 
 def _printed_later(line: bytes) -> ExpectedSecret | None:
@@ -145,48 +115,54 @@ def _tells(word: bytes) -> bool:
 
 
 def _of_pipeline(pipeline: list[Command]) -> ExpectedSecret | None:
-    if pipeline[-1].written:
+    if pipeline[-1].writes:
         return None
     # Filters pass on what they are given, and any other program prints something of its own.
-    first = max((at for at, command in enumerate(pipeline) if command.program not in _FILTERS), default=0)
+    first = max((at for at, command in enumerate(pipeline) if not _is_filter(command)), default=0)
     return _widest(_of_program(command, is_piped=at > first) for at, command in enumerate(pipeline) if at >= first)
 
 
+def _is_filter(command: Command) -> bool:
+    return command.program in FILTERS or "xargs" in command.wrappers
+
+
 def _of_program(command: Command, *, is_piped: bool) -> ExpectedSecret | None:
-    program, texts = command.program, [word.text for word in command.words]
+    program, texts = command.program, [word.encode("latin-1") for word in command.words]
+    texts += [file.text.encode("latin-1") for file in command.reads]
     line = b" ".join(texts[1:])
-    if program in ECHOES or program.startswith(b"$env:"):
+    if program in ECHOES or program.startswith("$env:"):
         variables = re.findall(rb"(?i)(?:\$env:|\$\{?|%)(\w++)(?!:\+)", b" ".join(texts))
         if name := surest_secret_name(variables):
             return ExpectedSecret(
                 name, Reach.WHOLE if name.sure and any(map(ends_in_secret_word, variables)) else Reach.MIXED
             )
         return _widest(map(of_command, re.findall(rb"\$\(([^()]*+)\)", line)))
-    if program in INDIFFERENT and not line.startswith((b"credential", b"config")):
+    if program in HANDLE_NO_SECRETS and not line.startswith((b"credential", b"config")):
         return None
-    if program in _FILTERS:
+    if program in FILTERS:
         operands = [text for text in texts[1:] if not text.startswith(b"-")]
-        ask = _widest(of_file(file.removesuffix(b"_FILE")) for file in operands[program not in PRINT_FILES :])
+        files = operands if program in PRINT_FILES else operands[1:]
+        ask = _widest(of_file(file.removesuffix(b"_FILE")) for file in files)
         name = (
             surest_secret_name(re.findall(rb"[\w.-]++", b"".join(operands[:1]))) if program not in PRINT_FILES else None
         )
-        if name and name.sure and (ask or is_piped or program not in _SEARCHES):
+        if name and name.sure and (ask or is_piped or program not in SEARCHES):
             return ExpectedSecret(name, Reach.WHOLE if ask else Reach.MIXED)
         return ask
-    if not _RUNS_ANOTHER.isdisjoint(texts[:3]):
+    if not _RUNS_ANOTHER.isdisjoint(texts[:3]):  # It may be a wrapper that is not in the table.
         for at, text in enumerate(texts[1:], 1):
-            if text in PRINT_FILES | ECHOES or (b" " in text and not re.search(_PRINTING_CODE, text)):
+            if text.decode("latin-1") in PRINT_FILES | ECHOES or (b" " in text and not re.search(_PRINTING_CODE, text)):
                 return of_command(b" ".join(texts[at:]))
     return _of_tool(program, texts, line)
 
 
-def _of_tool(program: bytes, texts: list[bytes], line: bytes) -> ExpectedSecret | None:
+def _of_tool(program: str, texts: list[bytes], line: bytes) -> ExpectedSecret | None:
     """Of any other program: it asks for a secret if it names one, other than to log in with it."""
     named = list(_subjects(texts[:24]))
     name = surest_secret_name(
         piece for text in named for piece in re.findall(rb"(?<![\w$./:{-])(?:\{?\.)?[\w./:-]++(?!=)", text)
     )
-    is_store = program in STORES and re.match(STORES[program], line)
+    is_store = program in PRINT_SECRETS and re.match(PRINT_SECRETS[program].encode(), line)
     if is_store and not (name and name.sure):
         name = SECRET
     if not name:
@@ -195,7 +171,7 @@ def _of_tool(program: bytes, texts: list[bytes], line: bytes) -> ExpectedSecret 
     last = named[-1] if named else b""
     if (is_harmless(last) and not is_store) or verbs & _NAMES_THINGS:  # It may print an id.
         return ExpectedSecret(SecretName(name.kind, False), Reach.MIXED)
-    if not is_store and (not name.sure or verbs & _LISTS or not verbs & _PRINTS or program == b"curl"):
+    if not is_store and (not name.sure or verbs & _LISTS or not verbs & _PRINTS or program == "curl"):
         return ExpectedSecret(name, Reach.MIXED)
     is_several = is_harmless(last) or verbs & _LISTS or re.match(rb"(?i)select \S++(?<=,)", last)
     return ExpectedSecret(name, Reach.AMONG if is_several else Reach.WHOLE)

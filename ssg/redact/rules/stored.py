@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
-from ssg.redact.context.commands import ECHOES, INDIFFERENT, STORES, SUPPLIES, of_file
+from ssg import shell
+from ssg.redact.context.commands import SUPPLIES, of_file
 from ssg.redact.context.outputs import PASSWORD, Reach
 from ssg.redact.names import SecretName, as_secret_name, is_harmless, surest_secret_name, words_of
 from ssg.redact.search_text import Hit
-from ssg.redact.shell import Command, Word, pipelines
 from ssg.redact.signs import RarePattern, Signs
 from ssg.redact.values import GRAMMAR, has_random_core, is_code, is_generated, is_id, is_path, is_stand_in, noise
+from ssg.shell.programs import ECHOES, HANDLE_NO_SECRETS, SECRET_STORES
 
 _KEEPS = frozenset(
     b"set put add create store insert update write save change edit login reset setx tee encrypt".split()
@@ -30,12 +32,35 @@ _VERB = re.compile(
     rb"\b(?:%b|echo|printf|cat)(?![a-z])|_(?:set|add)|change_| --\S*creds|%b|%b"
     % (b"|".join(sorted(_KEEPS)), _SIGNS_IN, _SHORT_FLAG)
 )
-# These keep much else beside secrets.
-_GENERAL = {b"aws", b"az", b"dotnet", b"netsh"}
+_ONE_WORD_LINE = re.compile(rb"\n(\S{1,2000}+)\r?\n")
 _COMMAND_START = re.compile(
     rb"[ \t]{0,20}+(?:[$%>!+-] ?|`|run: |RUN ){0,2}(?!(?:const|let|func|def|return|import|the) )"
     rb"(?=[a-z][\w./-]*+ [\w\"'$%<>/-]|[A-Z_]++=|\./|Set-)"
 )
+
+
+class Word(NamedTuple):
+    """As it stands in the text, without the quotes around it."""
+
+    text: bytes
+    start: int
+
+    def after(self, sign: bytes) -> "Word":
+        """The part after the first `sign`."""
+        rest = self.text.partition(sign)[2]
+        start = self.start + len(self.text) - len(rest)
+        is_quoted = len(rest) > 1 and rest[:1] in b"\"'" and rest[-1] == rest[0]
+        return Word(rest[1:-1], start + 1) if is_quoted else Word(rest, start)
+
+
+class Command(NamedTuple):
+    """A shell's command, in the bytes that are searched."""
+
+    program: str
+    words: list[Word]
+    given: list[Word]
+    """What a here-string feeds it, or a here-document that starts with a line of one word."""
+    written: list[Word]
 
 
 def stored(data: bytes, lower: bytes, signs: Signs, places: Iterable[int]) -> Iterator[Hit]:
@@ -51,13 +76,34 @@ def stored(data: bytes, lower: bytes, signs: Signs, places: Iterable[int]) -> It
         while data.endswith((b"\\", b"\\\r"), 0, end):
             end = data.index(b"\n", end + 1)
         if (head := _COMMAND_START.match(data, start, end)) and _VERB.search(lower, start, end):
-            for pipeline in pipelines(data, head.end(), end):
-                yield from ((word.start, word.end, kind) for word, kind in _stored_by(pipeline))
+            yield from _stored_in_line(data, head.end(), end)
+
+
+def _stored_in_line(data: bytes, start: int, end: int) -> Iterator[Hit]:
+    next_line = _ONE_WORD_LINE.match(data, end)
+    for pipeline in shell.pipelines(shell.parse(data[start:end].decode("latin-1"))):
+        commands = [_in_bytes(command, start, next_line) for command in pipeline]
+        for word, kind in _stored_by(commands):
+            # In a script that is itself an argument, escapes move a word on.
+            if (place := data.find(word.text, word.start, max(end, word.start + len(word.text)))) >= 0:
+                yield place, place + len(word.text), kind
+
+
+def _in_bytes(command: shell.Command, offset: int, next_line: re.Match[bytes] | None) -> Command:
+    def located(words: list[shell.Word]) -> list[Word]:
+        return [Word(word.source.encode("latin-1"), offset + word.start) for word in words]
+
+    given = []
+    if command.stdin and command.stdin.source:
+        given = located([command.stdin])
+    elif command.stdin and next_line:
+        given = [Word(next_line[1], next_line.start(1))]
+    return Command(command.program, located(command.sources + command.reads), given, located(command.writes))
 
 
 def _stored_by(pipeline: list[Command]) -> Iterator[tuple[Word, str]]:
     for before, command in zip([None, *pipeline], pipeline, strict=False):
-        if command.program in ECHOES or command.program == b"cat":
+        if command.program in ECHOES or command.program == "cat":
             file = next((of_file(word.text) for word in command.written), None)
             if file and file.reach is Reach.WHOLE:
                 yield from ((word, file.name.kind) for word in _passed_on(command) if _is_value(word.text))
@@ -65,7 +111,7 @@ def _stored_by(pipeline: list[Command]) -> Iterator[tuple[Word, str]]:
             piped = _passed_on(before) if before else []
             yield from ((word, kind) for word in (*piped, *command.given) if _is_value(word.text))
             yield from ((word, kind) for word in _arguments(command.words, kind))
-        elif command.program not in INDIFFERENT:
+        elif command.program not in HANDLE_NO_SECRETS:
             yield from ((word, "password") for word in _signed_in_with(command))
 
 
@@ -76,7 +122,7 @@ def _signed_in_with(command: Command) -> Iterator[Word]:
     verb = None if is_prose else re.search(_SIGNS_IN, line)
     has_user = re.search(rb" -u | --user(?:name)?[ =]", line)
     # `-t` is also an image's tag, and a UUID is mostly an id.
-    flags = rb"-[pPw]" if has_user else rb"-[pP]" if command.program in (b"docker", b"podman") else rb"-[pPtk]"
+    flags = rb"-[pPw]" if has_user else rb"-[pP]" if command.program in ("docker", "podman") else rb"-[pPtk]"
     takes_uuid = len(command.words) <= 4 and verb and verb[0] in (b"auth ", b"login ")
     for before, word in pairwise(command.words):
         pair = re.match(rb"[\w.@-]{1,60}+(%b)(?!/)" % (b"[:%]" if before.text == b"-U" else b":"), word.text)
@@ -98,13 +144,15 @@ def _passed_on(command: Command) -> list[Word]:
 def _kind_stored(command: Command) -> str:
     texts = [word.text for word in command.words]
     verbs = {word for text in texts[:5] if b" " not in text for word in words_of(text)}
-    if command.program in INDIFFERENT or not verbs & _KEEPS:
+    if command.program in HANDLE_NO_SECRETS or not verbs & _KEEPS:
         return ""
     named = (
         text for text in texts if b" " not in text and (text == b"--with-token" or not re.fullmatch(SUPPLIES, text))
     )
     name = surest_secret_name(text.partition(b"=")[0] for text in named)
-    return name.kind if name and name.sure else "secret" * (command.program in STORES.keys() - _GENERAL)
+    if name and name.sure:
+        return name.kind
+    return "secret" if command.program in SECRET_STORES else ""
 
 
 def _arguments(words: list[Word], kind: str) -> Iterator[Word]:

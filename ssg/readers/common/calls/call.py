@@ -20,8 +20,9 @@ from ssg.readers.common.diffs import (
     changes_from_patch,
 )
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.reads import is_shell_search, shell_command, shell_read, strip_line_numbers, tagged_file
+from ssg.readers.common.reads import shell_command, strip_line_numbers, tagged_file
 from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str
+from ssg.shell.reads import ends_in_search, file_read
 
 _Compare = Callable[[str, str, str], FileChange]
 _TODO_STATUS: dict[str, Any] = {
@@ -102,7 +103,7 @@ class Call(msgspec.Struct):
         if self.kind is None and kind in ("read", "edit") and args.rest and not self._acts_on_file(found):
             found["kind"] = "other"  # Some other tool that happens to be called `open` or `create`.
         may_read = shell_reads and kind == "run" and not found["language"]
-        if may_read and (read := shell_read(self.fields.get("target") or found["target"])):
+        if may_read and (read := file_read(self.fields.get("target") or found["target"])):
             found |= {"kind": "read", "target": read.path, "first_line": read.first_line}
             self.fields.pop("target", None)
             if read.numbered:
@@ -141,7 +142,7 @@ class Call(msgspec.Struct):
 
 
 def _found_nothing(found: dict[str, Any]) -> bool:
-    return found.get("exit_code") == 1 and not found["output"].strip() and is_shell_search(found["target"])
+    return found.get("exit_code") == 1 and not found["output"].strip() and ends_in_search(found["target"])
 
 
 def _set_line_range(found: dict[str, Any]) -> None:
