@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ssg.check import check
-from ssg.group.turns import group
+from ssg.gate import clear
+from ssg.group import document
 from ssg.group.view import AgentTurn
 from ssg.settings import Settings
 from ssg.testing import agent, edit, run, think, transcript, user
@@ -53,7 +54,7 @@ def test_with_very_many_prompts_other_pages_have_one_line_each(tmp_path):
 
 def places(messages):
     found = {}
-    for number, rail in enumerate(group(transcript(*messages), Settings(page_kb=10))):
+    for number, rail in enumerate(document(clear(transcript(*messages), Settings(page_kb=10))).rails):
         for item in rail:
             for node in (item, *(item.calls if isinstance(item, AgentTurn) else ())):
                 found.setdefault(node.id, number)
