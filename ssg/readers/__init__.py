@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
@@ -198,6 +198,8 @@ def _format_of(log: Log, forced: str) -> str:
     return name
 
 
-def _detect(log: Log, names: Iterable[str]) -> str:
+def _detect(log: Log, names: Collection[str]) -> str:
+    if "ssg" in names and log.starts_as_json and "ssg" in log.first_record:
+        return "ssg"  # Whatever its name or folder, by which other formats know their side files.
     likely = (name for name in names if not (FORMATS[name].plain_text and log.starts_as_json))
     return next((name for name in likely if FORMATS[name].reader.detect(log)), "")

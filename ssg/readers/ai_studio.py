@@ -22,6 +22,7 @@ _ELSEWHERE = {
     "youtubeVideo": "YouTube video",
 }
 
+# `pendingInputs` were typed and never sent.
 DROPPED = """
     pendingInputs runSettings webSearchQueries inlineAudio inlineImage inlineFile branchParent branchChildren
 """

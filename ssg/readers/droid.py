@@ -16,7 +16,7 @@ from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, di
 
 _SETTINGS = ".settings.json"
 
-DROPPED = "type=todo_state owner"
+DROPPED = "type=todo_state owner"  # `todo_state` is the last `TodoWrite` again.
 FILTERED = """
     message/content/type=text/text message/content/type=tool_result/content finalText
     message/content/type=tool_use/input

@@ -222,3 +222,10 @@ def test_one_page_of_a_longer_coder_chat_says_so(tmp_path):
     transcript, (warning,) = load(write(tmp_path / "t.json", page))
     assert (outline(transcript), calls(transcript)[0].output) == (["read_file: error"], "Missing")
     assert "only part of a chat" in warning
+
+
+def test_a_copy_is_read_in_a_folder_where_an_agent_keeps_side_files(tmp_path):
+    (tmp_path / "tool-results").mkdir()
+    copy = {"ssg": 1, "messages": [{"role": "user", "content": "Hi"}]}
+    reading = read(write(tmp_path / "tool-results/copy.json", copy))
+    assert (reading.format, len(list(reading.transcripts))) == ("ssg", 1)

@@ -177,7 +177,7 @@ class Calls:
                 record.verdict = record.verdict or "interrupted"
         self._cancelled = len(self._records)
 
-    def settle(self) -> None:
+    def finish(self) -> None:
         for record in self._records:
             with self._builder.log.guard(None):
                 self._take_early_result(record)

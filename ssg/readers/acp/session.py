@@ -65,7 +65,7 @@ class Session:
         for call_id, child in self._children.items():
             if call := self._builder.find(call_id):
                 call.set(subagent=child.finish(first_str(self.calls.input_of(call_id), "subagent_type")))
-        self.calls.settle()
+        self.calls.finish()
         for name, child in self.subagents.items():
             self._delegations.nest(name, child.finish(""), child._task)
         finished = self._finished if self._marks_turns else None

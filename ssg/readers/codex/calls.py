@@ -9,7 +9,7 @@ from ssg.model import File
 from ssg.readers.codex import agents, scripts
 from ssg.readers.codex.commands import command_text
 from ssg.readers.codex.outputs import unwrap_output
-from ssg.readers.codex.records import CONFIRMATIONS, SHELLS, CallRecord, awaited_cell, script_output, settle
+from ssg.readers.codex.records import CONFIRMATIONS, SHELLS, CallRecord, awaited_cell, finish_call, script_output
 from ssg.readers.codex.thread import FORK_NOTE
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
@@ -149,9 +149,9 @@ class Calls:
             agent_id = first_str(event, "new_thread_id", "agent_thread_id") or dig(event, "receiver_thread_ids", 0)
             self.agents.spawned(record.call, as_str(agent_id))
 
-    def settle(self) -> None:
+    def finish(self) -> None:
         """Give each call what its records add up to."""
         self._builder.pair_early_results()
         for record in self._records.values():
             with self._builder.log.guard(None):
-                settle(record)
+                finish_call(record)

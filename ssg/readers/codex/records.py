@@ -84,7 +84,7 @@ def _set_output(call: Call, output: Output) -> None:
         call.status = output.status
 
 
-def settle(record: CallRecord) -> None:
+def finish_call(record: CallRecord) -> None:
     call, args = record.call, as_dict(record.args)
     if record.tool in SHELLS:
         # The event has the whole output of a command, but so have the calls that polled it.
@@ -110,7 +110,7 @@ def settle(record: CallRecord) -> None:
         call.args = {}
         _set_poll(call, "Waited for")
     elif record.script and record.tool == "exec":
-        _settle_script(record, record.script)
+        _finish_script(record, record.script)
     elif record.tool == "apply_patch":
         call.kind = "edit"
     elif record.script and call.kind == "other":
@@ -118,7 +118,7 @@ def settle(record: CallRecord) -> None:
         call.set(intent=label, target=None if label else record.tool)
     if record.failed and call.status == "completed":
         call.status = "error"
-    _settle_patches(record)
+    _finish_patches(record)
 
 
 def _set_poll(call: Call, label: str) -> None:
@@ -129,7 +129,7 @@ def _set_poll(call: Call, label: str) -> None:
         call.set(kind="other", intent=label)
 
 
-def _settle_script(record: CallRecord, script: scripts.Script) -> None:
+def _finish_script(record: CallRecord, script: scripts.Script) -> None:
     call = record.call
     commands = [command_text(first(args, "cmd", "command")) for tool, args in script.calls if tool in SHELLS]
     patches = [args for tool, args in script.calls if tool == "apply_patch"]
@@ -153,7 +153,7 @@ def _settle_script(record: CallRecord, script: scripts.Script) -> None:
         call.set(target="\n".join(commands) or record.args, language="" if commands else "javascript")
 
 
-def _settle_patches(record: CallRecord) -> None:
+def _finish_patches(record: CallRecord) -> None:
     call = record.call
     changes = tuple(change for event in record.patches for change in applied_changes(event.get("changes")))
     set_changes(call, changes)

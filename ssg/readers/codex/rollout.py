@@ -65,7 +65,7 @@ class Rollout:
         for entry in thread.entries:
             with builder.record(entry.line, entry.key, entry.time):
                 (self.event if entry.is_event else self.item)(entry.type, entry.payload)
-        self.calls.settle()
+        self.calls.finish()
         builder.subagents_taken.add(first_str(meta, "id"))
         self.nest_subagents()
         return builder.finish(
@@ -212,7 +212,7 @@ class Rollout:
         self.builder.finished = False if self.marks_turns else None
 
     def context(self, tag: str, text: str) -> None:
-        """Something that Codex told the model in the user's name. A few of these are news to a reader too."""
+        """Something that Codex told the model in the user's name. A few of these matter to a reader too."""
         match tag:
             case "environment_context":
                 self.cwd = self.cwd or _field(text, "cwd")

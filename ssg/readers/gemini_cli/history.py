@@ -68,7 +68,7 @@ class History:
             self.messages.append((line, message))
 
     def _replace(self, line: int, messages: list[Record]) -> None:
-        """Take a new context. Messages that we have are fuller as they stand, so only those after them are news."""
+        """Take a new context. Messages that we have are fuller as they stand, so only those after them are new."""
         known = [
             n for n, message in enumerate(messages, 1) if _id(message) in self._places or _id(message) in self._copies
         ]

@@ -15,6 +15,7 @@ _WIRE, _CONTEXT = "wire.jsonl", "context.jsonl"
 _CONTEXT_ROLES = ("_system_prompt", "_checkpoint", "_usage")
 _STATE_FILES = ("state.json", "metadata.json")
 
+# `display` repeats the arguments of a call, and `note` is for the model.
 DROPPED = "display note contextSummary return_value/message arguments_part"
 DROPPED += type_names(cli.SILENT) + type_names(code.SILENT, starts=True)
 FILTERED = "input/text event/args event/part/text|think event/result/output message/payload/return_value/output"

@@ -1,4 +1,4 @@
-"""Tells a record that only keeps an agent's books from one that may hold part of the conversation."""
+"""Tells a record that only holds an agent's own state from one that may hold part of the conversation."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _PATH = re.compile(r"[/~][^\n]*|[A-Za-z]:[\\/][^\n]*")
 def is_bookkeeping(record: Record, envelope: Collection[str] = ()) -> bool:
     """Whether a record of unknown type may go in silence: it has fields of its own, and none holds text.
 
-    `envelope` names the fields that every record has. Where there are no others, the type itself may be the news.
+    `envelope` names the fields that every record has. Where there are no others, the type itself may be the message.
     """
     return any(key != "type" and key not in envelope for key in record) and not holds_text(record)
 

@@ -1,4 +1,4 @@
-"""What the keys of a log say of their values: that they name a type, hold text, keep books, or are left out."""
+"""What the keys of a log say of their values: that they name a type, hold text or metadata, or are left out."""
 
 from __future__ import annotations
 

@@ -48,7 +48,7 @@ _DISTINCT = 12
 
 class _Field(msgspec.Struct, eq=False):
     path: KeyPath
-    settled: bool = False
+    accounted: bool = False
     """Its strings are known to be understood, or to be no text."""
     is_text: Callable[[str], object] = is_prose
     below: dict[Any, _Field | None] = {}
@@ -111,12 +111,12 @@ class TextAccount:
             for item in value:
                 self._count(item, field)
         elif type(value) is str:
-            if not field.settled:
+            if not field.accounted:
                 self._count_text(value, field)
         elif type(value) is not dict:
             return
         elif field.key in ARGUMENTS and "role" not in value:
-            if not field.settled:  # A call shows all of its arguments or none, whatever their keys.
+            if not field.accounted:  # A call shows all of its arguments or none, whatever their keys.
                 self._count(list(value.values()), field)
         elif field.key in _BY_ID and all(type(item) is dict for item in value.values()):
             self._count(list(value.values()), field)
@@ -134,7 +134,7 @@ class TextAccount:
         known = here.below
         for key, step in shape.steps:
             below = known[step] if step in known else self._key_field(here, step)
-            if below is not None and (value := record[key]) and not (below.settled and type(value) is str):
+            if below is not None and (value := record[key]) and not (below.accounted and type(value) is str):
                 self._count(value, field if key == "children" and type(value) is list else below)
 
     def _kind_field(self, field: _Field, key: str, kind: str | bool) -> _Field | None:
@@ -154,7 +154,8 @@ class TextAccount:
                 below.is_text = _WORDS.search
             elif is_within_speech(field.path):
                 below.is_text = _is_phrase
-            below.settled = is_metadata_key(key, labels=not (no_text_key and speaks)) or self._keys.filters(below.path)
+            is_metadata = is_metadata_key(key, labels=not (no_text_key and speaks))
+            below.accounted = is_metadata or self._keys.filters(below.path)
         return below
 
     def _new_field(self, above: _Field, step: str) -> _Field | None:
@@ -169,7 +170,7 @@ class TextAccount:
             return
         if not field.count and len(self._open) >= _MAX_OPEN:
             field = self._elsewhere
-            if field.settled:
+            if field.accounted:
                 return
         if not field.count:
             field.file, field.line = self._file, self._line
@@ -198,7 +199,7 @@ class TextAccount:
                 field.samples.remove(sample)
                 field.found += 1
                 if field.found >= (len(field.samples) + field.missed) * (1 if usual else 4):
-                    field.settled, field.samples = True, []
+                    field.accounted, field.samples = True, []
                     del self._open[field]
                     return True
         return False
