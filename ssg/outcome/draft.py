@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from ssg.model import Hunk
-from ssg.outcome.lines import Line, compare, to_hunks
+from ssg.model.diff import Line, compare, to_hunks
 from ssg.outcome.view import Unjoined
 
 MAX_LINES = 100_000

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import Generic, NamedTuple
 
 from ssg.model import FileChange, Hunk, ToolCall
+from ssg.model.diff import Line
 from ssg.outcome.draft import CannotJoin, Draft
-from ssg.outcome.lines import Line
 from ssg.outcome.view import Place, Unjoined
 
 _PLACEHOLDER = "[redacted:"
@@ -187,7 +187,8 @@ class _Replay:
         # Where a piece is replaced by nothing, the hunk does not say whether its last newline went too.
         if not self._draft.is_whole or not old or not (new or whole_lines):
             raise CannotJoin(Unjoined.NO_LINE_NUMBERS)
-        text, edge = f"\n{self._draft.text()}\n", "\n" * whole_lines
+        text = f"\n{self._draft.text()}\n"
+        edge = "\n" if whole_lines else ""
         self._searched += len(text)
         if self._searched > _MAX_SEARCHED:
             raise CannotJoin(Unjoined.TOO_LONG)

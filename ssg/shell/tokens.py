@@ -193,7 +193,7 @@ class _Tokenizer:
             case [Word(text="cat"), "<<<", Word(text=message)]:
                 return _Piece(node.start_byte, node.end_byte, message)
             case ["<", Word() as file]:
-                tokens = [Word("cat", "", file.start), file]
+                tokens[:] = [Word("cat", "", file.start), file]
         return _Piece(node.start_byte, node.end_byte, self._script[node.start_byte : node.end_byte], [tokens])
 
     def _string(self, node: Node, depth: int) -> _Piece:

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ssg.model import File, FileChange, Hunk, Question, Source, Todo
+from ssg.model.diff import compare
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.tools import LABELS
 from ssg.readers.common.content.blocks import add_blocks, block_file
 from ssg.readers.common.diffs import (
-    _compare,
     change_from_hunks,
     change_from_strings,
     changes_from_diff,
@@ -192,9 +192,20 @@ def test_a_patch_may_add_move_and_delete():
 
 @given(*[st.lists(st.sampled_from("abcdefgh"), max_size=12)] * 2)
 def test_a_diff_holds_both_texts(old, new):
-    lines = _compare(old, new)
-    assert [line[1:] for line in lines if line[0] != "+"] == old
-    assert [line[1:] for line in lines if line[0] != "-"] == new
+    lines = compare(old, new)
+    assert [text for sign, text in lines if sign != "+"] == old
+    assert [text for sign, text in lines if sign != "-"] == new
+
+
+def test_a_long_file_of_repeated_lines_keeps_what_did_not_change():
+    old = [str(number % 7) for number in range(50_000)]
+    new = ["changed" if number % 1000 == 1 else line for number, line in enumerate(old)]
+    assert sum(sign != " " for sign, _ in compare(old, new)) == 100
+
+
+def test_an_added_block_is_not_split_by_its_blank_line():
+    lines = compare(["a", "", "z"], ["b", "", "c", "", "z"])
+    assert "".join(sign for sign, _ in lines) == "-+++  "
 
 
 def test_two_whole_files_give_only_what_changed():

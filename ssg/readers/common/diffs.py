@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect
-from collections import Counter
 from collections.abc import Iterable
-from operator import itemgetter
 from typing import Literal
 
 import msgspec
 
 from ssg.model import FileChange, Hunk
+from ssg.model.diff import compare, to_hunks
 
 Action = Literal["add", "update", "delete"]
 
-_MAX_DEPTH = 6
-_CONTEXT = 3
 _HUNK_HEADER = re.compile(r"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
 _PATCH_HEADER = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to): (.*)")
 _ACTIONS: dict[str, Action] = {"Add File": "add", "Update File": "update", "Delete File": "delete"}
@@ -45,59 +41,9 @@ def change_from_files(path: str, old: str, new: str) -> FileChange:
 
 def change_from_strings(path: str, old: str, new: str, first_line: int | None = None) -> FileChange:
     """One text replaced by another. They may be whole files, so unchanged lines far from a change are left out."""
-    lines = _compare(_lines(old), _lines(new))
-    spans: list[list[int]] = []
-    for index, line in enumerate(lines):
-        if line[0] == " ":
-            continue
-        if not spans or index - _CONTEXT > spans[-1][1]:
-            spans.append([max(index - _CONTEXT, 0), 0])
-        spans[-1][1] = index + _CONTEXT + 1
-    hunks, old_start, new_start, counted = [], first_line, first_line, 0
-    for start, end in spans:
-        if old_start and new_start:
-            old_start += sum(line[0] != "+" for line in lines[counted:start])
-            new_start += sum(line[0] != "-" for line in lines[counted:start])
-            counted = start
-        hunks.append(Hunk(text="\n".join(lines[start:end]), old_start=old_start, new_start=new_start))
-    return change_from_hunks(path, hunks)
-
-
-def _compare(old: list[str], new: list[str], depth: int = 0) -> list[str]:
-    """Patience diff. `difflib` can take cubic time, which would let one edit stall a build."""
-    shortest, start, end = min(len(old), len(new)), 0, 0
-    while start < shortest and old[start] == new[start]:
-        start += 1
-    while end < shortest - start and old[-1 - end] == new[-1 - end]:
-        end += 1
-    lines, after = [f" {line}" for line in old[:start]], [f" {line}" for line in old[len(old) - end :]]
-    old, new = old[start : len(old) - end], new[start : len(new) - end]
-    anchors = _anchors(old, new) if old and new and depth < _MAX_DEPTH else []
-    if not anchors:
-        return lines + [f"-{line}" for line in old] + [f"+{line}" for line in new] + after
-    old_start = new_start = 0
-    for old_index, new_index in anchors:
-        lines += _compare(old[old_start:old_index], new[new_start:new_index], depth + 1)
-        lines.append(f" {old[old_index]}")
-        old_start, new_start = old_index + 1, new_index + 1
-    return lines + _compare(old[old_start:], new[new_start:], depth + 1) + after
-
-
-def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
-    """The places of the longest series of lines that occur once on each side, in the same order."""
-    old_counts, new_counts = Counter(old), Counter(new)
-    places = {line: index for index, line in enumerate(new) if old_counts[line] == new_counts[line] == 1}
-    tails: list[tuple[int, int]] = []
-    before: dict[tuple[int, int], tuple[int, int] | None] = {}
-    for pair in ((index, places[line]) for index, line in enumerate(old) if line in places):
-        length = bisect(tails, pair[1], key=itemgetter(1))
-        before[pair] = tails[length - 1] if length else None
-        tails[length : length + 1] = [pair]
-    series, pair = [], tails[-1] if tails else None
-    while pair:
-        series.append(pair)
-        pair = before[pair]
-    return series[::-1]
+    start = (first_line or 1) - 1
+    hunks = to_hunks(compare(_lines(old), _lines(new)), start, start)
+    return change_from_hunks(path, hunks if first_line else (Hunk(text=hunk.text) for hunk in hunks))
 
 
 class _Section(msgspec.Struct):
