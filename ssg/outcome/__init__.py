@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from typing import Generic
 
 from ssg.model import ToolCall
+from ssg.outcome.check_results import results
 from ssg.outcome.checks import Checks, Moment
 from ssg.outcome.commits import Commits
 from ssg.outcome.files import Files
+from ssg.outcome.findings import ChangedFile, Check, Commit, Counts, Edit, Outcome, Place, PullRequest, Unjoined
 from ssg.outcome.paths import Project
 from ssg.outcome.pull_requests import PullRequests
-from ssg.outcome.results import results
 from ssg.outcome.rewrites import code_rewrites, rewrites
 from ssg.outcome.runs import Event, Run, find_runs, is_gap
-from ssg.outcome.view import ChangedFile, Check, Commit, Counts, Edit, Outcome, Place, PullRequest, Unjoined
 
 __all__ = ["ChangedFile", "Check", "Commit", "Counts", "Edit", "Outcome", "PullRequest", "Unjoined", "outcome_of"]
 

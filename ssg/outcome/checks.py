@@ -9,10 +9,10 @@ from typing import Generic, NamedTuple, get_args
 
 from msgspec.structs import replace
 
+from ssg.outcome.check_results import Result
+from ssg.outcome.findings import Check, CheckKind, Place
 from ssg.outcome.paths import Project
-from ssg.outcome.results import Result
 from ssg.outcome.runners import Runner
-from ssg.outcome.view import Check, CheckKind, Place
 from ssg.shell import Command
 
 Moment = tuple[int, int]
@@ -58,12 +58,12 @@ class Checks(Generic[Place]):
             replace(check, edited_after="yes" if edited > moment else "maybe" if maybe_edited > moment else "no")
             for moment, _, check in entries
         ]
-        checks = _mark(zip((entry.runner for entry in entries), checks, strict=True))
+        checks = _mark_main(zip((entry.runner for entry in entries), checks, strict=True))
         kinds = get_args(CheckKind)
         return tuple(sorted(checks, key=lambda check: (not check.main, check.superseded, kinds.index(check.kind))))
 
 
-def _mark(newest_first: Iterable[tuple[Runner, Check[Place]]]) -> list[Check[Place]]:
+def _mark_main(newest_first: Iterable[tuple[Runner, Check[Place]]]) -> list[Check[Place]]:
     """Say which checks are superseded, and which are main.
 
     Main are, for each test runner and each other kind, the newest run and the newest of a whole suite; and the newest
@@ -73,7 +73,7 @@ def _mark(newest_first: Iterable[tuple[Runner, Check[Place]]]) -> list[Check[Pla
     passed_suites: set[tuple[str, str, frozenset[str]]] = set()
     passed_kinds: set[CheckKind] = set()
     failing: set[str] = set()
-    told: dict[str, bool] = {}
+    covers_suite: dict[str, bool] = {}
     """For each group with a main check, whether that covers a whole suite."""
     for runner, check in newest_first:
         is_part, options = runner.scope()
@@ -82,12 +82,12 @@ def _mark(newest_first: Iterable[tuple[Runner, Check[Place]]]) -> list[Check[Pla
         superseded = suite in passed_suites
         is_mended = check.edited_after == "yes" and check.kind in passed_kinds
         is_open_failure = check.status == "failed" and not is_mended and group not in failing
-        is_news = group not in told or (check.kind == "test" and not is_part and not told[group])
-        is_telling = check.status != "unknown" or check.kind == "test"
-        main = not superseded and (is_open_failure or (is_news and is_telling))
+        is_news = group not in covers_suite or (check.kind == "test" and not is_part and not covers_suite[group])
+        is_worth_showing = check.status != "unknown" or check.kind == "test"
+        main = not superseded and (is_open_failure or (is_news and is_worth_showing))
         if main:
             failing |= {group} if check.status == "failed" else set()
-            told[group] = told.get(group, False) or not is_part
+            covers_suite[group] = covers_suite.get(group, False) or not is_part
         if check.status == "passed":
             passed_kinds.add(check.kind)
             if not is_part:

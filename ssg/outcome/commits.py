@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from ssg.model import ToolCall
 from ssg.outcome.arguments import Git
+from ssg.outcome.findings import Commit, Place
 from ssg.outcome.git_output import SHORT, GitOutput, makes_commits
 from ssg.outcome.paths import Project
 from ssg.outcome.runs import Run
-from ssg.outcome.view import Commit, Place
 
 _TOOL_COMMIT = re.compile(r"Commit ([0-9a-f]{7,40}) (.*)")
 _IRRELEVANT = ("add", "diff", "grep", "blame", "ls-files", "fetch", "push")

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Generic, NamedTuple
 
 from ssg.model import FileChange, ToolCall
-from ssg.outcome.joining import Step, is_usable_read, join
+from ssg.outcome.findings import ChangedFile, Edit, Place, Unjoined
+from ssg.outcome.net_diff import Step, is_usable_read, join
 from ssg.outcome.paths import Project
 from ssg.outcome.rewrites import Rewrite, Scope, scopes_of
-from ssg.outcome.view import ChangedFile, Edit, Place, Unjoined
 from ssg.shell.paths import resolve
 
 _EVERY_FILE = Scope("")

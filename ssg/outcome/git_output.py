@@ -9,8 +9,8 @@ from typing import Generic
 from msgspec.structs import replace
 
 from ssg.outcome.arguments import Git
+from ssg.outcome.findings import Commit, Place
 from ssg.outcome.runs import Run
-from ssg.outcome.view import Commit, Place
 from ssg.shell import Command
 
 SHORT = 7

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from ssg.model import ToolCall
 from ssg.outcome.arguments import Arguments, parse
+from ssg.outcome.findings import Place, PullRequest
 from ssg.outcome.runs import Run
-from ssg.outcome.view import Place, PullRequest
 
 _URL = r"(https?://[\w.:-]{1,200}(?:/[\w.~%-]{1,100}){1,8}?/(?:pull|pulls|merge_requests|pull-requests)/(\d{1,9}))\b"
 _ALONE = rf"(?m)^[ \t]*+{_URL}(?:#\S*)?[ \t]*$"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ssg.outcome.view import CheckKind
+from ssg.outcome.findings import CheckKind
 from ssg.shell.programs import CHECKS, FORMATTERS, PACKAGE_MANAGERS, RUN_SEVERAL_TASKS, TASK_RUNNERS, names
 from ssg.shell.wrappers import program_name, unwrapped
 

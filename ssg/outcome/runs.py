@@ -10,8 +10,8 @@ from typing import Generic, Literal
 
 from ssg.model import Cut, Notice, ToolCall
 from ssg.outcome.arguments import Git, git
+from ssg.outcome.findings import Place
 from ssg.outcome.paths import Project
-from ssg.outcome.view import Place
 from ssg.shell import Command, parse
 from ssg.shell.programs import ANSWER_BY_EXIT_CODE, CHANGE_NOTHING, SELDOM_FAIL
 

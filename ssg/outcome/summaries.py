@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-from ssg.outcome.view import Counts
+from ssg.outcome.findings import Counts
 
 
 class Shown(IntEnum):

@@ -12,8 +12,8 @@ from typing import Generic, NamedTuple
 
 from ssg.model import FileChange, Hunk, ToolCall
 from ssg.model.diff import Line
-from ssg.outcome.draft import CannotJoin, Draft
-from ssg.outcome.view import Place, Unjoined
+from ssg.outcome.findings import Place, Unjoined
+from ssg.outcome.partial_file import CannotJoin, PartialFile
 
 _PLACEHOLDER = "[redacted:"
 _MAX_SEARCHED = 1_000_000_000
@@ -29,7 +29,7 @@ class Step(NamedTuple, Generic[Place]):
     obstacle: Unjoined | None = None
 
 
-class Joined(NamedTuple, Generic[Place]):
+class NetDiff(NamedTuple, Generic[Place]):
     """The net diff, or why there is none and at which step."""
 
     hunks: Sequence[Hunk] = ()
@@ -51,14 +51,14 @@ def is_overwrite(step: Step[Place]) -> bool:
     return step.change.action == "add" or (is_bare and "write" in step.call.tool_name.lower())
 
 
-def join(steps: Sequence[Step[Place]], is_new: bool) -> Joined[Place]:
+def join(steps: Sequence[Step[Place]], is_new: bool) -> NetDiff[Place]:
     """`steps` hold at least one edit. `is_new` says that the first one created the file."""
     edits = [at for at, step in enumerate(steps) if step.change]
     first, last = steps[edits[0]], steps[edits[-1]]
     if len(edits) == 1 and first.change and (is_new or not is_overwrite(first)):
-        return Joined(first.change.hunks, None if _has_text(first.change) else Unjoined.NO_TEXT, first.place)
+        return NetDiff(first.change.hunks, None if _has_text(first.change) else Unjoined.NO_TEXT, first.place)
     if is_new and last.change and last.change.action == "delete":
-        return Joined()
+        return NetDiff()
     # Reads after the last edit can only object.
     end = next((at for at in range(edits[-1], len(steps)) if steps[at].obstacle), len(steps))
     steps = steps[_start(steps, edits, is_new) : end]
@@ -116,12 +116,12 @@ def _lost_its_tabs(steps: Sequence[Step[Place]]) -> bool:
 
 class _Replay:
     def __init__(self, is_new: bool, spaces: bool) -> None:
-        self._draft, self._spaces, self._searched = Draft(), spaces, 0
+        self._file, self._spaces, self._searched = PartialFile(), spaces, 0
         self._awaits_text = is_new
         if is_new:
-            self._draft.see_all([])
+            self._file.see_all([])
 
-    def run(self, steps: Sequence[Step[Place]]) -> Joined[Place]:
+    def run(self, steps: Sequence[Step[Place]]) -> NetDiff[Place]:
         for step in steps:
             try:
                 if step.obstacle:
@@ -131,9 +131,9 @@ class _Replay:
                 elif step.call:
                     self._read(step.call, _is_whole_read(step))
             except CannotJoin as error:
-                return Joined(reason=error.reason, place=step.place)
+                return NetDiff(reason=error.reason, place=step.place)
             self._awaits_text = False
-        return Joined(self._draft.hunks())
+        return NetDiff(self._file.hunks())
 
     def _plain(self, line: str) -> str:
         line = line.removesuffix("\r")
@@ -145,11 +145,11 @@ class _Replay:
     def _read(self, call: ToolCall, is_whole: bool) -> None:
         lines = [self._plain(line) for line in _read_lines(call)]
         if self._awaits_text:
-            self._draft.overwrite(lines)
+            self._file.overwrite(lines)
         elif is_whole:
-            self._draft.see_all(lines)
+            self._file.see_all(lines)
         elif _PLACEHOLDER not in call.output:
-            self._draft.see((call.first_line or 1) - 1, lines)
+            self._file.see((call.first_line or 1) - 1, lines)
 
     def _edit(self, call: ToolCall, change: FileChange, overwrites: bool) -> None:
         if not _has_text(change):
@@ -163,18 +163,18 @@ class _Replay:
         ):
             raise CannotJoin(Unjoined.REDACTED)
         if overwrites:
-            self._draft.overwrite([text for _, text in lines])
+            self._file.overwrite([text for _, text in lines])
         elif change.action == "delete":
             if lines:
-                self._draft.see_all([text for _, text in lines])
-            self._draft.overwrite([])
+                self._file.see_all([text for _, text in lines])
+            self._file.overwrite([])
         else:
             growth = 0
             for hunk, body in zip(change.hunks, hunks, strict=True):
                 if all(sign == " " for sign, _ in body):
                     continue  # It changes nothing, and in a stored copy of an old pi log its numbers are wrong.
                 if hunk.old_start is not None:
-                    self._draft.apply(_position(hunk.old_start + growth, hunk.new_start or 0, body), body)
+                    self._file.apply(_position(hunk.old_start + growth, hunk.new_start or 0, body), body)
                 elif hunk.new_start is None:
                     self._apply_by_text(body, whole_lines=bool(re.search("(?i)patch|shell|exec", call.tool_name)))
                 else:
@@ -185,9 +185,9 @@ class _Replay:
         """A patch names whole lines. Other tools replace a piece of text, which may start and end within a line."""
         old, new = ([text for sign, text in hunk if sign != other] for other in "+-")
         # Where a piece is replaced by nothing, the hunk does not say whether its last newline went too.
-        if not self._draft.is_whole or not old or not (new or whole_lines):
+        if not self._file.is_whole or not old or not (new or whole_lines):
             raise CannotJoin(Unjoined.NO_LINE_NUMBERS)
-        text = f"\n{self._draft.text()}\n"
+        text = f"\n{self._file.text()}\n"
         edge = "\n" if whole_lines else ""
         self._searched += len(text)
         if self._searched > _MAX_SEARCHED:
@@ -204,7 +204,7 @@ class _Replay:
         if head or tail:
             sides = (("-", old), ("+", new))
             hunk = [(sign, line) for sign, lines in sides for line in (head + "\n".join(lines) + tail).split("\n")]
-        self._draft.apply(text.count("\n", 1, start), hunk)
+        self._file.apply(text.count("\n", 1, start), hunk)
 
 
 def _position(by_old: int, by_new: int, hunk: list[Line]) -> int:

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from typing import Any, Literal, NamedTuple
 
+from ssg.outcome.findings import Counts
 from ssg.outcome.runners import Runner, runner_of
 from ssg.outcome.runs import Run
 from ssg.outcome.summaries import (
@@ -19,7 +20,6 @@ from ssg.outcome.summaries import (
     read_summaries,
     total,
 )
-from ssg.outcome.view import Counts
 from ssg.shell import Command
 from ssg.shell.wrappers import program_name
 
@@ -46,27 +46,27 @@ def results(run: Run[Any]) -> dict[Command, tuple[Runner, Result]]:
         }
     if not runners or not run.pieces:
         return {}
-    said = _said(run, runners)
+    printed = _printed_results(run, runners)
     # In `a && b`, a sign of b shows that a went well.
     passed: set[Command] = set()
     for command in reversed(run.commands):
-        if command.after and (command in said or command in passed):
+        if command.after and (command in printed or command in passed):
             passed.add(command.after)
     found = {}
     for command, runner in runners.items():
-        result = said.get(command, Result())
+        result = printed.get(command, Result())
         if run.succeeded(command) or (command in passed and not command.pipe):
             # A script may hide a runner's exit code, and a linter may count what it only warns of.
             result = result if result.status == "failed" and runner.kind == "test" else result._replace(status="passed")
         elif run.failed(command):
             result = result._replace(status="failed")
-        elif command not in said and not run.started(command) and command.after not in passed:
+        elif command not in printed and not run.started(command) and command.after not in passed:
             continue
         found[command] = runner, result
     return found
 
 
-def _said(run: Run[Any], runners: dict[Command, Runner]) -> dict[Command, Result]:
+def _printed_results(run: Run[Any], runners: dict[Command, Runner]) -> dict[Command, Result]:
     """What the output says of each command, where it is clear which one printed it."""
     scripts = [command for command, runner in runners.items() if runner.is_script]
     output = re.sub(TASK_LABEL, "", run.output) if scripts else run.output
@@ -87,16 +87,16 @@ def _said(run: Run[Any], runners: dict[Command, Runner]) -> dict[Command, Result
             for command, summary in zip(commands, summaries, strict=True):
                 if not format.repeats:
                     parts[command].append((format, [summary]))
-    said = {command: _judge(found, _shown(command, run, lines)) for command, found in parts.items()}
+    printed = {command: _judge(found, _shown(command, run, lines)) for command, found in parts.items()}
     if len(scripts) == 1:
-        result = said.get(scripts[0], Result())
+        result = printed.get(scripts[0], Result())
         if not run.succeeded(scripts[0]) and re.search(SCRIPT_FAILED, output):
-            said[scripts[0]] = result._replace(status="failed")
+            printed[scripts[0]] = result._replace(status="failed")
         elif result.status != "failed" and re.search(SCRIPT_PASSED, output):
-            said[scripts[0]] = result._replace(status="passed")
+            printed[scripts[0]] = result._replace(status="passed")
         elif result.status == "passed" and runners[scripts[0]].kind != "test":
-            said[scripts[0]] = result._replace(status="unknown")  # Its tests are only a part of it.
-    return said
+            printed[scripts[0]] = result._replace(status="unknown")  # Its tests are only a part of it.
+    return printed
 
 
 def _judge(found: list[tuple[Format, list[Summary]]], shown: Shown) -> Result:

@@ -7,7 +7,7 @@ from typing import cast
 
 from ssg.model import Hunk
 from ssg.model.diff import Line, compare, to_hunks
-from ssg.outcome.view import Unjoined
+from ssg.outcome.findings import Unjoined
 
 MAX_LINES = 100_000
 """Lines are kept in plain lists, so this bounds the cost of each edit."""
@@ -23,7 +23,7 @@ class CannotJoin(Exception):
         self.reason = reason
 
 
-class Draft:
+class PartialFile:
     """The lines before the first edit and now. Each is None until an edit's context or a read shows it."""
 
     def __init__(self) -> None:
