@@ -46,8 +46,8 @@ class Command:
     """If it fails, so does the script."""
     optional: bool = False
     """The script can succeed without running it."""
-    is_captured: bool = False
-    """Its output becomes an argument or a variable, as in `$(...)`."""
+    captured: list[Command] = field(default_factory=list)
+    """The commands whose output becomes one of its arguments or variables, as in `$(...)`."""
     is_guess: bool = False
     """The script is broken, huge or nested too deeply, so it may run other commands than those that were found."""
 
@@ -73,8 +73,9 @@ def parse(script: str, folder: str = "") -> list[Command]:
 def pipelines(commands: list[Command]) -> Iterator[list[Command]]:
     """The commands whose output is not captured, with those that are joined by pipes together."""
     fed = {command.pipe for command in commands}
+    captured = {inner for command in commands for inner in command.captured}
     for command in commands:
-        if command.words and not command.is_captured and command not in fed:
+        if command.words and command not in captured and command not in fed:
             pipeline = [command]
             while following := pipeline[-1].pipe:
                 pipeline.append(following)
@@ -137,6 +138,7 @@ class _Parser:
 
     def _stage(self) -> _Stage:
         stage, command = _Stage(self._state.copy()), Command(folder=self._state.folder)
+        command.captured = stage.captured
         words: list[Word] = []
         group: list[Command] = []
         redirection, has_braces, is_function = "", False, False
@@ -188,7 +190,7 @@ class _Parser:
         for tokens in word.substitutions:
             commands += _Parser(tokens, self._state.copy(), self._depth + 1).commands()
         for command in commands:
-            command.is_captured, command.decides = True, False
+            command.decides = False
         return commands
 
     def _finish(self, command: Command, words: list[Word]) -> list[Command]:

@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from ssg.shell import programs
-from ssg.shell.commands import Command, parse
+from ssg.shell.commands import Command, parse, pipelines
 
 _READ_START = re.compile(r"\s*(?:cat|nl|sed|head|tail)\s")
 _NOT_PLAIN = re.compile(r"[;&<>`$*?(){}\n]|\|\|")
@@ -31,9 +31,10 @@ def _may_print_files(command: Command) -> bool:
 
 def ends_in_search(script: str) -> bool:
     """Whether a script's exit code is that of `grep` or the like, where 1 means only that nothing was found."""
-    commands = [command for command in parse(script) if not command.is_captured]
-    is_one_pipeline = bool(commands) and all(command.pipe for command in commands[:-1])
-    return is_one_pipeline and commands[-1].decides and commands[-1].program in programs.SEARCHES
+    match list(pipelines(parse(script))):
+        case [[*_, last]]:
+            return last.decides and last.program in programs.SEARCHES
+    return False
 
 
 class FileRead(NamedTuple):

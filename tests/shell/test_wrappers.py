@@ -76,6 +76,17 @@ def test_what_cannot_be_read_fails_closed(noise):
     assert of_command(f"{noise}\nop read op://shop/db/main".encode())
 
 
+@pytest.mark.parametrize(
+    "line", ["echo `op read x`", 'echo "$(echo $(op read x))"', "cat <(op read x)", "echo $(< .env)"]
+)
+def test_a_secret_is_expected_through_a_substitution(line):
+    assert of_command(line.encode())
+
+
+def test_a_secret_that_is_only_kept_in_a_variable_is_not_expected():
+    assert of_command(b'X=$(op read x); curl -H "a: $X" example.com') is None
+
+
 def test_a_command_after_a_long_here_document_is_seen():
     script = "cat > notes <<'EOF'\n" + "(it's) | long\n" * 50_000 + "EOF\nop read op://shop/db/main"
     assert not any(command.is_guess for command in parse(script))

@@ -122,6 +122,10 @@ def _of_pipeline(pipeline: list[Command]) -> ExpectedSecret | None:
     return _widest(_of_program(command, is_piped=at > first) for at, command in enumerate(pipeline) if at >= first)
 
 
+def _of_captured(command: Command) -> ExpectedSecret | None:
+    return _widest(map(_of_pipeline, pipelines(command.captured)))
+
+
 def _is_filter(command: Command) -> bool:
     return command.program in FILTERS or "xargs" in command.wrappers
 
@@ -136,7 +140,7 @@ def _of_program(command: Command, *, is_piped: bool) -> ExpectedSecret | None:
             return ExpectedSecret(
                 name, Reach.WHOLE if name.sure and any(map(ends_in_secret_word, variables)) else Reach.MIXED
             )
-        return _widest(map(of_command, re.findall(rb"\$\(([^()]*+)\)", line)))
+        return _of_captured(command)
     if program in HANDLE_NO_SECRETS and not line.startswith((b"credential", b"config")):
         return None
     if program in FILTERS:
@@ -148,7 +152,7 @@ def _of_program(command: Command, *, is_piped: bool) -> ExpectedSecret | None:
         )
         if name and name.sure and (ask or is_piped or program not in SEARCHES):
             return ExpectedSecret(name, Reach.WHOLE if ask else Reach.MIXED)
-        return ask
+        return ask or _of_captured(command)
     if not _RUNS_ANOTHER.isdisjoint(texts[:3]):  # It may be a wrapper that is not in the table.
         for at, text in enumerate(texts[1:], 1):
             if text.decode("latin-1") in PRINT_FILES | ECHOES or (b" " in text and not re.search(_PRINTING_CODE, text)):
