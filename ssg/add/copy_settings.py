@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ssg.gate import Cleared, Conversation, OpenLog, clear_message
+from ssg.gate import Cleared, Conversation, LogFile, clear_message
 from ssg.gate.names import without_hidden
 from ssg.gate.receipt import HOLDS, Receipt
 from ssg.settings import DISPLAY, PageSettings, Settings, for_page, page_settings_file, read_toml
@@ -15,7 +15,7 @@ from ssg.system.files import write_file
 _TEXTS = ("title", "description", "slug", "tags", "author", "facts", "notes")
 
 
-def page_table(cleared: Cleared, log: OpenLog) -> dict[str, Any]:
+def page_table(cleared: Cleared, log: LogFile) -> dict[str, Any]:
     """The settings beside a log that go beside its copy. The others were applied."""
     page, own = cleared.page, log.own
     table = {key: getattr(page, key) for key in ("title", "description", "tags", "date", "draft", "unlisted")}

@@ -2,19 +2,17 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from ssg.errors import SourceError
 from ssg.gate import names
 from ssg.gate.cleared import Cleared
 from ssg.gate.clearing import clear_message
+from ssg.gate.log import LogFile
 from ssg.gate.own_settings import RENUMBERED, HeldBackError
 from ssg.gate.receipt import Fingerprint
 from ssg.model import Transcript
 from ssg.settings import PageSettings, Settings, page_settings_file
-
-if TYPE_CHECKING:
-    from ssg.gate.log import OpenLog
 
 _T = TypeVar("_T")
 
@@ -22,7 +20,7 @@ _T = TypeVar("_T")
 class Conversation:
     """One that is wanted. Only `clear` lets any of its text out."""
 
-    def __init__(self, transcript: Transcript, log: "OpenLog") -> None:
+    def __init__(self, transcript: Transcript, log: LogFile) -> None:
         self._transcript, self.log = transcript, log
 
     @cached_property

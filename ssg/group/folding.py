@@ -55,11 +55,6 @@ class _Break(NamedTuple):
     """`line` is all the lines of something that cannot be split."""
 
 
-def start_and_rest(text: str, start_lines: int = 10) -> tuple[str, str]:
-    """Two Markdown texts, the second empty for a text of ordinary length."""
-    return fold(text, start_lines)[:2]
-
-
 def fold(text: str, start_lines: int = 10, keep_end: bool = False) -> Folded:
     """A code block or table that is cut goes on in the rest. `keep_end` also shows the last few lines."""
     if sum(map(_height, text.strip("\n").split("\n", FOLD_FROM + 1)[: FOLD_FROM + 1])) <= FOLD_FROM:

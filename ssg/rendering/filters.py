@@ -12,7 +12,6 @@ from markupsafe import Markup
 
 from ssg.group import figures, short_text
 from ssg.group.calls import tool_title
-from ssg.group.folding import start_and_rest
 from ssg.group.overview import Place
 from ssg.model import FileChange
 from ssg.model.paths import file_name, relative_path, relative_paths
@@ -81,7 +80,6 @@ def as_text(value: object) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     "markdown": markdown,
-    "start_and_rest": start_and_rest,
     "code": code,
     "output": output,
     "diff": diff,

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import ssg
 from ssg.group import figures
-from ssg.group.folding import start_and_rest
+from ssg.group.folding import fold
 from ssg.model import Usage
 from ssg.testing import agent, edit, plan, render, run, subagent, tool, transcript, user
 from tests.rendering.helpers import soup, turn, words
@@ -87,7 +87,7 @@ def test_a_long_prompt_shows_its_start_and_a_cut_code_block_stays_code():
 
 @given(st.lists(st.sampled_from(["", "# Head", "short", "word " * 60, "x" * 3000]), max_size=30), st.integers(2, 12))
 def test_cutting_a_prompt_loses_nothing(lines, room):
-    start, rest = start_and_rest("\n".join(lines), room)
+    start, rest = fold("\n".join(lines), room)[:2]
     assert "".join((start + rest).split()) == "".join("".join(lines).split())
     assert start.strip() or not rest
 
