@@ -13,7 +13,7 @@ from ssg.gate.sources import Source, find_sources, lone_source
 from ssg.redact import Finding, report_lines, summary
 
 __all__ = [
-    "Choice", "Cleared", "Conversation", "Finding", "LogFile", "OpenLog", "Page", "Remark", "Source", "clear", "clear_message",
-    "count_turns", "find_sources", "lone_source", "missed_turns", "public_settings", "report_lines",
+    "Choice", "Cleared", "Conversation", "Finding", "LogFile", "OpenLog", "Page", "Remark", "Source", "clear",
+    "clear_message", "count_turns", "find_sources", "lone_source", "missed_turns", "public_settings", "report_lines",
     "summary",
 ]  # fmt: skip

@@ -9,7 +9,7 @@ import sys
 import pytest
 from msgspec.structs import replace
 
-from ssg.gate import log
+from ssg.gate import open_log
 from ssg.site import SiteBuilder, builder, state
 from ssg.system import stamps
 from tests.site.helpers import (
@@ -122,9 +122,9 @@ def test_an_edit_that_leaves_size_and_times_the_same_is_seen(site, monkeypatch):
 
 def test_a_log_that_changes_while_it_is_read_is_read_again(site, monkeypatch):
     site.write({"a.json": chat("cat")})
-    real = log.read
+    real = open_log.read
     with monkeypatch.context() as patch:
-        patch.setattr(log, "read", lambda *args, **kw: site.write({"a.json": chat("dog")}) and real(*args, **kw))
+        patch.setattr(open_log, "read", lambda *args, **kw: site.write({"a.json": chat("dog")}) and real(*args, **kw))
         site.build()
     site.write({"a.json": chat("cat")}).build()
     assert "dog" not in site.text("a.html")

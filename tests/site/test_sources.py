@@ -5,7 +5,7 @@ import pytest
 import zstandard
 
 from ssg.errors import UsageError
-from ssg.gate import log
+from ssg.gate import open_log
 from tests.site.helpers import (
     TOKEN,
     chat,
@@ -71,8 +71,8 @@ def test_a_misnamed_settings_file_holds_its_log_back(site):
 
 
 def test_a_fault_in_ssg_costs_one_page_and_quotes_nothing(site, monkeypatch):
-    real = log.read
-    monkeypatch.setattr(log, "read", lambda path, **kw: {}["private"] if path.stem == "a" else real(path, **kw))
+    real = open_log.read
+    monkeypatch.setattr(open_log, "read", lambda path, **kw: {}["private"] if path.stem == "a" else real(path, **kw))
     result = site.write({"a.json": chat(), "b.json": chat()}).build()
     assert result.pages == ("b.html",)
     assert "KeyError" in result.problems[0].message
