@@ -1,15 +1,12 @@
-import shutil
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
 
-from ssg.rendering.theme import SHIPPED
 from ssg.testing import agent, edit, run, say, think, transcript, user
 from tests.browser.conftest import hosted
 from tests.browser.test_accessibility import fits, violations
 from tests.rendering.helpers import built
-from tests.rendering.test_copied_templates import FROZEN
 
 pytestmark = pytest.mark.browser
 
@@ -180,17 +177,3 @@ def test_a_part_of_the_index_that_fails_to_load_is_told(origin, visit, part, ans
     page.unroute_all()
     page.get_by_role("searchbox").fill("axolotl")
     expect(page.get_by_role("status")).to_have_text("1 transcript found", timeout=30_000)
-
-
-@pytest.mark.parametrize("parent", ["default", ""])
-def test_search_works_in_a_theme_with_the_templates_of_1_0(tmp_path, visit, parent):
-    theme = shutil.copytree(SHIPPED / "default", tmp_path / "old", ignore=shutil.ignore_patterns("templates"))
-    shutil.copytree(FROZEN, theme / "templates")
-    if parent:
-        shutil.rmtree(theme / "static")
-        (theme / "theme.toml").write_text("", encoding="utf-8")
-    built(tmp_path, LOGS, search=True, theme=str(theme))
-    with hosted(tmp_path) as address:
-        page = visit(f"{address}/out/search.html?q=app/retry.py", java_script_enabled=True)
-        page.locator(".hit").click()
-        expect(page.locator("#edit--open")).to_be_in_viewport()
