@@ -94,7 +94,8 @@ class _Cutter:
                     title = ""
                 is_opening &= not message.numbered
                 kept.append(prompt)
-        return replace(transcript, messages=tuple(kept), title=title)
+        pull_requests = () if self.count > earlier else transcript.pull_requests
+        return replace(transcript, messages=tuple(kept), title=title, pull_requests=pull_requests)
 
     def _is_named(self, anchor: str) -> bool:
         self.count += anchor in self._endings

@@ -36,6 +36,7 @@ def excerpt(transcript: Transcript, turns: str) -> Transcript:
         started=None,
         usage=None,
         cost=None,
+        pull_requests=(),
         rewound=0,
         score=None,
         verdict=None,

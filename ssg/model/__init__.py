@@ -261,6 +261,8 @@ class Transcript(Value, frozen=True, kw_only=True):
     """The project's name, where the log has one apart from `cwd`."""
     branch: str = ""
     """The Git branch that the work was last on."""
+    pull_requests: tuple[str, ...] = ()
+    """The URLs that the log's own records name. They describe the whole session, so go when part of it is left out."""
     cost: float | None = None
     """In US dollars, as the log records it. Never an estimate."""
     task: str = ""

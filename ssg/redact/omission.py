@@ -87,7 +87,8 @@ def _without_turns(transcript: Transcript, ranges: list[tuple[int, int | None]])
             kept.append(replace(message, text=""))  # The summary retells the turns before it.
         else:
             kept.append(message)
-    return replace(transcript, messages=tuple(kept), title=title), dropped
+    pull_requests = () if dropped else transcript.pull_requests
+    return replace(transcript, messages=tuple(kept), title=title, pull_requests=pull_requests), dropped
 
 
 def quotes(title: str, prompt: UserMessage) -> bool:
@@ -111,6 +112,8 @@ def _without(value: _V, kinds: frozenset[str]) -> _V:
         is_output = value.kind in ("shell", "command", "task") and kinds & {"tool-output", "tools"}
         if is_output or (value.kind == "shell" and "file-contents" in kinds and _shows_files(value.title, value.text)):
             fields["text"] = ""
+    elif isinstance(value, Transcript) and kinds & {"tool-output", "tools"}:
+        fields["pull_requests"] = ()
     elif isinstance(value, Reasoning) and "times" in kinds:
         fields["seconds"] = None
     elif isinstance(value, AgentMessage) and kinds & {"file-contents", "tools"}:

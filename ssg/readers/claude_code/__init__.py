@@ -74,5 +74,6 @@ def _transcript(log: Log) -> Transcript:
         agent="Claude Code",
         cwd=session.cwd,
         branch=session.branch,
+        pull_requests=tuple(dict.fromkeys(filter(None, session.pull_requests))),
         rewound=session.rewound,
     )

@@ -35,6 +35,7 @@ class Session(msgspec.Struct):
     title: str = ""
     cwd: str = ""
     branch: str = ""
+    pull_requests: list[str] = msgspec.field(default_factory=list)
     costs: list[tuple[Any, str]] = msgspec.field(default_factory=list)
     """Dollars: running totals with their session's id or, in early versions, each reply's with its own."""
 
@@ -62,6 +63,8 @@ def load_session(log: Log) -> Session:
             reply_costs.append((cost, first_str(record.get("message"), "id")))
         if kind in ("ai-title", "custom-title"):
             titles[kind] = first_str(record, "customTitle", "aiTitle")
+        elif kind == "pr-link":
+            session.pull_requests.append(first_str(record, "prUrl"))
         elif kind == "summary":
             summaries.append(record)
         elif entry := entry_of(line, kind, record):
