@@ -12,14 +12,14 @@ from ssg.gate.receipt import HOLDS, Receipt
 from ssg.settings import DISPLAY, PageSettings, Settings, for_page, page_settings_file, read_toml
 from ssg.system.files import write_file
 
-_TEXTS = ("title", "description", "slug", "tags", "author", "facts", "notes")
+_TEXTS = ("title", "description", "slug", "tags", "author", "project", "facts", "notes")
 
 
 def page_table(cleared: Cleared, log: LogFile) -> dict[str, Any]:
     """The settings beside a log that go beside its copy. The others were applied."""
     page, own = cleared.page, log.own
     table = {key: getattr(page, key) for key in ("title", "description", "tags", "date", "draft", "unlisted")}
-    table |= {"author": own.author and page.author, "facts": page.facts}
+    table |= {"author": own.author and page.author, "project": own.project and page.project, "facts": page.facts}
     table["notes"] = [{"at": note.at, "text": note.text} for note in page.notes]
     # Without `allow` and `off`, the build would remove from the copy what it leaves in the original.
     table["redact"] = {key: value for key in ("allow", "off") if (value := getattr(own.redact, key))}

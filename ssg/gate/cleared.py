@@ -35,6 +35,8 @@ class Page(msgspec.Struct, frozen=True, kw_only=True):
     live: bool = False
     """An agent may still be writing the log."""
     author: str = ""
+    project: str = ""
+    """It replaces the log's."""
     facts: dict[str, str] = {}
     """The author's own, by name."""
     notes: tuple[Remark, ...] = ()

@@ -56,6 +56,7 @@ def clear(
         unlisted=own.unlisted,
         live=live,
         author=own.author or settings.author,
+        project=own.project or settings.project,
         facts=own.facts,
         notes=tuple(Remark(note.at, note.text) for note in own.notes),
     )

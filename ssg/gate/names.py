@@ -18,8 +18,8 @@ def title_of(transcript: Transcript) -> str:
 
 
 def copy_name(transcript: Transcript, title: str) -> str:
-    """The name for a stored copy: its date and its title."""
-    return _day(transcript) + _words(title or title_of(transcript))
+    """The name for a stored copy: its date and its title or, of a benchmark's run, its task and trial."""
+    return _day(transcript) + _words(title or _run_title(transcript) or title_of(transcript))
 
 
 def renamed_copy(
@@ -39,7 +39,7 @@ def renamed_copy(
     day, words, end = match[1] or "", match[2], match[3]
 
     def is_made_of(transcript: Transcript, title: str) -> bool:
-        texts = (title, transcript.title, *_prompts(transcript))
+        texts = (title, _run_title(transcript), transcript.title, *_prompts(transcript))
         return any(_words(text) in (words, words + end, words + end.rpartition("-")[0]) for text in texts if text)
 
     # An agent's title changes as it works, and the one that gave the name may be in the copy no more.
@@ -64,6 +64,14 @@ def split_extension(name: str) -> tuple[str, str]:
     """`a/b` and `.jsonl.zst`."""
     match = re.fullmatch(r"(?is)(.+?)((?:\.[^./]*)?(?:\.zst)?)", name)
     return (match[1], match[2]) if match else (name, "")
+
+
+def _run_title(transcript: Transcript) -> str:
+    """Runs often share their first prompt. A long task is cut so that the name has room for the trial."""
+    if not transcript.task:
+        return ""
+    task = f"task {transcript.task}" if transcript.task.isdigit() else _words(transcript.task)[:45].rstrip("-")
+    return f"{task} trial {transcript.trial}" if transcript.trial else task
 
 
 def _prompts(transcript: Transcript) -> Iterator[str]:

@@ -39,7 +39,7 @@ def entry_of(whole: Document) -> IndexEntry:
         clipped=whole.clipped,
         models=tuple(shorten(model, 120) for model in transcript.models),
         author=named.get("author", ""),
-        project=named.get("project", ""),
+        project=shorten(page.project, 120) or named.get("project", ""),
         branch=outcome.branch if outcome else shorten(transcript.branch, 120),
         seconds=totals.seconds,
         tokens=totals.usage.input_tokens + totals.usage.output_tokens if totals.usage else 0,

@@ -72,6 +72,7 @@ class Settings(Table, frozen=True, kw_only=True):
     index_layout: Literal["list", "table"] = "list"
     columns: tuple[str, ...] = ()
     author: str = ""
+    project: str = ""
     system_prompt: bool = False
     theme: str = "default"
     theme_options: dict[str, Any] = {}
@@ -100,6 +101,7 @@ class PageSettings(Table, frozen=True, kw_only=True):
     format: str = ""
     conversations: tuple[str, ...] = ()
     author: str = ""
+    project: str = ""
     facts: dict[str, Any] = {}
     notes: tuple[NoteSettings, ...] = ()
     system_prompt: bool | None = None

@@ -16,6 +16,7 @@ TEXTS = [
     'slug = "plan-{}"',
     'tags = ["plain", "{}"]',
     'author = "{} team"',
+    'project = "{}"',
     '[facts]\nruns = 3\nproject = "{}"',
     '[[notes]]\nat = "ANCHOR"\ntext = "Plain"\n[[notes]]\nat = "ANCHOR"\ntext = "About {}"',
 ]

@@ -73,6 +73,12 @@ def test_a_visitor_narrows_and_orders_by_links(tmp_path):
     assert check(tmp_path / "out").ok
 
 
+def test_the_project_of_the_site_or_the_page_replaces_the_logs(tmp_path):
+    built(tmp_path, TEAM | {"c.toml": 'project = "Diary"'}, project="Store")
+    listed = json.loads((tmp_path / "out/index.json").read_bytes())["transcripts"]
+    assert [it["project"] for it in listed] == ["Store", "Store", "Diary"]
+
+
 def test_a_small_site_of_chats_has_no_other_list(tmp_path):
     files = {f"{n}.json": session("Hi", calls=[run("ls")] * n, agent=f"App {n}", models=("one",)) for n in range(4)}
     site = built(tmp_path, files)
