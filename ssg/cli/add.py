@@ -16,7 +16,7 @@ from ssg.cli.options import all_option, config_option, format_option, last_optio
 from ssg.cli.pick import pick
 from ssg.cli.site import page_flags, settings_file, settings_in
 from ssg.errors import OutputError, Problem, SettingsError, SourceError, UnknownFormatError, UsageError
-from ssg.gate import Choice, Conversation, OpenLog, find_sources, summary
+from ssg.gate import Choice, Conversation, OpenLog, find_sources, lone_source, summary
 from ssg.settings import PageSettings, Settings
 from ssg.system.stamps import is_inside
 
@@ -84,7 +84,7 @@ def command(
     waiting = partial(console.say, "Waiting for another `ssg add` to finish. Ctrl-C stops this one.")
     with ContentFolder(settings, to, unlisted=unlisted, force=force, on_wait=waiting) as folder:
         adder = _Adder(folder, settings, format or "", own, choice)
-        named = (it for path in paths for it in adder.path(path, last=last))
+        named = adder.paths(paths, last=last)
         for result in adder.new(lambda it: has_flags or folder.may_be_out_of_date(it, file)) if new else named:
             if isinstance(result, Problem):
                 console.report(result)
@@ -106,7 +106,17 @@ class _Adder(NamedTuple):
     flags: PageSettings
     choice: Choice
 
-    def path(self, path: Path, *, last: bool) -> Iterator[Added | Problem]:
+    def paths(self, paths: tuple[Path, ...], *, last: bool) -> Iterator[Added | Problem]:
+        """One of several that cannot be taken does not stop the others."""
+        for path in paths:
+            try:
+                yield from self._path(path, last=last)
+            except UsageError as error:
+                if len(paths) == 1:
+                    raise
+                yield error.problem
+
+    def _path(self, path: Path, *, last: bool) -> Iterator[Added | Problem]:
         if path.is_dir():
             yield from self._all_under(path)
             return
@@ -127,6 +137,8 @@ class _Adder(NamedTuple):
     def _all_under(self, root: Path) -> Iterator[Added | Problem]:
         ours = [place for place in (self.folder.root, self.settings.output) if not is_inside(root, place)]
         sources = [it for it in find_sources(root) if not any(is_inside(it.path, place) for place in ours)]
+        if not sources and (history := root / ".aider.chat.history.md").is_file():
+            sources = [lone_source(history)]  # Nothing else can be meant, so it is as good as named.
         if not sources or is_inside(root, self.folder.root):
             cause = "in the content folder, which is built as it is" if sources else "that holds no logs"
             raise UsageError(f"is a folder {cause}. Name other logs, or run `ssg add` alone to pick a session.", root)

@@ -250,3 +250,21 @@ def test_a_folder_that_cannot_be_written_is_a_message(cli):
 def test_wrong_use_says_what_to_do(cli, args, words):
     result = cli("add", *args)
     assert (result.exit_code, words in result.output) == (2, True)
+
+
+def test_a_folder_with_only_aiders_history_is_taken_among_others(cli):
+    Path("first").mkdir()
+    history = "# aider chat started at 2026-03-31 10:00:00\n\n#### Round the total  \n\nIt is rounded.\n"
+    Path("first/.aider.chat.history.md").write_text(history, encoding="utf-8")
+    session("second/log.jsonl", "Fix the cart")
+    assert cli("add", "first", "second").exit_code == 0
+    assert copies() == ["fix-the-cart", "round-the-total"]
+
+
+def test_a_folder_without_logs_does_not_stop_the_others(cli):
+    Path("empty").mkdir()
+    session("second/log.jsonl", "Fix the cart")
+    result = cli("add", "empty", "second")
+    assert result.exit_code == 1
+    assert "empty: is a folder that holds no logs" in result.output
+    assert copies() == ["fix-the-cart"]
