@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 import zstandard
 
-from ssg.readers.local import find_logs, places
+from ssg.readers.local import find_logs, neighbour_settings, places
 
 
 @pytest.fixture
@@ -275,3 +275,24 @@ def test_aiders_history_is_found_at_the_top_of_the_checkout(home, monkeypatch):
     monkeypatch.chdir(home / "shop/api")
     assert found() == found(home / "shop/api") == [path]
     assert found(home / "blog") == []
+
+
+@pytest.mark.parametrize(
+    ("log", "near", "far"),
+    [
+        ("p/a.jsonl", ["p/a.toml", "p/b.toml"], ["q/c.toml", "p/a/subagents/d.toml"]),
+        (
+            "sessions/2026/01/02/rollout-a.jsonl",
+            ["archived_sessions/rollout-c.toml", "sessions/2025/12/30/rollout-b.toml"],
+            ["config.toml"],
+        ),
+        ("archived_sessions/rollout-a.jsonl.zst", ["sessions/2025/12/30/rollout-b.toml"], ["config.toml"]),
+        ("state/a/events.jsonl", ["state/a/events.toml", "state/b/events.toml"], ["other/c/events.toml"]),
+        ("data/a/a.messages.json", ["data/b/b.messages.toml"], ["data/c.toml"]),
+        ("wd/a/agents/main/wire.jsonl", ["wd/b/agents/main/wire.toml"], ["other/c/agents/main/wire.toml"]),
+    ],
+)
+def test_the_settings_of_forks_are_looked_for_where_the_agent_puts_forks(home, log, near, far):
+    for name in (log, *near, *far):
+        write(home / name, {})
+    assert sorted(neighbour_settings(home / log)) == [home / name for name in near]

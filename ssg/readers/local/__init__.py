@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ssg.readers.local.neighbours import neighbour_settings
 from ssg.readers.local.projects import of_project, real_path
 from ssg.readers.local.stores import stores
+
+__all__ = ["LocalLog", "find_logs", "neighbour_settings", "places"]
 
 _DIGEST = re.compile(r"[0-9a-f]{32}|[0-9a-f]{64}")
 
