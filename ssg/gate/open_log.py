@@ -99,6 +99,9 @@ class OpenLog(LogFile):
         if self.several and (cut := self.asked().cut):
             cuts = set(map(base_of, cut))
             require_anchors(cut, {at for each in self._read().transcripts for at in anchors_in(each) if at in cuts})
+        if reading.lacks_session and self._root and not self._source.has_settings:
+            self.inputs.add_side_files(reading)  # Its session was deleted, and its settings with it.
+            return
         wanted = filter(is_wanted, chain((ahead.pop(0) for _ in range(len(ahead))), reading.transcripts))
         self.own = self._files.shared_with(self.own, reading.parents, reading.twin)
         if reading.renumbered and (self.own.omit_turns or self._settings.omit_turns):

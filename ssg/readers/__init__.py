@@ -98,6 +98,8 @@ class Reading:
         self.side_file = False
         self.parents: list[Path] = []
         """Of a subagent's log that no call names: the logs of its session, the nearest first."""
+        self.lacks_session = False
+        """It is a subagent's log, and the log of its session is not there. Never true of a zip."""
         self.twin: Path | None = None
         """Another file that holds the same conversation."""
         self.renumbered = False
@@ -139,6 +141,7 @@ class Reading:
                     if transcript.messages:
                         found, self.renumbered = True, self.renumbered or log.renumbered
                         self.parents = [] if log.in_archive else [Path(parent.name) for parent in log.parents]
+                        self.lacks_session = log.lacks_session and not log.in_archive
                         self.twin = Path(log.twin.name) if log.twin and not log.in_archive else None
                         yield transcript if self._system_prompt else replace(transcript, system_prompt="")
             except MALFORMED as error:

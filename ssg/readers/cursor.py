@@ -55,6 +55,7 @@ def read(log: Log) -> Iterator[Transcript]:
     if any(_shows(parent, log) for parent in log.parents):
         log.side_file = True
     else:
+        log.lacks_session = log.folder_name == "subagents" and not log.parents
         yield _Session(TranscriptBuilder(log), _Subagents(log)).transcript("Cursor")
 
 

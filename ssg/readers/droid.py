@@ -41,6 +41,8 @@ def read(log: Log) -> Iterator[Transcript]:
         log.side_file = True
     else:
         log.parents = list(_callers(log, caller))
+        if caller not in ("", log.stem):  # The last of the callers is the session, unless that has a caller too.
+            log.lacks_session = not (log.parents and _stands_alone(log, log.parents[-1].stem))
         yield _Session(TranscriptBuilder(log)).transcript()
 
 

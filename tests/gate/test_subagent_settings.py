@@ -78,3 +78,24 @@ def test_a_session_of_the_same_name_elsewhere_does_not_hold_back_one_that_is_who
     write(Path(), files | {f"{SUBAGENT}.jsonl": subagent("Quail")})
     assert "warning" not in cli("build").stderr
     assert is_built("Quail")
+
+
+@pytest.mark.parametrize("place", [SUBAGENT, "content/agent-a1"])
+def test_a_subagent_leaves_the_site_with_its_session_and_comes_back_with_it(cli, place):
+    write(Path(), {"content/s.jsonl": session(), f"{place}.jsonl": subagent("Quail")})
+    cli("build")
+    Path("content/s.jsonl").unlink()
+    result = cli("build", "--strict")
+    assert (result.exit_code, is_built("Quail")) == (0, False)
+    assert "Quail" in cli("page", f"{place}.jsonl", "-o", "-").stdout
+    write(Path(), {"content/s.jsonl": session()})
+    cli("build")
+    assert is_built("Quail")
+
+
+def test_a_subagent_without_its_session_is_copied_only_with_settings_of_its_own(cli):
+    write(Path(), {"logs/agent-a1.jsonl": subagent("Quail")})
+    assert (cli("add", "logs").exit_code, list(Path().glob("content/*.json"))) == (0, [])
+    write(Path(), {"logs/agent-a1.toml": ""})
+    cli("add", "logs")
+    assert len(list(Path().glob("content/*.json"))) == 1

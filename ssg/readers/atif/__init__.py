@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ssg.model import Transcript
-from ssg.readers.atif.family import is_referred_to, is_trajectory
+from ssg.readers.atif.family import is_referred_to, is_trajectory, lacks_session
 from ssg.readers.atif.harbor import is_harbor_file, trial_facts
 from ssg.readers.atif.steps import Trajectory
 from ssg.readers.common.builder import TranscriptBuilder
@@ -25,6 +25,7 @@ def read(log: Log) -> Iterator[Transcript]:
     if is_harbor_file(log) or is_referred_to(log):
         log.side_file = True
         return
+    log.lacks_session = lacks_session(log)
     for line, record in log.records():
         if is_trajectory(record):
             transcript = Trajectory(TranscriptBuilder(log), line).read(record)

@@ -10,6 +10,8 @@ from ssg.readers.common.log import Log
 from ssg.readers.common.values import dicts, dig, first_str
 
 _MAX_RELATIVES = 50
+_SUMMARIZER = "trajectory.summarization-"
+"""How Terminus names the files of the subagents that shorten its history."""
 
 
 def is_trajectory(record: dict[str, Any]) -> bool:
@@ -52,6 +54,14 @@ def is_referred_to(log: Log) -> bool:
                 return True
         pending.append((parent, first_str(record, "continued_trajectory_ref")))
     return False
+
+
+def lacks_session(log: Log) -> bool:
+    """Whether this is a subagent's file with no run to belong to. Only its name or folder tells that it is one."""
+    if log.folder_name == "subagents":
+        names = (name for name in log.list("..") if name.lower().endswith(".json") and _SUMMARIZER not in name)
+        return not any(open_trajectory(log, name) for name in names)
+    return log.filename.startswith(_SUMMARIZER) and not log.exists("trajectory.json")
 
 
 def _paths(record: dict[str, Any]) -> Iterator[str]:

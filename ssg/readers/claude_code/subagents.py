@@ -165,12 +165,14 @@ def belongs_to_parent(log: Log) -> bool:
     if log.folder_name == "subagents":
         parent = _parent(log, "../..")
         log.parents = [parent] if parent else []
+        log.lacks_session = parent is None
         folders = (parent.stem, _session_of(log)) if parent else ()
         return any(log.exists(f"../../{folder}/subagents/{log.filename}") for folder in folders)
     if log.folder_name.startswith("wf_") and _parent(log, "../../../.."):
         return True
     parent = _parent(log, ".")
     if parent is None:
+        log.lacks_session = True
         return False
     log.parents = [parent]
     claims = _claims(parent)

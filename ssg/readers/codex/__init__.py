@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import Transcript
-from ssg.readers.codex.relatives import Relatives, meta_of
+from ssg.readers.codex.relatives import Relatives, meta_of, spawn_of
 from ssg.readers.codex.rollout import SILENT, Rollout, spawns
 from ssg.readers.codex.stream import is_event, read_stream
 from ssg.readers.codex.thread import is_rollout_record
@@ -40,6 +40,7 @@ def read(log: Log) -> Iterator[Transcript]:
     elif _is_index(log.head) or _is_side_file(log):
         log.side_file = True
     else:
+        log.lacks_session = _lacks_session(log)
         yield Rollout(TranscriptBuilder(log)).read()
 
 
@@ -56,3 +57,10 @@ def _is_side_file(log: Log) -> bool:
     while len(log.parents) < MAX_SUBAGENT_DEPTH and (child := Relatives(child).parent()):
         log.parents.append(child)
     return bool(log.parents) and spawns(log.parents[0], first_str(meta, "id"))
+
+
+def _lacks_session(log: Log) -> bool:
+    """Whether the line of this subagent's parents breaks off before it reaches a session."""
+    eldest = log.parents[-1] if log.parents else log
+    parent = first_str(spawn_of(meta_of(eldest)), "parent_thread_id")
+    return bool(parent) and Relatives(eldest).thread(parent) is None

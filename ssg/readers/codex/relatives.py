@@ -60,7 +60,11 @@ class Relatives:
             return None
         if (as_int(spawn.get("depth")) or 1) > MAX_SUBAGENT_DEPTH:
             return None
-        return self.find(parent) or self._renamed(parent)
+        return self.thread(parent)
+
+    def thread(self, thread_id: str) -> Log | None:
+        """The rollout of a thread, even if its file was renamed."""
+        return self.find(thread_id) or self._renamed(thread_id)
 
     def _renamed(self, thread_id: str) -> Log | None:
         renamed = [name for name in self._logs(".") if not _id_in(name)]

@@ -51,6 +51,8 @@ class Log:
         """Set by a reader that finds this file to be part of another's conversation, or to hold none by design."""
         self.parents: list[Log] = []
         """Set by the reader of a subagent's log or a twin: the logs whose settings hold for it, the nearest first."""
+        self.lacks_session = False
+        """Set by the reader of a subagent's log, if the log of its session is not there."""
         self.twin: Log | None = None
         """Set by a reader that finds the same conversation in another file."""
         self.renumbered = False

@@ -58,11 +58,11 @@ def detect(log: Log) -> bool:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    if as_str(log.first_record.get("kind")).lower() == "subagent" and any(
-        _calls(other, log) for other in _parents(log)
-    ):
+    is_subagent = as_str(log.first_record.get("kind")).lower() == "subagent"
+    if is_subagent and any(_calls(other, log) for other in _parents(log)):
         log.side_file = True
     else:
+        log.lacks_session = is_subagent and not log.parents
         yield _Session(TranscriptBuilder(log)).transcript("Gemini CLI")
 
 

@@ -53,6 +53,7 @@ def read(log: Log) -> Iterator[Transcript]:
     else:
         if log.filename == _WIRE and log.folder_name == "main":
             log.allow("../../agents", "../../state.json")
+        log.lacks_session = log.filename == _WIRE and log.folder_name.startswith("agent-")
         yield code.session(TranscriptBuilder(log))
 
 

@@ -58,6 +58,7 @@ def read(log: Log) -> Iterator[Transcript]:
         if log.filename == f"{own}.json" and any(own in _children(other) for other in log.parents):
             log.side_file = True
         else:
+            log.lacks_session = bool(parent) and not log.parents and len(log.head) == 1
             builder = TranscriptBuilder(log)
             builder.subagents_taken.add(log.stem)
             yield _Session(builder, line).transcript(export, "OpenCode")
