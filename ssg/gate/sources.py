@@ -12,6 +12,7 @@ from pathlib import Path
 from ssg.errors import Problem, SettingsError, UsageError
 from ssg.gate.names import split_extension
 from ssg.readers import SOURCE_SUFFIXES, session_folder
+from ssg.readers.rollout_names import replaced_rollouts
 from ssg.settings import MANIFEST, SITE_FILE, PageSettings, Settings, page_settings_file, read_toml
 from ssg.system.stamps import is_inside
 
@@ -51,7 +52,7 @@ def find_sources(content: Path, output: Path | None = None) -> list[Source]:
         stray = not (source.has_settings or source.fault) and strays.get(_stem(source.name.rpartition("/")[2]).lower())
         return _held_back(source, stray, "Move that beside it, or delete it.") if stray else source
 
-    sources = _unless_parted(list(map(unless_left_behind, sources)) if strays else sources)
+    sources = _unless_replaced(_unless_parted(list(map(unless_left_behind, sources)) if strays else sources))
     sources.sort(key=lambda source: source.name)
     held = tuple(
         os.path.abspath(it.path) for it in sources if it.fault and it.fault.about_settings and _is_log(it.name)
@@ -128,6 +129,24 @@ def _unless_parted(sources: list[Source]) -> list[Source]:
         return _held_back(source, f"{_stem(session)}.toml", f"Move the folder {name} along with its session's log.")
 
     return list(map(checked, sources)) if with_settings else sources
+
+
+def _unless_replaced(sources: list[Source]) -> list[Source]:
+    """Without the logs that their agent replaced when a prompt was edited. Their settings are meant for the new log."""
+    replaced = replaced_rollouts(source.name for source in sources)
+    left_behind = {
+        replaced[old.name]: old.name
+        for old in sources
+        if old.name in replaced and (old.has_settings or (old.fault and old.fault.about_settings))
+    }
+
+    def checked(source: Source) -> Source:
+        if source.has_settings or source.fault or source.name not in left_behind:
+            return source
+        advice = f"This log replaces that one, so move the settings to {_stem(source.name)}.toml."
+        return _held_back(source, f"{_stem(left_behind[source.name])}.toml", advice)
+
+    return [checked(source) for source in sources if source.name not in replaced] if replaced else sources
 
 
 def _held_back(source: Source, settings: str, advice: str) -> Source:

@@ -103,7 +103,7 @@ class Reading:
         self.twin: Path | None = None
         """Another file that holds the same conversation."""
         self.renumbered = False
-        """Release 1.0 took this file for another format, and gave its turns other numbers."""
+        """An earlier release took this file for another format, or missed its first turns, and gave other numbers."""
         self._report, self._forced, self._system_prompt = report, forced, system_prompt
         self.transcripts: Iterator[Transcript] = self._read(logs)
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+from ssg.errors import SourceError
 from ssg.model import Transcript
-from ssg.readers.codex.relatives import Relatives, meta_of, spawn_of
+from ssg.readers.codex.relatives import Relatives, meta_of, parent_of
 from ssg.readers.codex.rollout import SILENT, Rollout, spawns
 from ssg.readers.codex.stream import is_event, read_stream
 from ssg.readers.codex.thread import is_rollout_record
@@ -40,6 +43,8 @@ def read(log: Log) -> Iterator[Transcript]:
     elif _is_index(log.head) or _is_side_file(log):
         log.side_file = True
     else:
+        if log.named_alone:
+            _require_newest(log)
         log.lacks_session = _lacks_session(log)
         yield Rollout(TranscriptBuilder(log)).read()
 
@@ -53,14 +58,29 @@ def _is_side_file(log: Log) -> bool:
     meta = meta_of(log)
     if dig(meta, "source", "subagent") in ("guardian", {"other": "guardian"}):
         return True
-    child = log
-    while len(log.parents) < MAX_SUBAGENT_DEPTH and (child := Relatives(child).parent()):
+    if not (parent := Relatives(log).parent()):
+        return False
+    own, child = first_str(meta, "id"), parent
+    if spawns(parent, own):
+        return True
+    rollouts = [parent, *filter(None, map(parent.open, Relatives(parent).replacements()))]
+    log.parents = rollouts[::-1]
+    for _ in range(MAX_SUBAGENT_DEPTH - 1):
+        if not (child := Relatives(child).parent()):
+            break
         log.parents.append(child)
-    return bool(log.parents) and spawns(log.parents[0], first_str(meta, "id"))
+    return any(spawns(rollout, own) for rollout in rollouts[1:])
 
 
 def _lacks_session(log: Log) -> bool:
     """Whether the line of this subagent's parents breaks off before it reaches a session."""
     eldest = log.parents[-1] if log.parents else log
-    parent = first_str(spawn_of(meta_of(eldest)), "parent_thread_id")
+    parent = parent_of(meta_of(eldest))
     return bool(parent) and Relatives(eldest).thread(parent) is None
+
+
+def _require_newest(log: Log) -> None:
+    """A replaced rollout still holds what the user took back. In a folder or a zip, it never comes this far."""
+    if later := Relatives(log).replacements():
+        newest = os.path.normpath(Path(log.name).parent / later[-1])
+        raise SourceError(f"holds a prompt that was later edited or taken back. Name the newer {newest}.", log.name)

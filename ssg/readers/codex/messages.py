@@ -12,7 +12,7 @@ from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.blocks import block_file, content_blocks
 from ssg.readers.common.content.tags import inner, split_tags
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import dicts, first_str, parse_role, to_text
+from ssg.readers.common.values import dicts, dig, first_str, parse_role, to_text
 
 _OPENING_TAG = re.compile(r"<([A-Za-z_][\w-]{0,60})[^<>\n]{0,300}>")
 _NOTICES = ("turn_aborted", "subagent_notification", "user_action", "user_shell_command")
@@ -107,6 +107,21 @@ def answers_in_words(text: str) -> str:
         paragraphs += [question and f"> {question}", words]
     rest = text.rpartition(f"</{QUESTION_REPLY}>")[2].strip()
     return "\n\n".join(filter(None, (*paragraphs, rest))) if any(paragraphs) else text
+
+
+def review_in_words(text: str) -> str:
+    """The thread that Codex starts for a review answers in JSON. Other text stays as it is."""
+    review = parse_json(text.strip().removeprefix("```json").removesuffix("```"))
+    if not isinstance(review, dict) or not {"findings", "overall_explanation"} <= review.keys():
+        return text
+    verdict = first_str(review, "overall_correctness").strip().capitalize()
+    paragraphs = [f"**{verdict}.**" if verdict else "", first_str(review, "overall_explanation")]
+    for finding in dicts(review["findings"]):
+        place = finding.get("code_location")
+        file, line = first_str(place, "absolute_file_path"), dig(place, "line_range", "start")
+        where = f" (`{file}:{line}`)" if line else f" (`{file}`)"
+        paragraphs.append(f"**{first_str(finding, 'title')}**{where if file else ''}: {first_str(finding, 'body')}")
+    return "\n\n".join(filter(None, paragraphs)) or text
 
 
 def compaction_summary(message: str) -> str:

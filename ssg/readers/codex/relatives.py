@@ -1,17 +1,22 @@
-"""The other rollouts that belong with one: its subagents, its parent, and the one whose history it continues."""
+"""The other files that belong with a rollout: its subagents, its parent, those it continues, and Codex's index."""
 
 from __future__ import annotations
 
+import posixpath
 import re
+from collections.abc import Iterator
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH
 from ssg.readers.common.log import Log
+from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import as_dict, as_int, as_str, dig, first_str, parse_time
+from ssg.readers.rollout_names import UUID, own_id, thread_of
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SUFFIXES = (".jsonl", ".json", ".ndjson", ".zst")
+_DAY = re.compile(r"\d{4}/\d\d/\d\d")
 _MAX_RENAMED = 100
 """How many renamed files are opened in search of a parent."""
 
@@ -19,7 +24,7 @@ _MAX_RENAMED = 100
 def id_time(value: Any) -> datetime | None:
     """When a thread or turn began. Their ids are version 7 UUIDs, which start with the time."""
     text = as_str(value)
-    return parse_time(int(text[:8] + text[9:13], 16)) if _UUID.fullmatch(text) and text[14] == "7" else None
+    return parse_time(int(text[:8] + text[9:13], 16)) if UUID.fullmatch(text) and text[14] == "7" else None
 
 
 def spawn_of(meta: dict[str, Any]) -> dict[str, Any]:
@@ -27,56 +32,99 @@ def spawn_of(meta: dict[str, Any]) -> dict[str, Any]:
     return as_dict(dig(meta, "source", "subagent", "thread_spawn"))
 
 
+def parent_of(meta: dict[str, Any]) -> str:
+    """The thread that started a subagent or a review. Empty for any other thread."""
+    if not dig(meta, "source", "subagent"):
+        return ""
+    return first_str(spawn_of(meta), "parent_thread_id") or first_str(meta, "parent_thread_id")
+
+
 def meta_of(log: Log) -> dict[str, Any]:
     """The header of a rollout."""
     return as_dict(log.first_record.get("payload"))
 
 
-def _id_in(name: str) -> str:
-    """A reverted thread's file name has two ids. The last is the file's own."""
-    return "".join(_UUID.findall(name.lower())[-1:])
-
-
 class Relatives:
-    """Finds rollouts by the id in their file names."""
+    """Finds rollouts by the id in their file names: beside the log, under any day, and among the archived ones."""
 
     def __init__(self, log: Log) -> None:
         self._log = log
-        self._folders: dict[str, dict[str, str]] = {}
+        self._listings: dict[str, list[str]] = {}
+        self._by_id: dict[str, dict[str, str]] = {}
+        self._days = self._archive = self._index = ""
+        folder, home = Path(log.name).resolve().parent, ""
+        if _DAY.fullmatch("/".join(folder.parts[-3:])):
+            self._days = "../../.."
+            home = "../../../.." if folder.parents[2].name == "sessions" else ""
+        elif folder.name == "archived_sessions":
+            self._days, home = "../sessions", ".."
+        if home:
+            self._archive, self._index = f"{home}/archived_sessions", f"{home}/session_index.jsonl"
+        log.allow(*filter(None, (self._days, self._archive, self._index)))
 
-    def find(self, thread_id: str) -> Log | None:
-        for folder in (".", *self._day_folders(thread_id)):
-            if folder not in self._folders:
-                self._folders[folder] = {_id_in(name): name for name in reversed(self._logs(folder))}
-            if thread_id and (name := self._folders[folder].get(thread_id)):
+    def find(self, rollout_id: str) -> Log | None:
+        for folder in filter(None, (".", *self._day_folders(rollout_id), self._archive)):
+            if folder not in self._by_id:
+                self._by_id[folder] = {own_id(name): name for name in reversed(self._logs(folder))}
+            if rollout_id and (name := self._by_id[folder].get(rollout_id)):
                 return self._log.open(name)
         return None
 
     def parent(self) -> Log | None:
         """The rollout that started this subagent, if it lies where it can find this one."""
-        spawn = spawn_of(meta := meta_of(self._log))
-        own, parent = first_str(meta, "id"), first_str(spawn, "parent_thread_id")
-        if parent in ("", own) or _id_in(self._log.filename) != own:
+        meta = meta_of(self._log)
+        own, parent = first_str(meta, "id"), parent_of(meta)
+        if parent in ("", own) or own_id(self._log.filename) != own:
             return None
-        if (as_int(spawn.get("depth")) or 1) > MAX_SUBAGENT_DEPTH:
+        if (as_int(spawn_of(meta).get("depth")) or 1) > MAX_SUBAGENT_DEPTH:
             return None
         return self.thread(parent)
 
     def thread(self, thread_id: str) -> Log | None:
-        """The rollout of a thread, even if its file was renamed."""
+        """The first rollout of a thread, even if its file was renamed."""
         return self.find(thread_id) or self._renamed(thread_id)
 
+    def replacements(self) -> list[str]:
+        """The later rollouts of this one's thread, the oldest first. Only a paginated thread can be reverted."""
+        thread, own = thread_of(self._log.filename), own_id(self._log.filename)
+        if not thread or meta_of(self._log).get("history_mode") != "paginated":
+            return []
+        folders = filter(None, (".", *self._days_since(own), self._archive))
+        names = (name for folder in folders for name in self._logs(folder) if thread in name)
+        later = {own_id(name): name for name in names if thread_of(name) == thread and own_id(name) > own}
+        return [later[key] for key in sorted(later)]
+
+    def name_of(self, thread_id: str) -> str:
+        """The name that the user last gave a thread."""
+        index = self._log.read_bytes(self._index) if self._index and thread_id else None
+        lines = (line for line in reversed((index or b"").splitlines()) if thread_id.encode(errors="replace") in line)
+        entries = (as_dict(parse_json(line.decode("utf-8-sig", errors="replace"))) for line in lines)
+        return next((first_str(entry, "thread_name").strip() for entry in entries if entry.get("id") == thread_id), "")
+
     def _renamed(self, thread_id: str) -> Log | None:
-        renamed = [name for name in self._logs(".") if not _id_in(name)]
+        renamed = [name for name in self._logs(".") if not own_id(name)]
         logs = filter(None, map(self._log.open, renamed[:_MAX_RENAMED]))
         return next((log for log in logs if meta_of(log).get("id") == thread_id), None)
 
     def _logs(self, folder: str) -> list[str]:
-        return [name for name in self._log.list(folder) if name.lower().endswith(_SUFFIXES)]
+        if folder not in self._listings:
+            self._listings[folder] = [name for name in self._log.list(folder) if name.lower().endswith(_SUFFIXES)]
+        return self._listings[folder]
 
-    def _day_folders(self, thread_id: str) -> list[str]:
+    def _day_folders(self, rollout_id: str) -> list[str]:
         """Codex files a rollout under `YYYY/MM/DD` by local time, which is within a day of UTC."""
-        began = id_time(thread_id)
-        if not began or not re.fullmatch(r"\d\d", self._log.folder_name):
+        began = id_time(rollout_id)
+        if not began or not self._days:
             return []
-        return [f"../../../{began + timedelta(days=days):%Y/%m/%d}" for days in (0, -1, 1)]
+        return [f"{self._days}/{began + timedelta(days=days):%Y/%m/%d}" for days in (0, -1, 1)]
+
+    def _days_since(self, rollout_id: str) -> Iterator[str]:
+        earliest = min(self._day_folders(rollout_id), default="")
+        pending = [self._days] if earliest else []
+        while pending:
+            folder = pending.pop()
+            if len(folder) >= len(earliest):
+                yield folder
+                continue
+            below = (name for name in self._log.folders(folder) if posixpath.basename(name).isdigit())
+            pending += (name for name in below if name >= earliest[: len(name)])

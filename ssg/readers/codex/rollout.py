@@ -6,7 +6,14 @@ from typing import Any
 
 from ssg.model import File, Transcript
 from ssg.readers.codex.calls import Calls
-from ssg.readers.codex.messages import QUESTION_REPLY, add_passage, answers_in_words, compaction_summary, split_user
+from ssg.readers.codex.messages import (
+    QUESTION_REPLY,
+    add_passage,
+    answers_in_words,
+    compaction_summary,
+    review_in_words,
+    split_user,
+)
 from ssg.readers.codex.outputs import unwrap_output
 from ssg.readers.codex.relatives import meta_of, spawn_of
 from ssg.readers.codex.thread import Thread, entries_of
@@ -18,7 +25,7 @@ from ssg.readers.common.content.tags import inner
 from ssg.readers.common.facts import git_facts
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import as_dict, as_list, as_str, dicts, first, first_str, parse_role, parse_time
+from ssg.readers.common.values import as_dict, as_list, as_str, dicts, dig, first, first_str, parse_role, parse_time
 
 SILENT = (
     *("world_state", "ghost_snapshot", "compaction", "compaction_summary", "context_compaction", "other"),
@@ -70,10 +77,10 @@ class Rollout:
         self.nest_subagents()
         return builder.finish(
             id=first_str(meta, "id"),
-            title=thread.title,
+            title=thread.relatives.name_of(first_str(meta, "id")) or thread.title,
             agent=(builder.depth and _subagent_name(meta)) or "Codex",
             cwd=first_str(meta, "cwd") or self.cwd,
-            started=parse_time(meta.get("timestamp")),
+            started=parse_time(thread.started),
             usage=thread.tokens.usage,
             rewound=thread.rewound,
             system_prompt=_base_instructions(builder.log),
@@ -187,6 +194,8 @@ class Rollout:
             text, files = split_content(message.get("content"))
             if builder.last_notice and builder.last_notice.title == _REVIEW:
                 builder.amend_notice(text="")  # The agent repeats the findings.
+            if dig(self.thread.meta, "source", "subagent") == "review":
+                text = review_in_words(text)
             final = message.get("phase") == "final_answer"
             add_passage(builder, text, final=final)
             # A hook that saves the log runs before the turn's end is written.

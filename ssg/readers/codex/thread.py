@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ssg.model import Usage
@@ -66,25 +67,40 @@ def entries_of(log: Log, prefix: str = "") -> Iterator[Entry]:
 
 
 class RunningTokens:
-    """Tokens used, from running totals. A total may be repeated, start again, or include another thread's tokens."""
+    """Tokens used, from running totals. A total may be repeated, be stale, start again, or include another thread's."""
 
     def __init__(self) -> None:
         self._last = self._sum = (0, 0, 0)
+        self._seen: set[tuple[int, int, int]] = set()
 
-    def read(self, total: Any, *, counts: bool = True) -> None:
-        if not isinstance(total, dict):
+    def read_event(self, event: dict[str, Any], *, counts: bool) -> None:
+        self.read(dig(event, "info", "total_token_usage"), dig(event, "info", "last_token_usage"), counts=counts)
+
+    def read(self, total: Any, last_call: Any = None, *, counts: bool = True) -> None:
+        if not (now := _counts(total)):
             return
-        tokens = parse_tokens(total)
-        now = (tokens.input, tokens.cache_read, tokens.output)
-        last = self._last if now[0] >= self._last[0] else (0, 0, 0)
+        if now[0] >= self._last[0]:
+            used = [max(new - old, 0) for new, old in zip(now, self._last, strict=True)]
+        elif counts and now in self._seen:
+            return  # An earlier total, written again.
+        else:
+            used = _counts(last_call) or now
         if counts:
-            self._sum = tuple(used + max(new - old, 0) for used, new, old in zip(self._sum, now, last, strict=True))
+            self._sum = tuple(before + more for before, more in zip(self._sum, used, strict=True))
         self._last = now
+        self._seen.add(now)
 
     @property
     def usage(self) -> Usage | None:
         sent, cached, received = self._sum
         return Usage(input_tokens=sent, cached_tokens=cached, output_tokens=received) if sent or received else None
+
+
+def _counts(usage: Any) -> tuple[int, int, int] | None:
+    if not isinstance(usage, dict):
+        return None
+    tokens = parse_tokens(usage)
+    return tokens.input, tokens.cache_read, tokens.output
 
 
 class Thread:
@@ -98,6 +114,7 @@ class Thread:
         self.title = ""
         entries = list(entries_of(log))
         self.meta = _first_meta(entries)
+        self.started = self.meta.get("timestamp")
         if start := _own_start(entries, self.meta):
             entries = self._split_fork(entries, start, nested)
         if not nested:
@@ -110,7 +127,7 @@ class Thread:
         for entry in entries[:start]:
             entry.time = None
             if nested and entry.type == "token_count":
-                self.tokens.read(dig(entry.payload, "info", "total_token_usage"), counts=False)
+                self.tokens.read_event(entry.payload, counts=False)
         if nested:
             return entries[start:]
         fork = Entry(entries[start - 1].line, "fork", self.meta.get("timestamp"), None, True, "fork", self.meta)
@@ -127,6 +144,9 @@ class Thread:
             seen.add(name)
             entries = [entry for entry in entries_of(source, f"{name}:") if (entry.ordinal or 0) < end]
             meta = _first_meta(entries)
+            if meta.get("id") == self.meta.get("id"):  # The same thread, before a revert.
+                self.started, log.twin = meta.get("timestamp"), log.twin or source
+            log.renumbered |= _was_out_of_reach(source, log)
             parts.append([entry for entry in entries if entry.type != "session_meta"])
         return [entry for part in reversed(parts) for entry in part]
 
@@ -143,7 +163,7 @@ class Thread:
                 replayed = forked and turn in turns
                 turns.add(turn)
             if entry.type == "token_count":
-                self.tokens.read(dig(payload, "info", "total_token_usage"), counts=not replayed)
+                self.tokens.read_event(payload, counts=not replayed)
             elif entry.type == "thread_name_updated":
                 self.title = first_str(payload, "thread_name")
             elif replayed:
@@ -161,6 +181,12 @@ class Thread:
 
     def _is_prompt(self, entry: Entry) -> bool:
         return entry.type == "message" and is_prompt(entry.payload, self.typed)
+
+
+def _was_out_of_reach(source: Log, log: Log) -> bool:
+    """Whether release 1.1 read `log` without the turns in `source`, and so numbered the rest otherwise."""
+    ours, theirs = (Path(each.name).resolve().parent for each in (log, source))
+    return ours != theirs and (log.named_alone or "archived_sessions" in (ours.name, theirs.name))
 
 
 def _turns_undone(entry: Entry) -> int:

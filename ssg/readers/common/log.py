@@ -18,6 +18,7 @@ from ssg.readers.common.accounting.keys import step_of
 from ssg.readers.common.opening.files import Archive, Folder, Place
 from ssg.readers.common.opening.json_text import Scanner, mend
 from ssg.readers.common.opening.report import Report
+from ssg.readers.rollout_names import replaced_rollouts
 
 MAX_BYTES = 1 << 30
 MALFORMED = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
@@ -56,7 +57,7 @@ class Log:
         self.twin: Log | None = None
         """Set by a reader that finds the same conversation in another file."""
         self.renumbered = False
-        """Set by a reader that cannot give this file's turns the numbers that release 1.0 gave them."""
+        """Set by a reader that cannot give this file's turns the numbers that an earlier release gave them."""
         self.where = ""
         """Set by a reader to place its warnings where a line cannot, as in `message 3`."""
         self._place, self._member, self._report = place, name, report
@@ -266,6 +267,8 @@ def open_logs(path: Path, root: Path | None, report: Report) -> Iterator[Log]:
         archive = Archive(ZipFile(path), str(path))  # Closed when the last of its logs is dropped.
     names = sorted(name for name in archive.members if re.search(r"(?i)\.(json|jsonl|ndjson|traj|zst)$", name))
     names = [name for name in names if not posixpath.basename(name).startswith("._")]
+    replaced = replaced_rollouts(names)
+    names = [name for name in names if name not in replaced]
     # An export also holds the user's uploads, which may be logs themselves, or broken.
     exported = [name for name in names if re.search(r"(?i)(^|/)conversations(-\d+)?\.json$", name)]
     for name in exported or _eval_samples(names) or names:

@@ -12,6 +12,7 @@ from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import dicts, dig, first_str
 from ssg.readers.local.peek import HEAD_BYTES, files_in, head_of, json_string, lines_with, small_json, tail_of, value_of
 from ssg.readers.local.projects import Found, md5_of, project_folders, slug
+from ssg.readers.rollout_names import replaced_rollouts
 
 Store = tuple[str, Path, Callable[[Path], Iterator[Found]]]
 """An agent, a folder, and how to find the sessions in it."""
@@ -30,12 +31,12 @@ def stores(start: Path) -> list[Store]:
     """The usual places, and those that depend on the working folder, `start`."""
     home = Path.home()
     codex, gemini = _setting("CODEX_HOME", home / ".codex"), _setting("GEMINI_CLI_HOME", home)
-    cline, data = _setting("CLINE_DIR", home / ".cline") / "data", _setting("XDG_DATA_HOME", home / ".local/share")
+    cline = _setting("CLINE_DATA_DIR", _setting("CLINE_DIR", home / ".cline") / "data")
+    data = _setting("XDG_DATA_HOME", home / ".local/share")
     editors = _editor_folders(home)
     return [
         ("Claude Code", _setting("CLAUDE_CONFIG_DIR", home / ".claude") / "projects", _claude_code),
-        ("Codex", codex / "sessions", _codex),
-        ("Codex", codex / "archived_sessions", _codex),
+        ("Codex", codex, _codex),
         ("Gemini CLI", gemini / ".gemini/tmp", _gemini_cli),
         ("Gemini CLI", gemini / ".cache/.gemini/tmp", _gemini_cli),  # In the sandbox of macOS.
         *(("pi", place, _pi) for place in _pi_folders(home, start)),
@@ -48,7 +49,7 @@ def stores(start: Path) -> list[Store]:
             for place in editors
         ),
         ("Cline", cline, partial(_tasks, "tasks/*")),
-        ("Cline", cline, _cline_sessions),
+        ("Cline", _setting("CLINE_SESSION_DATA_DIR", cline / "sessions"), _cline_sessions),
         ("Kimi Code", _setting("KIMI_CODE_HOME", home / ".kimi-code") / "sessions", _kimi_code),
         ("Kimi CLI", _setting("KIMI_SHARE_DIR", home / ".kimi") / "sessions", _kimi_cli),
         ("Amp", data / "amp/threads", _amp),
@@ -121,7 +122,11 @@ def _claude_code(place: Path) -> Iterator[Found]:
 
 
 def _codex(place: Path) -> Iterator[Found]:
-    for path in files_in(place, "**/rollout-*.jsonl", "**/rollout-*.jsonl.zst"):
+    paths = list(files_in(place, "sessions/**/rollout-*.jsonl*", "archived_sessions/**/rollout-*.jsonl*"))
+    replaced = replaced_rollouts(path.name for path in paths)
+    for path in paths:
+        if path.name in replaced or path.suffix not in (".jsonl", ".zst"):
+            continue
         head = head_of(path)
         if not _CODEX_SUBAGENT.search(head.partition(b"\n")[0]):
             context = _CODEX_CONTEXT.search(head)  # The oldest logs name the folder only in a message.
@@ -183,7 +188,7 @@ def _tasks(pattern: str, place: Path) -> Iterator[Found]:
 
 
 def _cline_sessions(place: Path) -> Iterator[Found]:
-    for path in files_in(place, "sessions/*/*.messages.json"):
+    for path in files_in(place, "*/*.messages.json"):
         if path.name == f"{path.parent.name}.messages.json":  # The others are those of subagents.
             yield Found(path, value_of("cwd", head_of(path.with_name(f"{path.parent.name}.json"))))
 
