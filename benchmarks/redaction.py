@@ -101,7 +101,7 @@ def reads(files: list[Path]) -> Iterator[Transcript]:
 
 def removed(leaves: Leaves, settings: RedactSettings) -> Iterator[tuple[str, str]]:
     """The start of the first value that went from each line, and the text around it."""
-    for text, edit in edits_for(leaves.strings, settings, leaves.entries, leaves.neighbours, leaves.expected).items():
+    for text, edit in edits_for(leaves.strings, settings, leaves.context).items():
         for old, new in zip(text.split("\n"), edit.text.split("\n"), strict=True):
             if old != new and (mark := PLACEHOLDER.search(new)):
                 at = mark.start()

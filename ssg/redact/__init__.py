@@ -24,7 +24,7 @@ def redact(value: _T, settings: RedactSettings) -> tuple[_T, tuple[Finding, ...]
     findings: list[Finding] = []
     for attempt in range(_MOST_PASSES):
         leaves = Leaves(value)
-        edits = edits_for(leaves.strings, settings, leaves.entries, leaves.neighbours, leaves.expected)
+        edits = edits_for(leaves.strings, settings, leaves.context)
         if edits or leaves.has_images:
             rewriter = Rewriter(edits, leaves.strings, images=attempt == 0)
             value = rewriter.rewrite(value)

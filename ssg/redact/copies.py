@@ -20,12 +20,17 @@ _CALLED_SECRET = (
 )
 # Up to this many values, a search for each is quicker than a look at each byte.
 _FEW = 200
+# More values are looked up by this many of their first bytes. No name is shorter.
+_INDEXED = 4
 
 
 class Copies:
-    """A search for values, given with their kinds, as they are and as JSON, URLs and Base64 spell them."""
+    """A search for values, given with their kinds, as they are and as JSON, URLs and Base64 spell them.
 
-    def __init__(self, found: Mapping[bytes, str]) -> None:
+    `names` are found only as they are, and as whole words.
+    """
+
+    def __init__(self, found: Mapping[bytes, str], names: Mapping[bytes, str]) -> None:
         self._kinds: dict[bytes, str] = {}
         self._lengths: defaultdict[bytes, set[int]] = defaultdict(set)
         self._whole: dict[bytes, bytes] = {}
@@ -38,13 +43,17 @@ class Copies:
             for form in (value, head, escaped, unquote_to_bytes(value), decoded(value), *encoded):
                 if min(len(form), len(value)) >= _SHORTEST:
                     self._kinds.setdefault(form, kind)
-                    self._lengths[form[:_SHORTEST]].add(len(form))
-        self._plain = frozenset(filter(is_plain_word, self._kinds))
+        self._plain = frozenset(filter(is_plain_word, self._kinds)).difference(names)
+        self._names = names.keys() - self._kinds.keys()
+        self._kinds = {**names, **self._kinds}
+        for form in self._kinds:
+            self._lengths[form[:_INDEXED]].add(len(form))
 
     def find(self, data: bytes) -> Iterator[Hit]:
         for start, end in sorted(self._spans(data)):
-            if end - start >= _UNMISTAKABLE or not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum()):
-                form = data[start:end]
+            form = data[start:end]
+            is_word = not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum())
+            if is_word or (len(form) >= _UNMISTAKABLE and form not in self._names):
                 if form in self._plain and not re.search(_CALLED_SECRET, data[max(0, start - 60) : start]):
                     continue
                 for byte in self._whole.get(form, b"")[len(form) :]:
@@ -58,8 +67,8 @@ class Copies:
             yield from (span for value in self._kinds for span in occurrences(data, value))
             return
         lengths = self._lengths
-        for start in (at for at in range(len(data)) if data[at : at + _SHORTEST] in lengths):
-            for length in lengths[data[start : start + _SHORTEST]]:
+        for start in (at for at in range(len(data)) if data[at : at + _INDEXED] in lengths):
+            for length in lengths[data[start : start + _INDEXED]]:
                 if (value := data[start : start + length]) in self._kinds:
                     yield start, start + len(value)
 

@@ -12,6 +12,13 @@ PLACEHOLDER = r"\[redacted:[a-z0-9.-]{1,60}\]"
 
 # Any kind that is not listed is a secret, such as `github-token`.
 NOUNS = {
+    "card": ("card number", "card numbers"),
+    "iban": ("IBAN", "IBANs"),
+    "national-id": ("national id", "national ids"),
+    "phone": ("phone number", "phone numbers"),
+    "name": ("name of a person", "names of people"),
+    "address": ("part of an address", "parts of addresses"),
+    "birth-date": ("birth date", "birth dates"),
     "email": ("email address", "email addresses"),
     "home": ("user name in a path", "user names in paths"),
     "custom": ("match of your own rules", "matches of your own rules"),
@@ -23,7 +30,7 @@ class Finding(msgspec.Struct, frozen=True):
     """Something that was removed, or an image that was kept although no scanner can read it."""
 
     kind: str
-    """`email`, `home`, `custom`, `image`, `broken-image`, or the type of a secret."""
+    """One of `NOUNS`, `image`, or the type of a secret."""
     place: str = ""
     """Such as `turn 3, tool-call output`."""
     count: int = 1

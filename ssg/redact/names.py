@@ -79,12 +79,12 @@ _ABOUT = frozenset(
     b"publishable cert certificate crt hint error message description status class store manager contract mint "
     b"program index example sample template identifier project tenant".split()
 )
-_SOURCE_FILE = re.compile(
+SOURCE_FILE = re.compile(
     rb"\.(?:py[ic]?|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|[ch](?:pp)?|php|swift|exs?|sh|md|rst|html|css|vue|svg|png|sql|tf"
     rb"|lock|map)$"
 )
 # The start of a path, a pattern, a colour, or a public key.
-_NO_SECRET = rb"/?[a-z]{3,}+/[a-z]{3,}+/|\(\?[:=!]|#[0-9a-f]{6,8}+(?!\w)|.*a-z|AAAA[BCE]"
+_NO_SECRET = rb"[a-z]{3,}+/[a-z]{3,}+/|\(\?[:=!]|#[0-9a-f]{6,8}+(?!\w)|.*a-z|AAAA[BCE]"
 _SAME_AS_SECRET = re.compile(rb"SecureString|(?<=[A-Z]_)SK$|(?i:(?:licen[sc]e|access)_code|secret[_ -]?id$)|^tokens$")
 _PIECE = re.compile(rb"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z][a-z])")
 
@@ -135,7 +135,7 @@ def words_of(name: bytes) -> list[bytes]:
 @lru_cache(maxsize=4096)
 def as_secret_name(name: bytes) -> SecretName | None:
     """What `name` says, if it names a secret. The secret word may stand anywhere in it."""
-    if _SOURCE_FILE.search(name):
+    if SOURCE_FILE.search(name):
         return None
     words = words_of(_SAME_AS_SECRET.sub(b"Secret", name))
     for at in reversed(range(len(words))):
@@ -166,7 +166,7 @@ def is_harmless(name: bytes) -> bool:
     words = words_of(name)
     return bool(words) and (
         words[-1] in _ABOUT
-        or bool(_SOURCE_FILE.search(name))
+        or bool(SOURCE_FILE.search(name))
         or not {b"public", b"publishable", b"pub"}.isdisjoint(words)
     )
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -14,6 +14,9 @@ from ssg.redact.context.outputs import ExpectedSecret, find_expected
 from ssg.redact.copies import Copies, occurrences
 from ssg.redact.findings import PLACEHOLDER
 from ssg.redact.names import find_secret_words
+from ssg.redact.ordinary import without_public_ids
+from ssg.redact.personal import in_arguments, personal_data
+from ssg.redact.personal.words import is_unique, names_among, spellings, uncommon
 from ssg.redact.rules.assignments import assignments
 from ssg.redact.rules.credentials import credentials
 from ssg.redact.rules.custom import custom_matches
@@ -21,11 +24,12 @@ from ssg.redact.rules.emails import emails
 from ssg.redact.rules.homes import home_names
 from ssg.redact.rules.layouts import layouts
 from ssg.redact.rules.logins import logins
+from ssg.redact.rules.sentences import told_passwords
 from ssg.redact.rules.stored import stored
 from ssg.redact.rules.urls import urls
 from ssg.redact.search_text import Hit, SearchText, Span, encode
 from ssg.redact.signs import Signs
-from ssg.redact.values import is_path, is_random, is_stand_in, is_stock_word
+from ssg.redact.values import is_identifier, is_path, is_random, is_stand_in, is_stock_word
 from ssg.settings import RedactSettings
 
 _PLACEHOLDER = re.compile(PLACEHOLDER.encode())
@@ -39,42 +43,77 @@ class Edit(NamedTuple):
     removed: list[tuple[str, int | None]]
 
 
-def edits_for(
-    strings: Collection[str],
-    settings: RedactSettings,
-    entries: Iterable[tuple[str, str]] = (),
-    neighbours: Iterable[Sequence[str]] = (),
-    expected: Mapping[str, ExpectedSecret] | None = None,
-) -> dict[str, Edit]:
-    """The edit of each of `strings` that needs one. The last three arguments are the fields of `walk.Leaves`."""
+class Context(NamedTuple):
+    """What a transcript knows of its strings that they do not say themselves."""
+
+    entries: dict[tuple[str, str], None]
+    """A dictionary's key with a value under it."""
+    neighbours: dict[tuple[str, ...], None]
+    """Passages that follow one another."""
+    expected: dict[str, ExpectedSecret]
+    """Texts that answer a request for a secret."""
+    arguments: list[list[tuple[str, str]]]
+    """For each call, those of its arguments whose names are about a person."""
+    logins: list[str]
+    """What `whoami` printed."""
+    bylines: set[str]
+    """The names that the user chose to sign with."""
+
+    @classmethod
+    def empty(cls) -> "Context":
+        return cls({}, {}, {}, [[]], [], set())
+
+
+def edits_for(strings: Collection[str], settings: RedactSettings, context: Context | None = None) -> dict[str, Edit]:
+    """The edit of each of `strings` that needs one."""
+    context = context or Context.empty()
     keys: defaultdict[str, list[str]] = defaultdict(list)
-    for key, text in entries:
+    for key, text in context.entries:
         keys[text].append(key)
-    batches = list(_batches(strings, list(neighbours)))
+    batches = list(_batches(strings, list(context.neighbours)))
 
     @lru_cache(maxsize=1)  # Most logs are one batch, which then serves both passes.
     def load(number: int) -> _Batch:
         return _Batch(batches[number], keys, settings)
 
-    values: dict[bytes, str] = {}
-    user_names: set[bytes] = set()
     found: defaultdict[str, list[Hit]] = defaultdict(list)
+    values: dict[bytes, str] = {}
+    if "personal" not in settings.off:
+        for text, kind in in_arguments(context.arguments):
+            if text not in settings.allow:
+                found[text].append((0, len(encode(text)), kind))
+                values[encode(text)] = kind
+    user_names: set[bytes] = set()
+    homes: Counter[bytes] = Counter()
     for batch in map(load, range(len(batches))):
         hits = list(_hits(batch.search_text, settings, user_names))
-        if expected and "secret" not in settings.off:
-            hits += batch.expected_hits(expected)
+        if context.expected and "secret" not in settings.off:
+            hits += batch.expected_hits(context.expected)
+        hits = list(without_public_ids(batch.search_text.data, hits))
         hits = _without_join_artefacts(batch.search_text, batch.unless_allowed(hits))
         for start, end, kind in hits:
             value = batch.search_text.data[start:end]
-            # Those three rules find every copy. Gaps wherever `postgres` stood would give that password away.
-            if kind not in ("email", "home", "custom") and not is_stock_word(value):
+            if kind == "home":
+                homes[value] += 1
+            # Those two rules find every copy. Gaps wherever `postgres` stood would give that password away.
+            elif kind not in ("email", "custom") and not is_stock_word(value):
                 values.setdefault(value, kind)
         batch.trace(hits, found)
-    if values:
-        copies = Copies(values)
+
+    names = names_among(values)
+    if "personal" not in settings.off and "home" not in settings.off:
+        # Other homes are those of examples and of tests.
+        own = [*map(encode, context.logins), *(name for name, _ in homes.most_common(1))]
+        names |= dict.fromkeys(spellings(own), "home")
+    for batch in map(load, range(len(batches))) if names else ():
+        names = {name: names[name] for name in uncommon(names, batch.search_text.data)}
+    if values or names:
+        copies = Copies({value: kind for value, kind in values.items() if is_unique(value, kind)}, names)
         for batch in map(load, range(len(batches))):
             batch.trace(batch.unless_allowed(copies.find(batch.search_text.data)), found)
-    return {text: _edit(encode(text), hits) for text, hits in found.items()}
+    for text in context.bylines & found.keys():
+        found[text] = [hit for hit in found[text] if hit[2] not in ("home", "name") or "/" in text or "\\" in text]
+    return {text: _edit(encode(text), hits) for text, hits in found.items() if hits}
 
 
 def _batches(strings: Collection[str], runs: list[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
@@ -134,8 +173,11 @@ def _hits(search_text: SearchText, settings: RedactSettings, names: set[bytes]) 
     data, lower = search_text.data, search_text.data.lower()
     signs = Signs(lower)
     own = [] if "secret" in settings.off else list(_secrets(data, lower, signs))
+    addresses = list(emails(data, lower))
     if "email" not in settings.off:
-        own += emails(data, lower)
+        own += addresses
+    if "personal" not in settings.off:
+        own += personal_data(data, lower, signs, addresses)
     if "home" not in settings.off:
         own += home_names(data, lower, signs, names)
     if "secret" not in settings.off:
@@ -152,6 +194,7 @@ def _secrets(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     assigned = list(assignments(data, lower, searches))
     yield from assigned
     yield from logins(data, lower, signs)
+    yield from told_passwords(data, lower, signs)
     words = sorted(chain(*searches), key=re.Match.start)
     if b"[redacted:" in data:  # The kind in a placeholder names no value.
         placeholders = _Spans(match.span() for match in _PLACEHOLDER.finditer(data))
@@ -163,7 +206,8 @@ def _secrets(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
 
 
 def _is_false_alarm(value: bytes) -> bool:
-    return is_path(value) or b"[redacted:" in value or (len(value) < 40 and is_stand_in(value))
+    is_plain = len(value) < 40 and (is_stand_in(value) or is_identifier(value))
+    return is_plain or is_path(value) or b"[redacted:" in value
 
 
 def _without_join_artefacts(search_text: SearchText, hits: list[Hit]) -> list[Hit]:

@@ -56,6 +56,12 @@ _PLACEHOLDER_WORD = re.compile(
     rb"your|replace|example|placeholder|changeme|dummy|redacted|fake|mock|sample|here|todo|x{3,4}"
 )
 _PATH = re.compile(rb"(?:~|\.{1,2})?/[\w.@-]++(?:/[\w.@-]++)*+/?|[\w.@-]++(?:/[\w.@-]++)++/?")
+# What starts like this is a path, however random the rest of it is.
+_ROOTED_PATH = re.compile(rb"(?:~|\.{1,2})?(?:/[a-z.]{3,}+){2}/|[A-Z]:[\\/]{1,2}[A-Za-z]{3}")
+_HOST = re.compile(rb"(?:[a-z_-]++@)?(?:(?:[a-z0-9-]++\.){2,}+[a-z]{2,8}|(?:[0-9]{1,3}\.){3}[0-9]{1,3})")
+_IDENTIFIER = re.compile(
+    rb"(?:[a-z]\.)?(?:[A-Z]?[a-z]{2,}+|To|O[nfr]|I[dns]|By|A[st]|Up|[A-Z]{2,6}(?![a-z])|[Vv]?[0-9]{1,3}+|[_.|-])++"
+)
 _NAMED_HASH = rb"(?:[A-Za-z][a-zOS]*+[0-9]{0,4}+[_.-])++[0-9a-f]{16,}+"
 _WORD = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])")
 # Its acronyms, as in `OpenSSLDSAKeyType`, are no words, but no generator spells these out.
@@ -119,7 +125,21 @@ def is_wordy(value: bytes) -> bool:
 
 
 def is_path(value: bytes) -> bool:
-    return bool(_PATH.fullmatch(value)) and is_wordy(value) and noise(value) < 3
+    return bool(_ROOTED_PATH.match(value) or (_PATH.fullmatch(value) and is_wordy(value) and noise(value) < 3))
+
+
+def is_identifier(value: bytes) -> bool:
+    """Words and short numbers, joined as code joins them: `fetchToStoreV1`, `assert_eq`."""
+    words = [word for word in _WORD.findall(value) if not _UNPRONOUNCEABLE.search(word)]
+    is_joined = re.search(rb"[a-z0-9][A-Z]|\w[_.|]\w", value)
+    return bool(is_joined and _IDENTIFIER.fullmatch(value)) and sum(map(len, words)) * 2 > len(value)
+
+
+def is_ordinary(value: bytes) -> bool:
+    """Code, a path or a host. People end a password in a number, so a name that ends so does not count."""
+    name = re.sub(rb"(?:[+-][0-9]|(?<=[a-z])!)$", b"", value)
+    is_name = is_identifier(name) and not re.search(rb"(?<![Vv])[0-9]$", name)
+    return is_name or is_path(value) or bool(_HOST.fullmatch(value))
 
 
 def is_code(value: bytes) -> bool:

@@ -12,12 +12,13 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 
-from ssg.model import AgentMessage, File, Hunk, Reasoning, Text, Transcript, UserMessage
+from ssg.model import AgentMessage, File, Hunk, Reasoning, Text, ToolCall, Transcript, UserMessage
 from ssg.model.places import numbered
-from ssg.redact.context.outputs import ExpectedSecret
-from ssg.redact.context.requests import RECORDS_WITH_EXPECTATIONS, expected_secrets
+from ssg.redact.context.requests import RECORDS_WITH_EXPECTATIONS, expected_secrets, printed_login
 from ssg.redact.findings import BROKEN_IMAGE, IMAGE, Finding
-from ssg.redact.search import Edit
+from ssg.redact.personal.labels import as_label
+from ssg.redact.search import Context, Edit
+from ssg.redact.search_text import encode
 from ssg.settings import Table
 
 _TEXTS = (str, PurePath)
@@ -52,16 +53,11 @@ def _holds_no_free_text(hint: Any) -> bool:
 
 
 class Leaves:
-    """The distinct strings of a value, and the pairs of them that mean more together than apart."""
+    """The distinct strings of a value, and what its structure says of them."""
 
     def __init__(self, value: object) -> None:
         self.strings: dict[str, None] = {}
-        self.entries: dict[tuple[str, str], None] = {}
-        """A dictionary's key with a value under it."""
-        self.neighbours: dict[tuple[str, ...], None] = {}
-        """Passages that follow one another."""
-        self.expected: dict[str, ExpectedSecret] = {}
-        """Texts that answer a request for a secret."""
+        self.context = Context.empty()
         self.has_images = False
         self._visit(value)
 
@@ -72,7 +68,9 @@ class Leaves:
         elif isinstance(value, _TEXTS) or cls is int or cls is float:
             self.strings[text := str(value)] = None
             if key:
-                self.entries[key, text] = None
+                self.context.entries[key, text] = None
+                if len(text) < 200 and as_label(encode(key[-60:])):
+                    self.context.arguments[-1].append((key, text))
         elif isinstance(value, _SEQUENCES):
             before = None
             for item in value:
@@ -81,7 +79,7 @@ class Leaves:
                     continue
                 self._visit(item, key)
                 if key and isinstance(before, str) and isinstance(item, str) and before.startswith("--"):
-                    self.entries[before, item] = None
+                    self.context.entries[before, item] = None
                 before = item
         elif isinstance(value, dict):
             for name, item in value.items():
@@ -96,12 +94,18 @@ class Leaves:
         if cls is Transcript:
             self._find_neighbours(value)
         if cls in RECORDS_WITH_EXPECTATIONS:
+            expected = self.context.expected
             for text, expectation in expected_secrets(value):
-                if expectation and (text not in self.expected or self.expected[text].reach < expectation.reach):
-                    self.expected[text] = expectation
+                if expectation and (text not in expected or expected[text].reach < expectation.reach):
+                    expected[text] = expectation
+        if cls is ToolCall:
+            self.context.arguments.append([])
+            self.context.logins.extend(printed_login(value))
         for name, item in _filled_fields(value):
             if type(item) is str:
                 self.strings[item] = None
+                if name == "author":
+                    self.context.bylines.add(item)
             elif cls is File and name == "data":
                 self.has_images = True
             else:
@@ -113,7 +117,7 @@ class Leaves:
         for _, group in groupby(transcript.messages, key=type):
             parts = [part for item in group if isinstance(item, (UserMessage, AgentMessage)) for part in item.content]
             runs += ([part.text for part in parts if isinstance(part, sort)] for sort in (Text, Reasoning))
-        self.neighbours |= {tuple(run): None for run in runs if len(run) > 1}
+        self.context.neighbours.update({tuple(run): None for run in runs if len(run) > 1})
 
 
 class Rewriter:

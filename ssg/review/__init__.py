@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from ssg.gate import Cleared
-from ssg.review import calls, contents, hosts, people, removed, strings
+from ssg.review import calls, contents, hosts, people, records, removed, strings
 from ssg.review.items import Item, items_of_page, merged
 from ssg.review.page_parts import parts_of
 from ssg.review.people import home_names
@@ -25,6 +25,7 @@ def review(cleared: Cleared, *, names: Iterable[str] = (), stored: bool = False)
         strings.occurrences(parts, cleared.settings.redact.allow),
         hosts.occurrences(parts),
         people.occurrences(parts, names),
+        records.occurrences(parts, is_benchmark=bool(cleared.transcript.task or cleared.transcript.verdict)),
         calls.occurrences(parts, cleared.transcript.cwd),
         contents.images(parts),
         contents.unshown(parts, cleared.settings.output_lines if stored else 0),

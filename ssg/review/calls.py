@@ -6,19 +6,23 @@ from collections.abc import Iterable, Iterator
 
 from ssg.group.short_text import shorten
 from ssg.model import File, Notice, ToolCall
-from ssg.redact.context.commands import of_command, of_file
+from ssg.redact.context.commands import CREDENTIAL_FILES, of_command, of_file
 from ssg.redact.context.outputs import Reach
 from ssg.review.items import Item, Occurrence
 from ssg.review.page_parts import PagePart
 from ssg.review.strings import masked
 from ssg.shell import Command, parse, pipelines
-from ssg.shell.programs import DUMPS, PRINT_FILES
+from ssg.shell.programs import DUMPS, PRINT_FILES, SEARCHES
 
 _SENSITIVE = re.compile(
     r"(?i)(?:^|/)\.(?:ssh|aws|gnupg|kube|azure)/|\.(?:pem|p12|pfx|jks|kdbx|tfstate|har|ovpn|sqlite3?)$|_history$"
-    r"|/\.(?:bashrc|zshrc|zshenv|(?:bash_|z)?profile|gitconfig|claude\.json)$"
     r"|(?:customer|employee|patient|payroll|salar|invoice|dump|backup)[^/]*\.(?:csv|tsv|xlsx?|sql|jsonl?)$"
 )
+# These hold a secret now and then.
+_PERSONAL_SETTINGS = re.compile(
+    r"/\.(?:bashrc|zshrc|zshenv|(?:bash_|z)?profile|gitconfig|claude\.json|npmrc|envrc|env\.test|ssh/config)$|\.pub$"
+)
+_SELDOM_PRIVATE = frozenset({"config", "inspect", "--schema-only", "--no-data"})
 # What is here is the same on every machine, or the agent put it there.
 _IMPERSONAL = re.compile(
     r"^(?:/private)?/(?:tmp|usr|dev|proc|sys|nix|lib|bin|opt/homebrew|var/folders|var/tmp)/|^/etc/os-release"
@@ -36,18 +40,26 @@ def occurrences(spots: Iterable[PagePart], cwd: str) -> Iterator[Occurrence]:
             if what := _dumped(command):
                 line = " ".join(command.typed)[:500]
                 line = shorten(masked(line), _WIDTH)
-                yield Occurrence(Item(kind="dump", seriousness="high", words=f"{line} ({what})", allow=line), spot)
+                seriousness = "high" if _is_whole_dump(command) else "medium"
+                yield Occurrence(Item(kind="dump", seriousness=seriousness, words=f"{line} ({what})", allow=line), spot)
         if line := _unanswered(spot.record):
             words = f"{line} (asks for a secret, and none was removed)"
             yield Occurrence(Item(kind="dump", seriousness="high", words=words, allow=line), spot)
         for path in dict.fromkeys(_files(spot.record, commands)):
-            if item := _of_file(path, cwd):
+            if item := _of_file(path, cwd, is_read=not getattr(spot.record, "changes", ())):
                 yield Occurrence(item, spot)
 
 
 def _dumped(command: Command) -> str:
     line = " ".join(command.words)[:500].lower()
     return next((what for what, pattern in DUMPS.items() if re.fullmatch(pattern, line)), "")
+
+
+def _is_whole_dump(command: Command) -> bool:
+    """Not a search of one, a tool's settings, or a query, whose rows are judged by what they hold."""
+    is_searched = command.pipe and command.pipe.program in SEARCHES
+    is_query = re.search(r"(?i)select \*|\.find\(", " ".join(command.words))
+    return not (is_searched or is_query) and _SELDOM_PRIVATE.isdisjoint(command.words)
 
 
 def _unanswered(record: object) -> str:
@@ -98,15 +110,17 @@ def _files(record: object, commands: list[Command]) -> Iterator[str]:
             yield from (word for word in operands if re.fullmatch(r"[^-\s][^\s(]*", word))
 
 
-def _of_file(path: str, cwd: str) -> Item | None:
+def _of_file(path: str, cwd: str, *, is_read: bool) -> Item | None:
     root, whole = _from_home(cwd), _from_home(path[:1000])
     if not re.match(r"[~/]|[A-Za-z]:", whole):
         whole = posixpath.normpath(posixpath.join(root, whole))
     root, whole = masked(root), masked(whole)
     shown = whole.removeprefix(root + "/")
     ask = of_file(path.encode(errors="replace"))
-    if (ask and ask.name.sure) or _SENSITIVE.search("/" + whole):
-        return Item(kind="file", seriousness="high", words=f"{shown} (a sensitive name)", allow=shown)
+    holds_secrets = re.search(CREDENTIAL_FILES, whole.encode(errors="replace")) or _SENSITIVE.search("/" + whole)
+    if holds_secrets or (ask and ask.name.sure) or _PERSONAL_SETTINGS.search("/" + whole):
+        seriousness = "high" if holds_secrets and is_read and not _PERSONAL_SETTINGS.search("/" + whole) else "medium"
+        return Item(kind="file", seriousness=seriousness, words=f"{shown} (a sensitive name)", allow=shown)
     is_outside = root and shown == whole != root and re.match(r"[~/]|[A-Za-z]:", whole)
     if not is_outside or _IMPERSONAL.search(whole.lower()):
         return None

@@ -41,7 +41,7 @@ _WELL_KNOWN = re.compile(
     rb"|^(?:1\.1\.1\.1|1\.2\.3\.4|8\.8\.[48]\.[48]|9\.9\.9\.9|172\.17\.0\.1|192\.168\.[01]\.1|10\.0\.0\.1)$"
 )
 _PRIVATE_NETWORKS = [ip_network(block) for block in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10")]
-_PRIVATE_IPV6 = re.compile(rb"(?<![\w:])f[cd][0-9a-f]{2}(?::[0-9a-f]{0,4}){2,7}(?<!:)(?![\w:])")
+_IPV6 = re.compile(rb"(?<![\w:])(?:f[cd]|2[0-9a])[0-9a-f]{2}(?::[0-9a-f]{0,4}){2,7}(?<!:)(?![\w:])")
 
 
 def occurrences(parts: Iterable[PagePart]) -> Iterator[Occurrence]:
@@ -59,7 +59,7 @@ def _hosts(text: bytes) -> Iterator[bytes]:
     for match in _DOTTED.finditer(text):
         name = match[0]
         if name[-1:].isdigit():
-            found = name.count(b".") == 3 and _is_own_address(name, _stands_as_host(text, match))
+            found = name.count(b".") == 3 and _is_own_address(text, match)
         elif _PRIVATE.search(name):
             found = _stands_as_host(text, match) or _reads_as_host(
                 name, text[max(0, match.start() - 16) : match.start()]
@@ -70,7 +70,7 @@ def _hosts(text: bytes) -> Iterator[bytes]:
             )
         if found and not _WELL_KNOWN.search(name):
             yield name
-    yield from _PRIVATE_IPV6.findall(text)
+    yield from filter(_is_own_ipv6, _IPV6.findall(text))
 
 
 def _reads_as_host(name: bytes, before: bytes) -> bool:
@@ -91,10 +91,18 @@ def _stands_as_host(text: bytes, match: re.Match[bytes]) -> bool:
     return bool(has_port or _BEFORE_HOST.search(text[max(0, match.start() - 24) : match.start()]))
 
 
-def _is_own_address(name: bytes, stands_as_host: bool) -> bool:
-    """A version has four numbers too, so an address outside the private blocks must stand where a host would."""
+def _is_own_address(text: bytes, match: re.Match[bytes]) -> bool:
+    """A version has four numbers too, but mostly small ones."""
     with suppress(ValueError):
-        address = ip_address(name.decode())
+        address = ip_address(match[0].decode())
+        is_version = re.search(rb"(?:version\W{1,4}|[a-z]/)\Z", text[max(0, match.start() - 12) : match.start()])
+        is_likely = _stands_as_host(text, match) or (sum(part > 30 for part in address.packed) > 1 and not is_version)
         is_private = any(address in network for network in _PRIVATE_NETWORKS)
-        return not name.endswith(b".0") and (is_private or (stands_as_host and address.is_global))
+        return not match[0].endswith(b".0") and (is_private or (is_likely and address.is_global))
+    return False
+
+
+def _is_own_ipv6(name: bytes) -> bool:
+    with suppress(ValueError):
+        return ip_address(name.decode()).is_global or name.startswith(b"f")
     return False

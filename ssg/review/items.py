@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ssg.review.page_parts import PagePart
 
 # Where two items are as serious, this is their order.
-Kind = Literal["random", "key", "dump", "file", "image", "host", "name", "unshown", "removed"]
+Kind = Literal["random", "key", "people", "dump", "file", "image", "host", "name", "unshown", "removed"]
 Seriousness = Literal["high", "medium", "low", "note"]
 
 

@@ -10,10 +10,11 @@ from ssg.review.items import Item, Kind, toml_list
 _HEADINGS: dict[Kind, str] = {
     "random": "Random-looking strings, which may be secrets",
     "key": "Secrets that were removed: replace them, since they were in a log",
+    "people": "Rows that look like people",
     "dump": "Commands whose output may be private",
     "file": "Files that may be private",
     "image": 'Images, which no scanner can read (omit = ["images"] removes all)',
-    "host": "Private hosts and addresses",
+    "host": "Hosts and IP addresses",
     "name": "Names and handles",
     "unshown": "Text that the copy holds and its page does not show",
     "removed": "Also removed",

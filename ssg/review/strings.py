@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from ssg.redact.findings import PLACEHOLDER
-from ssg.redact.names import find_secret_words, is_harmless
+from ssg.redact.names import as_secret_name, find_secret_words, is_harmless
 from ssg.redact.signs import Signs
-from ssg.redact.values import has_random_core, is_code, is_generated, is_id, is_path, is_wordy, noise
+from ssg.redact.values import has_random_core, is_code, is_generated, is_id, is_identifier, is_path, is_wordy, noise
 from ssg.review.items import Item, Occurrence
 from ssg.review.page_parts import PagePart
 
 _LETTERS = r"[\w+/!#%~-]"
 _RUN = re.compile(rb"(?<!%b)%b{10,}+" % (_LETTERS.encode(), _LETTERS.encode()))
-_ESCAPE = re.compile(rb"\x1b\[[0-9;]*+[A-Za-z]|\\(?:u[0-9a-f]{4}|x[0-9a-f]{2}|[nrt])|" + PLACEHOLDER.encode())
+_ESCAPE = re.compile(rb"(?:\x1b|\^\[)\[[0-9;]*+[A-Za-z]|\\(?:u[0-9a-f]{4}|x[0-9a-f]{2}|[nrt])|" + PLACEHOLDER.encode())
 _LABEL = re.compile(rb"""([A-Za-z][\w.-]*+)[\s\\"'`*]{0,9}+[:=/(,]?[\s\\"'`*\[(]{0,40}+\Z""")
 # The length of a commit's name, of SHA-256 and of SHA-512.
 _HASH_LENGTHS = (40, 64, 128)
@@ -24,6 +24,11 @@ _BEFORE_AN_ID = re.compile(
     rb"(?:base64,|sha[0-9]{1,3}[-:]|h1:|ssh-\w++ "
     rb"|/(?:d|commits?|blob|tree|assets|gist[\w./]*|\.git/[\w/]*|var/folders/\w\w|\w\w/\w\w)/)\Z"
 )
+# The escapes of a URL, a time, the version of a Go module, a measurement, and a rule.
+_NOTATION = re.compile(
+    rb"%2[0F]|%[0-9A-F]{2}.*%[0-9A-F]{2}|[0-9]{4}-?[0-9]{2}-?[0-9]{2}[T_-][0-9]{2}|20[0-9]{12}-|^~?[0-9]++[a-z]{1,2}/|----"
+)
+_TYPED_IN = rb"abcdef|ABCDEF|123456|00000|a1b2c3|e5f6a7"
 _OF_HASHES = rb"(?i)git|sha|sum|hash|digest|commit|uuid|docker|\bid\b|[0-9a-f]{12}"
 _NEAR = 80
 _SHOWN = 6
@@ -65,7 +70,7 @@ def _start(value: bytes) -> str:
 def _item(value: bytes, is_named: bool) -> Item:
     start = _start(value)
     pattern = rf"{re.escape(start)}{_LETTERS}{{{min(len(value) - len(start), 10)},}}"
-    remark = ", by a word such as key" if is_named else ""
+    remark = ", after the name of a secret" if is_named else ""
     return Item(
         kind="random",
         seriousness="high" if is_named else "medium",
@@ -77,7 +82,7 @@ def _item(value: bytes, is_named: bool) -> Item:
 
 
 def _random_strings(text: bytes) -> Iterator[tuple[bytes, bool]]:
-    """Each random-looking string, and whether a word such as `key` is near it."""
+    """Each random-looking string, and whether the word before it calls it a secret."""
     for run in _RUN.finditer(text):
         if not re.search(rb"[0-9][A-Za-z]|[a-z][A-Z](?![a-z]{2})|\w[!#%]|[a-z][0-9]", run[0][:300]):
             continue
@@ -91,7 +96,7 @@ def _random_strings(text: bytes) -> Iterator[tuple[bytes, bool]]:
                 # Git prints the start of a commit's name just above it.
                 is_alone = is_alone and value[:7] not in text[max(0, start - 400) : start]
                 if _is_worth_a_look(value[:300], before, is_named, is_alone):
-                    yield value, is_named
+                    yield value, is_named and _is_called_secret(value, before)
 
 
 def _pieces(text: bytes, run: re.Match[bytes]) -> list[tuple[int, int]]:
@@ -106,9 +111,9 @@ def _is_step(step: re.Match[bytes]) -> bool:
 
 
 def _looks_random(value: bytes) -> bool:
-    if len(value) < 10 or re.search(rb"%[0-9A-F]{2}.*%[0-9A-F]{2}|[0-9]{4}-?[0-9]{2}-?[0-9]{2}[T_-][0-9]{2}", value):
+    if len(value) < 10 or _NOTATION.search(value) or is_identifier(value):
         return False
-    is_plain = is_wordy(value) or is_path(value) or is_code(value) or re.search(rb"abcdef|ABCDEF|123456|00000", value)
+    is_plain = is_wordy(value) or is_path(value) or is_code(value) or re.search(_TYPED_IN, value)
     parts = re.split(rb"[_/+!#-]", value)
     is_name = (
         max(map(len, parts)) < 12
@@ -134,6 +139,12 @@ def _is_named(around: bytes) -> bool:
     lower = b"\n".join(around.split(b"\n")[-2:]).lower()
     words = (word for search in find_secret_words(lower, Signs(lower)) for word in search)
     return any(not lower[word.end() : word.end() + 1].isalpha() and word[0] not in (b"pass", b"auth") for word in words)
+
+
+def _is_called_secret(value: bytes, before: bytes) -> bool:
+    label = _LABEL.search(before[-50:])
+    name = label and as_secret_name(label[1])
+    return bool(name and name.sure and len(value) >= 16 and not is_id(value))
 
 
 def _is_worth_a_look(value: bytes, before: bytes, is_named: bool, is_alone: bool) -> bool:

@@ -16,7 +16,7 @@ MANIFEST = ".ssg-manifest"
 
 Layout = Literal["answers", "timeline"]
 Thoughts = Literal["folded", "long", "full"]
-RedactClass = Literal["secret", "email", "home"]
+RedactClass = Literal["secret", "personal", "email", "home"]
 DestinationKind = Literal["gist", "pr", "pages"]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 

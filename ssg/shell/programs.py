@@ -79,6 +79,8 @@ QUOTE_FILES = PRINT_FILES | SEARCHES | names("jq yq cut awk sed sort tee diff")
 """What they print may be a part of a file."""
 FILTERS = (QUOTE_FILES - {"diff"}) | names("tr uniq xargs column select-object out-string")
 """They pass on their input or their files, or a part of them."""
+COMPARE_FILES = names("diff colordiff sdiff comm join paste")
+"""They print lines of several files together."""
 PRINT_FILES_IF_TOLD = {
     "unzip": r"-[a-z]*[pc][a-z]*",
     "tar": r"-?[a-zA-Z]*O[a-z]*|--to-stdout",

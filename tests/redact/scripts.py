@@ -15,13 +15,15 @@ from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
 from uuid import UUID
 
+from stdnum import iban, luhn
+
 from ssg.model import AgentMessage, FileChange, Hunk, Notice, Question, Text, ToolCall, Transcript, UserMessage
 from ssg.redact.walk import Leaves
 from tests.redact.made_up import ALNUM, HEX
 
 ALPHABETS = {"num": digits, "hex": HEX, "low": ascii_lowercase + digits, "up": ascii_uppercase + "234567"}
 ALPHABETS |= {"alnum": ALNUM, "b64": ALNUM + "+/", "url": ALNUM + "-_", "pw": ALNUM + "!#%+-"}
-SHAPE = re.compile(rf"({'|'.join(ALPHABETS)}|uuid|encoded|name|words) (\d+)[a-z]?")
+SHAPE = re.compile(rf"({'|'.join(ALPHABETS)}|uuid|encoded|[Nn]ame|words|card|iban) (\d+)[a-z]?")
 
 
 class Case(NamedTuple):
@@ -60,6 +62,14 @@ def made_up(source, shape, size):
         return b64encode(made_up(source, "alnum", size).encode()).decode()
     if shape == "name":
         return "".join(source.choice("aeiou" if at % 2 else "bdfgklmnrst") for at in range(size))
+    if shape == "Name":
+        return made_up(source, "name", size).title()
+    if shape == "card":
+        body = "4" + made_up(source, "num", size - 2)
+        return body + luhn.calc_check_digit(body)
+    if shape == "iban":
+        body = made_up(source, "num", size - 4)
+        return "DE" + iban.calc_check_digits("DE00" + body) + body
     if shape == "words":
         return " ".join(made_up(source, "name", source.randint(4, 7)) for _ in range(size))
     return "".join(source.choices(ALPHABETS[shape], k=size))

@@ -108,7 +108,7 @@ def test_only_a_stored_copy_has_unshown_text():
 
 
 def test_a_user_name_is_named_only_where_it_still_stands():
-    log = transcript(user("See /home/kestrel/a, /home/osprey/b and example.com/kestrel."))
+    log = transcript(user("See /home/osprey/a, /home/osprey/b, /home/kestrel/c and example.com/kestrel."))
     items = reviewed(log, names=home_names(log))
     assert [(item.words, item.count) for item in items if item.kind == "name"] == [("kestrel (yours)", 1)]
     assert "osprey" not in as_json(items)

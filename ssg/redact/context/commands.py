@@ -10,7 +10,7 @@ from ssg.redact.names import SecretName, as_secret_name, ends_in_secret_word, is
 from ssg.redact.search_text import SEPARATOR, Hit
 from ssg.redact.signs import RarePattern, Signs
 from ssg.shell import Command, parse, pipelines
-from ssg.shell.programs import ECHOES, FILTERS, HANDLE_NO_SECRETS, PRINT_FILES, PRINT_SECRETS, SEARCHES
+from ssg.shell.programs import COMPARE_FILES, ECHOES, FILTERS, HANDLE_NO_SECRETS, PRINT_FILES, PRINT_SECRETS, SEARCHES
 
 SECRET = SecretName("secret", True)
 _LONGEST_CODE = 2000
@@ -25,7 +25,7 @@ _LISTS = frozenset(b"list ls describe delete rm remove revoke status help".split
 _PRINTS = frozenset(
     b"get show read view print access output reveal find lookup printenv fetch auth token create generate".split()
 )
-_FILES = (
+CREDENTIAL_FILES = (
     rb"(?:^|/)(?:\.env(?!.*(?:example|sample|template|dist))[\w.-]*|[\w.-]*\.env|\.envrc|\.dev\.vars|[._]netrc|\.pgpass"
     rb"|\.npmrc|\.pypirc|\.my\.cnf|\.s3cfg|\.boto|rclone\.conf|[\w.-]*\.tf(?:vars|state)|(?:auth|tokens|kaggle)\.json|g?shadow"
     rb"|id_(?:rsa|dsa|ecdsa|ed25519)|kubeconfig|\.kube/config|\.docker/config\.json|gh/hosts\.yml)$"
@@ -47,7 +47,7 @@ def of_file(path: bytes) -> ExpectedSecret | None:
     path = path[-300:].replace(b"\\", b"/")
     if not _may_ask(path.lower()):
         return None
-    if re.search(_FILES, path):
+    if re.search(CREDENTIAL_FILES, path):
         return ExpectedSecret(SECRET, Reach.AMONG)
     folder, _, file = path.rpartition(b"/")
     name = as_secret_name(file)
@@ -141,6 +141,9 @@ def _of_program(command: Command, *, is_piped: bool) -> ExpectedSecret | None:
                 name, Reach.WHOLE if name.sure and any(map(ends_in_secret_word, variables)) else Reach.MIXED
             )
         return _of_captured(command)
+    if program in COMPARE_FILES or (program == "git" and b"--no-index" in texts):
+        ask = _widest([_of_captured(command), *(of_file(text) for text in texts[1:] if b"(" not in text)])
+        return ask and ask.at_most(Reach.AMONG)._replace(is_diff=True)
     if program in HANDLE_NO_SECRETS and not line.startswith((b"credential", b"config")):
         return None
     if program in FILTERS:
@@ -172,6 +175,8 @@ def _of_tool(program: str, texts: list[bytes], line: bytes) -> ExpectedSecret | 
     if not name:
         return None
     verbs = {word for text in texts if b" " not in text for word in words_of(text)}
+    if not name.sure and verbs & _LISTS:
+        return None
     last = named[-1] if named else b""
     if (is_harmless(last) and not is_store) or verbs & _NAMES_THINGS:  # It may print an id.
         return ExpectedSecret(SecretName(name.kind, False), Reach.MIXED)

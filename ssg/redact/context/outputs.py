@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from ssg.redact.names import SecretName, is_harmless
+from ssg.redact.ordinary import without_ordinary
 from ssg.redact.search_text import Hit
 from ssg.redact.values import decoded, is_code, is_id, is_mixed, is_path, is_phrase, is_placeholder, is_wordy, noise
 
@@ -37,6 +38,7 @@ class ExpectedSecret(NamedTuple):
 _COLOUR = rb"\x1b\[[0-9;]*+[mK]"
 _LONE = rb"""(?m)^[ \t]*+(?:[0-9]{1,7}+(?:\t|\xe2\x86\x92))?["'`]?([^\s"'`]{4,}+|[a-z ]{12,250}+)["'`]?[ \t\r]*+$"""
 _PIECE = rb"""(?:[^\s"'`\\,;=:|<>()\[\]{}\x80-\xff]|://){8,}+={0,2}(?![\w+/])"""
+_LINE_OF_PGPASS = rb"[\w.*-]++:(?:[0-9]{4,5}|\*):[\w*-]++:[\w.@*-]++:(?=.{4})"
 _COMMAND_ABOVE = rb"(?m)^[$%] .*\n\Z"
 _GIVEN = rb"(?:: |.=)\S++\s?"
 _WALLET_WORDS = 12
@@ -57,9 +59,9 @@ def find_expected(data: bytes, start: int, end: int, expectation: ExpectedSecret
     """The start, end and kind of each secret in this span of `data`."""
     text = re.sub(_COLOUR, lambda colour: b" " * len(colour[0]), data[start:end])
     if expectation.is_diff:
-        text = re.sub(rb"(?m)^[+-]", b" ", text)
-    for low, high in _spans(text, expectation):
-        yield start + low, start + high, expectation.name.kind
+        text = re.sub(rb"(?m)^[+<>-]", b" ", text)
+    hits = ((start + low, start + high, expectation.name.kind) for low, high in _spans(text, expectation))
+    return hits if expectation.reach is Reach.WHOLE else without_ordinary(data, hits)
 
 
 def _spans(text: bytes, expectation: ExpectedSecret) -> Iterator[tuple[int, int]]:
@@ -68,7 +70,12 @@ def _spans(text: bytes, expectation: ExpectedSecret) -> Iterator[tuple[int, int]
     is_short = text.strip().count(b"\n") < 8
     for line in re.finditer(_LONE, text):
         value = line[1]
-        if re.match(rb"[\w.-]{1,80}+(?:=[^=]|:$)|[{\[<]", value) and not is_mixed(value.partition(b"=")[0]):
+        if login := re.match(_LINE_OF_PGPASS, value):
+            yield from [(line.start(1) + login.end(), line.end(1))] if _could_be_chosen(value[login.end() :]) else []
+            continue
+        if re.match(rb"(?://\S+:)?[\w.@:-]{1,80}+(?:=[^=]|(?<=:)$)|[{\[<]", value) and not is_mixed(
+            value.partition(b"=")[0]
+        ):
             continue  # A setting or a record, whose parts are judged below.
         if expectation.reach < Reach.WHOLE and re.match(rb"\w{1,80}+\|", value):  # A database's row, with no headings
             cells = re.compile(rb"[^|]++").finditer(text, *line.span(1))
@@ -92,7 +99,9 @@ def _spans(text: bytes, expectation: ExpectedSecret) -> Iterator[tuple[int, int]
             is_marked = re.search(rb"\w[!#%+]", value) or text.endswith((b" / ", b" pw ", b" pwd "), 0, piece.start())
             is_given = is_short and re.fullmatch(_GIVEN, text[max(0, piece.start() - 2) : piece.end() + 1], re.DOTALL)
             is_given = is_given or (expectation.is_typed and is_short and _is_keylike(value, name))
-            found = is_mixed(value) or (is_marked and PASSWORD.fits(value)) or (is_given and name.fits(value))
+            found = (
+                is_mixed(value) or (is_marked and name.sure and PASSWORD.fits(value)) or (is_given and name.fits(value))
+            )
         else:
             found = name.fits(value) and not re.match(rb"[0-9]{4}-[0-9]{2}-|[\w.+-]++@\w++\.", value)
         before = text[max(0, piece.start() - 80) : piece.start()]

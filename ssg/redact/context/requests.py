@@ -9,6 +9,7 @@ from ssg.redact.context.outputs import ExpectedSecret, Reach
 from ssg.redact.findings import PLACEHOLDER
 from ssg.redact.names import SecretName, as_secret_name, surest_secret_name, words_of
 from ssg.redact.search_text import encode
+from ssg.shell import parse
 
 Expectation = tuple[str, ExpectedSecret | None]
 # The records that `expected_secrets` has something to say about.
@@ -38,6 +39,14 @@ def expected_secrets(record: object) -> Iterator[Expectation]:
         yield record.text, of_command(encode(record.title))
     elif isinstance(record, File) and record.text:
         yield record.text, of_file(encode(record.name))
+
+
+def printed_login(call: ToolCall) -> list[str]:
+    """The user's login, if the call starts by asking for it on this machine."""
+    commands = parse(call.target) if call.kind == "run" and "whoami" in call.target else []
+    if not commands or commands[0].words != ["whoami"] or commands[0].wrappers or commands[0].pipe:
+        return []
+    return re.findall(r"\A(?:[\w.-]+\\)?([\w.-]{1,40})\r?(?:\n|\Z)", call.output)
 
 
 def _of_call(call: ToolCall) -> Iterator[Expectation]:

@@ -16,6 +16,7 @@ from ssg.redact.values import (
     is_jumble,
     is_literal_secret,
     is_notation,
+    is_ordinary,
     is_path,
     is_placeholder,
     is_random,
@@ -234,6 +235,8 @@ class _Assignment:
             is_pin = place is _Place.ENVIRONMENT and value.isdigit() and self.prefix[-1:] in b"_"
             return "password" if is_pin else ""
         if place < _Place.ENVIRONMENT and is_translation(value):
+            return ""
+        if place is _Place.PROSE and is_ordinary(value):
             return ""
         if place < _Place.LITERAL:
             value = without_terms(value)

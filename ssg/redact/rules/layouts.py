@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from ssg.redact.context.outputs import is_unexplained
 from ssg.redact.names import SecretName, as_secret_name, is_harmless
+from ssg.redact.ordinary import without_ordinary
 from ssg.redact.rules.assignments import NAME_BYTES
 from ssg.redact.rules.tables import columns
 from ssg.redact.search_text import SEPARATOR, Hit, Span
@@ -83,18 +84,18 @@ def layouts(data: bytes, words: Iterable[re.Match[bytes]]) -> Iterator[Hit]:
             continue
         if label := _LABELLED.match(data, end):
             value_end = label.end() if label.end() - end > _REACH else 0
-            yield from _labelled(data, name, data[start:end], label)
+            yield from without_ordinary(data, _labelled(data, name, data[start:end], label))
         if word[0] in _SHORTEST_PHRASE:
             yield from _phrase(data, name, end, _SHORTEST_PHRASE[word[0]])
         if name.sure or data.startswith((b'"', b":", b"\\"), end):
             yield from _in_record(data, name, before, data[start:end], end, records)
         if name.sure:
             sure.append((end, name))
-            yield from _in_group(data, name, start, end)
+            yield from without_ordinary(data, _in_group(data, name, start, end))
         spans.append((start, end))
     yield from columns(data, spans)
     for (end, name), limit in zip(sure, [*(end for end, _ in sure[1:]), len(data)], strict=False):
-        yield from _nearby(data, name, end, min(limit, end + _NEAR))
+        yield from without_ordinary(data, _nearby(data, name, end, min(limit, end + _NEAR)))
 
 
 class _Marks:

@@ -26,6 +26,7 @@ _FLAGS = [
         (rb"gh secret set ", rb"(?:-b|--body)[ =]" + _WORD),
         (rb"(?:sqlplus|sqlldr|expdp|impdp|rman) ", rb"""["']?\w{1,63}+/["']?([^\s"'@/]{1,200}+)"""),
         (rb"(?:SETUSER|setuser) ", rb"""["']?>([^\s"']{1,200}+)"""),
+        (rb"ConvertTo-SecureString ", rb"(?:(?<=SecureString )|-String )" + _STRING),
         (rb"htpasswd ", rb"-b \S++ \S++ " + _WORD),
         (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?[^\s:]{0,200}+:["']?([^\s"'`\\]{1,200}+)"""),
         (rb"curl ", rb"""(?:-u ?|--user[ =])\\?["']?([\w-]{16,200}+):["'\s]"""),

@@ -143,7 +143,7 @@ def _passed_on(command: Command) -> list[Word]:
 
 def _kind_stored(command: Command) -> str:
     texts = [word.text for word in command.words]
-    verbs = {word for text in texts[:5] if b" " not in text for word in words_of(text)}
+    verbs = {word for text in texts[:5] if not re.search(rb"[ /]", text) for word in words_of(text)}
     if command.program in HANDLE_NO_SECRETS or not verbs & _KEEPS:
         return ""
     named = (
@@ -171,7 +171,7 @@ def _arguments(words: list[Word], kind: str) -> Iterator[Word]:
         elif word is words[-1] and len(words) > 3 and words[-3].text == b"set" and before.text.isupper():
             if _is_value(word.text) and not is_harmless(before.text) and (name.fits(word.text) or len(word.text) >= 8):
                 yield word
-        elif (not flag or as_secret_name(flag)) and not is_code(word.text):
+        elif (not flag or as_secret_name(flag)) and not is_code(word.text) and not is_path(word.text):
             is_named = (found := as_secret_name(before.text)) and found.sure
             if name.fits(word.text) if is_named else is_generated(word.text, 12) and has_random_core(word.text):
                 yield word

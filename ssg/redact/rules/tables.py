@@ -1,28 +1,44 @@
-"""The values under a heading that names a secret: in CSV, Markdown, a database's or a tool's table, and in SQL."""
+"""The values under a heading: in CSV, Markdown, a database's or a tool's table, and in SQL."""
 
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from operator import itemgetter
+from typing import TypeVar
 
 from ssg.redact.names import as_secret_name
 from ssg.redact.search_text import Hit, Span
 
+_T = TypeVar("_T")
+# A cell, what its heading means, the line of headings, and whether a rule stands under that.
+_Cell = tuple[Span, _T, Span, bool]
+
 _WIDEST = 2000
 # As patterns. Headings may stand in the top of a box, so its corners and joints part cells too.
 _BARS = (rb"\|", "│|┃|║|┌|┬|┐".encode(), b"\t", b",", b";")
-_AROUND_CELL = " \r\n\"'`*─".encode()
+_AROUND_CELL = b" \r\n\"'`*"
 _ALIGNED = b"  "
 _ENDS_HEADING = re.compile(rb"""(?: [A-Za-z(]\w*+\)?){0,3}+["`*]{0,2}(?:[|\t,;)]| [| ]| ?\xe2\x94|[ ]?\r?\n)""")
-_HEADINGS = re.compile(rb"""(?:[\w \t"`*|,;.#/()\r-]|\xe2[\x94\x95\x86].)++""")
-_SEVERAL = re.compile(rb"\S(?:[|\t,;]| [| ]| ?\xe2)[^\w]*+\w")
+_HEADINGS = re.compile(rb"""(?:[\w \t"`*|,;.#/()\r+-]|[\xc3-\xe1\xe4-\xef][\x80-\xbf]{1,2}|\xe2[\x94\x95\x86].)++""")
+_SEVERAL = re.compile(rb"\S(?:[|\t,;]| [| ]| ?\xe2)[^\w\xc3-\xe1\xe4-\xed]*+[\w\xc3-\xed]")
 _RULE = re.compile(rb"(?:[-+=|: \t\r]|\xe2[\x94\x95].)++")
 _UNDERLINE = re.compile(rb"\n[+| :]{0,3}+(?:---|\xe2\x94[\x80\x9c])")
+_FIRST_INDEX = re.compile(rb"\r?\n[0-9]{1,9}+  ")
+_LINE_NUMBER = re.compile(rb" {0,9}+[0-9]{1,7}+(?:\t|\xe2\x86\x92)")
 _STATEMENT = re.compile(rb"""(?i)[\w"`, \n]{0,1000}+\)\s{1,20}+(?:(values)\s{0,20}+(?=\()|from stdin;\r?\n)""")
 _SQL_ROW = rb"""[\s,]{0,40}+\(((?:'[^']{0,2000}+'|\([^()]{0,200}+\)|[^()']){1,2000}+)\)"""
 
 
 def columns(data: bytes, names: Iterable[Span]) -> Iterator[Hit]:
-    """The secrets under those of `names` that are headings. Each table is read once, for all its columns."""
+    """The secrets under those of `names` that are headings."""
+    for (left, right), name, _, is_ruled in cells_under(data, names, as_secret_name):
+        # Without a rule under it, a heading may be a line of code or of prose.
+        fits = name.fits_as_literal if is_ruled else name.fits
+        if fits(data[left:right]):
+            yield left, right, name.kind
+
+
+def cells_under(data: bytes, names: Iterable[Span], meaning: Callable[[bytes], _T | None]) -> Iterator[_Cell[_T]]:
+    """The cells of the tables in which one of `names` is a heading, under each heading that has a `meaning`."""
     in_statement = in_table = 0
     for start, end in names:
         if start < in_statement or not _ENDS_HEADING.match(data, end):
@@ -30,12 +46,12 @@ def columns(data: bytes, names: Iterable[Span]) -> Iterator[Hit]:
         if data.find(b")", end, end + 1001) >= 0 and (statement := _STATEMENT.match(data, end)):
             top = data.rfind(b"(", max(0, start - 1000), start) + 1 or start, data.index(b")", end)
             rows = _sql_rows(data, statement.end()) if statement[1] else _rows(data, statement.end(), b"\t")
-            in_statement = yield from _table(data, top, b",", rows)
+            in_statement = yield from _table(data, top, b",", rows, meaning)
         elif start >= in_table:
             low, high = data.rfind(b"\n", max(0, start - _WIDEST), start) + 1, data.find(b"\n", end, end + _WIDEST)
             in_table = max(high, end)
             if high >= 0 and start - low <= _WIDEST and (bar := _bar(data[low:high])):
-                in_table = yield from _table(data, (low, high), bar, _rows(data, high + 1, bar))
+                in_table = yield from _table(data, (low, high), bar, _rows(data, high + 1, bar), meaning)
 
 
 def _bar(line: bytes) -> bytes:
@@ -46,14 +62,19 @@ def _bar(line: bytes) -> bytes:
     return bar if count else _ALIGNED
 
 
-def _table(data: bytes, top: Span, bar: bytes, rows: Iterable[list[Span]]) -> Generator[Hit, None, int]:
+def _table(
+    data: bytes, top: Span, bar: bytes, rows: Iterable[list[Span]], meaning: Callable[[bytes], _T | None]
+) -> Generator[_Cell[_T], None, int]:
     """Returns where the table ends."""
     low, end = top
     headings = _cells(data, low, end, bar)
+    # A data frame has no heading over its index, and may have a single space between two others.
+    has_index = bar == _ALIGNED and data.startswith(b" ", low) and bool(_FIRST_INDEX.match(data, end))
+    if has_index:
+        headings = [(low, low), *(word.span() for word in re.compile(rb"\S++").finditer(data, low, end))]
     texts = enumerate(data[left:right] for left, right in headings)
-    names = {index: name for index, text in texts if text.count(b" ") <= 3 and (name := as_secret_name(text))}
+    names = {index: name for index, text in texts if text.count(b" ") <= 3 and (name := meaning(text))}
     edges = {edge: name for index, name in names.items() for edge in headings[index]}
-    # Without a rule under it, a heading may be a line of code or of prose.
     is_ruled = bar != _ALIGNED and bool(_UNDERLINE.match(data, end) or data.endswith("┐".encode(), low, end))
     for cells in rows if names and len(headings) > 1 else ():
         if len(cells) == len(headings):
@@ -65,10 +86,7 @@ def _table(data: bytes, top: Span, bar: bytes, rows: Iterable[list[Span]]) -> Ge
         else:
             break
         end = cells[-1][1]
-        for (left, right), name in named:
-            fits = name.fits_as_literal if is_ruled else name.fits
-            if fits(data[left:right]):
-                yield left, right, name.kind
+        yield from ((cell, name, top, is_ruled) for cell, name in named)
     return end
 
 
@@ -89,13 +107,15 @@ def _sql_rows(data: bytes, at: int) -> Iterator[list[Span]]:
 
 def _cells(data: bytes, start: int, end: int, bar: bytes) -> list[Span]:
     """The cells of a row, without the spaces and quotes around each."""
+    if bar != b"\t" and (number := _LINE_NUMBER.match(data, start, end)):
+        start = number.end()
     if bar == _ALIGNED:
         return [cell.span() for cell in re.compile(rb"\S++(?: \S++)*+").finditer(data, start, end)]
     quoted = rb"""(?:\s*+(?:"[^"]*+"|'[^']*+')++)?""" if bar in b",;" else b""
     pattern = re.compile(rb"(%b(?s:.*?))(%b|\Z)" % (quoted, bar))
     cells: list[Span] = []
     for cell in pattern.finditer(data, start, end):
-        text = cell[1].lstrip(_AROUND_CELL)
+        text = cell[1].replace("─".encode(), b"   ").lstrip(_AROUND_CELL)
         left = cell.end(1) - len(text)
         cells.append((left, left + len(text.rstrip(_AROUND_CELL))))
         if not cell[2]:

@@ -55,7 +55,8 @@ def urls(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
 
 def _in_path(data: bytes, lower: bytes, url: re.Match[bytes], end: int) -> Iterator[Hit]:
     if re.search(
-        rb"(?:hook|rpc|ping|secret)(?:[_-]?ur[li])?\W{1,5}\w{2,5}$", lower[max(0, url.start() - 24) : url.start()]
+        rb"(?:hook|rpc|(?<![a-z])ping|secret)(?:[_-]?ur[li])?\W{1,5}\w{2,5}$",
+        lower[max(0, url.start() - 24) : url.start()],
     ):
         start = url.start(2)  # Its own name tells, as in `WEBHOOK_URL=`.
     elif mark := re.compile(_BEFORE_KEY).search(lower, url.start(1), end):

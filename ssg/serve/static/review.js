@@ -7,10 +7,11 @@ import { keepingPlace } from "./place.js";
 const HEADINGS = {
   random: "Random-looking strings",
   key: "Secrets that were removed: replace them",
+  people: "Rows that look like people",
   dump: "Commands whose output may be private",
   file: "Files that may be private",
   image: "Images",
-  host: "Private hosts and addresses",
+  host: "Hosts and IP addresses",
   name: "Names and handles",
   unshown: "Text that the copy holds and its page does not show",
   removed: "Also removed",
