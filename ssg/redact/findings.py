@@ -14,6 +14,7 @@ PLACEHOLDER = r"\[redacted:[a-z0-9.-]{1,60}\]"
 NOUNS = {
     "card": ("card number", "card numbers"),
     "iban": ("IBAN", "IBANs"),
+    "account": ("detail of a bank account", "details of bank accounts"),
     "national-id": ("national id", "national ids"),
     "phone": ("phone number", "phone numbers"),
     "name": ("name of a person", "names of people"),

@@ -36,6 +36,10 @@ def without_ordinary(data: bytes, hits: Iterable[Hit]) -> Iterator[Hit]:
     """Of hits whose only evidence is a word nearby: without those that read as code, a path or a hash."""
     for start, end, kind in hits:
         before = data[max(0, start - 100) : start]
-        is_commit = _COMMIT.fullmatch(data, start, end) and _OF_COMMITS.search(before) and b"=" not in before[-3:]
+        is_commit = (
+            _COMMIT.fullmatch(data, start, end)
+            and _OF_COMMITS.search(before + data[end : end + 30])
+            and b"=" not in before[-3:]
+        )
         if not (is_commit or _PUBLIC.search(before[-20:]) or is_ordinary(data[start : min(end, start + 300)])):
             yield start, end, kind

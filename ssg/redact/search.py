@@ -173,11 +173,10 @@ def _hits(search_text: SearchText, settings: RedactSettings, names: set[bytes]) 
     data, lower = search_text.data, search_text.data.lower()
     signs = Signs(lower)
     own = [] if "secret" in settings.off else list(_secrets(data, lower, signs))
-    addresses = list(emails(data, lower))
     if "email" not in settings.off:
-        own += addresses
+        own += emails(data, lower)
     if "personal" not in settings.off:
-        own += personal_data(data, lower, signs, addresses)
+        own += personal_data(data, lower, signs)
     if "home" not in settings.off:
         own += home_names(data, lower, signs, names)
     if "secret" not in settings.off:

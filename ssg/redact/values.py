@@ -59,6 +59,10 @@ _PATH = re.compile(rb"(?:~|\.{1,2})?/[\w.@-]++(?:/[\w.@-]++)*+/?|[\w.@-]++(?:/[\
 # What starts like this is a path, however random the rest of it is.
 _ROOTED_PATH = re.compile(rb"(?:~|\.{1,2})?(?:/[a-z.]{3,}+){2}/|[A-Z]:[\\/]{1,2}[A-Za-z]{3}")
 _HOST = re.compile(rb"(?:[a-z_-]++@)?(?:(?:[a-z0-9-]++\.){2,}+[a-z]{2,8}|(?:[0-9]{1,3}\.){3}[0-9]{1,3})")
+# A version, the next setting on the line, and the key of a cache.
+_OTHER_VALUE = re.compile(
+    rb"[\^~v]?[0-9]++\.[0-9]++\.[0-9]++(?:[-+]|$)|[a-z_]{2,20}+=[^=]|(?:[\w.]{1,16}+-){3,}+[0-9a-f]{32,}+$"
+)
 _IDENTIFIER = re.compile(
     rb"(?:[a-z]\.)?(?:[A-Z]?[a-z]{2,}+|To|O[nfr]|I[dns]|By|A[st]|Up|[A-Z]{2,6}(?![a-z])|[Vv]?[0-9]{1,3}+|[_.|-])++"
 )
@@ -136,10 +140,13 @@ def is_identifier(value: bytes) -> bool:
 
 
 def is_ordinary(value: bytes) -> bool:
-    """Code, a path or a host. People end a password in a number, so a name that ends so does not count."""
+    """Code, a path, a host or a version. People end a password in a number, so a name that ends so does not count."""
     name = re.sub(rb"(?:[+-][0-9]|(?<=[a-z])!)$", b"", value)
     is_name = is_identifier(name) and not re.search(rb"(?<![Vv])[0-9]$", name)
-    return is_name or is_path(value) or bool(_HOST.fullmatch(value))
+    is_list = re.fullmatch(rb"[^|/]*+(?:[|/][A-Za-z_.*\\(-]{3,}+){2,}+[^|/]*+", value) and noise(
+        value
+    ) < 2 + value.count(b"|")
+    return bool(is_name or is_list or is_path(value) or _HOST.fullmatch(value) or _OTHER_VALUE.match(value))
 
 
 def is_code(value: bytes) -> bool:

@@ -15,12 +15,14 @@ from ssg.shell import Command, parse, pipelines
 from ssg.shell.programs import DUMPS, PRINT_FILES, SEARCHES
 
 _SENSITIVE = re.compile(
-    r"(?i)(?:^|/)\.(?:ssh|aws|gnupg|kube|azure)/|\.(?:pem|p12|pfx|jks|kdbx|tfstate|har|ovpn|sqlite3?)$|_history$"
-    r"|(?:customer|employee|patient|payroll|salar|invoice|dump|backup)[^/]*\.(?:csv|tsv|xlsx?|sql|jsonl?)$"
+    r"(?i)\.(?:p12|pfx|jks|kdbx|tfstate|har|ovpn)$|_history$|/\.aws/credentials$"
+    r"|(?:customer|employee|patient|payroll|salar)[^/]*\.(?:csv|tsv|xlsx?)$"
 )
-# These hold a secret now and then.
+# These hold something private now and then.
 _PERSONAL_SETTINGS = re.compile(
-    r"/\.(?:bashrc|zshrc|zshenv|(?:bash_|z)?profile|gitconfig|claude\.json|npmrc|envrc|env\.test|ssh/config)$|\.pub$"
+    r"/\.(?:bashrc|zshrc|zshenv|(?:bash_|z)?profile|gitconfig|claude\.json|npmrc|envrc|env\.test)$|\.(?:pem|sqlite3?)$"
+    r"|/\.(?:ssh/(?!id_\w+$)|aws/(?!credentials)|gnupg/|kube/(?!config)|azure/)"
+    r"|(?i:customer|employee|patient|invoice|dump|backup)[^/]*\.(?:sql|jsonl?)$|(?i:invoice|dump|backup)[^/]*\.[ct]sv$"
 )
 _SELDOM_PRIVATE = frozenset({"config", "inspect", "--schema-only", "--no-data"})
 # What is here is the same on every machine, or the agent put it there.
@@ -44,7 +46,9 @@ def occurrences(spots: Iterable[PagePart], cwd: str) -> Iterator[Occurrence]:
                 yield Occurrence(Item(kind="dump", seriousness=seriousness, words=f"{line} ({what})", allow=line), spot)
         if line := _unanswered(spot.record):
             words = f"{line} (asks for a secret, and none was removed)"
-            yield Occurrence(Item(kind="dump", seriousness="high", words=words, allow=line), spot)
+            # A secret is printed alone. Longer output is mostly a message or a list of names.
+            seriousness = "high" if "\n" not in getattr(spot.record, "output", "").strip() else "medium"
+            yield Occurrence(Item(kind="dump", seriousness=seriousness, words=words, allow=line), spot)
         for path in dict.fromkeys(_files(spot.record, commands)):
             if item := _of_file(path, cwd, is_read=not getattr(spot.record, "changes", ())):
                 yield Occurrence(item, spot)

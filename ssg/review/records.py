@@ -3,40 +3,55 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ssg.model import Reasoning, ToolCall
+from ssg.model import ToolCall
 from ssg.redact.names import SOURCE_FILE
 from ssg.redact.personal.fields import Field, fields_in
+from ssg.redact.personal.labels import NUMBERS
 from ssg.review.items import Item, Occurrence
 from ssg.review.page_parts import PagePart
+from ssg.shell.reads import may_print_files
 
 _MAY_BE_PEOPLE = re.compile(
     rb"(?:first|last|given|family|full|sur|vor|nach|customer|patient|employee).?name|apellido|birth|dob\b|street"
     rb"|address|\[redacted:email\]"
 )
 _MADE_UP = re.compile(rb"(?i)\b(?:doe|mustermann|test\w*|example|sample|demo|john|jane|alice|bob|foo|bar|admin|user)\b")
+_REMOVED = re.compile(rb"\[redacted:(?:card|iban|national-id|phone|name|birth-date)\]")
+_DETAIL = re.compile(rb"birth|dob\b|street")
+_OF_AUTHORS = re.compile(rb"(?i)author|maintainer|committer|contributor|owner|npm")
 _NEAR = 400
 
 
 def occurrences(parts: Iterable[PagePart], *, is_benchmark: bool) -> Iterator[Occurrence]:
     """A benchmark's people are made up, as a rule, so there they stop nothing."""
     for part in parts:
-        text = part.text
-        if isinstance(part.record, ToolCall):  # What an agent writes itself, it has made up or has read before.
-            is_code = any(map(SOURCE_FILE.search, part.record.target.encode(errors="replace").split()[-1:]))
-            is_read = part.record.kind in ("read", "search") or b"python" not in text[:200]
-            text = b"" if (is_code and is_read) or part.record.changes else part.record.output.encode(errors="replace")
-        if isinstance(part.record, Reasoning) or not _MAY_BE_PEOPLE.search(text.lower()):
-            continue
-        if names := _names(text + b"\n"):
-            is_shown = isinstance(part.record, ToolCall) or any(field.in_table for field in names)
+        if _REMOVED.search(part.text):
+            words = "what is left beside personal data that was removed"
+            yield Occurrence(Item(kind="people", seriousness="medium", words=words, allow="rest of the rows"), part)
+        text = _data_in(part)
+        if _MAY_BE_PEOPLE.search(text.lower()) and (names := _names(text + b"\n")):
+            # One name in two parts may be an example, where no birth date or street stands by it.
+            is_sure = len(names) > 2 or not all(field.label.sure for field in names) or _DETAIL.search(text.lower())
+            is_sure = any(field.in_table for field in names) or (is_sure and isinstance(part.record, ToolCall))
             item = Item(
                 kind="people",
-                seriousness="high" if is_shown and not is_benchmark else "medium",
+                seriousness="high" if is_sure and not is_benchmark else "medium",
                 words="names beside other details of the same people",
                 count=len(names),
                 allow="rows of people",
             )
             yield Occurrence(item, part)
+
+
+def _data_in(part: PagePart) -> bytes:
+    """The people in source code, and in what an agent writes to a file, are made up or were read before."""
+    if not isinstance(call := part.record, ToolCall):
+        return part.text
+    target = call.target.encode(errors="replace")
+    shows_code = call.kind == "read" or (call.kind == "run" and may_print_files(call.target))
+    if call.changes or (shows_code and any(SOURCE_FILE.search(word) for word in target.split())):
+        return b""
+    return call.output.encode(errors="replace")
 
 
 def _names(text: bytes) -> list[Field]:
@@ -50,8 +65,8 @@ def _names(text: bytes) -> list[Field]:
             continue
         start, end = max(0, field.start - _NEAR), field.end + _NEAR
         others = (other for other in fields[max(0, at - 4) : at + 5] if other != field and start < other.start < end)
-        has_detail = any(other.label.sure for other in others)
-        has_email = b"[redacted:email]" in text[start:end] and (field.label.sure or field.in_table)
+        has_detail = any(other.label.sure and other.label.kind not in NUMBERS for other in others)
+        has_email = b"[redacted:email]" in text[start:end] and not _OF_AUTHORS.search(text, start, end)
         if (has_detail or has_email) and (field.label.sure or b" " in value):
             names.append(field)
-    return names
+    return names if len(names) > 1 or any(field.label.sure or field.in_table for field in names) else []

@@ -142,7 +142,7 @@ def _is_named(around: bytes) -> bool:
 
 
 def _is_called_secret(value: bytes, before: bytes) -> bool:
-    label = _LABEL.search(before[-50:])
+    label = _LABEL.search(before[-50:].rpartition(b"\n")[2])
     name = label and as_secret_name(label[1])
     return bool(name and name.sure and len(value) >= 16 and not is_id(value))
 

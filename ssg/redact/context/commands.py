@@ -20,7 +20,7 @@ SUPPLIES = rb"-[Hdumb]|--(?:header|data.*|user|message|title|body|json|env|[\w-]
 _PRINTING_CODE = rb"(?i)(?:^|; ?)(?:select |h?get |print|console\.log|puts |echo )"
 _GENERATES = rb"randombytes\(|token_(?:hex|urlsafe)\(|securerandom\.|random_secret_key|/dev/urandom"
 _RUNS_ANOTHER = frozenset(b"exec ssh run sh bash zsh".split())
-_NAMES_THINGS = frozenset(b"images ps build push pull logs install".split())
+_NAMES_THINGS = frozenset(b"images ps build push pull logs install pr issue workflow".split())
 _LISTS = frozenset(b"list ls describe delete rm remove revoke status help".split())
 _PRINTS = frozenset(
     b"get show read view print access output reveal find lookup printenv fetch auth token create generate".split()
@@ -74,6 +74,9 @@ def of_command(line: bytes) -> ExpectedSecret | None:
     commands = parse(line.decode("latin-1"))
     asks = [_of_pipeline(pipeline) for pipeline in pipelines(commands) if not _prints_nothing(pipeline)]
     ask = _widest(asks) or _printed_later(line[:_LONGEST_CODE])
+    if not ask and b"<(" in line:  # Any program may print the file that it is given.
+        ask = _widest(map(_of_captured, commands))
+        return ask and ask.at_most(Reach.MIXED)
     if not ask and any(command.is_guess for command in commands):
         return ExpectedSecret(SECRET, Reach.MIXED)
     # The first line may be that of another command.

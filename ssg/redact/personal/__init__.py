@@ -2,52 +2,63 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from ssg.redact.personal.fields import Field, fields_in
 from ssg.redact.personal.labels import NUMBERS
 from ssg.redact.personal.numbers import by_shape
-from ssg.redact.rules.emails import emails
+from ssg.redact.personal.words import vocabulary
 from ssg.redact.search_text import SEPARATOR, Hit, Span, encode
 from ssg.redact.signs import RarePattern, Signs
 
 _NEAR = 600
 _NUMBER_LABELS = [
-    RarePattern(words.encode() + rb"(?:[^a-z]|n[ou])")
+    RarePattern(words.encode() + rb"(?:[^a-z]|n[ou]|ad)")
     for words in re.findall(r"(?:\([^)]*\)|[^|])+", "|".join(NUMBERS.values()).replace(" ", ".?"))
 ]
-_SIX_DIGITS = re.compile(rb"[0-9](?<![0-9a-z].)(?![0-9]{3}-[01][0-9]-)(?:[ ./()-]{0,2}[0-9]){5}")
-_RESERVED_DOMAIN = re.compile(rb"[@.](?:example|test|invalid|localhost|local)\b")
-_PROPER = rb"(?:[A-Z]|\xc3[\x80-\x9e])(?:[a-z]|[\xc3-\xc5][\x80-\xbf]|['-]?[A-Z](?=[a-z]))++"
-# In a row with no headings, only its shape tells what a cell is.
+# Six digits that are no date, or an email address.
+_MAY_BE_ONE = re.compile(rb"[0-9](?<![0-9].)(?![0-9]{3}-[01][0-9]-)(?:[ ./()-]{0,2}[0-9]){5}|@(?<=\w@)[\w-]++\.")
+_PROPER = rb"(?:[A-Z]|\xc3[\x80-\x9e])(?:[a-z]|[\xc3-\xc5][\x80-\xbf]|'{0,2}-?[A-Z](?=[a-z]))++"
+# In a row with no headings, or among a statement's parameters, only its shape tells what a cell is.
 _UNLABELLED = re.compile(
-    rb"""(?:^|(?<=[|,;\t(])|(?<=[0-9][ ]=))[ ]{0,40}+['"]?
+    rb"""(?m)(?:^|(?<=[|,;\t(\[>])|(?<=[0-9][=)\ ])|(?<=[0-9][ ]=)|(?<=arameters:))[ ]{0,40}+['"]?
     (?: (?P<name> %b (?:[ ]%b){1,2} ) | (?P<first> %b ) ['"]?[ ]{0,40}+[|,;\t][ ]?['"]? (?P<last> %b )
       | (?P<address> [0-9]{1,5}(?:[ ]%b){2,4} | %b(?:[ ]%b)?[ ][0-9]{1,3} )
       | (?P<born> (?:19[0-9]{2}|200[0-9])-[01][0-9]-[0-3][0-9] ) )
-    (?=['"]?[ ]{0,40}+(?:[|,;\t)]|\r?$))"""
+    (?=['"]?[ ]{0,40}+(?:[|,;\t()\]<]|\r?$)|[ ]{2})"""
     % ((_PROPER,) * 7),
     re.VERBOSE,
 )
 _KIND_OF_CELL = {"name": "name", "first": "name", "last": "name", "address": "address", "born": "birth-date"}
 
 
-def personal_data(data: bytes, lower: bytes, signs: Signs, addresses: Iterable[Hit]) -> Iterator[Hit]:
+def personal_data(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     """The start, end and kind of each personal value in `data`, whose texts each end with `SEPARATOR`."""
-    marks = list(by_shape(data, lower, signs))
-    marks += (hit for hit in addresses if not _RESERVED_DOMAIN.search(lower, *hit[:2]))
-    places: list[tuple[int, Hit | None]] = [(hit[0], hit) for hit in marks]
-    places += ((word.start(), None) for label in _NUMBER_LABELS for word in signs.matches(label, lower))
-    texts: defaultdict[Span, list[Hit]] = defaultdict(list)
+    hits = [
+        (start + low, start + high, kind)
+        for (start, end), numbers in _texts_with_numbers(data, lower, signs).items()
+        for low, high, kind in _in_text(data[start:end], numbers)
+    ]
+    ordinary = vocabulary(data) if any(kind == "name" for _, _, kind in hits) else frozenset()
+    for start, end, kind in hits:
+        is_title = data[start:end].istitle() and b" " in data[start:end]
+        if not (kind == "name" and is_title and ordinary.issuperset(lower[start:end].split())):
+            yield start, end, kind
+
+
+def _texts_with_numbers(data: bytes, lower: bytes, signs: Signs) -> dict[Span, list[Hit]]:
+    """The few texts that are worth taking apart, each with the numbers that are known by their shape."""
+    numbers = {hit[0]: hit for hit in by_shape(data, lower, signs)}
+    labels = (word.start() for label in _NUMBER_LABELS for word in signs.matches(label, lower))
+    texts: dict[Span, list[Hit]] = {}
     start = end = 0
-    for place, hit in sorted(places, key=lambda pair: pair[0]):
+    for place in sorted({*numbers, *labels}):
         if place >= end:
             start, end = max(0, data.rfind(SEPARATOR, 0, place)), data.index(SEPARATOR, place) + 1
-        texts[start, end] += [(hit[0] - start, hit[1] - start, hit[2])] if hit else []
-    for (start, end), marks in texts.items():
-        if marks or _SIX_DIGITS.search(lower, start, end):
-            yield from ((start + low, start + high, kind) for low, high, kind in _in_text(data[start:end], marks))
+            texts[start, end] = []
+        if number := numbers.get(place):
+            texts[start, end].append((place - start, number[1] - start, number[2]))
+    return {span: found for span, found in texts.items() if found or _MAY_BE_ONE.search(lower, *span)}
 
 
 def in_arguments(calls: Iterable[list[tuple[str, str]]]) -> Iterator[tuple[str, str]]:
@@ -55,48 +66,48 @@ def in_arguments(calls: Iterable[list[tuple[str, str]]]) -> Iterator[tuple[str, 
     for arguments in filter(None, calls):
         data = encode("".join(f'{key}: "{text}"\n' for key, text in arguments)) + SEPARATOR
         texts, lower = {encode(text): text for _, text in arguments}, data.lower()
-        for start, end, kind in personal_data(data, lower, Signs(lower), emails(data, lower)):
+        for start, end, kind in personal_data(data, lower, Signs(lower)):
             if data[start:end] in texts:
                 yield texts[data[start:end]], kind
 
 
-def _in_text(text: bytes, marks: list[Hit]) -> Iterator[Hit]:
-    """`marks` are the numbers that were found by their shape, and the email addresses."""
+def _in_text(text: bytes, numbers: list[Hit]) -> Iterator[Hit]:
+    """`numbers` are those that were found by their shape."""
     fields = fields_in(text)
-    labelled = [field for field in fields if field.label.kind in NUMBERS]
-    numbers = [mark for mark in marks if mark[2] != "email"]
-    yield from ((field.start, field.end, field.label.kind) for field in labelled)
+    labelled = [field for field in fields if field.label.kind in NUMBERS and field.label.kind != "email"]
+    numbers = sorted([*numbers, *((field.start, field.end, field.label.kind) for field in labelled)])
     yield from numbers
-    yield from _in_bare_rows(text, numbers, fields)
-    near_number = sorted([*(start for start, _, _ in numbers), *(field.start for field in labelled)])
-    near_email = [start for start, _, kind in marks if kind == "email"]
-    records = {start for field in labelled for start in field.within}
-    for field in fields:
-        if field.label.kind in NUMBERS:
-            continue
+    places = [start for start, _, _ in numbers]
+    with_number = {start for field in labelled for start in field.within}
+    with_email = {field.within[0] for field in fields if field.label.kind == "email"}
+    addresses = [field.start for field in fields if field.label.kind == "email"]
+    for field in (field for field in fields if field.label.kind not in NUMBERS):
+        record = field.within[0]
         if field.in_table:
-            goes = field.within[0] in records or _is_near(field, near_number) or _is_near(field, near_email)
+            goes = record in with_number or record in with_email or _is_near(field, places)
         elif field.label.sure:
-            goes = _is_near(field, near_number) or _is_near(field, near_email)
-        else:  # The `name` in another object is that of a plan or a product.
-            goes = _is_near(field, near_number) and (field.within[0] in records or not labelled)
+            goes = _is_near(field, places) or (record in with_email and _is_near(field, addresses))
+        else:  # The `name` in another object is that of a plan, and one beside an email address may be a package's.
+            goes = _is_near(field, places) and (record in with_number or not labelled)
         if goes:
             yield field.start, field.end, field.label.kind
+    names = [field.start for field in fields if field.label.kind == "name"]
+    yield from _in_bare_rows(text, places, names)
 
 
 def _is_near(field: Field, places: list[int]) -> bool:
     return bisect_left(places, field.start - _NEAR) < bisect_left(places, field.end + _NEAR)
 
 
-def _in_bare_rows(text: bytes, numbers: list[Hit], fields: list[Field]) -> Iterator[Hit]:
-    """The names, streets and old dates on the line of each number, if no name there has a label."""
-    names = [field.start for field in fields if field.label.kind == "name"]
+def _in_bare_rows(text: bytes, numbers: list[int], names: list[int]) -> Iterator[Hit]:
+    """The names, streets and old dates on the line of each number, if none of `names` stands there with a label."""
     end = 0
-    for place, _, _ in numbers:
+    for place in numbers:
         if place < end:
             continue
-        start, end = text.rfind(b"\n", 0, place) + 1, text.index(b"\n", place)
+        floor, start, end = end, text.rfind(b"\n", 0, place) + 1, text.index(b"\n", place)
+        if b"parameter" in text[start:place]:  # Some loggers give each a line.
+            start, end = max(floor, start - _NEAR), min(len(text), end + _NEAR)
         if bisect_left(names, start) == bisect_left(names, end):
-            for cell in _UNLABELLED.finditer(text[start:end]):
-                groups = (group for group in _KIND_OF_CELL if cell[group])
-                yield from ((start + cell.start(key), start + cell.end(key), _KIND_OF_CELL[key]) for key in groups)
+            for cell in _UNLABELLED.finditer(text, start, end):
+                yield from ((*cell.span(group), kind) for group, kind in _KIND_OF_CELL.items() if cell[group])

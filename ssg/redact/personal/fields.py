@@ -18,7 +18,10 @@ _VALUE = re.compile(
       | [ ]{1,40}+ \| (?![^\n|]{0,200}+\|)                                  # One record of psql
       | (?:[ ]\w{1,20}+="[^"\n]{0,40}+")?> (?=[^<\n]{1,200}+</)
       | ["'], (?=[ ]?["'][^"'\n]{1,200}+["'][\])])                          # A pair
-    ) [ \t]{0,40}+ (?: \[\s{0,40}+(?=["']) | [\w.]{0,20}[Dd]ate\( )?
+      | (?:;[\w=,;]{1,40}+:) ;*+                                            # vCard
+      | " (?: ,\s{0,40}+"value":  |  \r?\n[ ]{0,9}+[0-9]{1,9}+\) )          # The value is the next field or reply.
+    ) [ \t]{0,40}+
+    (?: \[\s{0,40}+(?=["']) | \{\s{0,40}+"[SN]":[ ]? | (?:[\w.]{0,20}[Dd]ate|Some)\( | ~D\[ )?  # Its type
     (?: (?P<opens> [\[{] )
       | \\?" (?P<double> (?:[^"\\\n]|\\[nu]){1,200}+ ) \\?" | ' (?P<single> [^'\n]{1,200}+ ) '
       | (?P<bare> (?: (?! [,;]?[ ][\w.]{1,30}+[=:] ) [^\r\n|<>{}\[\]"&;\\] ){1,120}+ ) )""",
@@ -47,41 +50,43 @@ def fields_in(text: bytes) -> list[Field]:
     """Those whose values could be what their labels say. `text` ends with a line break."""
     fields: list[Field] = []
     headings: list[Span] = []
-    # Each open bracket, and whether a label such as `customer` stands before it.
-    brackets = [(-1, False), (-1, False)]
-    of_person = -1
+    brackets = [-1, -1]
+    # Under a label such as `customer` or `address`, an object is a part of the one around it.
+    part = -1
     for phrase in _PHRASE_OR_BRACKET.finditer(text):
         if phrase[0] in b"[{":
-            brackets.append((phrase.start(), phrase.start() == of_person))
+            brackets.append(brackets[-1] if part <= phrase.start() <= part + 1 else phrase.start())
         elif phrase[0] in b"]}":
             del brackets[max(2, len(brackets) - 1) :]
         elif label := as_label(_IN_A_SENTENCE.sub(b"", phrase[0][-60:])):
             headings.append(phrase.span())
-            if brackets[-1][1]:
-                label = label._replace(sure=True)
             value = _VALUE.match(text, phrase.end())
             if value and value["opens"]:
-                of_person = value.start("opens")
+                part = value.start("opens")
                 continue
             # In `[name] => …` and `["name", …]` the brackets are the field's own.
-            is_own = text.startswith(b"[", brackets[-1][0]) and phrase.start() - brackets[-1][0] <= 2
+            is_own = text.startswith(b"[", brackets[-1]) and phrase.start() - brackets[-1] <= 2
             outer, inner = brackets[-3:-1] if is_own and len(brackets) > 2 else brackets[-2:]
-            within = (inner[0], outer[0])
+            within = (inner, outer)
             if value:
                 fields += _field(text, value.span(value.lastgroup or 0), label, within)
             elif label.kind in NUMBERS and text.startswith(b" ", phrase.end()):
                 fields += _field(text, (phrase.end() + 1, phrase.end() + 50), label, within)
     for cell, label, top, is_ruled in cells_under(text, headings, as_label):
         # Without a rule under them, such headings are a list in code, or one record of psql.
-        if is_ruled or not re.search(rb", | \| ", text[top[0] : min(top[1], top[0] + 80)]) or text[top[1]] == ord(")"):
-            fields += (field._replace(in_table=True) for field in _field(text, cell, label, top[:1]))
+        if (
+            is_ruled
+            or not re.search(rb"\w, | \| ", text[top[0] : min(top[1], top[0] + 80)])
+            or text[top[1]] == ord(")")
+        ):
+            fields += _field(text, cell, label, top[:1], in_table=True)
     return sorted(fields)
 
 
-def _field(text: bytes, span: Span, label: Label, within: tuple[int, ...]) -> Iterator[Field]:
+def _field(text: bytes, span: Span, label: Label, within: tuple[int, ...], in_table: bool = False) -> Iterator[Field]:
     start, value = span[0], text[span[0] : min(span[1], span[0] + 200)].rstrip(b" ,)")
     if length := _length(value, label):
-        yield Field(start, start + length, label, within)
+        yield Field(start, start + length, label, within, in_table)
 
 
 def _length(value: bytes, label: Label) -> int:
@@ -91,6 +96,8 @@ def _length(value: bytes, label: Label) -> int:
     if label.kind == "birth-date":
         date = _DATE.match(value)
         return date.end() if date else 0
+    if label.kind == "account":
+        return len(value) if re.fullmatch(rb"[0-9][0-9 -]{2,30}", value) else 0
     text = re.sub(r"\\u\w{4}", "e", value.decode(errors="replace"))
     if not value or is_stand_in(value) or value.lower() in _NO_VALUES or _CODE.search(text) or _is_only_a_label(value):
         return 0

@@ -15,10 +15,12 @@ class Label(NamedTuple):
 
 # A label ends in one of these. A space stands for any break between two words, or for none.
 NUMBERS = {
-    "phone": "phones?|telephone|cellphone|tel|mobile?|cell|msisdn|e 164|whats app|fax|contact n(?:o|umber)|caller id"
+    "phone": "phones?|telephone|cellphone|tel|mobile?|mob|cell|ph n(?:o|um)|msisdn|e 164|whats app|fax"
+    "|contact n(?:o|umber)|caller id|(?:call|text|ring|reach) (?:back|me|her|him|them)"
     "|tel[eé]f[oó]o?n[oe]?|téléphone|celular|m[oó]vil|handy|rufnummer|телефон|电话|手机号?|電話(?:番号)?|전화번호",
     "card": "card|credit card|cc|ccn|pan|kreditkarte|tarjeta",
     "iban": "iban",
+    "email": "e mail(?: address)?|mail",
     "national-id": "ssn|social security|national (?:id|insurance)|nino|ni n(?:o|umber)|nhs|sin|itin|tax id|tfn|passport"
     "|drivers? (?:s )?licen[cs]e|id card|bsn|cpf|dni|nie|nif|curp|rut|pesel|personnummer|fødselsnummer|cpr|hetu|nir"
     "|codice fiscale|steuer id|ahv|aadhaa?r|nric|снилс|паспорт|身份证号?",
@@ -26,23 +28,24 @@ NUMBERS = {
 _ROLES = (
     "customer|client|patient|employee|member|user|person|contact|holder|cardholder|owner|recipient|beneficiary|payee"
     "|payer|buyer|guest|passenger|driver|rider|student|tenant|applicant|candidate|donor|guardian|parent|spouse|sender"
-    "|billing|shipping|kunde|cliente|cdtr|dbtr"
+    "|cust|billing|shipping|kunde|cliente|cdtr|dbtr"
 )
 _DETAILS = {
     Label("name"): "(?:first|last|middle|given|family|maiden|legal|sur|fore|f|l) names?|vorname|nachname|pr[eé]nom"
     "|apellidos?|cognome|sobrenome|voornaam|achternaam|nazwisko|фамилия|фио|姓名|氏名",
-    Label("name", sure=False): f"(?:{_ROLES}|full|display|real|account) name|name on card|{_ROLES}"
-    "|^(?:name|nm|first|last|given|family|fn|nom|nome|nombre|naam|imię|имя|名前|이름)",
+    Label("name", sure=False): f"(?:{_ROLES}|full|display|real|account) (?:name|nm)|name on card|{_ROLES}"
+    "|^(?:name|nm|first|last|given|family|fn|cn|sn|nom|nome|nombre|naam|imię|имя|名前|이름)",
     Label("birth-date"): "dob|birth (?:date|day)|date of birth|born(?: on)?|geburtsdatum|(?:naissance|nas?cimi?ento)"
     "|geboortedatum|рождения|出生日期|生年月日",
     Label("address"): "street(?: address| name)?|(?:home|billing|shipping|mailing|postal|delivery) addr(?:ess)?"
     "|addr(?:ess)? line|zip(?: code)?|post(?:al)? code|strasse|plz|anschrift|direcci[oó]n|endereço|indirizzo|cep|住所",
-    Label("address", sure=False): "addr|add?ress?e?|^line|city|town|ort|stadt|ville|ciudad|cidade|адрес|地址",
+    Label("account"): "(?:bank account|account n(?:o|umber)|acct n(?:o|um)|kontonummer|cvv|cvc)",
+    Label("address", sure=False): "addr|^adr|add?ress?e?|^line|city|town|ort|stadt|ville|ciudad|cidade|адрес|地址",
 }
 _PATTERNS = {Label(kind): words for kind, words in NUMBERS.items()} | _DETAILS
 _SUFFIX = r"(?: ?(?:numbers?|nummer|num|no|nr|[0-9]|home|work|raw|formatted))?"
 _BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z]|[0-9])")
-_COUNTS_SOMETHING_ELSE = re.compile(r"(?:ip|mac|email|mail|wallet|contract|remote|host|server|bind|listen) addr\w*$")
+_COUNTS_SOMETHING_ELSE = re.compile(r"(?:ip|mac|wallet|contract|remote|host|server|bind|listen) addr\w*$")
 
 
 @lru_cache(maxsize=4096)

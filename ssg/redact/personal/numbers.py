@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 
 from ssg.redact.search_text import Hit
@@ -33,12 +34,15 @@ def _standing_alone(shape: bytes) -> RarePattern:
 _SHAPES = {name: _standing_alone(shape) for name, shape in _NATIONAL_IDS.items()}
 _IBANS, _CARDS, _PHONES = map(_standing_alone, (_IBAN, _CARD, _INTERNATIONAL))
 _ISSUED = re.compile(rb"(?:4[0-9]|5[1-5]|2[2-7]|35|6[025])[0-9]{14}|3[47][0-9]{13}|3[068][0-9]{12}")
-_OF_CARDS = re.compile(rb"card|\b(?:pan|cc|visa|amex|cvv|cvc)\b|[01][0-9]/[23][0-9]\b(?!/)")
+_OF_CARDS = re.compile(
+    rb"card|\b(?:pan|cc|visa|amex|cvv|cvc)\b|[01][0-9]/[23][0-9]\b(?!/)|(?:charge|pay|paid|refund)\w* (?:on|to|with) "
+)
 _OF_AN_ID = re.compile(rb"(?:id|ts|time\w*|_at|order|ref\w*|trace|seq|imei|tracking|seed|nonce)\W{1,5}\Z")
 _UNDER_A_LABEL = {
-    "phone": re.compile(rb"\+?\(?[0-9](?:[ ./()-]{0,3}[0-9]){6,14}+(?![\w:])"),
+    "phone": re.compile(rb"(?![0-9]{7,8}(?![ .-]?[0-9]))\+?\(?[0-9](?:[ ./()-]{0,3}[0-9]){6,14}+(?![\w:])"),
     "card": re.compile(rb"[0-9](?:[ -]?[0-9]){12,18}+(?!\w)"),
     "iban": re.compile(rb"[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]){11,30}+(?!\w)"),
+    "email": re.compile(rb"[\w.+-]{1,64}+@(?![\w.-]*\b(?:example|test|invalid|local(?:host)?)\b)[\w.-]{4,100}+"),
     "national-id": re.compile(rb"(?=(?:[A-Z .-]{0,6}[0-9]){6})[A-Z0-9](?:[ .-]?[A-Z0-9]){5,19}(?!\w)"),
 }
 _DATE_OR_DECIMAL = re.compile(
@@ -49,16 +53,18 @@ _MADE_UP = {
     "phone": rb"^1?(?:[0-9]{3})?555[0-9]{4}$|^1?555[0-9]{7}$|7700900|2079460|123456|234567|987654|(.)\1{5}",
     "card": rb"(..)\1{3}|0{6}|123456",
     "iban": rb"12345678",
+    "email": rb"NOREPLY",
     "national-id": rb"123456|987654|^(.)\1*$|^078051120$",
 }
-# The examples of payment providers and of the IBAN registry that have no such pattern.
-_PUBLISHED = frozenset(
-    b"378282246310005 371449635398431 378734493671000 30569309025904 38520000023237 3056930009020004 36227206271667 "
-    b"6011000990139424 3530111333300000 3566002020360505 5105105105105100 2223003122003222 4000056655665556 "
-    b"5200828282828210 6011981111111113 5425233430109903 4917610000000000 DE89370400440532013000 GB29NWBK60161331926819 "
-    b"GB82WEST12345698765432 GB33BUKB20201555555555 FR1420041010050500013M02606 NL91ABNA0417164300 BE68539007547034 "
-    b"ES9121000418450200051332 IT60X0542811101000000123456 CH9300762011623852957 AT611904300234573201".split()
-)
+# The examples of payment providers, of the IBAN registry and of phone libraries that have no such pattern.
+_EXAMPLES = b"""
+    378282246310005 371449635398431 378734493671000 30569309025904 38520000023237 3056930009020004 36227206271667
+    6011000990139424 3530111333300000 3566002020360505 5105105105105100 2223003122003222 4000056655665556
+    5200828282828210 5425233430109903 DE89370400440532013000 GB29NWBK60161331926819 GB33BUKB20201555555555
+    FR1420041010050500013M02606 NL91ABNA0417164300 BE68539007547034 ES9121000418450200051332 CH9300762011623852957
+    AT611904300234573201 12133734253 14155238886 16502530000 442083661177 41446681800
+"""
+_PUBLISHED = frozenset(_EXAMPLES.split())
 
 
 def by_shape(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
@@ -95,15 +101,21 @@ def length_of(value: bytes, kind: str) -> int:
 
 def _dialled(text: bytes) -> bytes:
     """The phone number that `text` starts with. Without spaces it could be any signed number, so it must be in use."""
-    import phonenumbers
+    from phonenumbers import (
+        NumberParseException,
+        ValidationResult,
+        is_possible_number_with_reason,
+        is_valid_number,
+        parse,
+    )
 
-    is_number = phonenumbers.is_valid_number if re.fullmatch(rb"[+.0-9]++", text) else phonenumbers.is_possible_number
-    for start in (text, text.rpartition(b" ")[0]):
-        try:
-            if not re.match(rb"\+[0-9]++\.[0-9]++(?:[ -]|$)", start) and is_number(phonenumbers.parse(start.decode())):
+    for start in () if re.match(rb"\+[0-9]++\.[0-9]++(?:[ -]|$)", text) else (text, text.rpartition(b" ")[0]):
+        with suppress(NumberParseException):
+            number = parse(start.decode())
+            is_spaced = not re.fullmatch(rb"[+.0-9]++", start)
+            is_whole = is_possible_number_with_reason(number) == ValidationResult.IS_POSSIBLE
+            if is_valid_number(number) or (is_spaced and is_whole):
                 return start
-        except phonenumbers.NumberParseException:
-            continue
     return b""
 
 

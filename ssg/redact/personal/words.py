@@ -16,13 +16,14 @@ _COMMON_WORDS = """
 """
 _COMMON = frozenset(_COMMON_WORDS.encode().split())
 _SHORTEST = 4
+_IN_PROSE = re.compile(rb" ([a-z]{2,20}+)(?=[ ,])")
 # Nobody writes `the` before a name, unless it is that of `the kestrel account`.
 _AFTER_ARTICLE = re.compile(rb" (?:the|an?) ([a-z]{4,20}+)(?! (?:user|account|login|org|group|role)|[\w/@'-])")
 
 
 def is_unique(value: bytes, kind: str) -> bool:
-    """Whether a value means the same wherever it stands. A name, a town or a postal code does not."""
-    return kind != "name" and (kind != "address" or bool(re.search(rb"[0-9].* | .*[0-9]", value)))
+    """Whether a value means the same wherever it stands. A name, a town or a short code does not."""
+    return kind not in ("name", "account") and (kind != "address" or bool(re.search(rb"[0-9].* | .*[0-9]", value)))
 
 
 def names_among(values: Mapping[bytes, str]) -> dict[bytes, str]:
@@ -39,8 +40,15 @@ def spellings(logins: Iterable[bytes]) -> Iterator[bytes]:
             yield from (login[:7] + b"+", login[:8]) if len(login) > 8 and login[:8].isalnum() else ()
 
 
+def vocabulary(data: bytes) -> frozenset[bytes]:
+    """The words that stand in lower case in the sentences of `data`."""
+    return frozenset(_IN_PROSE.findall(data))
+
+
 def uncommon(names: Iterable[bytes], data: bytes) -> list[bytes]:
     """Those of `names` that are no ordinary words, by a list and by how `data` uses them."""
     names = [name for name in names if len(name) >= _SHORTEST and name.lower() not in _COMMON and not name.isdigit()]
-    ordinary = frozenset(_AFTER_ARTICLE.findall(data)) if names else ()
-    return [name for name in names if name.lower() not in ordinary]
+    nouns = frozenset(_AFTER_ARTICLE.findall(data)) if names else ()
+    # A login may stand in lower case anywhere, but a word with a capital is an ordinary one if it also has none.
+    words = vocabulary(data).difference(names) if any(name.istitle() for name in names) else ()
+    return [name for name in names if name.lower() not in nouns and name.lower() not in words]

@@ -236,7 +236,8 @@ class _Assignment:
             return "password" if is_pin else ""
         if place < _Place.ENVIRONMENT and is_translation(value):
             return ""
-        if place is _Place.PROSE and is_ordinary(value):
+        is_vague = word not in (b"secret", b"token", b"key") and word[:1] != b"p"
+        if (place is _Place.PROSE or is_vague or (place is _Place.CODE and word[:1] != b"p")) and is_ordinary(value):
             return ""
         if place < _Place.LITERAL:
             value = without_terms(value)

@@ -23,7 +23,6 @@ _FLAGS = [
         (rb"(?:sqlcmd|bcp|mosquitto_[ps]ub|unzip) ", rb"-P " + _WORD),
         (rb"redis-cli ", rb"-a " + _WORD),
         (rb"ldap[a-z]{1,12} ", rb"-w " + _WORD),
-        (rb"gh secret set ", rb"(?:-b|--body)[ =]" + _WORD),
         (rb"(?:sqlplus|sqlldr|expdp|impdp|rman) ", rb"""["']?\w{1,63}+/["']?([^\s"'@/]{1,200}+)"""),
         (rb"(?:SETUSER|setuser) ", rb"""["']?>([^\s"']{1,200}+)"""),
         (rb"ConvertTo-SecureString ", rb"(?:(?<=SecureString )|-String )" + _STRING),

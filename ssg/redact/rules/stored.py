@@ -146,6 +146,8 @@ def _kind_stored(command: Command) -> str:
     verbs = {word for text in texts[:5] if not re.search(rb"[ /]", text) for word in words_of(text)}
     if command.program in HANDLE_NO_SECRETS or not verbs & _KEEPS:
         return ""
+    if any(re.fullmatch(rb"\w+_(?:HOST|USER|USERNAME|NAME|REGION|PORT)", text) for text in texts[:5]):
+        return ""  # People keep these among their secrets, but they stand all over the page.
     named = (
         text for text in texts if b" " not in text and (text == b"--with-token" or not re.fullmatch(SUPPLIES, text))
     )
@@ -166,7 +168,7 @@ def _arguments(words: list[Word], kind: str) -> Iterator[Word]:
             if not is_harmless(label[1]) and name.fits(word.after(b"=").text):
                 yield word.after(b"=")
         elif re.fullmatch(_VALUE_FLAG, flag.lower()):
-            if _is_value(word.text) and (len(flag) > 2 or flag == b"-w" or name.fits(word.text)):
+            if _is_value(word.text) and (len(flag) > 2 or flag in (b"-w", b"-b") or name.fits(word.text)):
                 yield word
         elif word is words[-1] and len(words) > 3 and words[-3].text == b"set" and before.text.isupper():
             if _is_value(word.text) and not is_harmless(before.text) and (name.fits(word.text) or len(word.text) >= 8):

@@ -14,15 +14,17 @@ _Cell = tuple[Span, _T, Span, bool]
 
 _WIDEST = 2000
 # As patterns. Headings may stand in the top of a box, so its corners and joints part cells too.
-_BARS = (rb"\|", "│|┃|║|┌|┬|┐".encode(), b"\t", b",", b";")
+_BARS = (rb"\|", "│|┃|║|┆|┌|┬|┐".encode(), b"\t", b",", b";")
 _AROUND_CELL = b" \r\n\"'`*"
 _ALIGNED = b"  "
-_ENDS_HEADING = re.compile(rb"""(?: [A-Za-z(]\w*+\)?){0,3}+["`*]{0,2}(?:[|\t,;)]| [| ]| ?\xe2\x94|[ ]?\r?\n)""")
-_HEADINGS = re.compile(rb"""(?:[\w \t"`*|,;.#/()\r+-]|[\xc3-\xe1\xe4-\xef][\x80-\xbf]{1,2}|\xe2[\x94\x95\x86].)++""")
+_ENDS_HEADING = re.compile(rb"""(?: [A-Za-z(]\w*+\)?){0,3}+["'`*]{0,2}(?:[|\t,;)]| [| ]| ?\xe2\x94|[ ]?\r?\n)""")
+_HEADINGS = re.compile(rb"""(?:[\w \t"'`*|,;.#/()\r+-]|[\xc3-\xe1\xe4-\xef][\x80-\xbf]{1,2}|\xe2[\x94\x95\x86].)++""")
 _SEVERAL = re.compile(rb"\S(?:[|\t,;]| [| ]| ?\xe2)[^\w\xc3-\xe1\xe4-\xed]*+[\w\xc3-\xed]")
 _RULE = re.compile(rb"(?:[-+=|: \t\r]|\xe2[\x94\x95].)++")
 _UNDERLINE = re.compile(rb"\n[+| :]{0,3}+(?:---|\xe2\x94[\x80\x9c])")
-_FIRST_INDEX = re.compile(rb"\r?\n[0-9]{1,9}+  ")
+_FIRST_INDEX = re.compile(rb"\r?\n[0-9]{1,9}+ ")
+# In a data frame, and over a rule with gaps of one space, a single space may part two headings.
+_HAS_NARROW_GAPS = re.compile(rb"\r?\n(?:[0-9]{1,9}+ |-++ -)")
 _LINE_NUMBER = re.compile(rb" {0,9}+[0-9]{1,7}+(?:\t|\xe2\x86\x92)")
 _STATEMENT = re.compile(rb"""(?i)[\w"`, \n]{0,1000}+\)\s{1,20}+(?:(values)\s{0,20}+(?=\()|from stdin;\r?\n)""")
 _SQL_ROW = rb"""[\s,]{0,40}+\(((?:'[^']{0,2000}+'|\([^()]{0,200}+\)|[^()']){1,2000}+)\)"""
@@ -68,15 +70,17 @@ def _table(
     """Returns where the table ends."""
     low, end = top
     headings = _cells(data, low, end, bar)
-    # A data frame has no heading over its index, and may have a single space between two others.
-    has_index = bar == _ALIGNED and data.startswith(b" ", low) and bool(_FIRST_INDEX.match(data, end))
-    if has_index:
-        headings = [(low, low), *(word.span() for word in re.compile(rb"\S++").finditer(data, low, end))]
+    if bar == _ALIGNED and _HAS_NARROW_GAPS.match(data, end):
+        headings = _words(data, low, end)
+    if bar == _ALIGNED and data.startswith(b" ", low) and _FIRST_INDEX.match(data, end):
+        headings = [(low, low), *headings]  # A data frame has no heading over its index.
     texts = enumerate(data[left:right] for left, right in headings)
     names = {index: name for index, text in texts if text.count(b" ") <= 3 and (name := meaning(text))}
     edges = {edge: name for index, name in names.items() for edge in headings[index]}
     is_ruled = bar != _ALIGNED and bool(_UNDERLINE.match(data, end) or data.endswith("┐".encode(), low, end))
     for cells in rows if names and len(headings) > 1 else ():
+        if bar == _ALIGNED and 0 < len(cells) < len(headings) == len(words := _words(data, cells[0][0], cells[-1][1])):
+            cells = words
         if len(cells) == len(headings):
             named = [(cells[index], name) for index, name in names.items()]
         elif bar == _ALIGNED and len(cells) > 1:  # A cell is empty, so go by where the heading starts or ends.
@@ -88,6 +92,10 @@ def _table(
         end = cells[-1][1]
         yield from ((cell, name, top, is_ruled) for cell, name in named)
     return end
+
+
+def _words(data: bytes, start: int, end: int) -> list[Span]:
+    return [word.span() for word in re.compile(rb"\S++").finditer(data, start, end)]
 
 
 def _rows(data: bytes, at: int, bar: bytes) -> Iterator[list[Span]]:
@@ -109,6 +117,8 @@ def _cells(data: bytes, start: int, end: int, bar: bytes) -> list[Span]:
     """The cells of a row, without the spaces and quotes around each."""
     if bar != b"\t" and (number := _LINE_NUMBER.match(data, start, end)):
         start = number.end()
+    if data.startswith((b"('", b"['"), start):  # A row of Python
+        start, end = start + 1, end - 1
     if bar == _ALIGNED:
         return [cell.span() for cell in re.compile(rb"\S++(?: \S++)*+").finditer(data, start, end)]
     quoted = rb"""(?:\s*+(?:"[^"]*+"|'[^']*+')++)?""" if bar in b",;" else b""

@@ -25,7 +25,9 @@ _BEFORE_KEY = (
     rb"|exchangerate-api|macros/s)(?![a-z])"
 )
 # After one of these it is an id or a hash.
-_BEFORE_ID = rb"/(?:commits?|blob|tree|raw|compare|runs|jobs|issues|pull|docs?|assets|static|secrets/[\w-]++)/"
+_BEFORE_ID = rb"/(?:commits?|blobs?|trees?|raw|compare|runs|jobs|issues|pull|docs?|assets|static|secrets/[\w-]++)/"
+# Their paths are the names of repositories, files and commits.
+_FORGE = re.compile(rb"(?:^|[.@])(?:github\.com|githubusercontent\.com|codeberg\.org|npmjs\.(?:org|com))$")
 # An id comes after the name of a collection, and a key straight after the version.
 _AFTER_VERSION = rb"/v[0-9]/([\w-]{24,}+)"
 # In an API, so does what follows any other word that is not the name of a thing.
@@ -49,7 +51,8 @@ def urls(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
     for url in _URL.finditer(lower):
         if re.search(rb"[0-9][a-z]|[a-z][0-9]|[a-z]{10}|hook", url[2]):
             path_end = url.start(2) + len(re.split(rb"[?#]", url[2])[0])
-            yield from _in_path(data, lower, url, path_end)
+            if not _FORGE.search(url[1]):
+                yield from _in_path(data, lower, url, path_end)
             yield from _in_query(data, path_end, url.end())
 
 
