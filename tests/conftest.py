@@ -39,7 +39,7 @@ def private_home(request, tmp_path_factory):
         patch.setenv("SSG_DATA_DIR", str(home / "data"))
         patch.setenv("SSG_CACHE_DIR", str(ROOT / ".pytest_cache" / "ssg"))
         elsewhere = ("CLAUDE_", "CODEX_", "GEMINI_", "PI_", "CURSOR_", "COPILOT_", "CLINE_", "KIMI_", "GOOSE_", "XDG_")
-        for name in [name for name in os.environ if name.startswith((*elsewhere, "APPDATA"))]:
+        for name in [name for name in os.environ if name.startswith((*elsewhere, "APPDATA", "OPENCODE_", "KILO_"))]:
             patch.delenv(name)
         yield home
 

@@ -17,6 +17,7 @@ from ssg.cli.pick import pick
 from ssg.cli.site import page_flags, settings_file, settings_in
 from ssg.errors import OutputError, Problem, SettingsError, SourceError, UnknownFormatError, UsageError
 from ssg.gate import Choice, Conversation, OpenLog, find_sources, lone_source, summary
+from ssg.readers import has_conversation
 from ssg.settings import PageSettings, Settings
 from ssg.system.stamps import is_inside
 
@@ -131,7 +132,8 @@ class _Adder(NamedTuple):
 
         for found in reversed(find_logs(Path.cwd())):
             log = open_log(found.path, self.settings, self.format, self.flags)
-            conversations = log.discovered(self.choice or Choice(everything=True), drafts=True)
+            held = log.discovered(self.choice or Choice(everything=True), drafts=True)
+            conversations = (each for each in held if has_conversation(each.raw))
             yield from self._each(log, filter(is_due, conversations), discovered=True)
 
     def _all_under(self, root: Path) -> Iterator[Added | Problem]:

@@ -12,7 +12,7 @@ from ssg.cli.site import page_flags, settings_from
 from ssg.errors import Problem, SourceError, UsageError
 from ssg.gate import Choice, Conversation, OpenLog, clear_message, lone_source, public_settings
 from ssg.gate.names import title_of
-from ssg.readers import read
+from ssg.readers import has_conversation, read
 from ssg.settings import PageSettings, Settings
 
 _RECENT = 20
@@ -52,12 +52,15 @@ def sessions(
     many: bool = False,
 ) -> tuple[Path, ...]:
     """This project's newest session if `last`; or else those picked from the recent ones that are `wanted`."""
-    from ssg.readers.local import LocalLog, find_logs, places
+    from ssg.readers.local import LocalLog, find_logs, newer_unread, places
+
+    project = Path.cwd() if last else None
 
     def candidates() -> Iterator[tuple[LocalLog, str]]:
-        for log in find_logs(Path.cwd() if last else None):
+        for log in find_logs(project, matching=wanted.texts if wanted else ()):
             try:
-                titles = [title_of(it) for it in read(log.path).transcripts if not wanted or wanted.takes(it)]
+                held = filter(has_conversation, read(log.path).transcripts)
+                titles = [title_of(it) for it in held if not wanted or wanted.takes(it)]
             except SourceError as error:
                 if last:  # Taking an older session in its place could publish the wrong one.
                     raise
@@ -67,6 +70,10 @@ def sessions(
                 yield log, titles[-1]
 
     found = list(islice(candidates(), 1 if last else _RECENT))
+    if unread := newer_unread(found[0][0].modified.timestamp() if found else 0, project):
+        if last and not wanted:
+            raise unread
+        console.report(Problem(unread.problem.message, unread.problem.file))
     if not found:
         if wanted or (last and find_logs()):
             which = "matches" if wanted else f"belongs to the project at {Path.cwd()}"

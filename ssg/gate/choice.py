@@ -34,6 +34,11 @@ class Choice:
         """Whether it may pass over a conversation."""
         return bool(self) and not self._everything
 
+    @property
+    def texts(self) -> list[str]:
+        """A conversation that it takes has one of these in its title or id. Empty if it takes all."""
+        return [] if self._everything else [*self._words, *self._ids]
+
     def takes(self, transcript: Transcript) -> bool:
         met = [word for word in self._words if _names(word, transcript)]
         met += (key for key in self._ids if key.strip().lower() == transcript.id.lower())

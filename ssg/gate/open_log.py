@@ -13,7 +13,7 @@ from ssg.gate.cuts import anchors_in, base_of
 from ssg.gate.log import LogFile
 from ssg.gate.own_settings import RENUMBERED, HeldBackError
 from ssg.model import Transcript
-from ssg.readers import Reading, read
+from ssg.readers import Reading, has_conversation, read
 from ssg.settings import page_settings_file
 
 Ask = Callable[[list[tuple[str, str, str]]], Sequence[int]]
@@ -91,7 +91,8 @@ class OpenLog(LogFile):
         listed = Choice.listed(self.own.conversations)
 
         def is_wanted(transcript: Transcript) -> bool:
-            return listed.takes(transcript) and choice.takes(transcript)
+            is_meant = self.is_stored or not (self.several or (self._root and not self._source.has_settings))
+            return (is_meant or has_conversation(transcript)) and listed.takes(transcript) and choice.takes(transcript)
 
         self._reading = reading = self._read()
         ahead = list(islice(reading.transcripts, 2))

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ssg.errors import Problem, SourceError, UnknownFormatError, UsageError, suggest
-from ssg.model import Transcript
+from ssg.model import Notice, Transcript
 
 if TYPE_CHECKING:  # The rest is imported on first use, so that a build with nothing to read starts sooner.
     from ssg.readers.common.log import Log
@@ -166,22 +166,37 @@ def read(path: Path, *, root: Path | None = None, format: str = "", system_promp
 
     Raises `SourceError`, here or while the transcripts are taken, and `UnknownFormatError`.
     """
-    from ssg.readers.common.log import open_logs
     from ssg.readers.common.opening.report import Report
 
     if format and format not in FORMATS:
         raise UsageError(f"There is no format '{format}'. {suggest(format, FORMATS)}")
     report = Report(str(path))
-    named = ((_format_of(log, format), log) for log in open_logs(path, root, report))
+    named = ((_format_of(log, format), log) for log in _open(path, root, report))
     logs = ((name, log) for name, log in named if name)
     if first := next(logs, None):
         return Reading(first[0], chain([first], logs), report, forced=bool(format), system_prompt=system_prompt)
     raise UnknownFormatError(_UNKNOWN, path)
 
 
+def has_conversation(transcript: Transcript) -> bool:
+    """False for a session in which only the agent's own commands were used, as after `/clear`."""
+    return not all(isinstance(message, Notice) for message in transcript.messages)
+
+
 def session_folder(name: str) -> str:
     """`a/ID` for `a/ID/subagents/b.jsonl`, where agents keep the subagents of the session `ID`. Otherwise nothing."""
     return name.partition("/subagents/")[0] if "/subagents/" in name else ""
+
+
+def _open(path: Path, root: Path | None, report: Report) -> Iterable[Log]:
+    from ssg.readers.common.log import open_logs
+    from ssg.readers.pointers import is_pointer
+
+    if is_pointer(path):
+        from ssg.readers.databases import open_session
+
+        return [open_session(path, report)]
+    return open_logs(path, root, report)
 
 
 def _format_of(log: Log, forced: str) -> str:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import watchfiles
 
 from ssg.readers import SOURCE_SUFFIXES
+from ssg.readers.databases import files_behind
 from ssg.serve.preview import Preview
 from ssg.settings import page_settings_file
 from ssg.settings.parsing import listed_files
@@ -64,6 +65,7 @@ def scope_of(preview: Preview) -> Scope:
     faulty = (Path(problem.file) for problem in preview.snapshot.problems)
     folders |= {file.parent for file in faulty if file.name == "theme.toml"}
     names = {path.resolve() for path in (*folders, content, preview.config, *_lists_of_strings(preview))}
+    names |= {file.resolve() for file in files_behind(content)}
     trees = sorted(path for path in names if path.is_dir())
     identity: list[int] = []
     for folder in (*trees, *sorted({name.parent for name in names})):

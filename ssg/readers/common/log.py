@@ -28,6 +28,7 @@ _CHUNK = 1 << 16
 _HEAD_RECORDS = 100
 _HEAD_CHARACTERS = 1 << 22
 _ZIP, _ZSTANDARD, _GZIP = b"PK", b"\x28\xb5\x2f\xfd", b"\x1f\x8b"
+_SQLITE = b"SQLite format 3\0"
 _BANNER = re.compile(rb"Exporting session: \w+")
 """What `opencode export` prints before the JSON, in some versions on the same line."""
 _TYPE_NAME = re.compile(r"[A-Za-z][A-Za-z_./:-]{0,38}\d{0,2}")
@@ -256,8 +257,11 @@ def open_logs(path: Path, root: Path | None, report: Report) -> Iterator[Log]:
         if not path.is_file():
             raise SourceError("is not a regular file. Name a log, or save the output to a file first.", path)
         with path.open("rb") as stream:
-            is_zip = stream.read(2) == _ZIP
-    if not is_zip:
+            start = stream.read(len(_SQLITE))
+    if start == _SQLITE:
+        advice = "Take a session from an agent's database with --last or --match TEXT, or pick it with `ssg page`."
+        raise SourceError(f"is a database, not a log. {advice}", path)
+    if not start.startswith(_ZIP):
         yield Log(folder, path.name, report, path.absolute().parent.name)
         return
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ssg.readers.databases import files_behind
 from ssg.readers.local.peek import files_in
 
 _CODEX_DAY = re.compile(r"\d{4}/\d\d/\d\d")
@@ -29,3 +30,5 @@ def neighbour_settings(log: Path) -> Iterator[Path]:
         yield from files_in(folder.parent, "*/*.toml")
     else:
         yield from files_in(folder, "*.toml")
+        for database in files_behind(log)[:1]:  # Goose copies its older logs into the database beside them.
+            yield from files_in(database.parent, "*.toml")

@@ -1,10 +1,14 @@
 """Looking into the files of agents, as little as will do. A file that cannot be read gives nothing."""
 
+import glob
+import io
 import json
+import os
 import re
+import stat
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import zstandard
 
@@ -14,22 +18,20 @@ HEAD_BYTES = 32 * 1024
 
 
 def files_in(place: Path, *patterns: str) -> Iterator[Path]:
+    """Those that hold something."""
     for pattern in patterns:
-        try:
-            paths = list(place.glob(pattern))
-        except OSError:
-            continue
-        for path in paths:
+        for name in glob.iglob(pattern, root_dir=place, recursive=True, include_hidden=True):  # noqa: PTH207 (quicker)
             try:
-                if path.is_file() and path.stat().st_size:
-                    yield path
+                info = os.stat(f"{place}/{name}")  # noqa: PTH116
             except OSError:
                 continue
+            if stat.S_ISREG(info.st_mode) and info.st_size:
+                yield place / name
 
 
 def head_of(path: Path) -> bytes:
     try:
-        with zstandard.open(path, "rb") if path.suffix == ".zst" else path.open("rb") as file:
+        with _open(path) as file:
             return file.read(HEAD_BYTES)
     except (OSError, zstandard.ZstdError):
         return b""
@@ -44,13 +46,23 @@ def tail_of(path: Path) -> bytes:
         return b""
 
 
-def lines_with(path: Path, sign: bytes) -> Iterator[bytes]:
+def lines_of(path: Path) -> Iterator[bytes]:
     """Reads no further than it is asked to."""
     try:
-        with path.open("rb") as file:
-            yield from (line for line in file if sign in line)
-    except OSError:
+        with _open(path) as file:
+            yield from file
+    except (OSError, zstandard.ZstdError):
         return
+
+
+def lines_with(path: Path, sign: bytes) -> Iterator[bytes]:
+    return (line for line in lines_of(path) if sign in line)
+
+
+def _open(path: Path) -> IO[bytes]:
+    if path.name.endswith(".zst"):
+        return io.BufferedReader(zstandard.open(path, "rb"))
+    return path.open("rb", buffering=HEAD_BYTES)
 
 
 def small_json(path: Path) -> Any:

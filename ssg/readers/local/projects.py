@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from ssg.readers.databases.sqlite import Listed
+
 
 @dataclass(frozen=True, slots=True)
 class Found:
@@ -19,6 +21,8 @@ class Found:
     """Otherwise a name made from the folder, which can be compared but not turned back into a path."""
     session: str = ""
     """What tells it from the agent's other sessions, where the file's name does not."""
+    listed: Listed | None = None
+    """The session, if `path` is a database."""
 
 
 def of_project(found: list[tuple[str, Found]], start: Path) -> tuple[list[tuple[str, Found]], dict[str, str]]:

@@ -39,7 +39,7 @@ _SILENT_MESSAGES = ("synthetic", "system", "skill", "idle")
 _DELEGATING = ("task", "subagent")
 _SHELL_ESCAPE = "The following tool was executed by the user"
 
-DROPPED = "info synthetic=true ignored=true state/title state/raw type=file/source"
+DROPPED = "info synthetic=true ignored=true state/title state/raw type=file/source model/variant"
 DROPPED += type_names((*_SILENT_PARTS, *_SILENT_MESSAGES))
 FILTERED = "messages/parts/type=text|type=reasoning/text messages/parts/state/input|output|error"
 
@@ -61,7 +61,13 @@ def read(log: Log) -> Iterator[Transcript]:
             log.lacks_session = bool(parent) and not log.parents and len(log.head) == 1
             builder = TranscriptBuilder(log)
             builder.subagents_taken.add(log.stem)
-            yield _Session(builder, line).transcript(export, "OpenCode")
+            yield _Session(builder, line).transcript(export, first_str(export, "agent") or "OpenCode")
+
+
+def title_of(session: Record) -> str:
+    """Empty while the session has only the title that it was made with."""
+    title = as_str(session.get("title")).strip()
+    return "" if _UNTITLED.fullmatch(title) else title
 
 
 def _children(log: Log | None) -> Iterator[str]:
@@ -87,10 +93,9 @@ class _Session:
         for info, parts in kept:
             with builder.record(self._line, info.get("id"), dig(info, "time", "created")):
                 self._message(info, parts)
-        title = as_str(session.get("title")).strip()
         return builder.finish(
             id=as_str(session.get("id")),
-            title="" if _UNTITLED.fullmatch(title) else title,
+            title=title_of(session),
             agent=agent,
             cwd=as_str(session.get("directory") or dig(session, "location", "directory")),
             started=parse_time(dig(session, "time", "created")),

@@ -1,12 +1,13 @@
-"""Where a log and its side files lie: a folder or a zip. Names come from logs, so none may lead outside the input."""
+"""Where a log and its side files lie: a folder, a zip or a database. No name in a log may lead outside the input."""
 
 from __future__ import annotations
 
 import os
 import posixpath
 import stat
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from copy import copy
+from io import BytesIO
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -129,5 +130,29 @@ class Archive:
         return self._opening, name
 
 
-Place = Folder | Archive
+class Exports:
+    """The sessions of a database, as if each had been exported into `folder`."""
+
+    def __init__(self, folder: Path, export: Callable[[str], bytes | None]) -> None:
+        self._folder, self._export = folder, export
+        self._opening = object()
+
+    def size(self, name: str) -> int | None:
+        content = self._export(name)
+        return None if content is None else len(content)
+
+    def open(self, name: str) -> IO[bytes]:
+        return BytesIO(self._export(name) or b"")
+
+    def entries(self, folder: str) -> list[tuple[str, bool]]:
+        return []
+
+    def label(self, name: str) -> str:
+        return str(self._folder / name)
+
+    def version(self, name: str) -> Hashable:
+        return self._opening, name
+
+
+Place = Folder | Archive | Exports
 """Files by `/`-separated name."""
