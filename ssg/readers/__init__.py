@@ -52,6 +52,9 @@ class Format(msgspec.Struct, frozen=True):
 # Tried from the top, so the loosest shapes come last. A module is imported when its turn comes.
 FORMATS = {
     "aider": Format("aider", personal=True, plain_text=True),
+    "specstory": Format("specstory", plain_text=True),
+    "claude-export": Format("claude_export", plain_text=True),
+    "antigravity": Format("antigravity"),
     "droid": Format("droid"),
     "qwen": Format("qwen"),
     "claude-code": Format("claude_code"),
@@ -70,6 +73,7 @@ FORMATS = {
     "acp": Format("acp"),
     "gemini-cli": Format("gemini_cli"),
     "opencode": Format("opencode"),
+    "session-trace": Format("session_trace"),
     "pi": Format("pi"),
     "cursor": Format("cursor"),
     "chatgpt": Format("chatgpt", personal=True),

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ssg.model import FileChange, Text, Transcript
+from ssg.model import File, FileChange, Text, Transcript
 from ssg.readers.common.accounting.keys import type_names
 from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_questions
@@ -20,7 +20,7 @@ from ssg.readers.common.diffs import changes_from_diff, changes_from_patch
 from ssg.readers.common.harness import take_line_numbers
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first, first_str, keyword
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str, keyword
 
 _SIGNS = ("session.start", "user.message", "assistant.message")
 _SIDE_FILE = "vscode.metadata.json"
@@ -28,15 +28,20 @@ _DROPPED = (
     *("session.", "hook.", "permission.", "skill.", "subagent.", "system.notification", "pending_messages.", "result"),
     *("assistant.turn_", "assistant.message_", "assistant.reasoning", "assistant.streaming_", "assistant.intent"),
     *("assistant.usage", "assistant.idle", "tool.execution_partial_result", "tool.execution_progress", "model."),
+    *("assistant.server_tool_progress", "assistant.tool_call_delta", "tool_search.", "external_tool.", "mcp.", "ui."),
+    *("user_input.", "elicitation.", "sampling.", "exit_plan_mode.", "auto_mode_switch.", "session_limits_exhausted."),
+    *("command.", "commands.", "capabilities.", "factory.", "mcp_app."),
 )
 """How the types of events start that repeat others, or hold no conversation."""
 
 DROPPED = """
     type=system.message transformedContent reasoningOpaque encryptedContent toolTelemetry intentionSummary
-    detailedContent type=tool.user_requested/arguments name=report_intent
+    detailedContent type=tool.user_requested/arguments name=report_intent taggedFilesEntry binaryResultsForLlm
 """
 DROPPED += type_names(_DROPPED, starts=True)
-FILTERED = "data/result/content data/arguments data/toolRequests/arguments data/error/message"
+FILTERED = """
+    data/result/content data/arguments data/toolRequests/arguments data/error/message type=user.message/data/content
+"""
 
 
 def detect(log: Log) -> bool:
@@ -66,6 +71,10 @@ class _Session:
         self._started_by: dict[str, str] = {}
         self._shell_escapes: set[str] = set()
         self._unshown: set[str] = set()
+        self._assets: dict[str, str] = {}
+        """The Base64 of each image, which is logged once and then named by its id."""
+        self._uncounted = 0
+        """The output tokens of replies that no shutdown has counted."""
 
     def add(self, line: int, record: Record) -> None:
         kind, data = keyword(record), as_dict(record.get("data"))
@@ -95,6 +104,8 @@ class _Session:
             builder.finished = True
         elif kind == "session.compaction_complete" and data.get("success") is not False:
             builder.notice("compaction", text=as_str(data.get("summaryContent")))
+        elif kind == "session.binary_asset":
+            self._assets[first_str(data, "assetId")] = first_str(data, "data")
         elif kind != "system.message" and not kind.startswith(_DROPPED):
             builder.unknown("event", record.get("type"))
         elif builder is self._main:
@@ -104,7 +115,13 @@ class _Session:
         for builder, call in reversed(self._subagents.values()):  # A child comes after its parent.
             builder.finished = None  # Its call says how it ended.
             call.nest(builder.finish(agent=as_str(as_dict(call.args).pop("agent_type", ""))))
+        self._count_unclosed_run()
         return self._main.finish()
+
+    def _count_unclosed_run(self) -> None:
+        """A run that is still open, or was killed, has only the output tokens of each reply."""
+        self._main.usage(output=self._uncounted)
+        self._uncounted = 0
 
     def _builder(self, call_id: str) -> TranscriptBuilder:
         if not call_id:
@@ -118,6 +135,8 @@ class _Session:
 
     def _note_facts(self, kind: str, data: Record) -> None:
         main = self._main
+        if kind == "session.resume":
+            self._count_unclosed_run()
         if kind in ("session.start", "session.resume", "session.context_changed"):
             context = as_dict(data.get("context")) or data
             main.note(id=first_str(data, "sessionId"), agent="Copilot Chat" if "vscodeVersion" in data else "")
@@ -130,6 +149,7 @@ class _Session:
         elif kind == "session.shutdown":  # Only here are input tokens counted, those of subagents among them.
             for model, metrics in as_dict(data.get("modelMetrics")).items():
                 main.count_tokens(dig(metrics, "usage"), f"{as_str(data.get('sessionStartTime'))}:{model}")
+                self._uncounted = 0
 
     def _prompt(self, builder: TranscriptBuilder, data: Record) -> None:
         source = as_str(data.get("source"))
@@ -139,18 +159,21 @@ class _Session:
         if source not in ("", "user"):
             builder.notice("task", "A message that the user did not type", text)
             return
-        files = [
-            file_from_base64(item["data"], first_str(item, "displayName"), first_str(item, "mimeType"))
-            if item.get("data")
-            else file_from_url(first(item, "path", "filePath", "url"), first_str(item, "displayName", "title"))
-            for item in dicts(data.get("attachments"))
-        ]
-        builder.user([Text(text=text), *files])
+        builder.user([Text(text=text), *map(self._file, dicts(data.get("attachments")))])
+        if text.startswith("<skill-context "):
+            builder.prompt_to_notice("task", "A skill was loaded")
         builder.finished = False
+
+    def _file(self, item: Record) -> File:
+        name, media_type = first_str(item, "displayName", "title"), first_str(item, "mimeType")
+        if data := first_str(item, "data") or self._assets.get(first_str(item, "assetId")):
+            return file_from_base64(data, name, media_type)
+        return file_from_url(first(item, "path", "filePath", "url"), name, media_type)
 
     def _reply(self, builder: TranscriptBuilder, data: Record) -> None:
         requests = dicts(data.get("toolRequests"))
         builder.model(data.get("model"))
+        self._uncounted += as_int(data.get("outputTokens")) or 0
         builder.thinking(as_str(data.get("reasoningText")))
         builder.text(as_str(data.get("content")), final=data.get("phase") == "final_answer")
         builder.finished = not requests
@@ -174,7 +197,8 @@ class _Session:
         if call_id in self._shell_escapes:
             builder.complete_notice("shell", output)
         elif call_id not in self._unshown:
-            call = builder.result(call_id, output, error=data.get("success") is False)
+            files = [self._file(item) for item in dicts(dig(result, "binaryResultsForLlm"))]
+            call = builder.result(call_id, output, error=data.get("success") is False, files=files)
             call.read_ending()
             if call.status == "completed":
                 self._refine(builder, call, first_str(result, "detailedContent"))

@@ -133,6 +133,8 @@ class _Sample:
         repeated = epoch != "1" or (as_int(dig(about, "config", "epochs")) or 1) > 1
         title = f"{task}: sample {name}, epoch {epoch}" if repeated else f"{task}: sample {name}"
         score, verdict = _score(as_dict(sample.get("scores")), header)
+        if score is None and (grade := _grade(as_dict(sample.get("scores")))):
+            builder.notice("info", f"Grade: {grade}")
         return dialogue.finish(
             agent="Inspect",
             id=f"{first_str(about, 'task_id', 'run_id') or task}-{name}-{epoch}" if task else name,
@@ -211,6 +213,12 @@ def _blocks(block: Record) -> list[Record]:
             return []
         case _:
             return [block]
+
+
+def _grade(scores: Record) -> str:
+    """The first scorer's result, if it is a letter or a word. A longer text may give the answer away."""
+    value = first_str(next(iter(scores.values()), None), "value").strip()
+    return value if len(value) <= 20 else ""
 
 
 def _score(scores: Record, header: Record) -> tuple[float | None, Verdict | None]:

@@ -21,6 +21,7 @@ from ssg.readers.common.values import (
     Record,
     as_dict,
     as_float,
+    as_int,
     as_str,
     dicts,
     dig,
@@ -76,11 +77,15 @@ def _conversation(dialogue: Dialogue, record: Record, nodes: dict[str, Record], 
     listed = dicts(record.get("messages"))
     turns = ListedTurns(builder, [first_str(node, "id") for node in listed if _is_typed(node)])
     branch = _branch(nodes, as_str(dig(chat, "history", "currentId")))
-    for key in branch:
+    abreast = _side_by_side(nodes, branch)
+    for key in [each for kept in branch for each in abreast.get(kept, [kept])]:
         node = nodes[key]
         with builder.record(line, key, node.get("timestamp")):
             role = keyword(node, "role")
             if role == "assistant":
+                if key in abreast:
+                    with builder.keeping_anchors():
+                        builder.notice("info", f"{first_str(node, 'modelName', 'model') or 'A model'} answered")
                 _reply(dialogue, node)
             elif role != "user":
                 dialogue.say(node.get("role"), node.get("content"))
@@ -119,6 +124,20 @@ def _branch(nodes: dict[str, Record], current: str) -> list[str]:
     if rooted and current not in parents:
         parents = {key: parents[key] for key in rooted}
     return kept_branch(parents, current, lambda key: as_float(nodes[key].get("timestamp")) or 0)
+
+
+def _side_by_side(nodes: dict[str, Record], branch: list[str]) -> dict[str, list[str]]:
+    """For each reply that is shown beside those of other models, all of them in order.
+
+    A column holds its reply on the branch or, failing that, the one that was generated last.
+    """
+    kept = set(branch)
+    columns: dict[str, dict[int, str]] = {}
+    for key in sorted(nodes, key=lambda key: (key in kept, as_float(nodes[key].get("timestamp")) or 0)):
+        if keyword(nodes[key], "role") == "assistant" and (column := as_int(nodes[key].get("modelIdx"))) is not None:
+            columns.setdefault(first_str(nodes[key], "parentId"), {})[column] = key
+    rows = ([key for _, key in sorted(row.items())] for row in columns.values() if len(row) > 1)
+    return {key: row for row in rows if kept.intersection(row) for key in row}
 
 
 def _files(node: Record) -> Iterator[File]:

@@ -16,7 +16,7 @@ from ssg.readers.stored import dumps
 from tests.readers.helpers import FIXTURES, FROZEN, load
 
 SAMPLES = [path for path in sorted(FIXTURES.rglob("*")) if path.suffix in (".json", ".jsonl", ".ndjson", ".traj")]
-TEXT_SAMPLES = sorted(FIXTURES.glob("aider/*.md"))
+TEXT_SAMPLES = [path for path in sorted(FIXTURES.rglob("*")) if path.suffix in (".md", ".txt")]
 ROUNDS = 40
 ODD_VALUES = [None, True, 0, -1, 1.5, 10**30, float("nan"), "", " ", "x", "../../x", "\0", "\ud83d", [], {}]
 ODD_VALUES += [[None], [[]], ["x"], [{}], {"type": None}, {"type": [], "text": {}}, [{"type": "text", "text": 7}]]

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from ssg.model import Transcript
 from ssg.readers.aider.edits import add_reply
-from ssg.readers.aider.history import QUESTION, START, Exchange, exchanges, runs
+from ssg.readers.aider.history import QUESTION, START, Exchange, exchanges, is_partly_trimmed, runs
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import parse_time
@@ -21,6 +21,7 @@ _TOKENS = re.compile(r"([\d.,]{1,12})([kM]?) (sent|cache hit|received)")
 _COST = re.compile(r"Cost: \$(\d{1,6}\.\d{1,12}) (?:message|request)")
 _ERROR = re.compile(r"litellm\.|\w{0,40}Error\b|The LLM did not conform|Model \S+ has hit a token limit|Unable to ")
 _COMMAND = re.compile(r"/[a-z][a-z-]*(?:\s|$)|!")
+_ADDED = re.compile(r"Added (.+) to the chat\.?$")
 _MODE = re.compile(r"/(?:ask|code|architect|context|help)\s+(?=\S)")
 _ABOUT_A_NAME = ("Add file", "Add URL", "Create new", "Allow edits", "Open ")
 _NOISE = re.compile(
@@ -37,8 +38,11 @@ def detect(log: Log) -> bool:
 def read(log: Log) -> Iterator[Transcript]:
     for started, lines in runs(log):
         run = _Run(TranscriptBuilder(log))
+        # Release 1.1 lost turns of such a run. Neither its numbers nor its anchors may now name something else.
+        is_mended = is_partly_trimmed(lines)
+        log.renumbered = log.renumbered or is_mended
         for exchange in exchanges(lines):
-            with run.builder.record(exchange.line):
+            with run.builder.record(exchange.line, f"line {exchange.line}" if is_mended else None):
                 run.add(exchange)
         run.end_turn()
         if run.asked:
@@ -51,12 +55,16 @@ class _Run:
         self.builder = builder
         self.asked = self.answered = self._stopped = False
         self._model = self._echo = ""
+        self._existing: set[str] = set()
+        """The files that are known to be there already, so that writing one whole does not make it new."""
 
     def add(self, exchange: Exchange) -> None:
         builder, text = self.builder, exchange.text
         notes = exchange.notes
         for note in notes:
             self._count(note)
+            if added := _ADDED.match(note):
+                self._existing.add(added[1])
         echo, self._echo = self._echo, ""
         if exchange.speaker == "user":
             self.end_turn()
@@ -65,7 +73,7 @@ class _Run:
         if exchange.speaker == "model":
             self.asked = self.answered = True
             builder.model(self._model)
-            add_reply(builder, text, notes)
+            add_reply(builder, text, notes, self._existing)
         elif mode := _MODE.match(text):  # Aider writes the prompt again, without the command.
             self._echo = text[mode.end() :]
             self._ask(self._echo)

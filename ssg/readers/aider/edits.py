@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from ssg.model import FileChange, Outcome
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.diffs import change_from_content, change_from_hunks, change_from_strings, changes_from_diff
@@ -15,7 +17,7 @@ _MARKER = re.compile(r"(<{5,9} SEARCH|={5,9}|>{5,9} REPLACE)\s*$")
 _OUTCOMES: dict[str, Outcome] = {"Applied edit to ": "completed", "Skipping edits to ": "declined"}
 
 
-def add_reply(builder: TranscriptBuilder, text: str, notes: list[str]) -> None:
+def add_reply(builder: TranscriptBuilder, text: str, notes: list[str], existing: set[str]) -> None:
     """`notes` is what Aider said after it. The model does not work on between edits, so all its prose is answer."""
     outcomes: dict[str, Outcome] = {
         note.removeprefix(start): outcome
@@ -44,6 +46,10 @@ def add_reply(builder: TranscriptBuilder, text: str, notes: list[str]) -> None:
                 continue
             builder.text("\n".join(prose).strip("\n"), final=True)
             prose = []
+            if path in existing and not any(_MARKER.match(line) for line in lines):
+                changes = tuple(replace(change, action="update") for change in changes)
+            elif status == "completed":
+                existing.add(path)
             call = builder.call("edit", kind="edit")
             builder.result(call, status=status, target=path, changes=changes)
             for change in changes:

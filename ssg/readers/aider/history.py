@@ -13,6 +13,8 @@ from ssg.readers.common.log import Log
 
 START = re.compile(r"\ufeff?# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s*$")
 QUESTION = re.compile(r"\? (?:\(Y\)es/\(N\)o|\[[yn]\] |[yn]$)")
+_TRIMMED = re.compile(r"> (?:Tokens: [\d.]+[kM]? sent|Applied edit to |Commit [0-9a-f]{7,40} ).*\S$")
+"""Aider's commonest notes, each of one line, without their ending."""
 
 Speaker = Literal["user", "model", "aider"]
 Line = tuple[int, str]
@@ -58,13 +60,35 @@ def _is_prompt(text: str) -> bool:
     return text != "<blank>" and ("\n" in text or "? (Y)es/(N)o" not in text)
 
 
+def _is_intact(line: Line) -> bool:
+    return line[1].startswith(("> ", "#### ")) and line[1].endswith("  ")
+
+
+def _trimmed(lines: list[Line]) -> set[int]:
+    """The numbers of the lines from whose ends an editor has stripped the spaces.
+
+    Aider goes on appending, so that is all before its first intact line, and any later stretch with a trimmed note.
+    """
+    numbers: set[int] = set()
+    for place, (is_intact, group) in enumerate(groupby(lines, _is_intact)):
+        stretch = list(group)
+        if not is_intact and (place == 0 or any(_TRIMMED.match(text) for _, text in stretch)):
+            numbers.update(number for number, _ in stretch)
+    return numbers
+
+
+def is_partly_trimmed(lines: list[Line]) -> bool:
+    """Whether a run has a prompt that lost its ending, and lines that kept theirs."""
+    trimmed = _trimmed(lines)
+    return any(map(_is_intact, lines)) and any(number in trimmed and text.startswith("#### ") for number, text in lines)
+
+
 def _spoken(lines: list[Line]) -> Iterator[tuple[Speaker, int, str]]:
-    # An editor may have stripped the two spaces from the whole file.
-    ending = "  " if any(text.startswith("> ") and text.endswith("  ") for _, text in lines) else ""
+    trimmed = _trimmed(lines)
     speaker: Speaker = "model"
     unended: list[str] = []  # Of a notice with several lines, only the first is marked, and only the last is ended.
     for number, text in lines:
-        ended = text.endswith(ending)
+        ended = number in trimmed or text.endswith("  ")
         if ended and (text.startswith("#### ") or text == "####"):
             if unended:
                 yield "aider", number, "\n".join(unended)

@@ -82,6 +82,9 @@ class Conversation:
             tokens = parse_tokens(usage)
             key = f"{as_str(message.get('id')) or entry.uuid}:{tokens.with_cache}:{tokens.cache_read}"
             builder.usage(key, tokens.with_cache, tokens.cache_read, tokens.output)
+            for place, advisor in enumerate(usage.get("advisors", ())):
+                builder.model(advisor.get("model"))
+                builder.count_tokens(advisor, f"{as_str(message.get('id')) or entry.uuid}:{place}", cache="apart")
         stop_reason = message.get("stop_reason")
         self._builder.finished = True if stop_reason == "end_turn" else False if stop_reason == "tool_use" else None
         for block in content_blocks(entry.content):
@@ -120,8 +123,10 @@ class Conversation:
                 call.set(todos=parse_todos(self._tasks.update(call, details)), output="")
 
         self._builder.result(pair, output, error=bool(block.get("is_error")), files=files, refine=refine)
-        if block.get("is_error"):
-            self._builder.user(spoken_refusal(output))
+        if block.get("is_error") and (said := spoken_refusal(output)):
+            self._builder.user(said)
+            if choice := markup.choice_in_dialog(said):
+                self._builder.prompt_to_notice("info", *choice)
         self._builder.finished = None
 
     # The user's lines, most of which the user did not type

@@ -9,7 +9,7 @@ import msgspec
 from ssg.readers.claude_code.markup import is_from_peer, text_kind, without_injected
 from ssg.readers.claude_code.outside_edits import versions
 from ssg.readers.common.content.blocks import content_blocks
-from ssg.readers.common.values import as_dict, as_str, dig, first
+from ssg.readers.common.values import as_dict, as_str, dicts, dig, first
 
 RECORD_KEYS = (
     *("uuid", "parentUuid", "logicalParentUuid", "sourceToolAssistantUUID", "parent_tool_use_id", "timestamp", "cwd"),
@@ -21,6 +21,8 @@ _DETAIL_KEYS = (
     *("questions", "answers", "backgroundTaskId"),
 )
 _USAGE_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+_ADVISOR = "advisor_message"
+"""The step of a reply in which another model gave advice. The reply's own counts leave it out."""
 
 
 class Entry(msgspec.Struct):
@@ -86,6 +88,8 @@ def entry_of(line: int, kind: str, record: dict[str, Any]) -> Entry | None:
                 kept["toolUseResult"]["versions"] = versions(as_dict(result))
         if kind == "assistant":
             usage = _only(dig(message, "usage"), _USAGE_KEYS)
+            if advice := [step for step in dicts(dig(message, "usage", "iterations")) if step.get("type") == _ADVISOR]:
+                usage["advisors"] = [_only(step, (*_USAGE_KEYS, "model")) for step in advice]
             kept["message"] = _only(message, ("id", "model", "stop_reason")) | {"usage": usage}
         return Entry(line, kind, kept, message.get("content") if isinstance(message, dict) else message)
     if kind == "attachment" and dig(record, "attachment", "type") == "queued_command":

@@ -28,6 +28,20 @@ _HOUSEKEEPING = frozenset(
     rename resume rewind sandbox skills stats status tag tasks terminal-setup theme usage vim voice""".split()  # noqa: SIM905
 )
 """Commands whose argument is a setting or a name, and asks nothing of the agent."""
+_DIALOG_CHOICES = {
+    "The user wants to clarify these questions.": "The user wanted to discuss the questions first",
+    "The user has indicated they have provided enough answers": "The user skipped the rest of the questions",
+}
+"""How the words start that the harness puts in the user's mouth when a button closes a dialog of questions."""
+
+
+def choice_in_dialog(reason: str) -> tuple[str, str] | None:
+    """If the harness wrote this reason for a refusal: a title, and the questions that did get an answer or a note."""
+    for opening, title in _DIALOG_CHOICES.items():
+        if reason.startswith(opening):
+            questions = (item.replace("\n  (No answer provided)", "") for item in reason.split('\n- "')[1:])
+            return title, "\n".join(f'- "{item}' for item in questions if re.search(r"\n  (Answer|User notes): ", item))
+    return None
 
 
 def unescaped(output: str) -> str:

@@ -1,11 +1,15 @@
-"""Cline and Roo Code. A task is stored twice, as the model saw it and as the user did, and has one page."""
+"""Cline and Roo Code.
+
+An extension's task is stored twice, as the model saw it and as the user did, and has one page. Later releases of Cline
+keep a session in one file.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from ssg.model import Transcript
-from ssg.readers.cline import api, ui
+from ssg.readers.cline import api, session, ui
 from ssg.readers.common.accounting.keys import type_names
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import as_str, dicts, keyword
@@ -17,12 +21,13 @@ DROPPED = "say=api_req_started ask=tool say=tool modelInfo"
 DROPPED += type_names(ui.SILENT, "say") + type_names(ui.SILENT, "ask")
 FILTERED = """
     content/type=text/text content/type=tool_use/input content/type=tool_result/content
-    content/type=tool_result/content/text
+    content/type=tool_result/content/text messages/content/type=text/text messages/content/type=tool_use/input
+    messages/content/type=tool_result/content messages/content/type=tool_result/content/query|result|error
 """
 
 
 def detect(log: Log) -> bool:
-    return _is_ui(log) or _is_api(log) or _is_side_file(log)
+    return session.is_session(log) or _is_ui(log) or _is_api(log) or _is_side_file(log)
 
 
 def _is_ui(log: Log) -> bool:
@@ -39,7 +44,9 @@ def _is_api(log: Log) -> bool:
 
 
 def _is_side_file(log: Log) -> bool:
-    return log.filename in _SIDE_FILES and (log.exists(_API) or log.exists(_UI))
+    if log.filename in _SIDE_FILES:
+        return log.exists(_API) or log.exists(_UI)
+    return session.is_side_file(log)
 
 
 def _twin(log: Log, own: str, other: str) -> Log | None:
@@ -51,6 +58,8 @@ def read(log: Log) -> Iterator[Transcript]:
     main = _twin(log, _UI, _API)
     if _is_side_file(log) or (main and not log.named_alone):
         log.side_file = True
+    elif session.is_session(log):
+        yield from (session.transcript(log, document, line) for line, document in log.records())
     elif main:
         log.twin = main
         yield api.transcript(main, ui.totals(log))

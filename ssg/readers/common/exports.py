@@ -64,8 +64,10 @@ class ListedTurns:
     Settings written for that reading count the prompts in the list, on whichever branch they are.
     """
 
-    def __init__(self, builder: TranscriptBuilder, prompts: list[str]) -> None:
-        self._builder = builder
+    def __init__(
+        self, builder: TranscriptBuilder, prompts: list[str], title: str = "Prompts on other branches are not shown"
+    ) -> None:
+        self._builder, self._title = builder, title
         self._numbers = {prompt: number for number, prompt in enumerate(prompts, 1)}
         self._last = 0
 
@@ -73,7 +75,6 @@ class ListedTurns:
         """Whether the next prompt is numbered, which for one not in the list is `unlisted`. Marks any gap before it."""
         number = self._numbers.get(prompt, self._last + unlisted)
         if number > self._last + 1:
-            title = "Prompts on other branches are not shown"
-            self._builder.notice("omitted", title, id=f"omitted-{self._last + 1}-{number - 1}")
+            self._builder.notice("omitted", self._title, id=f"omitted-{self._last + 1}-{number - 1}")
         numbered, self._last = number > self._last, max(number, self._last)
         return numbered

@@ -99,10 +99,12 @@ def _shell(call: Call, args: dict[str, Any], display: dict[str, Any]) -> None:
         if rest and last.startswith(f"{name}: ") and (name != "Error" or last == "Error: (none)"):
             text, facts[name] = rest, last.partition(": ")[2].replace("(none)", "")
     streams = text.split("\nStderr: ", 1) if label == "Stdout" else [text]
-    streams += [f"Signal: {facts['Signal']}"] if facts.get("Signal") else []
+    was_killed = facts.get("Signal", "") not in ("", "0")  # A terminal reports signal 0 for an ordinary exit.
+    if was_killed:
+        streams.append(f"Signal: {facts['Signal']}")
     code = as_int(facts.get("Exit Code"))
     call.set(output="\n".join(stream for stream in streams if stream != "(empty)"), exit_code=code)
-    if call.status == "completed" and (code or facts.get("Signal")):
+    if call.status == "completed" and (code or was_killed):
         call.status = "error"
 
 

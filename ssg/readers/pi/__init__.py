@@ -38,7 +38,7 @@ _FILE = re.compile(r'<file name="([^"\n]+)">\n?')
 
 DROPPED = """
     details display=false errorMessage type=message_start type=message_update type=tool_execution* type=turn_*
-    type=agent_*
+    type=agent_* diagnostics type=toolCall/partialJson
 """
 DROPPED += type_names(_SILENT)
 FILTERED = """

@@ -9,13 +9,14 @@ from ssg.model import Transcript
 from ssg.readers.common.accounting.keys import type_names
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import Record, as_dict, as_int, as_list, dig
-from ssg.readers.vscode_copilot.chat import SILENT, transcript
+from ssg.readers.vscode_copilot.chat import HOOKS, SILENT, transcript
 
 DROPPED = """
     inputState agent followups contentReferences codeCitations message/parts variableData details pendingRequests
     slashCommand editedFileEvents kind=toolInvocationSerialized kind=textEditGroup baseUri uris
+    kind=questionCarousel systemInitiatedLabel promptTokenDetails
 """
-DROPPED += type_names(SILENT, "kind")
+DROPPED += type_names((*SILENT, *HOOKS), "kind")
 
 
 def detect(log: Log) -> bool:
@@ -33,9 +34,9 @@ def read(log: Log) -> Iterator[Transcript]:
     if _is_workspace(log):
         log.side_file = True
     elif log.head and "kind" in log.head[0]:
-        yield transcript(log, _replay(log))
+        yield transcript(log, _replay(log), 1)
     else:
-        yield from (transcript(log, chat) for _, chat in log.records())
+        yield from (transcript(log, chat, line) for line, chat in log.peek_records())
 
 
 def _replay(log: Log) -> Record:
@@ -46,7 +47,6 @@ def _replay(log: Log) -> Record:
             chat = as_dict(patch.get("v"))
         elif not (path and _apply(patch, dig(chat, *path[:-1]), path[-1])):
             log.skip("a change that does not fit the chat, so a line before it may be missing", line)
-    log.account_for(chat, 1)
     return chat
 
 

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from ssg.model import FileChange
+from ssg.model import FileChange, Question
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.calls.tools import plain_name
@@ -51,9 +51,11 @@ def _is_own_call(part: Record) -> bool:
 
 
 class Calls:
-    """The calls of one reply."""
+    """The calls of one reply. Where its end was undone, the model's record still holds the calls that went."""
 
-    def __init__(self, builder: TranscriptBuilder, parts: list[Record], metadata: Record) -> None:
+    def __init__(
+        self, builder: TranscriptBuilder, parts: list[Record], metadata: Record, *, displayed_only: bool
+    ) -> None:
         self._builder, self._results = builder, as_dict(metadata.get("toolCallResults"))
         displayed = [plain_name(_name(part)) for part in parts if _is_own_call(part)]
         self._left, self._names = len(displayed), set(displayed)
@@ -63,7 +65,9 @@ class Calls:
             for made in dicts(step.get("toolCalls")):
                 name = plain_name(first_str(made, "name"))
                 self._made.setdefault(name if name in self._names else "", deque()).append(made)
+        self._displayed_only = displayed_only
         self._last_edit: Call | None = None
+        self._asking: Call | None = None
         self._by_id: dict[str, Call] = {}
         self._subagents: dict[str, TranscriptBuilder] = {}
         self._add_undisplayed()
@@ -98,12 +102,29 @@ class Calls:
         call.args = {"text": text} if text else {}
         call.set(status=call.status or "completed", target=path, changes=[FileChange(path=path)])
 
+    def add_questions(self, part: Record) -> None:
+        """They belong to the call that asked them, if one did."""
+        with self._builder.keeping_anchors():
+            call, self._asking = self._asking or self._builder.call("ask_questions"), None
+        questions = [_question(item, dig(part, "data", first_str(item, "id"))) for item in dicts(part.get("questions"))]
+        call.args = None
+        call.set(kind="question", questions=questions, output="", status="completed" if part.get("isUsed") else None)
+
+    def add_file_operations(self, part: Record) -> None:
+        """Files that were made, moved or deleted, unless the edit before says so itself."""
+        asked = " ".join(map(as_str, as_dict(self._last_edit and self._last_edit.args).values()))
+        for change in _file_operations(part):
+            if change.path.lower() not in asked.replace("\\", "/").lower():
+                with self._builder.keeping_anchors():
+                    call = self._builder.call("delete_file" if change.action == "delete" else "edit_file")
+                call.set(status="completed", target=change.path, changes=[change])
+
     def finish(self) -> None:
         for key, child in self._subagents.items():
             self._by_id[key].set(subagent=child.finish(agent=first_str(self._by_id[key].args, "agentName")))
 
     def _add_undisplayed(self) -> None:
-        for queue in () if self._left else self._made.values():
+        for queue in () if self._left or self._displayed_only else self._made.values():
             while queue:
                 self._call(self._builder, queue.popleft(), {})
 
@@ -129,7 +150,36 @@ class Calls:
         _refine(call, args)
         if call.known_kind == "edit":
             self._last_edit = call
+        elif plain_name(call.name).endswith("askquestions"):
+            self._asking = call
         return call
+
+
+def _question(item: Record, answer: Any) -> Question:
+    labels = {first_str(option, "value"): first_str(option, "label") for option in dicts(item.get("options"))}
+    given = [
+        answer,
+        dig(answer, "selectedValue"),
+        *as_list(dig(answer, "selectedValues")),
+        dig(answer, "freeformValue"),
+    ]
+    return Question(
+        text=words(item.get("message")) or first_str(item, "title"),
+        options=tuple(labels.values()),
+        answer=", ".join(labels.get(value) or value for value in map(as_str, given) if value),
+    )
+
+
+def _file_operations(part: Record) -> Iterator[FileChange]:
+    places = [(edit.get("oldResource"), edit.get("newResource")) for edit in dicts(part.get("edits"))]
+    if (kind := keyword(part, "editKind")) and (uri := part.get("uri")):  # Made outside the editor, by another agent.
+        places.append((None if kind == "create" else part.get("originalUri") or uri, None if kind == "delete" else uri))
+    added, removed = (as_int(dig(part, "diff", key)) or 0 for key in ("added", "removed"))
+    for old, new in (map(path_of_uri, pair) for pair in places):
+        if old and new:
+            yield FileChange(path=old, moved_to="" if new == old else new, added=added, removed=removed)
+        elif old or new:
+            yield FileChange(path=old or new, action="delete" if old else "add", added=added, removed=removed)
 
 
 def _is_file(call: Call, path: str) -> bool:

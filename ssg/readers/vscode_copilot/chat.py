@@ -13,8 +13,10 @@ from collections.abc import Iterator
 from ssg.model import File, Text, Transcript
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.media import file_from_base64
+from ssg.readers.common.exports import ListedTurns
 from ssg.readers.common.harness import path_of_uri
 from ssg.readers.common.log import Log
+from ssg.readers.common.totals import parse_tokens
 from ssg.readers.common.values import Record, as_dict, as_list, as_str, dicts, dig, first_str, keyword, parse_time
 from ssg.readers.vscode_copilot.calls import Calls, words
 
@@ -22,20 +24,30 @@ SILENT = (
     *("preparetoolinvocation", "progresstaskserialized", "progresstask", "progressmessage", "mcpserversstarting"),
     *("undostop", "codeblockuri", "command", "elicitation", "elicitationserialized"),
 )
+HOOKS = ("hook", "disabledclaudehooks", "automoderesolution")
+"""These show nothing either, but they end a passage."""
 _PROSE = ("", "markdowncontent", "markdownvuln", "inlinereference")
 _EDITS = ("texteditgroup", "notebookeditgroup")
 _STOPPED = 2
 """A value of `modelState`."""
 
 
-def transcript(log: Log, chat: Record) -> Transcript:
-    builder, requests = TranscriptBuilder(log), dicts(chat.get("requests"))
-    for number, request in enumerate(requests, 1):
+def transcript(log: Log, chat: Record, line: int) -> Transcript:
+    builder, logged = TranscriptBuilder(log), dicts(chat.get("requests"))
+    prompts = [str(number) for number, request in enumerate(logged, 1) if _is_prompt(request)]
+    turns = ListedTurns(builder, prompts, "A request that was undone or hidden is not shown")
+    requests: list[Record] = []
+    for number, request in enumerate(logged, 1):
+        if _is_undone(request) or request.get("hiddenFromTranscript"):
+            continue
+        requests.append(request := _as_displayed(request))
         log.where = f"request {number}"
         with builder.record(None, request.get("requestId"), request.get("timestamp")):
+            turns.take(str(number), unlisted=False)
             _prompt(builder, request)
             _reply(builder, request)
     log.where = ""
+    log.account_for(chat | {"requests": requests}, line)
     return builder.finish(
         id=first_str(chat, "sessionId"),
         title=first_str(chat, "customTitle").strip(),
@@ -43,7 +55,33 @@ def transcript(log: Log, chat: Record) -> Transcript:
         cwd=_workspace(requests),
         started=parse_time(chat.get("creationDate")),
         finished=dig(requests, -1, "result") is not None or bool(dig(requests, -1, "isCanceled")),
+        rewound=sum(_is_undone(request) and _is_prompt(request) for request in logged),
     )
+
+
+def _is_prompt(request: Record) -> bool:
+    return not first_str(request, "confirmation") and bool(_typed(request).strip() or _attachments(request))
+
+
+def _is_undone(request: Record) -> bool:
+    """VS Code keeps what the user undid until the next request, so that it can be redone."""
+    return bool(request.get("shouldBeRemovedOnSend") or request.get("isHidden")) and not _undo_stop(request)
+
+
+def _undo_stop(request: Record) -> str:
+    """Where only the end of a reply was undone, the id of the part at which that starts."""
+    return first_str(request.get("shouldBeRemovedOnSend"), "afterUndoStop")
+
+
+def _as_displayed(request: Record) -> Record:
+    if request.get("requestHiddenFromTranscript"):
+        request = request | {"isSystemInitiated": True, "message": {"text": "The editor sent this request."}}
+    parts = dicts(request.get("response"))
+    stops = [first_str(part, "id") if keyword(part, "kind") == "undostop" else None for part in parts]
+    if (stop := _undo_stop(request)) and stop in stops:
+        # The stop itself stays, since it marks the code fence before it as that of an edit.
+        request = request | {"response": parts[: stops.index(stop) + 1]}
+    return request
 
 
 def _workspace(requests: list[Record]) -> str:
@@ -58,13 +96,23 @@ def _prompt(builder: TranscriptBuilder, request: Record) -> None:
     if button := first_str(request, "confirmation"):
         builder.notice("info", f"Pressed “{button}”")
         return
-    files = [
+    builder.user([Text(text=_typed(request)), *_attachments(request)])
+    if request.get("isSystemInitiated") and _is_prompt(request):
+        title = first_str(request, "systemInitiatedLabel") or "A message that the user did not type"
+        builder.prompt_to_notice("task", title, _typed(request))
+
+
+def _typed(request: Record) -> str:
+    return first_str(request.get("message"), "text") or first_str(request, "message")
+
+
+def _attachments(request: Record) -> list[File]:
+    return [
         _attachment(item)
         for item in dicts(dig(request, "variableData", "variables"))
         if keyword(item, "kind") in ("file", "image", "directory", "paste")
         and not (item.get("automaticallyAdded") or first_str(item, "id").startswith("vscode.implicit"))
     ]
-    builder.user([Text(text=first_str(request.get("message"), "text") or first_str(request, "message")), *files])
 
 
 def _attachment(item: Record) -> File:
@@ -78,8 +126,10 @@ def _reply(builder: TranscriptBuilder, request: Record) -> None:
     result, parts = as_dict(request.get("result")), dicts(request.get("response"))
     builder.at(None, request.get("responseId"), dig(request, "modelState", "completedAt") or request.get("timestamp"))
     builder.model(first_str(request, "modelId").removeprefix("copilot/"))
-    builder.count_tokens(as_dict(result.get("usage")) or result.get("metadata"))
-    calls = Calls(builder, parts, as_dict(result.get("metadata")))
+    tokens = parse_tokens(as_dict(result.get("usage")) or result.get("metadata"))
+    sent, received = request.get("promptTokens") or tokens.input, request.get("completionTokens") or tokens.output
+    builder.usage(None, sent, tokens.cache_read, received)
+    calls = Calls(builder, parts, as_dict(result.get("metadata")), displayed_only=bool(_undo_stop(request)))
     for kind, part in _joined(parts):
         if kind == "":
             builder.text(part["value"])
@@ -92,9 +142,19 @@ def _reply(builder: TranscriptBuilder, request: Record) -> None:
             calls.add_edit(part)
         elif kind in ("confirmation", "warning"):
             builder.text("\n\n".join(filter(None, (words(part.get(key)) for key in ("title", "message", "content")))))
-        else:
+        elif kind == "questioncarousel":
+            calls.add_questions(part)
+        elif kind in ("workspaceedit", "externaledit"):
+            calls.add_file_operations(part)
+        elif kind in ("info", "systemnotification"):
+            with builder.keeping_anchors():
+                builder.notice("task", "VS Code said", words(part.get("content")))
+        elif kind not in HOOKS:
             builder.log.unknown("part", part.get("kind"))
     calls.finish()
+    if _undo_stop(request):
+        with builder.keeping_anchors():
+            builder.notice("info", "The rest of this reply was undone")
     error = as_dict(result.get("errorDetails"))
     if request.get("isCanceled") or error.get("code") == "canceled" or dig(request, "modelState", "value") == _STOPPED:
         builder.notice("interrupted")

@@ -53,6 +53,7 @@ _LABELLED = {
     "Read an earlier chat": "readconversation",
     "Presented": "presentfiles",
     "Used a skill": "skill activateskill",
+    "Asked an advisor": "advisor",
     "Looked up tools": "toolsearch",
     "Entered plan mode": "enterplanmode",
     "Listed the tasks": "tasklist",

@@ -12,6 +12,7 @@ from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_
 
 _TEXT = ("text", "input_text", "output_text")
 _FILES = ("image", "image_url", "input_image", "output_image", "document", "file", "input_file", "audio", "input_audio")
+_ADVICE = ("advisor_result", "advisor_redacted_result")
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use")
 
 
@@ -52,7 +53,7 @@ def split_content(content: Any) -> tuple[str, tuple[File, ...]]:
     for block in content_blocks(content):
         if file := block_file(block):
             files.append(file)
-        elif _type(block) in _TEXT:
+        elif _type(block) in _TEXT or _type(block) in _ADVICE:
             texts.append(to_text(block.get("text")))
         elif _type(block) == "tool_reference":
             texts.append(as_str(block.get("tool_name")))

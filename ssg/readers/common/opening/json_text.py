@@ -19,7 +19,8 @@ _WHOLE = 1 << 23
 _PIECEWISE_DEPTH = 3
 
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
-_RECORD_START = re.compile(r"\n[{\[]")
+_OWN_LINE = re.compile(r"\n[^\s}\]]")
+"""The start of a line that is not the inside or the end of a pretty-printed record."""
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -98,7 +99,7 @@ class Scanner:
         """The first damage that was passed over."""
         self._chunks, self._file, self._skip = chunks, file, skip
         self._text, self._position, self._line = "", 0, 1
-        self._count = 0
+        self._count = self._damaged = 0
 
     @cached_property
     def opening(self) -> str:
@@ -107,7 +108,6 @@ class Scanner:
 
     def values(self, *, flatten: bool) -> Iterator[tuple[int, Any]]:
         """Each top-level value with its line. With `flatten`, an array gives its items instead."""
-        damaged = 0
         while opening := self.opening and self._peek():
             line, count = self._line, self._count
             try:
@@ -133,27 +133,38 @@ class Scanner:
                     advice = "Use the agent's own .jsonl file, or the chat app's data export."
                     failure = SourceError(f"starts with {what}, not with the JSON of a log. {advice}", self._file, line)
                 self.damage = self.damage or failure
-                damaged += 1
-                if self._count > count or (damaged > MAX_DAMAGED_LINES and not self._count):
+                if self._count > count:
                     raise failure from None
-                if damaged > MAX_DAMAGED_LINES:
-                    message = f"has more than {MAX_DAMAGED_LINES:,} lines that are not JSON, which is past the limit."
-                    raise SourceError(f"{message} Repair it, or save it again.", self._file, place) from None
                 self._pass_damage(line)
         if self.damage and not self._count:
             raise self.damage
 
     def _pass_damage(self, line: int) -> None:
-        """Move to the next line that opens a record."""
-        while not (found := _RECORD_START.search(self._text, self._position)):
-            self._advance(max(self._position, len(self._text) - 1))
-            if not self._extend():
-                self._advance(len(self._text))
+        """Move to the next line that opens a record, and report each damaged one on the way."""
+        while True:
+            self._damaged += 1
+            if self._damaged > MAX_DAMAGED_LINES:
+                message = f"has more than {MAX_DAMAGED_LINES:,} lines that are not JSON, which is past the limit."
+                past_limit = SourceError(f"{message} Repair it, or save it again.", self._file, line)
+                raise (past_limit if self._count else self.damage or past_limit) from None
+            if not self._next_line():
                 if self._count:  # Otherwise nothing could be read, which is an error.
                     self._skip("skipped the last record, which is cut short or is not JSON.", line)
                 return
+            self._skip("skipped a record that is not valid JSON.", line)
+            if self._text[self._position] in "{[":
+                return
+            line = self._line
+
+    def _next_line(self) -> bool:
+        """Move to the next line that stands by itself. False at the end of the file."""
+        while not (found := _OWN_LINE.search(self._text, self._position)):
+            self._advance(max(self._position, len(self._text) - 1))
+            if not self._extend():
+                self._advance(len(self._text))
+                return False
         self._advance(found.start() + 1)
-        self._skip("skipped a record that is not valid JSON.", line)
+        return True
 
     def _extend(self) -> bool:
         """Read on, by at least as much as is pending, so that parsing a long value again and again stays linear."""
