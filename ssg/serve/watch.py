@@ -40,6 +40,8 @@ class Scope(NamedTuple):
     output: Path
     identity: tuple[int, ...]
     """Tells a folder from a new one of the same name."""
+    databases: frozenset[Path]
+    """Those of `names` that hold a session. Merely reading one can be reported as a change."""
 
     def matters(self, path: Path) -> bool:
         """Whether a change to `path` can change the site."""
@@ -65,14 +67,16 @@ def scope_of(preview: Preview) -> Scope:
     faulty = (Path(problem.file) for problem in preview.snapshot.problems)
     folders |= {file.parent for file in faulty if file.name == "theme.toml"}
     names = {path.resolve() for path in (*folders, content, preview.config, *_lists_of_strings(preview))}
-    names |= {file.resolve() for file in files_behind(content)}
+    databases = frozenset(file.resolve() for file in files_behind(content))
+    names |= databases
     trees = sorted(path for path in names if path.is_dir())
     identity: list[int] = []
     for folder in (*trees, *sorted({name.parent for name in names})):
         with suppress(OSError):
             identity.append(folder.stat().st_ino)
     beside = frozenset([content.parent] if one_log else [])
-    return Scope(frozenset(trees), frozenset(names), beside, Path(preview.settings.output).resolve(), tuple(identity))
+    output = Path(preview.settings.output).resolve()
+    return Scope(frozenset(trees), frozenset(names), beside, output, tuple(identity), databases)
 
 
 def _lists_of_strings(preview: Preview) -> Iterator[Path]:
@@ -96,6 +100,7 @@ class Watcher:
         self._threads: list[threading.Thread] = []
         self._scope: Scope | None = None
         self._unsettled = False
+        self._written: dict[Path, tuple[int, int]] = {}
         self._paths: SimpleQueue[Path] = SimpleQueue()
 
     def follow(self, scope: Scope) -> bool:
@@ -143,11 +148,19 @@ class Watcher:
         while self._threads:
             self._threads.pop().join()
 
+    def _matters(self, scope: Scope, path: Path) -> bool:
+        if path in scope.databases:
+            with suppress(OSError):
+                info, before = path.stat(), self._written.get(path)
+                self._written[path] = (info.st_size, info.st_mtime_ns)
+                return self._written[path] != before
+        return scope.matters(path)
+
     def _watch(self, scope: Scope, folders: set[Path], recursive: bool, ready: threading.Event) -> None:
         try:
             for changes in watchfiles.watch(
                 *folders,
-                watch_filter=lambda _, path: scope.matters(Path(path)),
+                watch_filter=lambda _, path: self._matters(scope, Path(path)),
                 recursive=recursive,
                 step=_STEP_MS,
                 debounce=300,

@@ -1,4 +1,7 @@
+import time
+
 from tests.add.test_add import session
+from tests.readers import homes
 from tests.serve.conftest import until
 
 
@@ -18,3 +21,14 @@ def test_a_broken_template_is_told_once_though_the_gallery_meets_it_too(site, se
     until(lambda: "data-error" in server.get("/~ssg/gallery")[1])
     server.stop()
     assert server.said.count("answer.html:1") == 1
+
+
+def test_last_follows_a_session_in_a_database_and_then_comes_to_rest(site, serve, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(site / ".local/share"))
+    monkeypatch.setenv("SSG_DATA_DIR", str(site / "data"))
+    database = homes.opencode(site, site, "Round the total")
+    server = serve("--last")
+    homes.opencode_message(database, "ses_a", 2, "user", *homes.text("And the tax"))
+    until(lambda: "And the tax" in server.get("/ses_a.html")[1])
+    time.sleep(1)
+    assert server.said.count("Rebuilt") < 10

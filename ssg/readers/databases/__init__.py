@@ -9,7 +9,6 @@ import json
 import os
 import re
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from ssg.errors import SourceError
@@ -19,7 +18,7 @@ from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.opening.report import Report
 from ssg.readers.common.values import first_str
 from ssg.readers.databases import goose, opencode
-from ssg.readers.databases.sqlite import Listed, snapshot
+from ssg.readers.databases.sqlite import Listed, connect
 from ssg.readers.pointers import POINTERS, is_pointer
 from ssg.system.data import data_folder
 from ssg.system.files import write_file
@@ -31,7 +30,7 @@ _SCHEMAS = {"OpenCode": opencode, "Kilo Code": opencode, "Goose": goose}
 
 def sessions_in(database: Path, agent: str) -> list[Listed]:
     """Without those of subagents. Raises `SourceError` if the database cannot be read."""
-    with snapshot(database) as connection:
+    with connect(database) as connection:
         return [session for session in _SCHEMAS[agent].sessions(connection) if _PLAIN_ID.fullmatch(session.id)]
 
 
@@ -59,21 +58,19 @@ def open_session(pointer: Path, report: Report) -> Log:
         raise SourceError("names no database. Pick the session again, with --last or --match TEXT.", pointer)
     agent, database = target
     schema = _SCHEMAS[agent]
-
-    @cache
-    def export(name: str) -> bytes | None:
-        with snapshot(database) as connection:
-            found = schema.export(connection, name.removesuffix(".json"))
-        return None if found is None else json.dumps(found | {"agent": agent}).encode()
-
-    with snapshot(database) as connection:
-        listed = schema.sessions(connection, pointer.stem)
-    for session in listed:
-        _date(pointer, session)
-    report.looked_at |= {str(file): _stamp(file) for file in files_behind(pointer)}
-    if export(pointer.name) is None:
+    with connect(database) as connection:
+        # After connecting, which may touch the journal, and before reading, so that no change goes unnoticed.
+        report.looked_at |= {str(file): _stamp(file) for file in files_behind(pointer)}
+        connection.execute("BEGIN")  # From here on, every query sees the same moment.
+        for session in schema.sessions(connection, pointer.stem):
+            _date(pointer, session)
+        exports = {
+            f"{key}.json": json.dumps(export | {"agent": agent}).encode()
+            for key, export in schema.exports(connection, pointer.stem).items()
+        }
+    if pointer.name not in exports:
         raise SourceError(f"stands for a session that is no longer in {database}. Pick another.", pointer)
-    return Log(Exports(pointer.parent, export), pointer.name, report)
+    return Log(Exports(pointer.parent, exports), pointer.name, report)
 
 
 def _target(log: Path) -> tuple[str, Path] | None:

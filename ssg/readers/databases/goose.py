@@ -25,17 +25,19 @@ def sessions(connection: Connection, only: str = "") -> list[Listed]:
     ]
 
 
-def export(connection: Connection, session: str) -> Record | None:
+def exports(connection: Connection, session: str) -> dict[str, Record]:
+    """The session by its id, or nothing if it is gone."""
     if not (found := rows(connection, "SELECT * FROM sessions WHERE id = ?", session)):
-        return None
+        return {}
     query = "SELECT * FROM messages WHERE session_id = ? ORDER BY created_timestamp, id"
     messages = [_message(row) for row in rows(connection, query, session)]
-    return {
+    export = {
         **{column: found[0].get(column) for column in _HEADER},
         "model_config": json_in(found[0], "model_config_json"),
         "message_count": len(messages),
         "conversation": messages,
     }
+    return {session: export}
 
 
 def _message(row: Record) -> Record:

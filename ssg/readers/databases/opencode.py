@@ -16,15 +16,25 @@ _MIGRATED = "SELECT time_created FROM kv WHERE key = 'migration.v1-v2' AND value
 def sessions(connection: Connection, only: str = "") -> list[Listed]:
     return [
         Listed(as_str(row["id"]), as_str(row.get("directory")), title_of(row), unix_seconds(row.get("time_updated")))
-        for _, row in _current(connection, only).values()
+        for _, row in _current(connection, "id", only).values()
         if not row.get("parent_id")
     ]
 
 
-def export(connection: Connection, session: str) -> Record | None:
-    if not (found := _current(connection, session).get(session)):
-        return None
-    version, row = found
+def exports(connection: Connection, session: str) -> dict[str, Record]:
+    """The session and its subagents at any depth, by id. Nothing if it is gone."""
+    found: dict[str, Record] = {}
+    pending = list(_current(connection, "id", session).values())
+    while pending:
+        version, row = pending.pop()
+        if row["id"] not in found:
+            found[row["id"]] = _export(connection, version, row)
+            pending += _current(connection, "parent_id", row["id"]).values()
+    return found
+
+
+def _export(connection: Connection, version: int, row: Record) -> Record:
+    session = row["id"]
     info = {
         **{column: row.get(column) for column in ("id", "title", "directory", "cost")},
         "parentID": row.get("parent_id"),
@@ -35,13 +45,16 @@ def export(connection: Connection, session: str) -> Record | None:
     return {"info": info, "messages": messages}
 
 
-def _current(connection: Connection, only: str) -> dict[str, tuple[int, Record]]:
-    """Each session's version and row. Of version 1's rows, only those count that changed after they were copied."""
+def _current(connection: Connection, column: str, only: str) -> dict[str, tuple[int, Record]]:
+    """The version and row of each session, or of those with the value `only` in a column.
+
+    Of version 1's rows, only those count that changed after they were copied.
+    """
     present = tables(connection)
 
     def select(table: str) -> list[Record]:
         if only:
-            return rows(connection, f"SELECT * FROM {table} WHERE id = ?", only)
+            return rows(connection, f"SELECT * FROM {table} WHERE {column} = ?", only)
         return rows(connection, f"SELECT * FROM {table}")
 
     if "session_v2" not in present:

@@ -25,14 +25,14 @@ class Listed(NamedTuple):
 
 
 @contextmanager
-def snapshot(database: Path) -> Iterator[sqlite3.Connection]:
-    """A read-only connection, whose queries all see the database as it was at one moment."""
+def connect(database: Path) -> Iterator[sqlite3.Connection]:
+    """A read-only connection. The agent can go on writing, as all of them keep a write-ahead journal."""
     address = f"{database.absolute().as_uri()}?mode=ro"
     try:
         with closing(sqlite3.connect(address, uri=True, timeout=_WAIT_SECONDS)) as connection:
             connection.text_factory = lambda text: text.decode(errors="replace")
             connection.row_factory = sqlite3.Row
-            connection.execute("BEGIN")
+            connection.execute("PRAGMA schema_version").fetchall()  # The files are opened by the first query.
             yield connection
     except (sqlite3.Error, ValueError) as error:
         raise SourceError(f"cannot be read: {error}. Export the session, and name that file.", database) from error

@@ -9,7 +9,7 @@ from ssg.errors import SourceError
 from ssg.readers.common.harness import path_of_uri
 from ssg.readers.common.values import Record, as_dict, dicts, dig, first_str, unix_seconds
 from ssg.readers.databases import sessions_in
-from ssg.readers.databases.sqlite import json_in, rows, snapshot, tables
+from ssg.readers.databases.sqlite import connect, json_in, rows, tables
 from ssg.readers.local.peek import files_in, small_json
 from ssg.readers.local.projects import Found, of_project, real_path
 from ssg.readers.local.stores import cursor_folders, cursor_projects, databases
@@ -51,7 +51,7 @@ def _command_line_chats(chats: Path, than: float) -> Iterator[Found]:
     """Each has a database of its own, under the digest of its project's folder."""
     for database in files_in(chats, "*/*/store.db"):
         if _changed(database) > than:
-            with suppress(SourceError), snapshot(database) as connection:
+            with suppress(SourceError), connect(database) as connection:
                 if rows(connection, "SELECT 1 FROM blobs LIMIT 1"):
                     yield Found(database, label=database.parent.parent.name, session=database.parent.name)
 
@@ -68,7 +68,7 @@ def _editor_chats(user: Path, than: float) -> Iterator[Found]:
 
 def _headers(database: Path) -> list[Record]:
     """Cursor 3 lists its chats under one key, and its later releases in a table."""
-    with suppress(SourceError), snapshot(database) as connection:
+    with suppress(SourceError), connect(database) as connection:
         if "composerHeaders" in tables(connection) and (found := rows(connection, "SELECT * FROM composerHeaders")):
             return [as_dict(json_in(row, "value")) | row for row in found]
         found = rows(connection, "SELECT value FROM ItemTable WHERE key = 'composer.composerHeaders'")

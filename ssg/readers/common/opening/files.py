@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import stat
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from copy import copy
 from io import BytesIO
 from pathlib import Path
@@ -133,16 +133,15 @@ class Archive:
 class Exports:
     """The sessions of a database, as if each had been exported into `folder`."""
 
-    def __init__(self, folder: Path, export: Callable[[str], bytes | None]) -> None:
-        self._folder, self._export = folder, export
+    def __init__(self, folder: Path, files: dict[str, bytes]) -> None:
+        self._folder, self._files = folder, files
         self._opening = object()
 
     def size(self, name: str) -> int | None:
-        content = self._export(name)
-        return None if content is None else len(content)
+        return len(self._files[name]) if name in self._files else None
 
     def open(self, name: str) -> IO[bytes]:
-        return BytesIO(self._export(name) or b"")
+        return BytesIO(self._files[name])
 
     def entries(self, folder: str) -> list[tuple[str, bool]]:
         return []
