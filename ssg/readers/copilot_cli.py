@@ -73,8 +73,8 @@ class _Session:
         self._unshown: set[str] = set()
         self._assets: dict[str, str] = {}
         """The Base64 of each image, which is logged once and then named by its id."""
-        self._uncounted = 0
-        """The output tokens of replies that no shutdown has counted."""
+        self._uncounted = [0]
+        """For each run, the output tokens that no shutdown has counted, as it is still open or was killed."""
 
     def add(self, line: int, record: Record) -> None:
         kind, data = keyword(record), as_dict(record.get("data"))
@@ -115,13 +115,9 @@ class _Session:
         for builder, call in reversed(self._subagents.values()):  # A child comes after its parent.
             builder.finished = None  # Its call says how it ended.
             call.nest(builder.finish(agent=as_str(as_dict(call.args).pop("agent_type", ""))))
-        self._count_unclosed_run()
+        if self._main.totals()["usage"]:  # With no shutdown at all, the page would say that nothing was sent.
+            self._main.usage(output=sum(self._uncounted))
         return self._main.finish()
-
-    def _count_unclosed_run(self) -> None:
-        """A run that is still open, or was killed, has only the output tokens of each reply."""
-        self._main.usage(output=self._uncounted)
-        self._uncounted = 0
 
     def _builder(self, call_id: str) -> TranscriptBuilder:
         if not call_id:
@@ -136,7 +132,7 @@ class _Session:
     def _note_facts(self, kind: str, data: Record) -> None:
         main = self._main
         if kind == "session.resume":
-            self._count_unclosed_run()
+            self._uncounted.append(0)
         if kind in ("session.start", "session.resume", "session.context_changed"):
             context = as_dict(data.get("context")) or data
             main.note(id=first_str(data, "sessionId"), agent="Copilot Chat" if "vscodeVersion" in data else "")
@@ -149,7 +145,7 @@ class _Session:
         elif kind == "session.shutdown":  # Only here are input tokens counted, those of subagents among them.
             for model, metrics in as_dict(data.get("modelMetrics")).items():
                 main.count_tokens(dig(metrics, "usage"), f"{as_str(data.get('sessionStartTime'))}:{model}")
-                self._uncounted = 0
+                self._uncounted[-1] = 0
 
     def _prompt(self, builder: TranscriptBuilder, data: Record) -> None:
         source = as_str(data.get("source"))
@@ -173,7 +169,7 @@ class _Session:
     def _reply(self, builder: TranscriptBuilder, data: Record) -> None:
         requests = dicts(data.get("toolRequests"))
         builder.model(data.get("model"))
-        self._uncounted += as_int(data.get("outputTokens")) or 0
+        self._uncounted[-1] += as_int(data.get("outputTokens")) or 0
         builder.thinking(as_str(data.get("reasoningText")))
         builder.text(as_str(data.get("content")), final=data.get("phase") == "final_answer")
         builder.finished = not requests

@@ -22,6 +22,7 @@ from ssg.readers.common.values import (
     as_dict,
     as_float,
     as_int,
+    as_list,
     as_str,
     dicts,
     dig,
@@ -134,8 +135,12 @@ def _side_by_side(nodes: dict[str, Record], branch: list[str]) -> dict[str, list
     kept = set(branch)
     columns: dict[str, dict[int, str]] = {}
     for key in sorted(nodes, key=lambda key: (key in kept, as_float(nodes[key].get("timestamp")) or 0)):
-        if keyword(nodes[key], "role") == "assistant" and (column := as_int(nodes[key].get("modelIdx"))) is not None:
-            columns.setdefault(first_str(nodes[key], "parentId"), {})[column] = key
+        node, parent = nodes[key], first_str(nodes[key], "parentId")
+        column, asked = as_int(node.get("modelIdx")), as_list(dig(nodes, parent, "models"))
+        if column is None and node.get("model") in asked:  # Older releases do not number the columns.
+            column = asked.index(node.get("model"))
+        if keyword(node, "role") == "assistant" and column is not None:
+            columns.setdefault(parent, {})[column] = key
     rows = ([key for _, key in sorted(row.items())] for row in columns.values() if len(row) > 1)
     return {key: row for row in rows if kept.intersection(row) for key in row}
 

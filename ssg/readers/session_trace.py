@@ -50,19 +50,18 @@ def _role(entry: Record) -> str:
 
 def _transcript(log: Log, entries: list[tuple[int, Record]]) -> Transcript:
     header, builder = entries[0][1], TranscriptBuilder(log)
-    dialogue, abandoned = Dialogue(builder), _abandoned(entries)
-    prompts = [line for line, entry in entries if _role(entry) == "user" and dig(entry, "message", "content")]
+    messages = [as_dict(entry.get("message")) for _, entry in entries]
+    dialogue, abandoned = Dialogue(builder), _abandoned(messages, first_str(header, "currNode"))
+    prompts = [place for place, message in enumerate(messages) if _is_typed(message)]
     turns = ListedTurns(builder, list(map(str, prompts)))
 
-    def add(entry: Record) -> None:
-        message = as_dict(entry.get("message"))
-        if keyword(entry) == "session" or builder.line in abandoned:
-            return
+    def add(place: int, entry: Record) -> None:
+        message = messages[place]
         if keyword(entry) != "message":
             builder.unknown("entry", entry.get("type"))
         elif _role(entry) == "user":
             parts: list[Text | File] = [*user_parts(builder, message.get("content")), *_attachments(message)]
-            dialogue.ask(parts, numbered=turns.take(str(builder.line), unlisted=False))
+            dialogue.ask(parts, numbered=turns.take(str(place), unlisted=False))
         elif _role(entry) == "assistant":
             _reply(dialogue, message)
         elif _role(entry) == "tool":
@@ -71,7 +70,10 @@ def _transcript(log: Log, entries: list[tuple[int, Record]]) -> Transcript:
         else:
             dialogue.say(message.get("role"), message.get("content"))
 
-    builder.add_records(entries, add, time=lambda entry: dig(entry, "message", "timestamp"))
+    for place, (line, entry) in enumerate(entries):
+        with builder.record(line, entry.get("id"), messages[place].get("timestamp")):
+            if keyword(entry) != "session" and place not in abandoned:
+                add(place, entry)
     return dialogue.finish(
         id=first_str(header, "id"),
         title=first_str(header, "name").strip(),
@@ -81,13 +83,16 @@ def _transcript(log: Log, entries: list[tuple[int, Record]]) -> Transcript:
     )
 
 
-def _abandoned(entries: list[tuple[int, Record]]) -> set[int]:
-    """The lines of the messages that an edit or a new attempt has replaced."""
-    messages = {line: as_dict(entry.get("message")) for line, entry in entries}
-    nodes = {line: message for line, message in messages.items() if "parent" in message}
-    parents = {first_str(node, "id"): first_str(node, "parent") for node in nodes.values()}
-    kept = set(kept_branch(parents, first_str(entries[0][1], "currNode")))
-    return {line for line, node in nodes.items() if first_str(node, "id") not in kept}
+def _is_typed(message: Record) -> bool:
+    content = message.get("content")
+    return parse_role(message.get("role")) == "user" and bool(content.strip() if isinstance(content, str) else content)
+
+
+def _abandoned(messages: list[Record], current: str) -> set[int]:
+    """The places of the messages that an edit or a new attempt has replaced."""
+    nodes = {place: message for place, message in enumerate(messages) if "parent" in message and "id" in message}
+    kept = set(kept_branch({first_str(node, "id"): first_str(node, "parent") for node in nodes.values()}, current))
+    return {place for place, node in nodes.items() if first_str(node, "id") not in kept}
 
 
 def _attachments(message: Record) -> Iterator[File]:

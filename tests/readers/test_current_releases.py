@@ -178,6 +178,7 @@ def test_replies_that_no_shutdown_counted_add_their_tokens(tmp_path):
     resume = "session.resume", {}
     transcript = copilot(tmp_path, reply(3), resume, reply(100), shutdown, resume, reply(700))
     assert transcript.usage == Usage(input_tokens=5000, output_tokens=803)
+    assert copilot(tmp_path, reply(3)).usage is None
 
 
 # Others
@@ -218,12 +219,13 @@ def test_a_file_that_aider_had_is_not_new_when_it_is_written_whole(tmp_path):
     assert not reading.renumbered
 
 
-def test_open_webui_shows_the_last_answer_of_each_model_side_by_side(tmp_path):
+@pytest.mark.parametrize("key", ["modelIdx", "unnumbered"])
+def test_open_webui_shows_the_last_answer_of_each_model_side_by_side(tmp_path, key):
     def reply(text, column, time):
-        fields = {"content": text, "model": "ab"[column], "modelIdx": column, "timestamp": time}
+        fields = {"content": text, "model": "ab"[column], key: column, "timestamp": time}
         return {"role": "assistant", "parentId": "u"} | fields
 
-    nodes = {"u": {"role": "user", "parentId": None, "content": "A fruit?"}}
+    nodes = {"u": {"role": "user", "parentId": None, "content": "A fruit?", "models": ["a", "b"]}}
     nodes |= {"1": reply("Fig.", 0, 1), "2": reply("Plum.", 1, 1), "3": reply("Pear.", 0, 2), "4": reply("Lime.", 1, 2)}
     log = save(tmp_path / "chat.json", {"history": {"messages": nodes, "currentId": "2"}})
     assert story(read_one(log, "open-webui")) == [

@@ -150,6 +150,10 @@ def test_a_session_trace_shows_the_branch_that_was_kept_under_the_numbers_of_the
     assert [file.text for file in parts(transcript, File, UserMessage)] == ["pears,12"]
 
 
+def test_a_trace_on_one_line_reads_the_same(tmp_path):
+    assert read_one(save(tmp_path / "trace.json", records(TRACE)), "session-trace") == read_one(TRACE, "session-trace")
+
+
 def test_a_session_of_pi_that_names_a_harness_is_still_pi(tmp_path):
     header, *entries = records(FIXTURES / "pi/session.jsonl")
     assert read(write(tmp_path / "session.jsonl", header | {"harness": "sample-app"}, *entries)).format == "pi"

@@ -16,7 +16,7 @@ from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.tags import inner
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import Record, as_int, dicts, first_str, keyword
+from ssg.readers.common.values import Record, as_int, dicts, first_str, keyword, unix_seconds
 
 _SHORT, _FULL = "transcript.jsonl", "transcript_full.jsonl"
 _FOR_THE_MODEL = (
@@ -64,7 +64,7 @@ def _index(step: Record) -> int:
 
 
 def _identity(step: Record) -> str:
-    return f"{_index(step)} {keyword(step)} {first_str(step, 'created_at')}"
+    return f"{_index(step)} {keyword(step)} {unix_seconds(step.get('created_at'))}"
 
 
 def _in_order(log: Log) -> tuple[list[Step], int]:

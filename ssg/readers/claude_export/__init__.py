@@ -41,7 +41,7 @@ def read(log: Log) -> Iterator[Transcript]:
     for entry in entries:
         with builder.record(entry.line):
             conversation.add(entry)
-    heading = "\n".join(banner.lines)
+    heading = "\n".join(line[:500] for line in banner.lines[:40])
     model, folder = _MODEL.search(heading), _FOLDER.search(heading)
     builder.model(model and model[1])
     yield builder.finish(agent="Claude Code", cwd=folder[1].strip() if folder and "…" not in folder[1] else "")

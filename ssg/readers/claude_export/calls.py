@@ -40,7 +40,7 @@ def add_call(builder: TranscriptBuilder, text: str, results: list[str], drawn: l
         call.set(status="declined", output="")
     elif results[-1].startswith("Interrupted"):
         call.set(status="interrupted", output="\n".join(results[:-1]))
-    elif output.startswith("Error"):
+    elif any(result.startswith("Error") for result in results):
         call.output, code = split_exit_code(call.output, "claude-code")
         call.set(status="error", exit_code=code)
     elif output.startswith(("Running in the background", "Running…", "Waiting…")):
@@ -71,20 +71,20 @@ def _change(path: str, drawn: list[str]) -> FileChange:
     summary = " ".join(" ".join(drawn[:start]).split())
     added, removed = (int("".join(next(iter(re.findall(words, summary)), "0"))) for words in _COUNTS.values())
     margin = 2 if summary.startswith("Updated") else 0  # Older releases leave room after the sign.
-    hunks: list[list[str]] = [[]]
+    hunks: list[list[str]] = [[]]  # Each as the pieces of its text.
     column = 0
     for line in drawn[start:]:
         if not hunks[-1] and (first := _DIFF_LINE.fullmatch(line.rstrip())):
             column = first.end(1)  # The numbers of each hunk are set to a width of their own.
         sign, text = line[column + 1 : column + 2].strip() or " ", line[column + 2 + margin :]
         if line[:column].strip().isdigit() and sign in " +-":
-            hunks[-1].append(sign + text)
+            hunks[-1] += ["\n" + sign, text]
         elif line.strip() in ("...", "⋮") and line[: column + 2].strip():
             hunks.append([])
         elif hunks[-1] and line.strip():  # The rest of a line that was wrapped.
-            above = hunks[-1][-1]
-            hunks[-1][-1] = (f"{above.rstrip()} " if above.endswith(" ") and above[1:].strip() else above) + text
-    texts = ("\n".join(line[0] + line[1:].rstrip() for line in lines) for lines in hunks)
+            above = hunks[-1].pop()
+            hunks[-1] += [f"{above.rstrip()} " if above.endswith(" ") and above.strip() else above, text]
+    texts = ("\n".join(line[0] + line[1:].rstrip() for line in "".join(pieces).split("\n")[1:]) for pieces in hunks)
     change = change_from_hunks(path, [Hunk(text=text) for text in texts])
     is_whole = (change.added, change.removed) == (added, removed)
     return change if is_whole else FileChange(path=path, added=added, removed=removed)

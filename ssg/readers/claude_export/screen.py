@@ -73,7 +73,7 @@ class Wrapping:
         joined, above = [[lines[0][_INDENT:].rstrip()]], lines[0].rstrip()
         for line in map(str.rstrip, lines[1:]):
             word = "".join(line.split()[:1])
-            is_full = word and above and len(above) - _INDENT <= self._edge < len(above) + 1 + len(word)
+            is_full = word and above and len(above) - _INDENT <= self._edge <= len(above) + 1 + len(word)
             if not is_full or _LIST_ITEM.match(line) or _DRAWING.search(above + line):
                 joined.append([_dedented(line, _INDENT)])
             elif len(above) >= self._edge - _INDENT and len(above.split()[-1] + word) > self._edge - 10:

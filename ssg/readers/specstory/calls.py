@@ -15,9 +15,11 @@ from ssg.readers.common.content.tags import inner
 from ssg.readers.common.diffs import change_from_content, change_from_hunks, changes_from_patch
 from ssg.readers.common.harness import checklist
 
+ESCAPED_FENCE = r"\`\`\`"
 _NAME = re.compile(r'<tool-use [^>\n]*data-tool-name="([^"\n]*)">')
 _TOOL_USE = re.compile(r"\s*Tool use: \*\*([^*\n]{1,200})\*\*[ •]*")
 _UNTAGGED = re.compile(r"Tool use: \*\*|Read file: \S.*\Z|<details>\s*<summary>(?:Listed|Searched|Grep|Read|Edit) ")
+_UNNAMED = {"Read file": "read_file", "Edit file": "edit_file", "```diff": "edit_file", "```bash": "run_command"}
 _ACTIONS: dict[str, ToolKind] = {"Read file: ": "read", "Edit file: ": "edit", "Run command: ": "run"}
 _FENCED = re.compile(r"(?ms)^(`{3,})(\w*)[^\n]*\n(.*?)(?:^\1[ \t]*$|\Z)")
 _WRITTEN = re.compile(r"File created successfully at: (.+?)(?: \(file state.*)?$|The file (.+?) has been updated", re.M)
@@ -26,10 +28,10 @@ _CODEX_HEADING = re.compile(r"\A(?:Chunk ID|Exit code|Wall time): (?:.*\n){1,5}?
 
 
 def is_untagged_call(part: str) -> bool:
-    """A command is told from an example by the output that follows it, with nothing else around."""
-    if part.startswith("```bash\n"):
+    """An edit is a diff with nothing around it. A command is told from an example by the output that follows it."""
+    if part.startswith("```"):
         languages = [block[2] for block in _FENCED.finditer(part)]
-        return languages == ["bash", ""] and not _FENCED.sub("", part).strip()
+        return languages in (["diff"], ["bash", ""]) and not _FENCED.sub("", part).strip()
     return bool(_UNTAGGED.match(part))
 
 
@@ -41,7 +43,7 @@ def add_call(builder: TranscriptBuilder, text: str) -> None:
     call = builder.call(name, kind=kind)
     code = next((block[3].rstrip("\n") for block in _FENCED.finditer(lead)), "")
     words = _FENCED.sub("", lead).strip()
-    quoted = re.search(r"(?m)(?:^ ?|pattern )`(.+?)`(?:$| \w+ `)", f"{summary}\n{words}")
+    quoted = re.search(r"(?m)(?:^ ?|pattern )`(.+?)`(?:$| \w+ `)", f"{summary}\n{words}"[:10_000])
     target = summary.removeprefix(action) if action else quoted[1] if quoted else ""
     if kind == "run":
         call.set(target=code or target, intent=words.partition("\n")[0] if not words.startswith("`") else "")
@@ -77,7 +79,7 @@ def _opened(text: str) -> tuple[str, str, str]:
         summary, _, body = ("", "", body) if body.startswith("```") else body.partition("\n")
     summary = html.unescape(_TOOL_USE.sub("", summary, count=1)).replace("**", "").strip()
     if not name:
-        name = "read_file" if summary.startswith("Read file") else "search_files" if summary else "run_command"
+        name = next((name for start, name in _UNNAMED.items() if (summary or body).startswith(start)), "search_files")
     return name, summary, body.strip()
 
 
@@ -103,7 +105,9 @@ def _changes(path: str, lead: str, code: str, *, is_new: bool) -> tuple[FileChan
     if not lead.startswith("**Chunk"):
         return (FileChange(path=path),)
     # From Cursor, with a space after each sign.
-    chunks = (html.unescape(block[3]).replace("\\`\\`\\`", "```").split("\n")[:-1] for block in _FENCED.finditer(lead))
+    chunks = (
+        html.unescape(block[3]).replace(ESCAPED_FENCE, "```").split("\n")[:-1] for block in _FENCED.finditer(lead)
+    )
     hunks = [[(line[:1] or " ") + line[2:] for line in lines if not line.startswith("@@")] for lines in chunks]
     if len(hunks) == 1 and hunks[0][:1] == ["-"] and all(line.startswith("+") for line in hunks[0][1:]):
         return (change_from_content(path, "\n".join(line[1:] for line in hunks[0][1:])),)

@@ -14,7 +14,7 @@ from ssg.readers.vscode_copilot.chat import HOOKS, SILENT, transcript
 DROPPED = """
     inputState agent followups contentReferences codeCitations message/parts variableData details pendingRequests
     slashCommand editedFileEvents kind=toolInvocationSerialized kind=textEditGroup baseUri uris
-    kind=questionCarousel systemInitiatedLabel promptTokenDetails
+    kind=questionCarousel systemInitiatedLabel promptTokenDetails requesterUsername responderUsername
 """
 DROPPED += type_names((*SILENT, *HOOKS), "kind")
 
