@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from ssg.group import words
 from ssg.group.folding import Folded, fold
 from ssg.group.node import Node
-from ssg.group.short_text import shorten
+from ssg.group.short_text import shorten, visible
 from ssg.model import FileChange, Outcome, ToolCall
 from ssg.model.paths import relative_path, relative_paths
 
@@ -17,6 +17,11 @@ _WIDTH = 200
 _ROOM = {"read": 30, "edit": 30, "search": 40}
 """A line has room for about this much of a target, even on a phone. Other kinds have `_ROOM_FOR_WORDS`."""
 _ROOM_FOR_WORDS = 60
+_LINES_IN_VIEW = 12
+_ERROR_LINES = 4
+_ERROR_LINE = re.compile(
+    r"\b(?:FAIL(?:ED)?\b|\w*Error: |error(?:\[\w+\]| [A-Z]+\d+)?: |fatal: |panic(?:ked|:))|^E  |\(fail\)"
+)
 _LEADING_CD = re.compile(
     r"""\s*+(?:cd +(?:/d +)?(?:"[^"\n]*+"|'[^'\n]*+'|\\.|[^\s;&|"'\\])++ *+(?:&&|;|\n)[\s\\]*+)++(?=\S)"""
 )
@@ -108,6 +113,21 @@ class ShownCall(Node, frozen=True, kw_only=True):
         if is_prose(tool) or tool.output.isspace():
             return ""
         return relative_paths(tool.output, self.cwd) if tool.kind in ("search", "edit") else tool.output
+
+    @property
+    def error(self) -> str:
+        """Of a failed call whose body is long: the few lines that say why, to stand first."""
+        tool = self.tool
+        if not self.failures or tool.kind == "read":
+            return ""
+        lines = [line for line in tool.output.split("\n") if line.strip()]
+        above = tool.target.count("\n") + sum(change.added + change.removed for change in tool.changes)
+        above += (len(tool.target) + len(str(tool.args))) // 100
+        found = next((at for at, line in enumerate(lines) if _ERROR_LINE.search(visible(line[:_WIDTH]))), None)
+        start = max(len(lines) - _ERROR_LINES, 0) if found is None else found
+        if above + start < _LINES_IN_VIEW:
+            return ""
+        return "\n".join(line[: 2 * _WIDTH] for line in lines[start : start + _ERROR_LINES])
 
     @property
     def reason(self) -> str:

@@ -16,6 +16,9 @@ _LINE_WIDTH = 200
 """Output is also cut past this many characters for each line allowed, so that one huge line cannot flood a page."""
 _SPREAD_JSON = 20_000
 """Longer JSON stays on its line: indenting what is deeply nested multiplies its size."""
+_USUAL_LINES = 400
+_DIFF_LINES = 10_000
+"""Only a generated file has more."""
 
 
 class Clip(NamedTuple):
@@ -44,6 +47,11 @@ def clip(text: str, limit: int) -> Clip:
     return Clip(text[:end], words.GAP.format(amount), text[start:], text.count("\n", 0, start))
 
 
+def diff_limit(limit: int) -> int:
+    """A diff is there to be reviewed, so it keeps far more lines than an output, unless `limit` was lowered."""
+    return max(limit, _DIFF_LINES) if limit >= _USUAL_LINES else limit
+
+
 def spread_json(text: str) -> str:
     """JSON on one line, spread over many; nothing for any other text."""
     if len(text) > _SPREAD_JSON or not text.startswith(("{", "[{", '["')) or "\n" in text.rstrip():
@@ -56,15 +64,17 @@ def spread_json(text: str) -> str:
 
 def count_clipped(transcript: Transcript, outcome: ShownOutcome | None, limit: int) -> int:
     files = (*outcome.files, *outcome.outside) if outcome else ()
-    texts = chain(_listings(transcript), (_diff_text(change) for file in files for change in file.diffs))
-    return sum(bool(clip(text, limit).gap) for text in texts) if limit else 0
+    listings = chain(_listings(transcript), (change for file in files for change in file.diffs))
+    return sum(bool(_clipped(listing, limit).gap) for listing in listings) if limit else 0
 
 
-def _diff_text(change: FileChange) -> str:
-    return "\n\n".join(hunk.text.removesuffix("\n") for hunk in change.hunks)
+def _clipped(listing: str | FileChange, limit: int) -> Clip:
+    if isinstance(listing, str):
+        return clip(listing, limit)
+    return clip("\n\n".join(hunk.text.removesuffix("\n") for hunk in listing.hunks), diff_limit(limit))
 
 
-def _listings(transcript: Transcript) -> Iterator[str]:
+def _listings(transcript: Transcript) -> Iterator[str | FileChange]:
     for message in transcript.messages:
         if isinstance(message, Notice):
             yield _on_screen(message.text) if message.kind in ("command", "shell", "error") else ""
@@ -76,7 +86,7 @@ def _listings(transcript: Transcript) -> Iterator[str]:
                 yield from _call_listings(part)
 
 
-def _call_listings(call: ToolCall) -> Iterator[str]:
+def _call_listings(call: ToolCall) -> Iterator[str | FileChange]:
     if call.kind == "read":
         yield call.output.removesuffix("\n") if call.status == "completed" else ""
     elif not is_prose(call):
@@ -84,7 +94,7 @@ def _call_listings(call: ToolCall) -> Iterator[str]:
     if call.kind in ("run", "other"):
         yield call.target.removesuffix("\n")
     yield from (_on_screen(value) for value in call.args.values() if isinstance(value, str))
-    yield from map(_diff_text, call.changes)
+    yield from call.changes
     yield from (file.text.removesuffix("\n") for file in call.files)
     if call.subagent:
         yield from _listings(call.subagent)

@@ -36,13 +36,14 @@ class Event(NamedTuple):
 
 def shown_outcome(transcript: Transcript, layout: Layout, settings: Settings, scope: str = "") -> ShownOutcome | None:
     """What came of a session. The code that finds it is not even loaded for a plain chat."""
-    if not any(map(_can_act, transcript.messages)):
+    if not transcript.pull_requests and not any(map(_can_act, transcript.messages)):
         return None
     from ssg.group.outcome_labels import label_outcome
     from ssg.outcome import outcome_of
 
     found = list(_events(layout.pages))
-    if not (outcome := outcome_of(found, transcript.cwd, transcript.branch, transcript.agent)):
+    outcome = outcome_of(found, transcript.cwd, transcript.branch, transcript.agent, transcript.pull_requests)
+    if not outcome:
         return None
     calls = {place for place, what in found if isinstance(what, ToolCall)}
     anchor = f"{scope}--in-{_ANCHOR}" if scope else _ANCHOR

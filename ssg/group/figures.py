@@ -1,9 +1,15 @@
 """Times and amounts as a page writes them, whatever the locale."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections.abc import Container, Iterable
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
 from ssg.group import words
+
+_LONGEST_WAIT = timedelta(minutes=10)
+"""A user who takes longer to reply was away."""
+_LONGEST_STEP = timedelta(hours=1)
+"""An agent that is silent for longer was waiting for permission, or its machine was asleep."""
 
 
 def in_zone(moment: datetime, zone: str) -> datetime:
@@ -28,11 +34,11 @@ def clock(moment: datetime) -> str:
     return f"{moment:%H:%M} {'UTC' + zone if zone.startswith(('+', '-')) else zone}".rstrip()
 
 
-def seconds_spanned(times: Sequence[datetime]) -> float | None:
-    """From the earliest time to the latest. None if no time passed, or none is known."""
-    if not times:
-        return None
-    return (max(times) - min(times)).total_seconds() or None
+def active_seconds(times: Iterable[datetime], asked: Container[datetime] = ()) -> float | None:
+    """From the earliest time to the latest, without pauses. `asked` are those at which the user did something."""
+    gaps = ((later - earlier, later in asked) for earlier, later in pairwise(sorted(times)))
+    active = (gap for gap, is_wait in gaps if gap <= (_LONGEST_WAIT if is_wait else _LONGEST_STEP))
+    return sum(active, timedelta()).total_seconds() or None
 
 
 def duration(seconds: float) -> str:

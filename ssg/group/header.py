@@ -9,16 +9,15 @@ from msgspec.structs import asdict
 
 from ssg.gate import Cleared, Page
 from ssg.group import words
-from ssg.group.figures import compact, day, dollars, in_zone, score_text, seconds_spanned, time_taken
+from ssg.group.figures import active_seconds, compact, day, dollars, in_zone, score_text, time_taken
 from ssg.group.notes import NoteLink
 from ssg.group.outcome_view import ShownOutcome
+from ssg.group.requests import first_request, own_words
 from ssg.group.short_text import count, opening, shorten, visible
-from ssg.migrations import is_command_with_request
-from ssg.model import AgentMessage, Cut, Notice, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
+from ssg.model import AgentMessage, Cut, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
 from ssg.model.paths import file_name
 
 TITLE_LENGTH = 80
-_MISTYPED_COMMAND = re.compile(r"\s*/[\w-]*\s*")
 _NO_PROJECT = re.compile(r"(?i)~?|[a-z]:|/root|/tmp|.*/(?:home|users)(?:/[^/]*)?|(?:.*/)?\[redacted[^/]*")
 
 
@@ -28,6 +27,7 @@ class Totals(msgspec.Struct, frozen=True, kw_only=True):
     first_prompt: str
     started: datetime | None
     seconds: float | None
+    """Of activity: pauses are left out."""
     prompts: int
     tool_calls: int
     """Those of the main conversation."""
@@ -110,7 +110,7 @@ def _own_calls(transcript: Transcript) -> Iterator[ToolCall]:
 
 def _titles(transcript: Transcript, totals: Totals, date: datetime | None, name: str) -> Iterator[str]:
     """Possible titles, the best first. Any may be empty."""
-    yield shorten(transcript.title, 200)
+    yield shorten(own_words(transcript.title), 200)
     yield shorten(totals.first_prompt, TITLE_LENGTH)
     if task := shorten(transcript.task, TITLE_LENGTH):
         task = words.TASK_TITLE.format(task) if task.isdigit() else task
@@ -149,7 +149,9 @@ def _sizes(transcript: Transcript, totals: Totals) -> Iterator[Fact]:
         yield Fact("prompts", count(totals.prompts, "prompt"))
     if totals.tool_calls:
         yield Fact("calls", count(totals.tool_calls, "tool call"))
-    yield Fact("duration", time_taken(totals.seconds))
+    times = list(_times(transcript))
+    active, spanned = time_taken(totals.seconds), time_taken((max(times) - min(times)).total_seconds() if times else 0)
+    yield Fact("duration", active, "" if spanned == active else words.ACTIVE_TIME.format(spanned))
     if usage := totals.usage:
         tokens = words.TOKENS.format(compact(usage.input_tokens), compact(usage.output_tokens))
         yield Fact("tokens", tokens, words.CACHED.format(compact(usage.cached_tokens)))
@@ -172,13 +174,13 @@ def _left_out(omitted: Omitted) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _requests(transcript: Transcript) -> Iterator[str]:
-    for message in transcript.messages:
-        if isinstance(message, UserMessage):
-            texts = (part.text for part in message.content if isinstance(part, Text))
-            yield from (text for text in texts if not _MISTYPED_COMMAND.fullmatch(text))
-        elif isinstance(message, Notice) and is_command_with_request(message.kind, message.title):
-            yield message.title
+def _times(transcript: Transcript) -> Iterator[datetime]:
+    """Every moment at which something happened, in a subagent too."""
+    yield from (message.time for message in transcript.messages if message.time)
+    for call in _own_calls(transcript):
+        yield from filter(None, (call.started, call.ended))
+        if call.subagent:
+            yield from _times(call.subagent)
 
 
 def _totals(transcript: Transcript) -> Totals:
@@ -188,15 +190,15 @@ def _totals(transcript: Transcript) -> Totals:
         if isinstance(message, UserMessage) and not all(isinstance(part, Cut) for part in message.content)
     ]
     calls = list(_own_calls(transcript))
-    times = [message.time for message in transcript.messages if message.time]
-    times += [call.ended for call in calls if call.ended]
+    times = list(_times(transcript))
+    asked = {message.time for message in transcript.messages if message.time and not isinstance(message, AgentMessage)}
     before = transcript.omitted
     if not before or before.excerpt or before.cuts:
         before = Omitted()
     return Totals(
-        first_prompt=next(filter(None, (opening(text, 240) for text in _requests(transcript))), ""),
+        first_prompt=first_request(transcript, 240),
         started=(prompts[0].time if prompts else None) or transcript.started or min(times, default=None),
-        seconds=seconds_spanned(times),
+        seconds=active_seconds(times, asked),
         prompts=max(len(prompts), before.prompts),
         tool_calls=max(len(calls), before.tool_calls),
         usage=_usage(transcript),

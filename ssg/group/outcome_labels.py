@@ -6,13 +6,15 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from ssg.group import words
+from ssg.group.outcome_summary import caveats, net_counts, summary
 from ssg.group.outcome_view import NetDiff, ShownCheck, ShownCommit, ShownEdit, ShownOutcome, ShownPullRequest
 from ssg.group.overview import Link, Place
 from ssg.group.short_text import count, shorten
-from ssg.outcome import ChangedFile, Check, Commit, Outcome, PullRequest
+from ssg.outcome import ChangedFile, Check, Commit, Outcome, PullRequest, Stat
 
 MOST_UNFOLDED = 3
 """How many commits, pull requests or checks show unfolded."""
+_MOST_CHECKS = 8
 _T = TypeVar("_T")
 _STATUS = {"passed": "completed", "failed": "error", "unknown": "unknown"}
 
@@ -30,18 +32,22 @@ def label_outcome(
     standing = [commit for commit in commits if commit.status in ("made", "failed")]
     commits, other_commits = _shown_and_folded(commits, standing)
     newest = sorted(outcome.pull_requests, key=lambda request: request.opened)[::-1]
-    requests = [_pull_request(request, opened(request.place)) for request in newest]
+    requests = [_pull_request(request, opened(request.place or Place(1, anchor))) for request in newest]
     requests, other_requests = _shown_and_folded(requests, requests)
     checks = [_check(check, opened(check.place)) for check in outcome.checks]
-    main = [shown for shown, check in zip(checks, outcome.checks, strict=True) if check.main]
-    checks, other_checks = _shown_and_folded(checks, sorted(main, key=lambda check: check.status != "error"))
+    # Only a lint or a build that passed may be folded.
+    at_rest = sum(check.kind == "test" or check.status == "failed" for check in outcome.checks)
+    failures_first = sorted(checks, key=lambda check: check.status != "error")
+    checks, other_checks = _shown_and_folded(checks, failures_first, min(max(at_rest, MOST_UNFOLDED), _MOST_CHECKS))
     every_file = (*outcome.files, *outcome.outside)
     diffs = [_net_diff(file, f"{anchor}--diff{number}", opened) for number, file in enumerate(every_file, 1)]
     diffs = list(_diffs_that_fit(diffs, room)) if room else diffs
     made = sum(commit.status == "made" for commit in outcome.commits)
+    added, removed = net_counts(outcome)
+    is_all_seen = has_project and not outcome.absent_subagents
     return ShownOutcome(
         id=anchor,
-        summary=", ".join(_summary(outcome, made)),
+        summary=summary(outcome),
         branch=shorten(branch, 120),
         commits=commits,
         other_commits=other_commits,
@@ -52,18 +58,21 @@ def label_outcome(
         checks=checks,
         other_checks=other_checks,
         other_checks_label=_more(len(other_checks), "check", bool(checks)),
-        untested=words.NO_CHECKS if has_project and outcome.changed and not outcome.checks else "",
+        untested=words.NO_CHECKS if is_all_seen and outcome.paths and not outcome.is_any_check_seen else "",
         files=_by_path(diffs[: len(outcome.files)]),
         outside=_by_path(diffs[len(outcome.files) :]),
-        paths=tuple(sorted({file.change.moved_to or file.change.path for file in outcome.files if not file.undone})),
-        added=outcome.added,
-        removed=outcome.removed,
+        paths=outcome.paths,
+        added=added,
+        removed=removed,
+        caveats=tuple(Link(opened(caveat.place), caveat.text) for caveat in caveats(outcome)),
     )
 
 
-def _shown_and_folded(items: Sequence[_T], best: Sequence[_T]) -> tuple[tuple[_T, ...], tuple[_T, ...]]:
+def _shown_and_folded(
+    items: Sequence[_T], best: Sequence[_T], most: int = MOST_UNFOLDED
+) -> tuple[tuple[_T, ...], tuple[_T, ...]]:
     """The first few of `best`, and the other items, each in the order of `items`. To fold one would save no room."""
-    chosen = set(map(id, best if len(best) == len(items) == MOST_UNFOLDED + 1 else best[:MOST_UNFOLDED]))
+    chosen = set(map(id, best if len(best) == len(items) == most + 1 else best[:most]))
     return tuple(item for item in items if id(item) in chosen), tuple(item for item in items if id(item) not in chosen)
 
 
@@ -73,43 +82,24 @@ def _branch(outcome: Outcome[Place]) -> str:
     return next(made, "") or outcome.branch
 
 
-def _summary(outcome: Outcome[Place], commits: int) -> Iterator[str]:
-    if outcome.changed:
-        stat = f" (+{outcome.added:,} −{outcome.removed:,})" if outcome.added or outcome.removed else ""
-        yield words.CHANGED.format(count(outcome.changed, "file")) + stat
-    if commits:
-        yield count(commits, "commit")
-    opened = [request.number for request in outcome.pull_requests if request.opened]
-    if opened:
-        yield words.OPENED.format(
-            words.PULL_REQUEST.format(*opened) if len(opened) == 1 else count(len(opened), "pull request")
-        )
-    known = [check for check in outcome.checks if check.main and check.status != "unknown"]
-    tests = [check for check in known if check.kind == "test"]
-    others = [check for check in known if check.kind != "test"]
-    for noun, checks in (("tests", tests), ("checks", others)):
-        failed = [check for check in checks if check.status == "failed"]
-        if failed or (checks and (noun == "tests" or not tests)):
-            said = f"{words.CHECK_NOUNS[noun]} {words.CHECK_RESULTS['failed' if failed else 'passed']}"
-            is_stale = all(check.edited_after == "yes" for check in failed or checks)
-            yield words.BEFORE_LAST_EDIT.format(said) if is_stale else said
-
-
 def _commit(commit: Commit[Place], place: Place, branch: str) -> ShownCommit:
-    went_through = commit.status not in ("failed", "retried")
     remarks = (
         words.COMMIT_KINDS.get(commit.kind),
         words.COMMIT_STATES.get(commit.status),
-        commit.quiet and went_through and words.QUIET,
-        commit.branch not in ("", branch) and words.ON_BRANCH.format(shorten(commit.branch, 60)),
-        commit.folder and words.IN_FOLDER.format(shorten(commit.folder, 60)),
+        commit.rebased and commit.status == "made" and words.REBASED,
+        commit.branch not in ("", branch) and words.ON_BRANCH.format(shorten(commit.branch, 120)),
+        commit.folder and words.IN_FOLDER.format(shorten(commit.folder, 120)),
     )
+    stat = commit.stat or Stat(0, 0, 0)
     return ShownCommit(
         place=place,
         status=commit.status,
         hash=commit.hash,
         subject=shorten(commit.subject, 160) or words.NO_SUBJECT,
         remark=_joined(remarks),
+        files=count(stat.files, "file") if stat.files else "",
+        added=stat.added,
+        removed=stat.removed,
     )
 
 
@@ -140,8 +130,8 @@ def _pull_request(request: PullRequest[Place], place: Place) -> ShownPullRequest
 
 def _check(check: Check[Place], place: Place) -> ShownCheck:
     remarks = (
-        check.folder and words.IN_FOLDER.format(shorten(check.folder, 60)),
-        words.SUPERSEDED if check.superseded else words.EDITED_AFTER.get(check.edited_after),
+        check.folder and words.IN_FOLDER.format(shorten(check.folder, 120)),
+        words.EDITED_AFTER.get(check.edited_after),
     )
     return ShownCheck(
         place=place,
@@ -177,10 +167,13 @@ def _more(number: int, noun: str, after_some: bool) -> str:
 def _net_diff(file: ChangedFile[Place], anchor: str, opened: Callable[[Place], Place]) -> NetDiff:
     change = file.change
     edits = []
-    for edit in file.edits:
-        at = Place(edit.place.part, f"{edit.place.id}--file{edit.index + 1}")
+    for number, edit in enumerate(file.edits, 1):
         shown = edit.change if file.unjoined and edit.change.hunks else None
-        edits.append(ShownEdit(id=f"{at.id}--net", place=at, change=shown))
+        if edit.index is None:
+            edits.append(ShownEdit(id=f"{anchor}--edit{number}", place=opened(edit.place), change=shown))
+        else:
+            at = Place(edit.place.part, f"{edit.place.id}--file{edit.index + 1}")
+            edits.append(ShownEdit(id=f"{at.id}--net", place=at, change=shown))
     remarks = []
     if file.unjoined:
         remarks.append(Link(opened(file.obstacle or file.edits[0].place), words.UNJOINED[file.unjoined.value]))
@@ -189,13 +182,22 @@ def _net_diff(file: ChangedFile[Place], anchor: str, opened: Callable[[Place], P
     return NetDiff(
         id=anchor,
         path=f"{change.path} → {change.moved_to}" if change.moved_to else change.path,
-        state=words.FILE_STATES.get("undone" if file.undone else change.action, ""),
+        state=_state(file),
         added=change.added,
         removed=change.removed,
         change=change if change.hunks else None,
         edits=tuple(edits),
         remarks=tuple(remarks),
     )
+
+
+def _state(file: ChangedFile[Place]) -> str:
+    """A file whose net counts are not known says how it was changed instead."""
+    state = words.FILE_STATES.get("undone" if file.undone else file.change.action, "")
+    if file.is_counted or file.change.action == "delete":
+        return state
+    is_written = all(edit.index is None for edit in file.edits)
+    return _joined((state, words.WRITTEN if is_written else count(len(file.edits), "edit")))
 
 
 def _diffs_that_fit(files: Iterable[NetDiff], room: int) -> Iterator[NetDiff]:

@@ -21,10 +21,14 @@ class ShownCommit(msgspec.Struct, frozen=True, kw_only=True):
     subject: str
     remark: str
     """Such as `amended` or `failed`; nothing for an ordinary commit."""
+    files: str
+    """Such as `40 files`. This and the two counts are git's own, and empty or 0 where it printed none."""
+    added: int
+    removed: int
 
 
 class ShownPullRequest(msgspec.Struct, frozen=True, kw_only=True):
-    """`place` is the call that shows it, and `url` its own page."""
+    """`place` is the call that shows it or, if none does, the outcome itself. `url` is its own page."""
 
     place: Place
     status: Literal["opened", "linked"]
@@ -67,12 +71,17 @@ class NetDiff(msgspec.Struct, frozen=True, kw_only=True):
     state: str
     """Such as `new` or `deleted`; nothing for a file that was only changed."""
     added: int
+    """Net, as `removed` is. Both are 0 where that is not known."""
     removed: int
     change: FileChange | None
     """The net diff, if there are lines to show."""
     edits: tuple[ShownEdit, ...]
     remarks: tuple[Link, ...]
     """Sentences: why there is no net diff, and what may have changed the file later. Each leads to the cause."""
+
+    def size(self) -> int:
+        """About how many lines its edits touched."""
+        return self.added + self.removed or sum(change.added + change.removed for change in self.diffs)
 
     @property
     def in_pieces(self) -> bool:
@@ -110,7 +119,10 @@ class ShownOutcome(msgspec.Struct, frozen=True, kw_only=True):
     paths: tuple[str, ...]
     """Of the project's files that ended up changed, relative to it."""
     added: int
+    """Net, as `removed` is. Both are 0 unless every file's count is known, and git counted nothing else."""
     removed: int
+    caveats: tuple[Link, ...]
+    """Sentences that say that the diffs are only a part, and why. Each leads to the cause."""
     answer: Link | None = None
     """The last one, with its opening words."""
 
@@ -129,5 +141,5 @@ class ShownOutcome(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def names(self) -> str:
         """Those of the files, the most changed first."""
-        files = sorted(self.files or self.outside, key=lambda file: -file.added - file.removed)
+        files = sorted(self.files or self.outside, key=NetDiff.size, reverse=True)
         return shorten(", ".join(dict.fromkeys(file_name(file.path) for file in files)), 120)

@@ -17,6 +17,8 @@ from ssg.model import ToolCall
 from ssg.model.paths import relative_path
 
 Pages = Sequence[Sequence[RailItem]]
+_POLLS = ("write_stdin", "wait")
+"""Codex's tools that wait for a command. What fails in them is the command."""
 _SHORT_REPLY = re.compile(
     r"(?i)(?:please,? )?(?:y(?:es|e[ap]h?|up)?|no(?:pe)?|ok(?:ay)?|sure|fine|good|great|perfect|lgtm|thanks?|done|next"
     r"|again|continue|proceed|resume|retry|try again|approved?|both|option \w|go|keep going|carry on|(?:let'?s )?do"
@@ -93,7 +95,7 @@ def outline(pages: Pages) -> list[OutlinePrompt]:
             numbered=bool(prompt and prompt.numbered),
             preview=preview or words.NO_TEXT,
             led_to=_led_to(turns) if not preview or uses[preview] > 1 or _SHORT_REPLY.fullmatch(preview) else "",
-            failures=sum(turn.failures for turn in turns),
+            failures=sum(turn.failures + turn.inner_failures for turn in turns),
         )
         for place, prompt, preview, turns in prompts
     ]
@@ -142,7 +144,7 @@ def failed_calls(pages: Pages) -> list[FailedCall]:
         FailedCall(
             place=Place(part, f"{call.id}--open"),
             tool=call.tool,
-            label=shorten(tool_title(call.tool.tool_name), 40),
+            label=words.COMMAND if call.tool.tool_name in _POLLS else shorten(tool_title(call.tool.tool_name), 40),
             text=shorten(brief_target(call.tool, call.cwd) or call.tool.intent or call.tool.tool_name, 160)
             or words.TOOL,
             where=_where(call, origin),

@@ -104,6 +104,7 @@ def _run(span: list[Part]) -> Run | ReadGroup | ShownCall | CutMark:
         entries=tuple(entries),
         digest=digest([part for part in span if isinstance(part, ShownCall)]),
         failures=sum(entry.failures for entry in entries),
+        inner_failures=sum(part.inner_failures for part in span if isinstance(part, ShownCall)),
     )
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ssg.group import words
 from ssg.group.answers import all_shown, answers_first, ends_in_colon
-from ssg.group.figures import clock, day, in_zone, seconds_spanned
+from ssg.group.figures import active_seconds, clock, day, in_zone
 from ssg.group.paging import Layout
 from ssg.group.rail import UngroupedItem, UngroupedTurn, rail_of
 from ssg.group.step_labels import digest
@@ -116,6 +116,7 @@ def _turn(turn: UngroupedTurn, context: Context) -> AgentTurn:
         steps=steps,
         digest=digest(calls),
         failures=sum(call.failures for call in calls),
+        inner_failures=sum(call.inner_failures for call in calls),
         seconds=_seconds(turn, calls),
         activity=_activity(calls) if live else "",
         unordered=turn.unordered,
@@ -138,7 +139,7 @@ def _call(anchor: str, tool: ToolCall, running: bool, context: Context) -> Shown
         status=tool.status or ("running" if running else "interrupted"),
         cwd=context.cwd,
         subagent=subagent,
-        inner_failures=sum(turn.failures for turn in subagent if isinstance(turn, AgentTurn)),
+        inner_failures=sum(turn.failures + turn.inner_failures for turn in subagent if isinstance(turn, AgentTurn)),
         reported=_ends_with(subagent, tool.output),
     )
 
@@ -187,4 +188,4 @@ def _ended_status(turn: UngroupedTurn, parts: list[Part]) -> TurnStatus:
 
 def _seconds(turn: UngroupedTurn, calls: tuple[ShownCall, ...]) -> float | None:
     times = turn.times + [time for call in calls for time in (call.tool.started, call.tool.ended) if time]
-    return seconds_spanned(times)
+    return active_seconds(times)

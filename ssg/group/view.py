@@ -44,6 +44,8 @@ class Run(Node, frozen=True, kw_only=True):
     entries: tuple[ShownCall | ReadGroup | CutMark | ShownNote, ...]
     digest: str
     failures: int
+    inner_failures: int = 0
+    """How many calls of its subagents failed."""
     open: bool = False
     folded: bool = True
     """False if it is its container's only step, where a fold would repeat the container's line."""
@@ -222,6 +224,8 @@ class AgentTurn(Node, frozen=True, kw_only=True):
     steps: int
     digest: str
     failures: int
+    inner_failures: int = 0
+    """How many calls of its subagents failed."""
     seconds: float | None
     activity: str = ""
     """Of a live turn: `Thinking…` or `Calling NAME…`."""

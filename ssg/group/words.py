@@ -11,6 +11,7 @@ EXCERPT_TITLE = "{} (excerpt)"
 EXCERPT = "An excerpt: {} of a longer conversation."
 VERDICTS = {"passed": "Passed", "failed": "Failed"}
 FACTS = {"project": "Project", "task": "Task", "trial": "Trial", "score": "Score", "author": "Shared by"}
+ACTIVE_TIME = "Active time. With its pauses, the session spans {}."
 COST = "The cost, as the log records it"
 SYSTEM_PROMPT = "System prompt"
 DRAFT = "Draft"
@@ -44,22 +45,32 @@ EDIT = "Edit {}"
 MADE_BY_EDITS = "Joined from edits"
 MORE = "more {}"
 CHANGED = "{} changed"
+AT_LEAST = "at least {}"
+EDITED_SINCE = "{} edited since"
+ONE_COMMIT_CHANGED = "one changed {}"
+NO_NET_CHANGE = "no file changed in the end"
+WRITTEN = "written by a command"
 OPENED = "{} opened"
 PULL_REQUEST = "pull request #{}"
 PULL_REQUEST_STATES = {"opened": "opened", "linked": "linked"}
-COMMIT_KINDS = {"amend": "amended", "merge": "merge", "cherry-pick": "cherry-picked", "revert": "revert"}
+COMMIT_KINDS = {
+    "amend": "amended",
+    "merge": "merge",
+    "cherry-pick": "cherry-picked",
+    "revert": "revert",
+    "squash": "squashed",
+}
 COMMIT_STATES = {"replaced": "replaced later", "undone": "undone", "failed": "failed", "retried": "failed, tried again"}
-QUIET = "quiet"
+REBASED = "rebased later"
 NO_SUBJECT = "(subject not shown)"
 ON_BRANCH = "on {}"
 IN_FOLDER = "in {}"
 REPLACED = "{} replaced or undone"
 FAILED_ATTEMPT = "failed attempt"
-CHECK_NOUNS = {"tests": "tests", "checks": "checks"}
+CHECK_NOUNS = {"tests": "tests", "selected tests": "selected tests", "checks": "checks"}
 CHECK_RESULTS = {"passed": "passed", "failed": "failed", "skipped": "skipped", "unknown": "result not shown"}
-BEFORE_LAST_EDIT = "{} before the last edit"
+VERDICT_AGES = {"no": "{}", "yes": "{} before the last edit", "maybe": "{} (files may have changed since)"}
 EDITED_AFTER = {"yes": "files edited since", "maybe": "files may have changed since"}
-SUPERSEDED = "the whole suite passed later"
 NO_CHECKS = "No test or check seen"
 FILE_STATES = {"add": "new", "delete": "deleted", "undone": "no net change"}
 UNJOINED = {
@@ -73,6 +84,10 @@ UNJOINED = {
     "unconfirmed": "No net diff: an edit has no result, so may not have been made.",
     "too-long": "No net diff: the edits are too long to join.",
 }
+GIT_HAS_MORE = "The diffs are only a part of the change: git counted {} in one commit."
+GIT_DIFFERS = "The diffs are of the agent’s edits, and differ from what git counted."
+SHELL_EDITS = "Shell commands can have changed more than the diffs show."
+ABSENT_SUBAGENTS = "The work of {} is not in this log."
 CHANGED_LATER = "A later command can have changed this file."
 NO_ROOM = "This page has no room for more diffs. See the edits."
 
@@ -145,6 +160,7 @@ TODOS_DONE = "{} of {} done"
 SUBAGENT = "Subagent"
 QUESTION = "Asked"
 TOOL = "Tool"
+COMMAND = "Command"
 UNKNOWN_PATH = "file"
 CALL_STATES = {"running": "no result yet", "interrupted": "interrupted", "declined": "declined"}
 FAILED = "{} failed"

@@ -7,10 +7,11 @@ from functools import lru_cache
 def relative_path(path: str, cwd: str) -> str:
     """`path` relative to the project's folder, if it is inside it. Either may be a Unix or a Windows path."""
     folder = cwd.rstrip("/\\").replace("\\", "/")
-    if folder and path.replace("\\", "/").startswith(folder + "/"):
+    start = path[: len(folder) + 1].replace("\\", "/")
+    if folder[1:2] == ":":  # Windows ignores letter case.
+        folder, start = folder.lower(), start.lower()
+    if folder and start in (folder, folder + "/"):
         return path[len(folder) + 1 :] or "."
-    if folder and path.replace("\\", "/") == folder:
-        return "."
     return path.removeprefix("./") or path
 
 

@@ -5,24 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Generic
 
-from ssg.model import ToolCall
+from ssg.model import Notice, ToolCall
 from ssg.outcome.check_results import results
 from ssg.outcome.checks import Checks, Moment
 from ssg.outcome.commits import Commits
 from ssg.outcome.files import Files
-from ssg.outcome.findings import ChangedFile, Check, Commit, Counts, Edit, Outcome, Place, PullRequest, Unjoined
+from ssg.outcome.findings import ChangedFile, Check, Commit, Outcome, Place, PullRequest, Stat, Unjoined, Verdict
 from ssg.outcome.paths import Project
 from ssg.outcome.pull_requests import PullRequests
-from ssg.outcome.rewrites import code_rewrites, rewrites
+from ssg.outcome.rewrites import Effect, Rewrite, Scope, code_rewrites, rewrites, written_file
 from ssg.outcome.runs import Event, Run, find_runs, is_gap
+from ssg.shell import Command
 
-__all__ = ["ChangedFile", "Check", "Commit", "Counts", "Edit", "Outcome", "PullRequest", "Unjoined", "outcome_of"]
+__all__ = ["ChangedFile", "Check", "Commit", "Outcome", "PullRequest", "Stat", "Unjoined", "Verdict", "outcome_of"]
+
+_STARTS_AFRESH = ("Codex", "Gemini CLI", "OpenCode")
+"""Agents that start each command in the folder that its call names. Others keep one shell, which stays where it is."""
+_ONLY_LOOK = ("explore", "plan", "explorer", "codebase_investigator")
+"""Kinds of subagent that change nothing."""
 
 
 def outcome_of(
-    calls: Iterable[tuple[Place, Event]], cwd: str, branch: str = "", agent: str = ""
+    calls: Iterable[tuple[Place, Event]], cwd: str, branch: str = "", agent: str = "", pull_requests: Iterable[str] = ()
 ) -> Outcome[Place] | None:
-    """The outcome of a transcript with this `cwd`, `branch` and `agent`; None if nothing came of it.
+    """The outcome of a transcript with this `cwd`, `branch`, `agent` and `pull_requests`; None if nothing came of it.
 
     `calls` are its tool calls, cuts and notices, each with a place that the result hands back, in the order in which
     they started. A subagent's come before the call that started it or, where it worked beside others and the log has
@@ -30,70 +36,128 @@ def outcome_of(
     found here.
     """
     events = list(calls)
-    session: _Session[Place] = _Session(Project(cwd), branch)
+    session: _Session[Place] = _Session(Project(cwd), branch, agent)
     runs = find_runs(events, session.project, agent)
     for order, (place, event) in enumerate(events):
         if is_gap(event):
             session.add_gap(order, place)
         elif order in runs:
-            session.add_run(order, place, runs[order])
+            session.add_runs(order, place, runs[order])
         elif isinstance(event, ToolCall):
             session.add_call(order, place, event)
-    outcome = session.outcome()
-    return (
-        outcome
-        if any((outcome.commits, outcome.pull_requests, outcome.checks, outcome.files, outcome.outside))
-        else None
-    )
+        elif isinstance(event, Notice):
+            session.add_notice(order, place, event)
+    outcome = session.outcome(pull_requests)
+    if any((outcome.commits, outcome.pull_requests, outcome.checks, outcome.files, outcome.outside)):
+        return outcome
+    return None
 
 
 class _Session(Generic[Place]):
-    def __init__(self, project: Project, branch: str) -> None:
+    def __init__(self, project: Project, branch: str, agent: str) -> None:
         self.project, self._branch = project, branch
         self._commits: Commits[Place] = Commits(project)
         self._pull_requests: PullRequests[Place] = PullRequests()
-        self._checks: Checks[Place] = Checks(project)
+        self._checks: Checks[Place] = Checks(project, shell_stays=agent not in _STARTS_AFRESH)
         self._files: Files[Place] = Files(project)
-        self._edited: Moment = (-1, 0)
-        self._maybe_edited: Moment = (-1, 0)
+        self._absent_subagents: list[Place] = []
+        self._shell_edit: Place | None = None
+        self._has_gaps = False
 
     def add_gap(self, order: int, place: Place) -> None:
         self._commits.lose_track()
         self._files.add_gap(place)
-        self._maybe_edited = (order, 0)
+        self._checks.maybe_edited = (order, 0)
+        self._has_gaps = True
 
-    def add_run(self, order: int, place: Place, run: Run[Place]) -> None:
-        self._commits.add(order, run)
-        self._pull_requests.add_run(run, {self._branch, self._commits.branch} - {""})
-        checks = results(run)
-        for index, command in enumerate(run.commands):
-            for rewrite in rewrites(command, run):
-                if self._files.add_rewrite(place, rewrite):
-                    self._maybe_edited = (order, index)
-            if command in checks:
-                self._checks.add((order, index), run.place, command, *checks[command])
+    def add_runs(self, order: int, place: Place, runs: list[Run[Place]]) -> None:
+        index = 0
+        for run in runs:
+            discarded_after = self._commits.add(order, run)
+            self._pull_requests.add_run(run, {self._branch, self._commits.branch} - {""})
+            checks = results(run)
+            for command in run.commands:
+                index += 1
+                self._add_command((order, index), place, command, run, discarded_after.get(command))
+                if command in checks:
+                    self._checks.add((order, index), run.place, command, *checks[command])
+
+    def _add_command(
+        self, moment: Moment, place: Place, command: Command, run: Run[Place], discarded_after: int | None
+    ) -> None:
+        if git := run.gits.get(command):
+            self.project.add_worktree(git)
+            self._files.add_git(git)
+            self._checks.add_git(git)
+        if (written := written_file(command, run)) and self.project.holds(written.path):
+            self._files.add_written(moment[0], place, written)
+            self._checks.edited = moment
+            return
+        if git and discarded_after is not None:
+            self._files.discard(Scope(git.folder), after=discarded_after)
+        for rewrite in rewrites(command, run):
+            self._add_rewrite(moment, place, rewrite)
+
+    def _add_rewrite(self, moment: Moment, place: Place, rewrite: Rewrite) -> None:
+        is_own_file = self._files.is_new(rewrite.scope.path)
+        if not self._files.add_rewrite(place, rewrite):
+            return
+        if rewrite.effect in (Effect.EDITS, Effect.REMOVES, Effect.RESTORES):
+            self._checks.edited = moment
+        else:
+            self._checks.maybe_edited = moment
+        is_unseen = rewrite.effect in (Effect.EDITS, Effect.MAY_EDIT)
+        if self._shell_edit is None and (is_unseen or (rewrite.effect == Effect.REMOVES and not is_own_file)):
+            self._shell_edit = place
 
     def add_call(self, order: int, place: Place, call: ToolCall) -> None:
         if call.kind == "edit" or call.changes:
-            if self._files.add_edit(place, call):
-                self._edited = (order, 0)
+            if self._files.add_edit(order, place, call):
+                self._checks.edited = (order, 0)
         elif call.kind == "read":
             self._files.add_read(place, call)
         elif call.kind == "run" and call.language and call.status != "declined":
+            self._pull_requests.add_call(place, call)
             for rewrite in code_rewrites(call.target):
-                if self._files.add_rewrite(place, rewrite):
-                    self._maybe_edited = (order, 0)
+                self._add_rewrite((order, 0), place, rewrite)
+        elif call.kind == "subagent" and _hides_work(call):
+            self._absent_subagents.append(place)
+            self._checks.maybe_edited = (order, 0)
         elif call.kind == "other":
-            self._commits.add_call(place, call)
+            if call.tool_name == "commit" and call.status == "completed":
+                self._commits.add_reported(order, place, call.output)
             self._pull_requests.add_call(place, call)
 
-    def outcome(self) -> Outcome[Place]:
+    def add_notice(self, order: int, place: Place, notice: Notice) -> None:
+        """Aider has commands of its own for git, and takes the start of a name for the whole."""
+        if notice.kind != "command":
+            return
+        if notice.title.startswith(("/com", "/lint")):
+            self._commits.add_reported(order, place, notice.text)
+        elif notice.title.startswith("/u") and (edits := self._commits.undo_reported(notice.text)):
+            self._files.discard(Scope(""), after=edits.start - 1, before=edits.stop)
+            self._checks.edited = (order, 0)
+
+    def outcome(self, pull_requests: Iterable[str]) -> Outcome[Place]:
         files, outside = self._files.found()
+        checks, verdicts = self._checks.found()
         return Outcome(
             branch=self._branch or self._commits.branch,
             commits=self._commits.found(),
-            pull_requests=self._pull_requests.found(),
-            checks=self._checks.ranked(self._edited, self._maybe_edited),
+            pull_requests=self._pull_requests.found(pull_requests),
+            checks=checks,
+            is_any_check_seen=self._checks.is_any_seen,
+            verdicts=verdicts,
             files=files,
             outside=outside,
+            edited_since_commit=self._files.edited_after(self._commits.last_order),
+            shell_edit=self._shell_edit,
+            absent_subagents=tuple(self._absent_subagents),
+            has_gaps=self._has_gaps,
         )
+
+
+def _hides_work(call: ToolCall) -> bool:
+    """Whether it started a subagent that can have changed something, and whose log is not there."""
+    kind = call.args.get("subagent_type") or call.args.get("agent_type") or call.tool_name
+    return not call.subagent and call.status not in ("error", "declined") and str(kind).lower() not in _ONLY_LOOK

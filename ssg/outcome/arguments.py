@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ssg.shell.paths import resolve
 
+_FILE = re.compile(r"(?:^|/)\.[\w.-]*$|\.[A-Za-z]\w{0,5}$|/$|\*|file$")
+
 
 class Arguments(NamedTuple):
-    """Options with their first values, and the words that are not options."""
+    """Options with their first values, and the other words. The value of `--` is how many of those precede it."""
 
     options: dict[str, str]
     operands: list[str]
@@ -27,6 +30,7 @@ def parse(words: Sequence[str], valued: Collection[str] = ()) -> Arguments:
     rest = iter(words)
     for word in rest:
         if word == "--":
+            found.options["--"] = str(len(found.operands))
             found.operands.extend(rest)
         elif word.startswith("--"):
             name, equals, value = word.partition("=")
@@ -55,8 +59,19 @@ class Git(NamedTuple):
         creates = self.verb in ("checkout", "switch") and self.arguments.has("-b", "-B", "-c", "--create")
         return creates and len(self.arguments.operands) == 1
 
+    @property
+    def paths(self) -> list[str]:
+        """Of `checkout`, `restore` or `reset`: the operands that name files, and no commit or branch."""
+        operands = self.arguments.operands
+        if self.arguments.has("--"):
+            return operands[int(self.arguments.value("--")) :]
+        if self.verb == "restore" or self.arguments.has("-b", "-B"):
+            return operands if self.verb == "restore" else []
+        return operands if operands and _FILE.search(operands[0]) else operands[1:]
 
-_GIT_VALUES = ("-m", "--message", "-F", "--file", "-C", "-n", "-X", "--author", "--date", "--trailer")
+
+_GIT_VALUES = ("-m", "--message", "-F", "--file", "-C", "-X", "--author", "--date", "--trailer")
+_VERB_VALUES = {"log": ("-n",), "worktree": ("-b", "-B"), "restore": ("-s", "--source"), "rebase": ("--onto",)}
 
 
 def git(words: list[str], folder: str) -> Git | None:
@@ -68,6 +83,6 @@ def git(words: list[str], folder: str) -> Git | None:
             value = next(rest, "")
             folder = resolve(value, folder) if word == "-C" else folder
         elif not word.startswith("-"):
-            valued = [name for name in _GIT_VALUES if name != "-n" or word == "log"]
+            valued = [*_GIT_VALUES, *_VERB_VALUES.get(word, ())]
             return Git(word, parse(list(rest), valued), folder)
     return None

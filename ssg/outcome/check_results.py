@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
+from ssg.outcome.filtering import shown
 from ssg.outcome.findings import Counts
-from ssg.outcome.runners import Runner, runner_of
+from ssg.outcome.runners import Runner, possible_runner, runner_of
 from ssg.outcome.runs import Run
 from ssg.outcome.summaries import (
     SCRIPT_FAILED,
@@ -21,10 +23,17 @@ from ssg.outcome.summaries import (
     total,
 )
 from ssg.shell import Command
+from ssg.shell.programs import ALWAYS_SUCCEED, ECHOES
 from ssg.shell.wrappers import program_name
 
-_MAX_FILTERS = 8
-_NOT_FOUND = r"(?m)(?:not found: |No module named '?)([\w.-]+)'?$|([\w.-]{1,60}): (?:command )?not found$"
+_MAX_CHECKS = 100
+"""In one script. Each is compared with all its output."""
+_NOT_FOUND = (
+    r"(?m)(?:not found: |No module named '?)([\w.-]+)'?$|([\w.-]{1,60}): (?:command )?not found$"
+    r"|'([\w.-]{1,60})' is not recognized as"
+)
+_NO_SUCH_TASK = r"(?i)Missing script|Script not found|No rule to make target|does not contain main module"
+_RAN_NOTHING = r"no tests to run|no tests ran|\brunning 0 tests|No tests? (?:files )?found|No test matches|^Ran 0 tests"
 
 
 class Result(NamedTuple):
@@ -32,106 +41,162 @@ class Result(NamedTuple):
 
     status: Literal["passed", "failed", "unknown"] = "unknown"
     counts: Counts | None = None
+    printed_by: frozenset[str] = frozenset()
+    """The runners whose summaries it printed."""
 
 
 def results(run: Run[Any]) -> dict[Command, tuple[Runner, Result]]:
     """Of the tests and checks that are shown to have run."""
-    runners = {command: runner for command, words in run.programs.items() if (runner := runner_of(words))}
-    if runners and ("not found" in run.output or "No module named" in run.output):
-        missing = {name for names in re.findall(_NOT_FOUND, run.output) for name in names}
-        runners = {
-            command: runner
-            for command, runner in runners.items()
-            if run.succeeded(command) or missing.isdisjoint((program_name(command.typed[0]), runner.name.split()[0]))
-        }
-    if not runners or not run.pieces:
+    known = _runners(run)
+    runners = known | _possible_runner(run, known)
+    if not runners or not run.pieces or len(runners) > _MAX_CHECKS:
         return {}
-    printed = _printed_results(run, runners)
+    printed: dict[Command, Result] = {}
+    sections = run.sections()
+    for commands, output in sections:
+        printed |= _printed_results(
+            run, {command: runners[command] for command in commands if command in runners}, output
+        )
+    codes = _echoed_exit_codes(run)
     # In `a && b`, a sign of b shows that a went well.
-    passed: set[Command] = set()
+    passed = {command for command, code in codes.items() if not code}
+    passed |= {commands[0] for commands, _ in sections[1:]}
     for command in reversed(run.commands):
         if command.after and (command in printed or command in passed):
             passed.add(command.after)
     found = {}
     for command, runner in runners.items():
         result = printed.get(command, Result())
-        if run.succeeded(command) or (command in passed and not command.pipe):
-            # A script may hide a runner's exit code, and a linter may count what it only warns of.
-            result = result if result.status == "failed" and runner.kind == "test" else result._replace(status="passed")
-        elif run.failed(command):
+        if command not in known:
+            if not result.printed_by:
+                continue
+        elif run.succeeded(command) or (command in passed and not command.pipe):
+            result = _after_success(result, runner, run)
+        elif run.failed(command) or (codes.get(command) and run.started(command)):
+            if not result.counts and re.search(_NO_SUCH_TASK, run.output):
+                continue
             result = result._replace(status="failed")
         elif command not in printed and not run.started(command) and command.after not in passed:
             continue
+        if runner.is_mixed and result.status == "failed" and not (result.counts and result.counts.failed):
+            runner = runner._replace(kind="check")
         found[command] = runner, result
     return found
 
 
-def _printed_results(run: Run[Any], runners: dict[Command, Runner]) -> dict[Command, Result]:
+def _runners(run: Run[Any]) -> dict[Command, Runner]:
+    """Of the commands that are known to be tests or checks, and whose program was there."""
+    runners = {command: runner for command in run.commands if command.words and (runner := runner_of(command.words))}
+    if not runners or not re.search("not found|No module named|not recognized", run.output):
+        return runners
+    missing = {name for names in re.findall(_NOT_FOUND, run.output) for name in names}
+    return {
+        command: runner
+        for command, runner in runners.items()
+        if run.succeeded(command) or missing.isdisjoint((program_name(command.typed[0]), command.program))
+    }
+
+
+def _possible_runner(run: Run[Any], known: dict[Command, Runner]) -> dict[Command, Runner]:
+    """The one command that can have printed a test runner's summary, where none is known to run tests."""
+    if any(runner.kind in ("test", "check") for runner in known.values()):
+        return {}
+    others = (command for command in run.commands if command.words and command not in known)
+    found = {command: runner for command in others if (runner := possible_runner(command.words))}
+    return found if len(found) == 1 else {}
+
+
+def _after_success(result: Result, runner: Runner, run: Run[Any]) -> Result:
+    """A script may hide a runner's exit code, and a linter may count what it only warns of."""
+    if runner.kind == "test":
+        ran_nothing = not (result.counts and result.counts.passed) and re.search(_RAN_NOTHING, run.output, re.M)
+        if result.status != "unknown" or runner.name in ALWAYS_SUCCEED or ran_nothing:
+            return result
+    return result._replace(status="passed")
+
+
+def _echoed_exit_codes(run: Run[Any]) -> dict[Command, int]:
+    """Of commands that the likes of `echo "exit=$?"` follow."""
+    codes = {}
+    for command, echo in pairwise(run.commands[:_MAX_CHECKS]):
+        before, sign, after = " ".join(echo.words[1:]).partition("$?")
+        if echo.program in ECHOES and sign and before.strip() and not command.pipe and not echo.after:
+            printed = re.findall(rf"(?m)^{re.escape(before)}(\d{{1,3}}){re.escape(after)}$", run.output)
+            if len(printed) == 1:
+                codes[command] = int(printed[0])
+    return codes
+
+
+def _printed_results(run: Run[Any], runners: dict[Command, Runner], whole: str) -> dict[Command, Result]:
     """What the output says of each command, where it is clear which one printed it."""
-    scripts = [command for command, runner in runners.items() if runner.is_script]
-    output = re.sub(TASK_LABEL, "", run.output) if scripts else run.output
-    lines = output.rstrip("\n").count("\n") + 1
+    scripts = {command: runner for command, runner in runners.items() if runner.is_script}
+    output = re.sub(TASK_LABEL, "", whole) if scripts else whole
     sharing: defaultdict[Format, list[Command]] = defaultdict(list)
     for command, runner in runners.items():
         for format in formats_of(runner.name, runner.is_script and runner.kind in ("test", "check")):
             sharing[format].append(command)
     parts: defaultdict[Command, list[tuple[Format, list[Summary]]]] = defaultdict(list)
     for format, commands in sharing.items():
-        summaries = read_summaries(format, output)
-        if len(commands) == 1:
-            if format.failure and re.search(format.failure, output, re.M):
-                summaries.append(Summary(None, failed=True))
-            if summaries:
-                parts[commands[0]].append((format, summaries))
-        elif len(commands) == len(summaries) and not (format.failure and re.search(format.failure, output, re.M)):
-            for command, summary in zip(commands, summaries, strict=True):
-                if not format.repeats:
-                    parts[command].append((format, [summary]))
-    printed = {command: _judge(found, _shown(command, run, lines)) for command, found in parts.items()}
-    if len(scripts) == 1:
-        result = printed.get(scripts[0], Result())
-        if not run.succeeded(scripts[0]) and re.search(SCRIPT_FAILED, output):
-            printed[scripts[0]] = result._replace(status="failed")
-        elif result.status != "failed" and re.search(SCRIPT_PASSED, output):
-            printed[scripts[0]] = result._replace(status="passed")
-        elif result.status == "passed" and runners[scripts[0]].kind != "test":
-            printed[scripts[0]] = result._replace(status="unknown")  # Its tests are only a part of it.
+        for command, summaries in _shared_out(format, commands, output, runners).items():
+            parts[command].append((format, summaries))
+    printed = {command: _judge(found, command, run, whole) for command, found in parts.items()}
+    complaints = "\n".join(re.findall(SCRIPT_FAILED, whole)) if scripts else ""
+    blamed = [command for command, runner in scripts.items() if _is_named(runner, complaints)]
+    if complaints and not blamed and len(scripts) == 1:
+        blamed = list(filter(run.started, scripts))
+    for command, runner in scripts.items():
+        result = printed.get(command, Result())
+        if command in blamed and not run.succeeded(command):
+            printed[command] = result._replace(status="failed")
+        elif len(scripts) == 1 and result.status != "failed" and re.search(SCRIPT_PASSED, output):
+            printed[command] = result._replace(status="passed")
+        elif result.status == "passed" and (runner.kind != "test" or (complaints and not blamed)):
+            printed[command] = result._replace(status="unknown")  # Its tests are only a part of it.
     return printed
 
 
-def _judge(found: list[tuple[Format, list[Summary]]], shown: Shown) -> Result:
+def _is_named(script: Runner, complaints: str) -> bool:
+    return bool(re.search(rf"""[\[ "`']{re.escape(script.name.split()[-1])}(?:[\]"`']|: )""", complaints))
+
+
+def _shared_out(
+    format: Format, commands: list[Command], output: str, runners: dict[Command, Runner]
+) -> dict[Command, list[Summary]]:
+    """The summaries of one format, by the command that printed them."""
+    summaries = read_summaries(format, output)
+    has_failure = bool(format.failure and re.search(format.failure, output, re.M))
+    if len(commands) == 1:
+        # A compiler's complaint may be that of another check in the script: an earlier one, or a later one.
+        is_doubtful = len(runners) > 1 and format.unit == "problems" if summaries else _follows(commands[0], runners)
+        if has_failure and not is_doubtful and (summaries or not runners[commands[0]].is_script):
+            summaries.append(Summary(None, failed=True))
+        return {commands[0]: summaries} if summaries else {}
+    if len(summaries) < len(commands):
+        return {}
+    if not format.repeats and len(summaries) == len(commands):
+        is_clear = not has_failure or any(summary.failed for summary in summaries)
+        return {command: [summary] for command, summary in zip(commands, summaries, strict=True) if is_clear}
+    if has_failure or any(summary.failed for summary in summaries) or any(command.optional for command in commands):
+        return {}
+    return {command: [Summary(None, failed=False, is_shared=True)] for command in commands}
+
+
+def _follows(command: Command, runners: dict[Command, Runner]) -> bool:
+    """Whether it runs only if another of the checks goes well."""
+    before = command.after
+    while before and before not in runners:
+        before = before.after
+    return before is not None
+
+
+def _judge(found: list[tuple[Format, list[Summary]]], command: Command, run: Run[Any], output: str) -> Result:
     summaries = [summary for _, some in found for summary in some]
-    is_partial = shown < Shown.ALL and any(format.repeats for format, _ in found)
+    seen = {format: shown(command, run, output, format.when_failed) for format, _ in found}
     counts = total(summaries)
-    kept = None if is_partial else counts
+    is_partial = any(format.repeats and amount < Shown.ALL for format, amount in seen.items())
+    names = frozenset(name for format in seen for name in format.runners.split(", "))
     if any(summary.failed for summary in summaries):
-        return Result("failed", kept)
-    ran_something = bool(counts and counts.passed) or found[0][0].unit == "problems"
-    is_clear = all(shown >= format.needs or format.unit == "problems" for format, _ in found)
-    return Result("passed", kept) if ran_something and is_clear else Result()
-
-
-def _shown(command: Command, run: Run[Any], lines: int) -> Shown:
-    """How much of a command's output got through the filters after it."""
-    if not run.is_over or command.writes:
-        return Shown.SOME
-    shown = Shown.ALL
-    if run.truncated:
-        shown = Shown.END if run.succeeded(command) else Shown.SOME
-    stage = command.pipe
-    for _ in range(_MAX_FILTERS):
-        if not stage:
-            return shown
-        if stage.wrappers:
-            return Shown.SOME
-        text = " ".join(stage.words[1:])
-        if stage.program in ("head", "tail"):
-            limit = re.fullmatch(r"(?:-n ?|-)(\d{1,9})|", text)
-            if stage.pipe or not limit or lines >= int(limit[1] or 10) - 1:
-                shown = min(shown, Shown.END if stage.program == "tail" else Shown.SOME)
-        elif stage.program == "grep" and re.match(r"-\w*v", text) and not re.search("(?i)fail|err", text):
-            shown = min(shown, Shown.END)
-        elif stage.program not in ("tee", "cat"):
-            return Shown.SOME
-        stage = stage.pipe
-    return Shown.SOME
+        return Result("failed", None if is_partial else counts, names)
+    ran_something = (counts and counts.passed) or summaries[0].is_shared or found[0][0].unit == "problems"
+    is_clear = all(amount >= format.needs or format.unit == "problems" for format, amount in seen.items())
+    return Result("passed", None if is_partial else counts, names) if ran_something and is_clear else Result()

@@ -1,36 +1,65 @@
-"""The commits that git's own commands and output show, and the branch."""
+"""The commits that git's own commands and output show, which of them still stand, and the branch."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from typing import Generic, Literal
+from dataclasses import dataclass, field
+from typing import Any, Generic
 
 from msgspec.structs import replace
 
-from ssg.model import ToolCall
 from ssg.outcome.arguments import Git
 from ssg.outcome.findings import Commit, Place
 from ssg.outcome.git_output import SHORT, GitOutput, makes_commits
 from ssg.outcome.paths import Project
 from ssg.outcome.runs import Run
+from ssg.shell import Command
 
-_TOOL_COMMIT = re.compile(r"Commit ([0-9a-f]{7,40}) (.*)")
-_IRRELEVANT = ("add", "diff", "grep", "blame", "ls-files", "fetch", "push")
-_MOVERS = (
-    "commit",
-    "cherry-pick",
-    "revert",
-    "merge",
-    "pull",
-    "checkout",
-    "switch",
-    "reset",
-    "rebase",
-    "am",
-    "bisect",
-    "filter-branch",
-)
+_REPORTED = re.compile(r"(?m)^Commit ([0-9a-f]{7,40}) (.*)")
+_REPORTED_UNDO = re.compile(r"Removed: ([0-9a-f]{7,40}) ")
+_IRRELEVANT = ("add", "diff", "grep", "blame", "ls-files", "fetch")
+_STEPS_BACK = re.compile(r"(?:HEAD|@)(?:~(\d{1,4})|([~^]*))")
+_HASH = re.compile(r"([0-9a-f]{7})[0-9a-f]{0,33}(\^|~1?)?")
+_REMOTE = re.compile(r"@\{u|(?:origin|upstream)/")
+_OTHER_BASE = re.compile(r"(?:main|master|develop|dev|trunk)$|\$")
+
+
+@dataclass(slots=True, eq=False)
+class _Entry(Generic[Place]):
+    commit: Commit[Place]
+    order: int
+    """The index of the event that made it."""
+    is_confirmed: bool = True
+    """False if its command showed neither success nor failure. It counts only once a later command shows it."""
+    is_pushed: bool = False
+    is_kept: bool = False
+    """Another branch was started from it."""
+
+    def update(self, **changes: Any) -> None:
+        self.commit = replace(self.commit, **changes)
+
+
+@dataclass(slots=True)
+class _Checkout(Generic[Place]):
+    """What is known of the repository in one folder."""
+
+    branch: str = ""
+    line: list[_Entry[Place]] = field(default_factory=list)
+    """The session's commits at the tip of the branch, oldest first."""
+    other_lines: dict[str, list[_Entry[Place]]] = field(default_factory=dict)
+    """The same for the branches that were left."""
+    gathered: list[_Entry[Place]] = field(default_factory=list)
+    """Commits whose changes wait to be committed again, after a soft reset or `merge --squash`."""
+    failed: list[_Entry[Place]] = field(default_factory=list)
+    hashless: dict[str, _Entry[Place] | None] = field(default_factory=dict)
+    """By subject; None where two share one."""
+
+    def leave(self, branch: str = "") -> None:
+        self.other_lines[self.branch] = self.line
+        self.branch, self.line = branch, self.other_lines.pop(branch, []) if branch else []
+        self.hashless.clear()
+        self.gathered.clear()
 
 
 class Commits(Generic[Place]):
@@ -40,117 +69,228 @@ class Commits(Generic[Place]):
         self.branch = ""
         """The last that git named in the project."""
         self._project = project
-        self._all: list[Commit[Place]] = []
-        self._unconfirmed: set[int] = set()
-        """Commands that showed neither success nor failure. They count only once a log lists their subject."""
-        # For each folder, indexes into `_all`:
-        self._head: dict[str, int] = {}
-        self._failed: defaultdict[str, list[int]] = defaultdict(list)
-        self._hashless: defaultdict[str, dict[str, int | None]] = defaultdict(dict)
-        """By subject; None where two share one."""
-        self._hashes: set[str] = set()
-        self._by_title: dict[tuple[str, str], int] = {}
+        self._all: list[_Entry[Place]] = []
+        self._checkouts: defaultdict[str, _Checkout[Place]] = defaultdict(_Checkout[Place])
+        self._by_hash: dict[str, _Entry[Place]] = {}
+        self._by_title: dict[tuple[str, str], _Entry[Place]] = {}
         """The latest commit of each branch and subject."""
-        self._recent: tuple[int, int] | None = None
-        """The event that made the latest commit, and that commit."""
+        self._trials: set[str] = set()
+        """Temporary folders in which a repository was made, to try something."""
+
+    @property
+    def last_order(self) -> int:
+        """The index of the event that made the last commit that stands."""
+        standing = (entry.order for entry in self._all if entry.is_confirmed and entry.commit.status == "made")
+        return max(standing, default=-1)
 
     def found(self) -> tuple[Commit[Place], ...]:
-        return tuple(commit for index, commit in enumerate(self._all) if index not in self._unconfirmed)
+        return tuple(entry.commit for entry in self._all if entry.is_confirmed)
 
     def lose_track(self) -> None:
         """Any commit may be checked out from here on."""
-        self._head.clear()
-        self._hashless.clear()
+        for checkout in self._checkouts.values():
+            checkout.leave()
 
-    def add(self, order: int, run: Run[Place]) -> None:
+    def add(self, order: int, run: Run[Place]) -> dict[Command, int]:
+        """Returns the hard resets that threw away commits, each with the event after which all edits are gone."""
+        discarded: dict[Command, int] = {}
         if all(git.verb in _IRRELEVANT for git in run.gits.values()):
-            return
+            return discarded
         said = GitOutput(run)
         for command, git in run.gits.items():
-            if makes_commits(git):
+            checkout = self._checkouts[git.folder]
+            if git.verb == "init" and self._project.is_scratch(git.folder):
+                self._trials.add(git.folder)
+            elif makes_commits(git):
                 made = said.commits(command, git)
-                for commit, confirmed in made:
-                    self._record(commit, confirmed, git.folder)
-                    self._recent = order, len(self._all) - 1
-                if not made:
-                    self.lose_track()
-            elif git.verb in ("log", "show", "rev-parse"):
+                for commit, is_confirmed in made if git.folder not in self._trials else ():
+                    self._record(_Entry(commit, order, is_confirmed), git.folder)
+                if not made and "Already up" not in run.output:
+                    checkout.leave()
+            elif git.verb in ("log", "show", "rev-parse", "worktree"):
                 self._identify(order, git, said)
-            elif git.verb == "rebase" and run.succeeded(command) and not git.arguments.has("-i", "--autosquash"):
-                self._hashless.clear()  # The last commit stays the last, under another hash.
-            elif git.starts_branch:
-                self._head.pop(git.folder, None)  # What is amended from here on stays on the old branch.
-            elif git.verb in _MOVERS and (git.arguments.operands or git.verb != "reset"):
-                steps_back = git.verb == "reset" and git.arguments.operands in (["HEAD~"], ["HEAD~1"], ["HEAD^"])
-                if steps_back and run.succeeded(command) and git.folder in self._head:
-                    self._mark(self._head[git.folder], "undone")
-                self.lose_track()
-        if all(git.folder == self._project.root for git in run.gits.values()):
+            elif git.verb == "push":
+                self._push(order, git, said)
+            elif git.verb == "reset" and not git.paths:
+                if not run.went_through(command):
+                    checkout.leave()
+                elif (undone := self._reset(git, said)) and git.arguments.has("--hard"):
+                    discarded[command] = self._order_before(undone[0])
+            elif git.verb == "rebase" and (run.succeeded(command) or "Successfully rebased" in run.output):
+                self._rebase(order, command, git, run)
+            elif not run.failed(command):
+                self._move(git, checkout)
+        if all(self._project.relative(git.folder) == "" for git in run.gits.values()):
             self.branch = said.branch() or self.branch
+        return discarded
 
-    def add_call(self, place: Place, call: ToolCall) -> None:
+    def add_reported(self, order: int, place: Place, report: str) -> None:
         """An agent may commit through a tool of its own, as Aider does."""
-        if call.tool_name == "commit" and call.status == "completed" and (made := _TOOL_COMMIT.match(call.output)):
-            self._record(Commit(place=place, hash=made[1][:SHORT], subject=made[2].strip()), True, self._project.root)
+        for full, subject in _REPORTED.findall(report):
+            commit = Commit(place=place, hash=full[:SHORT], subject=subject.strip())
+            self._record(_Entry(commit, order), self._project.root)
 
-    def _record(self, commit: Commit[Place], confirmed: bool, folder: str) -> None:
-        index = len(self._all)
-        self._all.append(replace(commit, folder=self._project.relative(folder)))
-        if commit.status == "failed":
-            self._failed[folder].append(index)
+    def undo_reported(self, report: str) -> range | None:
+        """Returns the events whose edits went with the commit."""
+        removed = _REPORTED_UNDO.search(report)
+        if not removed or not (entry := self._by_hash.get(removed[1][:SHORT])):
+            return None
+        entry.update(status="undone")
+        # Just before its own commit, Aider may make one of what the user had changed.
+        earlier = (other.order for other in reversed(self._all) if other.order < entry.order - 1)
+        return range(next(earlier, -1) + 1, entry.order + 1)
+
+    def _order_before(self, entry: _Entry[Place]) -> int:
+        earlier = (other for other in reversed(self._all) if other.order < entry.order)
+        return next((other.order for other in earlier if other.commit.status == "made"), -1)
+
+    def _record(self, entry: _Entry[Place], folder: str) -> None:
+        checkout = self._checkouts[folder]
+        entry.update(folder=self._project.relative(folder), is_elsewhere=not self._project.holds(folder))
+        self._all.append(entry)
+        if entry.commit.status == "failed":
+            checkout.failed.append(entry)
             return
-        if commit.kind == "amend":
-            self._amend(index, confirmed, folder)
-        if confirmed:
-            self._retry(folder)
-        else:
-            self._unconfirmed.add(index)
-        self._head[folder] = self._by_title[commit.branch, commit.subject] = index
+        if entry.commit.branch and checkout.branch not in ("", entry.commit.branch):
+            checkout.leave(entry.commit.branch)
+        checkout.branch = entry.commit.branch or checkout.branch
+        if entry.commit.kind == "amend":
+            self._amend(entry, checkout)
+        if entry.is_confirmed:
+            self._confirm(entry, checkout)
+        commit = entry.commit
+        checkout.line.append(entry)
+        self._by_title[commit.branch, commit.subject] = entry
         if commit.hash:
-            self._hashes.add(commit.hash[:SHORT])
-        elif subject := self._all[index].subject:
-            self._hashless[folder][subject] = None if subject in self._hashless[folder] else index
+            self._by_hash[commit.hash[:SHORT]] = entry
+        elif commit.subject:
+            checkout.hashless[commit.subject] = None if commit.subject in checkout.hashless else entry
 
-    def _amend(self, index: int, confirmed: bool, folder: str) -> None:
-        new, head = self._all[index], self._head.get(folder)
-        if head is None and new.branch:  # One worktree may go by several paths.
-            head = self._by_title.get((new.branch, new.subject))
-        if head is None or not confirmed:
-            self._hashless[folder].clear()
+    def _confirm(self, entry: _Entry[Place], checkout: _Checkout[Place]) -> None:
+        entry.is_confirmed = True
+        while checkout.failed:
+            checkout.failed.pop().update(status="retried")
+        while checkout.gathered:
+            checkout.gathered.pop().update(status="replaced")
+
+    def _amend(self, entry: _Entry[Place], checkout: _Checkout[Place]) -> None:
+        new, old = entry.commit, checkout.line[-1] if checkout.line else None
+        if not old and new.branch:  # One worktree may go by several paths.
+            old = self._by_title.get((new.branch, new.subject))
+        if not old:
+            checkout.hashless.clear()
             return
-        old = self._all[head]
-        self._hashless[folder].pop(old.subject, None)
-        if old.branch == new.branch or not old.branch or not new.branch:
-            self._mark(head, "replaced")
-            self._all[index] = replace(new, subject=new.subject or old.subject)
+        checkout.hashless.pop(old.commit.subject, None)
+        entry.update(subject=new.subject or old.commit.subject)
+        if not old.is_kept:
+            checkout.gathered.append(old)
+        del checkout.line[-1:]
 
-    def _retry(self, folder: str) -> None:
-        for index in self._failed.pop(folder, ()):
-            self._mark(index, "retried")
+    def _move(self, git: Git, checkout: _Checkout[Place]) -> None:
+        """Take in a command that may start a branch, go to one, or squash one."""
+        operands = git.arguments.operands
+        if git.starts_branch or (git.verb == "branch" and operands and not git.arguments.options):
+            for entry in checkout.line:
+                entry.is_kept = True
+            if git.starts_branch:
+                checkout.other_lines[checkout.branch] = checkout.line.copy()
+                checkout.branch = operands[0]
+        elif git.verb == "merge" and git.arguments.has("--squash"):
+            checkout.gathered += checkout.other_lines.pop("".join(operands), [])
+        elif git.verb == "switch" or (git.verb == "checkout" and not git.paths):
+            checkout.leave("".join(operands[:1]))
+        elif git.verb in ("rebase", "am", "bisect", "filter-branch"):
+            checkout.leave()
 
-    def _mark(self, index: int, status: Literal["replaced", "undone", "retried"]) -> None:
-        self._all[index] = replace(self._all[index], status=status)
+    def _push(self, order: int, git: Git, said: GitOutput[Place]) -> None:
+        """A push that moved the branch shows that the quiet commits just before it were made."""
+        checkout = self._checkouts[git.folder]
+        named = [short for branch, short in said.pushed() if checkout.branch in ("", branch) or branch == "HEAD"]
+        if len(named) == 1 and checkout.line and named[0] not in self._by_hash:
+            latest = checkout.line[-1]
+            if order - latest.order <= 1:
+                for entry in checkout.line:
+                    if entry.order == latest.order and not entry.is_confirmed:
+                        self._confirm(entry, checkout)
+                self._name(latest, named[0], checkout)
+        for entry in checkout.line:
+            entry.is_pushed = True
+
+    def _reset(self, git: Git, said: GitOutput[Place]) -> list[_Entry[Place]]:
+        """Returns the commits that it undid."""
+        checkout, is_hard = self._checkouts[git.folder], git.arguments.has("--hard", "--keep")
+        target = "".join(git.arguments.operands) or "HEAD"
+        named = _HASH.fullmatch(target)
+        known = self._by_hash.get(named[1] if named else said.reset_to())
+        line = checkout.line = [entry for entry in checkout.line if entry.is_confirmed]
+        if steps := _STEPS_BACK.fullmatch(target):
+            stay = max(len(line) - int(steps[1] or len(steps[2])), 0)
+        elif known and known in line:
+            stay = line.index(known) + (0 if named and named[2] else 1)
+        elif known:
+            if not (named and named[2]):
+                known.update(status="made")
+            checkout.leave()
+            return []
+        elif _REMOTE.match(target) and (not checkout.branch or target.endswith((f"/{checkout.branch}", "}"))):
+            stay = sum(entry.is_pushed for entry in line)
+        elif _REMOTE.match(target) or _OTHER_BASE.match(target) or (named and all(it.commit.hash for it in line)):
+            stay = 0
+        else:
+            checkout.leave()
+            return []
+        # What was pushed, or is on another branch, outlives a move to another branch's commit.
+        is_safe = is_hard and not steps and not named
+        undone = [it for it in line[stay:] if not (is_hard and it.is_kept) and not (is_safe and it.is_pushed)]
+        del line[stay:]
+        for entry in undone:
+            entry.update(status="undone")
+            checkout.hashless.pop(entry.commit.subject, None)
+        checkout.gathered += [] if is_hard else undone
+        return undone
+
+    def _rebase(self, order: int, command: Command, git: Git, run: Run[Place]) -> None:
+        checkout = self._checkouts[git.folder]
+        if "Successfully rebased" not in run.output and "up to date" in run.output:
+            return
+        steps = _STEPS_BACK.fullmatch("".join(git.arguments.operands))
+        moved = checkout.line[-int(steps[1] or len(steps[2])) :] if steps else checkout.line
+        upstream = checkout.other_lines.get("".join(git.arguments.operands[:1]), [])
+        moved = [entry for entry in moved if entry not in upstream]
+        squashes = re.search("squash|fixup|/[sf] ?/", command.variables.get("GIT_SEQUENCE_EDITOR", ""))
+        for entry in moved:
+            is_fixup = git.arguments.has("--autosquash") and entry.commit.subject.startswith(("fixup!", "squash!"))
+            if squashes or is_fixup:
+                entry.update(status="replaced")
+            else:
+                entry.update(rebased=bool(entry.commit.hash))
+        checkout.line = [entry for entry in checkout.line if entry.commit.status == "made"]
+        checkout.hashless.clear()
+        if squashes and moved:
+            self._record(_Entry(Commit(place=run.place, kind="squash"), order), git.folder)
 
     def _identify(self, order: int, git: Git, said: GitOutput[Place]) -> None:
-        """Take the hashes of quiet commits from a command that lists the current branch."""
-        if git.arguments.has("--all", "--branches", "--remotes", "--reflog", "-g") or not all(
+        """Take the hashes of quiet commits from a command that lists the current branch, or checks out its tip."""
+        if git.arguments.has("--all", "--branches", "--remotes", "--reflog", "-g"):
+            return
+        if git.verb != "worktree" and not all(
             name == "HEAD" or name.endswith(("..", "..HEAD")) for name in git.arguments.operands
         ):
             return
-        if hashless := self._hashless.get(git.folder):
+        checkout = self._checkouts[git.folder]
+        if checkout.hashless:
             for subject, short in said.take_log().items():
-                if short not in self._hashes and (index := hashless.pop(subject, None)) is not None:
-                    self._name(index, short, git.folder)
+                if short not in self._by_hash and (entry := checkout.hashless.pop(subject, None)):
+                    self._name(entry, short, checkout)
         # A bare hash could be of another worktree that a subagent is in, unless it is asked for at once.
-        event, index = self._recent or (order, -1)
-        is_fresh = order - event <= 1 and self._head.get(git.folder) == index and index not in self._unconfirmed
-        if is_fresh and not self._all[index].hash and (short := said.head(git)) and short not in self._hashes:
-            self._name(index, short, git.folder)
+        latest = checkout.line[-1] if checkout.line else None
+        is_fresh = latest and latest is self._all[-1] and order - latest.order <= 1 and latest.is_confirmed
+        if latest and is_fresh and (short := said.head(git)) and short not in self._by_hash:
+            self._name(latest, short, checkout)
 
-    def _name(self, index: int, short: str, folder: str) -> None:
-        if not self._all[index].hash and not (index in self._unconfirmed and self._all[index].kind == "amend"):
-            self._all[index] = replace(self._all[index], hash=short)
-            self._hashes.add(short)
-            if index in self._unconfirmed:
-                self._unconfirmed.remove(index)
-                self._retry(folder)
+    def _name(self, entry: _Entry[Place], short: str, checkout: _Checkout[Place]) -> None:
+        if short and not entry.commit.hash:
+            entry.update(hash=short)
+            self._by_hash[short] = entry
+            if not entry.is_confirmed:
+                self._confirm(entry, checkout)

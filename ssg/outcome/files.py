@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import Generic, NamedTuple
 
-from ssg.model import FileChange, ToolCall
+from ssg.model import FileChange, Hunk, ToolCall
+from ssg.outcome.arguments import Git
 from ssg.outcome.findings import ChangedFile, Edit, Place, Unjoined
 from ssg.outcome.net_diff import Step, is_usable_read, join
 from ssg.outcome.paths import Project
-from ssg.outcome.rewrites import Rewrite, Scope, scopes_of
+from ssg.outcome.rewrites import Effect, Rewrite, Scope, scopes_of
 from ssg.shell.paths import resolve
 
 _EVERY_FILE = Scope("")
 _MAX_PATH = 4096
+_HERE_DOCUMENT = ToolCall(tool_name="write", kind="edit", status="completed")
 
 
 class _Mark(NamedTuple, Generic[Place]):
@@ -32,6 +36,12 @@ class _History(Generic[Place]):
     """Where the file was at its first edit."""
     steps: list[Step[Place]] = field(default_factory=list)
     edits: list[Edit[Place]] = field(default_factory=list)
+    orders: list[int] = field(default_factory=list)
+    """For each of `edits`, the index of its event."""
+    discarded: list[Edit[Place]] = field(default_factory=list)
+    """The edits that git took back."""
+    given_to_git: int = -1
+    """The index of the last edit's event when git was last given the file, as far as the commands tell."""
     serial: int = 0
     """Of the last mark that `steps` account for."""
     exists: bool = False
@@ -47,16 +57,65 @@ class Files(Generic[Place]):
         self._edited: list[_History[Place]] = []
         self._marks: dict[Scope, _Mark[Place]] = {}
         self._serial = 0
+        self._in_scope: defaultdict[Scope, list[_History[Place]]] = defaultdict(list)
+        """The edited files, under each scope that holds them."""
 
     def add_gap(self, place: Place) -> None:
         self._mark(_EVERY_FILE, place, Unjoined.CUT)
 
     def add_rewrite(self, place: Place, rewrite: Rewrite) -> bool:
         """Returns whether it is likely to have changed the project's sources."""
-        scope = rewrite.scope
-        self._mark(scope, place, Unjoined.COMMAND, rewrite.removes)
-        is_edited = scope.path in self._at and bool(self._at[scope.path].edits)
-        return not scope.path or (self._project.holds(scope.path) and (rewrite.edits or is_edited))
+        scope = rewrite.scope._replace(path=self._project.spelled(rewrite.scope.path))
+        if rewrite.effect == Effect.RESTORES:
+            for history in self._in_scope.get(scope, ()):
+                if not _is_new(history) or history.given_to_git >= 0:  # Git leaves alone a file that it never had.
+                    self._discard(history, history.given_to_git)
+        is_edited = any(history.edits for history in self._in_scope.get(scope, ()))
+        removes = rewrite.effect == Effect.REMOVES
+        self._mark(scope, place, Unjoined.COMMAND, removes)
+        if rewrite.is_by_product and not is_edited:
+            return False
+        return not scope.path or self._project.holds(scope.path)
+
+    def add_git(self, git: Git) -> None:
+        """Take in a command that may stage or commit files, whose edits a restore then leaves."""
+        if git.verb in ("add", "commit", "stash"):
+            is_named = git.verb == "add" and git.arguments.operands and "*" not in "".join(git.arguments.operands)
+            for path in git.arguments.operands if is_named else ["."]:
+                scope = Scope(self._project.spelled(resolve(path, git.folder)))
+                for history in self._in_scope.get(scope, ()):
+                    history.given_to_git = max(history.orders, default=-1)
+
+    def discard(self, scope: Scope, after: int, before: float = inf) -> None:
+        """Take back the edits between two events, since the commits that held them are gone."""
+        for history in self._in_scope.get(scope, ()):
+            if history.orders and history.orders[-1] < before:
+                self._discard(history, after)
+
+    def _discard(self, history: _History[Place], after: int) -> None:
+        while history.orders and history.orders[-1] > after:
+            history.orders.pop()
+            history.discarded.append(history.edits.pop())
+            while not history.steps.pop().change:
+                pass
+        if not history.edits:
+            history.steps.clear()
+
+    def is_new(self, path: str) -> bool:
+        """Whether the session made this file, as far as is known."""
+        history = self._at.get(path)
+        return bool(history) and (_is_new(history) or _is_typed(history))
+
+    def edited_after(self, order: int) -> int:
+        """How many of the project's files were edited after this event."""
+        late = (history.path for history in self._edited if history.orders and history.orders[-1] > order)
+        return len({self._project.relative(path) for path in late if self._project.holds(path)})
+
+    def add_written(self, order: int, place: Place, change: FileChange) -> None:
+        """Take in a file that a here-document wrote."""
+        self._add(
+            order, self._project.spelled(change.path), _HERE_DOCUMENT, Edit(place=place, index=None, change=change)
+        )
 
     def add_read(self, place: Place, call: ToolCall) -> None:
         if is_usable_read(call):
@@ -64,7 +123,7 @@ class Files(Generic[Place]):
             history.steps.append(Step(place, call))
             history.exists |= not history.edits
 
-    def add_edit(self, place: Place, call: ToolCall) -> bool:
+    def add_edit(self, order: int, place: Place, call: ToolCall) -> bool:
         """Returns whether it changed the project."""
         if call.status in ("error", "declined"):
             return False
@@ -76,18 +135,24 @@ class Files(Generic[Place]):
             if call.status != "completed":
                 self._mark(Scope(path), place, Unjoined.UNCONFIRMED)
                 continue
-            history = self._history(path)
-            if not history.edits:
-                history.path = path
-                self._edited.append(history)
-            elif change.drifted:
-                history.steps.append(Step(place, obstacle=Unjoined.DISAGREES))
-            history.steps.append(Step(place, call, change))
-            history.edits.append(Edit(place=place, index=index, change=change))
+            self._add(order, path, call, Edit(place=place, index=index, change=change))
             if change.moved_to:
                 self._at[self._path(change.moved_to, call)] = self._at.pop(path)
             changed |= self._project.holds(path)
         return changed and call.status == "completed"
+
+    def _add(self, order: int, path: str, call: ToolCall, edit: Edit[Place]) -> None:
+        history = self._history(path)
+        if not history.path:
+            history.path = path
+            self._edited.append(history)
+            for scope in {_EVERY_FILE, *scopes_of(path)}:
+                self._in_scope[scope].append(history)
+        elif history.edits and edit.change.drifted:
+            history.steps.append(Step(edit.place, obstacle=Unjoined.DISAGREES))
+        history.steps.append(Step(edit.place, call, edit.change))
+        history.edits.append(edit)
+        history.orders.append(order)
 
     def found(self) -> tuple[tuple[ChangedFile[Place], ...], tuple[ChangedFile[Place], ...]]:
         """The files in the project, and those outside it."""
@@ -96,11 +161,12 @@ class Files(Generic[Place]):
         for history in self._edited:
             path = paths.get(id(history))  # None if another file was moved over it.
             is_inside = self._project.holds(history.path) or self._project.holds(path or history.path)
-            (inside if is_inside else outside).append(self._changed(history, path))
+            if file := self._changed(history, path):
+                (inside if is_inside else outside).append(file)
         return tuple(inside), tuple(outside)
 
     def _path(self, path: str, call: ToolCall) -> str:
-        return resolve(path[:_MAX_PATH], self._project.folder_of(call))
+        return self._project.spelled(resolve(path[:_MAX_PATH], self._project.folder_of(call)))
 
     def _mark(self, scope: Scope, place: Place, reason: Unjoined, removes: bool = False) -> None:
         self._serial += 1
@@ -121,38 +187,65 @@ class Files(Generic[Place]):
         history.serial = self._serial
         return history
 
-    def _changed(self, history: _History[Place], path: str | None) -> ChangedFile[Place]:
-        changes = [edit.change for edit in history.edits]
-        is_new = changes[0].action == "add" and not history.exists
-        is_gone = changes[-1].action == "delete"
-        hunks, reason, obstacle = join(history.steps, is_new)
-        if reason or (hunks and hunks is changes[0].hunks):  # The log's own counts outlive redaction.
-            added, removed = sum(change.added for change in changes), sum(change.removed for change in changes)
-        else:
-            added, removed = (sum(f"\n{hunk.text}".count(f"\n{sign}") for hunk in hunks) for sign in "+-")
+    def _changed(self, history: _History[Place], path: str | None) -> ChangedFile[Place] | None:
+        """None for a file that a command wrote and another removed, since it may or may not have been there before."""
         now = path or history.path
+        if not history.edits:
+            unchanged = FileChange(path=self._project.relative(history.path) or ".")
+            return ChangedFile(change=unchanged, edits=tuple(reversed(history.discarded)), undone=True)
+        changes = [edit.change for edit in history.edits]
         mark = self._last_mark(now, history.serial)
+        is_new, is_removed = _is_new(history), bool(mark and mark.removes)
+        is_gone = is_removed or changes[-1].action == "delete"
+        if is_gone and _is_typed(history):
+            return None
+        hunks, reason, obstacle = join(history.steps, is_new)
+        if is_removed:
+            hunks, reason, obstacle = (), Unjoined.OLD_TEXT_UNKNOWN, mark and mark.place
         later = [step.place for step in _after_edits(history.steps) if step.obstacle == Unjoined.COMMAND]
         later += [mark.place] if mark and mark.reason == Unjoined.COMMAND else []
         moved_to = "" if is_new or is_gone or now == history.path else self._project.relative(now)
-        is_scratch = is_new and (is_gone or bool(mark and mark.removes))
-        undone = is_scratch or not (is_new or is_gone or moved_to or reason or hunks)
+        undone = is_gone if is_new else not (is_gone or moved_to or reason or hunks)
+        counts = (0, 0) if undone else _net_counts(history, hunks, reason)
+        added, removed = counts or (0, 0)
         change = FileChange(
             path=self._project.relative(now if is_new else history.path) or ".",
             action="delete" if is_gone else "add" if is_new else "update",
             moved_to=moved_to,
             hunks=() if undone else tuple(hunks),
-            added=0 if undone else added,
-            removed=0 if undone else removed,
+            added=added,
+            removed=removed,
         )
         return ChangedFile(
             change=change,
             edits=tuple(history.edits),
+            is_counted=counts is not None,
             unjoined=None if undone else reason,
             obstacle=obstacle if reason and not undone else None,
             undone=undone,
-            changed_later=later[-1] if later else None,
+            changed_later=later[-1] if later and not is_removed else None,
         )
+
+
+def _is_new(history: _History[Place]) -> bool:
+    return bool(history.edits) and history.edits[0].change.action == "add" and not history.exists
+
+
+def _is_typed(history: _History[Place]) -> bool:
+    """Whether the first that is known of the file is that a here-document wrote it."""
+    return bool(history.edits) and history.edits[0].index is None and not history.exists
+
+
+def _net_counts(history: _History[Place], hunks: Sequence[Hunk], reason: Unjoined | None) -> tuple[int, int] | None:
+    """The lines added and removed from first to last, if that is known. A sum of edits is not that."""
+    first = history.edits[0].change
+    lacks_only_text = reason == Unjoined.NO_TEXT and len(history.edits) == 1 and not _is_typed(history)
+    if lacks_only_text or (hunks and hunks is first.hunks):  # The log's own counts outlive redaction.
+        return (first.added, first.removed) if first.added or first.removed else None
+    if reason or (not hunks and first.action == "delete"):
+        return None
+    signs = [line[:1] for hunk in hunks for line in hunk.text.split("\n")]
+    return signs.count("+"), signs.count("-")
 
 
 def _after_edits(steps: list[Step[Place]]) -> list[Step[Place]]:

@@ -13,6 +13,16 @@ Place = TypeVar("Place")
 
 CheckKind = Literal["test", "check", "types", "lint", "build"]
 """`check` is a script with a name such as `check` or `ci`, which may do any of the others."""
+Staleness = Literal["yes", "maybe", "no"]
+"""Whether files were edited later. `maybe`: no edit follows, but a cut does, or a command that can rewrite files."""
+
+
+class Stat(msgspec.Struct, frozen=True):
+    """Git's own figures for a commit."""
+
+    files: int
+    added: int
+    removed: int
 
 
 class Commit(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
@@ -20,23 +30,27 @@ class Commit(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
 
     place: Place
     status: Literal["made", "replaced", "undone", "failed", "retried"] = "made"
-    """Only `made` stands. `replaced`: amended later. `undone`: reset. `retried`: failed, and a later one was made."""
+    """Only `made` stands. `replaced`: amended or squashed. `undone`: reset. `retried`: a later attempt went through."""
     hash: str = ""
     """Short. Empty where no call shows it."""
     subject: str = ""
     """Empty where no call shows it, as of a merge with git's own message."""
-    kind: Literal["commit", "amend", "merge", "cherry-pick", "revert"] = "commit"
-    quiet: bool = False
-    """Git printed no line for it, so the subject is the command's, and any hash is from a later command."""
+    kind: Literal["commit", "amend", "merge", "cherry-pick", "revert", "squash"] = "commit"
+    stat: Stat | None = None
+    rebased: bool = False
+    """A later rebase gave it another hash."""
     branch: str = ""
     folder: str = ""
     """Where it was made, if that is not the project's own folder."""
+    is_elsewhere: bool = False
+    """That folder is outside the project."""
 
 
 class PullRequest(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     """A pull or merge request that the session opened, acted on, or found for its branch."""
 
-    place: Place
+    place: Place | None
+    """None if only the log's own records name it."""
     number: int
     url: str
     opened: bool = False
@@ -58,19 +72,21 @@ class Check(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     place: Place
     """The call that shows the result."""
     command: str
-    """Without `cd`, redirections and pipes."""
+    """With the variables that were set for it, and without `cd`, redirections and pipes."""
     kind: CheckKind
     status: Literal["passed", "failed", "unknown"]
     counts: Counts | None = None
     folder: str = ""
     """Where it ran, if that is not the project's own folder."""
-    edited_after: Literal["yes", "maybe", "no"] = "no"
-    """`maybe`: no edit follows, but a cut does, or a command that rewrites files."""
-    runs: int = 1
-    superseded: bool = False
-    """It ran a part of a suite, and the whole suite passed later."""
-    main: bool = False
-    """One of the few that tell the result."""
+    edited_after: Staleness = "no"
+
+
+class Verdict(msgspec.Struct, frozen=True, kw_only=True):
+    """What the tests, or the other checks, come to."""
+
+    of: Literal["tests", "selected tests", "checks"]
+    status: Literal["passed", "failed"]
+    edited_after: Staleness
 
 
 class Unjoined(Enum):
@@ -99,8 +115,8 @@ class Edit(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     """One change that went through."""
 
     place: Place
-    index: int
-    """Of `change` among its call's changes, from 0."""
+    index: int | None
+    """Of `change` among its call's changes, from 0. None if a shell command wrote it."""
     change: FileChange
 
 
@@ -108,13 +124,15 @@ class ChangedFile(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     """All that the edits did to one file."""
 
     change: FileChange
-    """The net diff, with paths relative to the project. If `unjoined`, it has no hunks, and the edits' sums."""
+    """The net diff, with paths relative to the project. If `unjoined`, it has no hunks."""
     edits: tuple[Edit[Place], ...]
+    is_counted: bool = True
+    """The counts of `change` are net ones. Otherwise they are not known, and are 0."""
     unjoined: Unjoined | None = None
     obstacle: Place | None = None
     """If `unjoined`: the command, cut, read or edit at which joining stopped."""
     undone: bool = False
-    """The file ended as it began: the edits cancel out, or it was created and then deleted."""
+    """The file ended as it began: the edits cancel out or were taken back, or it was created and then deleted."""
     changed_later: Place | None = None
     """A command after the last edit that can have rewritten, moved or removed the file."""
 
@@ -127,20 +145,30 @@ class Outcome(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     """Oldest first."""
     pull_requests: tuple[PullRequest[Place], ...] = ()
     checks: tuple[Check[Place], ...] = ()
-    """The `main` ones first and the `superseded` ones last; within those by kind, then newest first."""
+    """The last full run of each suite, and the open failures: by kind, then newest first."""
+    is_any_check_seen: bool = False
+    """One ran, whether or not it is worth a place in `checks`."""
+    verdicts: tuple[Verdict, ...] = ()
+    """Only those for which the evidence is plain."""
     files: tuple[ChangedFile[Place], ...] = ()
     """In the project, in the order of their first edits."""
     outside: tuple[ChangedFile[Place], ...] = ()
     """Files elsewhere. They are in no total."""
+    edited_since_commit: int = 0
+    """How many of `files` were edited after the last commit."""
+    shell_edit: Place | None = None
+    """The first command that can have changed the project in a way that no diff shows."""
+    absent_subagents: tuple[Place, ...] = ()
+    """The calls that started a subagent whose own calls are not in the log."""
+    has_gaps: bool = False
+    """Calls were cut or left out."""
 
     @property
-    def changed(self) -> int:
-        return sum(not file.undone for file in self.files)
+    def paths(self) -> tuple[str, ...]:
+        """Of the project's files that ended up changed."""
+        return tuple(sorted({file.change.moved_to or file.change.path for file in self.files if not file.undone}))
 
     @property
-    def added(self) -> int:
-        return sum(file.change.added for file in self.files)
-
-    @property
-    def removed(self) -> int:
-        return sum(file.change.removed for file in self.files)
+    def stats(self) -> list[Stat]:
+        """Of the commits that stand in the project."""
+        return [each.stat for each in self.commits if each.stat and each.status == "made" and not each.is_elsewhere]

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
 from typing import Generic
 
 from msgspec.structs import replace
 
 from ssg.outcome.arguments import Git
-from ssg.outcome.findings import Commit, Place
+from ssg.outcome.findings import Commit, Place, Stat
 from ssg.outcome.runs import Run
 from ssg.shell import Command
 
@@ -25,9 +26,12 @@ _REFUSAL = (
     r"|husky - [\w-]+ (?:hook|script) (?:exited|failed)"
     r"|error: (?:gpg failed|Committing is not possible|could not apply)|Automatic merge failed)"
 )
+_STAT = r" (\d{1,9}) files? changed(?:, (\d{1,9}) insertions?\(\+\))?(?:, (\d{1,9}) deletions?\(-\))?"
+_STAT_OF_HEADER = re.compile(rf"\n(?: [A-Z]\w+: .*\n){{0,3}}(?:Your name and (?:.*\n){{1,20}}?)?{_STAT}")
+_PUSHED = r"(?m)^ *(?:\+ )?(?:[0-9a-f]{7,40}\.{2,3}([0-9a-f]{7,40})|\* \[new branch\]) +(\S+) -> "
 _STATISTICS = r"(?m)^ (?:\d+ files? changed|(?:create|delete) mode \d)"
 _LOGGED = (
-    r"(?m)^(?:\* )?([0-9a-f]{7,40}) (?:\((?:HEAD|tag: |origin/)[^()\n]*\) )?(.+)"
+    r"(?m)^(?:\* |HEAD is now at )?([0-9a-f]{7,40}) (?:\((?:HEAD|tag: |origin/)[^()\n]*\) )?(.+)"
     r"|^commit ([0-9a-f]{7,40})\b.*\n(?:[A-Z]\w+: .*\n){1,6}\n    (.+)"
 )
 _BRANCH = (
@@ -73,7 +77,7 @@ class GitOutput(Generic[Place]):
         """What a command made or failed to make, each with whether that is certain."""
         run, subject = self._run, _subject(command, git)
         if git.verb in ("merge", "pull"):
-            commit = Commit(place=run.place, kind="merge", subject=subject, quiet=True)
+            commit = Commit(place=run.place, kind="merge", subject=subject)
             self._merges -= 1
             if self._merges >= 0 and (not self._quotes or run.succeeded(command)):
                 return [(commit, True)]
@@ -88,17 +92,35 @@ class GitOutput(Generic[Place]):
             and not is_doubtful
             and (headers := self._take(subject, many=command.optional or git.verb != "commit"))
         ):
-            return [(replace(commit, **_fields(header)), True) for header in headers]
-        commit = replace(commit, subject=subject, quiet=True)
-        if run.succeeded(command) or (not is_quiet and self._shows_its_end()):
+            return [(replace(commit, stat=self._stat_after(header), **_fields(header)), True) for header in headers]
+        commit = replace(commit, subject=subject)
+        if not is_quiet and self._shows_its_end():
+            stats = re.findall(f"(?m)^{_STAT}", run.output)
+            return [(replace(commit, stat=_stat(stats[0]) if len(stats) == 1 else None), True)]
+        if run.succeeded(command):
             return [(commit, True)]
         is_loud = not is_quiet and not command.pipe and not run.truncated and not self._is_blank
         unheard = is_loud and run.ending == "failed" and run.started(command)
         # `git status` says "nothing to commit" too, most of all after a commit.
         refused = self._refused and run.started(command) and (is_loud or "status" not in self._verbs)
         if run.failed(command) or unheard or refused:
-            return [(replace(commit, status="failed", quiet=False), True)]
+            return [(replace(commit, status="failed"), True)]
         return [(commit, False)]
+
+    def pushed(self) -> list[tuple[str, str]]:
+        """Each branch that was pushed, with its new hash unless the branch itself is new."""
+        found = [] if self._refused else re.findall(_PUSHED, self._run.output)
+        return [(branch, full[:SHORT]) for full, branch in found]
+
+    def reset_to(self) -> str:
+        """The hash that a hard reset printed."""
+        hashes = re.findall(r"(?m)^HEAD is now at ([0-9a-f]{7})", self._run.output)
+        return hashes[0] if len(hashes) == 1 else ""
+
+    def _stat_after(self, header: re.Match[str]) -> Stat | None:
+        """Git prints it next, after the date of an amended commit or its advice about the author's name."""
+        found = _STAT_OF_HEADER.match(self._run.output, header.end())
+        return _stat(found.groups("")) if found else None
 
     def _shows_its_end(self) -> bool:
         """Whether the lines that follow a commit's own are there, as after `| tail`, and can be of nothing else."""
@@ -168,6 +190,10 @@ def _may_quote(command: Command) -> bool:
         sign in word for word in command.words for sign in "[$"
     )
     return not is_label
+
+
+def _stat(figures: Sequence[str]) -> Stat:
+    return Stat(*(int(figure or 0) for figure in figures))
 
 
 def _fields(header: re.Match[str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import Generic
 
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ _URL = r"(https?://[\w.:-]{1,200}(?:/[\w.~%-]{1,100}){1,8}?/(?:pull|pulls|merge_
 _ALONE = rf"(?m)^[ \t]*+{_URL}(?:#\S*)?[ \t]*$"
 _FIELD = rf"""(?m)(?:^url:\s|"(?:html_|web_)?url": ?"){_URL}(?:"|$)"""
 _PUSHED = rf"(?m)^remote: +View merge request for .{{1,300}}\nremote: +{_URL}"
-_TOOL = re.compile(r"(create|update|merge)_?(?:pull|merge)_?request$", re.I)
+_TOOL = re.compile(r"(create|update|merge)[_-]?(?:(?:pull|merge)[_-]?request|pr)(?:$|\()", re.I)
 _ACTIONS = ("edit", "update", "merge", "ready", "comment", "note", "review", "close", "reopen", "checkout")
 _VALUED = (
     *("-t", "--title", "-b", "--body", "-F", "--body-file", "-R", "--repo", "-H", "--head", "-B", "--base"),
@@ -29,17 +30,25 @@ class PullRequests(Generic[Place]):
 
     def __init__(self) -> None:
         self._by_url: dict[str, PullRequest[Place]] = {}
+        self._unnamed: dict[str, tuple[Place, str]] = {}
+        """The calls that opened one and gave no address, with their titles, by branch."""
 
-    def found(self) -> tuple[PullRequest[Place], ...]:
+    def found(self, recorded: Iterable[str]) -> tuple[PullRequest[Place], ...]:
+        """With those that the log's own records name."""
+        self._keep(None, [found for url in recorded for found in _urls(f"^{_URL}", url)])
         return tuple(self._by_url.values())
 
     def add_call(self, place: Place, call: ToolCall) -> None:
-        """Take in a call of a host's own tool, such as an MCP server's."""
-        if call.status != "completed" or not (tool := _TOOL.search(call.tool_name)):
+        """Take in a call of a host's own tool, such as an MCP server's. Codex calls those from a script."""
+        name = call.target if call.tool_name == "exec" else call.tool_name
+        if call.status != "completed" or not (tool := _TOOL.search(name)):
             return
         urls = _urls(_FIELD, call.output) or _urls(_URL, call.output)
-        title = call.args.get("title")
-        self._keep(place, urls[:1], tool[1].lower() == "create", title if isinstance(title, str) else "")
+        creates = tool[1].lower() == "create" and not re.search(r"(?i)already exists|^\W*(?:error|fail)", call.output)
+        title, branch = (_text(call, *names) for names in (["title"], ["head", "head_branch", "source_branch"]))
+        self._keep(place, urls[:1], creates, title)
+        if creates and branch and not urls:
+            self._unnamed[branch] = place, title
 
     def add_run(self, run: Run[Place], branches: set[str]) -> None:
         if any(git.verb == "push" for git in run.gits.values()) and "View merge request" in run.output:
@@ -55,7 +64,7 @@ class PullRequests(Generic[Place]):
         creating = [
             arguments for command, arguments in commands.items() if _creates(arguments) and not run.failed(command)
         ]
-        exists = "already exists" in run.output
+        exists = bool(re.search(r"(?i)(?:pull|merge) request .{0,300}already exists", run.output))
         if creating and not exists:
             urls = list(dict.fromkeys(alone))[-len(creating) :] or fields[:1]
             for url, arguments in zip(urls, creating, strict=False):
@@ -64,6 +73,11 @@ class PullRequests(Generic[Place]):
                 )
         is_ours = not branches.isdisjoint(re.findall(r'"headRefName": ?"([^"]*)', run.output))
         for command, arguments in commands.items():
+            head = arguments.value("-H", "--head") or "".join(arguments.operands[2:3])
+            for branch in {head} if head else branches:
+                if only and branch in self._unnamed and arguments.operands[1:2] in (["view"], ["list"]):
+                    place, title = self._unnamed.pop(branch)
+                    self._keep(place, only, True, title)
             match arguments.operands:
                 case ["pr" | "mr", "create" | "new", *_] if exists:
                     self._keep(run.place, only)
@@ -77,12 +91,16 @@ class PullRequests(Generic[Place]):
                 case ["pr", "list"] if arguments.value("-H", "--head") in branches:
                     self._keep(run.place, only)
 
-    def _keep(self, place: Place, urls: list[tuple[str, str]], opened: bool = False, title: str = "") -> None:
+    def _keep(self, place: Place | None, urls: list[tuple[str, str]], opened: bool = False, title: str = "") -> None:
         for url, number in urls:
             found = PullRequest(place=place, number=int(number), url=url)
             if opened:
                 self._by_url[url] = replace(found, opened=True, title="" if "$" in title else title)
             self._by_url.setdefault(url, found)
+
+
+def _text(call: ToolCall, *names: str) -> str:
+    return next((value for name in names if isinstance(value := call.args.get(name), str)), "")
 
 
 def _urls(pattern: str, text: str) -> list[tuple[str, str]]:

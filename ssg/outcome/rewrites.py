@@ -5,19 +5,37 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import pairwise
 from typing import Any, NamedTuple
 
+from ssg.model import FileChange, Hunk
 from ssg.outcome.arguments import Git, parse
 from ssg.outcome.runners import CHECK_ONLY, task_names
 from ssg.outcome.runs import Run
 from ssg.shell import Command
 from ssg.shell.paths import resolve
-from ssg.shell.programs import FORMAT_ONLY_IF_TOLD, FORMATTERS, INTERPRETERS, WRITE_FILES
+from ssg.shell.programs import (
+    COPY_FILES,
+    FORMAT_ONLY_IF_TOLD,
+    FORMATTERS,
+    INTERPRETERS,
+    REMOVE_FILES,
+    SAVE_INPUT,
+    WRITE_FILES,
+)
 from ssg.shell.wrappers import unwrapped
 
 _IN_PLACE = frozenset(("-w", "--write", "-i", "--in-place"))
 _FIXES = frozenset(("--fix", "--write", "--autocorrect", "--apply"))
-_TREE_VERBS = ("checkout", "switch", "merge", "pull", "rebase", "cherry-pick", "revert", "apply", "am")
+_TREE_VERBS = ("checkout", "switch", "merge", "pull", "rebase", "cherry-pick", "revert", "am", "clean")
+_STREAM_EDITORS = ("sed", "gsed", "perl")
+_NOT_PATHS = ("-value", "-encoding", "-erroraction", "-inputobject")
+"""PowerShell's options whose value is no path."""
+_BY_PRODUCT = re.compile(
+    r"(?i)(?:^|/)(?:\.?(?:build|dist|out|output|target|obj|tmp|temp|logs?|coverage|venv|next|git|\w*cache\w*)|node_modules"
+    r"|_build|dev/null|nul|test-results)(?:/|$)|(?:^|[/.])(?:log|out|tmp|bak|orig|pyc|exe|egg-info|pid|prof|patch|diff)$"
+)
 _WRITES = r"""write|\bopen\([^()]{0,200}["'][wa]|\.(?:rename|unlink|remove)|shutil\."""
 _FILE_NAME = r"(?<![\w.-])[\w-]{1,80}(?:\.[\w-]{1,40}){1,4}"
 _FORMAT_TASK = r"(?:fmt|format|\w+[:-]fix|fix)(?!.*check).*"
@@ -32,13 +50,26 @@ class Scope(NamedTuple):
     """Only the files with this extension; with no `path`, the whole name."""
 
 
+class Effect(Enum):
+    """What a command does to some files."""
+
+    EDITS = auto()
+    MAY_EDIT = auto()
+    """As a formatter does."""
+    REMOVES = auto()
+    RESTORES = auto()
+    """Git takes back the edits that it has not been given."""
+    SWITCHES = auto()
+    """Git brings in other work, or puts this work aside."""
+
+
 class Rewrite(NamedTuple):
     """What a command can have done to some files."""
 
     scope: Scope
-    edits: bool = True
-    """False for what is mostly done to logs and build output: copying, removing, keeping a program's output."""
-    removes: bool = False
+    effect: Effect
+    is_by_product: bool = False
+    """They look like logs or a build's output."""
 
 
 def scopes_of(path: str) -> Iterator[Scope]:
@@ -57,28 +88,65 @@ def scopes_of(path: str) -> Iterator[Scope]:
 def code_rewrites(code: str) -> list[Rewrite]:
     """Of a program that is given in full: if it writes at all, every file that it names."""
     names = re.findall(_FILE_NAME, code) if re.search(_WRITES, code) else []
-    return [Rewrite(Scope("", name), edits=False) for name in names]
+    return [Rewrite(Scope("", name), Effect.MAY_EDIT) for name in names]
+
+
+def written_file(command: Command, run: Run[Any]) -> FileChange | None:
+    """What a here-document wrote to a file, through `cat` or `tee`. If it replaces the file, it starts at line 1."""
+    source, words = command.stdin, command.words
+    if not source or command.is_remote or not (run.succeeded(command) or (run.pieces and run.started(command))):
+        return None
+    if words == ["cat"] and len(command.writes) == 1:
+        path, appends = command.writes[0].text, command.appends
+    elif words[:1] == ["tee"] and len((arguments := parse(words[1:])).operands) == 1:
+        path, appends = arguments.operands[0], arguments.has("-a", "--append")
+    else:
+        return None
+    if _PATTERN.search(path) or re.search(rf"{re.escape(path)}: (?:No such|Permission|Read-only|Is a)", run.output):
+        return None
+    lines = source.text.split("\n")
+    hunk = Hunk(text="\n".join(f"+{line}" for line in lines), new_start=None if appends else 1)
+    hunks = () if source.is_expanded else (hunk,)
+    return FileChange(path=resolve(path, command.folder), hunks=hunks, added=len(lines))
 
 
 def rewrites(command: Command, run: Run[Any]) -> list[Rewrite]:
-    found = []
-    if command.writes:
-        is_typed = command.program in ("cat", "echo", "printf")
-        files = [file.text for file in command.writes]
-        found = [Rewrite(scope, is_typed) for scope in _scopes(files, command.folder, loosely=False)]
+    is_sure = run.went_through(command)
+    edits = Effect.EDITS if is_sure else Effect.MAY_EDIT
+    found = _rewrites([file.text for file in command.writes], command.folder, edits)
     if git := run.gits.get(command):
-        return found + [Rewrite(scope) for scope in _git_scopes(git)]
+        return found + _git_rewrites(git, is_sure)
     words = run.programs.get(command)
     if not words:
         return found
     if words[0] in WRITE_FILES:
-        paths = parse(words[1:]).operands
-        scopes = _scopes(paths[-1:] if words[0] == "cp" else paths, command.folder)
-        removes = words[0] == "rm" and not _PATTERN.search("".join(paths)) and run.started(command)
-        return found + [Rewrite(scope, bool(command.input), removes and run.ending == "succeeded") for scope in scopes]
+        effect = Effect.REMOVES if is_sure and words[0] in REMOVE_FILES else edits
+        return found + _rewrites(_written_operands(words), command.folder, effect)
     if words[0] in INTERPRETERS:
         found += code_rewrites(" ".join([*words[1:], command.input]))
-    return found + [Rewrite(scope) for scope in _edited(words, command.folder, run)]
+    effect = edits if words[0] in _STREAM_EDITORS else Effect.MAY_EDIT
+    return found + [Rewrite(scope, effect) for scope in _edited(words, command.folder, run)]
+
+
+def _written_operands(words: list[str]) -> list[str]:
+    """Of a program that writes or removes its operands."""
+    paths = [word for before, word in pairwise(words) if not word.startswith("-") and before.lower() not in _NOT_PATHS]
+    if words[0] in COPY_FILES:
+        return paths[-1:]
+    return paths[:1] if words[0] in SAVE_INPUT and words[0] != "tee" else paths
+
+
+def _rewrites(paths: list[str], folder: str, effect: Effect) -> list[Rewrite]:
+    found = []
+    for path in paths:
+        is_by_product = bool(_BY_PRODUCT.search(path.replace("\\", "/").removeprefix(f"{folder}/")))
+        is_vague = effect == Effect.REMOVES and _PATTERN.search(path)
+        if not path.startswith("$"):
+            found += [
+                Rewrite(scope, Effect.MAY_EDIT if is_vague else effect, is_by_product)
+                for scope in _scopes([path], folder)
+            ]
+    return found
 
 
 def _edited(words: list[str], folder: str, run: Run[Any]) -> list[Scope]:
@@ -87,7 +155,7 @@ def _edited(words: list[str], folder: str, run: Run[Any]) -> list[Scope]:
         inner = unwrapped(words[words.index("-exec") + 1 :])
         is_editor = inner[:1] not in ([], ["find"]) and _edited(inner, folder, run)
         return _scopes(words[1:2], folder) if is_editor else []
-    if words[0] in ("sed", "gsed", "perl"):
+    if words[0] in _STREAM_EDITORS:
         options, operands = parse(words[1:], ("-e", "-f"))
         paths = [path for path in operands if path][0 if options.keys() & {"-e", "-f"} else 1 :]
         return _scopes(paths or ["."], folder) if options.keys() & {"-i", "--in-place"} else []
@@ -111,27 +179,35 @@ def _edited(words: list[str], folder: str, run: Run[Any]) -> list[Scope]:
     ]
 
 
-def _git_scopes(git: Git) -> list[Scope]:
-    operands = git.arguments.operands
-    if git.verb in ("rm", "mv") or (git.verb == "restore" and not git.arguments.has("--staged")):
-        return _scopes(operands, git.folder)
-    if git.verb == "checkout" and operands and all("." in posixpath.basename(path)[-5:] for path in operands):
-        return _scopes(operands, git.folder)
-    changes_tree = (
-        (git.verb in _TREE_VERBS and not git.starts_branch)
-        or (git.verb == "reset" and git.arguments.has("--hard"))
-        or (git.verb == "stash" and operands[:1] not in (["list"], ["show"], ["drop"]))
-    )
-    return [Scope(git.folder)] if changes_tree else []
+def _git_rewrites(git: Git, is_sure: bool) -> list[Rewrite]:
+    arguments = git.arguments
+    if git.verb in ("rm", "mv") and not arguments.has("--cached"):
+        removes = is_sure and git.verb == "rm"
+        return _rewrites(arguments.operands, git.folder, Effect.REMOVES if removes else Effect.MAY_EDIT)
+    if git.verb == "restore" and arguments.has("--staged", "-S") and not arguments.has("--worktree", "-W"):
+        return []
+    if git.verb in ("checkout", "restore") and git.paths:
+        source = arguments.value("-s", "--source") or "".join(arguments.operands[: -len(git.paths)])
+        is_plain = source in ("", "HEAD") and not arguments.has("--ours", "--theirs", "-p", "--patch")
+        effect = Effect.RESTORES if is_sure and is_plain else Effect.MAY_EDIT
+        return [Rewrite(scope, effect) for scope in _scopes(git.paths, git.folder)]
+    if git.verb == "reset" and arguments.has("--hard"):
+        return [Rewrite(Scope(git.folder), Effect.RESTORES if is_sure else Effect.SWITCHES)]
+    if git.verb == "apply" and not arguments.has("--check", "--cached"):
+        return [Rewrite(Scope(git.folder), Effect.MAY_EDIT)]
+    stashes = git.verb == "stash" and arguments.operands[:1] not in (["list"], ["show"], ["drop"])
+    if stashes or (git.verb in _TREE_VERBS and not git.starts_branch):
+        return [Rewrite(Scope(git.folder), Effect.SWITCHES)]
+    return []
 
 
-def _scopes(paths: list[str], folder: str, loosely: bool = True) -> list[Scope]:
-    """A pattern or a variable stands for all in the folder before it, or, unless `loosely`, for nothing."""
+def _scopes(paths: list[str], folder: str) -> list[Scope]:
+    """A pattern or a variable stands for all in the folder before it."""
     scopes = []
     for path in paths:
         if not (pattern := _PATTERN.search(path)):
             scopes.append(Scope(resolve(path, folder)))
-        elif loosely:
+        else:
             ending = posixpath.splitext(path)[1]
             start = posixpath.dirname(path[: pattern.start()])
             scopes.append(Scope(resolve(start, folder), "" if _PATTERN.search(ending) or "[" in ending else ending))

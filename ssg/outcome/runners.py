@@ -6,7 +6,18 @@ import re
 from typing import NamedTuple
 
 from ssg.outcome.findings import CheckKind
-from ssg.shell.programs import CHECKS, FORMATTERS, PACKAGE_MANAGERS, RUN_SEVERAL_TASKS, TASK_RUNNERS, names
+from ssg.shell.programs import (
+    CHECKS,
+    ECHOES,
+    FILTERS,
+    FORMATTERS,
+    INTERPRETERS,
+    PACKAGE_MANAGERS,
+    RUN_SEVERAL_TASKS,
+    SHELLS,
+    TASK_RUNNERS,
+    names,
+)
 from ssg.shell.wrappers import program_name, unwrapped
 
 _RUNNERS: dict[tuple[str, ...], CheckKind] = {
@@ -26,7 +37,7 @@ _TASK_NAMES: dict[CheckKind, str] = {
     "check": r"check|ci|verify|validate|precommit",
     "build": r"build|compile|assemble|package",
 }
-_TEST_SCRIPT = r"test_\w+\.py|\w+_test\.py|run_?tests\.py"
+_SCRIPT_FILE = r"([\w.-]+)\.(?:sh|ps1|py|[cm]?js|ts)"
 _NOT_RUNS = names("""
     --help -h --version --collect-only --co --markers --fixtures --list -list --listTests --list-tests --no-run
     --watch --watchAll --init --showConfig --print-config --dry-run --show-only watch list explain""")
@@ -35,11 +46,7 @@ _VERBOSITY = re.compile(
     r"|nocapture|progress|output-on-failure|output-format|disable-warnings|console)"
 )
 _VERBOSITY_VALUES = ("--tb", "--reporter", "--durations", "--verbosity", "--output-format")
-_SAME_SUITE = re.compile(
-    r"-(?:x|count=\d+|n\w*|j\d*|-run|-cov(?:-report)?(?:=.*)?|-no-fail-fast|-workspace|-all)$|\.(?:/\.\.\.)?$"
-)
-_SAME_SUITE_VALUES = ("-n", "-j", "-timeout", "--timeout", "-count", "--maxfail")
-_FILTERS = ("-k", "-run", "-t", "-g", "--grep", "--testNamePattern", "--filter", "-R")
+_PRINT_WHAT_OTHERS_RAN = FILTERS | ECHOES | names("git gh glab curl ps pgrep pkill find ls")
 
 
 class Runner(NamedTuple):
@@ -51,31 +58,24 @@ class Runner(NamedTuple):
     arguments: tuple[str, ...]
     is_script: bool = False
     """It runs what the project says, so any runner's summary may follow."""
-
-    def scope(self) -> tuple[bool, frozenset[str]]:
-        """Whether paths or names select a part of the suite, and the options that may make it another suite."""
-        selects, options = False, set()
-        rest = iter(self.arguments)
-        for word in rest:
-            name, equals, _ = word.partition("=")
-            if name in _FILTERS or name in _SAME_SUITE_VALUES:
-                selects |= name in _FILTERS
-                if not equals:
-                    next(rest, "")
-            elif _SAME_SUITE.match(word):
-                continue
-            elif word.startswith("-") or equals or _is_set_apart(word):
-                options.add(word)
-            else:
-                selects = True
-        # Without a package, go takes only the one in its folder.
-        return selects or (self.name.startswith("go ") and "./..." not in self.arguments), frozenset(options)
+    is_mixed: bool = False
+    """It also runs something other than tests, so its failure may not be theirs."""
 
 
-def _is_set_apart(operand: str) -> bool:
-    """Whether it names tests that a plain run may well leave out."""
-    is_usual = "/" not in operand or re.search(r"^\./|(?:^|/)(?:tests?|specs?|__tests__|src)/", operand)
-    return not is_usual or bool(re.search("integration|e2e|slow|bench", operand))
+def possible_runner(words: list[str]) -> Runner | None:
+    """Of a command that may run tests: a runner behind a wrapper that is not known, or a script of any name."""
+    if words[0] in _PRINT_WHAT_OTHERS_RAN:
+        return None
+    pieces = " ".join(words[:30])[:1000].split()
+    for start in range(1, len(pieces)):
+        found = runner_of([program_name(pieces[start]), *pieces[start + 1 :]])
+        if found and found.kind == "test":
+            return found
+    script = words[1:] if words[0] in (*INTERPRETERS, *SHELLS) else words
+    name = next((program_name(word) for word in script if not word.startswith("-")), "")
+    if words[0] in TASK_RUNNERS or re.fullmatch(_SCRIPT_FILE, name):
+        return Runner(name, "test", tuple(script[1:]), is_script=True)
+    return None
 
 
 def runner_of(words: list[str]) -> Runner | None:
@@ -120,10 +120,11 @@ def _task(words: list[str]) -> Runner | None:
         words = unwrapped(words[1:])
     if not words or words[:2] == ["npm", "ci"]:
         return None
-    if words[0].endswith(".sh") and (kind := _task_kind(words[0].removesuffix(".sh"))):
-        return Runner(words[0], kind, tuple(words[1:]), is_script=True)
-    if words[0] == "python" and re.fullmatch(_TEST_SCRIPT, name := program_name("".join(words[1:2]))):
-        return Runner(name, "test", tuple(words[2:]), is_script=True)
+    if words[:2] == ["node", "--run"]:
+        words = ["npm", "run", *words[2:]]
+    if script := re.fullmatch(_SCRIPT_FILE, words[0]):  # A name that only starts like a check's says too little.
+        kinds: list[CheckKind] = [kind for kind, name in _TASK_NAMES.items() if re.fullmatch(name, script[1])]
+        return Runner(words[0], kinds[0], tuple(words[1:]), is_script=True) if kinds else None
     places = task_names(words)
     if places and words[0] in PACKAGE_MANAGERS and (tool := _direct(words[places[0] :])):
         return tool
@@ -131,13 +132,14 @@ def _task(words: list[str]) -> Runner | None:
     if not named:
         return None
     kind = "test" if "test" in named else next(iter(named))
-    rest = tuple(word for at, word in enumerate(words) if at not in (0, named[kind]) and word != "run")
+    rest = tuple(word for at, word in enumerate(words) if at not in (0, *places) and word != "run")
     name = "test" if words[named[kind]] == "t" else words[named[kind]]
-    return Runner(f"{words[0]} {name}", kind, rest, is_script=True)
+    program = "npm" if words[0] in PACKAGE_MANAGERS else words[0]
+    return Runner(f"{program} {name}", kind, rest, is_script=True, is_mixed=len(named) > 1)
 
 
 def _task_kind(name: str) -> CheckKind | None:
     name = name.rpartition(":")[2] if name.startswith(":") else name
-    if re.search(r"watch|clean|setup|install|\b(?:fix|dev|ui)\b", name):
+    if re.search(r"watch|clean|setup|install|prereq|\b(?:fix|dev|ui|list|up|down)\b", name):
         return None
     return next((kind for kind, start in _TASK_NAMES.items() if re.match(rf"(?:{start})(?![a-z.])", name)), None)

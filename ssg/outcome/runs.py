@@ -6,20 +6,24 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Generic, Literal
+
+from msgspec.structs import replace
 
 from ssg.model import Cut, Notice, ToolCall
 from ssg.outcome.arguments import Git, git
 from ssg.outcome.findings import Place
 from ssg.outcome.paths import Project
 from ssg.shell import Command, parse
-from ssg.shell.programs import ANSWER_BY_EXIT_CODE, CHANGE_NOTHING, SELDOM_FAIL
+from ssg.shell.programs import ANSWER_BY_EXIT_CODE, CHANGE_NOTHING, ECHOES, SELDOM_FAIL
 
 Event = ToolCall | Cut | Notice
 
 _SILENT_ON_SUCCESS = ("Claude Code", "pi")
 """Agents whose logs mark every command that fails and give no exit code otherwise. In others, no code says nothing."""
 _BACKGROUND = re.compile(r"Command (?:running in|[^\n]{0,80}to the) background[^\n]{0,12}ID: ([\w-]+)")
+_STILL_RUNNING = re.compile(r"(?i)session(?:[ _]?id)?\W{1,3}\d+\W*\Z|<command with (?:shell)?id: \S+ is still running")
 _OUTPUT_FILE = re.compile(r"(?:(?:sleep \d+(?:;| &&) )?(?:cat|tail(?: -n)?(?: -?\d+)?) )?\S*/([\w-]+)\.output")
 _ENDED = re.compile(r'Background command "(.*)" (?:completed|failed)\D{0,20}(\d{1,3})\)?')
 _REFUSED = re.compile(
@@ -28,9 +32,15 @@ _REFUSED = re.compile(
 )
 _POLLS = ("write_stdin", "wait")
 """Codex's. The one in which a command ends is a run of that command, with the end of its output."""
+_POLL_INTENTS = ("Waited for", "Typed into")
+"""Of a script of Codex's that only polls."""
 _SKIPPED = ("Sibling tool call errored", "Cancelled: parallel tool call")
 _TIMED_OUT = re.compile(r"Command timed out after")
+_MAX_SECTIONS = 50
+_STOPPED = (124, 130, 137, 143)
+"""The exit codes of a command that ran out of time, or was ended by a signal."""
 _NO_FOLDER = re.compile(r"[^\n]{0,40}\bcd:[^\n]{0,300}[Nn]o such file")
+_COMPLAINT = re.compile(r"(?m)^(?:fatal|error): (?!.*could not compile)|No such file or dir|Permission denied")
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]")
 
 
@@ -57,6 +67,20 @@ class Run(Generic[Place]):
         text = _ESCAPE.sub("", text) if "\x1b" in text else text
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
+    def sections(self) -> list[tuple[list[Command], str]]:
+        """The commands from each label that the script echoed to the next one, and what they printed."""
+        sections: list[tuple[list[Command], str]] = []
+        commands: list[Command] = []
+        rest = f"\n{self.output}\n"
+        for command in self.commands:
+            label = " ".join(command.words[1:]) if command.program in ECHOES and not command.optional else ""
+            if len(label) > 1 and len(sections) < _MAX_SECTIONS and rest.count(f"\n{label}\n") == 1:
+                printed, _, rest = rest.partition(f"\n{label}")
+                sections.append((commands, printed))
+                commands = []
+            commands.append(command)
+        return [*sections, (commands, rest)]
+
     def __post_init__(self) -> None:
         self.programs = {
             command: command.words
@@ -68,11 +92,19 @@ class Run(Generic[Place]):
         }
 
     def end(self, exit_code: int) -> None:
-        self.ending, self.is_over = "failed" if exit_code else "succeeded", True
+        if exit_code in _STOPPED:
+            self.is_over = False
+        else:
+            self.ending, self.is_over = "failed" if exit_code else "succeeded", True
 
     def succeeded(self, command: Command) -> bool:
         """The exit code shows that it ran, and went well."""
         return self.ending == "succeeded" and command.decides and not command.optional
+
+    def went_through(self, command: Command) -> bool:
+        """It ran, and nothing shows that it went wrong. For commands that seldom do."""
+        is_clean = self.ending != "failed" and bool(self.pieces) and not self._has_complaint
+        return self.succeeded(command) or (is_clean and self.started(command))
 
     def failed(self, command: Command) -> bool:
         """The script failed, and nothing else in it is likely to have."""
@@ -81,6 +113,10 @@ class Run(Generic[Place]):
     def started(self, command: Command) -> bool:
         """Nothing before it can have kept it from running."""
         return command in self._started
+
+    @cached_property
+    def _has_complaint(self) -> bool:
+        return bool(_COMPLAINT.search(self.output))
 
     @cached_property
     def _suspects(self) -> list[Command]:
@@ -110,14 +146,14 @@ def is_gap(event: Event) -> bool:
     return isinstance(event, Cut) and event.what in ("call", "turn")
 
 
-def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: str) -> dict[int, Run[Place]]:
-    """The runs, by the index of the event that started each."""
-    runs: dict[int, Run[Place]] = {}
+def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: str) -> dict[int, list[Run[Place]]]:
+    """The runs, by the index of the event that started them."""
+    runs: dict[int, list[Run[Place]]] = {}
     waiting: dict[str, Run[Place]] = {}
     for index, (place, event) in enumerate(events):
         if isinstance(event, Notice):
             if event.kind == "shell":
-                runs[index] = Run(place, parse(event.title, project.root), pieces=[event.text])
+                runs[index] = [Run(place, parse(event.title, project.root), pieces=[event.text])]
             elif event.kind == "task" and (ended := _ENDED.fullmatch(event.title)) and ended[1] in waiting:
                 waiting[ended[1]].end(int(ended[2]))
         elif isinstance(event, Cut):
@@ -125,12 +161,30 @@ def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: st
         elif waiting and (polled := _polled(event)) and polled in waiting:
             _add_poll(waiting[polled], place, event)
         elif event.kind == "run" and not event.language and _was_run(event):
-            runs[index] = run = _start(place, event, project, agent)
+            runs[index] = [_start(place, call, project, agent) for call in _separate_scripts(event)]
+            run = runs[index][-1]
             if background := _BACKGROUND.match(event.output):
                 waiting[background[1]] = waiting[event.intent or event.target] = run
-            elif event.exit_code is None:
-                waiting[event.target] = run
+            elif event.exit_code is None or agent == "Codex":
+                waiting[event.target] = waiting[str(event.args.get("shellId"))] = run
     return runs
+
+
+def _separate_scripts(call: ToolCall) -> list[ToolCall]:
+    """One call of Codex's may run several. Each then stands above its output, and the exit code is the worst one."""
+    if call.tool_name != "exec" or not call.output.startswith("$ "):
+        return [call]
+    calls, left = [], call.target.split("\n")
+    for piece in f"\n{call.output}".split("\n$ ")[1:]:
+        lines = piece.split("\n")
+        length = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(left, lines, strict=False))))
+        if not length:  # The output has such a line of its own.
+            calls = [call]
+            break
+        calls.append(replace(call, target="\n".join(lines[:length]), output="\n".join(lines[length:])))
+        del left[:length]
+    unsure = [replace(each, status="completed", exit_code=None) for each in calls]
+    return unsure if call.exit_code else unsure[:-1] + calls[-1:]
 
 
 def _was_run(call: ToolCall) -> bool:
@@ -146,7 +200,11 @@ def _start(place: Place, call: ToolCall, project: Project, agent: str) -> Run[Pl
         run.is_over = False
     elif call.status == "error" or call.exit_code is not None:
         run.end(call.exit_code or int(call.status == "error"))
-    elif call.args.get("run_in_background") or _BACKGROUND.match(call.output):
+    elif (
+        call.args.get("run_in_background")
+        or _BACKGROUND.match(call.output)
+        or _STILL_RUNNING.search(call.output[-300:])
+    ):
         run.is_over = False
     elif agent in _SILENT_ON_SUCCESS and not (commands and commands[-1].program in ANSWER_BY_EXIT_CODE):
         run.end(0)
@@ -155,8 +213,10 @@ def _start(place: Place, call: ToolCall, project: Project, agent: str) -> Run[Pl
 
 def _polled(call: ToolCall) -> str:
     """The id or the script of the run that a call asks after."""
-    if call.tool_name in _POLLS:
+    if call.tool_name in _POLLS or call.intent in _POLL_INTENTS:
         return call.target
+    if call.tool_name in ("read_bash", "read_powershell") and "shellId" in call.args:
+        return str(call.args["shellId"])
     if call.kind in ("read", "run"):
         file = _OUTPUT_FILE.fullmatch(call.target) if call.target.endswith(".output") else None
         return file[1] if file else ""
@@ -165,11 +225,13 @@ def _polled(call: ToolCall) -> str:
 
 
 def _add_poll(run: Run[Place], place: Place, call: ToolCall) -> None:
-    speaks_for_run = call.kind == "other" or call.tool_name in _POLLS
+    speaks_for_run = call.kind == "other" or call.tool_name in _POLLS or call.intent in _POLL_INTENTS
     if call.status != "completed" and (call.status != "error" or not speaks_for_run):
         return
     run.is_over &= run.ending != "unknown"
     if call.output:
+        if run.ending != "unknown" and run.pieces and call.output.strip() in run.pieces[-1]:
+            return
         if run.pieces and call.output.startswith(run.pieces[-1]):  # Some tools give all the output each time.
             run.pieces.pop()
         run.pieces.append(call.output.removesuffix("\n"))

@@ -22,8 +22,8 @@ class Shown(IntEnum):
 class Format(NamedTuple):
     """One runner's summary.
 
-    In `pattern`, the group `after` holds figures such as `3 passed`, and `before` such as `passed: 3`. The groups
-    `passed` and `failed` count as one each. `bad` marks a failure, whatever the figures say.
+    In `pattern`, the group `after` holds figures such as `3 passed`, and `before` such as `passed: 3`; `lines` holds
+    either. `passed` and `failed` count as one each. `bad` marks a failure, whatever the figures say.
     """
 
     runners: str
@@ -35,6 +35,8 @@ class Format(NamedTuple):
     unit: Literal["tests", "packages", "problems"] = "tests"
     repeats: bool = False
     """It is printed for each part of the suite."""
+    when_failed: str = "Tests 1 failed"
+    """Words of the line that tells of a failure, to see whether a `grep` lets it through."""
 
 
 _FORMATS = (
@@ -55,6 +57,7 @@ _FORMATS = (
         failure=r"^(?:FAIL$|--- FAIL: )",
         unit="packages",
         repeats=True,
+        when_failed="FAIL",
     ),
     Format("gotestsum", r"^DONE (?P<after>\d++ tests?.*)", Shown.SOME),
     Format(
@@ -62,6 +65,7 @@ _FORMATS = (
         r"^test result: (?:ok|(?P<bad>FAILED))\. (?P<after>.*)",
         failure=r"^error: (?:could not compile|\w*test failed|\d++ targets? failed)",
         repeats=True,
+        when_failed="test result: FAILED. 1 passed; 1 failed",
     ),
     Format("cargo nextest", r"^ *+Summary \[[ \d.]++s\] [\d/]++ tests? run: (?P<after>.*)", Shown.SOME),
     Format("jest, react-scripts test", r"^Tests: ++(?P<after>\d.* total)$", failure=r"^Test Suites: \d++ failed"),
@@ -85,23 +89,34 @@ _FORMATS = (
     Format("phpunit", r"^OK \((?P<after>\d++ tests?), |^(?P<before>Tests: \d++, Assertions: .*)", Shown.SOME),
     Format("pest, php artisan test", r"^ ++Tests: ++(?P<after>\d++ [a-z].*)", Shown.SOME),
     Format(
-        "mix test", r"^(?P<after>(?:\d++ (?:doctests?|propert(?:y|ies)|tests?), ){1,3}\d++ failures?.*)", Shown.SOME
+        "mix test",
+        r"^(?=Result: \d|(?:\d++ (?:doctests?|propert(?:y|ies)|tests?), ){1,3}\d++ failure)"
+        r"(?:Result: )?(?P<after>(?P<bad>\d++/)?.*)(?P<before>\nFailed: \d++)?",
+        Shown.SOME,
     ),
+    Format("invoke-pester", r"^Tests (?P<before>Passed: \d++, Failed: .*)", Shown.SOME, r"^Container failed: [1-9]"),
     Format(
         "dotnet test",
-        r"^(?:(?:Passed|Failed)! ++-|Test summary:) (?P<before>.*)",
+        r"^(?:(?:Passed|Failed)! ++-|Test summary:) (?P<before>.*)"
+        r"|^Test Run (?:Successful|(?P<bad>Failed))\.\n(?P<lines>Total tests: \d++(?:\n ++[A-Z][a-z]++: \d++){1,3})",
         Shown.ALL,
+        failure=r"^Test Run Aborted|: error [A-Z]{2,6}\d++: ",
         repeats=True,
     ),
     Format(
         "mvn",
         r"^(?:\[[A-Z]++\] )?Tests (?P<before>run: \d++, Failures: \d++, Errors: \d++, Skipped: \d++)$",
-        failure=r"^(?:\[INFO\] )?BUILD FAILURE",
         repeats=True,
     ),
-    Format("gradle", r"^(?P<after>\d++ tests? completed, .*)", failure=r"^BUILD FAILED"),
+    Format("gradle", r"^(?P<after>\d++ tests? completed, .*)"),
     Format("ctest", r"^\d++% tests passed, (?P<after>\d++ tests? failed) (?P<before>out of \d++)", Shown.SOME),
-    Format("swift test", r"All tests' (?:passed|(?P<bad>failed)) at .{0,40}\n\s{0,4}Executed (?P<after>.*)"),
+    Format(
+        "swift test",
+        r"(?:All|Selected) tests' (?:passed|(?P<bad>failed)) at .{0,40}\n\s{0,4}Executed (?P<after>.*)"
+        r"|Test run with (?P<lines>\d++ tests?) (?:in \d++ suites? )?passed after",
+        failure=r"Test run with \d++ tests? (?:in \d++ suites? )?failed after|^\*\* TEST FAILED",
+        repeats=True,
+    ),
     Format(
         "ruff check, ty check",
         r"^All checks passed!|^Found (?P<after>\d++ (?:error|diagnostic)s?)\.?$",
@@ -120,7 +135,8 @@ _FORMATS = (
     Format("rubocop", r"^\d++ files? inspected, (?:no offenses|(?P<after>\d++ offenses?))", unit="problems"),
     Format("mix credo", r"^\d++ mods/funs, found (?:no issues|(?P<bad>\d))", unit="problems"),
     Format("mix dialyzer", r"^done \((?:passed successfully|(?P<bad>warnings were emitted))\)", unit="problems"),
-    Format("go build, go vet", "", failure=r"^(?:vet: )?[\w./-]++(?<=\.go):\d++:\d++: ", unit="problems"),
+    Format("go build, go vet", "", failure=r"^# [\w./-]++\n(?:# .*\n)?(?:vet: )?\S+\.go:\d++:\d++: ", unit="problems"),
+    Format("dotnet build", r"^Build (?:succeeded|(?P<bad>FAILED|failed))", unit="problems"),
     Format(
         "cargo build, cargo check, cargo clippy",
         r"^ ++Finished .{1,80} target\(s\) in ",
@@ -141,15 +157,15 @@ _WORDS = {
     }.items()
     for word in words.split()
 }
-_AFTER = r"(?<!\d)(\d{1,9}) (?:tests? (?=failed|skipped))?([a-z]+)"
+_AFTER = r"(?<![\d/])(\d{1,9})(?:/\d++)? (?:tests? (?=failed|skipped))?([a-z]+)"
 _BEFORE = r"\b([A-Za-z]++)(?:(?<=expected) failures)?[:= ] *+(\d{1,9})"
 
 SCRIPT_FAILED = (
     r"(?m)^(?:npm (?:ERR!|error) |.?ELIFECYCLE|.?ERR_PNPM_\w*FAIL|error Command failed|error: script .{1,80} exited"
     r"|g?make(?:\[\d+\])?: \*\*\*|error: Recipe .{1,80} failed|(?:\[[\w:-]+\] )?ERROR task failed"
-    r"|(?:\[INFO\] )?BUILD FAIL| *+evaluation failed)"
+    r"|(?:\[INFO\] )?BUILD FAIL| *+evaluation failed|task: Failed to run task).*"
 )
-SCRIPT_PASSED = r"(?m)^(?:(?:\[INFO\] )?BUILD SUCCESS| *+congratulations :\))"
+SCRIPT_PASSED = r"(?m)^(?:(?:\[INFO\] )?BUILD SUCCESS| *+congratulations :\)|\*\* TEST SUCCEEDED)"
 TASK_LABEL = r"(?m)^(?:\[[a-z][\w:-]{0,40}\] |[@\w/.-]{1,60}[: ]test[\w:-]{0,20}: )"
 """What tools that run scripts side by side put before each line."""
 
@@ -159,6 +175,8 @@ class Summary(NamedTuple):
 
     counts: Counts | None
     failed: bool
+    is_shared: bool = False
+    """It stands for the summaries of several runs that all passed, and that cannot be told apart."""
 
 
 def formats_of(runner: str, is_script: bool) -> Sequence[Format]:
@@ -173,8 +191,9 @@ def read_summaries(format: Format, output: str) -> list[Summary]:
     for match in re.finditer(format.pattern, output, re.M) if format.pattern else ():
         groups = match.groupdict("")
         tally = Counter(name for name in ("passed", "failed") if groups.get(name))
-        figures = [(word, number) for number, word in re.findall(_AFTER, groups.get("after", ""))]
-        for word, number in figures + re.findall(_BEFORE, groups.get("before", "")):
+        after, before = (groups.get(name) or groups.get("lines", "") for name in ("after", "before"))
+        figures = [(word, number) for number, word in re.findall(_AFTER, after)]
+        for word, number in figures + re.findall(_BEFORE, before):
             tally[_WORDS.get(word.lower(), "")] += int(number)
         passed = tally.get("passed", max(tally["total"] - tally["failed"] - tally["skipped"], 0))
         counts = Counts(passed=passed, failed=tally["failed"], skipped=tally["skipped"], unit=format.unit)

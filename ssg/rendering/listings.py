@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from markupsafe import Markup, escape
 
-from ssg.group.clipping import Clip, clip, spread_json
+from ssg.group.clipping import Clip, clip, diff_limit, spread_json
 from ssg.model import FileChange, Hunk
 from ssg.rendering.text import highlight, highlight_lines, plain, terminal
 
@@ -63,7 +63,7 @@ def diff(change: FileChange, limit: int) -> Listing:
         own = [line or " " for line in hunk.text.removesuffix("\n").split("\n")]
         lines += own
         numbers += _numbers(hunk, own)
-    cut = clip("\n".join(lines), limit)
+    cut = clip("\n".join(lines), diff_limit(limit))
     head = cut.head.split("\n")[: len(lines)]
     if cut.gap and not head[-1]:  # The cut came just before a line, so it keeps only its sign.
         head[-1] = lines[len(head) - 1][:1]

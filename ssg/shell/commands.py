@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ssg.shell import programs
 from ssg.shell.paths import resolve
@@ -12,9 +12,12 @@ from ssg.shell.tokens import MAX_DEPTH, Dialect, Token, Word, tokenize
 from ssg.shell.wrappers import inner_script, program_name, unwrap
 
 _MAX_FOLDER = 1000
+_MAX_VARIABLES = 50
 _SCRIPT_DEPTH = 4
 """A script in a script is read afresh, so it counts as this many brackets."""
 _ASSIGNMENT = re.compile(r"(?:\$env:)?[A-Za-z_]\w*\+?=")
+_VARIABLE = re.compile(r"\$\{?(\w+)\}?")
+_TOP_FOLDER = "$(git rev-parse --show-toplevel)"
 _OPENS_BLOCK, _CLOSES_BLOCK = ("if", "for", "while", "until", "case"), ("fi", "done", "esac")
 _KEYWORDS = ("if", "while", "until", "then", "elif", "else", "do", "!", "{")
 
@@ -31,6 +34,8 @@ class Command:
     """Its words with the wrappers before them, and the program as it was spelled."""
     wrappers: list[str] = field(default_factory=list)
     """What it runs under, from the outside in, such as `ssh`, `sudo` and `uv run`."""
+    variables: dict[str, str] = field(default_factory=dict)
+    """Those that the script sets in its environment, as in `GOOS=windows go test`."""
     folder: str = ""
     stdin: Word | None = None
     """Its here-document or here-string. The word is empty if the here-document never ends."""
@@ -38,6 +43,8 @@ class Command:
     """The files that its input comes from."""
     writes: list[Word] = field(default_factory=list)
     """The files that its output is sent to."""
+    appends: bool = False
+    """The last of those keeps what it held."""
     pipe: Command | None = None
     """The command that its output is sent to."""
     after: Command | None = None
@@ -99,9 +106,25 @@ class _State:
     folder: str
     pipefail: bool = False
     errexit: bool = False
+    assigned: dict[str, str] = field(default_factory=dict)
+    exported: dict[str, str] = field(default_factory=dict)
+    """Copies share both of these, so each is replaced and never changed."""
 
     def copy(self) -> _State:
-        return _State(self.folder, self.pipefail, self.errexit)
+        return replace(self)
+
+    def change_folder(self, folder: str) -> None:
+        if (variable := _VARIABLE.match(folder)) and variable[1] in self.assigned:
+            folder = self.assigned[variable[1]] + folder[variable.end() :]
+        self.folder = resolve(folder.replace(_TOP_FOLDER, "."), self.folder)[:_MAX_FOLDER]
+
+    def assign(self, words: list[str]) -> None:
+        """Take in a command that may set variables: `A=1`, `export A=1` or `$env:A = 1`."""
+        is_exported = words[0] == "export" or words[0].startswith("$env:")
+        if len(self.assigned) < _MAX_VARIABLES:
+            values = _assignments(["".join(words)] if words[1:2] == ["="] else words[:_MAX_VARIABLES])
+            self.assigned = self.assigned | values
+            self.exported = self.exported | values if is_exported else self.exported
 
 
 @dataclass(slots=True)
@@ -195,15 +218,18 @@ class _Parser:
 
     def _finish(self, command: Command, words: list[Word]) -> list[Command]:
         """The command itself, or those of the script that it gives to a shell."""
-        words = words[_program_index(words) :]
-        command.typed = [word.text for word in words]
+        texts, first = [word.text for word in words], _program_index(words)
+        if texts and (first == len(texts) or texts[0] == "export" or texts[0].startswith("$env:")):
+            self._state.assign(texts)
+        command.variables = self._state.exported | _assignments(texts[:first])
+        words, command.typed = words[first:], texts[first:]
         command.wrappers, start = unwrap(command.typed)
         command.sources = words[start:]
         if words:
             command.words = [program_name(command.typed[start]), *command.typed[start + 1 :]]
         match command.words:
             case [program, *_, folder] if program in programs.CHANGE_FOLDER and not command.wrappers:
-                self._state.folder = resolve(folder, self._state.folder)[:_MAX_FOLDER]
+                self._state.change_folder(folder)
             case ["set", *options] if options:
                 is_on = options[0].startswith("-")
                 if "pipefail" in options:
@@ -225,6 +251,7 @@ class _Parser:
         commands = _parse(script, outer.folder, words[0].start, found.dialect, self._depth + _SCRIPT_DEPTH)
         for command in commands:
             command.wrappers = [*outer.wrappers, outer.program, *command.wrappers]
+            command.variables = outer.variables | command.variables
         if commands:
             commands[-1].writes += outer.writes
             if words[0] is not outer.stdin:
@@ -234,6 +261,11 @@ class _Parser:
 
 def _is_only_syntax(words: list[Word]) -> bool:
     return all(word.text in _KEYWORDS or word.text == "time" for word in words)
+
+
+def _assignments(words: list[str]) -> dict[str, str]:
+    pairs = (word.removeprefix("$env:").split("=", 1) for word in words if _ASSIGNMENT.match(word))
+    return dict(pairs)
 
 
 def _program_index(words: list[Word]) -> int:
@@ -256,6 +288,7 @@ def _redirect(command: Command, sign: str, word: Word) -> None:
         command.reads.append(word)
     elif sign.lstrip("1&*") in (">", ">>", ">|") and word.text not in ("/dev/stdout", "/dev/stderr", "/dev/tty"):
         command.writes.append(word)
+        command.appends = sign.endswith(">>")
 
 
 def _link(stages: list[_Stage]) -> None:

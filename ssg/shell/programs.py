@@ -143,7 +143,10 @@ DUMPS = {
 
 CHANGE_FOLDER = names("cd pushd set-location push-location")
 CHANGE_NOTHING = names("cd echo printf cat head tail grep rg ls wc sort uniq cut tr jq pwd sleep true done fi")
-WRITE_FILES = names("rm mv cp tee truncate")
+REMOVE_FILES = names("rm del remove-item")
+COPY_FILES = names("cp copy-item")
+SAVE_INPUT = names("tee set-content add-content out-file")
+WRITE_FILES = REMOVE_FILES | COPY_FILES | SAVE_INPUT | names("mv truncate move-item rename-item")
 """They write or remove the files that are their operands."""
 INTERPRETERS = names("python node ruby perl php bun deno")
 FORMATTERS = {
@@ -160,7 +163,11 @@ FORMAT_ONLY_IF_TOLD = names("gofmt goimports gofumpt prettier clang-format shfmt
 
 # What a program's exit code says.
 
-SELDOM_FAIL = names("cd pushd popd echo printf export set source . true pwd mkdir sleep tail head tee cat")
+SELDOM_FAIL = names("""
+    cd pushd popd echo printf export set source . true pwd mkdir sleep tail head tee cat
+    set-location push-location pop-location write-host write-output select-object out-string tee-object""")
+ALWAYS_SUCCEED = names("invoke-pester")
+"""Test runners whose exit code is 0 though tests fail."""
 ANSWER_BY_EXIT_CODE = names("grep rg find diff test [")
 """An exit code of 1 is an answer, and no failure."""
 CHECKS: dict[Literal["test", "types", "lint", "build"], str] = {
@@ -168,7 +175,8 @@ CHECKS: dict[Literal["test", "types", "lint", "build"], str] = {
         go test, gotestsum, cargo test, cargo nextest run, jest, vitest, vitest run, mocha, ava, jasmine, karma start,
         playwright test, cypress run, ng test, react-scripts test, node --test, tsx --test, bun test, deno test,
         rspec, rails test, phpunit, pest, php artisan test, mix test, dotnet test, ctest, meson test, swift test,
-        dart test, flutter test, zig build test, zig test, bazel test, sbt test, stack test, cabal test, bats, prove""",
+        dart test, flutter test, zig build test, zig test, bazel test, sbt test, stack test, cabal test, bats, prove,
+        invoke-pester""",
     "types": "mypy, pyright, basedpyright, ty check, pyrefly check, tsc, tsgo, vue-tsc, svelte-check, mix dialyzer",
     "lint": """ruff check, flake8, pylint, eslint, oxlint, biome check, biome lint, biome ci, stylelint, next lint,
         deno lint, go vet, golangci-lint run, staticcheck, cargo clippy, rubocop, mix credo, phpstan, shellcheck,
@@ -178,5 +186,5 @@ CHECKS: dict[Literal["test", "types", "lint", "build"], str] = {
 }
 PACKAGE_MANAGERS = names("npm pnpm yarn bun")
 RUN_SEVERAL_TASKS = names("make mvn mvnw gradle gradlew xcodebuild")
-TASK_RUNNERS = PACKAGE_MANAGERS | RUN_SEVERAL_TASKS | names("just task mise rake composer deno turbo nx poe mix")
+TASK_RUNNERS = PACKAGE_MANAGERS | RUN_SEVERAL_TASKS | names("just task mise rake composer deno turbo nx poe mix vp")
 """They run what the project has defined under a name."""

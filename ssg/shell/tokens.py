@@ -58,6 +58,8 @@ class Word(NamedTuple):
     """Where `source` starts in the script. In a script that is itself an argument, escapes may have moved it on."""
     is_quoted: bool = False
     substitutions: Sequence[list[Token]] = ()
+    is_expanded: bool = False
+    """It is a here-document whose variables, substitutions or escapes the shell replaces."""
 
 
 Token = Word | str
@@ -115,7 +117,8 @@ class _Tokenizer:
                     continue
                 closing = next(line for line in _DELIMITER_LINE.finditer(text, position) if line[1] == opening[2])
                 body = self._script[position : closing.start()].removesuffix("\n")
-                self._heredocs[opening.start() + 1] = Word(body, body, self._offset + position)
+                is_expanded = not re.search(r"""['"\\]""", opening[0]) and bool(re.search(r"[$`\\]", body))
+                self._heredocs[opening.start() + 1] = Word(body, body, self._offset + position, is_expanded=is_expanded)
                 copy[opening.start() : opening.end()] = b"<".ljust(len(opening[0]), b"x")
                 copy[position : closing.end()] = b" " * (closing.end() - position)
                 position = closing.end()

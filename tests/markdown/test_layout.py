@@ -43,7 +43,11 @@ def test_the_outcome_is_in_the_header():
         "Done",
     )
     rows = [words(row) for row in html.select("li")]
-    assert rows == ["#7 Fix · opened · https://github.com/o/r/pull/7", "1a2b3c4 Fix #4", "pytest · ✓ 3 passed"]
+    assert rows == [
+        "#7 Fix · opened · https://github.com/o/r/pull/7",
+        "1a2b3c4 Fix #4 · 1 file +1 −0",
+        "pytest · ✓ 3 passed",
+    ]
     assert html.details.select_one("code.language-diff").text == "-x = 1\n+x = 2\n"
 
 

@@ -59,6 +59,15 @@ def statuses(*calls, **options):
             (4, 1, 0),
         ),
         ("./gradlew :app:test", "5 tests completed, 1 failed\nBUILD FAILED in 2s", (4, 1, 0)),
+        ("mix test", "Result: 120 passed, 2 excluded", (120, 0, 2)),
+        ("mix test", "Result: 118/120 passed\nFailed: 2 tests", (118, 2, 0)),
+        ("Invoke-Pester", "Tests Passed: 7, Failed: 2, Skipped: 1, Inconclusive: 0, NotRun: 0", (7, 2, 1)),
+        ("swift test", "✔ Test run with 12 tests in 2 suites passed after 0.1 seconds.", (12, 0, 0)),
+        ("swift test", "Test Suite 'All tests' failed at 10:00.\n\t Executed 5 tests, with 1 failure", (4, 1, 0)),
+        ("dotnet test", "Test Run Failed.\nTotal tests: 5\n     Passed: 4\n     Failed: 1", (4, 1, 0)),
+        ("./dev exec -- cargo test", CARGO.format("FAILED", 1, 2), (1, 2, 1)),
+        ("docker run img sh -c 'pytest -q'", FAILED, (2, 1, 0)),
+        ("bash scripts/all.sh", FAILED, (2, 1, 0)),
         ("ctest", "50% tests passed, 1 tests failed out of 2", (1, 1, 0)),
         ("make -j4 test", PASSED, (3, 0, 0)),
         ("just test", f"[test] {PASSED}", (3, 0, 0)),
@@ -115,7 +124,14 @@ def test_what_an_exit_code_shows(script, code, status):
         ("npx playwright test | tail -1", "  5 passed (3.1s)", "unknown"),
         ("jest | tail", "Test Suites: 1 failed, 1 total\nTests:       8 passed, 8 total", "failed"),
         ("npm test | tail", f"{PASSED}\nnpm error code 1", "failed"),
-        ("make check | tail", PASSED, "unknown"),
+        ("go test ./... | grep -E '^(ok|FAIL)'", "ok  \ta\t1s", "passed"),
+        ("go test ./... | grep -E 'ok|fail'", "ok  \ta\t1s", "unknown"),
+        ("go test ./... | grep -e ok -e '--- FAIL'", "ok  \ta\t1s", "unknown"),
+        ("go test ./... | Select-Object -Last 2", "ok  \ta\t1s\nok  \tb\t1s", "passed"),
+        ("go test ./... | Select-Object -First 2", "ok  \ta\t1s\nok  \tb\t1s", "unknown"),
+        ("go test ./... > log; tail -1 log", "ok  \ta\t1s", "passed"),
+        ('go test ./... > log; echo "exit=$?"', "exit=1", "failed"),
+        ("go test -run None ./a", "ok  \ta\t1s [no tests to run]", "unknown"),
         ("pytest | tail", "5 deselected in 0.10s", "unknown"),
     ],
 )
@@ -157,7 +173,7 @@ def test_a_background_run_dates_from_its_start_and_links_to_its_result():
     poll = ToolCall(tool_name="TaskOutput", status="completed", args={"task_id": "b1"}, output=PASSED, exit_code=0)
     assert statuses(start, agent="Claude Code") == {"pytest": "unknown"}
     (check,) = checks(start, write("a"), poll, poll)
-    assert (check.status, check.place, check.counts.passed, check.edited_after) == ("passed", 3, 3, "yes")
+    assert (check.status, check.place, check.counts.passed, check.edited_after) == ("passed", 2, 3, "yes")
     assert statuses(start, run("tail -5 /tmp/tasks/b1.output", FAILED)) == {"pytest": "failed"}
     ended = Notice(kind="task", title='Background command "Test" failed with exit code 1')
     assert statuses(start, ended) == {"pytest": "failed"}
@@ -170,15 +186,13 @@ def test_runs_that_differ_only_in_form_are_one_command():
         "cd src; python -m pytest -q t >log",
     ]
     (check,) = checks(*(run(script, FAILED, 1) for script in scripts), run("pytest t", PASSED))
-    assert (check.runs, check.place, check.status) == (4, 3, "passed")
+    assert (check.place, check.status) == (3, "passed")
 
 
 def test_a_pass_in_one_package_does_not_hide_a_failure_in_another():
     found = checks(run("cd a && npm test", "", 1), run("cd b && npm test"))
-    assert [(check.folder, check.status, check.main) for check in found] == [
-        ("b", "passed", True),
-        ("a", "failed", True),
-    ]
+    assert [(check.folder, check.status) for check in found] == [("b", "passed"), ("a", "failed")]
+    assert len(checks(run("cd a && npm test", "", 1), run("npm test"), agent="Codex")) == 2
 
 
 @pytest.mark.parametrize(
@@ -188,6 +202,9 @@ def test_a_pass_in_one_package_does_not_hide_a_failure_in_another():
         (write("a", "/tmp/notes"), "no"),
         (run("ruff format"), "maybe"),
         (Cut(what="call"), "maybe"),
+        (run("mv a.py b.py"), "yes"),
+        (run("Remove-Item src\\a.py"), "yes"),
+        (run("./generate > schema.py"), "yes"),
         (run("git commit -am x > log; rm -rf build"), "no"),
     ],
 )
@@ -201,21 +218,91 @@ def test_whether_files_were_edited_after(later, edited):
         ("pytest tests/test_a.py -x -k one", "pytest -q", True),
         ("go test ./a -run One", "go test ./... -count=1", True),
         ("npm test -- a.test.ts", "npm run test", True),
+        ("go test ./a -run One", "go test -race ./...", True),
+        ("pytest tests/a/test_b.py::test_c", "pytest tests/a", True),
+        ("cargo test -p a --lib", "cargo test --workspace", True),
+        ("cargo check", "cargo test", True),
+        ("cargo test", "cargo test --lib", False),
+        ("GOOS=windows go test ./a", "go test ./...", False),
         ("go test -race ./a", "go test ./...", False),
         ("go test ./a", "go test", False),
         ("pytest -m slow", "pytest", False),
         ("pytest scripts/check.py", "pytest", False),
         ("pytest tests/test_a.py", "pytest -k two", False),
-        ("pytest tests/test_a.py", "pytest | tail", False),
+        ("pytest", "cd /tmp/copy && pytest", False),
     ],
 )
 def test_a_whole_suite_that_passes_supersedes_its_parts(narrow, full, superseded):
-    found = {check.place: check for check in checks(run(narrow, "", 1), run(full))}
-    assert (found[0].superseded, found[0].main) == (superseded, not superseded)
+    assert ("failed" not in statuses(run(narrow, "", 1), run(full)).values()) == superseded
 
 
 def test_a_few_checks_tell_the_result():
-    scripts = ["pytest", "pytest a", "pytest b", "ruff check a", "ruff check", "mypy | tail"]
-    found = checks(*map(run, scripts))
-    assert [check.command for check in found if check.main] == ["pytest b", "pytest", "ruff check"]
-    assert [check.main for check in found] == [True] * 3 + [False] * 3
+    calls = run("pytest"), write("a"), *map(run, ["pytest a", "pytest b", "ruff check a", "ruff check", "mypy | tail"])
+    assert [check.command for check in checks(*calls)] == ["pytest b", "pytest", "ruff check"]
+
+
+GOOD, BAD = "ok  \ta\t1s", "FAIL\ta\t1s\nFAIL"
+
+
+@pytest.mark.parametrize(
+    ("calls", "verdicts"),
+    [
+        (
+            [
+                run("go test ./...", BAD, 1),
+                run("go test ./... | tail && go test -race ./... | tail", f"{GOOD}\n{GOOD}"),
+            ],
+            ["tests passed"],
+        ),
+        ([run("go test ./..."), run("go test ./... | tail; go test -race ./... | tail", f"{GOOD}\n{BAD}")], []),
+        ([run("go test ./a | tail; echo ---; go test ./b | tail", f"{GOOD}\n---\n{BAD}")], ["tests failed"]),
+        (
+            [
+                run("cargo test"),
+                run("just lint && cargo test", "error: could not compile\nerror: Recipe `lint` failed", None),
+            ],
+            ["tests passed", "checks failed"],
+        ),
+        ([run("make lint test", "", 2)], ["checks failed"]),
+        ([run("npm test"), run("docker compose exec web pytest", FAILED, 1)], ["tests failed"]),
+        ([run("pytest", FAILED, 1), write("a"), run("pytest -k one")], []),
+        ([run("go test ./..."), run("GOOS=windows go test ./a", BAD, 1)], []),
+        ([run("pytest -k one")], ["selected tests passed"]),
+        ([run("go test ./a", BAD, 1), run("make test", GOOD)], ["tests passed"]),
+        ([run("pytest"), run("git stash && pytest; git stash pop", FAILED)], ["tests passed"]),
+        ([run("cd ../copy && pytest")], []),
+        ([run("ssh host pytest")], []),
+        ([run("git worktree add -b fix ../fix"), run("cd ../fix && pytest")], ["tests passed"]),
+        ([run("git worktree add --detach ../old"), run("cd ../old && pytest")], []),
+        ([run("timeout 5 pytest", "", 124)], []),
+        ([run("Invoke-Pester")], []),
+        ([run("./check-prerequisites.sh"), run("python test_it.py"), run("bash /tmp/run-tests.sh")], []),
+        ([run("go test ./...", "The term 'go' is not recognized as a name", 1)], []),
+    ],
+)
+def test_a_verdict_needs_plain_evidence(calls, verdicts):
+    found = outcome(*calls)
+    assert [f"{verdict.of} {verdict.status}" for verdict in (found.verdicts if found else ())] == verdicts
+
+
+@pytest.mark.parametrize(
+    ("script", "command", "folder"),
+    [
+        ("PATH=/opt GOOS=windows go test ./a", "GOOS=windows go test ./a", ""),
+        ("$env:GOOS = 'linux'; go test ./a", "GOOS=linux go test ./a", ""),
+        ("cd C:\\app\\web; dotnet test t\\A.Tests\\A.csproj", "dotnet test t\\A.Tests\\A.csproj", "web"),
+        ("cd /c/App/web && npm test", "npm test", "web"),
+        ("W=C:/app/.claude/worktrees/fix; cd $W/web && npm test", "npm test", "web"),
+    ],
+)
+def test_a_row_names_the_command_and_its_folder(script, command, folder):
+    (check,) = checks(run(script), cwd="C:\\app")
+    assert (check.command, check.folder) == (command, folder)
+
+
+def test_commands_of_one_codex_script_do_not_share_the_worst_exit_code():
+    output = f"$ ruff check\nFound 2 errors.\n\n$ pytest\n{PASSED}"
+    assert statuses(run("ruff check\npytest", output, 1, tool_name="exec")) == {
+        "ruff check": "failed",
+        "pytest": "passed",
+    }

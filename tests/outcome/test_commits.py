@@ -8,6 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from ssg.model import Cut, ToolCall
+from ssg.outcome import Stat
 from tests.outcome.helpers import outcome, run
 
 pytestmark = pytest.mark.skipif(not (shutil.which("git") and shutil.which("bash")), reason="needs git and bash")
@@ -152,3 +153,42 @@ def test_output_that_comes_in_a_later_call(sh):
     poll = ToolCall(tool_name="write_stdin", status="completed", target=call.target, output=call.output, exit_code=0)
     (commit,) = outcome(replace(call, output="", exit_code=None), poll).commits
     assert (commit.place, commit.hash, commit.branch) == (1, short(sh), "main")
+
+
+def test_a_commit_has_gits_own_figures(sh):
+    first = sh("seq 3 > b && git rm -q a && git add b && git diff --cached --stat -- b && git commit -m A")
+    amend = sh("seq 5 > b && git commit -a --amend --no-edit")
+    assert [commit.stat for commit in outcome(first, amend).commits] == [Stat(2, 3, 1), Stat(2, 5, 1)]
+
+
+@pytest.mark.parametrize(
+    ("script", "standing"),
+    [
+        ("git reset --soft main && git commit -m Both", ["Both"]),
+        ("git reset --soft HEAD~2 && git commit -m Both", ["Both"]),
+        ("git reset main && git commit -am Both", ["Both"]),
+        ("git reset --soft $(git merge-base HEAD main) && git commit -m Both", ["Both"]),
+        ("git reset --hard {first}", ["A"]),
+        ("git reset --hard {first}^", []),
+        ("git reset HEAD a", ["A", "B"]),
+        ("git branch saved && git reset --hard main", ["A", "B"]),
+        ("git switch main && git merge --squash fix && git commit -m Both", ["Both"]),
+        ("git commit --allow-empty --fixup HEAD && git rebase -i --autosquash main", ["A", "B"]),
+        ("GIT_SEQUENCE_EDITOR='sed -i.bak 2s/pick/squash/' git rebase -i HEAD~2", [""]),
+    ],
+)
+def test_what_stands_after_history_is_rewritten(sh, script, standing):
+    calls = [sh("git switch -c fix"), *(sh(f"{CHANGE} && git commit -m {subject}") for subject in "AB")]
+    found = commits(*calls, sh(script.format(first=short(sh, "HEAD~"))))
+    assert [subject for status, _, subject, _ in found if status == "made"] == standing
+
+
+@pytest.mark.parametrize("proof", ["git push origin main", "git worktree add --detach look HEAD"])
+def test_a_later_command_proves_a_quiet_commit(sh, proof):
+    sh("git init -q --bare hub && git remote add origin hub && git push origin main")
+    call = sh(f"{CHANGE}\ngit commit -qm A\n{proof} 2>&1 | tail -2")
+    assert commits(call) == [("made", "commit", "A", short(sh))]
+
+
+def test_a_repository_that_was_made_for_a_trial_has_no_commits():
+    assert commits(run("cd $(mktemp -d) && git init && git commit -m A", "[main (root-commit) 1a2b3c4] A")) == []

@@ -35,7 +35,7 @@ def test_windows_paths_name_one_file():
 def test_files_elsewhere_are_in_no_total():
     found = outcome(ONE, write("xyz", "/tmp/plan.md"), write("x", "../app2/b"))
     assert [file.change.path for file in found.outside] == ["/tmp/plan.md", "/work/app2/b"]
-    assert (found.changed, found.added, found.removed) == (1, 1, 1)
+    assert found.paths == ("a.py",)
 
 
 @pytest.mark.parametrize("status", ["error", "declined"])
@@ -51,12 +51,21 @@ def test_an_edit_that_did_not_go_through_counts_for_nothing(status):
         [write("ab"), edit("ab", "ac"), delete()],
         [write("ab"), run("python a.py; rm a.py")],
         [read(FIRST), write(FIRST)],
+        [ONE, TWO, run("git checkout -- a.py")],
+        [ONE, run("git restore .")],
+        [ONE, run("git reset --hard")],
+        [ONE, run("git commit -am A", "[main 1a2b3c4] A"), run("git reset --hard HEAD~1")],
+        [
+            ONE,
+            ToolCall(tool_name="commit", status="completed", output="Commit 1a2b3c4 A"),
+            Notice(kind="command", title="/undo", text="Removed: 1a2b3c4 A"),
+        ],
     ],
 )
 def test_what_was_undone_is_in_no_total(calls):
     found = outcome(*calls)
     assert found.files[0].undone
-    assert (found.changed, found.added, found.removed) == (0, 0, 0)
+    assert (found.paths, found.files[0].change.added, found.files[0].change.removed) == ((), 0, 0)
 
 
 def test_an_overwritten_file_counts_its_real_changes_if_it_was_read():
@@ -118,7 +127,7 @@ def test_what_keeps_edits_apart(between, reason):
         "grep -l a . | xargs sed -i s/a/b/",
         "cd src && echo x >> ../a.py",
         "git stash",
-        "git checkout -- a.py",
+        "git checkout main -- a.py",
         "git checkout main",
         "cp /tmp/old a.py",
         "python3 - <<EOF\nPath('a.py').write_text('')\nEOF",
@@ -161,3 +170,40 @@ def test_hunks_that_have_spaces_for_tabs_agree_with_a_read():
     calls = [edit(*spaced[:2]), read(new), edit(*spaced[1:])]
     assert only(*calls).unjoined == Unjoined.DISAGREES
     assert only(*(changed(call, tool_name="Edit") for call in calls)).change.hunks[0].text == " f {\n-  a\n+  b\n }\n+g"
+
+
+@pytest.mark.parametrize(
+    ("calls", "left"),
+    [
+        ([ONE, run("git add a.py"), TWO, run("git restore a.py")], SECOND),
+        ([ONE, run("git commit -am A"), TWO, run("git checkout HEAD -- a.py")], SECOND),
+        ([ONE, run("git checkout a.py"), edit(FIRST, THIRD)], THIRD),
+        ([ONE, run("git restore --staged a.py")], SECOND),
+        ([ONE, run("git restore a.py", "error: pathspec", 1)], SECOND),
+    ],
+)
+def test_git_takes_back_only_what_it_was_not_given(calls, left):
+    assert patched(FIRST, only(*calls).change.hunks) == left
+
+
+def test_git_does_not_take_back_a_file_that_it_never_had():
+    assert not only(write("ab"), run("git checkout .")).undone
+
+
+def test_a_sum_of_edits_is_no_count():
+    file = only(write("ab"), run("black a.py"), edit("AB", "AC"))
+    assert (file.is_counted, file.change.added, file.change.removed) == (False, 0, 0)
+
+
+def test_a_here_document_changes_a_file():
+    script = "cat > a.py <<'EOF'\na\n$b\nEOF"
+    assert (only(run(script)).change.path, only(run(script)).is_counted) == ("a.py", False)
+    assert only(read("ab"), run(script)).change.hunks[0].text == " a\n-b\n+$b"
+    assert not only(read("ab"), run(script.replace("'", ""))).change.hunks
+    assert only(run(script.replace(">", ">>", 1))).change.added == 2
+    assert outcome(run(script), run("rm a.py")) is None
+
+
+@pytest.mark.parametrize("folder", ["/work/app/.worktrees/fix", "/work/app.worktrees/fix", "/work/fix"])
+def test_a_worktree_is_the_project(folder):
+    assert only(run("git worktree add ../fix"), edit(FIRST, SECOND, f"{folder}/a.py")).change.path == "a.py"

@@ -86,6 +86,18 @@ def test_a_polled_codex_check_has_the_last_result(tmp_path):
     assert check.status == "failed" and check.place == 1
 
 
+def test_a_codex_script_gets_the_output_that_a_later_script_polled(tmp_path):
+    def script(key, source, printed):
+        call = {"type": "custom_tool_call", "name": "exec", "call_id": key, "input": source}
+        output = {"type": "custom_tool_call_output", "call_id": key, "output": f"Script completed\nOutput:\n{printed}"}
+        return [{"type": "response_item", "payload": payload} for payload in (call, output)]
+
+    started = script("a", 'await tools.exec_command({cmd: "git commit -m Tides"})', "SESSION_ID=41")
+    polled = script("b", 'await tools.write_stdin({session_id: 41, chars: ""})', "[main 1a2b3c4] Tides")
+    (commit,) = read_outcome(write(tmp_path / "r.jsonl", *started, *polled))[1].commits
+    assert (commit.hash, commit.place) == ("1a2b3c4", 1)
+
+
 def test_a_background_command_that_failed_is_a_failed_check():
     call = run("pytest", "Command running in background with ID: b1", 1, args={"run_in_background": True})
     assert [check.status for check in outcome(call, agent="Claude Code").checks] == ["failed"]

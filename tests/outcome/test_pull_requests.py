@@ -55,3 +55,10 @@ def test_what_is_none(call):
 def test_one_that_was_opened_keeps_its_place():
     (found,) = outcome(run("gh pr create", URL), run("gh pr edit 12", URL)).pull_requests
     assert (found.place, found.opened) == (0, True)
+
+
+def test_a_tool_that_gives_no_address_opened_the_one_that_is_then_found():
+    args = {"title": "Fix", "head_branch": "fix"}
+    script = ToolCall(tool_name="exec", status="completed", target="github_create_pull_request", args=args)
+    (found,) = outcome(script, run("gh pr view fix --json url", f'{{"url":"{URL}"}}')).pull_requests
+    assert (found.place, found.opened, found.title) == (0, True, "Fix")

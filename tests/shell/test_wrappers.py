@@ -55,9 +55,9 @@ def test_a_printed_file_is_known_behind_a_wrapper(wrapper):
 
 
 @pytest.mark.parametrize("wrapper", LOCAL + REMOTE)
-def test_only_a_check_on_this_machine_is_in_the_outcome(wrapper):
+def test_a_check_behind_a_wrapper_is_in_the_outcome(wrapper):
     found = outcome(run(wrapper.format("pytest"), "3 passed in 0.1s", 0))
-    assert [check.status for check in found.checks] == ["passed"] if wrapper in LOCAL else found is None
+    assert [check.status for check in found.checks] == ["passed"]
 
 
 @pytest.mark.parametrize("line", ["env", "command -v pytest", "docker ps", "ssh host", "bash run.sh", "nix develop"])

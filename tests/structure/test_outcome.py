@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from msgspec.structs import replace
 
 from ssg.check import check
 from ssg.gate import clear
@@ -53,14 +54,14 @@ def test_the_header_has_what_an_index_and_a_preview_need():
     top = header(sample(), description="Mine.")
     assert top.outcome.paths == ("client.py", "docs/retry.md", "retry.py")
     assert (top.outcome.commits_made, top.failures) == (2, 2)
-    summary = "3 files changed (+4 −3), 2 commits, pull request #17 opened, tests passed, checks failed"
+    summary = "2 commits (one changed 2 files, +5 −4), pull request #17 opened, tests passed, checks failed"
     assert top.preview == f"Mine. — {summary}"
 
 
 def test_each_kind_of_commit_and_result_is_told_apart(render):
     page = render(sample())
     assert texts(page, ".commit") == [
-        *("Describe the retries quiet", "5d6e7f8 Cap the wait at 30 s amended"),
+        *("Describe the retries", "5d6e7f8 Cap the wait at 30 s 2 files +5 −4 amended"),
         *("1a2b3c4 Cap the wait replaced later", "Cap the wait failed, tried again"),
     ]
     assert "1a2b3c4" not in page.visible_text
@@ -121,7 +122,7 @@ def test_a_file_has_one_net_diff_or_its_edits_and_the_reason(render):
     (reason,) = page.select(".net-diff .remark a")
     assert "black client.py" in page.select(reason["href"])[0].get_text()
     assert len(page.select(".files-changed")) == 1
-    assert words(page.select(".files-changed > summary")[0]).startswith("Files changed 3 +4 −3")
+    assert words(page.select(".files-changed > summary")[0]).startswith("Files changed 3 client.py")
 
 
 def test_a_cut_between_edits_keeps_them_apart(render):
@@ -129,9 +130,10 @@ def test_a_cut_between_edits_keeps_them_apart(render):
     assert texts(page, ".net-diff pre") == ["-1 +2", "-2 +3"]
 
 
-def test_without_file_contents_the_counts_stay(render):
-    page = render(session(line("a", "secret", "plan"), line("a", "plan", "recipe")), omit="file-contents")
-    assert texts(page, ".net-diff > summary") == ["a +2 −2"]
+def test_without_file_contents_only_net_counts_stay(render):
+    log = session(line("a", "secret", "plan"), line("a", "plan", "recipe"), line("b", 1, 2))
+    page = render(log, omit="file-contents")
+    assert texts(page, ".net-diff > summary") == ["a 2 edits", "b +1 −1"]
     assert not page.select(".outcome pre") and "recipe" not in page.text
 
 
@@ -190,3 +192,70 @@ def test_a_themes_own_list_of_files_takes_the_place_of_the_net_diffs(render, tmp
     )
     assert texts(page, ".files-changed") == ["a"]
     assert not page.select(".to-net-diff")
+
+
+RENAME = run("git commit -a", "[main 1a2b3c4] Rename\n 40 files changed, 82 insertions(+), 82 deletions(-)")
+
+
+@pytest.mark.parametrize(
+    ("later", "summary", "caveat"),
+    [
+        (RENAME, "1 commit (40 files changed, +82 −82)", "only a part of the change: git counted 40 files"),
+        (run("sed -i s/a/b/ *.py", exit_code=0), "at least 1 file changed", "Shell commands can have changed more"),
+        (tool("Task", kind="subagent"), "at least 1 file changed", "The work of 1 subagent is not in this log."),
+    ],
+)
+def test_it_says_when_the_diffs_are_only_a_part(render, later, summary, caveat):
+    log = session(line("a", 1, 2), later)
+    assert header(log).outcome.summary == summary
+    assert caveat in texts(render(log), ".outcome .partial")[0]
+
+
+def test_a_file_that_a_command_wrote_links_to_that_command(tmp_path):
+    page = built(tmp_path, {"a.json": session(run("cat > a <<EOF\nx\nEOF", exit_code=0))})["a.html"]
+    assert texts(page, ".net-diff > summary") == ["a written by a command"]
+    assert check(tmp_path / "out").ok
+
+
+def test_a_pull_request_that_only_the_log_names_is_linked(tmp_path):
+    log = replace(session("Done"), pull_requests=("https://github.com/sample/app/pull/12",))
+    assert texts(built(tmp_path, {"a.json": log})["a.html"], ".pull-request") == ["#12 linked github.com"]
+    assert check(tmp_path / "out").ok
+
+
+def test_a_long_diff_is_whole(render):
+    page = render(session(tool("Write", kind="edit", changes=(change("a", (1, "\n".join(["+x"] * 900))),))))
+    assert not page.select(".gap")
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ["## User Input\n\n```text\nRound the total\n```\n\nRead the input above first."],
+        ["# Rules\nBe brief.\n\n## My request:\nRound the total\n\n## Steps\nPlan."],
+        ["Implement the following plan:\n\n# Plan: Round the total\n\n## Context\nIt is off."],
+        ["<job>\n<id>7</id>\n<input>Round the total</input></job>"],
+        ['{"id": 7, "task": "Round the total"}'],
+        ['{"id": 7}', "/add a.py b.py c.py d.py", "hi", "Round the total"],
+    ],
+)
+def test_the_title_is_the_request(prompts):
+    assert header(transcript(*map(user, prompts))).title == "Round the total"
+
+
+def test_the_duration_leaves_out_pauses():
+    days = 12 * 86400
+    messages = [make("Go", time=at(start + after)) for start in (0, days) for make, after in ((user, 0), (agent, 30))]
+    (fact,) = (fact for fact in header(transcript(*messages)).sizes if fact.kind == "duration")
+    assert fact.text == "1m" and "12d" in fact.detail
+
+
+def test_a_subagents_failures_reach_the_lines_above_it(render):
+    page = render(session(read("a"), subagent("Try", agent(run("false", failed=True), "No")), "Done"))
+    assert "1 failed inside" in page.visible_text
+
+
+def test_a_failed_call_opens_with_its_error(render):
+    output = "\n".join(["compiling"] * 50 + ["error: no such table"] + ["cleaning up"] * 50)
+    page = render(session(run("make", output, failed=True), run("make", "error: at once", failed=True)))
+    assert texts(page, ".fold-body > .error-lines:first-child") == ["error: no such table" + " cleaning up" * 3]

@@ -19,6 +19,14 @@ from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import as_dict, as_str, dig, first, first_str
 
 _RUNNING_CELL = re.compile(r"Script running with cell ID (\w+)")
+_SESSION = re.compile(r"(?i)session(?:[ _]?id)?\W{1,3}(\d+)\W*\Z")
+
+
+def _printed_session(record: CallRecord) -> str:
+    """A script with one command may end by printing the id of its process, in words of its own."""
+    is_alone = record.script and len(record.steps) == 1
+    found = _SESSION.search(record.output.text[-100:]) if is_alone and record.output else None
+    return found[1] if found else ""
 
 
 class Calls:
@@ -73,8 +81,8 @@ class Calls:
 
     def _note_processes(self, record: CallRecord) -> None:
         for (tool, args), piece in zip(record.steps, record.pieces or [record.output], strict=False):
-            if piece and piece.session and tool in SHELLS:
-                self._processes[piece.session] = (record, command_text(first(args, "cmd", "command")))
+            if piece and tool in SHELLS and (session := piece.session or _printed_session(record)):
+                self._processes[session] = (record, command_text(first(args, "cmd", "command")))
             elif tool == "write_stdin" and (process := self._processes.get(first_str(args, "session_id"))):
                 process[0].end_seen |= bool(piece and piece.exit_code is not None)
         labels = self._labels(record)

@@ -98,6 +98,7 @@ def finish_call(record: CallRecord) -> None:
             _set_output(call, ended)
         elif record.commands and not record.end_seen and (ended := _event_output(record.commands[-1])).exit_code:
             call.exited(ended.exit_code)
+            call.output = ended.text or call.output  # The failure is counted here, so its message belongs here.
         set_command(call, args, record.cwd, record.output)
     elif record.tool == "write_stdin":
         typed = first_str(args, "chars")
@@ -124,7 +125,7 @@ def finish_call(record: CallRecord) -> None:
 def _set_poll(call: Call, label: str) -> None:
     """The poll in which a command ends stands for that command: it has the exit code, and the end of the output."""
     if call.fields.get("target") and "exit_code" in call.fields:
-        call.kind = "run"
+        call.set(kind="run", intent=label if call.name == "exec" else None)
     else:
         call.set(kind="other", intent=label)
 

@@ -6,6 +6,7 @@ from ssg.rendering.gallery.parts import change
 
 
 def outcome() -> Transcript:
+    amended = "[cap 5d6e7f8] Cap the wait at 30 s\n 2 files changed, 5 insertions(+), 4 deletions(-)"
     return transcript(
         user("Cap the wait, and open a pull request."),
         agent(
@@ -22,7 +23,7 @@ def outcome() -> Transcript:
             run("make docs-test | tail -1", exit_code=0),
             run("git commit -am 'Cap the wait'", "The pre-commit hook failed.", failed=True, exit_code=1),
             run("git commit -am 'Cap the wait'", "[cap 1a2b3c4] Cap the wait", exit_code=0),
-            run("git commit --amend -m 'Cap the wait at 30 s'", "[cap 5d6e7f8] Cap the wait at 30 s", exit_code=0),
+            run("git commit --amend -m 'Cap the wait at 30 s'", amended, exit_code=0),
             run("git add docs && git commit -qm 'Describe the retries'", exit_code=0),
             run("gh pr create --title 'Cap the wait'", "https://github.com/example/app/pull/17", exit_code=0),
             "The wait is capped at 30 seconds, and the pull request is open.",

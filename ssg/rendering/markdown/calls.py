@@ -24,9 +24,10 @@ def call_fold(call: ShownCall, conversation: Sequence[Piece], limit: int) -> Fol
     return Fold(_line(call), list(_body(call, conversation, limit)), indented=bool(conversation))
 
 
-def marks(failures: int, status: str = "", notes: int = 0) -> list[Span]:
+def marks(failures: int, status: str = "", notes: int = 0, inside: int = 0) -> list[Span]:
     """What ends the line of a fold."""
     return joined(
+        words.FAILED_INSIDE.format(inside) if inside else "",
         bold(words.FAILED.format(failures) if failures else ""),
         italic(words.CALL_STATES.get(status, "")),
         bold(count(notes, "note") if notes else ""),
@@ -50,8 +51,7 @@ def _line(call: ShownCall) -> list[Span]:
         words.READ_TRUNCATED if call.tool.truncated and call.tool.kind != "read" else "",
         words.EXIT_CODE.format(call.tool.exit_code) if call.tool.exit_code else "",
         texts.diff_stat(*call.stat),
-        words.FAILED_INSIDE.format(call.inner_failures) if call.inner_failures else "",
-        marks(call.failures, call.status, call.notes),
+        marks(call.failures, call.status, call.notes, call.inner_failures),
         f"“{shorten(call.reason, 200)}”" if call.reason else "",
     )
 

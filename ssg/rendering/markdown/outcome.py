@@ -28,6 +28,7 @@ def outcome(shown: ShownOutcome, limit: int) -> Iterator[Piece]:
         if main or others:
             yield Part(Kind.OUTCOME, [title, rest] if others else [title])
     yield paragraph([italic(shown.untested)])
+    yield paragraph([italic(" ".join(caveat.text for caveat in shown.caveats))])
     if shown.files:
         line = joined(bold(words.FILES_CHANGED), str(len(shown.paths)), texts.diff_stat(shown.added, shown.removed))
         yield Fold(line, [_file(file, limit) for file in shown.files], indented=True)
@@ -41,7 +42,8 @@ def _line(what: ShownPullRequest | ShownCommit | ShownCheck) -> Line:
         case ShownPullRequest():
             return joined(joined(Code(what.label), what.title, by=" "), italic(what.remark), list(link(what.url)))
         case ShownCommit():
-            return joined(joined(Code(what.hash), what.subject, by=" "), italic(what.remark))
+            figures = joined(what.files, texts.diff_stat(what.added, what.removed), by=" ")
+            return joined(joined(Code(what.hash), what.subject, by=" "), figures, italic(what.remark))
         case ShownCheck():
             result = joined(_CHECK_MARKS[what.status], what.result, by=" ")
             return joined(Code(what.command), result, italic(what.remark))

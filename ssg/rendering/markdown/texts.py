@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from ssg.group import words
-from ssg.group.clipping import clip, spread_json
+from ssg.group.clipping import clip, diff_limit, spread_json
 from ssg.group.short_text import count
 from ssg.model import File, FileChange, Hunk, Source
 from ssg.rendering.markdown.blocks import fence
@@ -39,7 +39,9 @@ def diff(kind: Kind, change: FileChange, limit: int, title: Line = ()) -> Piece:
         return paragraph(title)
     hunks = (_hunk(hunk, first=not place) for place, hunk in enumerate(change.hunks))
     return Passage(
-        kind, _clipped("\n".join(hunks), limit), lambda text: f"{paragraph(title)}\n\n{fence(text, 'diff')}".lstrip()
+        kind,
+        _clipped("\n".join(hunks), diff_limit(limit)),
+        lambda text: f"{paragraph(title)}\n\n{fence(text, 'diff')}".lstrip(),
     )
 
 

@@ -100,7 +100,7 @@ class _Writer:
                 whole = [text for text in node.texts if node.texts != (node.preview,)]
                 return Fold(line, [piece for text in whole for piece in texts.said(Kind.THOUGHT, text)], indented=True)
             case Run():
-                line = joined(node.label, marks(node.failures, notes=node.notes))
+                line = joined(node.label, marks(node.failures, notes=node.notes, inside=node.inner_failures))
                 return Fold(line, self._entries(node.entries), indented=True)
             case ReadGroup():
                 line = joined(node.label, node.names, marks(node.failures, node.status, node.notes))
@@ -137,7 +137,7 @@ class _Writer:
     def _reply(self, node: AgentTurn) -> Iterator[Piece]:
         yield self._heading(self.subagent or own_words.AGENT, node)
         if node.folded:
-            ends = marks(node.failures, notes=node.notes)
+            ends = marks(node.failures, notes=node.notes, inside=node.inner_failures)
             line = joined(bold(words.REASONING), node.progress, node.digest, node.duration, ends)
             yield Fold(line, [piece for item in node.folded for piece in self._among_steps(item)], indented=True)
         yield from self.pieces(node.shown)

@@ -1,0 +1,56 @@
+"""How much of a command's output got through the filters after it."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ssg.outcome.runs import Run
+from ssg.outcome.summaries import Shown
+from ssg.shell import Command
+from ssg.shell.programs import SEARCHES, names
+
+_MAX_FILTERS = 8
+_PASS_ALL = names("tee cat out-string out-host tee-object")
+_LIMIT = re.compile(r"(?i)(?:-n ?|-|-first |-last |-tail )(\d{1,9})|")
+
+
+def shown(command: Command, run: Run[Any], output: str, when_failed: str) -> Shown:
+    """`output` holds the command's, and `when_failed` the words with which it would tell of a failure."""
+    if not run.is_over:
+        return Shown.SOME
+    if command.writes:  # The script may go on to print the end of that file.
+        file = command.writes[-1].text
+        is_printed = any(it.program in ("tail", "cat") and file in it.words and not it.pipe for it in run.commands)
+        return Shown.END if is_printed and not run.truncated else Shown.SOME
+    least = Shown.ALL
+    if run.truncated:
+        least = Shown.END if run.ending != "unknown" else Shown.SOME
+    stage = command.pipe
+    for _ in range(_MAX_FILTERS):
+        if not stage:
+            return least
+        least = min(least, _let_through(stage, output, when_failed))
+        stage = stage.pipe
+    return Shown.SOME
+
+
+def _let_through(stage: Command, output: str, when_failed: str) -> Shown:
+    text = " ".join(stage.words[1:])
+    if stage.wrappers:
+        return Shown.SOME
+    if stage.program in _PASS_ALL:
+        return Shown.ALL
+    if stage.program in ("head", "tail", "select-object", "select"):
+        limit = _LIMIT.fullmatch(text)
+        if limit and not stage.pipe and output.strip("\n").count("\n") + 2 < int(limit[1] or 10):
+            return Shown.ALL
+        return Shown.END if stage.program == "tail" or text.lower().startswith("-last") else Shown.SOME
+    if stage.program not in SEARCHES:
+        return Shown.SOME
+    if re.match(r"(?i)-\w*v\b|-notmatch", text):
+        return Shown.SOME if re.search("(?i)fail|err", text) else Shown.END
+    if stage.program == "select-string" or re.search(r"(?:^| )-\w*i", text):
+        text, when_failed = text.lower(), when_failed.lower()
+    finds_failures = any(sought in when_failed for sought in re.findall(r"(?i)(?<!--- )fail\w*|test result", text))
+    return Shown.END if finds_failures else Shown.SOME
