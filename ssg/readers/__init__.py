@@ -22,6 +22,8 @@ if TYPE_CHECKING:  # The rest is imported on first use, so that a build with not
 __all__ = ["FORMATS", "SOURCE_SUFFIXES", "Reading", "read"]
 
 SOURCE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".zst", ".zip", ".eval")
+_HOUSEKEEPING = ("command", "shell", "compaction", "session", "info")
+"""The notices that can stand in a session in which the model was never asked."""
 _UNKNOWN = (
     "holds no conversation in a known format. Use the agent's own log or the app's export (docs/formats.md says "
     "which), force a format with --from, such as claude-code, or convert it to ssg's own (docs/stored-format.md)."
@@ -184,7 +186,7 @@ def read(path: Path, *, root: Path | None = None, format: str = "", system_promp
 
 def has_conversation(transcript: Transcript) -> bool:
     """False for a session in which only the agent's own commands were used, as after `/clear`."""
-    return not all(isinstance(message, Notice) for message in transcript.messages)
+    return not all(isinstance(message, Notice) and message.kind in _HOUSEKEEPING for message in transcript.messages)
 
 
 def session_folder(name: str) -> str:

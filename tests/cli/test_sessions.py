@@ -70,6 +70,13 @@ def test_a_session_with_no_conversation_is_passed_over_unless_it_is_named(cli, h
     assert "/clear" in page(cli, log)
 
 
+def test_a_run_that_only_failed_still_has_a_page(cli):
+    events = [{"type": "thread.started", "thread_id": "t"}, {"type": "turn.failed", "error": {"message": "No quota"}}]
+    homes.write(Path("content/run.jsonl"), *events)
+    cli("build")
+    assert "No quota" in Path("site_out/run.html").read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize(
     ("title", "words"),
     [

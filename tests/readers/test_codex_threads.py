@@ -90,6 +90,16 @@ def test_new_sessions_are_stored_without_the_withdrawn_turn(codex, cli):
     assert [word in copy.read_text(encoding="utf-8") for word in ("Better", "Withdrawn")] == [True, False]
 
 
+def test_a_copy_from_before_the_revert_is_replaced_by_force_as_after_any_rewind(codex, cli):
+    first(codex)
+    cli("add", "--new")
+    revert(codex)
+    assert "as after a rewind" in cli("add", "--new").stderr
+    cli("add", "--new", "--force")
+    (copy,) = Path("content").glob("*.json")
+    assert [word in copy.read_text(encoding="utf-8") for word in ("Better", "Withdrawn")] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("parent", "fork"),
     [

@@ -122,6 +122,18 @@ def test_with_last_it_says_where_the_settings_went(site, serve, tab, monkeypatch
 
 
 @pytest.mark.browser
+def test_the_settings_of_a_session_in_a_database_go_beside_its_pointer(site, serve, tab, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(site / ".local/share"))
+    monkeypatch.setenv("SSG_DATA_DIR", str(site / "data"))
+    homes.opencode(site, site, "Ask db1.corp.internal")
+    server, file = serve("--last", "--review"), site / "data/database-sessions/opencode/ses_a.toml"
+    page = tab(server.url)
+    page.get_by_role("button", name="Allow").click()
+    until(lambda: f"The review changed {file}." in server.said)
+    assert "db1.corp.internal" in file.read_text(encoding="utf-8")
+
+
+@pytest.mark.browser
 def test_a_page_of_another_origin_cannot_frame_it(serve, tab):
     server = serve()
     page = tab(server.url + "/a.html")

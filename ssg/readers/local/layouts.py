@@ -27,7 +27,7 @@ from ssg.readers.rollout_names import replaced_rollouts, thread_of
 
 _CLAUDE_CODE_WORK = re.compile(rb'"(?:role": ?"assistant|type": ?"tool_result)"')
 _CODEX_WORK = re.compile(
-    rb'"(?:role": ?"(?:assistant|developer)"|type": ?"(?:session_meta|turn_context|world_state|reasoning|agent_'
+    rb'"(?:role": ?"(?:assistant|developer)"|type": ?"(?:turn_context|world_state|reasoning|agent_'
     rb"|function_call|custom_tool_call|exec_command|patch_apply|task_complete|AgentMessage|CommandExecution|FileChange))"
 )
 """The two match lines that hold no title and no prompt."""
@@ -70,13 +70,20 @@ def codex(search: Search, place: Path) -> Iterator[Found]:
     for path in paths:
         if path.name in replaced or path.suffix not in (".jsonl", ".zst"):
             continue
-        is_wanted = thread_of(path.name) in named or may_match(search, path, _CODEX_WORK)
-        if not is_wanted and b'"history_base"' not in next(lines_of(path), b""):  # Its first prompt is in another file.
+        if thread_of(path.name) not in named and not _rollout_may_match(search, path):
             continue
         head = head_of(path)
         if not _CODEX_SUBAGENT.search(head.partition(b"\n")[0]):
             context = _CODEX_CONTEXT.search(head)  # The oldest logs name the folder only in a message.
             yield Found(path, value_of("cwd", head) or (json_string(b'"%s"' % context[1]) if context else ""))
+
+
+def _rollout_may_match(search: Search, path: Path) -> bool:
+    """One that continues another rollout has its first prompt there."""
+    if search.may_be_called(path.name):
+        return True
+    lines = lines_of(path)
+    return b'"history_base"' in next(lines, b"") or search.may_be_in(lines, _CODEX_WORK)
 
 
 def gemini_cli(place: Path) -> Iterator[Found]:
