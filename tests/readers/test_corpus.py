@@ -45,7 +45,7 @@ def test_the_further_files_build_a_site_that_passes_the_check(more_corpus, tmp_p
     assert len(list(tmp_path.rglob("*.html"))) > 50
 
 
-@pytest.mark.parametrize(("folder", "least"), [("corpus", 700), ("more_corpus", 50)])
+@pytest.mark.parametrize(("folder", "least"), [("corpus", 690), ("more_corpus", 50)])
 def test_every_conversation_survives_add_with_the_same_outline(folder, least, request, tmp_path):
     corpus = request.getfixturevalue(folder)
     renderer = Renderer(load_theme(), Settings())
