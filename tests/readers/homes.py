@@ -61,6 +61,16 @@ def gemini_cli(home, project, prompt):
     (store / ".project_root").write_text(str(project), encoding="utf-8")
 
 
+def antigravity(home, project, prompt):
+    store = home / ".gemini/antigravity-cli"
+    asked = {"source": "USER_EXPLICIT", "type": "USER_INPUT", "content": f"<USER_REQUEST>\n{prompt}\n</USER_REQUEST>"}
+    answered = {"source": "MODEL", "type": "PLANNER_RESPONSE", "content": ANSWER}
+    steps = [{"step_index": at, "created_at": STAMP, **step} for at, step in enumerate((asked, answered))]
+    write(store / "history.jsonl", {"display": prompt, "workspace": str(project)})
+    for name in ("transcript.jsonl", "transcript_full.jsonl"):
+        write(store / f"brain/{ID}/.system_generated/logs" / name, *steps)
+
+
 def pi(home, project, prompt):
     header = {"type": "session", "version": 3, "id": ID, "timestamp": STAMP, "cwd": str(project)}
     entries = (
@@ -229,5 +239,5 @@ def goose(home, project, prompt, session="20260921_1", kind="user"):
 
 AGENTS = (
     *(claude_code, codex, gemini_cli, pi, cursor, copilot_cli, copilot_chat, cline, roo_code, kimi_code, kimi_cli),
-    *(amp, droid, qwen_code, iflow, aider, opencode, opencode_2, kilo_code, goose),
+    *(antigravity, amp, droid, qwen_code, iflow, aider, opencode, opencode_2, kilo_code, goose),
 )

@@ -30,6 +30,11 @@ def export(**info):
     return [{"info": info, "messages": [{"info": {"role": "user"}, "parts": [{"type": "text", "text": "Look"}]}]}]
 
 
+def cline(agent):
+    messages = [{"id": "m1", "role": "user", "content": [{"type": "text", "text": "Look"}]}]
+    return [{"version": 1, "updated_at": "2026-09-21", "agent": agent, "sessionId": "s1", "messages": messages}]
+
+
 TRAJECTORY = [{"schema_version": "ATIF-v1.4", "steps": [{"step_id": 1, "source": "user", "message": "Look"}]}]
 MORE = {
     f"codex/rollout-{PARENT}.jsonl": rollout(PARENT, "cli"),
@@ -37,6 +42,8 @@ MORE = {
     "opencode/ses_a.json": export(id="ses_a"),
     "opencode/ses_b.json": export(id="ses_b", parentID="ses_a"),
     "atif/subagents/helper.json": TRAJECTORY,
+    "cline/s1/s1.messages.json": cline("lead"),
+    "cline/s1/helper.messages.json": cline("subagent"),
     "atif/trajectory.summarization-1-summary.json": TRAJECTORY,
 }
 
@@ -49,6 +56,7 @@ MORE = {
         ("gemini-cli/*.json*", "gemini-cli/s1/child.jsonl"),
         ("opencode/ses_a.json", "opencode/ses_b.json"),
         ("cursor/*.jsonl", "cursor/subagents/child.jsonl"),
+        ("cline/s1/s1.messages.json", "cline/s1/helper.messages.json"),
         ("droid/s1.jsonl", "droid/s2.jsonl"),
         ("kimi/code/agents/main/wire.jsonl", "kimi/code/agents/agent-0/wire.jsonl"),
         ("atif/trajectory.json", "atif/subagents/helper.json"),

@@ -298,3 +298,13 @@ def test_the_settings_of_forks_are_looked_for_where_the_agent_puts_forks(home, l
     for name in (log, *near, *far):
         write(home / name, {})
     assert sorted(neighbour_settings(home / log)) == [home / name for name in near]
+
+
+def test_antigravitys_sessions_are_placed_by_id_or_else_by_a_first_prompt_of_one_project(home):
+    store, shop = home / ".gemini/antigravity-cli", str(home / "shop")
+    for session, prompt in {"a": "Go", "b": "Fix the cart", "c": "Hi", "subagent": "Look"}.items():
+        step = {"type": "USER_INPUT", "content": f"<USER_REQUEST>\n{prompt}\n</USER_REQUEST>"}
+        write(store / f"brain/{session}/.system_generated/logs/transcript.jsonl", step)
+    typed = [{"display": "More", "conversationId": "a"}, {"display": "Fix the cart"}, {"display": "Hi"}]
+    write(store / "history.jsonl", *(it | {"workspace": shop} for it in typed), {"display": "Hi", "workspace": "/blog"})
+    assert {log.path.parents[2].name: log.project for log in find_logs()} == {"a": shop, "b": shop, "c": ""}

@@ -15,6 +15,7 @@ import ssg
 from ssg.model import AgentMessage, File, Reasoning, Text, ToolCall, Transcript, UserMessage
 from ssg.serve.access import Access
 from tests.add.test_add import session
+from tests.readers import homes
 from tests.serve.conftest import in_view, until
 
 

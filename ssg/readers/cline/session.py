@@ -53,8 +53,9 @@ def transcript(log: Log, document: Record, line: int) -> Transcript:
     messages = ((line, message) for message in as_list(document.get("messages")))
     builder.add_records(messages, _Session(builder).add, time="ts")
     about = log.first_record_of(f"{log.filename.removesuffix(_SUFFIX)}.json")
-    if keyword(document, "agent") in ("subagent", "teammate") and (lead := log.open(log.folder_name + _SUFFIX)):
-        log.parents = [lead]
+    if keyword(document, "agent") in ("subagent", "teammate"):
+        lead = log.open(log.folder_name + _SUFFIX)
+        log.parents, log.lacks_session = [lead] if lead else [], lead is None
     return builder.finish(
         agent="Cline",
         id=first_str(document, "sessionId"),

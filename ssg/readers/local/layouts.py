@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ssg.errors import SourceError
+from ssg.readers.common.content.tags import inner
 from ssg.readers.common.harness import path_of_uri
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import dicts, dig, first_str
@@ -92,6 +93,25 @@ def gemini_cli(place: Path) -> Iterator[Found]:
             continue
         store = path.parent.parent
         yield Found(path, head_of(store / ".project_root").decode(errors="replace").strip(), store.name)
+
+
+def antigravity(place: Path) -> Iterator[Found]:
+    """Only the history of what was typed tells a conversation's project, and that it is no subagent's.
+
+    A first prompt is noted there before its conversation has an id, so it is known by its words.
+    """
+    folders: dict[str, set[str]] = {}
+    for line in lines_of(place / "history.jsonl"):
+        key = value_of("conversationId", line) or value_of("display", line).strip()
+        folders.setdefault(key, set()).add(value_of("workspace", line))
+    paths = files_in(place, *(f"brain/*/.system_generated/logs/transcript{end}.jsonl" for end in ("_full", "")))
+    for session, path in {path.parents[2].name: path for path in paths}.items():
+        if known := folders.get(session) or folders.get(_first_request(path)):
+            yield Found(path, min(known) if len(known) == 1 else "", session=session)
+
+
+def _first_request(path: Path) -> str:
+    return inner(value_of("content", next(lines_with(path, b'"USER_INPUT"'), b"")), "USER_REQUEST").strip()
 
 
 def pi(place: Path) -> Iterator[Found]:

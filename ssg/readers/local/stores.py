@@ -43,6 +43,7 @@ def stores(start: Path, search: Search) -> list[Store]:
         ("Codex", codex, partial(layouts.codex, search)),
         ("Gemini CLI", gemini / ".gemini/tmp", searched(layouts.gemini_cli)),
         ("Gemini CLI", gemini / ".cache/.gemini/tmp", searched(layouts.gemini_cli)),  # In the sandbox of macOS.
+        ("Antigravity", home / ".gemini/antigravity-cli", layouts.antigravity),
         *(("pi", place, searched(layouts.pi)) for place in _pi_folders(home, start)),
         ("Cursor", cursor_projects(), searched(layouts.cursor)),
         ("Copilot CLI", _setting("COPILOT_HOME", home / ".copilot") / "session-state", layouts.copilot_cli),
