@@ -45,13 +45,33 @@ SHAPES = {
     "16 characters of Base64": (16, ALNUM + "+/"),
     "16 letters, digits and 28 signs": (16, ALNUM + "!#$%&()*+,-./:;<=>?@[]^_{|}~"),
 }
-# Each is repeated, with another random value for each `@@`.
+# Each is repeated, with another random value for each `@@`, and another digit for each `#`.
 HOSTILE = (
     *("secret @@ ", "password=@@ ", "@@\n", "AKIAABCDEFGHIJKLMNOP @@ ", "TOKEN=\\n%41\r", "token: ", "password\t"),
     *("name: token\nvalue\n", "token:\nvalue:\n", '"password":{', "key,key\n", "pw|pw\n", "key\n", "api_key,b\n@@,2\n"),
     *(" -u", "curl -u a -p ", "a -u b -p @@\n", "a set token\n", "$ op read @@\n", "echo a > .token\n", "\b\n"),
     *("pw|" * 600 + "\n", "pw," * 600 + "!\n", "key  " * 300 + "\na  b" * 300, "pw_@@,a\n", "keys:[a,", "secret(a,"),
     *("home-", "/Users/a b", "a@b.co ", "://a/hook/@@ ", "kind: Secret\n", "authorization:", "PRIVATE KEY-----"),
+    *(
+        "phone: 2## 8## 9### ",
+        "+49 151 ######## ",
+        '{"name":"A@@","tel":"0171#######"}',
+        "name,phone\nAb Cd,0171#######\n",
+    ),
+    *(
+        "card 4############### ",
+        "DE#################### ",
+        "5##-##-#### ",
+        "ssn: 538417726 {",
+        "|Ab Cd|+1 415 837 2910",
+    ),
+    *(
+        "log in with a / ",
+        "my password is ",
+        "token " + "f" * 40 + " ",
+        "/home/@@/a ",
+        "Ab, +1 415 837 2910 parameter\n",
+    ),
 )
 
 
@@ -61,6 +81,7 @@ def hostile(size: int = 100_000) -> None:
     redact("The scanner is loaded first.", RedactSettings())
     for unit in HOSTILE:
         text = re.sub("@@", lambda _: "".join(source.choices(ALNUM, k=16)), unit * (size // len(unit)))[:size]
+        text = re.sub("#", lambda _: source.choice(string.digits), text)
         call = ToolCall(tool_name="Bash", kind="run", target="cat .env", output=text)
         started = time.process_time()
         redact(Transcript(messages=(AgentMessage(content=(call,)),)), RedactSettings())

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from urllib.parse import quote_plus, unquote_to_bytes
 
 from ssg.redact.search_text import Hit, Span
-from ssg.redact.values import decoded, is_plain_word
+from ssg.redact.values import decoded, is_plain_word, is_wordy
 
 # A shorter value would match too much else, and one of middling length must stand as a whole word.
 _SHORTEST = 6
@@ -36,7 +36,9 @@ class Copies:
         self._whole: dict[bytes, bytes] = {}
         for value, kind in found.items():
             # Agents cut titles and output short. Most of a key is still the key, but its first bytes are common.
-            head = value[: max(20, len(value) * 2 // 3)] if b"://" not in value else value
+            head = value[: max(20, len(value) * 2 // 3)]
+            if b"://" in value or is_wordy(head[:300]):
+                head = value
             self._whole[head] = value
             escaped = json.dumps(value.decode(errors="replace"))[1:-1].encode()
             encoded = (quote_plus(value).encode(), b64encode(value), b64encode(value + b"\n"))

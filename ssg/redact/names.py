@@ -77,7 +77,7 @@ _ABOUT = frozenset(
     b"provider issuer audience scope hash hashed hasher digest checksum shasum sum h sha md fingerprint "
     b"thumbprint etag integrity commit revision rev branch tag build image request trace accessor public pub "
     b"publishable cert certificate crt hint error message description status class store manager contract mint "
-    b"program index example sample template identifier project tenant".split()
+    b"program index example sample template identifier project tenant boundary".split()
 )
 SOURCE_FILE = re.compile(
     rb"\.(?:py[ic]?|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|[ch](?:pp)?|php|swift|exs?|sh|md|rst|html|css|vue|svg|png|sql|tf"
@@ -135,7 +135,7 @@ def words_of(name: bytes) -> list[bytes]:
 @lru_cache(maxsize=4096)
 def as_secret_name(name: bytes) -> SecretName | None:
     """What `name` says, if it names a secret. The secret word may stand anywhere in it."""
-    if SOURCE_FILE.search(name):
+    if SOURCE_FILE.search(name) or name.startswith(b"1Password"):
         return None
     words = words_of(_SAME_AS_SECRET.sub(b"Secret", name))
     for at in reversed(range(len(words))):

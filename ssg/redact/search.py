@@ -12,7 +12,7 @@ from ssg.redact import scanner
 from ssg.redact.context.commands import in_sessions
 from ssg.redact.context.outputs import ExpectedSecret, find_expected
 from ssg.redact.copies import Copies, occurrences
-from ssg.redact.findings import PLACEHOLDER
+from ssg.redact.findings import NOUNS, PLACEHOLDER
 from ssg.redact.names import find_secret_words
 from ssg.redact.ordinary import without_public_ids
 from ssg.redact.personal import in_arguments, personal_data
@@ -29,7 +29,7 @@ from ssg.redact.rules.stored import stored
 from ssg.redact.rules.urls import urls
 from ssg.redact.search_text import Hit, SearchText, Span, encode
 from ssg.redact.signs import Signs
-from ssg.redact.values import is_identifier, is_path, is_random, is_stand_in, is_stock_word
+from ssg.redact.values import is_identifier, is_ordinary, is_path, is_random, is_stand_in, is_stock_word
 from ssg.settings import RedactSettings
 
 _PLACEHOLDER = re.compile(PLACEHOLDER.encode())
@@ -88,21 +88,21 @@ def edits_for(strings: Collection[str], settings: RedactSettings, context: Conte
     for batch in map(load, range(len(batches))):
         hits = list(_hits(batch.search_text, settings, user_names))
         if context.expected and "secret" not in settings.off:
-            hits += batch.expected_hits(context.expected)
+            hits += batch.expected_hits(context.expected, hits)
         hits = list(without_public_ids(batch.search_text.data, hits))
         hits = _without_join_artefacts(batch.search_text, batch.unless_allowed(hits))
         for start, end, kind in hits:
             value = batch.search_text.data[start:end]
             if kind == "home":
                 homes[value] += 1
-            # Those two rules find every copy. Gaps wherever `postgres` stood would give that password away.
-            elif kind not in ("email", "custom") and not is_stock_word(value):
+            # The rules for these two find every copy themselves.
+            elif kind not in ("email", "custom") and (kind in NOUNS or _is_only_a_secret(value)):
                 values.setdefault(value, kind)
         batch.trace(hits, found)
 
     names = names_among(values)
     if "personal" not in settings.off and "home" not in settings.off:
-        # Other homes are those of examples and of tests.
+        # The user's home is the commonest. Others are those of examples and of tests.
         own = [*map(encode, context.logins), *(name for name, _ in homes.most_common(1))]
         names |= dict.fromkeys(spellings(own), "home")
     for batch in map(load, range(len(batches))) if names else ():
@@ -145,11 +145,12 @@ class _Batch:
         self._allowed = _Spans(span for text in settings.allow if text for span in occurrences(data, encode(text)))
         self._placeholders = _Spans(match.span() for match in _PLACEHOLDER.finditer(data))
 
-    def expected_hits(self, expected: Mapping[str, ExpectedSecret]) -> Iterator[Hit]:
-        """The secrets in the strings that are expected to hold one."""
+    def expected_hits(self, expected: Mapping[str, ExpectedSecret], hits: list[Hit]) -> Iterator[Hit]:
+        """The secrets in the strings that are expected to hold one. Copies of other `hits` are found later."""
+        known = {self.search_text.data[start:end] for start, end, kind in hits if kind not in NOUNS}
         for number, text in enumerate(self._strings):
             if text in expected:
-                yield from find_expected(self.search_text.data, *self.search_text.span(number), expected[text])
+                yield from find_expected(self.search_text.data, *self.search_text.span(number), expected[text], known)
 
     def unless_allowed(self, hits: Iterable[Hit]) -> list[Hit]:
         return [hit for hit in hits if not self._allowed.covers(hit[0], hit[1])]
@@ -199,9 +200,14 @@ def _secrets(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
         placeholders = _Spans(match.span() for match in _PLACEHOLDER.finditer(data))
         words = [word for word in words if not placeholders.covers(*word.span())]
     taken = {start for start, _, _ in assigned}  # A name whose value is right behind it has no other.
-    yield from layouts(data, (word for word in words if word.end() + 1 not in taken or data[word.end()] != ord("=")))
+    yield from layouts(data, (word for word in words if word.end() + 1 not in taken or data[word.end()] not in b"= "))
     yield from stored(data, lower, signs, map(re.Match.start, words))
     yield from in_sessions(data, signs)
+
+
+def _is_only_a_secret(value: bytes) -> bool:
+    """Gaps wherever `postgres` stood would give that password away. A host, a path or a date has other uses too."""
+    return not is_stock_word(value) and (is_identifier(value[:300]) or not is_ordinary(value[:300]))
 
 
 def _is_false_alarm(value: bytes) -> bool:

@@ -3,6 +3,7 @@
 import re
 from base64 import b64decode
 from contextlib import suppress
+from functools import lru_cache
 
 # Words that say something about a value, and are none: `password: str`, `TOKEN=unset`.
 _NO_VALUES = (
@@ -59,9 +60,13 @@ _PATH = re.compile(rb"(?:~|\.{1,2})?/[\w.@-]++(?:/[\w.@-]++)*+/?|[\w.@-]++(?:/[\
 # What starts like this is a path, however random the rest of it is.
 _ROOTED_PATH = re.compile(rb"(?:~|\.{1,2})?(?:/[a-z.]{3,}+){2}/|[A-Z]:[\\/]{1,2}[A-Za-z]{3}")
 _HOST = re.compile(rb"(?:[a-z_-]++@)?(?:(?:[a-z0-9-]++\.){2,}+[a-z]{2,8}|(?:[0-9]{1,3}\.){3}[0-9]{1,3})")
-# A version, the next setting on the line, and the key of a cache.
 _OTHER_VALUE = re.compile(
-    rb"[\^~v]?[0-9]++\.[0-9]++\.[0-9]++(?:[-+]|$)|[a-z_]{2,20}+=[^=]|(?:[\w.]{1,16}+-){3,}+[0-9a-f]{32,}+$"
+    rb"""[\^~v]?[0-9]++\.[0-9]++\.[0-9]++(?:[-+]|$) | [0-9]{4}-[0-9]{2}-[0-9]{2}   # A version, a date
+    | GHSA- | (?:[\w.]{1,16}+-){3,}+[0-9a-f]{32,}+$                               # An advisory, a cache's key
+    | [a-z_]{2,20}+=[^=] | =*+![01][&|,;)]                                        # The next setting, a comparison
+    | \(?[\w-]++/[A-Z]++_[A-Z_]++\)?$                                             # Where a secret is kept
+    """,
+    re.VERBOSE,
 )
 _IDENTIFIER = re.compile(
     rb"(?:[a-z]\.)?(?:[A-Z]?[a-z]{2,}+|To|O[nfr]|I[dns]|By|A[st]|Up|[A-Z]{2,6}(?![a-z])|[Vv]?[0-9]{1,3}+|[_.|-])++"
@@ -89,6 +94,8 @@ _EXPRESSION = re.compile(
 )
 
 
+# The tests below call one another, so each value comes to these three many times in a row.
+@lru_cache(maxsize=16)
 def noise(value: bytes) -> int:
     """How many places in `value` are as they seldom are in a name or in code: `7x`, `aB3`, `a#`."""
     return len(_NOISE.findall(value))
@@ -110,6 +117,7 @@ def is_placeholder(value: bytes) -> bool:
     return any(map(_PLACEHOLDER_WORD.fullmatch, parts)) and all(len(part) < 12 or part.isalpha() for part in parts)
 
 
+@lru_cache(maxsize=16)
 def is_stand_in(value: bytes) -> bool:
     """A placeholder, or what examples and tests use, such as `my-secret`."""
     return bool(_STOCK.fullmatch(value.lower())) or is_placeholder(value)
@@ -119,6 +127,7 @@ def is_stock_word(value: bytes) -> bool:
     return len(value) < 12 and value.lower() in _STOCK_WORDS.split()
 
 
+@lru_cache(maxsize=16)
 def is_wordy(value: bytes) -> bool:
     """Made mostly of words, as names and paths are."""
     if len(value) < 50 and _NAME_IN_CODE.fullmatch(value) and noise(value) < 3:
@@ -140,9 +149,11 @@ def is_identifier(value: bytes) -> bool:
 
 
 def is_ordinary(value: bytes) -> bool:
-    """Code, a path, a host or a version. People end a password in a number, so a name that ends so does not count."""
+    """Code, a path, a host or a version. People put numbers in passwords, so a name with one does not count."""
+    if value.isalnum() and noise(value) > 2:  # A quick way past most keys.
+        return False
     name = re.sub(rb"(?:[+-][0-9]|(?<=[a-z])!)$", b"", value)
-    is_name = is_identifier(name) and not re.search(rb"(?<![Vv])[0-9]$", name)
+    is_name = is_identifier(name) and not re.search(rb"(?<![Vv])[0-9]", without_terms(name))
     is_list = re.fullmatch(rb"[^|/]*+(?:[|/][A-Za-z_.*\\(-]{3,}+){2,}+[^|/]*+", value) and noise(
         value
     ) < 2 + value.count(b"|")

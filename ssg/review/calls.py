@@ -8,6 +8,7 @@ from ssg.group.short_text import shorten
 from ssg.model import File, Notice, ToolCall
 from ssg.redact.context.commands import CREDENTIAL_FILES, of_command, of_file
 from ssg.redact.context.outputs import Reach
+from ssg.redact.values import is_jumble, is_ordinary, is_random, is_stand_in
 from ssg.review.items import Item, Occurrence
 from ssg.review.page_parts import PagePart
 from ssg.review.strings import masked
@@ -50,7 +51,7 @@ def occurrences(spots: Iterable[PagePart], cwd: str) -> Iterator[Occurrence]:
             seriousness = "high" if "\n" not in getattr(spot.record, "output", "").strip() else "medium"
             yield Occurrence(Item(kind="dump", seriousness=seriousness, words=words, allow=line), spot)
         for path in dict.fromkeys(_files(spot.record, commands)):
-            if item := _of_file(path, cwd, is_read=not getattr(spot.record, "changes", ())):
+            if item := _of_file(path, cwd, is_exposed=_is_exposed(spot, path)):
                 yield Occurrence(item, spot)
 
 
@@ -114,7 +115,21 @@ def _files(record: object, commands: list[Command]) -> Iterator[str]:
             yield from (word for word in operands if re.fullmatch(r"[^-\s][^\s(]*", word))
 
 
-def _of_file(path: str, cwd: str, *, is_read: bool) -> Item | None:
+def _is_exposed(spot: PagePart, path: str) -> bool:
+    """Not a file that the agent wrote, nor a `.env` with only plain settings left in it."""
+    if getattr(spot.record, "changes", ()):
+        return False
+    values = re.findall(rb"""\w=["']?([^\s"']{6,300}+)""", spot.text)
+    return ".env" not in path or any(
+        is_jumble(value) or is_random(value, 8) for value in values if _may_be_secret(value)
+    )
+
+
+def _may_be_secret(value: bytes) -> bool:
+    return not (is_stand_in(value) or is_ordinary(value) or value.isdigit() or b"://" in value)
+
+
+def _of_file(path: str, cwd: str, *, is_exposed: bool) -> Item | None:
     root, whole = _from_home(cwd), _from_home(path[:1000])
     if not re.match(r"[~/]|[A-Za-z]:", whole):
         whole = posixpath.normpath(posixpath.join(root, whole))
@@ -123,7 +138,9 @@ def _of_file(path: str, cwd: str, *, is_read: bool) -> Item | None:
     ask = of_file(path.encode(errors="replace"))
     holds_secrets = re.search(CREDENTIAL_FILES, whole.encode(errors="replace")) or _SENSITIVE.search("/" + whole)
     if holds_secrets or (ask and ask.name.sure) or _PERSONAL_SETTINGS.search("/" + whole):
-        seriousness = "high" if holds_secrets and is_read and not _PERSONAL_SETTINGS.search("/" + whole) else "medium"
+        seriousness = (
+            "high" if holds_secrets and is_exposed and not _PERSONAL_SETTINGS.search("/" + whole) else "medium"
+        )
         return Item(kind="file", seriousness=seriousness, words=f"{shown} (a sensitive name)", allow=shown)
     is_outside = root and shown == whole != root and re.match(r"[~/]|[A-Za-z]:", whole)
     if not is_outside or _IMPERSONAL.search(whole.lower()):

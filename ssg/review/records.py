@@ -19,7 +19,8 @@ _MADE_UP = re.compile(rb"(?i)\b(?:doe|mustermann|test\w*|example|sample|demo|joh
 _REMOVED = re.compile(rb"\[redacted:(?:card|iban|national-id|phone|name|birth-date)\]")
 _DETAIL = re.compile(rb"birth|dob\b|street")
 _OF_AUTHORS = re.compile(rb"(?i)author|maintainer|committer|contributor|owner|npm")
-_NEAR = 400
+_EMAIL = re.compile(rb"""(?i)mail\w*+[\\"' ]*+[:=>]++[\\"' ]*+\[redacted:email\]""")
+_NEAR = 300
 
 
 def occurrences(parts: Iterable[PagePart], *, is_benchmark: bool) -> Iterator[Occurrence]:
@@ -66,7 +67,8 @@ def _names(text: bytes) -> list[Field]:
         start, end = max(0, field.start - _NEAR), field.end + _NEAR
         others = (other for other in fields[max(0, at - 4) : at + 5] if other != field and start < other.start < end)
         has_detail = any(other.label.sure and other.label.kind not in NUMBERS for other in others)
-        has_email = b"[redacted:email]" in text[start:end] and not _OF_AUTHORS.search(text, start, end)
+        has_email = b"[redacted:email]" in text[start:end] if field.in_table else _EMAIL.search(text, start, end)
+        has_email = has_email and not _OF_AUTHORS.search(text, start, end)
         if (has_detail or has_email) and (field.label.sure or b" " in value):
             names.append(field)
     return names if len(names) > 1 or any(field.label.sure or field.in_table for field in names) else []

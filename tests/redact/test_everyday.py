@@ -1,9 +1,12 @@
-"""The ways in which a credential turns up in everyday work, and those in which nothing may go."""
+"""The ways in which a credential or a person's data turns up in everyday work, and those in which nothing may go."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from ssg.gate import Page
 from ssg.redact import redact
 from ssg.settings import RedactSettings
 from tests.redact.scripts import case, scripts
@@ -58,3 +61,37 @@ def test_settings_hold_for_what_a_call_printed():
     sample = case("$ printenv API_TOKEN\n«hex 16»")
     assert clean(sample.transcript, off=("secret",)) == sample.transcript
     assert clean(sample.transcript, allow=tuple(sample.gone)) == sample.transcript
+
+
+def test_the_personal_class_can_be_switched_off_or_allowed():
+    sample = case("$ cat row.json\n" + '{"surname": "«Name 9»", "iban": "«iban 22»"}')
+    assert clean(sample.transcript, off=("personal",)) == sample.transcript
+    assert (
+        clean(sample.transcript, allow=('"surname": "' + sample.gone[0], "".join(sample.gone[1:]))) == sample.transcript
+    )
+
+
+@pytest.mark.parametrize("off", ["personal", "home"])
+def test_the_login_stays_as_a_word_if_either_class_is_off(off):
+    assert clean(["/home/kestrel/a", "kestrel 41 node"], off=(off,))[1] == "kestrel 41 node"
+
+
+def test_a_login_that_the_log_uses_as_a_noun_stays():
+    assert clean(["/home/kestrel/a", "Draw a kestrel in flight"]) == ["/home/USER/a", "Draw a kestrel in flight"]
+
+
+def test_the_name_that_a_page_is_signed_with_stays():
+    page = Page(author="kestrel")
+    assert clean(("/home/kestrel/a", page)) == ("/home/USER/a", page)
+
+
+def test_a_colour_code_makes_no_password_of_a_count():
+    text = "Total: 185  \x1b[0;32mPass: 184\x1b[0m  Fail: 1"
+    assert clean(text) == text
+
+
+def test_the_libraries_for_numbers_load_only_when_one_turns_up():
+    code = "import sys; from ssg.redact import redact; from ssg.settings import RedactSettings as Settings;"
+    code += "redact('The phone layout of 2026-03-02 is done.', Settings()); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert {"ssg.redact.personal", "stdnum", "phonenumbers"}.intersection(loaded) == {"ssg.redact.personal"}

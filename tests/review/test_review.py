@@ -224,3 +224,61 @@ def test_items_can_be_kept():
 )
 def test_a_private_host_is_named_in_prose_and_a_name_in_code_is_not(text, hosts):
     assert sorted(found(f"USER: {text}", "host")) == sorted(hosts)
+
+
+ROWS = "$ ./report\nfirst_name,last_name,born\n‹Name 6›,‹Name 9›,1961-04-02"
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        (ROWS, ["people"]),
+        ("$ curl localhost\n" + '{"name": "‹Name 6› ‹Name 9›", "email": "‹name 8›@example.org"}\n' * 2, ["people"]),
+        ("$ env\nLANG=C", ["dump"]),
+        ("READ .env\nMAILER=tiger42", ["file"]),
+        ("READ .env\nPORT=3000\nAPI_TOKEN=‹hex 32›\nURL=http://localhost:3000", []),
+        ("WRITE .env\nMAILER=tiger42", []),
+        ("READ /home/dev/.zshrc\nalias l=ls", []),
+        ("$ env | grep LANG\nLANG=C", []),
+        ("$ psql -c 'select * from colours'\nred", []),
+        ("$ gh pr create --head fix-access-token\nhttps://example.com/pull/1", []),
+        ('READ seed.ts\n{firstName: "‹Name 6›", lastName: "‹Name 9›", dob: "1961-04-02"}', []),
+        ('$ npm view a\n{"author": {"name": "‹Name 6› ‹Name 9›", "email": "‹name 8›@example.org"}}', []),
+        ("AGENT: The token is read by fetchToStoreV1 in key v0.0.0-20240506185236-b8a5c65736ae.", []),
+    ],
+)
+def test_only_what_should_stop_a_sender_is_high(script, expected):
+    items = reviewed(case(script).transcript)
+    assert [item.kind for item in items if item.unresolved and item.seriousness == "high"] == expected
+
+
+def test_the_people_of_a_benchmark_stop_nothing():
+    run_of_task = msgspec.structs.replace(case(ROWS).transcript, task="refund-4")
+    assert [(item.kind, item.seriousness) for item in reviewed(run_of_task)] == [("people", "medium")]
+
+
+def test_the_rest_of_a_row_that_lost_a_number_is_named():
+    assert found("$ ./report\n‹iban 22› owes 40", "people") == ["what is left beside personal data that was removed"]
+
+
+def test_names_in_code_and_versions_of_modules_are_not_random():
+    assert found("AGENT: Call fetchToStoreV1 of v0.0.0-20240506185236-b8a5c65736ae with the key.", "random") == []
+
+
+def test_public_addresses_are_named_wherever_they_stand():
+    script = "$ tail access.log\n93.184.216.34 - GET /\n2606:2800:220:1::7 - GET / Edge/120.0.210.91 at 2026:03:02"
+    assert found(script, "host") == ["93.184.216.34", "2606:2800:220:1::7"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "$ git blame a.py\n1a2b3c4d (Sample Writer 2026-03-02 10:00:00 +0000 1) import os",
+        "$ git log --format='%h %an %s'\n1a2b3c4 Sample Writer Fix the cart",
+        "$ git log --pretty=format:'%h|%ad|%an|%s'\n1a2b3c4|Mon Mar 2|Sample Writer|Fix",
+        "$ git log --format=%an\nSample Writer",
+        "$ git shortlog -sn\n    12⇥Sample Writer",
+    ],
+)
+def test_authors_are_named_in_any_layout_of_git(script):
+    assert found(script, "name") == ["Sample Writer (an author in Git)"]

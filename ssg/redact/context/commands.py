@@ -183,7 +183,9 @@ def _of_tool(program: str, texts: list[bytes], line: bytes) -> ExpectedSecret | 
     last = named[-1] if named else b""
     if (is_harmless(last) and not is_store) or verbs & _NAMES_THINGS:  # It may print an id.
         return ExpectedSecret(SecretName(name.kind, False), Reach.MIXED)
-    if not is_store and (not name.sure or verbs & _LISTS or not verbs & _PRINTS or program == "curl"):
+    if not is_store and (
+        not name.sure or verbs & _LISTS or not verbs & _PRINTS or program == "curl" or b"api" in texts[:2]
+    ):
         return ExpectedSecret(name, Reach.MIXED)
     is_several = is_harmless(last) or verbs & _LISTS or re.match(rb"(?i)select \S++(?<=,)", last)
     return ExpectedSecret(name, Reach.AMONG if is_several else Reach.WHOLE)

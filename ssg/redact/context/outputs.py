@@ -1,7 +1,7 @@
 """Finding the secret in a text that is known to hold one: the output of a call, a file, or a reply."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -55,19 +55,22 @@ _NO_ANSWERS = frozenset(
 )
 
 
-def find_expected(data: bytes, start: int, end: int, expectation: ExpectedSecret) -> Iterator[Hit]:
-    """The start, end and kind of each secret in this span of `data`."""
+def find_expected(
+    data: bytes, start: int, end: int, expectation: ExpectedSecret, known: Container[bytes] = ()
+) -> Iterator[Hit]:
+    """The start, end and kind of each secret in this span of `data`, but for those that are `known`."""
     text = re.sub(_COLOUR, lambda colour: b" " * len(colour[0]), data[start:end])
     if expectation.is_diff:
         text = re.sub(rb"(?m)^[+<>-]", b" ", text)
-    hits = ((start + low, start + high, expectation.name.kind) for low, high in _spans(text, expectation))
+    hits = ((start + low, start + high, expectation.name.kind) for low, high in _spans(text, expectation, known))
     return hits if expectation.reach is Reach.WHOLE else without_ordinary(data, hits)
 
 
-def _spans(text: bytes, expectation: ExpectedSecret) -> Iterator[tuple[int, int]]:
+def _spans(text: bytes, expectation: ExpectedSecret, known: Container[bytes]) -> Iterator[tuple[int, int]]:
     name = expectation.name
     first = len(text) - len(text.lstrip())
     is_short = text.strip().count(b"\n") < 8
+    lone: set[bytes] = set()
     for line in re.finditer(_LONE, text):
         value = line[1]
         if login := re.match(_LINE_OF_PGPASS, value):
@@ -90,11 +93,14 @@ def _spans(text: bytes, expectation: ExpectedSecret) -> Iterator[tuple[int, int]
         if ((is_all or value.count(b" ") >= _WALLET_WORDS - 1) and _could_be_chosen(value)) or (
             is_likely and name.fits(value) and not is_code(value)
         ):
+            lone.add(value)
             yield line.span(1)
     if expectation.reach is Reach.WHOLE:
         yield from (field.span(1) for field in re.finditer(_VALUE_FIELD, text) if _could_be_chosen(field[1]))
     for piece in re.finditer(_PIECE, text):
         value = piece[0].rstrip(b".?")
+        if value in known or value in lone:
+            continue
         if expectation.reach is Reach.MIXED:
             is_marked = re.search(rb"\w[!#%+]", value) or text.endswith((b" / ", b" pw ", b" pwd "), 0, piece.start())
             is_given = is_short and re.fullmatch(_GIVEN, text[max(0, piece.start() - 2) : piece.end() + 1], re.DOTALL)

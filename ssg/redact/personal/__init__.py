@@ -12,20 +12,23 @@ from ssg.redact.search_text import SEPARATOR, Hit, Span, encode
 from ssg.redact.signs import RarePattern, Signs
 
 _NEAR = 600
+# Only Latin letters are put in lower case for a search, so a Cyrillic word loses its first.
 _NUMBER_LABELS = [
-    RarePattern(words.encode() + rb"(?:[^a-z]|n[ou]|ad)")
+    RarePattern(re.sub("^[а-я]", "", words).encode() + rb"(?:[^a-z]|n[ou]|ad)")
     for words in re.findall(r"(?:\([^)]*\)|[^|])+", "|".join(NUMBERS.values()).replace(" ", ".?"))
 ]
-# Six digits that are no date, or an email address.
-_MAY_BE_ONE = re.compile(rb"[0-9](?<![0-9].)(?![0-9]{3}-[01][0-9]-)(?:[ ./()-]{0,2}[0-9]){5}|@(?<=\w@)[\w-]++\.")
-_PROPER = rb"(?:[A-Z]|\xc3[\x80-\x9e])(?:[a-z]|[\xc3-\xc5][\x80-\xbf]|'{0,2}-?[A-Z](?=[a-z]))++"
-# In a row with no headings, or among a statement's parameters, only its shape tells what a cell is.
+# Six digits that are no date, an email address, or a passport, whose number is mostly letters.
+_MAY_BE_ONE = re.compile(
+    rb"[0-9](?<![0-9].)(?![0-9]{3}-[01][0-9]-)(?:[ ./()-]{0,2}[0-9]){5}|passport|@(?<=\w@)[\w-]++\."
+)
+_PROPER = rb"(?!N')(?:[A-Z]|\xc3[\x80-\x9e])(?:[a-z]|[\xc3-\xc5][\x80-\xbf]|'{0,2}-?[A-Z](?=[a-z])){1,30}+"
+# In a row with no headings, only its shape tells what a cell is. It follows no label, and is no part of a sentence.
 _UNLABELLED = re.compile(
-    rb"""(?m)(?:^|(?<=[|,;\t(\[>])|(?<=[0-9][=)\ ])|(?<=[0-9][ ]=)|(?<=arameters:))[ ]{0,40}+['"]?
+    rb"""(?<![\w\x80-\xff]) (?<![A-Za-z][ =]) (?<![A-Za-z]=['"]) (?<![:>][ ]['"]) (?<!['"]:['"]) (?<![^s]:[ ])
     (?: (?P<name> %b (?:[ ]%b){1,2} ) | (?P<first> %b ) ['"]?[ ]{0,40}+[|,;\t][ ]?['"]? (?P<last> %b )
       | (?P<address> [0-9]{1,5}(?:[ ]%b){2,4} | %b(?:[ ]%b)?[ ][0-9]{1,3} )
       | (?P<born> (?:19[0-9]{2}|200[0-9])-[01][0-9]-[0-3][0-9] ) )
-    (?=['"]?[ ]{0,40}+(?:[|,;\t()\]<]|\r?$)|[ ]{2})"""
+    (?![\w:-]|[ ][A-Za-z])"""
     % ((_PROPER,) * 7),
     re.VERBOSE,
 )

@@ -11,13 +11,14 @@ from ssg.redact.search_text import Span
 from ssg.redact.values import is_stand_in
 
 _WORD = rb"(?:[A-Za-z]|[\xc3-\xe1\xe4-\xed][\x80-\xbf]{1,2})(?:[\w-]|\.(?=\w)|[\xc3-\xe1\xe4-\xed][\x80-\xbf]{1,2})*+"
-_PHRASE_OR_BRACKET = re.compile(rb"%b(?: %b)*+|[][{}]" % (_WORD, _WORD))
+_PHRASE_OR_BRACKET = re.compile(rb"%b(?: %b(?!=\"))*+|[][{}]" % (_WORD, _WORD))
 _VALUE = re.compile(
     rb"""
     (?: (?:\\?["']|\]|\*\*|\.)? [ \t]{0,40}+ (?: => | [:=] | \xef\xbc\x9a ) \*{0,2}
       | [ ]{1,40}+ \| (?![^\n|]{0,200}+\|)                                  # One record of psql
       | (?:[ ]\w{1,20}+="[^"\n]{0,40}+")?> (?=[^<\n]{1,200}+</)
       | ["'], (?=[ ]?["'][^"'\n]{1,200}+["'][\])])                          # A pair
+      | [ ]{2,40}+ (?=[^\s,]++(?:[ ][^\s,]++){0,4}+\r?\n) (?![A-Za-z]++\r?\n)   # One row of a data frame
       | (?:;[\w=,;]{1,40}+:) ;*+                                            # vCard
       | " (?: ,\s{0,40}+"value":  |  \r?\n[ ]{0,9}+[0-9]{1,9}+\) )          # The value is the next field or reply.
     ) [ \t]{0,40}+
@@ -34,6 +35,9 @@ _CODE = re.compile(r"^[a-z]+[A-Z]|[a-z][.(][a-z]{2}|[_$={@]|://|^0x|\d\.\d+\.|^[
 _NO_VALUES = frozenset(b"varchar nan nat unknown n/a date int integer".split())
 _DATE = re.compile(
     rb"[0-9]{1,4}[-/., ]{1,2}\w{1,9}[-/., ]{1,2}[0-9]{1,4}|[A-Z][a-z]{2,8} [0-9]{1,2},? [0-9]{4}|[0-9]{8}"
+)
+_WRITTEN_PHONE = re.compile(
+    rb"(?<![\w.:/+-])(?:(?:[0-9] )?\([0-9]{2,5}\) ?|[0-9]{3,4}-)[0-9]{3,8}+(?:-[0-9]{2,4}+){0,2}(?![\w-])"
 )
 
 
@@ -80,7 +84,17 @@ def fields_in(text: bytes) -> list[Field]:
             or text[top[1]] == ord(")")
         ):
             fields += _field(text, cell, label, top[:1], in_table=True)
-    return sorted(fields)
+    return sorted([*fields, *_phones_after(text, headings)])
+
+
+def _phones_after(text: bytes, labels: list[Span]) -> Iterator[Field]:
+    """Whatever the layout, a number that is written as phone numbers are, soon after a label that says so."""
+    done = 0
+    for start, end in labels:
+        if end > done and (label := as_label(text[start:end][-60:])) and label.kind == "phone":
+            for number in _WRITTEN_PHONE.finditer(text, end, done := end + 400):
+                if len(re.findall(rb"[0-9]", number[0])) >= 9:
+                    yield from _field(text, (number.start(), number.end()), label, (start,))
 
 
 def _field(text: bytes, span: Span, label: Label, within: tuple[int, ...], in_table: bool = False) -> Iterator[Field]:

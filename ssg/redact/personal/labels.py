@@ -15,13 +15,14 @@ class Label(NamedTuple):
 
 # A label ends in one of these. A space stands for any break between two words, or for none.
 NUMBERS = {
-    "phone": "phones?|telephone|cellphone|tel|mobile?|mob|cell|ph n(?:o|um)|msisdn|e 164|whats app|fax"
-    "|contact n(?:o|umber)|caller id|(?:call|text|ring|reach) (?:back|me|her|him|them)"
+    "phone": "(?:mobile |home |work )?phones?|telephone|cellphone|tel|mobile?|mob|cell|ph n(?:o|um)|msisdn"
+    "|e 164|whats app|fax|contact n(?:o|umber)|caller id|(?:call|text|ring|reach) (?:back|me|her|him|them)"
     "|tel[eé]f[oó]o?n[oe]?|téléphone|celular|m[oó]vil|handy|rufnummer|телефон|电话|手机号?|電話(?:番号)?|전화번호",
     "card": "card|credit card|cc|ccn|pan|kreditkarte|tarjeta",
     "iban": "iban",
     "email": "e mail(?: address)?|mail",
-    "national-id": "ssn|social security|national (?:id|insurance)|nino|ni n(?:o|umber)|nhs|sin|itin|tax id|tfn|passport"
+    "national-id": "ssn|social security|national (?:id|insurance)|nino|ni n(?:o|umber)|nhs|sin|itin|tfn"
+    "|tax (?:id|n(?:o|umber))|passport"
     "|drivers? (?:s )?licen[cs]e|id card|bsn|cpf|dni|nie|nif|curp|rut|pesel|personnummer|fødselsnummer|cpr|hetu|nir"
     "|codice fiscale|steuer id|ahv|aadhaa?r|nric|снилс|паспорт|身份证号?",
 }
@@ -37,7 +38,9 @@ _DETAILS = {
     "|^(?:name|nm|first|last|given|family|fn|cn|sn|nom|nome|nombre|naam|imię|имя|名前|이름)",
     Label("birth-date"): "dob|birth (?:date|day)|date of birth|born(?: on)?|geburtsdatum|(?:naissance|nas?cimi?ento)"
     "|geboortedatum|рождения|出生日期|生年月日",
-    Label("address"): "street(?: address| name)?|(?:home|billing|shipping|mailing|postal|delivery) addr(?:ess)?"
+    Label(
+        "address"
+    ): "(?:mailing )?street(?: address| name)?|(?:home|billing|shipping|mailing|postal|delivery) addr(?:ess)?"
     "|addr(?:ess)? line|zip(?: code)?|post(?:al)? code|strasse|plz|anschrift|direcci[oó]n|endereço|indirizzo|cep|住所",
     Label("account"): "(?:bank account|account n(?:o|umber)|acct n(?:o|um)|kontonummer|cvv|cvc)",
     Label("address", sure=False): "addr|^adr|add?ress?e?|^line|city|town|ort|stadt|ville|ciudad|cidade|адрес|地址",

@@ -13,6 +13,7 @@ _COMMON_WORDS = """
     asus acer name username myuser someone alice john jane mark will bill grant page rose chase drew frank hunter mason
     miles price young long white black brown green gray grey king hall hill wood field love case chip dash echo flow
     april june august last first full true none null shadow pixel ghost cloud media share public temp info office
+    entity model object machine desktop laptop computer studio design student school family engineer
 """
 _COMMON = frozenset(_COMMON_WORDS.encode().split())
 _SHORTEST = 4

@@ -141,6 +141,8 @@ class _Assignment:
         self.ends_line = self.after[:1] in b"\r\n" or self.after == b" #"
 
     def secret(self) -> Hit | None:
+        if b"\x1b" in self.value:  # The same line is searched without its colours too.
+            return None
         if not self.quoted and is_code(self.value) and not self._is_env_line():
             return None
         place, value, end = self._place(), self.value, self.end
@@ -231,6 +233,8 @@ class _Assignment:
     def _kind(self, value: bytes, place: _Place) -> str:
         """The kind of secret that `value` is here, if it is one."""
         word = self.word
+        if word == b"pwd" and re.match(rb"(?:[A-Z]:|~)?[\\/]", value):  # The working directory
+            return ""
         if word == b"pin":
             is_pin = place is _Place.ENVIRONMENT and value.isdigit() and self.prefix[-1:] in b"_"
             return "password" if is_pin else ""

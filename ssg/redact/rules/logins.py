@@ -20,7 +20,7 @@ _FLAGS = [
         *((program, rb"-p" + _WORD) for program in (b"mysql", b"mariadb", b"7za? ")),
         (rb"(?:docker|podman|az|oc|registry) login |mongo(?:sh|dump|restore)? -", rb"-p ?" + _WORD),
         (rb"sshpass ", rb"(?<=sshpass )-p ?" + _WORD),
-        (rb"(?:sqlcmd|bcp|mosquitto_[ps]ub|unzip) ", rb"-P " + _WORD),
+        (rb"(?:sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|unzip) ", rb"-P " + _WORD),
         (rb"redis-cli ", rb"-a " + _WORD),
         (rb"ldap[a-z]{1,12} ", rb"-w " + _WORD),
         (rb"(?:sqlplus|sqlldr|expdp|impdp|rman) ", rb"""["']?\w{1,63}+/["']?([^\s"'@/]{1,200}+)"""),

@@ -17,9 +17,8 @@ _IS = RarePattern(
     rb"p(?:ass(?:word|phrase|code)|wd?) (?:is|for|of|to|on) ",
 )
 _GIVEN = RarePattern(
-    rb"password(?:(?<=use password)|(?<=use the password)|(?<=with password)|(?<=and password)|%b to) %b"
-    % (_FOR, _VALUE),
-    rb"(?:use|use the|with|and) password |password (?:for|of|to|on) ",
+    rb"password(?:%b to)? %b" % (_FOR, _VALUE),
+    rb"(?:use|use the|and) password |password (?:for|of|to|on) ",
 )
 _PAIR = RarePattern(
     rb"%b(?: with| as| using| are| is|:) %b(?: / |(?<=`)/| (?:with|and)(?: the)?(?: password)? )%b"
@@ -32,6 +31,7 @@ _WHOSE = re.compile(
     rb"|\b(?:root|sudo|admin|db|ssh|wi-?fi) \Z"
 )
 _WAS_SET = re.compile(rb"\b(?:set|reset|changed?|updated?)(?: [\w'-]++){0,4} \Z")
+_IS_TO_USE = re.compile(rb"\b(?:use(?: the)?|user(?:name)? (?!name|id )\S++ and) \Z")
 # `Use password managers` and `a user and password prompt` give none.
 _NOUN = re.compile(rb"[a-z]*(?:s|[eo]r|y|th|ure|nce|ate|ize|auth|field|form|instead|input|change|update|storage)")
 # What is said of a password, and the ways to sign in.
@@ -60,7 +60,7 @@ def _is_stated(match: re.Match[bytes], value: bytes) -> bool:
 
 def _is_given(match: re.Match[bytes], value: bytes) -> bool:
     is_word = value.isalpha() and (match["quote"] or (len(value) >= 8 and not _NOUN.fullmatch(value.lower())))
-    return bool(is_word) and (b" to " not in match[0] or _follows(_WAS_SET, match))
+    return bool(is_word) and _follows(_WAS_SET if b" to " in match[0] else _IS_TO_USE, match)
 
 
 def _is_paired(match: re.Match[bytes], value: bytes) -> bool:

@@ -25,7 +25,7 @@ _SIGN_INS = (
 )
 _SIGNS_IN = b"|".join(_SIGN_INS)
 # So may any command, after a short flag.
-_SHORT_FLAG = rb""" -(?:[ptkwau]|-user) ['"]?[^\s/$]{10}"""
+_SHORT_FLAG = rb""" -(?:[ptkwau]|-user) ['"]?[^\s/$\[]{10}"""
 # Where a command may be that has no telling word.
 _UNNAMED = [*map(RarePattern, (rb"vault (?:kv|write|encrypt)", _SHORT_FLAG, *_SIGN_INS))]
 _VERB = re.compile(

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from ssg.redact.names import as_secret_name
 from ssg.redact.search_text import Hit, Span
+from ssg.redact.values import is_ordinary
 
 _T = TypeVar("_T")
 # A cell, what its heading means, the line of headings, and whether a rule stands under that.
@@ -34,8 +35,8 @@ def columns(data: bytes, names: Iterable[Span]) -> Iterator[Hit]:
     """The secrets under those of `names` that are headings."""
     for (left, right), name, _, is_ruled in cells_under(data, names, as_secret_name):
         # Without a rule under it, a heading may be a line of code or of prose.
-        fits = name.fits_as_literal if is_ruled else name.fits
-        if fits(data[left:right]):
+        value = data[left:right]
+        if name.fits_as_literal(value) if is_ruled else name.fits(value) and not is_ordinary(value[:300]):
             yield left, right, name.kind
 
 
