@@ -3,6 +3,10 @@
 Each function says which release wrote the data. The copies in `tests/promises/released/` show it as it was written.
 """
 
+import json
+from pathlib import Path
+from typing import Any
+
 _FEWEST_WORDS_OF_REQUEST = 5
 
 
@@ -14,3 +18,17 @@ def is_command_with_request(kind: str, title: str) -> bool:
     anchors that were published from it.
     """
     return kind == "command" and len(title.split(maxsplit=_FEWEST_WORDS_OF_REQUEST)) >= _FEWEST_WORDS_OF_REQUEST
+
+
+def receipts_of_shares(data_folder: Path) -> list[tuple[str, dict[str, Any]]]:
+    """The key and the receipt of each link in the list of shares.
+
+    Release 1.1 kept there alone what a link left out. A list that cannot be read gives nothing here, and stops
+    `ssg share` with a message of its own.
+    """
+    try:
+        listed = json.loads((data_folder / "shares.json").read_bytes())["shares"]
+        records = [(share["key"], share.get("record")) for share in listed]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
+    return [(key, record["receipt"]) for key, record in records if isinstance(record, dict) and "receipt" in record]

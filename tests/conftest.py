@@ -1,6 +1,7 @@
 import os
 import shutil
 from pathlib import Path
+from uuid import uuid4
 
 import hypothesis
 import pytest
@@ -42,6 +43,12 @@ def private_home(request, tmp_path_factory):
         for name in [name for name in os.environ if name.startswith((*elsewhere, "APPDATA", "OPENCODE_", "KILO_"))]:
             patch.delenv(name)
         yield home
+
+
+@pytest.fixture(autouse=True)
+def empty_memory(private_home, tmp_path_factory, monkeypatch):
+    """No test meets what another one withheld."""
+    monkeypatch.setenv("SSG_DATA_DIR", str(tmp_path_factory.getbasetemp() / "data" / uuid4().hex))
 
 
 @pytest.fixture

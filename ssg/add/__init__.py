@@ -1,6 +1,6 @@
 """Storing cleaned copies of logs in a content folder."""
 
-from ssg.add.copies import KeptError
-from ssg.add.folder import Added, ContentFolder
+from ssg.add.folder import Added, ContentFolder, KeptError
+from ssg.add.updating import update_copies
 
-__all__ = ["Added", "ContentFolder", "KeptError"]
+__all__ = ["Added", "ContentFolder", "KeptError", "update_copies"]

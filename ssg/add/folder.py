@@ -3,31 +3,41 @@
 import json
 import re
 import secrets
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from ssg.add.copies import Copies, Copy, KeptError
-from ssg.add.copy_settings import holds_remark, new_holds, page_table, revision, write_settings
+from msgspec.structs import replace
+
+from ssg.add.copy_settings import page_table, revision, setting
 from ssg.add.history import History
+from ssg.add.updating import copy_changes, update_copies
 from ssg.errors import OutputError
 from ssg.gate import Cleared, Conversation, Finding
+from ssg.gate.copies import Copies, Copy, files_under, is_continued_by
+from ssg.gate.exclusions import NOTHING, Exclusions
+from ssg.gate.memory import Memory, Place
 from ssg.gate.names import TOKEN_BYTES
-from ssg.gate.own_settings import links_from
-from ssg.gate.receipt import Fingerprint, is_untouched, read_receipt, with_receipt
-from ssg.gate.versions import no_longer_redacted, redactions, texts_in
-from ssg.settings import PageSettings, Settings, combined, load_page_settings, page_settings_file
-from ssg.settings.parsing import listed_files
-from ssg.system.files import locked, patiently, write_file
-from ssg.system.stamps import is_inside
+from ssg.gate.receipt import Receipt, is_untouched, read_receipt, with_receipt
+from ssg.gate.versions import hidden_in, no_longer_hidden, texts_in
+from ssg.settings import PageSettings, Settings, combined, load_page_settings, page_settings_file, turn_ranges
+from ssg.system.changes import Change, apply
+from ssg.system.files import locked
+from ssg.system.stamps import Stamp, digest_of, is_inside
+from ssg.urls import fold
 
-Change = Literal["added", "updated", "unchanged"]
-_FALLS_SHORT = "It still has parts that the log's settings or the flags now leave out."
-_UNLISTED = "It is now unlisted, but its URL is as before."
-_SHOWS_MORE = "It now has text that was redacted before. If the log has moved, its .toml file must too."
+
+class KeptError(OutputError):
+    """An earlier copy holds something that a new one would not, or lacks something that it would have."""
+
+    def __init__(self, cause: str, copy: Copy) -> None:
+        super().__init__(f"{cause}, so it was kept. --force replaces it.", copy.file)
+        self.copy = copy
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +45,11 @@ class Added:
     """What became of one conversation."""
 
     file: Path
-    change: Change
+    change: Literal["added", "updated", "unchanged"]
     moved: bool
     findings: tuple[Finding, ...]
-    still_omitted: tuple[str, ...]
-    """What is left out only because an earlier `add` left it out."""
+    still_withheld: Exclusions
+    """What is left out only because it was before."""
     remarks: tuple[str, ...] = ()
 
 
@@ -52,17 +62,23 @@ class ContentFolder(ExitStack):
     def __init__(
         self,
         settings: Settings,
+        site_file: Path | None = None,
         to: Path | None = None,
         *,
         unlisted: bool = False,
         force: bool = False,
         on_wait: Callable[[], None] = lambda: None,
+        on_update: Callable[[list[Change]], None] = lambda changes: None,
     ) -> None:
         super().__init__()
-        self._settings, self._unlisted, self._force, self._on_wait = settings, unlisted, force, on_wait
+        self._unlisted, self._force, self._on_wait, self._on_update = unlisted, force, on_wait, on_update
         self._to = to or Path(settings.content)
         self.root = Path(settings.content) if is_inside(self._to, settings.content) else self._to
         """The folder to build."""
+        self.place = Place.of(self.root, site_file)
+        self.memory = Memory(self.place)
+        self._sources: dict[Path, Path] = {}
+        self._numbers: defaultdict[str, count[int]] = defaultdict(lambda: count(1))
 
     @cached_property
     def _copies(self) -> Copies:
@@ -70,41 +86,38 @@ class ContentFolder(ExitStack):
         return Copies(self.root)
 
     @cached_property
+    def _stems(self) -> set[str]:
+        return {fold(file.name.partition(".")[0]) for file in files_under(self.root)}
+
+    @cached_property
     def _history(self) -> History:
         history = History(self.root, self._copies.receipts())
         self.callback(lambda: history.save(self._copies.receipts()))
         return history
 
-    def may_be_out_of_date(self, conversation: Conversation, site_file: Path | None) -> bool:
-        """Whether it or any of its settings may have changed. This is far quicker than to clear it and compare."""
-        log = conversation.log.path
-        own = [file for file in map(page_settings_file, (log, *links_from(log))) if file.exists()]
-
-        def is_current(copy: Copy) -> bool:
-            files = [*own, page_settings_file(copy.file), *filter(None, [site_file])]
-            files += [log, *(listed for file in files for listed in listed_files(file))]
-            is_newest = all(copy.file.stat().st_mtime_ns > file.stat().st_mtime_ns for file in files if file.exists())
-            return is_newest and (not own or is_untouched(*copy))  # An edit makes it newer, and applies nothing.
-
-        return not any(map(is_current, self._copies.current(conversation.fingerprint)))
+    def is_up_to_date(self, conversation: Conversation) -> bool:
+        """Whether storing it again would change nothing. This is far quicker than to clear it and compare."""
+        here = [(copy, place) for copy, place in conversation.withheld.copies if place.folder == self.place.folder]
+        is_current = any(place.made_from == self._made_from(conversation, copy.file) for copy, place in here)
+        return is_current and not (self._force or self._unlisted)
 
     def add(self, conversation: Conversation, *, discovered: bool = False) -> Added | None:
-        """Store a cleared copy, or bring the earlier one up to date. What that left out stays out.
+        """Store a cleared copy, or bring the earlier one up to date. What was withheld stays out.
 
-        If it comes `discovered`, with all of a folder or a project, a copy that was deleted stays so, and the result is
+        If it was `discovered`, with all of a folder or a project, a copy that was deleted stays so, and the result is
         None unless something changed.
         """
         fingerprint = conversation.fingerprint
         try:
-            earlier = self._copies.earlier(fingerprint, conversation.log.path, force=self._force)
+            earlier = self._earlier(conversation)
             if self._history.deleted(fingerprint) and discovered and not earlier:
                 return None
-            added = self._store(conversation, fingerprint, earlier)
+            added = self._store(conversation, earlier)
             self._history.forget(fingerprint)
+            self._on_update(update_copies(self.memory, fingerprint, conversation.raw))
         except KeptError as kept:
-            if remark := self._update_kept_copy(kept.copy, conversation):
-                raise KeptError(kept.cause, kept.copy, remark) from None
-            if discovered and self._copies.current(fingerprint):
+            self._withhold_from(kept.copy, conversation)
+            if discovered and kept.copy.receipt.outline == fingerprint.outline:
                 return None
             raise
         except (OSError, OutputError) as error:
@@ -114,71 +127,114 @@ class ContentFolder(ExitStack):
             raise OutputError(message, self._to) from error
         return None if discovered and added.change == "unchanged" else added
 
-    def _update_kept_copy(self, kept: Copy, conversation: Conversation) -> str:
-        """Hold back a copy that is kept as far as is asked, and say what was done and what could not be."""
-        asked, beside = conversation.log.asked(), load_page_settings(kept.file)
-        holds = new_holds(asked, kept.receipt, beside)
-        changes, remarks = dict.fromkeys(holds, True), [holds_remark(holds)] if holds else []
-        if self._unlisted and not beside.unlisted and "unlisted" not in holds:
-            changes["unlisted"] = True
-            remarks.append(_UNLISTED)
-        write_settings(kept.file, kept.file, changes, unlisted=False)
-        if kept.receipt.falls_short_of(asked, beside) or conversation.finds_hidden(kept.file, beside):
-            remarks.append(_FALLS_SHORT)
-        return "".join(f" {remark}" for remark in remarks)
+    def _earlier(self, conversation: Conversation) -> Copy | None:
+        """The copy that this log may replace. Two conversations of one file never share a copy."""
+        fingerprint, source = conversation.fingerprint, conversation.log.path
+        free = [it for it in self._copies.of(fingerprint, conversation.raw) if self._sources.get(it.file) != source]
+        free = [copy for copy in free if copy.file.is_file()]
+        grown = [copy for copy in free if is_continued_by(copy, fingerprint, conversation.raw)]
+        copy = max(grown or free, key=lambda copy: copy.receipt.passages, default=None)
+        if copy and copy.file.samefile(source):
+            raise OutputError("is itself the copy, and a source is never changed. Add the original log.", copy.file)
+        if copy and not self._force:
+            if not grown:
+                raise KeptError("holds messages that the log no longer has, as after a rewind", copy)
+            if not is_untouched(*copy):
+                raise KeptError("was edited after it was added", copy)
+        return copy
 
-    def _store(self, conversation: Conversation, fingerprint: Fingerprint, earlier: Copy | None) -> Added:
+    def _withhold_from(self, kept: Copy, conversation: Conversation) -> None:
+        """A copy that is not replaced still loses all that is now asked."""
+        conversation.remember(conversation.clear())
+        beside, settings = load_page_settings(kept.file), {}
+        if (self._unlisted or self._is_newly_unlisted(conversation, kept)) and not beside.unlisted:
+            settings["unlisted"] = True
+        has = combined(beside, PageSettings(turns=kept.receipt.turns))
+        if turn_ranges(due := combined(has, conversation.log.asked()).turns) != turn_ranges(has.turns):
+            settings["turns"] = due
+        changes = [setting(kept.file, settings)] if settings else []
+        apply(changes)
+        self._on_update(changes + update_copies(self.memory, conversation.fingerprint, conversation.raw))
+
+    def _store(self, conversation: Conversation, earlier: Copy | None) -> Added:
+        fingerprint, withheld = conversation.fingerprint, conversation.withheld
+        if not self._force:
+            conversation.require_no_lost_edits()
         beside = load_page_settings(earlier.file) if earlier else PageSettings()
+        # A copy may have come since the log was opened, and one in doubt is in no record.
         receipts = [copy.receipt for copy in ([earlier] if earlier else self._copies.in_doubt(fingerprint))]
-        if any(receipt.is_old for receipt in receipts):
-            left_out = combined(beside, *(receipt.left_out for receipt in receipts))
-            conversation.require_same_numbers(left_out, "Delete its earlier copy first.")
-        cleared = conversation.clear(beside, *(receipt.left_out for receipt in receipts))
-        receipt = fingerprint.receipt(cleared)
-        still_omitted = tuple(receipt.beyond(conversation.log.in_force(beside), conversation.log.asked(beside)))
+        lacks = NOTHING
+        for receipt in receipts:
+            conversation.require_same_numbers(receipt)
+            lacks |= conversation.applicable(receipt.lacks - withheld.forgotten)
+        excerpts = [PageSettings(turns=receipt.turns) for receipt in receipts]
+        cleared = conversation.clear(beside, (lacks | self.memory.rules_of(self.place)).as_settings(), *excerpts)
+        receipt = Receipt.of(fingerprint, cleared, conversation.receipt)
+        data = with_receipt(cleared, receipt, is_edited=conversation.is_edited_copy)
+        if earlier and not (self._force or withheld.forgotten.hidden) and _shows_more(earlier.file, data):
+            raise KeptError(
+                "hides a string that no setting on this machine names, and a new copy would show it", earlier
+            )
 
-        target = self._place(conversation, cleared, earlier, beside)
-        data = with_receipt(cleared, receipt)
-        # The settings go first: a copy without them would be listed, or built although it is a draft.
-        holds: tuple[str, ...] = ()
+        target, remarks = self._place(conversation, cleared, earlier, beside), []
         if earlier:
-            holds = new_holds(conversation.log.own, earlier.receipt, beside)
-            changes = revision(conversation, cleared, beside, self._settings) | dict.fromkeys(holds, True)
+            settings = revision(conversation, cleared, beside)
+            if self._is_newly_unlisted(conversation, earlier) and not beside.unlisted:
+                settings["unlisted"] = True
+            remarks = [f"The copy's settings now have `{key}`." for key in ("draft", "unlisted") if key in settings]
         else:
-            changes = {} if page_settings_file(target).is_file() else page_table(cleared, conversation.log)
-        write_settings(target, earlier.file if earlier else target, changes, unlisted=self._unlisted)
-        old = earlier.file.read_bytes().replace(b"\r\n", b"\n") if earlier else b""
-        remarks = tuple(filter(None, (holds_remark(holds), _regained(old, data))))
-        moved_from = earlier.file if earlier and earlier.file != target else None
-        if not moved_from and old == data:
-            change = "updated" if changes else "unchanged"
-        else:
-            change = "updated" if earlier else "added"
-            write_file(target, data)
-        if moved_from:
-            patiently(Path.unlink, moved_from)
-            page_settings_file(moved_from).unlink(missing_ok=True)
-        self._copies.stored(Copy(target, read_receipt(target) or receipt), conversation.log.path, earlier)
-        return Added(target, change, bool(moved_from), cleared.findings, still_omitted, remarks)
+            settings = {} if page_settings_file(target).is_file() else page_table(cleared, conversation.log)
+        if self._unlisted:  # A slug could be guessed.
+            settings |= {"slug": None, "unlisted": True}
+        if cleared.turns and cleared.turns != conversation.log.asked(beside).turns:
+            remarks.append(f"It is an excerpt of turns {cleared.turns}, as before. For another, delete the copy first.")
+        conversation.remember(cleared)
+        changes = copy_changes(target, earlier.file if earlier else None, data, settings, cleared)
+        apply(changes)
+
+        self._copies.replace(earlier, Copy(target, read_receipt(target) or receipt))
+        self._sources[target] = conversation.log.path
+        place = replace(self.place, made_from=self._made_from(conversation, target))
+        self.memory.remember_copy(fingerprint, target, place, replaces_edits=self._force)
+        change = "added" if not earlier else "updated" if changes else "unchanged"
+        moved = earlier is not None and earlier.file != target
+        return Added(target, change, moved, cleared.findings, conversation.still_withheld(), tuple(remarks))
+
+    def _made_from(self, conversation: Conversation, copy: Path) -> str:
+        """By what the files hold, and never by their times alone, which a checkout changes."""
+        log, withheld = conversation.log, self.memory.recall(conversation.fingerprint, conversation.raw)
+        contents = [Stamp.take(str(file)).content for file in (log.path, copy, page_settings_file(copy))]
+        return digest_of(contents, ascii((log.in_force(), log.asked(), withheld.everything)))
+
+    def _is_newly_unlisted(self, conversation: Conversation, copy: Copy) -> bool:
+        """Only once, so that the user can list the copy again."""
+        return conversation.log.own.unlisted and "unlisted" not in copy.receipt.holds
 
     def _place(self, conversation: Conversation, cleared: Cleared, earlier: Copy | None, beside: PageSettings) -> Path:
         """An earlier copy keeps its place, unless it is wanted elsewhere or its name tells what is now left out."""
         folder = earlier.file.parent if earlier and is_inside(earlier.file, self._to) else self._to
         stem = conversation.copy_name(cleared, earlier.file.stem if earlier else "", beside.title)
         if not earlier or stem != earlier.file.stem or (folder != earlier.file.parent and _is_taken(folder, stem)):
-            stem = self._copies.free_name(stem)
+            stem = self._free_name(stem)
         if self._unlisted and not re.search(rf"-[0-9a-f]{{{2 * TOKEN_BYTES}}}$", stem):
             stem += f"-{secrets.token_hex(TOKEN_BYTES)}"
         return folder / (stem + (earlier.file.suffix if earlier else ".json"))
 
+    def _free_name(self, name: str) -> str:
+        """`name`, or that with a number."""
+        names = (f"{name}-{number}" if number > 1 else name for number in self._numbers[name])
+        name = next(name for name in names if fold(name) not in self._stems and name != "ssg")
+        self._stems.add(fold(name))
+        return name
 
-def _regained(old: bytes, new: bytes) -> str:
-    """A remark if a new copy shows what the earlier one had redacted."""
+
+def _shows_more(old: Path, new: bytes) -> bool:
+    """Whether a new copy shows what the earlier one hides, as when that was stored on another machine."""
     with suppress(ValueError, RecursionError):  # An edit may have broken it.
-        if old != new and b"[redacted:" in old:
-            before, now = (redactions(texts_in(json.loads(each))) for each in (old, new))
-            return _SHOWS_MORE if no_longer_redacted(before, now) else ""
-    return ""
+        if b"[redacted:custom]" in (data := old.read_bytes()) and data != new:
+            before, now = (hidden_in(texts_in(json.loads(each))) for each in (data, new))
+            return bool(no_longer_hidden(before, now))
+    return False
 
 
 def _is_taken(folder: Path, stem: str) -> bool:

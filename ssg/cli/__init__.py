@@ -17,6 +17,7 @@ COMMANDS = (
     "share",
     "unshare",
     "review",
+    "forget",
     "page",
     "init",
     "add",

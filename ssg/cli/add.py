@@ -1,8 +1,9 @@
 """`ssg add`."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,10 +16,11 @@ from ssg.cli.logs import newest, open_log, require_file, require_one_way, sessio
 from ssg.cli.options import all_option, config_option, format_option, last_option, place_options, privacy_options
 from ssg.cli.pick import pick
 from ssg.cli.site import page_flags, settings_file, settings_in
+from ssg.cli.withheld import tell_still_withheld, tell_updates
 from ssg.errors import OutputError, Problem, SettingsError, SourceError, UnknownFormatError, UsageError
 from ssg.gate import Choice, Conversation, OpenLog, find_sources, lone_source, summary
 from ssg.readers import has_conversation
-from ssg.settings import PageSettings, Settings
+from ssg.settings import PageSettings, Settings, with_user_rules
 from ssg.system.stamps import is_inside
 
 _CHANGES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to date:"}
@@ -75,18 +77,18 @@ def command(
         raise UsageError("--all takes every conversation of an export. Name the export too.")
     advice = "Check the path, or run `ssg add` alone to pick from your recent sessions."
     paths = tuple(path if path.is_dir() else require_file(path, if_missing=advice) for path in dict.fromkeys(paths))
-    has_flags = unlisted or force or any(flags.values())
     own, file = page_flags(flags), settings_file(config, to, announce=not (new or any(map(Path.is_dir, paths))))
-    settings, choice = settings_in(file, **flags), Choice(matches, ids, everything)
+    settings, choice = with_user_rules(settings_in(file, **flags)), Choice(matches, ids, everything)
     to = Path(settings_in(file, to).content) if to else None
     paths = paths or (() if new else sessions("add", settings, last=last, wanted=choice, many=True))
     stored: list[Path] = []
     failed = False
     waiting = partial(console.say, "Waiting for another `ssg add` to finish. Ctrl-C stops this one.")
-    with ContentFolder(settings, to, unlisted=unlisted, force=force, on_wait=waiting) as folder:
+    with ContentFolder(
+        settings, file, to, unlisted=unlisted, force=force, on_wait=waiting, on_update=tell_updates
+    ) as folder:
         adder = _Adder(folder, settings, format or "", own, choice)
-        named = adder.paths(paths, last=last)
-        for result in adder.new(lambda it: has_flags or folder.may_be_out_of_date(it, file)) if new else named:
+        for result in adder.new() if new else adder.paths(paths, last=last):
             if isinstance(result, Problem):
                 console.report(result)
                 failed |= result.severity == "error"
@@ -121,20 +123,21 @@ class _Adder(NamedTuple):
         if path.is_dir():
             yield from self._all_under(path)
             return
-        log = open_log(path, self.settings, self.format, self.flags)
+        log = open_log(path, self.settings, self.format, self.flags, self.folder.memory)
         ask = newest if last else partial(pick, otherwise="Choose with --match TEXT, --id ID or --all.")
         yield from self._each(log, log.conversations(self.choice, ask), discovered=False)
         if log.turns and is_inside(log.path, self.folder.root):
             yield Problem("lies in the content folder, so it is built too. Move it elsewhere.", str(log.path))
 
-    def new(self, is_due: Callable[[Conversation], bool]) -> Iterator[Added | Problem]:
+    def new(self) -> Iterator[Added | Problem]:
         from ssg.readers.local import find_logs
 
+        self.folder.memory.remember_archive(Path.cwd(), self.folder.place)
         for found in reversed(find_logs(Path.cwd())):
-            log = open_log(found.path, self.settings, self.format, self.flags)
+            log = open_log(found.path, self.settings, self.format, self.flags, self.folder.memory)
             held = log.discovered(self.choice or Choice(everything=True), drafts=True)
             conversations = (each for each in held if has_conversation(each.raw))
-            yield from self._each(log, filter(is_due, conversations), discovered=True)
+            yield from self._each(log, filterfalse(self.folder.is_up_to_date, conversations), discovered=True)
 
     def _all_under(self, root: Path) -> Iterator[Added | Problem]:
         ours = [place for place in (self.folder.root, self.settings.output) if not is_inside(root, place)]
@@ -145,7 +148,9 @@ class _Adder(NamedTuple):
             cause = "in the content folder, which is built as it is" if sources else "that holds no logs"
             raise UsageError(f"is a folder {cause}. Name other logs, or run `ssg add` alone to pick a session.", root)
         for source in sources:
-            log = OpenLog(source, self.settings, root=root, format=self.format, flags=self.flags)
+            log = OpenLog(
+                source, self.settings, root=root, format=self.format, flags=self.flags, memory=self.folder.memory
+            )
             yield from self._each(log, log.discovered(self.choice, drafts=True), discovered=True)
 
     def _each(
@@ -180,9 +185,7 @@ def _tell(added: Added, report: bool) -> Path:
     console.say("; ".join(filter(None, clauses)) + ".")
     for remark in added.remarks:
         console.say(remark)
-    if added.still_omitted:
-        left = ", ".join(added.still_omitted)
-        console.say(f"Still left out, as before: {left}. To bring that back, delete the copy and add the log again.")
+    tell_still_withheld(added.still_withheld)
     return added.file
 
 

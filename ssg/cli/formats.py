@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 from ssg.cli import console
 from ssg.gate import Cleared
-from ssg.settings import Settings
 
 Format = Literal["html", "markdown", "embed"]
 
@@ -25,12 +24,12 @@ class Output(NamedTuple):
             console.say(f"To fit {max_chars:,} characters, the Markdown leaves out: {', '.join(self.dropped)}.")
 
 
-def write(cleared: Cleared, settings: Settings, formats: Sequence[Format], max_chars: int | None = None) -> Output:
-    """`settings` name the theme. `max_chars` is for Markdown."""
+def write(cleared: Cleared, formats: Sequence[Format], max_chars: int | None = None) -> Output:
+    """`max_chars` is for Markdown."""
     from ssg.group import document
     from ssg.rendering import load_theme
 
-    theme, whole = load_theme(settings.theme, settings.theme_options), document(cleared, one_page=True)
+    theme, whole = load_theme(cleared.settings.theme, cleared.settings.theme_options), document(cleared, one_page=True)
     texts: dict[Format, str] = {}
     dropped: Sequence[str] = ()
     if "html" in formats:

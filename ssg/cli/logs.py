@@ -8,12 +8,13 @@ from typing import Any
 
 from ssg.cli import console
 from ssg.cli.pick import pick
-from ssg.cli.site import page_flags, settings_from
+from ssg.cli.site import page_flags, settings_file, settings_from
 from ssg.errors import Problem, SourceError, UsageError
 from ssg.gate import Choice, Conversation, OpenLog, clear_message, lone_source, public_settings
+from ssg.gate.memory import Memory, Place
 from ssg.gate.names import title_of
 from ssg.readers import has_conversation, read
-from ssg.settings import PageSettings, Settings
+from ssg.settings import PageSettings, Settings, load_settings, with_user_rules
 
 _RECENT = 20
 
@@ -100,9 +101,21 @@ def newest(rows: Sequence[object]) -> list[int]:
     return [len(rows) - 1]
 
 
-def open_log(log: Path, settings: Settings, format: str | None, flags: PageSettings) -> OpenLog:
+def site_of(file: Path | None) -> Place:
+    """The content folder that goes with a settings file, or with none."""
+    return Place.of(Path(load_settings(file).content), file)
+
+
+def memory_for(file: Path | None) -> Memory:
+    """What is remembered, with the copies in the site that `file` is the settings of."""
+    return Memory(site_of(file))
+
+
+def open_log(
+    log: Path, settings: Settings, format: str | None, flags: PageSettings, memory: Memory | None = None
+) -> OpenLog:
     """A log that the user named, at the gate."""
-    return OpenLog(lone_source(log), public_settings(settings)[0], format=format or "", flags=flags)
+    return OpenLog(lone_source(log), public_settings(settings)[0], format=format or "", flags=flags, memory=memory)
 
 
 def one_conversation(
@@ -119,13 +132,14 @@ def one_conversation(
     """The conversation that a command's arguments name, or that the user picks."""
     require_one_way(last, log)
     own, choice = page_flags(flags), Choice([match] if match else [], [identity] if identity else [], both=True)
-    settings = settings_from(config, log, **flags)
+    settings = with_user_rules(settings_from(config, log, **flags))
+    memory = memory_for(settings_file(config, log, announce=False))
     if log:
         if_folder = "Name one log, or make a site of the folder with `ssg build`."
         if_missing = f"Check the path, or run `ssg {command}` alone to pick from your recent sessions."
         log = require_file(log, if_folder=if_folder, if_missing=if_missing)
     log = log or sessions(command, settings, last=last, wanted=choice)[0]
     otherwise = "Choose one of these conversations with --match TEXT or --id ID, or by its number in a terminal."
-    return open_log(log, settings, format, own).one(
+    return open_log(log, settings, format, own, memory).one(
         choice, newest if last else partial(pick, many=False, otherwise=otherwise)
     )

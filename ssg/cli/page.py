@@ -10,6 +10,7 @@ from ssg.cli.formats import Format, write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
 from ssg.cli.target import write_page
+from ssg.cli.withheld import tell_still_withheld
 from ssg.errors import UsageError
 from ssg.gate.names import title_of
 from ssg.urls import conversation_name
@@ -47,8 +48,10 @@ def command(
     if max_chars and kind != "markdown":
         raise UsageError("--max-chars fits Markdown. Add --format markdown.")
     conversation = one_conversation("page", log, **options)
+    conversation.require_no_lost_edits()
+    tell_still_withheld(conversation.still_withheld())
     source, cleared = conversation.log, conversation.clear()
-    output = write(cleared, source.in_force(), [kind], max_chars)
+    output = write(cleared, [kind], max_chars)
     output.tell_dropped(max_chars)
     name = cleared.page.url.rpartition("/")[2].removesuffix(".html")
     if log in (None, Path("-")) and not cleared.page.slug:  # Agents name their logs by id.

@@ -8,10 +8,14 @@ import click
 
 from ssg.cli import console
 from ssg.cli.ending import counted
+from ssg.cli.logs import site_of
 from ssg.cli.options import all_option, config_option
 from ssg.cli.progress import progress_bar
-from ssg.cli.sending import agreed, sending_options
+from ssg.cli.sending import agreed, sending_options, show_review
 from ssg.cli.site import settings_file, settings_in, with_sound_theme
+from ssg.cli.withheld import tell_still_withheld_of_site, tell_updates
+from ssg.gate.memory import Memory
+from ssg.settings import with_user_rules
 from ssg.site import SiteBuilder
 from ssg.urls import is_transcript
 
@@ -23,6 +27,7 @@ _LISTED = 15
 
 @click.command("publish", short_help="Build and check the site, and push it to its Pages branch.")
 @sending_options
+@click.option("--force", is_flag=True, help="Also undo what was published from another checkout.")
 @all_option
 @click.option("--skip", metavar="RULE", multiple=True, help="Switch off a rule of `ssg check`. Repeatable.")
 @config_option
@@ -31,6 +36,8 @@ def command(
     branch: str | None,
     yes: bool,
     dry_run: bool,
+    strict: bool,
+    force: bool,
     everything: bool,
     skip: tuple[str, ...],
     config: Path | None,
@@ -39,30 +46,42 @@ def command(
 
     It refuses after an error, a failed check, or a warning about a page's settings.
     """
-    from ssg.review import as_text
     from ssg.review.logs import review_site
-    from ssg.share import pages_branch, plan_site, publish_site
-    from ssg.share.publishing import require_publishable, sources_to_review
+    from ssg.share import pages_branch, plan_site, publishing
 
     file = settings_file(config)
-    settings, builder = with_sound_theme(settings_in(file), file), SiteBuilder(all=everything)
+    settings, site = with_user_rules(with_sound_theme(settings_in(file), file)), site_of(file)
+    builder = SiteBuilder(all=everything, site=site)
     target = pages_branch(remote, branch, settings.share, file.parent if file else Path())
     with progress_bar("Building") as progress:
         result = builder.build(settings, progress)
     for problem in result.problems:
         console.report(problem)
-    require_publishable(result, settings, skip, lambda finding: console.say(str(finding).replace("\n", "\\n")))
+    publishing.require_publishable(result, settings, skip, lambda it: console.say(str(it).replace("\n", "\\n")))
+    if strict and result.problems:
+        raise publishing.refusal("--strict allows no warning")
     console.say(f"Built and checked {counted(len(result.pages), 'page')}.")
-    plan = plan_site(Path(settings.output), target, settings.share.base_url or settings.base_url)
-    has_changes = bool(plan.new or plan.changed or plan.removed)
+    tell_still_withheld_of_site(builder.still_withheld())
+
+    plan = plan_site(
+        Path(settings.output), target, settings.share.base_url or settings.base_url, Path(settings.content)
+    )
+    if not force:
+        publishing.require_seen(plan)
+    stale = list(publishing.stale_shares(plan, settings, Memory(site)))
+    has_changes = bool(plan.new or plan.changed or plan.removed or stale)
     if has_changes:
         _tell_plan(plan)
-        if sources := sources_to_review(list(builder.sources()), plan):
-            console.say("\n" + as_text(review_site(sources, settings, everything=everything)[0]))
+        for share in stale:
+            console.say(f"Removed, as it shows what is now withheld: {share.link}. `ssg share` makes a new link.")
+        if sources := publishing.sources_to_review(list(builder.sources()), plan):
+            console.say("")
+            items = review_site(sources, settings, everything=everything)[0]
+            show_review(items, (), "ssg.toml or beside the log", yes=yes and not dry_run, strict=strict)
         console.say(f"\nThe site goes to {target}. {plan.hosting.audience}")
     if (has_changes or dry_run) and not agreed("Publish it?", yes=yes, dry_run=dry_run):
         return
-    publish_site(plan)
+    publishing.publish(plan, stale, builder.conversations(), settings, site, tell_updates)
     console.say("Published." if has_changes else f"Nothing has changed since the site went to {target}.")
     for note in plan.hosting.notes:
         console.say(note)

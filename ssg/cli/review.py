@@ -11,9 +11,10 @@ from ssg.cli import console
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import choice_options, config_option, format_option, last_option, place_options, privacy_options
 from ssg.cli.site import settings_from
+from ssg.cli.withheld import tell_still_withheld
 from ssg.errors import Problem, UsageError
 from ssg.gate import find_sources
-from ssg.settings import page_settings_file
+from ssg.settings import page_settings_file, with_user_rules
 
 if TYPE_CHECKING:
     from ssg.review import Item
@@ -69,6 +70,7 @@ def _of_log(log: Path | None, options: dict[str, Any]) -> tuple[Sequence["Item"]
 
     conversation = one_conversation("review", log, **options)
     items = review_of(conversation, conversation.clear())
+    tell_still_withheld(conversation.still_withheld())
     if log == Path("-"):
         return (
             items,
@@ -89,6 +91,7 @@ def _of_site(
     from ssg.review.logs import review_site
 
     settings = settings_from(options["config"], folder, omit=options["omit"], omit_turns=options["omit_turns"])
+    settings = with_user_rules(settings)
     if not Path(settings.content).is_dir():
         return None
     if flag := next((key for key in ("last", "turns", "cut", "match", "identity") if options[key]), ""):

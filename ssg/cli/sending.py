@@ -1,17 +1,45 @@
 """What `share` and `publish` have in common: their options, and asking first."""
 
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 import click
 
 from ssg.cli import console, pick
 from ssg.cli.options import together
-from ssg.errors import UsageError
+from ssg.errors import Problem, UsageError
+
+if TYPE_CHECKING:
+    from ssg.review import Item
 
 sending_options = together(
     click.option("--remote", metavar="NAME|URL", help="The git remote that has the Pages branch. Default: origin."),
     click.option("--branch", metavar="NAME", help="The Pages branch. Default: gh-pages."),
     click.option("-y", "--yes", is_flag=True, help="Do not ask. Needed without a terminal."),
     click.option("--dry-run", is_flag=True, help="Show what would be sent, and send nothing."),
+    click.option("--strict", is_flag=True, help="Send nothing after a warning, or while the review is unresolved."),
 )
+
+
+def show_review(items: "Sequence[Item]", problems: Sequence[Problem], place: str, *, yes: bool, strict: bool) -> None:
+    """Print the review and the warnings, and stop where nobody would look at them. `place` is for settings."""
+    from ssg.review import as_text
+    from ssg.review.logs import is_serious
+
+    console.say(as_text(items))
+    for problem in problems:
+        console.report(problem)
+    if strict and (problems or any(item.unresolved for item in items)):
+        console.say("Nothing was sent, as --strict asks.")
+        raise SystemExit(1)
+    if yes and (serious := list(filter(is_serious, items))):
+        allowed = json.dumps([item.allow for item in serious], ensure_ascii=False)
+        console.say(
+            f"Nothing was sent: --yes does not send what the review finds serious. Remove it with its first setting, "
+            f"or accept it with `redact.allow = {allowed}`, in {place}. Or leave out --yes, and answer in a terminal."
+        )
+        raise SystemExit(1)
 
 
 def agreed(question: str, *, yes: bool, dry_run: bool) -> bool:

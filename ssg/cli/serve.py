@@ -13,7 +13,7 @@ import click
 
 from ssg.cli import console
 from ssg.cli.ending import counted
-from ssg.cli.logs import require_one_way, sessions
+from ssg.cli.logs import require_one_way, sessions, site_of
 from ssg.cli.options import (
     all_option,
     config_option,
@@ -24,9 +24,10 @@ from ssg.cli.options import (
 )
 from ssg.cli.progress import progress_bar
 from ssg.cli.site import settings_file, settings_in
+from ssg.cli.withheld import tell_still_withheld_of_site
 from ssg.errors import Problem, UsageError
 from ssg.gate import summary
-from ssg.settings import SITE_FILE, Settings
+from ssg.settings import SITE_FILE, Settings, with_user_rules
 
 if TYPE_CHECKING:
     from ssg.serve.preview import Snapshot
@@ -85,7 +86,7 @@ def command(
     def load() -> Settings:
         # A settings file that is made while the server runs counts too.
         found = file or Path(SITE_FILE)
-        return settings_in(found if file or found.is_file() else None, content, **flags)
+        return with_user_rules(settings_in(found if file or found.is_file() else None, content, **flags))
 
     # Either ends it cleanly, also when a script started it in the background and so with SIGINT ignored.
     for name in (signal.SIGINT, signal.SIGTERM):
@@ -95,9 +96,11 @@ def command(
         server.listen(host, port) as listener,
         tempfile.TemporaryDirectory(prefix="ssg-serve-", ignore_cleanup_errors=True) as folder,
     ):
+        site = site_of(file)
+        builder = SiteBuilder(all=everything, format=format or "", preview=True, site=site)
         preview = Preview(
             load,
-            SiteBuilder(all=everything, format=format or "", preview=True),
+            builder,
             Path(folder),
             file or Path(SITE_FILE),
         )
@@ -111,6 +114,7 @@ def command(
         if first.result:
             removed = summary(finding for _, finding in first.result.findings)
             console.say("; ".join(filter(None, (f"Built {counted(len(first.result.pages), 'page')}", removed))) + ".")
+        tell_still_withheld_of_site(builder.still_withheld())
         name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url = f"http://{name}:{listener.getsockname()[1]}"
         start = f"{url}/{quote(preview.only_page())}"
@@ -128,7 +132,7 @@ def command(
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
         reviewer = Reviewer(
-            preview, review_of, _tell_of_write, everything=everything, format=format or "", starts_on=review
+            preview, review_of, _tell_of_write, site, everything=everything, format=format or "", starts_on=review
         )
         server.run(preview, reviewer, listener, host, on_ready=announce, on_build=_tell, on_problem=tell_once)
 

@@ -1,6 +1,6 @@
 """`ssg share`."""
 
-import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -11,12 +11,13 @@ from ssg.cli.ending import report_option, shortening, tell_findings
 from ssg.cli.formats import write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
-from ssg.cli.sending import agreed, sending_options
+from ssg.cli.sending import agreed, sending_options, show_review
 from ssg.cli.site import settings_file
+from ssg.cli.withheld import tell_still_withheld, tell_updates
 from ssg.errors import UsageError
 from ssg.settings import (
     DestinationKind,
-    turn_ranges,
+    page_settings_file,
 )
 
 if TYPE_CHECKING:
@@ -49,7 +50,6 @@ def _list_shares(ctx: click.Context, _param: click.Parameter, wanted: bool) -> N
 @click.option("--list", is_flag=True, expose_value=False, callback=_list_shares, help="List what is shared, and exit.")
 @page_options
 @max_chars_option
-@click.option("--strict", is_flag=True, help="Send nothing after a warning, or while the review is unresolved.")
 @report_option
 def command(
     log: Path | None,
@@ -66,40 +66,37 @@ def command(
     With no LOG, choose from your recent sessions. Sharing a conversation again keeps its link.
     """
     from ssg import share
-    from ssg.review import as_text
     from ssg.review.logs import review_of
 
     where = {key: options.pop(key) for key in ("to", "pr", "remote", "branch", "previewer")}
     is_new_excerpt = bool(options["turns"])
     conversation = one_conversation("share", log, **options)
-    source, settings = conversation.log, conversation.log.in_force()
-    share.require_no_draft(conversation)
-    destination = share.choose_destination(settings, settings_file(options["config"], log, announce=False), **where)
+    conversation.require_no_draft()
+    conversation.require_no_lost_edits()
+    source, site_file = conversation.log, settings_file(options["config"], log, announce=False)
+    destination = share.choose_destination(source.in_force(), site_file, **where)
     if max_chars and "markdown" not in destination.formats:
         raise UsageError("--max-chars fits Markdown, and --to pages sends none. Send less with --turns or --omit.")
-    plan = share.SharePlan(conversation, destination, new_excerpt=is_new_excerpt)
-    offer, before, cleared = plan.offer, plan.before, plan.cleared
-    limit = min(filter(None, (max_chars, offer.outlook.max_chars)), default=None)
-    output = write(cleared, settings, destination.formats, limit)
+    waiting = partial(console.say, "Waiting for another `ssg share` of this conversation. Ctrl-C stops this one.")
+    click.get_current_context().with_resource(share.one_at_a_time(conversation.fingerprint.conversation, waiting))
+    plan = share.SharePlan(conversation, destination, new_excerpt=is_new_excerpt, fresh=fresh)
+    offer, cleared = plan.offer, plan.cleared
+    limit = min(filter(None, (max_chars, plan.max_chars)), default=None)
+    output = write(cleared, destination.formats, limit)
     output.tell_dropped(limit)
 
-    items, problems, title = review_of(conversation, cleared), source.problems(), output.title
-    problems += plan.warnings()
     if report:
         tell_findings((str(source.folder / cleared.name), finding) for finding in cleared.findings)
-    console.say(as_text(items))
-    for problem in problems:
-        console.report(problem)
-    if strict and (problems or any(item.unresolved for item in items)):
-        console.say("Nothing was sent, as --strict asks.")
-        sys.exit(1)
-    if left := ", ".join(plan.still_left_out()):
-        console.say(f"Still left out, as before: {left}. To bring that back, `ssg unshare` it first.")
-    if before and before.receipt.turns and turn_ranges(before.receipt.turns) != turn_ranges(cleared.turns):
-        console.say(f"The link has turns {before.receipt.turns}, and this makes it turns {cleared.turns}.")
+    settings_place = "ssg.toml" if log == Path("-") else str(page_settings_file(source.path))
+    show_review(
+        review_of(conversation, cleared), source.problems(), settings_place, yes=yes and not dry_run, strict=strict
+    )
+    tell_still_withheld(plan.still_withheld)
+    for remark in plan.remarks():
+        console.say(remark)
     if output.shortened:
         console.say(f"ssg {shortening(output.shortened)}.")
-    console.say(f'\n"{" ".join(title.split())}" goes to {offer.outlook.where}. {offer.outlook.audience}')
+    console.say(f'\n"{" ".join(output.title.split())}" goes to {offer.outlook.where}. {offer.outlook.audience}')
     for note in offer.outlook.notes:
         console.say(note)
     fresh = fresh or _wants_fresh_link(plan, can_ask=not (yes or dry_run) and pick.can_ask())
@@ -108,19 +105,14 @@ def command(
     if not agreed("Share it?", yes=yes, dry_run=dry_run):
         return
 
-    sent = plan.send(title, dict(output.texts.items()), fresh=fresh)
+    sent = plan.send(output.title, dict(output.texts.items()), fresh=fresh, on_update=tell_updates)
     console.emit(sent.link)
     for note in (*sent.notes, "`ssg unshare LINK` takes it back."):
         console.say(note)
 
 
 def _wants_fresh_link(plan: "SharePlan", *, can_ask: bool) -> bool:
-    offer = plan.offer
-    if not (offer.earlier and plan.needs_fresh_link()):
+    if not plan.needs_fresh_link():
         return False
-    doubt = "leaves out more than" if plan.before else "may leave out more than"
-    console.say(f"This version {doubt} an earlier one, whose revision stays readable at {offer.earlier.link}")
-    if can_ask:
-        return click.confirm("Make a fresh link, and delete that one?", default=True, err=True)
-    console.say("Add --fresh to make a fresh link and delete that one.")
-    return False
+    console.say("This version leaves out more than an earlier one, whose revision would stay readable.")
+    return not can_ask or click.confirm("Make a fresh link, and delete that one?", default=True, err=True)

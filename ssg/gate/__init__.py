@@ -5,7 +5,7 @@ A log on disk goes through `OpenLog`, and a transcript in memory through `clear`
 
 from ssg.gate.choice import Choice
 from ssg.gate.cleared import Cleared, Page, Remark
-from ssg.gate.clearing import clear, clear_message, count_turns, missed_turns, public_settings
+from ssg.gate.clearing import clear, clear_message, count_turns, missed_turns, public_settings, without_hidden_text
 from ssg.gate.conversation import Conversation
 from ssg.gate.log import LogFile
 from ssg.gate.open_log import OpenLog
@@ -15,5 +15,5 @@ from ssg.redact import Finding, report_lines, summary
 __all__ = [
     "Choice", "Cleared", "Conversation", "Finding", "LogFile", "OpenLog", "Page", "Remark", "Source", "clear",
     "clear_message", "count_turns", "find_sources", "lone_source", "missed_turns", "public_settings", "report_lines",
-    "summary",
+    "summary", "without_hidden_text",
 ]  # fmt: skip

@@ -1,7 +1,7 @@
 """Making one transcript fit to leave: redaction, omissions, and the title and name that are left."""
 
 from collections.abc import Container, Iterator, Sequence
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from msgspec.structs import replace
 
@@ -13,7 +13,7 @@ from ssg.gate.excerpt import excerpt
 from ssg.model import Transcript
 from ssg.model.places import numbered
 from ssg.redact import Finding, omit, redact
-from ssg.settings import PageSettings, Settings, for_page, turn_ranges
+from ssg.settings import PageSettings, RedactClass, RedactSettings, Settings, for_page, turn_ranges
 from ssg.urls import conversation_name, url_for
 
 _T = TypeVar("_T")
@@ -44,6 +44,8 @@ def clear(
     If it `is_copy`, `ssg add` may have named it. `paths` are any other names that the caller means to keep.
     """
     settings, before = for_page(settings, own), transcript
+    if own.redact.strings or own.redact.patterns:
+        settings = public_settings(settings)[0]
     if not settings.system_prompt:
         transcript = replace(transcript, system_prompt="")
     page = Page(
@@ -124,11 +126,20 @@ def clear_message(words: _T, settings: Settings) -> _T:
 
 
 def public_settings(settings: Settings) -> tuple[Settings, tuple[Finding, ...]]:
-    """`settings` with the site's own title and description redacted."""
+    """`settings` with the site's own title and description redacted, and with nothing hidden in its theme's options."""
+    if settings.theme_options:
+        settings = replace(settings, theme_options=without_hidden_text(settings.theme_options, settings.redact))
     if (settings.title, settings.description) == (Settings().title, ""):
         return settings, ()
     shown, findings = redact({"title": settings.title, "description": settings.description}, settings.redact)
     return replace(settings, **shown), findings
+
+
+def without_hidden_text(words: _T, rules: RedactSettings) -> _T:
+    """Any nest of the user's own texts without what their strings and patterns hide. No other rule is applied."""
+    if not (rules.strings or rules.patterns):
+        return words
+    return redact(words, replace(rules, off=get_args(RedactClass)))[0]
 
 
 def count_turns(transcript: Transcript) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from ssg.gate.echoes import Echoes
 from ssg.model import (
     AgentMessage,
     AgentPart,
@@ -20,7 +21,7 @@ from ssg.model import (
     Transcript,
     UserMessage,
 )
-from ssg.model.places import Anchors, anchored, is_in_turn, is_on_rail
+from ssg.model.places import Anchors, anchored, is_in_turn, is_on_rail, numbered
 from ssg.redact.omission import own_totals, quotes
 
 # A page makes further anchors of an id: for the run or the reads that start there, for a fold, and so on.
@@ -37,6 +38,20 @@ def anchors_in(transcript: Transcript, scope: str = "") -> Iterator[str]:
             yield part_anchor
             if isinstance(part, ToolCall) and part.subagent:
                 yield from anchors_in(part.subagent, part_anchor)
+
+
+def turns_of(cuts: Collection[str], transcript: Transcript) -> dict[str, int]:
+    """The turn in which each of these cuts lies. One that matches nothing is not among them."""
+    if not cuts:
+        return {}
+    turns: dict[str, int] = {}
+    places = anchored(transcript.messages, Anchors())
+    for (turn, _), (anchor, _, parts) in zip(numbered(transcript.messages), places, strict=True):
+        turns[anchor] = turn
+        for part_anchor, part in parts:
+            inner = anchors_in(part.subagent, part_anchor) if isinstance(part, ToolCall) and part.subagent else ()
+            turns |= dict.fromkeys((part_anchor, *inner), turn)
+    return {anchor: turns[base_of(anchor)] for anchor in cuts if base_of(anchor) in turns}
 
 
 def base_of(anchor: str) -> str:
@@ -68,6 +83,7 @@ class _Cutter:
             base = base_of(anchor)
             self._endings[base] = self._endings.get(base, "") + anchor[len(base) :]
         self._gone: list[str] = []
+        self._lines = Echoes()
         self.count = 0
 
     def transcript(self, transcript: Transcript, scope: str) -> Transcript:
@@ -86,7 +102,7 @@ class _Cutter:
                     kept.append(replace(message, title="", text="", cut=True))
                 elif not sweep.in_turn:
                     retells = self._echoes(message.text) or (message.kind == "compaction" and self.count > earlier)
-                    kept.append(replace(message, text="") if retells else message)
+                    kept.append(replace(message, text="") if retells else self._lines.removed_from(message))
             else:
                 sweep, prompt = _Sweep(), self._prompt(message, parts, named)
                 # Agents make the title from the first prompt, in their own words.
@@ -112,6 +128,7 @@ class _Cutter:
         for anchor, part in parts:
             named = self._is_named(anchor)
             if not sweep.takes(part, self._endings.get(anchor)):
+                part = self._lines.removed_from(part)
                 content.append(self._inside(part, anchor) if isinstance(part, ToolCall) else part)
             elif named and is_on_rail(part) and part is message.content[-1]:
                 asked = Notice(id=part.id, cut=True)  # It still parts the two turns round it.
@@ -138,6 +155,7 @@ class _Cutter:
             case Cut():
                 return part
             case ToolCall():
+                self._lines.add(part)
                 return Cut(id=part.id, what="read" if part.kind == "read" else "call")
             case File():
                 return Cut(id=part.id, what="image" if part.data else "file")

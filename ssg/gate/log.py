@@ -11,7 +11,10 @@ from ssg.gate import names
 from ssg.gate.cleared import Cleared
 from ssg.gate.clearing import clear, clear_message, missed_turns
 from ssg.gate.cuts import anchors_in, base_of
+from ssg.gate.exclusions import NOTHING, Exclusions
+from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.inputs import Inputs, encodable, relative
+from ssg.gate.memory import Memory, Withheld
 from ssg.gate.own_settings import SettingsFiles
 from ssg.gate.receipt import read_receipt
 from ssg.gate.sources import Source
@@ -26,6 +29,7 @@ class LogFile:
     """`root` is the content folder, if the log is built with one. `flags` leave out more than its own settings do.
 
     `trial` stands in for the settings beside the log, to see what they would do before they are written.
+    With a `memory`, what was withheld of its conversations before is left out too, and what its settings say is kept.
     """
 
     def __init__(
@@ -38,6 +42,7 @@ class LogFile:
         flags: PageSettings = _NO_SETTINGS,
         live: bool = False,
         trial: PageSettings | None = None,
+        memory: Memory | None = None,
     ) -> None:
         self._source, self._settings, self._root, self._format = source, settings, root, format.lower()
         self._flags, self._live, self._trial = flags, live, trial
@@ -55,6 +60,19 @@ class LogFile:
         self.several = False
         self.turns = 0
         """The most that a wanted conversation has."""
+        self.memory = memory
+        self.recalled: list[tuple[Fingerprint, Exclusions]] = []
+        """All that the memory was asked, with its answers."""
+        self.still_withheld = NOTHING
+        """What is left out of its conversations only because it is remembered."""
+
+    def note_recall(self, fingerprint: Fingerprint, withheld: Withheld) -> None:
+        self.recalled.append((fingerprint.stored(), withheld.everything))
+        if withheld.fault and not self.recalled[1:]:
+            self._warnings.append(dataclasses.replace(withheld.fault, severity="warning"))
+
+    def note_applied(self, exclusions: Exclusions) -> None:
+        self.still_withheld |= exclusions
 
     def clear(self, transcript: Transcript, *more: PageSettings) -> Cleared:
         """Clear one of its conversations, and with it all that is said of the log: a secret may stand in both."""
@@ -90,8 +108,9 @@ class LogFile:
         paths = () if self._name and not self.several else self.inputs.names()
         if problems or paths:
             name = self._name or encodable(self._source.name)
-            self._name, problems, clean = clear_message((name, problems, paths), self.in_force())
-            self._name = names.without_hidden(self._name, self.in_force().redact.strings)
+            settings = self.in_force(self.still_withheld.as_settings())
+            self._name, problems, clean = clear_message((name, problems, paths), settings)
+            self._name = names.without_hidden(self._name, settings.redact.strings)
             self.inputs.forget_unless(paths == clean)
         return self._name, problems
 
@@ -103,6 +122,15 @@ class LogFile:
     @property
     def is_stored(self) -> bool:
         return self._reading is not None and self._reading.format == "ssg"
+
+    @property
+    def is_trial(self) -> bool:
+        return self._trial is not None
+
+    @property
+    def parents(self) -> list[Path]:
+        """Of a subagent's log: those of its session."""
+        return self._reading.parents if self._reading else []
 
     @property
     def is_renumbered(self) -> bool:

@@ -1,10 +1,12 @@
 """Names of files and pages, which must give away nothing that the page itself leaves out."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 
 from ssg.model import Text, Transcript, UserMessage
 from ssg.model.places import gap, numbered
+from ssg.redact.spellings import as_word_if_short
 from ssg.urls import conversation_name
 
 TOKEN_BYTES = 16
@@ -27,11 +29,11 @@ def renamed_copy(
     before: Transcript,
     after: Transcript,
     titles: tuple[str, str],
-    is_telling: Callable[[str], bool] = lambda words: False,
+    gives_away: Callable[[str], bool] = lambda words: False,
 ) -> str:
     """The name for a copy called `stem` if ssg made that of text which is gone `after`; otherwise nothing.
 
-    `titles` are the one in the copy's settings, before and after. A name whose words `is_telling` is replaced too.
+    `titles` are the one in the copy's settings, before and after. A name whose words `gives_away` is replaced too.
     """
     match = re.fullmatch(_COPY_NAME, stem)
     if not match:
@@ -46,7 +48,7 @@ def renamed_copy(
     of_lost_title = bool(day) and day == _day(before) and _lacks_opening(after)
     is_of_lost_text = (of_lost_title or is_made_of(before, titles[0])) and not is_made_of(after, titles[1])
     new = _words(titles[1] or title_of(after))
-    if is_of_lost_text or (words != new and is_telling(words)):
+    if is_of_lost_text or (words != new and gives_away(words)):
         token = end[-2 * TOKEN_BYTES - 1 :] if len(end) > 2 * TOKEN_BYTES else ""
         return day + new + token
     return ""
@@ -55,8 +57,9 @@ def renamed_copy(
 def without_hidden(name: str, strings: Sequence[str]) -> str:
     """`name` without the strings that the user hides, whatever joins their words."""
     for text in strings:
-        if words := re.findall(r"[^\W_]+", text):
-            name = re.sub(r"[\W_]*".join(map(re.escape, words)), "[redacted:custom]", name, flags=re.IGNORECASE)
+        if words := re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text)):
+            joined = as_word_if_short(r"[\W_]*".join(map(re.escape, words)), text)
+            name = re.sub(joined, "[redacted:custom]", unicodedata.normalize("NFC", name), flags=re.IGNORECASE)
     return name
 
 

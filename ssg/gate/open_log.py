@@ -1,6 +1,7 @@
 """Opening a log, and taking from it the conversations that are wanted."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 
 from ssg.errors import Problem, SourceError, UsageError
@@ -24,6 +25,10 @@ _WHOLE_HISTORY = (
     'list their ids or titles as `conversations = ["..."]` in a .toml file of the same name, or pass --all.'
 )
 _NO_PAGE_OF_ITS_OWN = "is shown within another log, so its settings do nothing. Put them beside that log."
+_STRAY = (
+    "is held back, as {0} beside it keeps something back and has no log of its name. If this log was renamed, rename "
+    "that to {1}. Otherwise move it away, or make an empty {1}."
+)
 _NO_SUCH = "has no conversation with the id or title '{}'. `ssg add` on this file lists them."
 
 
@@ -40,11 +45,15 @@ class OpenLog(LogFile):
             self._warnings.append(fault)
             return
         try:
-            self.own = self._trial or self._files.own()
-            if drafts or not self.own.draft:
-                self.inputs.add(self._source.path)
-                wanted = self._wanted(choice, None, one=False)
-                yield from (Conversation(transcript, self) for transcript in wanted if drafts or not self.own.draft)
+            self._read_settings()
+            if self.own.draft and not drafts:
+                self._remember_draft(choice)
+                return
+            self.inputs.add(self._source.path)
+            for transcript in self._wanted(choice, None, one=False):
+                conversation = Conversation(transcript, self)
+                if drafts or not conversation.is_draft:
+                    yield conversation
         except HeldBackError as error:
             self._warnings.append(Problem(error.problem.message, about_settings=True))
             self.inputs.forget_unless(False)
@@ -56,7 +65,7 @@ class OpenLog(LogFile):
         """
         if fault := self._source.fault:
             raise HeldBackError(fault.message, self.path)
-        self.own = self._trial or self._files.own()
+        self._read_settings()
         yield from (Conversation(transcript, self) for transcript in self._wanted(choice, ask, one=one))
         if self._reading and self._reading.side_file:
             cause = "belongs to another log, as a subagent's does. Name the main log, and this comes along."
@@ -81,6 +90,23 @@ class OpenLog(LogFile):
     def is_unchosen(self) -> bool:
         """Whether it is someone's whole history, of which nothing was chosen."""
         return Problem(_WHOLE_HISTORY) in self._warnings
+
+    def _read_settings(self) -> None:
+        self.own = self._trial or self._files.own()
+        if self.memory and not self._root:
+            from ssg.readers.local import neighbour_settings
+
+            beside = [file for file in neighbour_settings(self.path) if file != page_settings_file(self.path)]
+            strays = [file for file in self.memory.look_around(beside) if file.parent == self.path.parent.absolute()]
+            if strays and not self._source.has_settings:
+                raise HeldBackError(_STRAY.format(strays[0].name, page_settings_file(self.path).name), self.path)
+
+    def _remember_draft(self, choice: Choice) -> None:
+        """A draft that cannot be read has no page to lose."""
+        with suppress(SourceError):
+            for transcript in self._wanted(choice, None, one=False) if self.memory else ():
+                Conversation(transcript, self)
+        self._reading, self._warnings = None, []
 
     def _read(self) -> Reading:
         """In a build, the log's own `format` wins, as a flag is about a whole folder."""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ssg.errors import SettingsError, SourceError
 from ssg.gate.choice import Choice
+from ssg.gate.exclusions import Exclusions
 from ssg.gate.inputs import Inputs
 from ssg.gate.sources import LoneSources, Source
 from ssg.readers import Reading, read
@@ -23,7 +24,7 @@ _OF_TWIN = (
     "is held back, as {} holds the same conversation, and its settings leave out parts. "
     "Keep all settings beside one of the two, and name that."
 )
-_OF_UNKNOWN_TURN = (
+OF_UNKNOWN_TURN = (
     "is held back, as it may come from a part of {} that is left out. "
     "To publish it, put a .toml file of its own name beside it."
 )
@@ -67,7 +68,7 @@ class SettingsFiles:
             theirs = self._beside(parent)
             has_parts = theirs.omit_turns or theirs.turns or theirs.cut or Choice.listed(theirs.conversations).narrows
             if has_parts and (parent == twin or not source.has_settings):
-                raise HeldBackError((_OF_TWIN if parent == twin else _OF_UNKNOWN_TURN).format(parent.name), source.path)
+                raise HeldBackError((_OF_TWIN if parent == twin else OF_UNKNOWN_TURN).format(parent.name), source.path)
             own = combined(own, PageSettings(omit=theirs.omit, redact=theirs.redact))
             own = replace(own, draft=own.draft or theirs.draft, unlisted=own.unlisted or theirs.unlisted)
         return own
@@ -112,6 +113,5 @@ def links_from(log: Path) -> Iterator[Path]:
 
 
 def _keeps_more_back(own: PageSettings, session: Settings, is_draft: bool) -> bool:
-    ours, theirs = own.redact, session.redact
-    lists = ((own.omit, session.omit), (ours.strings, theirs.strings), (ours.patterns, theirs.patterns))
-    return any((own.draft and not is_draft, own.omit_turns, own.turns, own.cut, *(set(a) - set(b) for a, b in lists)))
+    kept_back = Exclusions.of(session).only("omit", "strings", "patterns") | Exclusions(draft=is_draft)
+    return bool(own.turns or Exclusions.of(own) - kept_back)

@@ -1,5 +1,6 @@
 """A record of what was shared, to tell later whether a new version leaves out more or hides less. It holds no text."""
 
+import base64
 import zlib
 from typing import Any
 
@@ -7,8 +8,10 @@ import msgspec
 
 from ssg.gate.cleared import Cleared
 from ssg.gate.receipt import Receipt
-from ssg.gate.versions import Redactions, no_longer_redacted, redactions, texts_in
+from ssg.gate.versions import Redactions, hidden_in, no_longer_hidden, texts_in
 from ssg.model import Notice, UserMessage
+
+_MOST_PLACES = 400
 
 
 class SentRecord(msgspec.Struct, frozen=True):
@@ -18,19 +21,36 @@ class SentRecord(msgspec.Struct, frozen=True):
     """Knows the conversation again, and what was left out of it."""
     texts: str
     """For each text, checksums of its place and its content, and its length."""
-    hidden: Redactions = {}
-    """Of the last version, for the places that had any."""
+    hidden: Redactions | None = {}
+    """Of the last version, for the places that had any. None where there were too many to tell."""
     edited: bool = False
     """The last version was made from a copy that had been edited."""
+    by_any_rule: bool = True
+    """Release 1.1 counted in `hidden` what any rule removed, and not just the user's own."""
 
     @classmethod
-    def of(cls, receipt: Receipt, cleared: Cleared, *kept: "SentRecord", edited: bool = False) -> "SentRecord":
-        """`kept` are of earlier versions that can still be read."""
+    def of(cls, receipt: Receipt, cleared: Cleared, *, edited: bool) -> "SentRecord":
         texts = _texts(cleared)
-        marks = {_mark(place, text) for place, text in texts.items()}
-        marks.update(mark for record in kept for mark in record.withdrawn(cleared))
-        hidden = {place: counts for place, counts in _redactions(texts, cleared).items() if counts[0]}
-        return cls(receipt, " ".join(sorted(marks)), hidden, edited)
+        marks = sorted(_mark(place, text) for place, text in texts.items())
+        hidden = {place: counts for place, counts in _hidden(cleared, by_any_rule=False).items() if counts[0]}
+        return cls(receipt, " ".join(marks), hidden, edited, by_any_rule=False)
+
+    def with_revisions(self, marks: list[str]) -> "SentRecord":
+        """With the texts that only earlier versions have, where those can still be read."""
+        return msgspec.structs.replace(self, texts=" ".join(sorted({*self.texts.split(), *marks})))
+
+    def as_note(self) -> str:
+        """What the link itself carries, so that a share from another machine leaves out the same."""
+        hidden = self.hidden if len(self.hidden or ()) <= _MOST_PLACES else None
+        public = msgspec.structs.replace(self, texts="", hidden=hidden)
+        return base64.b64encode(zlib.compress(msgspec.json.encode(public))).decode()
+
+    @classmethod
+    def from_note(cls, note: str) -> "SentRecord | None":
+        try:
+            return msgspec.json.decode(zlib.decompressobj().decompress(base64.b64decode(note), 1 << 20), type=cls)
+        except (ValueError, zlib.error, msgspec.DecodeError):
+            return None
 
     @classmethod
     def read(cls, stored: Any) -> "SentRecord | None":
@@ -49,9 +69,13 @@ class SentRecord(msgspec.Struct, frozen=True):
                 gone.append(mark)
         return gone
 
-    def no_longer_redacted(self, cleared: Cleared) -> int:
-        """How many of the things that the last version had redacted `cleared` shows."""
-        return no_longer_redacted(self.hidden, _redactions(_texts(cleared), cleared))
+    def may_be_uncovered_by(self, cleared: Cleared) -> bool:
+        """Whether `cleared` may show something that the last version hid."""
+        return self.hidden is None or bool(no_longer_hidden(self.hidden, _hidden(cleared, self.by_any_rule)))
+
+    def hides_less_than(self, other: "SentRecord") -> bool:
+        ours = self.hidden or {}
+        return any(count > ours.get(place, (0, 0))[0] for place, (count, _) in (other.hidden or {}).items())
 
 
 def _mark(place: str, text: str) -> str:
@@ -62,8 +86,8 @@ def _checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):x}"
 
 
-def _redactions(texts: dict[str, str], cleared: Cleared) -> Redactions:
-    return redactions((texts | {"title": cleared.transcript.title}).items())
+def _hidden(cleared: Cleared, by_any_rule: bool) -> Redactions:
+    return hidden_in((_texts(cleared) | {"title": cleared.transcript.title}).items(), by_any_rule=by_any_rule)
 
 
 def _texts(cleared: Cleared) -> dict[str, str]:

@@ -12,6 +12,7 @@ Redactions = dict[str, tuple[int, int]]
 # These change as a session goes on, and tell nothing of it.
 _UNSETTLED = ("role", "type", "kind", "status", "ended", "id", "url", "branch", "slug")
 _PLACEHOLDER = re.compile(PLACEHOLDER)
+_OWN = re.compile(r"\[redacted:custom\]")
 
 
 def texts_in(value: Any, place: str = "") -> Iterator[tuple[str, str]]:
@@ -27,12 +28,13 @@ def texts_in(value: Any, place: str = "") -> Iterator[tuple[str, str]]:
             yield from texts_in(item, f"{place}/{(isinstance(item, dict) and item.get('id')) or index}")
 
 
-def redactions(texts: Iterable[tuple[str, str]]) -> Redactions:
-    pieces = ((place, _PLACEHOLDER.split(text)) for place, text in texts)
+def hidden_in(texts: Iterable[tuple[str, str]], *, by_any_rule: bool = False) -> Redactions:
+    """What the user's own strings and patterns hid in each text, or else what any rule did."""
+    pieces = ((place, (_PLACEHOLDER if by_any_rule else _OWN).split(text)) for place, text in texts)
     return {place: (len(around) - 1, sum(map(len, around))) for place, around in pieces}
 
 
-def no_longer_redacted(before: Mapping[str, tuple[int, int]], now: Redactions) -> int:
-    """How many fewer things are redacted now, in texts that show more than they did."""
+def no_longer_hidden(before: Mapping[str, tuple[int, int]], now: Redactions) -> int:
+    """How many fewer things are hidden now, in texts that show more than they did."""
     pairs = ((counts, now[place]) for place, counts in before.items() if place in now)
     return sum(max(0, had - has) for (had, showed), (has, shows) in pairs if shows > showed)

@@ -19,7 +19,7 @@ from ssg.redact.personal import in_arguments, personal_data
 from ssg.redact.personal.words import is_unique, names_among, spellings, uncommon
 from ssg.redact.rules.assignments import assignments
 from ssg.redact.rules.credentials import credentials
-from ssg.redact.rules.custom import custom_matches
+from ssg.redact.rules.custom import allowed_texts, custom_matches
 from ssg.redact.rules.emails import emails
 from ssg.redact.rules.homes import home_names
 from ssg.redact.rules.layouts import layouts
@@ -142,7 +142,7 @@ class _Batch:
         entries = ((key, text) for text in self._strings if text in keys for key in keys[text])
         self.search_text = SearchText(self._strings, entries, (run for run in runs if len(run) > 1))
         data = self.search_text.data
-        self._allowed = _Spans(span for text in settings.allow if text for span in occurrences(data, encode(text)))
+        self._allowed = _Spans(span for text in allowed_texts(settings) for span in occurrences(data, encode(text)))
         self._placeholders = _Spans(match.span() for match in _PLACEHOLDER.finditer(data))
 
     def expected_hits(self, expected: Mapping[str, ExpectedSecret], hits: list[Hit]) -> Iterator[Hit]:

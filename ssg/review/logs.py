@@ -9,8 +9,9 @@ from pathlib import Path
 
 from ssg.errors import Problem, SettingsError, SourceError, UnknownFormatError, UsageError
 from ssg.gate import Choice, Cleared, Conversation, OpenLog, Source
+from ssg.gate.memory import Memory
 from ssg.review import Item, home_names, merged, review
-from ssg.settings import Settings
+from ssg.settings import Settings, page_settings_file
 from ssg.system.pool import Pool, process_count
 
 
@@ -19,10 +20,16 @@ def review_of(conversation: Conversation, cleared: Cleared) -> tuple[Item, ...]:
     return review(cleared, names=(*_own_names(), *home_names(conversation.raw)), stored=conversation.log.is_stored)
 
 
+def is_serious(item: Item) -> bool:
+    """Whether it stops a command that was told not to ask."""
+    return item.unresolved and item.seriousness == "high"
+
+
 def review_site(
     sources: Sequence[Source], settings: Settings, *, everything: bool, format: str = ""
 ) -> tuple[tuple[Item, ...], list[Problem]]:
     """Of all that a build would publish from these sources, and what it would warn of."""
+    Memory().look_around(page_settings_file(Path(it.path)) for it in sources if it.has_settings)
     pages: dict[str, Iterable[Item]] = {}
     problems: list[Problem] = []
     with Pool(
@@ -41,7 +48,7 @@ class _Reviewer:
         self._open, self._everything = partial(OpenLog, settings=settings, root=root, format=format), everything
 
     def review(self, source: Source) -> tuple[dict[str, tuple[Item, ...]], list[Problem]]:
-        log = self._open(source)
+        log = self._open(source, memory=Memory())
         try:
             return dict(self._pages(log)), log.problems()
         except UnknownFormatError:

@@ -1,7 +1,7 @@
 """Which log gives which page, and where a page went when its log was renamed or its name changed."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -23,10 +23,13 @@ class Origin(NamedTuple):
 
 
 class Addresses:
-    """Those of one build. `earlier` are the last build's."""
+    """Those of one build. `earlier` are the last build's, and `renames` say where some logs have gone since."""
 
     def __init__(
-        self, sources: Iterable[tuple[Source, tuple[str, ...]]] = (), earlier: "Addresses | None" = None
+        self,
+        sources: Iterable[tuple[Source, tuple[str, ...]]] = (),
+        earlier: "Addresses | None" = None,
+        renames: Mapping[Path, Path] | None = None,
     ) -> None:
         listed = list(sources)
         self.sources = [source for source, _ in listed]
@@ -36,19 +39,20 @@ class Addresses:
         self._moved: dict[str, str] = {}
         self._lost: dict[str, Origin] = {}
         if earlier:
-            self._follow(earlier)
+            self._follow(earlier, renames or {})
 
     def find(self, url: str) -> str:
         """The first part of the page that is or was at `url`. Empty if there is none."""
         url = first_part(url)
         return url if url in self.origins else self._moved.get(url, "")
 
-    def _follow(self, earlier: "Addresses") -> None:
+    def _follow(self, earlier: "Addresses", renames: Mapping[Path, Path]) -> None:
         gone = {url: origin for url, origin in (earlier._lost | earlier.origins).items() if url not in self.origins}
         new = (url for url in self.origins if gone and url not in earlier.origins)
         by_mark = {mark: url for url in new for mark in _marks(url, self.origins[url])}
         for url, origin in gone.items():
-            if now := next(filter(None, map(by_mark.get, _marks(url, origin))), ""):
+            marks = (*_marks(url, origin), (renames.get(Path(origin.source.path).resolve()), ""))
+            if now := next(filter(None, map(by_mark.get, marks)), ""):
                 self._moved[url] = now
             else:
                 self._lost[url] = origin
@@ -78,5 +82,5 @@ def renamed(log: Source) -> Path | None:
 def _marks(url: str, origin: Origin) -> Iterator[tuple[object, ...]]:
     """What to know a page by. Renaming a file keeps its size and time, and a new `slug` keeps its path."""
     source, conversation = origin.source, url[-_ID_LENGTH:] if origin.several else ""
-    yield source.path, conversation
+    yield Path(source.path).resolve(), conversation
     yield source.size, source.modified, conversation

@@ -9,9 +9,9 @@ from typing import Any
 import tomlkit
 
 from ssg.errors import SettingsError
-from ssg.serve.changes import Change, TextFile
 from ssg.settings import SITE_FILE, PageSettings, combined, page_settings, page_settings_file
 from ssg.settings.parsing import as_table, key_of, read_table
+from ssg.system.changes import Change, TextFile
 
 LIST_SUFFIX = ".hidden"
 

@@ -55,6 +55,8 @@ class Preview:
         self.snapshot = Snapshot()
         self.busy = threading.Lock()
         """Held by whoever takes logs through the gate."""
+        self.renames: dict[Path, Path] = {}
+        """Where each copy went that the review mode gave another name."""
         self._named_theme = self.settings.theme
         self._renamed_log: Path | None = None
         self._search_faults: list[Problem] = []
@@ -95,7 +97,9 @@ class Preview:
                 theme=self.chosen or self.theme.name,
                 themes=tuple(themes),
                 result=result,
-                addresses=Addresses(self._builder.sources(), before.addresses) if result else before.addresses,
+                addresses=Addresses(self._builder.sources(), before.addresses, self.renames)
+                if result
+                else before.addresses,
             )
         return self.snapshot
 
@@ -156,8 +160,10 @@ class Preview:
         """Where one log is served, keep to it when it is renamed."""
         for source in self.snapshot.addresses.sources[:1]:
             if Path(source.path) == Path(self.settings.content):
-                self._renamed_log = renamed(source) or self._renamed_log
-        is_gone = self._renamed_log and not Path(settings.content).exists()
+                self._renamed_log = (
+                    self.renames.get(Path(source.path).resolve()) or renamed(source) or self._renamed_log
+                )
+        is_gone = self._renamed_log and self._renamed_log.exists() and not Path(settings.content).exists()
         return replace(settings, content=str(self._renamed_log)) if is_gone else settings
 
     def _in_chosen_theme(self, settings: Settings, themes: dict[str, str]) -> Settings:

@@ -17,6 +17,7 @@ from ssg.settings.tables import (
     Layout,
     NoteSettings,
     PageSettings,
+    RedactClass,
     RedactSettings,
     Settings,
     ShareSettings,
@@ -35,6 +36,7 @@ __all__ = [
     "Layout",
     "NoteSettings",
     "PageSettings",
+    "RedactClass",
     "RedactSettings",
     "Settings",
     "ShareSettings",
@@ -50,6 +52,7 @@ __all__ = [
     "read_toml",
     "turn_ranges",
     "user_settings_file",
+    "with_user_rules",
 ]
 
 DISPLAY = ("layout", "thoughts", "long_thought_lines", "output_lines", "page_kb", "timezone", "system_prompt")
@@ -107,6 +110,11 @@ def load_user_settings() -> UserSettings:
     return read_table(file, UserSettings) if file.is_file() else UserSettings()
 
 
+def with_user_rules(site: Settings) -> Settings:
+    """`site` with the `[redact]` of the user's own file, which holds for all that they store or send."""
+    return for_page(site, PageSettings(redact=load_user_settings().redact))
+
+
 def page_settings(**flags: Any) -> PageSettings:
     """The flags that are not None, as a page's settings."""
     return as_table({key: value for key, value in flags.items() if value is not None}, PageSettings, "", "")
@@ -130,6 +138,7 @@ def combined(own: PageSettings, *others: PageSettings) -> PageSettings:
         own = msgspec.structs.replace(
             own,
             **_combined(own, other),
+            draft=own.draft or other.draft,
             cut=tuple(dict.fromkeys(own.cut + other.cut)),
             turns=_common_turns(own.turns, other.turns),
             system_prompt=own.system_prompt if other.system_prompt is None else other.system_prompt,

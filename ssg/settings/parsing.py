@@ -178,7 +178,7 @@ def _misplaced(key: str, table: type[Table]) -> str:
     ):
         return f"'{key}' belongs above the first [table] of this file. Move it up."
     if table is UserSettings:
-        return f"only [share] belongs in this file. Put '{key}' in a site's {SITE_FILE}."
+        return f"only [redact] and [share] belong in this file. Put '{key}' in a site's {SITE_FILE}."
     if key in RedactSettings.__struct_fields__:
         return f"'{key}' belongs under [redact]."
     if key in PageSettings.__struct_fields__:

@@ -56,6 +56,7 @@ class NoteSettings(Table, frozen=True, kw_only=True):
 class UserSettings(Table, frozen=True, kw_only=True):
     """The user's own file, which holds for all sites."""
 
+    redact: RedactSettings = RedactSettings()
     share: ShareSettings = ShareSettings()
 
 

@@ -10,9 +10,9 @@ from ssg.share.destination import Destination, Outlook, Parcel
 from ssg.share.errors import ShareError, StoppedError
 from ssg.share.gist import Gist
 from ssg.share.pages import Pages
-from ssg.share.plan import SharePlan, require_no_draft
+from ssg.share.plan import SharePlan
 from ssg.share.pr import PullRequest
-from ssg.share.share_list import Share, shares
+from ssg.share.share_list import Share, one_at_a_time, shares
 from ssg.share.sharing import Offer, Removed, Sent, prepare, remove, send
 from ssg.share.site import SitePlan, plan_site, publish_site
 
@@ -33,12 +33,12 @@ __all__ = [
     "SitePlan",
     "StoppedError",
     "choose_destination",
+    "one_at_a_time",
     "pages_branch",
     "plan_site",
     "prepare",
     "publish_site",
     "remove",
-    "require_no_draft",
     "send",
     "shared_pages",
     "shares",

@@ -9,11 +9,11 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ssg.share.errors import ShareError, UnconfirmedError
 from ssg.share.programs import Result
-from ssg.share.remote import ALIAS, Remote
+from ssg.share.remote import ALIAS, Remote, github_repository
 
 SHARED = "_shared/"
 """The folder of single pages. No URL in a site starts with an underscore."""
@@ -61,6 +61,12 @@ class Branch:
     def __str__(self) -> str:
         return f"the branch {self.name} of {self.remote.url}"
 
+    @property
+    def place(self) -> str:
+        """Its name in the list of shares, which is the same over SSH and HTTPS."""
+        repository = github_repository(self.remote.url).lower()
+        return f"{f'github.com/{repository}' if repository else self.remote.url} {self.name}"
+
     @cached_property
     def tip(self) -> Tip:
         """The branch as last seen."""
@@ -82,18 +88,25 @@ class Branch:
             self.remote.ask("fast-import", "--quiet", input=stream)
         return files
 
+    def marker(self, files: Files) -> dict[str, Any]:
+        """What the marker among these files says."""
+        return json.loads(self.read(files[MARKER])) if MARKER in files else {}
+
+    def store_marker(self, facts: dict[str, Any]) -> dict[str, File]:
+        return self.store([(MARKER, json.dumps({"ssg": _VERSION, "branch": self.name, **facts}).encode())])
+
     def update(self, change: Callable[[Files], Files]) -> bool:
         """Give the branch the files that `change` makes of its present ones. False if it already had just those.
 
         If someone else pushes first, `change` is asked again about what they left.
         """
-        marker = json.dumps({"ssg": _VERSION, "branch": self.name}).encode()
+        first_marker = self.store_marker({"files": []})
         # The blank index keeps a server that lists folders from giving away the names.
-        fixed = self.store([(MARKER, marker), (".nojekyll", b""), (f"{SHARED}index.html", b"")])
+        fixed = self.store([(".nojekyll", b""), (f"{SHARED}index.html", b"")])
         self.tip = self._fetch()
         for attempt in range(_ATTEMPTS):
             before = self.tip
-            files = {**change(before.files), **fixed}
+            files = {**first_marker, **change(before.files), **fixed}
             if files == before.files and not before.has_history:
                 return False
             commit = self._commit(files)
@@ -132,7 +145,7 @@ class Branch:
     def _require_ours(self, files: Files) -> None:
         """The marker names its branch, so that merging it into another does not make that one ours."""
         try:
-            marker = json.loads(self.read(files[MARKER]))
+            marker = self.marker(files)
             if marker["ssg"] > _VERSION:
                 raise ShareError(f"A newer ssg made {self}. Upgrade ssg to change it.")
             ours = marker["branch"] == self.name

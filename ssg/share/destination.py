@@ -20,6 +20,8 @@ class Parcel:
     html: str = ""
     record: Any = None
     """Any JSON value. It stays on this machine, and comes back as `Share.record`."""
+    note: str = ""
+    """One word of Base64. A destination that can find a share without the list keeps it there."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,8 @@ class Location(NamedTuple):
 
     name: str
     link: str
+    note: str = ""
+    """That of the last `Parcel`, if the destination keeps it."""
 
 
 class Destination(ABC):

@@ -9,10 +9,8 @@ from urllib.parse import urlsplit
 from ssg.share.branch import Branch, Files
 from ssg.share.errors import ShareError
 from ssg.share.github import GitHub
+from ssg.share.remote import github_repository
 
-_GITHUB = re.compile(
-    r"(?:\w+://)?(?:[^/@]+@)?(?:www\.|ssh\.)?github\.com(?::\d+/|[:/]/?)([\w-]+/[\w.-]+?)(?:\.git)?/?", re.IGNORECASE
-)
 _DOMAIN = re.compile(r"[\w-]+(\.[\w-]+)+")
 
 
@@ -56,11 +54,6 @@ class Hosting:
                 if limit and amount > limit:
                     sizes = f"{subject} has {amount:,} {unit}, and {limit:,} fit"
                     raise ShareError(f"Too big for {limits.host}: {sizes}. Leave out images, tool output or some logs.")
-
-
-def github_repository(url: str) -> str:
-    """`OWNER/NAME` if `url` is that of a repository on github.com."""
-    return found[1] if (found := _GITHUB.fullmatch(url)) else ""
 
 
 def hosting(branch: Branch, base_url: str) -> Hosting:

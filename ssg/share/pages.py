@@ -6,7 +6,7 @@ from functools import cached_property
 from ssg.share.branch import SHARED, Branch, Files
 from ssg.share.destination import NAME_PATTERN, Destination, Location, Outlook, Parcel
 from ssg.share.errors import ShareError
-from ssg.share.hosts import Hosting, github_repository, hosting
+from ssg.share.hosts import Hosting, hosting
 from ssg.share.share_list import Share
 
 _LINK = re.compile(rf"/{SHARED}({NAME_PATTERN})\b")
@@ -29,8 +29,7 @@ class Pages(Destination):
 
     def __init__(self, branch: Branch, base_url: str = "") -> None:
         self._branch, self._base_url = branch, base_url
-        repository = github_repository(branch.remote.url).lower()  # The same over SSH and HTTPS.
-        self.place = f"{f'github.com/{repository}' if repository else branch.remote.url} {branch.name}"
+        self.place = branch.place
         self.route = {"remote": branch.remote.url, "branch": branch.name, "folder": str(branch.remote.folder)}
 
     @cached_property
@@ -47,12 +46,12 @@ class Pages(Destination):
         return Outlook(where, host.audience, keeps_revisions=False, max_bytes=host.file_bytes, notes=host.notes)
 
     def find(self, key: str, listed: Share | None) -> Location | None:
-        if listed and _path(listed.name) in self._branch.tip.files:
-            return Location(listed.name, self._hosting.address + _path(listed.name))
+        if listed and path_of(listed.name) in self._branch.tip.files:
+            return Location(listed.name, self._hosting.address + path_of(listed.name))
         return None
 
     def put(self, share: Share, parcel: Parcel) -> str:
-        page = self._branch.store([(_path(share.name), parcel.html.encode())])
+        page = self._branch.store([(path_of(share.name), parcel.html.encode())])
 
         def with_page(files: Files) -> Files:
             files = {**files, **page}
@@ -60,10 +59,10 @@ class Pages(Destination):
             return files
 
         self._branch.update(with_page)
-        return self._hosting.address + _path(share.name)
+        return self._hosting.address + path_of(share.name)
 
     def delete(self, location: Location) -> bool:
-        page = _path(location.name or parse_link(location.link) or "")
+        page = path_of(location.name or parse_link(location.link) or "")
         tip = self._branch.tip
         # A page that was deleted by hand is still in the commits before that one.
         if page in tip.files or (location.name and tip.has_history):
@@ -71,5 +70,5 @@ class Pages(Destination):
         return page in tip.files
 
 
-def _path(name: str) -> str:
+def path_of(name: str) -> str:
     return f"{SHARED}{name}.html"

@@ -1,82 +1,115 @@
-"""What a share of one conversation would send, given what its link has shown before."""
+"""What a share of one conversation would send. A link never shows more of what it already covered."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import msgspec
 
-from ssg.errors import Problem, SourceError
+from ssg.add import update_copies
+from ssg.errors import SourceError
 from ssg.gate import Conversation
-from ssg.gate.receipt import Fingerprint, Receipt, is_untouched, read_receipt
+from ssg.gate.exclusions import NOTHING
+from ssg.gate.fingerprint import Fingerprint
+from ssg.gate.receipt import Receipt
 from ssg.gate.sent import SentRecord
-from ssg.settings import PageSettings, load_page_settings, page_settings_file
+from ssg.settings import PageSettings, turn_ranges
 from ssg.share.destination import Destination, Parcel
 from ssg.share.share_list import shares
 from ssg.share.sharing import Sent, prepare, send
-
-
-def require_no_draft(conversation: Conversation) -> None:
-    log = conversation.log
-    if log.own.draft:
-        is_own = load_page_settings(log.path).draft
-        file = page_settings_file(log.path).name if is_own else "the settings of the log that it stands for"
-        raise SourceError(f"is a draft, so it is held back. Take `draft` out of {file} to share it.", log.path)
+from ssg.system.changes import Change
 
 
 class SharePlan:
-    """What the last version left out stays out. Only a `new_excerpt` can choose other turns."""
+    """Only a `new_excerpt` can choose other turns than the link has. With `fresh` the link will be a new one."""
 
-    def __init__(self, conversation: Conversation, destination: Destination, *, new_excerpt: bool) -> None:
-        self._log = log = conversation.log
-        self._added = added = read_receipt(log.path) if log.is_stored else None
-        self.offer = prepare(destination, _key(conversation.fingerprint, added))
-        self.before = SentRecord.read(self.offer.earlier.record) if self.offer.earlier else None
-        left_out = PageSettings()
-        if self.before:
-            left_out = self.before.receipt.left_out
-            if self.before.receipt.is_old:
-                conversation.require_same_numbers(left_out, "Unshare its copy first.")
-        if new_excerpt:
-            left_out = msgspec.structs.replace(left_out, turns="")
-        self.cleared = conversation.clear(left_out).unlisted()
-        self._receipt = conversation.fingerprint.receipt(self.cleared)
-        if added:
-            self._receipt = self._receipt.within(added)
+    def __init__(self, conversation: Conversation, destination: Destination, *, new_excerpt: bool, fresh: bool) -> None:
+        self._conversation = conversation
+        self.offer = offer = prepare(destination, _key(conversation.fingerprint))
+        listed = SentRecord.read(offer.earlier.record) if offer.earlier else None
+        noted = SentRecord.from_note(offer.note)
+        self._is_from_elsewhere = noted is not None and (listed is None or listed.as_note() != offer.note)
+        self._before = before = noted if self._is_from_elsewhere else listed
+        if offer.earlier and not (before or fresh):
+            raise self._refusal(
+                "ssg has no record of what that leaves out", "Add --fresh to replace it with a new link."
+            )
 
-    def warnings(self) -> Iterator[Problem]:
-        """Of what the link has kept back by means that the list of shares cannot repeat."""
-        if not self.before:
-            return
-        file = str(self._log.folder / self.cleared.name)
-        if number := self.before.no_longer_redacted(self.cleared):
-            things = "1 thing" if number == 1 else f"{number:,} things"
-            advice = "Unless you meant that, share it with the same ssg.toml, and the same .toml file beside it."
-            yield Problem(f"shows {things} that the shared version has redacted. {advice}", file)
-        if self.before.edited and not self._added:
-            advice = "To keep them, share that copy."
-            yield Problem(f"lacks your edits to the copy that the shared version was made from. {advice}", file)
+        lacks, excerpt = NOTHING, ""
+        if before:
+            conversation.require_same_numbers(before.receipt)
+            conversation.require_no_lost_edits(
+                is_edited=before.edited and not conversation.withheld.edits_are_forgotten
+            )
+            lacks = conversation.applicable(before.receipt.lacks - conversation.withheld.forgotten)
+            excerpt = "" if new_excerpt else before.receipt.turns
+        self.cleared = conversation.clear(lacks.as_settings(), PageSettings(turns=excerpt)).unlisted()
+        self.still_withheld = conversation.still_withheld(lacks)
+        self._require_as_much_hidden()
 
-    def still_left_out(self) -> list[str]:
-        """In words, what stays out only because an earlier version lacked it."""
-        lacking = self._added.left_out if self._added else PageSettings()
-        return list(self._receipt.beyond(self._log.in_force(lacking), self._log.asked(lacking)))
+        receipt = Receipt.of(conversation.fingerprint, self.cleared, conversation.receipt)
+        self._record = SentRecord.of(receipt, self.cleared, edited=conversation.is_edited_copy)
+        self._note = self._record.as_note()
+
+    @property
+    def max_chars(self) -> int | None:
+        """The most Markdown that fits beside what the link must remember."""
+        limit = self.offer.outlook.max_chars
+        return limit and limit - len(self._note)
+
+    def remarks(self) -> Iterator[str]:
+        """What the user should know of this link's turns, and of the conversation's other links."""
+        turns = self._record.receipt.turns
+        if self._before and turn_ranges(self._before.receipt.turns) != turn_ranges(turns):
+            has = f"turns {self._before.receipt.turns}" if self._before.receipt.turns else "the whole conversation"
+            yield f"The link has {has}, and this makes it turns {turns}."
+        elif self._before and turn_ranges(self.cleared.turns) != turn_ranges(self._conversation.log.asked().turns):
+            yield f"It is an excerpt of turns {turns}, as before. --turns chooses others."
+        for other in shares():
+            record = SentRecord.read(other.record) if other.key == self.offer.key else None
+            is_alike = record and other.place != self.offer.destination.place and record.receipt.turns == turns
+            if record and is_alike and record.withdrawn(self.cleared):
+                yield f"{other.link} still shows what this leaves out. Share there again, or `ssg unshare` it."
 
     def needs_fresh_link(self) -> bool:
         """Whether an earlier revision, which stays readable, may show what this version leaves out."""
-        if not (self.offer.earlier and self.offer.outlook.keeps_revisions):
+        before, now = self._before, self._record
+        if not (before and self.offer.outlook.keeps_revisions):
             return False
-        return self.before is None or bool(self.before.withdrawn(self.cleared))
+        if not self._is_from_elsewhere:
+            return bool(before.withdrawn(self.cleared))
+        lacks_more = now.receipt.lacks - before.receipt.lacks or now.receipt.turns != before.receipt.turns
+        return bool(lacks_more or before.hides_less_than(now) or now.edited)
 
-    def send(self, title: str, texts: dict[str, str], *, fresh: bool) -> Sent:
-        kept = [self.before] if self.before and self.offer.outlook.keeps_revisions and not fresh else []
-        is_edited = self._added is not None and not is_untouched(self._log.path, self._added)
-        record = SentRecord.of(self._receipt, self.cleared, *kept, edited=is_edited)
-        return send(self.offer, Parcel(title, record=msgspec.to_builtins(record), **texts), fresh=fresh)
+    def send(
+        self, title: str, texts: dict[str, str], *, fresh: bool, on_update: Callable[[list[Change]], None]
+    ) -> Sent:
+        """What is in force is remembered first, so that it holds wherever the command is stopped."""
+        conversation, record = self._conversation, self._record
+        conversation.remember(self.cleared)
+        if memory := conversation.log.memory:
+            on_update(update_copies(memory, conversation.fingerprint, conversation.raw))
+        if self._before and self.offer.outlook.keeps_revisions and not fresh:
+            record = record.with_revisions(self._before.withdrawn(self.cleared))
+        parcel = Parcel(title, record=msgspec.to_builtins(record), note=self._note, **texts)
+        return send(self.offer, parcel, fresh=fresh)
+
+    def _require_as_much_hidden(self) -> None:
+        """Hidden strings are never sent, so those of another machine, or of release 1.1, are not known here."""
+        before = self._before
+        if before and not self._conversation.withheld.forgotten.hidden and before.may_be_uncovered_by(self.cleared):
+            cause = "that hides text which no setting on this machine names"
+            raise self._refusal(cause, "Hide the same strings here, or `ssg unshare` that link first.")
+
+    def _refusal(self, cause: str, advice: str) -> SourceError:
+        link = self.offer.earlier.link if self.offer.earlier else ""
+        return SourceError(
+            f"is held back, as it is shared at {link}, and {cause}. {advice}", self._conversation.log.path
+        )
 
 
-def _key(fingerprint: Fingerprint, added: Receipt | None) -> str:
-    """What the list of shares knows this conversation by, however it has grown. A copy goes by its log's."""
-    if fingerprint.id:
-        return (added or fingerprint).conversation
-    records = ((out.key, SentRecord.read(out.record)) for out in shares())
-    grown = (key for key, it in records if it and fingerprint.is_grown_from(it.receipt))
-    return next(grown, added.outline if added else fingerprint.whole)
+def _key(fingerprint: Fingerprint) -> str:
+    """What the list of shares knows this conversation by, however it has grown."""
+    if fingerprint.has_id:
+        return fingerprint.conversation
+    records = ((share.key, SentRecord.read(share.record)) for share in shares())
+    known = (key for key, record in records if record and fingerprint.matches(record.receipt))
+    return next(known, fingerprint.outline + fingerprint.run[:20])

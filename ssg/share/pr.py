@@ -14,7 +14,9 @@ from ssg.share.share_list import Share
 from ssg.system.stamps import name_digest
 
 _MAX_CHARS = 65_536
-_MARKER = re.compile(rf"<!-- ssg-share (?P<conversation>\w+) (?P<name>{NAME_PATTERN}) -->")
+_MARKER = re.compile(
+    rf"<!-- ssg-share (?P<conversation>\w+) (?P<name>{NAME_PATTERN}) -->(?:\s+<!-- (?P<note>[\w+/=]*) -->)?"
+)
 _PULL = r"https?://(?P<host>[\w.-]+)/(?P<repository>[\w.-]+/[\w.-]+)/pull/(?P<number>[0-9]+)"
 _COMMENT = re.compile(rf"(?P<pull>{_PULL})[^#\s]*#issuecomment-(?P<id>[0-9]+)")
 
@@ -56,20 +58,20 @@ class PullRequest(Destination):
             f'a comment by {self._login} on "{self._pull["title"]}" ({self.place})',
             f"{readers} GitHub emails a new comment to subscribers at once, and shows its earlier versions.",
             keeps_revisions=True,
-            max_chars=_MAX_CHARS - len(_marker("", "0" * NAME_BYTES * 2)),
+            max_chars=_MAX_CHARS - len(_marker("", "0" * NAME_BYTES * 2, "")),
             notes=() if state == "open" else (f"This pull request is {state}.",),
         )
 
     def find(self, key: str, listed: Share | None) -> Location | None:
         found = [
-            Location(marker["name"], comment["html_url"])
+            Location(marker["name"], comment["html_url"], marker["note"] or "")
             for comment, marker in self._marked()
             if marker["conversation"] == name_digest(key) and self._is_own(comment)
         ]
         return found[-1] if found else None
 
     def put(self, share: Share, parcel: Parcel) -> str:
-        body = {"body": _marker(share.key, share.name) + parcel.markdown}
+        body = {"body": _marker(share.key, share.name, parcel.note) + parcel.markdown}
         if earlier := parse_link(share.link):
             with suppress(NotFoundError):  # Deleted by hand a moment ago.
                 return self._api.change("PATCH", self._issues(f"comments/{earlier[1]}"), body)["html_url"]
@@ -101,8 +103,8 @@ class PullRequest(Destination):
         return f"repos/{self._repository}/issues/{path}"
 
 
-def _marker(key: str, name: str) -> str:
-    return f"<!-- ssg-share {name_digest(key)} {name} -->\n\n"
+def _marker(key: str, name: str, note: str) -> str:
+    return f"<!-- ssg-share {name_digest(key)} {name} -->\n<!-- {note} -->\n\n"
 
 
 def _resolve(which: str, folder: Path) -> Any:

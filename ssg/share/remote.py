@@ -19,6 +19,9 @@ ALIAS = "ssg-destination"
 
 Config = list[tuple[str, str]]
 
+_GITHUB = re.compile(
+    r"(?:\w+://)?(?:[^/@]+@)?(?:www\.|ssh\.)?github\.com(?::\d+/|[:/]/?)([\w-]+/[\w.-]+?)(?:\.git)?/?", re.IGNORECASE
+)
 _CONNECTION = re.compile(r"(url|credential|https?|ssh|protocol)\..*|core\.(sshcommand|askpass|gitproxy)")
 _REMOTE_OPTIONS = ("proxy", "proxyauthmethod", "uploadpack", "receivepack", "vcs")
 _OVERRIDES: Config = [
@@ -80,6 +83,11 @@ class Remote:
         if not found:
             raise ShareError(f"git does not take {self.url} as a remote. Check it, and that git is 2.31 or newer.")
         return found[1]
+
+
+def github_repository(url: str) -> str:
+    """`OWNER/NAME` if `url` is that of a repository on github.com."""
+    return found[1] if (found := _GITHUB.fullmatch(url)) else ""
 
 
 def _config(listing: Result) -> Config:

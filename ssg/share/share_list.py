@@ -2,16 +2,18 @@
 
 import datetime as dt
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 from filelock import FileLock
-from platformdirs import user_data_path
 
 from ssg.share.errors import ShareError
-from ssg.system.files import patiently
+from ssg.system.data import data_folder
+from ssg.system.files import locked, patiently
+from ssg.system.stamps import name_digest
 
 _VERSION = 1
 
@@ -49,8 +51,15 @@ class _Stored(_Versioned):
 
 
 def list_file() -> Path:
-    """Under `SSG_DATA_DIR`, or the platform's folder for a user's data."""
-    return Path(os.environ.get("SSG_DATA_DIR") or user_data_path("transcript-ssg", appauthor=False)) / "shares.json"
+    return data_folder() / "shares.json"
+
+
+@contextmanager
+def one_at_a_time(conversation: str, on_wait: Callable[[], None]) -> Iterator[None]:
+    """Two commands that share one conversation take turns, so that the second finds the first one's link."""
+    data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    with locked(data_folder(), on_wait, f"sharing-{name_digest(conversation)}.lock"):
+        yield
 
 
 def shares() -> list[Share]:

@@ -33,6 +33,8 @@ class Offer:
     """The share that would be updated. Its `record` is None if it is not known what that holds."""
     gone: Share | None
     """A listed share that the host does not have. Sending drops it from the list."""
+    note: str = ""
+    """What the earlier share itself keeps of its last `Parcel`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,14 +68,15 @@ def prepare(destination: Destination, key: str) -> Offer:
         if share and not (earlier and share.name == earlier.name)
     ]
     notes += [f"{gone.link} has been deleted, so the link will be another."] if gone and gone.link else []
-    return Offer(destination, key, dataclasses.replace(outlook, notes=(*outlook.notes, *notes)), earlier, gone)
+    outlook = dataclasses.replace(outlook, notes=(*outlook.notes, *notes))
+    return Offer(destination, key, outlook, earlier, gone, location.note if location else "")
 
 
 def send(offer: Offer, parcel: Parcel, *, fresh: bool = False) -> Sent:
     """Send `parcel`, over any earlier share. With `fresh` it gets a new link, and the earlier share is deleted."""
     destination, earlier = offer.destination, offer.earlier
     check_fit(parcel, destination, offer.outlook)
-    share = replace(_entry(destination, offer.key), title=parcel.title, pending=True)
+    share = replace(_entry(destination, offer.key), title=parcel.title, record=parcel.record, pending=True)
     if earlier and not fresh:
         share = replace(share, name=earlier.name, link=earlier.link)
     with stoppable():
@@ -85,7 +88,7 @@ def send(offer: Offer, parcel: Parcel, *, fresh: bool = False) -> Sent:
         except ShareError:
             amend(*([earlier] if earlier else []), drop=[share.name])
             raise
-        share = replace(share, link=link, record=parcel.record, pending=False)
+        share = replace(share, link=link, pending=False)
         amend(share)
         notes = (_retire(destination, earlier),) if earlier and fresh else ()
     return Sent(destination.link_to_print(share), share, notes)

@@ -4,7 +4,7 @@ import dataclasses
 import sys
 import time
 from collections.abc import Callable, Collection
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from threading import Lock
@@ -12,11 +12,13 @@ from threading import Lock
 from msgspec.structs import replace
 
 from ssg import gate
-from ssg.errors import Problem, SsgError, UsageError, suggest
+from ssg.errors import Problem, SettingsError, SsgError, UsageError, suggest
+from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.inputs import are_unchanged, encodable
+from ssg.gate.memory import Memory, Place
 from ssg.readers import FORMATS
 from ssg.rendering import load_theme
-from ssg.settings import Settings
+from ssg.settings import Settings, page_settings_file
 from ssg.site.output import Output, Stage, content_and_output
 from ssg.site.page_builder import BYTES_PER_PAGE, PageBuilder, Recipe
 from ssg.site.plan import LISTS, SEARCH, Job, Keys, Plan, misplaced, plan, searched_pages
@@ -57,9 +59,20 @@ class SiteBuilder:
     A preview shows drafts and live turns, and keeps the last good page of a source that fails. It takes its output
     folder to be its own: it neither locks it nor saves a cache for it. Its builds make the search page, but leave the
     index to `index_search`.
+
+    Given the `site`, it also leaves out what is remembered as withheld, as `ssg serve` and `ssg publish` do.
     """
 
-    def __init__(self, *, all: bool = False, format: str = "", jobs: int | None = None, preview: bool = False) -> None:
+    def __init__(
+        self,
+        *,
+        all: bool = False,
+        format: str = "",
+        jobs: int | None = None,
+        preview: bool = False,
+        site: Place | None = None,
+    ) -> None:
+        self._place = site
         self._all, self._format, self._jobs, self._preview = all, format.lower(), jobs, preview
         self._site: _Site | None = None
         self._building, self._indexing = Lock(), Lock()
@@ -100,10 +113,10 @@ class SiteBuilder:
             require_pagefind()
         if self._format and self._format not in FORMATS:  # Once, and not for every log.
             raise UsageError(f"There is no format '{self._format}'. {suggest(self._format, FORMATS)}")
-        recipe = Recipe(settings, self._all, self._format, self._preview)
+        recipe = Recipe(settings, self._all, self._format, self._preview, self._place)
         theme = load_theme(settings.theme, settings.theme_options)
         # Pages only link to a theme's static files, so a change to one of those spares them.
-        key = name_digest(repr((code_version(), theme.page_fingerprint, recipe, content.is_dir())))
+        key = name_digest(repr((code_version(), theme.page_fingerprint, recipe._replace(site=None), content.is_dir())))
         keys = Keys(key, key + theme.fingerprint, code_version() if indexes else "")
         file = None if self._preview else StateFile(output)
         last = self._site
@@ -149,6 +162,17 @@ class SiteBuilder:
         built = site.state.sources
         return [(job.source, tuple(page.entry.url for page in built[name].pages)) for name, job in site.jobs.items()]
 
+    def conversations(self) -> list[tuple[gate.Source, Fingerprint]]:
+        """Those of the last build, if it used the memory."""
+        if not (site := self._site):
+            return []
+        return [(job.source, it) for name, job in site.jobs.items() for it in site.state.sources[name].fingerprints]
+
+    def still_withheld(self) -> dict[str, str]:
+        """For each source of the last build that lacks something only because of the memory, what that is."""
+        sources = self._site.state.sources.values() if self._site else ()
+        return {source.name: source.still_withheld for source in sources if source.still_withheld}
+
 
 class _Site:
     """The content and the output during one build."""
@@ -171,7 +195,10 @@ class _Site:
         self.jobs = {_id(source.name): self._job(source) for source in sources}
         unknown = BuiltSource()
         state.sources = {name: state.sources.get(name, unknown) for name in self.jobs}
-        self._intact = {name for name, job in self.jobs.items() if self._is_intact(job, state.sources[name])}
+        memory = self.page_builder.memory()
+        if memory and root:  # Before any page is made, as one log's settings hold for its forks.
+            memory.look_around(page_settings_file(Path(it.path)) for it in sources if it.has_settings)
+        self._intact = {name for name, job in self.jobs.items() if self._is_intact(job, state.sources[name], memory)}
         self._intact |= {
             name for name, part in ((LISTS, state.lists), (SEARCH, state.search)) if self.output.has(part.files)
         }
@@ -219,12 +246,21 @@ class _Site:
         key = name_digest(f"{self.keys.pages} {self._barred} {live} {source.has_settings} {source.fault}")
         return Job(source, sys.intern(key), live)
 
-    def _is_intact(self, job: Job, built: BuiltSource) -> bool:
+    def _is_intact(self, job: Job, built: BuiltSource, memory: Memory | None) -> bool:
         return (
             built.key == job.key
             and are_unchanged(built.inputs, job.source.path, self.page_builder.root)
             and all(self.output.has(page.files) for page in built.pages)
+            and self._agrees_with(memory, built)
         )
+
+    def _agrees_with(self, memory: Memory | None, built: BuiltSource) -> bool:
+        if not memory:
+            return not built.still_withheld
+        answers = (memory.recall(fingerprint).everything for fingerprint in built.fingerprints)
+        with suppress(SettingsError):  # It is told when the source is made again.
+            return built.remembered == self.page_builder.digest_of_memory(answers)
+        return False
 
     def _make(self, jobs: list[Job], pool: Pool[PageBuilder], stage: Stage, progress: Progress | None) -> None:
         if progress and jobs:

@@ -4,12 +4,14 @@ import dataclasses
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
 from ssg.errors import Problem, SettingsError, SourceError, SsgError, UnknownFormatError, UsageError
 from ssg.gate import Cleared, Finding, OpenLog, public_settings
+from ssg.gate.exclusions import Exclusions
+from ssg.gate.memory import Memory, Place
 from ssg.lists.entry import IndexEntry
 from ssg.rendering import load_theme
 from ssg.settings import Settings
@@ -37,6 +39,8 @@ class Recipe(NamedTuple):
     all: bool
     format: str
     preview: bool
+    site: Place | None = None
+    """With this, what is remembered as withheld is left out too."""
 
 
 class _Placed(NamedTuple):
@@ -53,6 +57,7 @@ class PageBuilder:
         self.recipe = recipe
         content = Path(recipe.settings.content)
         self.root = content if content.is_dir() else None
+        self._renderers: dict[str, Renderer] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker is sent just the recipe."""
@@ -62,19 +67,34 @@ class PageBuilder:
     def public(self) -> tuple[Settings, tuple[Finding, ...]]:
         return public_settings(self.recipe.settings)
 
-    @cached_property
+    @property
     def renderer(self) -> "Renderer":
+        return self._renderer_with(self.public[0].theme_options)
+
+    def _renderer_with(self, options: dict[str, Any]) -> "Renderer":
+        """A page that hides a string which the theme's options hold has options of its own."""
         from ssg.rendering import Renderer
 
-        settings = self.recipe.settings
-        return Renderer(load_theme(settings.theme, settings.theme_options), self.public[0])
+        if (key := repr(options)) not in self._renderers:
+            self._renderers[key] = Renderer(load_theme(self.recipe.settings.theme, options), self.public[0])
+        return self._renderers[key]
+
+    def memory(self) -> Memory | None:
+        """A new one each time, since a preview lasts. A folder's own copies are its sources, and need no search."""
+        return self.recipe.site and Memory(None if self.root else self.recipe.site)
+
+    def digest_of_memory(self, answers: Iterable[Exclusions]) -> str:
+        """What the site's own settings say is in the recipe already."""
+        of_site = Exclusions.of(self.recipe.settings)
+        return digest_of([answer - of_site for answer in answers])
 
     def make(self, job: Job, stage: Stage, pool: "Pool[PageBuilder] | None" = None) -> BuiltSource:
         """The pages of one source. Its faults are in the result; those of the theme or the output are raised.
 
         The source is read and cleared here, once and in order. A `pool` helps to render its conversations.
         """
-        log = OpenLog(job.source, self.public[0], root=self.root, format=self.recipe.format, live=job.live)
+        settings, format, memory = self.public[0], self.recipe.format, self.memory()
+        log = OpenLog(job.source, settings, root=self.root, format=format, live=job.live, memory=memory)
         try:
             return self._pages(log, job, stage, pool)
         except UnknownFormatError as error:
@@ -130,15 +150,20 @@ class PageBuilder:
         pages = pool.map(render, placed(), weight) if pool else [render(self, page) for page in placed()]
         (name, problems), stamps = log.conclude(), log.inputs.stamps
         key = "" if stamps is None else job.key
-        return BuiltSource(
-            key, name, stamps or {}, pages, problems, findings, log.own.draft, bool(log.own.slug), log.turns
-        )
+        is_draft = log.own.draft or log.still_withheld.draft
+        built = BuiltSource(key, name, stamps or {}, pages, problems, findings, is_draft, bool(log.own.slug), log.turns)
+        if log.memory:
+            built.fingerprints = [fingerprint for fingerprint, _ in log.recalled]
+            built.remembered = self.digest_of_memory(answer for _, answer in log.recalled)
+            built.still_withheld = log.still_withheld.in_words()
+        return built
 
     def _page(self, page: _Placed, stage: Stage) -> BuiltPage:
         from ssg.group import document
 
         whole = document(page.cleared)
-        entry, files = self.renderer.entry(whole), self._put(self.renderer.transcript(whole), stage)
+        renderer = self._renderer_with(page.cleared.settings.theme_options)
+        entry, files = renderer.entry(whole), self._put(renderer.transcript(whole), stage)
         if self.recipe.settings.search and not entry.unlisted:
             text = packed(self.renderer.search_document(whole, entry))
             files |= self._put([(search_text_url(entry.url), text)], stage)

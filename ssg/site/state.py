@@ -14,6 +14,7 @@ import msgspec
 
 from ssg.errors import Problem
 from ssg.gate import Finding
+from ssg.gate.fingerprint import Fingerprint
 from ssg.lists.entry import IndexEntry
 from ssg.system.cache import cache_folder
 from ssg.system.stamps import Stamp, digest, digest_of, name_digest
@@ -46,6 +47,12 @@ class BuiltSource(msgspec.Struct, array_like=True, gc=False):
     has_slug: bool = False
     turns: int = 0
     """The most that one of its conversations has."""
+    fingerprints: list[Fingerprint] = []
+    """Of the conversations that the memory was asked about."""
+    remembered: str = ""
+    """A digest of its answers. Empty if no memory was used."""
+    still_withheld: str = ""
+    """In words, what its pages lack only because of the memory."""
 
 
 class SharedFiles(msgspec.Struct, array_like=True):

@@ -63,13 +63,13 @@ def writing(place: Path | str) -> Iterator[None]:
 
 
 @contextmanager
-def locked(folder: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+def locked(folder: Path, on_wait: Callable[[], None], name: str = LOCK) -> Iterator[None]:
     """Wait until no other ssg writes to `folder`."""
     from filelock import FileLock, Timeout
 
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / LOCK)
+        lock = FileLock(folder / name)
         try:
             lock.acquire(blocking=False)
         except Timeout:
@@ -80,5 +80,5 @@ def locked(folder: Path, on_wait: Callable[[], None]) -> Iterator[None]:
     finally:
         # Where an open file can be removed it goes while still held, and a waiter then locks a new one.
         if not WINDOWS:
-            (folder / LOCK).unlink(missing_ok=True)
+            (folder / name).unlink(missing_ok=True)
         lock.release()

@@ -140,7 +140,7 @@ def test_a_log_that_lost_messages_does_not_replace_its_copy(cli):
 def test_what_was_left_out_stays_out(cli):
     cli("add", session("a.jsonl", "One", "Private"), "--omit", "thinking", "--omit-turns", "2-")
     result = cli("add", session("a.jsonl", "One", "Private", "Private too"), "--force")
-    assert "Still left out, as before: thinking, turns 2-." in result.output
+    assert "Still withheld, as before: thinking, turns 2-." in result.output
     assert not re.search("Private|Pondering", stored())
 
 

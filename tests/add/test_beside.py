@@ -53,7 +53,7 @@ def test_a_word_that_the_log_later_shows_to_be_a_password_leaves_the_settings(cl
 
 def test_what_the_build_will_remove_is_left_as_it_was_typed(cli):
     cli("add", session("a.jsonl", "One"))
-    mine = 'description = "Falcon, by ada@corp.example.io"\nredact.strings = ["Falcon"]\n'
+    mine = 'description = "By ada@corp.example.io"\nredact.patterns = ["CUST-[0-9]+"]\n'
     beside().write_text(mine, encoding="utf-8")
     cli("add", session("a.jsonl", "One", "Two"))
     assert beside().read_text("utf-8") == mine
@@ -72,8 +72,8 @@ def test_holding_a_log_back_later_holds_its_copy_back(cli, key, mine, source):
     assert "Quail" not in Path("site_out/index.json").read_text("utf-8")
 
 
-def test_a_draft_that_was_released_beside_its_copy_stays_released(cli):
-    write(Path(), {"a.toml": 'draft = true\ntags = ["old"]'})
+def test_a_copy_that_was_listed_again_stays_listed(cli):
+    write(Path(), {"a.toml": 'unlisted = true\ntags = ["old"]'})
     cli("add", session("a.jsonl", "One"))
     beside().write_text('tags = ["new"]', encoding="utf-8")
     assert "now have" not in cli("add", session("a.jsonl", "One", "Two")).output
@@ -117,39 +117,38 @@ def test_a_name_loses_a_hidden_string_although_the_title_has_changed(cli, rule, 
 
 
 @pytest.mark.parametrize(
-    ("own", "said"),
+    ("own", "gone"),
     [
-        ('omit_turns = "2"', "still has parts"),
-        ('turns = "1"', "still has parts"),
-        ('omit = "thinking"', "still has parts"),
-        ('redact.strings = ["Falcon"]', "still has parts"),
-        ("draft = true", "now have `draft`"),
-        ('redact.strings = ["Absent"]', ""),
+        ('omit_turns = "2"', "Falcon"),
+        ('turns = "1"', "Falcon"),
+        ('omit = "thinking"', "Pondering"),
+        ('redact.strings = ["Falcon"]', "Falcon"),
+        ("draft = true", "Edited"),
     ],
 )
-def test_an_edited_copy_does_not_pass_over_new_settings_in_silence(cli, own, said):
+def test_an_edited_copy_keeps_its_edits_and_loses_what_is_withheld(cli, own, gone):
     cli("add", session("logs/a.jsonl", "One", "Falcon"))
     only_copy().write_text(stored().replace("Reply 0", "Edited"), encoding="utf-8")
     write(Path("logs"), {"a.toml": own})
-    output = cli("add", "logs").output
-    assert (said in output, bool(output), "Edited" in stored()) == (True, bool(said), True)
-    assert beside().exists() == ("draft" in own)
-    beside().write_text(own, encoding="utf-8")
+    assert ("now also holds" in cli("add", "logs").output, "Edited" in stored()) == (True, True)
+    cli("build")
+    assert gone not in str(tree(Path("site_out")))
     assert cli("add", "logs").output == ""
+    assert "was edited" in cli("add", session("logs/a.jsonl", "One", "Falcon", "Three")).output
 
 
 @pytest.mark.parametrize("source", ["logs/a.jsonl", "logs"])
 def test_an_edited_copy_is_unlisted_by_the_flag(cli, source):
     cli("add", session("logs/a.jsonl", "Quail"))
     only_copy().write_text(stored().replace("Reply 0", "Edited"), encoding="utf-8")
-    assert "now unlisted, but its URL is as before" in cli("add", source, "--unlisted").output
-    assert "now unlisted" not in cli("add", source, "--unlisted").output
+    assert "now also holds" in cli("add", source, "--unlisted").output
+    assert "now also holds" not in cli("add", source, "--unlisted").output
     assert cli("build").exit_code == 0
     assert ("Edited" in stored(), "Quail" in Path("site_out/index.json").read_text("utf-8")) == (True, False)
 
 
 @pytest.mark.parametrize(
-    ("strings", "flags", "said"),
+    ("strings", "flags", "is_kept"),
     [
         ([], "", True),
         ([], "--omit thinking", True),
@@ -158,16 +157,17 @@ def test_an_edited_copy_is_unlisted_by_the_flag(cli, source):
         (["Falcon", "login", "Falcon login"], "", False),
     ],
 )
-def test_a_copy_that_gets_hidden_text_back_says_so(cli, strings, flags, said):
+def test_another_machine_does_not_bring_hidden_text_back(cli, monkeypatch, strings, flags, is_kept):
     write(Path(), {"a.toml": 'redact.strings = ["Falcon", "login"]'})
     cli("add", session("a.jsonl", "One", "Falcon login", "Quail again, Quail again"))
+    monkeypatch.setenv("SSG_DATA_DIR", "elsewhere")
     write(Path(), {"a.toml": f"redact.strings = {strings}"})
-    output = cli("add", "a.jsonl", *flags.split()).output
-    assert ("Updated" in output, "was redacted before" in output) == (True, said)
+    result = cli("add", "a.jsonl", *flags.split())
+    assert (result.exit_code, "so it was kept" in result.output, "Falcon" in stored()) == (is_kept, is_kept, False)
 
 
 @pytest.mark.parametrize("place", ["settings", "name"])
-def test_an_edited_copy_tells_of_hidden_text_beside_it(cli, place):
+def test_an_edited_copy_loses_hidden_text_beside_it(cli, place):
     cli("add", session("logs/a.jsonl", "One"))
     only_copy().write_text(stored().replace("Reply 0", "Edited"), encoding="utf-8")
     if place == "name":
@@ -175,17 +175,19 @@ def test_an_edited_copy_tells_of_hidden_text_beside_it(cli, place):
     else:
         beside().write_text('title = "Falcon audit"', encoding="utf-8")
     write(Path("logs"), {"a.toml": 'redact.strings = ["Falcon"]'})
-    assert "still has parts" in cli("add", "logs").output
+    cli("add", "logs")
+    assert (is_anywhere(cli, "Falcon"), "Edited" in stored()) == (False, True)
 
 
-def test_new_tells_of_settings_that_are_older_than_an_edit(cli, tmp_path, monkeypatch):
+def test_new_applies_settings_that_are_older_than_an_edit(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
     log = session("claude/projects/a/s1.jsonl", "Falcon", cwd=tmp_path)
     cli("add", "--new")
     log.with_suffix(".toml").write_text('redact.strings = ["Falcon"]', encoding="utf-8")
     only_copy().write_text(stored().replace("Reply 0", "Edited"), encoding="utf-8")
     os.utime(only_copy(), (4e9, 4e9))
-    assert "still has parts" in cli("add", "--new").output
+    cli("add", "--new")
+    assert not is_anywhere(cli, "Falcon")
 
 
 def test_new_notices_settings_at_the_end_of_a_link(cli, tmp_path, monkeypatch):
@@ -201,11 +203,11 @@ def test_new_notices_settings_at_the_end_of_a_link(cli, tmp_path, monkeypatch):
     assert "Falcon" not in stored()
 
 
-def test_a_note_on_what_the_copy_has_lost_is_named_as_that(cli):
+def test_a_note_goes_with_its_turn(cli):
     cli("add", session("a.jsonl", "One", "Two"))
-    beside().write_text(f'[[notes]]\nat = "{ssg.load("a.jsonl").messages[2].id}"\ntext = "See"', encoding="utf-8")
+    beside().write_text(f'[[notes]]\nat = "{ssg.load("a.jsonl").messages[2].id}"\ntext = "On Falcon"', encoding="utf-8")
     cli("add", "a.jsonl", "--omit-turns", "2")
-    assert "delete the note" in cli("build").output
+    assert not is_anywhere(cli, "Falcon")
 
 
 def test_a_cut_by_flag_finds_its_conversation_in_an_export(cli):
@@ -218,4 +220,4 @@ def test_a_cut_by_flag_finds_its_conversation_in_an_export(cli):
 def test_another_excerpt_names_the_earlier_one_as_the_cause(cli):
     cli("add", session("a.jsonl", "One", "Two", "Three"), "--turns", "1")
     assert "an earlier copy" in cli("add", "a.jsonl", "--turns", "3").output
-    assert "all but turns 1. " in cli("add", "a.jsonl", "--turns", "1-3").output
+    assert "excerpt of turns 1, as before" in cli("add", "a.jsonl", "--turns", "1-3").output

@@ -111,7 +111,7 @@ def test_a_cut_survives_add_and_a_growing_log(cli, by_flag):
     if not by_flag:
         write(Path(), {only_copy().with_suffix(".toml"): f"cut = {anchors}"})
     said = cli("add", session("a.jsonl", "One", "Two", "Three")).stderr
-    assert ("Still left out" in said) == by_flag
+    assert "Still withheld, as before: 2 cuts" in said
     assert re.findall(r"Reply \d", stored()) == ["Reply 1", "Reply 2"]
     assert cli("build", "--strict").exit_code == 0
 
@@ -119,7 +119,7 @@ def test_a_cut_survives_add_and_a_growing_log(cli, by_flag):
 def test_an_excerpt_keeps_its_turns_through_add_and_a_flag_only_narrows_it(cli):
     cli("add", session("a.jsonl", "One", "Two", "Three"), "--turns", "2-3")
     assert only_copy().stem.endswith("two")
-    assert "all but turns 2-3" in cli("add", session("a.jsonl", "One", "Two", "Three", "Four")).stderr
+    assert "excerpt of turns 2-3" in cli("add", session("a.jsonl", "One", "Two", "Three", "Four")).stderr
     assert re.findall(r"Reply \d", stored()) == ["Reply 1", "Reply 2"]
     write(Path(), {"a.toml": 'turns = "3-"'})
     page = Page(cli("page", "a.jsonl", "--turns", "1-3", "-o", "-").stdout)

@@ -7,21 +7,26 @@ import pytest
 
 import ssg
 from ssg.errors import SsgError
+from ssg.gate.memory import Place
 from ssg.model import AgentMessage, Text, Transcript, UserMessage
 from ssg.review.logs import review_of
 from ssg.serve.preview import Preview
 from ssg.serve.reviewer import Click, Reviewer
 from ssg.settings import load_page_settings, load_settings
 from ssg.site import SiteBuilder
+from tests.add.test_add import session
+from tests.site.helpers import chat
 
 
 class Desk:
     """A preview with its reviewer, and no server."""
 
     def __init__(self, site):
-        settings = load_settings(content=site / "content")
-        self.preview = Preview(lambda: settings, SiteBuilder(preview=True), site / "preview", site / "ssg.toml")
-        self.reviewer = Reviewer(self.preview, review_of, lambda file: None)
+        settings, place = load_settings(content=site / "content"), Place.of(site / "content", None)
+        self.preview = Preview(
+            lambda: settings, SiteBuilder(preview=True, site=place), site / "preview", site / "ssg.toml"
+        )
+        self.reviewer = Reviewer(self.preview, review_of, lambda file: None, place)
         self.preview.rebuild()
 
     def do(self, action, *values, url="a.html"):
@@ -97,7 +102,7 @@ def test_an_edit_made_meanwhile_is_kept_and_never_undone_over(site, toml):
     ("click", "message"),
     [
         (("cut", "nowhere"), "would hold the page back"),
-        (("strings", "A bold move"), "does not have that text"),
+        (("strings", "A move"), "does not have that text"),
         (("strings", " a "), "Select from 2"),
         (("patterns", "("), "not a regular expression"),
         (("undo",), "nothing to undo"),
@@ -153,6 +158,35 @@ def test_of_several_conversations_the_open_one_is_reviewed_and_a_wider_effect_is
     assert item["words"] == "y1.corp.internal"
     assert "other page" not in desk.do(item["removal"][0], *item["removal"][1], url=url)
     assert "1 other page" in desk.do("strings", "On", url=url)
+
+
+def test_hiding_tells_how_often_the_drawn_page_had_the_text(site, toml):
+    desk = Desk(site)
+    assert desk.do("strings", "A bold move") == "Hid “A bold move” everywhere: 1 place on this page."
+    assert "bold" not in desk.page()
+    (site / "content" / "b.json").write_text(chat("Copy to the Assistant", "Done"), encoding="utf-8")
+    desk.preview.rebuild()
+    assert "can still be read in" in desk.do("strings", "Assistant", url="b.html")
+
+
+def test_a_later_hide_beats_an_earlier_allow(site, toml):
+    desk = Desk(site)
+    desk.do("allow", "db1.corp.internal")
+    desk.do("strings", "db1.corp")
+    assert "db1" not in desk.page()
+
+
+def test_a_hidden_name_leaves_the_copy_and_its_file_name_until_it_is_undone(site, cli):
+    for file in (site / "content").iterdir():
+        file.unlink()
+    log = session("a.jsonl", "Ask Bluebird", "Two")
+    cli("add", log, "--to", site / "content")
+    before, desk = files(site), Desk(site)
+    (url,) = desk.preview.snapshot.result.pages
+    desk.do("strings", "Bluebird", url=url)
+    assert "bluebird" not in (repr(files(site)) + cli("page", log, "-o", "-").stdout).lower()
+    desk.do("undo", url=url)
+    assert (files(site), "Bluebird" in cli("page", log, "-o", "-").stdout) == (before, True)
 
 
 def test_a_log_whose_settings_would_be_the_sites_is_refused(site):

@@ -65,7 +65,7 @@ def test_a_grown_session_keeps_its_link_and_what_was_left_out(cli, github, piped
     first = share("One", "Private", flags=("--omit-turns", "2"))
     again = share("One", "Private", "Three")
     assert again.stdout == first.stdout != ""
-    assert ("Still left out, as before: turns 2" in again.stderr, "--fresh" in again.stderr) == (True, False)
+    assert ("Still withheld, as before: turns 2" in again.stderr, "--fresh" in again.stderr) == (True, False)
     assert ("Three" in in_gists(github), "Private" in in_gists(github)) == (True, False)
 
 
@@ -73,34 +73,20 @@ def test_only_the_flag_makes_another_excerpt_and_that_is_said(cli, github):
     write(Path(), {"a.toml": 'turns = "1-3"'})
     first = cli("share", session("a.jsonl", "One", "Quail", "Three"), "--yes", "--turns", "1")
     again = cli("share", "a.jsonl", "--yes")
-    assert ("as before: all but turns 1. " in again.stderr, "Quail" in in_gists(github)) == (True, False)
+    assert ("excerpt of turns 1, as before" in again.stderr, "Quail" in in_gists(github)) == (True, False)
     wider = cli("share", "a.jsonl", "--yes", "--turns", "1-2")
     assert "The link has turns 1, and this makes it turns 1-2." in wider.stderr
-    assert (wider.stdout, "Still left" in wider.stderr, "Quail" in in_gists(github)) == (first.stdout, False, True)
+    assert (wider.stdout, "as before" in wider.stderr, "Quail" in in_gists(github)) == (first.stdout, False, True)
 
 
 @pytest.mark.parametrize("identity", ["s1", ""])
-def test_a_copy_keeps_its_link_when_its_first_prompt_is_redacted(cli, github, identity):
+def test_a_copy_is_known_again_when_its_first_prompt_is_redacted(cli, github, identity):
     cli("add", session("a.jsonl", "Falcon", identity=identity))
     first = cli("share", only_copy(), "--yes", "--omit", "thinking").stdout
     write(Path(), {"ssg.toml": 'redact.strings = ["Falcon"]'})
     cli("add", "a.jsonl")
-    assert cli("share", only_copy(), "--yes").stdout == first != ""
-    assert "Pondering" not in in_gists(github)
-
-
-@pytest.mark.parametrize("file", ["a.toml", "ssg.toml"])
-def test_showing_what_the_link_has_redacted_is_a_warning(cli, github, file):
-    write(Path(), {file: 'redact.strings = ["Falcon", "Quail"]'})
-    cli("share", session("a.jsonl", "One", "Falcon, Quail, Falcon"), "--yes")
-    session("a.jsonl", "One", "Falcon, Quail, Falcon", "Quail, Quail, Quail")
-    assert cli("share", "a.jsonl", "--dry-run", "--strict").exit_code == 0
-    write(Path(), {file: 'redact.strings = ["Quail"]'})
-    refused = cli("share", "a.jsonl", "--yes", "--strict")
-    assert "a.jsonl: shows 2 things that the shared version has redacted." in refused.stderr
-    assert (refused.exit_code, "Falcon" in in_gists(github)) == (1, False)
-    assert "has redacted" in cli("share", "a.jsonl", "--yes").stderr
-    assert cli("share", "a.jsonl", "--yes", "--strict").exit_code == 0
+    assert f"deletes {first}" in cli("share", only_copy(), "--yes").stderr
+    assert (len(github.gists), re.search("Pondering|Falcon", repr(github.revisions))) == (1, None)
 
 
 @pytest.mark.parametrize("flags", ["--omit-turns 1", "--turns 2", *(f"--omit {kind}" for kind in get_args(Omission))])
@@ -117,7 +103,7 @@ def test_leaving_a_redacted_part_out_is_not_taken_for_showing_it(cli, github, fl
     write(Path(), {"a.json": json.dumps(messages)})
     assert cli("share", "a.json", "--yes").exit_code == 0
     again = cli("share", "a.json", "--yes", *flags.split())
-    assert (again.exit_code, "has redacted" in again.stderr) == (0, False)
+    assert (again.exit_code, "hides text" in again.stderr) == (0, False)
 
 
 @pytest.mark.parametrize("identity", ["s1", ""])
@@ -128,17 +114,9 @@ def test_what_a_shared_copy_lacks_stays_out_when_its_log_is_shared(cli, github, 
     cli("add", session("a.jsonl", "Falcon", "Two", "Three", identity=identity), *flags.split())
     first = cli("share", only_copy(), "--yes").stdout
     again = cli("share", only_copy(), "--yes", "--strict")
-    assert (again.stdout, "Still left out" in again.stderr, "The link has" in again.stderr) == (first, False, False)
+    assert (again.stdout, "Still withheld" in again.stderr, "The link has" in again.stderr) == (first, False, False)
     log = cli("share", "a.jsonl", "--yes")
-    assert (log.stdout, "Still left out" in log.stderr, gone in in_gists(github)) == (first, True, False)
-
-
-def test_sharing_the_log_of_an_edited_copy_is_a_warning(cli, github):
-    cli("add", session("a.jsonl", "One", "Falcon"))
-    only_copy().write_text(only_copy().read_text("utf-8").replace("Falcon", "A bird"), encoding="utf-8")
-    assert [cli("share", only_copy(), "--yes", "--strict").exit_code for _ in range(2)] == [0, 0]
-    assert "lacks your edits" in cli("share", "a.jsonl", "--yes", "--strict").stderr
-    assert "Falcon" not in in_gists(github)
+    assert (log.stdout, "as before" in log.stderr, gone in in_gists(github)) == (first, True, False)
 
 
 def test_a_link_to_a_draft_names_no_file_that_is_not_there(cli, github):
@@ -148,9 +126,10 @@ def test_a_link_to_a_draft_names_no_file_that_is_not_there(cli, github):
     assert ("is a draft" in said, "b.toml" in said) == (True, False)
 
 
-def test_a_first_excerpt_of_a_shared_log_speaks_of_no_earlier_one(cli, github):
+def test_an_excerpt_that_would_replace_the_whole_says_so_first(cli, github):
     cli("share", session("a.jsonl", "One", "Two"), "--yes")
-    assert "turns" not in cli("share", "a.jsonl", "--yes", "--turns", "1").stderr.partition("goes to")[0].lower()
+    said = cli("share", "a.jsonl", "--dry-run", "--turns", "1").stderr
+    assert "The link has the whole conversation, and this makes it turns 1." in said
 
 
 def test_conversations_without_ids_that_start_alike_have_a_link_each(cli, github):
@@ -166,13 +145,13 @@ def test_a_version_that_leaves_out_more_is_offered_a_fresh_link(cli, github, les
         session("a.jsonl", "One", "A bird")
     else:
         write(Path(), {"a.toml": f'cut = "{ssg.load("a.jsonl").messages[2].id}"' if less == "cut" else less})
-    for _ in range(2):  # The first revision is still there.
-        unasked = cli("share", "a.jsonl", "--yes")
-        assert (unasked.stdout, "Add --fresh" in unasked.stderr) == (first, True)
     monkeypatch.setattr(pick, "can_ask", lambda: True)
-    assert cli("share", "a.jsonl", input="\ny\n").stdout not in (first, "")
+    for _ in range(2):  # The first revision is still there.
+        declined = cli("share", "a.jsonl", input="n\ny\n")
+        assert (declined.stdout.endswith(first), "Make a fresh link" in declined.stderr) == (True, True)
+    assert cli("share", "a.jsonl", "--yes").stdout not in (first, "")
     assert len(github.gists) == 1
-    assert "fresh" not in cli("share", "a.jsonl", "--yes").stderr
+    assert "new link" not in cli("share", "a.jsonl", "--yes").stderr
 
 
 def test_a_comment_is_fitted_and_edited_in_place(cli, github, origin):

@@ -151,17 +151,17 @@ def test_after_a_lost_reply_running_again_leaves_one_gist(github, arrives):
     github.fault = lambda act: (arrives and act() and None) or None
     with pytest.raises(ShareError, match="whole or not at all"):
         share(Gist())
-    assert [(entry.pending, entry.record) for entry in shares()] == [(True, None)]
+    assert [(entry.pending, entry.record) for entry in shares()] == [(True, {"sent": "One"})]
     link = share(Gist(), "Two").link
     assert [gist["html_url"] for gist in github.gists.values()] == [entry.link for entry in shares()] == [link]
 
 
-def test_after_an_unconfirmed_update_the_record_is_unknown(github):
+def test_after_an_unconfirmed_update_the_record_is_that_of_the_update(github):
     share(Gist())
     github.fault = lambda act: act() and (502, None)
     with pytest.raises(ShareError, match="502"):
         share(Gist(), "Two")
-    assert prepare(Gist(), "a").earlier.record is None
+    assert prepare(Gist(), "a").earlier.record == {"sent": "Two"}
 
 
 def test_after_ctrl_c_the_gist_is_listed_and_can_be_removed_by_its_name(github):

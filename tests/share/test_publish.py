@@ -36,7 +36,7 @@ def test_cname_stays_and_the_history_that_brought_it_goes(origin):
     publish(build("a"))
     origin.commit_by_hand("CNAME", "example.org")
     origin.commit_by_hand("extra.txt", "By hand")
-    assert publish().removed == ("extra.txt",)
+    assert (publish().removed, origin.read("extra.txt")) == ((), "By hand")
     assert (origin.read("CNAME"), origin.git("rev-list", "--count", "gh-pages")) == ("example.org", "1")
 
 

@@ -7,17 +7,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ssg.errors import SourceError
-from ssg.redact.search_text import Hit, SearchText
+from ssg.redact.search_text import Hit, SearchText, Span
+from ssg.redact.spellings import MARKUP, has_marks, pattern_for
 from ssg.settings import RedactSettings
 
 # The processor time that one pattern may take.
 SECONDS = 5.0
 SECONDS_PER_MB = 1.0
+_MARKUP = re.compile(rf"[ ]?(?:{MARKUP})[ ]?")
 
 
 def custom_matches(search_text: SearchText, settings: RedactSettings) -> Iterator[Hit]:
-    """Each match. Strings match in any letter case, across a wrapped line, and as names."""
-    literals = [r"(?i)" + r"(?:\s+|[-_.+]|%20)?".join(map(re.escape, text.split())) for text in settings.strings]
+    """Each match. Markdown within a string's match stays, so that its marks still pair up."""
+    strings = [text for text in settings.strings if text.strip()]
+    literals = list(map(pattern_for, strings))
     if not literals and not settings.patterns:
         return
     spans = map(search_text.span, range(len(search_text.starts) - 1))
@@ -25,8 +28,9 @@ def custom_matches(search_text: SearchText, settings: RedactSettings) -> Iterato
     for number, source in enumerate([*literals, *settings.patterns], 1 - len(literals)):
         pattern = re.compile(source, re.MULTILINE)
         with _time_limit(SECONDS + SECONDS_PER_MB * len(search_text.data) / 1e6, number):
+            keeps_markup = number < 1 and not has_marks(strings[number - 1])
             matches = [
-                (start, text, [match.span() for match in pattern.finditer(text) if match[0]])
+                (start, text, list(_spans(pattern, text, keeps_markup)))
                 for start, text in texts
                 if pattern.search(text)
             ]
@@ -36,6 +40,21 @@ def custom_matches(search_text: SearchText, settings: RedactSettings) -> Iterato
                 low = offset + len(text[done:start].encode(errors="surrogateescape"))
                 offset, done = low + len(text[start:end].encode(errors="surrogateescape")), end
                 yield low, offset, "custom"
+
+
+def allowed_texts(settings: RedactSettings) -> list[str]:
+    """The texts of `allow`, but for those that hold a hidden string: hiding wins, whichever was said first."""
+    hidden = [pattern_for(text) for text in settings.strings if text.strip()]
+    return [text for text in settings.allow if text and not any(re.search(pattern, text) for pattern in hidden)]
+
+
+def _spans(pattern: re.Pattern[str], text: str, keeps_markup: bool) -> Iterator[Span]:
+    for match in pattern.finditer(text):
+        start, marks = match.start(), _MARKUP.finditer(text, *match.span()) if keeps_markup else ()
+        for end, following in (*(mark.span() for mark in marks), (match.end(), match.end())):
+            if text[start:end].strip() or (start < end and not keeps_markup):
+                yield start, end
+            start = following
 
 
 @contextmanager

@@ -21,7 +21,7 @@ export function picker(act) {
   function show(next) {
     choice = next;
     const box = choice?.target.getBoundingClientRect();
-    offer.hidden = !box?.height || box.bottom < 0;
+    offer.hidden = !box?.height || box.bottom < 0 || box.top > innerHeight;
     outline.hidden = offer.hidden || choice.action !== "cut";
     if (offer.hidden) return;
     offer.textContent = choice.label;
@@ -60,7 +60,11 @@ export function picker(act) {
 
   addEventListener("pointerover", point);
   addEventListener("focusin", point);
-  addEventListener("keydown", (event) => event.key === "Delete" && !offer.hidden && choose());
+  addEventListener("keydown", ({ key }) => {
+    if (key !== "Delete" && key !== "Backspace") return;
+    show(choice); // It may have left the view since it was offered.
+    if (!offer.hidden) choose();
+  });
   document.addEventListener("selectionchange", select);
   for (const name of ["scroll", "toggle", "transitionend"]) addEventListener(name, () => choice && show(choice), true);
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ssg.errors import OutputError
-from ssg.system.files import write_file
+from ssg.system.files import patiently, write_file
 
 
 class Change(NamedTuple):
@@ -20,6 +20,10 @@ class Change(NamedTuple):
 
     def reversed(self) -> "Change":
         return Change(self.file, self.after, self.before)
+
+
+def change_to(file: Path, data: bytes | None) -> Change:
+    return Change(file, _bytes_of(file), data)
 
 
 class TextFile:
@@ -46,6 +50,14 @@ class TextFile:
         return self.changed_to(self.text + new)
 
 
+def undoing(changes: Sequence[Change]) -> list[Change]:
+    """What takes them all back, with one change for each file."""
+    back: dict[Path, Change] = {}
+    for file, before, after in reversed(changes):
+        back[file.resolve()] = Change(file, back[file.resolve()].before if file.resolve() in back else after, before)
+    return list(back.values())
+
+
 def apply(changes: Sequence[Change]) -> None:
     """Make all of them, in order, or none. Nothing is written over an edit that someone else has made."""
     for file, before, _ in changes:
@@ -63,9 +75,11 @@ def apply(changes: Sequence[Change]) -> None:
 
 
 def _write(change: Change) -> None:
+    if change.after == change.before:
+        return
     if change.after is None:
-        change.file.unlink()
-    elif change.after != change.before:
+        patiently(Path.unlink, change.file)
+    else:
         mode = None if change.before is None else change.file.stat().st_mode
         write_file(change.file, change.after)
         if mode is not None:

@@ -1,0 +1,28 @@
+"""Telling the user what the memory did."""
+
+import os
+from collections.abc import Mapping
+
+from ssg.cli import console
+from ssg.cli.ending import counted
+from ssg.gate.exclusions import Exclusions
+from ssg.system.changes import Change
+
+
+def tell_still_withheld(exclusions: Exclusions) -> None:
+    if exclusions:
+        console.say(f"Still withheld, as before: {exclusions.in_words()}. `ssg forget` lifts that.")
+
+
+def tell_still_withheld_of_site(by_log: Mapping[str, str]) -> None:
+    named = [f"{name} ({words})" for name, words in list(by_log.items())[:3]]
+    if len(by_log) > len(named):
+        named.append(f"and {counted(len(by_log) - len(named), 'more log')}")
+    if named:
+        console.say(f"Still withheld, as before: {', '.join(named)}. `ssg forget` lifts that.")
+
+
+def tell_updates(changes: list[Change]) -> None:
+    """Of stored copies and their settings. One that is gone may be named after what is now hidden."""
+    if files := [os.path.relpath(change.file) for change in changes if change.after is not None]:
+        console.say(f"What you withhold now also holds in {' and '.join(files)}.")

@@ -1,0 +1,60 @@
+"""The settings files that speak of a conversation, wherever they lie."""
+
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from ssg.errors import SettingsError, SourceError
+from ssg.gate.fingerprint import Fingerprint
+from ssg.gate.memory.records import Place
+from ssg.gate.receipt import read_receipt
+from ssg.model import Transcript
+from ssg.readers import SOURCE_SUFFIXES, read
+from ssg.settings import SITE_FILE, PageSettings, read_toml
+from ssg.settings.parsing import key_of
+
+_WITHHOLDING = {"draft", "omit", "omit_turns", "turns", "cut", "redact"}
+
+
+def site_files(place: Place) -> list[Path]:
+    """The settings of the site in which a copy lies, and those that it was stored under."""
+    folder = Path(place.folder)
+    files = (folder.parent / SITE_FILE, folder / SITE_FILE, Path(place.site_file))
+    return [file for file in dict.fromkeys(files) if file.is_file()]
+
+
+def withholds(file: Path) -> bool:
+    """Whether a TOML file is a page's, and keeps something back. Other tools keep theirs beside logs too."""
+    try:
+        keys = set(map(key_of, read_toml(file)[0]))
+    except SettingsError:
+        return False
+    return file.name != SITE_FILE and bool(keys & _WITHHOLDING) and keys <= set(PageSettings.__struct_fields__)
+
+
+def logs_of(settings: Path) -> list[Path]:
+    """The logs that a page's settings file is named after, in any format."""
+    named = (file for file in settings.parent.iterdir() if file.name.startswith(f"{settings.stem}."))
+    return [file for file in named if file.suffix.lower() in (*SOURCE_SUFFIXES, ".md", ".txt")]
+
+
+def logs_with_settings(folder: Path) -> list[Path]:
+    """Those in a folder that keep something back."""
+    return [log for file in folder.glob("*.toml") if withholds(file) for log in logs_of(file)]
+
+
+def fingerprints_in(log: Path) -> list[Fingerprint] | None:
+    """Those of the conversations that a file holds now. None if it is gone or cannot be read."""
+    if receipt := read_receipt(log):
+        return [Fingerprint.at(receipt, has_id=True)]
+    with suppress(SourceError, OSError):
+        return list(map(Fingerprint.of, read(log).transcripts))
+    return None
+
+
+def only_conversation(log: Path) -> Transcript | None:
+    """The one in a session's log. None for an export, a copy, or a file that cannot be read."""
+    with suppress(SourceError, OSError):
+        found = [] if read_receipt(log) else list(islice(read(log).transcripts, 2))
+        return found[0] if len(found) == 1 else None
+    return None
