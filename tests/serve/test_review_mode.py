@@ -85,7 +85,7 @@ def test_anything_can_be_left_out_and_a_selection_hidden(log, serve, tab):
     page.locator("#one[open]").wait_for()
     page.locator("#said p").dblclick(position={"x": 12, "y": 10})
     page.get_by_role("button", name="Hide “Bluebird” everywhere").click()
-    page.get_by_text("Hid “Bluebird” everywhere.").wait_for()
+    page.get_by_text("Hid “Bluebird” everywhere:").wait_for()
     until(lambda: "Bluebird" not in page.locator("main").inner_text())
     for selector, noun in (
         ("img[alt='blue.png']", "image"),

@@ -164,9 +164,9 @@ def test_hiding_tells_how_often_the_drawn_page_had_the_text(site, toml):
     desk = Desk(site)
     assert desk.do("strings", "A bold move") == "Hid “A bold move” everywhere: 1 place on this page."
     assert "bold" not in desk.page()
-    (site / "content" / "b.json").write_text(chat("Copy to the Assistant", "Done"), encoding="utf-8")
+    (site / "content" / "b.json").write_text(chat("Shorten this prompt", "Done"), encoding="utf-8")
     desk.preview.rebuild()
-    assert "can still be read in" in desk.do("strings", "Assistant", url="b.html")
+    assert "can still be read in" in desk.do("strings", "prompt", url="b.html")
 
 
 def test_a_later_hide_beats_an_earlier_allow(site, toml):
