@@ -10,6 +10,7 @@ import argparse
 import os
 import platform
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Mapping
@@ -25,6 +26,7 @@ from tools import LOG, REPLAY, SSG, TRANSCRIPTS, VERSIONS, Tools, install, sessi
 MB = 1_000_000
 TYPICAL_LOG = 50_000
 MOST_MEGABYTES = 400
+MOST_MEGABYTES_WITH_SEARCH = 600
 
 
 class Benchmark:
@@ -84,6 +86,17 @@ class Benchmark:
         work = {f"{count:,} logs": partial(self.build_alone, self.generated(count), count) for count in counts}
         costs = self.growth(work)
         self.judge(f"MB, {counts[-1]:,} logs", costs[-1].megabytes, MOST_MEGABYTES)
+
+    def search(self) -> None:
+        """Many logs of 10 KB, with the search index"""
+        python = self.tools.programs[SSG].with_name("python")
+        subprocess.run(["uv", "pip", "install", "--quiet", "--python", python, "pagefind[bin]>=1.6,<2"], check=True)
+        count = self.scaled(10_000)
+        generate.write_set(logs := self.tools.scratch / "searched", count, 10_000)
+        (config := self.tools.scratch / "search.toml").write_text("search = true\n", encoding="utf-8")
+        work = {f"{count:,} logs": partial(self.build_alone, logs, count, "--config", str(config))}
+        (cost,) = self.table(work, most_runs=1).values()
+        self.judge("MB", cost.megabytes, MOST_MEGABYTES_WITH_SEARCH)
 
     def long(self) -> None:
         """One log ten times as long, twice over"""
@@ -172,7 +185,7 @@ class Benchmark:
         print(f"  {what}: {value:.2f} (target: at most {most:.3g}, {'met' if value <= most else 'MISSED'})")
 
 
-ROWS = ("cold", "first", "page", "again", "serve", "export", "many", "long")
+ROWS = ("cold", "first", "page", "again", "serve", "export", "many", "search", "long")
 
 
 def main() -> None:

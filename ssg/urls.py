@@ -8,10 +8,11 @@ from itertools import count
 from ssg.system.stamps import name_digest
 
 INDEX_JSON = "index.json"
+FEED = "feed.atom"
 _MAX_BYTES = 120
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?=\.|$)", re.IGNORECASE)
 _TOP_PAGES = ("404", "search")
-_TOP_FOLDERS = ("assets", "pagefind", "sitemap.xml", INDEX_JSON)
+_TOP_FOLDERS = ("assets", "pagefind", "sitemap.xml", FEED, INDEX_JSON)
 
 
 def slug(text: str) -> str:

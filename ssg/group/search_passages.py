@@ -1,65 +1,39 @@
-"""What search finds of a transcript: prompts, answers, notes, commands and paths, each with its place."""
+"""What search finds of a transcript: prompts, answers, notes, commands, paths and commits, each with its place."""
 
-import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ssg.group import Document
 from ssg.group.calls import ShownCall, brief_target
 from ssg.group.folding import Folded
 from ssg.group.node import Node, ShownNote
-from ssg.group.short_text import first_line
 from ssg.group.view import AgentTurn, Answer, Asked, Card, ReadGroup, Run, ShownNotice, UserTurn
 from ssg.model.paths import relative_path
 
 COMMAND_LENGTH = 2_000
 """Past this, a command is mostly the text of a file."""
-_UNSPACED = "[\u0e00-\u0e7f\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff]+"
-"""Thai, Japanese, Chinese and Korean. The default theme's search.js cuts a query by the same rule."""
-_NAME = re.compile(r"[\w./\\-]+")
-_COMPOUND = re.compile(r"\w[./\\-]+\w")
-_FOLDER_END = re.compile(r"[/\\]+")
-_LONGEST_PATH = 300
+
+Kind = Literal["plain", "markdown", "prompt", "edit"]
 
 
 class Passage(NamedTuple):
-    """Plain text, and the page of the transcript and the anchor at which it shows."""
+    """A text, and the page of the transcript and the anchor at which it shows."""
 
     part: int
     id: str
     text: str
-    is_edit: bool = False
-    """It is a completed edit. A search for a path lists those before other mentions of it."""
+    kind: Kind = "plain"
+    """A prompt is Markdown that keeps its line breaks. An edit is plain, and comes before other mentions."""
 
 
-def passages(whole: Document) -> list[Passage]:
-    """All that is searched, edits first. Thoughts, narration and what calls returned are not searched."""
-    found = (passage for part, rail in enumerate(whole.rails, 1) for passage in _passages(rail, part))
-    return sorted((passage for passage in found if passage.text.strip()), key=lambda passage: not passage.is_edit)
-
-
-def inner_words(texts: Iterable[str]) -> list[str]:
-    """What people search for that no space sets apart.
-
-    These are the ends of a path, such as `retry.py` of `src/retry.py`, and each pair of characters in a script that
-    has no spaces.
-    """
-    found: set[str] = set()
-    for text in texts:
-        for word in set(text.split()):
-            if not word.isascii() and (runs := re.findall(_UNSPACED, word)):
-                found.update(run[place : place + 2] for run in runs for place in range(len(run)))
-                found.update(end for other in re.split(_UNSPACED, word) for end in _ends(other))
-            elif not word.isalnum():
-                found.update(end for end in _ends(word) if end != word and _COMPOUND.search(end))
-    return sorted(found)
-
-
-def _ends(word: str) -> Iterator[str]:
-    for name in _NAME.findall(word):
-        path = name[-_LONGEST_PATH:]
-        yield path
-        yield from (path[match.end() :] for match in _FOLDER_END.finditer(path))
+def passages(whole: Document) -> Iterator[Passage]:
+    """All that is searched. Thoughts, narration and what calls returned are not."""
+    if outcome := whole.header.outcome:
+        for commit in (*outcome.commits, *outcome.other_commits):
+            if commit.hash:
+                yield Passage(commit.place.part, commit.place.id, f"Commit {commit.hash} {commit.subject}")
+    for part, rail in enumerate(whole.rails, 1):
+        yield from _passages(rail, part)
 
 
 def _passages(nodes: Iterable[Node], part: int, in_subagent: bool = False) -> Iterator[Passage]:
@@ -70,52 +44,54 @@ def _passages(nodes: Iterable[Node], part: int, in_subagent: bool = False) -> It
             case Run() | ReadGroup():
                 yield from _passages(node.entries, part)
             case ShownCall():
-                changed = node.tool.kind == "edit" and node.status == "completed"
-                yield Passage(part, f"{node.id}--open", _call(node), changed)
+                kind = "edit" if node.tool.kind == "edit" and node.status == "completed" else "plain"
+                yield from (Passage(part, f"{node.id}--open", text, kind) for text in _call(node))
                 yield from _passages(node.subagent, part, in_subagent=True)
             case ShownNote():
-                yield Passage(part, node.id, _plain(node.text))
+                yield Passage(part, node.id, node.text, "markdown")
             case _ if not in_subagent:
-                yield from (Passage(part, anchor, text) for anchor, text in _said(node))
+                yield from _said(node, part)
 
 
-def _said(node: Node) -> Iterator[tuple[str, str]]:
+def _said(node: Node, part: int) -> Iterator[Passage]:
     match node:
         case UserTurn():
             for number, text in enumerate(node.passages, 1):
-                yield from _folded(text, node.id, f"{node.id}--more{number}")
-            yield node.id, " ".join(file.name for file in node.files)
+                yield from _folded(text, part, node.id, f"{node.id}--more{number}", "prompt")
+            yield Passage(part, node.id, " ".join(file.name for file in node.files))
         case Answer():
-            yield node.id, _plain(node.text)
+            yield Passage(part, node.id, node.text, "markdown")
         case Card(kind="plan"):
-            yield from _folded(node.plan, node.id, f"{node.id}--more")
+            yield from _folded(node.plan, part, node.id, f"{node.id}--more", "markdown")
         case Card():
             artifact = (node.artifact.title, node.artifact.text) if node.artifact else ()
-            yield (
-                node.id,
-                " ".join((*artifact, node.file.name if node.file else "", *(it.title for it in node.sources))),
-            )
+            texts = (*artifact, node.file.name if node.file else "", *(source.title for source in node.sources))
+            yield Passage(part, node.id, " ".join(texts))
         case Asked():
-            yield node.id, " ".join(f"{question.text} {question.answer}" for question in node.tool.questions)
+            yield from (Passage(part, node.id, f"{asked.text} {asked.answer}") for asked in node.tool.questions)
         case ShownNotice():
-            yield node.id, node.typed
+            yield Passage(part, node.id, node.typed)
 
 
-def _folded(text: Folded, anchor: str, fold: str) -> Iterator[tuple[str, str]]:
-    yield from ((anchor, _plain(text.start)), (fold, _plain(text.rest)), (anchor, _plain(text.end)))
+def _folded(text: Folded, part: int, anchor: str, fold: str, kind: Kind) -> Iterator[Passage]:
+    yield Passage(part, anchor, text.start, kind)
+    yield Passage(part, fold, text.rest, kind)
+    yield Passage(part, anchor, text.end, kind)
 
 
-def _call(call: ShownCall) -> str:
-    """Its line, with the whole command and every file that it changed."""
+def _call(call: ShownCall) -> Iterator[str]:
+    """Its line, with every file that it changed. A command is found both as it ran and as its line shortens it."""
     label, target, _ = call.line
-    paths = (path for change in call.tool.changes for path in (change.path, change.moved_to) if path)
+    tool = call.tool
+    paths = (path for change in tool.changes for path in (change.path, change.moved_to) if path)
     changed = " ".join(dict.fromkeys(relative_path(path, call.cwd) for path in paths))
-    if call.tool.kind == "edit":
-        return f"{label} {changed or target}"
-    if call.tool.kind == "run":
-        target = brief_target(call.tool, call.cwd)[:COMMAND_LENGTH]
-    return f"{label}{':' if label == call.tool.intent else ''} {target} {changed}"
-
-
-def _plain(markdown: str) -> str:
-    return " ".join(first_line(line, len(line)) for line in markdown.split("\n") if line)
+    if tool.kind == "edit":
+        yield f"{label} {changed or target}"
+        return
+    if tool.kind == "run":
+        target = tool.target[:COMMAND_LENGTH]
+        if (brief := brief_target(tool, call.cwd)[:COMMAND_LENGTH]) not in tool.target:
+            yield brief
+    elif tool.kind == "other" and tool.tool_name not in label:
+        target = f"({tool.tool_name}) {target}"
+    yield f"{label}{':' if label == tool.intent else ''} {target} {changed}"

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ssg.errors import Problem, suggest
-from ssg.group.figures import compact, day, dollars, score_text, time_taken
+from ssg.group.figures import clock, compact, day, dollars, score_text, time_taken
 from ssg.group.short_text import shorten
 from ssg.group.words import VERDICTS
 from ssg.lists import words
 from ssg.lists.entry import IndexEntry
+from ssg.lists.facets import has_own_scores
 
 _TEXTS: dict[str, Callable[[IndexEntry], str]] = {
     "verdict": lambda entry: VERDICTS.get(entry.verdict, ""),
@@ -39,6 +40,7 @@ _DEFAULT_IN_TABLE = (
     "verdict",
     "task",
     "trial",
+    "model",
     "date",
     "agent",
     "project",
@@ -87,11 +89,10 @@ def default_columns(entries: Sequence[IndexEntry], table: bool) -> list[Column]:
         if len(set(map(_BUILT_IN[kind], entries))) > 1
     ]
     if table:
-        return [_built_in(kind) for kind in differing[:_MOST_DEFAULT] or ("date", "agent", "prompts")]
-    # A score of 0 or 1 says what the verdict does, and a chat is not known by its model.
-    scored = (entry for entry in entries if entry.score is not None)
-    redundant = {"score"} if all(entry.verdict and entry.score in (0, 1) for entry in scored) else set()
-    if not any(entry.task for entry in entries):
+        filled = [kind for kind in ("date", "agent", "prompts") if any(map(_BUILT_IN[kind], entries))]
+        return [_built_in(kind) for kind in differing[:_MOST_DEFAULT] or filled]
+    redundant = set() if has_own_scores(entries) else {"score"}
+    if not any(entry.task for entry in entries):  # A chat is not known by its model.
         redundant.add("model")
     return [_built_in(kind) for kind in differing if kind not in redundant]
 
@@ -104,8 +105,36 @@ def unknown_columns(names: Sequence[str], entries: Sequence[IndexEntry]) -> Iter
             yield Problem(f"columns: no transcript has a fact '{name}'. {suggest(name, known)}")
 
 
+def distinctions(entries: Sequence[IndexEntry], columns: Sequence[Column], table: bool) -> dict[str, str]:
+    """By URL, what tells apart the entries that have the same title, and would show the same facts."""
+    # Figures, such as a count of calls, tell no one which is which.
+    naming = [column for column in columns if not column.figure] + ([] if table else [_built_in("date")])
+    alike: dict[tuple[str, ...], list[IndexEntry]] = {}
+    for entry in entries:
+        alike.setdefault((entry.title, *(column.text(entry) for column in naming)), []).append(entry)
+    found: dict[str, str] = {}
+    for twins in (group for group in alike.values() if len(group) > 1):
+        for name in (run_name, _moment, lambda entry: entry.url.removesuffix(".html")):
+            if len(set(map(name, twins))) == len(twins):
+                found |= {entry.url: name(entry) for entry in twins}
+                break
+    return found
+
+
+def run_name(entry: IndexEntry) -> str:
+    """`Task 28, trial 0`, or nothing if it is no benchmark's run."""
+    task = shorten(entry.task, 120)
+    if task and entry.trial:
+        return words.TASK_AND_TRIAL.format(task, entry.trial)
+    return words.TASK.format(task) if task else ""
+
+
 def _built_in(kind: str) -> Column:
     return Column(kind, words.COLUMNS[kind], kind in _FIGURES)
+
+
+def _moment(entry: IndexEntry) -> str:
+    return f"{day(entry.date)}, {clock(entry.date)}" if entry.date else ""
 
 
 def _own_facts(entries: Sequence[IndexEntry]) -> dict[str, str]:

@@ -39,6 +39,8 @@ class IndexEntry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
     files: tuple[str, ...] = ()
     """The paths of those that it changed."""
     commits: int = 0
+    hashes: tuple[str, ...] = ()
+    """Of its commits, as far as the log shows them."""
     failures: int = 0
     facts: dict[str, str] = {}
     """The author's own."""

@@ -1,7 +1,7 @@
 """The facts that lists and search are narrowed by, and the orders of a list."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC
 from functools import lru_cache
 from hashlib import blake2s
@@ -19,12 +19,9 @@ FACETS: dict[str, Callable[[IndexEntry], Sequence[str]]] = {
     "tag": lambda entry: entry.tags,
 }
 _MEASURES: dict[str, Callable[[IndexEntry], float | None]] = {
-    "length": lambda entry: entry.prompts + entry.tool_calls,
     "cost": lambda entry: entry.cost,
     "score": lambda entry: entry.score,
 }
-SHORT_LIST = 10
-"""A list of no more entries needs no order by length."""
 
 
 class Subset(NamedTuple):
@@ -86,11 +83,28 @@ def useful_subsets(kind: str, entries: Sequence[IndexEntry]) -> list[Subset]:
     return found if any(least <= len(subset.entries) < len(entries) for subset in found) else []
 
 
+def useful_facets(entries: Sequence[IndexEntry]) -> dict[str, list[Subset]]:
+    """The facets that have lists, by kind. Models have none if they part the entries just as agents do."""
+    found = {kind: useful_subsets(kind, entries) for kind in ("agent", "model", "project", "author")}
+    if _groups(found["model"]) == _groups(found["agent"]):
+        del found["model"]
+    return {kind: own for kind, own in found.items() if own}
+
+
+def _groups(found: list[Subset]) -> set[tuple[str, ...]]:
+    return {tuple(entry.url for entry in subset.entries) for subset in found}
+
+
+def has_own_scores(entries: Iterable[IndexEntry]) -> bool:
+    """Whether scores say more than verdicts. One of 0 or 1 beside a verdict does not."""
+    return any(entry.score is not None and not (entry.verdict and entry.score in (0, 1)) for entry in entries)
+
+
 def orders(entries: list[IndexEntry]) -> Iterator[tuple[str, list[IndexEntry]]]:
     """The entries by date, as they come, and then in each other order that tells something, the most first."""
     yield "date", entries
     for name, measure in _MEASURES.items():
-        if len(set(map(measure, entries)) - {None}) > 1 and (name != "length" or len(entries) > SHORT_LIST):
+        if len(set(map(measure, entries)) - {None}) > 1 and (name != "score" or has_own_scores(entries)):
             yield name, sorted(entries, key=lambda entry: _most_first(measure(entry)))
 
 

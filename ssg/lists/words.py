@@ -17,8 +17,12 @@ KINDS = {
 }
 ALL = "All"
 ORDER = "Order"
-ORDERS = {"date": "Newest", "length": "Longest", "cost": "Costliest", "score": "Best score"}
+ORDERS = {"date": "Newest", "cost": "Costliest", "score": "Best score"}
 UNDATED = "Default"
+NO_DATE = "No date"
+TOKENS = "{} tokens"
+ACTIVE = "{} active"
+IN_SOME = "{} in {:,} of them"
 FIRST_ONLY = "the first {:,} are shown"
 COLUMNS = {
     "title": "Transcript",
@@ -46,12 +50,19 @@ COLUMNS = {
 # Runs of a benchmark.
 GRID = "Results by task"
 RUNS_OF_TASK = "All runs of this task"
+TASK = "Task {}"
 TRIAL = "Trial {}"
+TASK_AND_TRIAL = "Task {}, trial {}"
 RUNS = "Runs"
 SCORE = "score {}"
 PASSED = "Passed"
 PASS_RATE = "Pass rate"
 RATE = "{:,} of {:,} passed ({})"
+UNJUDGED = "{} without a verdict"
+MEAN_SCORE = "Mean score"
 MIXED = "{} both passed and failed"
 NO_VERDICT = "No verdict"
 MARKS = {"passed": "✓", "failed": "✕", "": "•"}
+LEGEND = "Each mark is one run, and links to it: ✓ passed, ✕ failed."
+LEGEND_UNJUDGED = "A run without a verdict shows its score or •, and counts in no pass rate."
+ALL_RUNS_BY = "All runs are by {}."

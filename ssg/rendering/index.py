@@ -15,7 +15,7 @@ from ssg.rendering.text import plain
 _KEYS = (
     *("url", "title", "description", "date", "agent", "models", "author", "project", "branch", "tags"),
     *("prompts", "tool_calls", "seconds", "tokens", "cost", "task", "trial", "score", "verdict"),
-    *("files", "commits", "failures", "facts"),
+    *("files", "commits", "hashes", "failures", "facts"),
 )
 
 
@@ -24,6 +24,7 @@ def entry_of(whole: Document) -> IndexEntry:
     page, transcript = whole.header, whole.cleared.transcript
     totals, outcome = page.totals, page.outcome
     named = {fact.kind: fact.text for fact in page.particulars}
+    commits = (*outcome.commits, *outcome.other_commits) if outcome else ()
     return IndexEntry(
         url=page.url,
         title=plain(page.title),
@@ -51,6 +52,7 @@ def entry_of(whole: Document) -> IndexEntry:
         outcome=outcome.summary if outcome else "",
         files=outcome.paths if outcome else (),
         commits=outcome.commits_made if outcome else 0,
+        hashes=tuple(commit.hash for commit in commits if commit.hash),
         failures=page.failures,
         facts=page.facts,
     )

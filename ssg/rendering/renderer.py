@@ -22,7 +22,7 @@ from ssg.rendering.templates import Templates
 from ssg.rendering.text import unique_ids
 from ssg.rendering.theme import Theme, read_file
 from ssg.settings import Settings
-from ssg.urls import INDEX_JSON, part_url
+from ssg.urls import FEED, INDEX_JSON, part_url
 
 SITEMAP_SIZE = 50_000
 """The most addresses that the sitemap protocol allows in one file."""
@@ -98,8 +98,12 @@ class Renderer:
         yield "404.html", _encoded(self._page("404.html", None, PageAssets(self._assets, None), {}))
         if settings.search:
             assets = PageAssets(self._assets, "")
-            yield "search.html", _encoded(self._page("search.html", "search.html", assets, {"csp": assets.csp(True)}))
+            variables = {"csp": assets.csp(True), "empty": not entries}
+            yield "search.html", _encoded(self._page("search.html", "search.html", assets, variables))
         if settings.base_url:
+            from ssg.rendering.feed import atom_feed
+
+            yield FEED, atom_feed(entries, settings)
             urls = [settings.base_url, *(settings.base_url + quote(entry.url) for entry in entries if not entry.draft)]
             yield "sitemap.xml", _encoded(self._templates.render("sitemap.xml", {"urls": urls[:SITEMAP_SIZE]}))
 

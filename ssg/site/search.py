@@ -1,13 +1,15 @@
 """The full-text search index, which Pagefind makes from a document for each listed transcript.
 
 That document is kept in the site, as one of its page's files. So it comes and goes with the page, and a new index needs
-no log to be read again.
+no log to be read again. Pagefind holds all that it indexes in memory, so a large site's index is made in parts:
+`pagefind/`, `pagefind/2/` and so on. `pagefind/parts.json` lists them for the search page.
 """
 
 import gzip
+import json
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +20,8 @@ from ssg.system.files import writing
 from ssg.urls import search_text_url
 
 _FOLDER = "pagefind"
+PART_BYTES = 4_000_000
+"""Of documents in one part. Pagefind takes some forty times as much memory."""
 
 
 def require_pagefind() -> None:
@@ -39,39 +43,61 @@ def search_index(searched: Mapping[str, str], output: Path, stage: Stage) -> dic
 
     `searched` has the digest of each page's document, by the page's URL.
     """
-    work = Path(stage.path("search"))
-    with writing(output):
+
+    def documents() -> Iterator[tuple[str, bytes]]:
         for url, content in searched.items():
             staged = Path(stage.path(content))
-            _unpack(staged if staged.exists() else output / search_text_url(url), work / url)
-        return {file.relative_to(work).as_posix(): stage.put(file.read_bytes()) for file in _indexed(work)}
+            yield url, (staged if staged.exists() else output / search_text_url(url)).read_bytes()
+
+    work = Path(stage.path("search"))
+    with writing(output):
+        _index(documents(), work)
+        files = sorted(file for file in (work / _FOLDER).rglob("*") if file.is_file())
+        return {file.relative_to(work).as_posix(): stage.put(file.read_bytes()) for file in files}
 
 
 def replace_index(searched: Mapping[str, str], output: Path, swapping: AbstractContextManager[object]) -> None:
     """Index a site that builds may be changing, and swap its index for the new one within `swapping`."""
     from tempfile import TemporaryDirectory
 
-    with writing(output), TemporaryDirectory(prefix="ssg-search-") as folder:
-        work = Path(folder, "site")
+    def documents() -> Iterator[tuple[str, bytes]]:
         for url in searched:
             with suppress(FileNotFoundError):  # A build has just removed the page.
-                _unpack(output / search_text_url(url), work / url)
-        made = work.exists() and _indexed(work)
+                yield url, (output / search_text_url(url)).read_bytes()
+
+    with writing(output), TemporaryDirectory(prefix="ssg-search-") as folder:
+        work = Path(folder)
+        _index(documents(), work)
         with swapping:
             if (output / _FOLDER).exists():
-                shutil.move(output / _FOLDER, Path(folder, "old"))
-            if made:
+                shutil.move(output / _FOLDER, work / "old")
+            if (work / _FOLDER).exists():
                 shutil.move(work / _FOLDER, output / _FOLDER)
 
 
-def _unpack(source: Path, target: Path) -> None:
-    document = gzip.decompress(source.read_bytes())
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_bytes(document)
+def _index(documents: Iterable[tuple[str, bytes]], work: Path) -> None:
+    """Make `pagefind/` in `work` from packed documents, each with its URL. Without any, nothing is made."""
+    count, size = 0, PART_BYTES
+    for url, data in documents:
+        if size >= PART_BYTES:
+            count, size = count + 1, 0
+        target = work / str(count) / url
+        target.parent.mkdir(parents=True, exist_ok=True)
+        size += target.write_bytes(gzip.decompress(data))
+    if not count:
+        return
+    parts = ["", *(f"{number}/" for number in range(2, count + 1))]
+    for number, part in enumerate(parts, 1):
+        _run_pagefind(work / str(number))
+        made = (work / str(number) / _FOLDER).rename(work / _FOLDER / part)
+        if part:  # The first part has Pagefind's program for all.
+            for file in (*made.glob("*.js"), *made.glob("*.css")):
+                file.unlink()
+    (work / _FOLDER / "parts.json").write_text(json.dumps(parts), encoding="utf-8")
 
 
-def _indexed(work: Path) -> list[Path]:
-    """Pagefind runs in a folder of just the documents, where it finds no other page and no pagefind.toml."""
+def _run_pagefind(work: Path) -> None:
+    """It runs in a folder of just the documents, where it finds no other page and no pagefind.toml."""
     import subprocess
 
     command = [sys.executable, "-P", "-m", "pagefind", "--site", ".", "--output-subdir", _FOLDER, "--silent"]
@@ -79,4 +105,3 @@ def _indexed(work: Path) -> list[Path]:
     if run.returncode:
         said = " ".join((run.stderr or run.stdout).split())[-300:] or f"status {run.returncode}"
         raise OutputError(f"Pagefind failed, and the site is as it was: {said}")
-    return sorted(file for file in (work / _FOLDER).rglob("*") if file.is_file())

@@ -1,5 +1,6 @@
 import json
 from datetime import UTC, datetime
+from xml.etree import ElementTree
 
 import pytest
 
@@ -51,10 +52,12 @@ def follow(site, page, text):
 
 
 def test_an_entry_says_what_came_of_the_session(tmp_path):
-    commit = run("git commit -m Mend", "[main 1a2b3c4] Mend\n 1 file changed")
+    commit = run("git commit -m Mend", "[main 1a2b3c4] Mend\n 1 file changed, 1 insertion(+), 1 deletion(-)")
     calls = edit("a.py"), run("make", status="error"), commit
     site = built(tmp_path, {"a.json": session("Go", calls=calls, verdict="passed")})
-    assert words(site["index.html"].select_one(".came-of")) == "Passed 1 file changed (+1 −1), 1 commit 1 failed call"
+    summary = site["a.html"].select_one(".outcome")["data-summary"]
+    assert words(site["index.html"].select_one(".came-of")) == f"Passed {summary} 1 failed call"
+    assert json.loads((tmp_path / "out/index.json").read_bytes())["transcripts"][0]["hashes"] == ["1a2b3c4"]
     assert "1 commit" in site["a.html"].select_one("meta[name=description]")["content"]
 
 
@@ -138,7 +141,13 @@ def test_the_grid_has_each_verdict_and_the_pass_rates(tmp_path):
     site = built(tmp_path, runs(11), index_size=10)
     grid = site[follow(site, "index.html", "Results by task")]
     rows = [" ".join(map(words, row.select("th, td"))) for row in grid.select("tr")]
-    assert rows[:5] == ["Task Trial 0 Trial 1 Passed", "Pass rate 82% 91% 86%", "0 ✕ ✕ 0/2", "1 ✕ ✓ 1/2", "2 ✓ ✓ 2/2"]
+    assert rows[:5] == [
+        "Task Trial 0 Trial 1 Passed",
+        "Pass rate 82% 9/11 91% 10/11 86% 19/22",
+        "0 ✕ ✕ 0/2",
+        "1 ✕ ✓ 1/2",
+        "2 ✓ ✓ 2/2",
+    ]
     assert [mark["href"] for mark in grid.select(".mixed .mark")] == ["runs/1-0.html", "runs/1-1.html"]
     assert [link.text for link in site["index~grid~2.html"].select("tbody th a")] == ["10"]
     assert titles(site[follow(site, "index.html", "Failed 3")]) == ["Run 0-0", "Run 0-1", "Run 1-0"]
@@ -152,10 +161,98 @@ def test_several_models_have_a_column_each(tmp_path):
         "big",
         "small",
         "Passed",
-        "50%",
-        "0%",
-        "38%",
+        "50% 3/6",
+        "0% 0/2",
+        "38% 3/8",
     ]
+
+
+def test_a_folders_grid_leads_to_its_own_runs_of_a_task(tmp_path):
+    other = {f"other/{n}.json": session("Other", task="0", trial=str(n), verdict="passed") for n in range(2)}
+    site = built(tmp_path, runs() | other)
+    assert follow(site, "runs/index~grid.html", "0") == "../runs/index~task-0.html"
+    assert "0 of 2 passed" in words(site["runs/index~task-0.html"].main)
+    assert follow(site, "runs/index~grid.html", "1") == "../index~task-1.html"
+    assert "2 of 4 passed" in words(site["index~task-0.html"].main)
+    assert check(tmp_path / "out").ok
+
+
+def test_a_pass_rate_says_how_many_runs_have_no_verdict(tmp_path):
+    verdicts = ["passed", "passed", "passed", None, None]
+    files = {
+        f"{n}.json": session("Run", task="a", trial=str(n), verdict=verdict, score=1 if verdict else 0.25)
+        for n, verdict in enumerate(verdicts)
+    }
+    site = built(tmp_path, files | {"chat.json": session("A chat")})
+    for name in ("index.html", "index~grid.html", "index~task-a.html"):
+        assert "3 of 3 passed (100%), 2 runs without a verdict" in words(site[name].select_one(".facts"))
+    assert [words(cell) for cell in site["index~grid.html"].select(".rates tr")[1].select("td")][-2:] == [
+        "0.25",
+        "0.70",
+    ]
+
+
+def test_what_only_repeats_the_agent_or_the_verdict_has_no_list(tmp_path):
+    files = {
+        f"{n}.json": session(
+            "Go", agent=f"A{n % 2}", models=(f"m{n % 2}",), verdict=("failed", "passed")[n % 2], score=n % 2
+        )
+        for n in range(12)
+    }
+    assert [nav["aria-label"] for nav in built(tmp_path, files)["index.html"].select("main nav")] == [
+        "Agent",
+        "Verdict",
+    ]
+
+
+@pytest.mark.parametrize("layout", ["list", "table"])
+def test_a_long_list_by_date_has_a_heading_for_each_month(tmp_path, layout):
+    files = {f"{n}.json": session(f"Day {n}", n, cost=n) for n in range(1, 11)}
+    files |= {"1.toml": "date = 2025-12-31", "x.json": transcript(user("Undated"))}
+    site = built(tmp_path, files, index_layout=layout)
+    assert [words(month) for month in site["index.html"].select(".month")] == ["Jan 2026", "Dec 2025", "No date"]
+    assert not site["index~by-cost.html"].select(".month")
+
+
+def test_a_list_has_its_totals_and_says_if_they_are_partial():
+    entries = [IndexEntry(url=f"{n}.html", title="", tokens=1500 * n, seconds=1300) for n in range(3)]
+    assert next(index_pages(entries, Settings())).summary == [
+        "3 transcripts",
+        "4.5k tokens in 2 of them",
+        "1h 5m active",
+    ]
+
+
+def test_entries_that_would_look_the_same_are_told_apart(tmp_path):
+    def at(hour):
+        return transcript(user("Continue", time=datetime(2026, 1, 1, hour, tzinfo=UTC)))
+
+    files = {"a.json": at(9), "b.json": at(14), "c.json": session("Continue", 2)}
+    files |= {"x/hi.json": transcript(user("Hi")), "y/hi.json": transcript(user("Hi"))}
+    assert [words(title) for title in built(tmp_path, files)["index.html"].select(".entry h2")] == [
+        "Continue",
+        "Continue 1 Jan 2026, 14:00 UTC",
+        "Continue 1 Jan 2026, 09:00 UTC",
+        "Hi x/hi",
+        "Hi y/hi",
+    ]
+
+
+def test_a_table_has_no_column_that_is_empty_in_its_own_list(tmp_path):
+    site = built(tmp_path, TEAM | runs(), index_layout="table", columns=["task", "cost"])
+    assert [words(cell) for cell in site["runs/index.html"].select("thead th")] == ["Transcript", "Task"]
+
+
+def test_the_feed_has_the_dated_entries_that_are_listed(tmp_path):
+    files = TEAM | {"b.toml": "unlisted = true", "c.toml": 'title = "<b> & \\uFFFF"', "d.json": transcript(user("Hi"))}
+    site = built(tmp_path, files, base_url="https://example.org/x/")
+    feed = ElementTree.parse(tmp_path / "out" / site["index.html"].select_one("link[rel=alternate]")["href"])
+    assert [[entry.findtext(f"{{*}}{key}") for key in ("id", "updated")] for entry in feed.findall("{*}entry")] == [
+        ["https://example.org/x/a.html", "2026-01-03T00:00:00+00:00"],
+        ["https://example.org/x/c.html", "2026-01-01T00:00:00+00:00"],
+    ]
+    assert feed.findall("{*}entry")[1].findtext("{*}title").startswith("<b> &")
+    assert check(tmp_path / "out").ok
 
 
 def test_a_run_leads_to_its_folder_and_to_the_other_runs_of_its_task(tmp_path):

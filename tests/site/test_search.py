@@ -38,6 +38,7 @@ def test_the_index_holds_listed_pages_only_and_follows_them_exactly(site, monkey
 
 def test_a_site_with_no_pages_needs_no_index(site):
     assert site.build(search=True).ok
+    assert "No transcripts are listed yet." in site.text("search.html")
 
 
 def test_a_missing_pagefind_is_explained(site, monkeypatch):

@@ -48,24 +48,27 @@ _SESSIONS = (
     IndexEntry(url="backoff.html", title="What is backoff?", agent="ChatGPT", date=at(0), prompts=1),
     IndexEntry(url="jitter.html", title="Why add jitter?", agent="ChatGPT", prompts=1),
 )
-_VERDICTS = ("passed", "passed", "passed", "passed", "failed", "passed", "failed", "failed", "")
+_VERDICTS = ("passed", "passed", "passed", "failed", "failed", "passed", "failed", "")
 _RUNS = tuple(
     IndexEntry(
-        url=f"runs/{task}-{trial}.html",
+        url=f"runs/{task}-{model}-{trial}.html",
         title=f"A sample run of {task}",
-        models=("sample-model",),
+        models=(model,),
         prompts=1,
         tool_calls=4 + number,
         task=task,
         trial=trial,
         verdict=_VERDICTS[number],
     )
-    for number, (task, trial) in enumerate(product(("parse-dates", "flaky-retry", "rename-flag"), "123"))
+    for number, (task, model, trial) in enumerate(
+        product(("parse-dates", "flaky-retry"), ("sample-large", "sample-small"), "12")
+    )
 )
 _FOUND = {
     "count": "1 transcript found",
     "title": "Fix the flaky retry test",
     "filters": {"Agent": ("Claude Code", "ChatGPT"), "Verdict": ("Passed", "Failed")},
+    "changed": "src/retry.py",
     "hits": (("Edited src/", "retry.py", ""), ("The cap in ", "retry.py", " was applied before the jitter.")),
 }
 
@@ -93,12 +96,12 @@ def _samples(settings: Settings) -> Iterator[tuple[str, str, dict[str, Any]]]:
 
     lists = {
         "The index": page("index.html", _SESSIONS, 3),
-        "The runs of a task": page("index~task-flaky-retry.html", _RUNS, 3),
+        "The runs of a task": page("index~task-flaky-retry.html", _RUNS, 4),
         "A folder, as a table": page("runs/index.html", _RUNS, 9, "table"),
         "The grid": page("index~grid.html", _RUNS, 3),
     }
     yield from ((title, "index.html", list_variables(shown)) for title, shown in lists.items())
-    yield "Search", "search.html", {"sample": _FOUND}
+    yield "Search", "search.html", {"sample": _FOUND, "empty": False}
     yield "The 404 page", "404.html", {}
 
 
@@ -109,4 +112,4 @@ def _inset(html: str, anchor: str, title: str) -> Markup:
     inset = re.sub(r"<h([1-4])\b", lambda tag: f'{tag[0]} aria-level="{int(tag[1]) + 2}"', inset)
     inset = re.sub(r"""\bhref=(?:"[^"]*"|'[^']*')""", f'href="#{anchor}"', inset)
     inset = re.sub(r'(<(?:nav|section)\b[^>]*\baria-label="[^"]*)', rf"\1 ({title})", inset)
-    return Markup(inset.replace(" autofocus", ""))
+    return Markup(inset)
