@@ -111,6 +111,16 @@ def test_a_cline_session_has_a_call_for_each_file_and_command():
     assert is_side_file(CLINE / "17_abc.json", CLINE)
 
 
+def test_a_subagent_of_cline_belongs_to_the_session_beside_it(tmp_path):
+    lead = json.loads((CLINE / "17_abc.messages.json").read_text(encoding="utf-8"))
+    path = save(tmp_path / "helper.messages.json", lead | {"agent": "subagent", "sessionId": "17_abc__helper"})
+    alone = read(path)
+    assert list(alone.transcripts) and alone.lacks_session
+    session = save(tmp_path / "17_abc.messages.json", lead)
+    beside = read(path)
+    assert list(beside.transcripts) and (beside.parents, beside.lacks_session) == ([session], False)
+
+
 # Claude Code
 
 

@@ -36,7 +36,7 @@ def test_specstory_in_its_old_and_new_forms():
     assert (run.intent, run.exit_code) == ("Run the tests", 2) and run.output.endswith("only looks like a prompt.")
     assert story(subagents.subagent) == ["Nothing else calls it."]
     facts = (transcript.agent, transcript.id, transcript.title, transcript.models)
-    assert facts == ("Cursor", "sample-1", "Basket total", ("sample-model",))
+    assert facts == ("Cursor (SpecStory)", "sample-1", "Basket total", ("sample-model",))
 
 
 def test_an_export_is_read_as_it_was_before_it_was_drawn():

@@ -44,7 +44,9 @@ def read(log: Log) -> Iterator[Transcript]:
     heading = "\n".join(line[:500] for line in banner.lines[:40])
     model, folder = _MODEL.search(heading), _FOLDER.search(heading)
     builder.model(model and model[1])
-    yield builder.finish(agent="Claude Code", cwd=folder[1].strip() if folder and "…" not in folder[1] else "")
+    cwd = folder[1].strip() if folder and "…" not in folder[1] else ""
+    # Under the bare name, a check with no error would count as passed, though a pipe after it may be folded away.
+    yield builder.finish(agent="Claude Code (export)", cwd=cwd)
 
 
 def _sort(entry: Entry) -> str:

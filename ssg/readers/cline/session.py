@@ -54,7 +54,7 @@ def transcript(log: Log, document: Record, line: int) -> Transcript:
     builder.add_records(messages, _Session(builder).add, time="ts")
     about = log.first_record_of(f"{log.filename.removesuffix(_SUFFIX)}.json")
     if keyword(document, "agent") in ("subagent", "teammate"):
-        lead = log.open(log.folder_name + _SUFFIX)
+        lead = log.open(first_str(document, "sessionId").partition("__")[0] + _SUFFIX)
         log.parents, log.lacks_session = [lead] if lead else [], lead is None
     return builder.finish(
         agent="Cline",

@@ -37,8 +37,9 @@ def read(log: Log) -> Iterator[Transcript]:
     conversation.end_subagents()
     heading = "\n\n".join("\n".join(lines) for _, lines in header["pieces"])
     session, title = _SESSION.search(heading), _TITLE.search(heading)
+    # Under the agent's bare name, a command with no exit code could count as a success, as it does in its own log.
     yield builder.finish(
-        agent=session[1][0].upper() + session[1][1:] if session else "SpecStory",
+        agent=f"{session[1][0].upper()}{session[1][1:]} (SpecStory)" if session else "SpecStory",
         id=session[2] if session else "",
         title=title[1].strip() if title and not _TIME.match(title[1]) else "",
         started=parse_time(session[3] if session else title and title[2]),
