@@ -43,6 +43,8 @@ def caveats(outcome: Outcome[Place]) -> Iterator[Link]:
 def _work(outcome: Outcome[Place]) -> Iterator[str]:
     made = sum(commit.status == "made" for commit in outcome.commits)
     commits, files = count(made, "commit"), count(len(outcome.paths), "file")
+    if outcome.may_have_more_commits:
+        commits = words.AT_LEAST.format(commits)
     if stats := outcome.stats:
         largest = max(stats, key=_size)
         changed = (words.CHANGED if made == 1 else words.ONE_COMMIT_CHANGED).format(count(largest.files, "file"))

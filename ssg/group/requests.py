@@ -13,7 +13,7 @@ _SEARCHED = 20_000
 """How far into a prompt its request is looked for."""
 _MISTYPED_COMMAND = re.compile(r"\s*/[\w-]*\s*")
 _HOUSEKEEPING = re.compile(r"\s*/(?:add|add-dir|drop|read|read-only|clear|reset|load|model|compact|resume|web)\s")
-_NO_REQUEST = re.compile(r"(?i)(?:hi|hello|hey|exit|quit|clear|ok|yes|continue|resume)\W*")
+_NO_REQUEST = re.compile(r"(?i)(?:hi|hello|hey|exit|quit|clear|ok|yes|continue|resume|\d{1,2})\W*")
 _NAMES = (
     r"(?:(?:user|my)(?:'s)?[ _-]?)?(?:input|query|request|task|prompt|message|goal|objective|arguments)(?: for \w+)?"
 )

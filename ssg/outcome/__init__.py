@@ -144,6 +144,7 @@ class _Session(Generic[Place]):
         return Outcome(
             branch=self._branch or self._commits.branch,
             commits=self._commits.found(),
+            may_have_more_commits=self._commits.has_unproven,
             pull_requests=self._pull_requests.found(pull_requests),
             checks=checks,
             is_any_check_seen=self._checks.is_any_seen,

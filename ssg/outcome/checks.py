@@ -25,7 +25,7 @@ _MAX_OPEN = 200
 """Each run is compared with this many earlier ones at most."""
 _PLUMBING = re.compile(r"(?i)(?:\w*(?:PATH|CACHE|COLOR|HOME|_DIR|TMPDIR)\w*|CI|TERM|LANG|LC_\w+)=")
 """Variables that say nothing of what was tested."""
-_PROGRAM_FOLDER = re.compile(r"^/\S*/bin/(?=[\w-]+$)")
+_PROGRAM_FOLDER = re.compile(r"^(?:/|[A-Z]:|\./node_modules).*[/\\]\.?bin[/\\](?=[\w-]+(?:\.exe)?$)")
 _SCRIPT_ENDINGS = (".sh", ".ps1", ".py", ".js", ".mjs", ".ts")
 _COMPILE_FIRST = ("cargo", "go", "dotnet", "swift", "mix")
 """Tools whose tests and lints pass only if the code builds."""

@@ -83,6 +83,11 @@ class Commits(Generic[Place]):
         standing = (entry.order for entry in self._all if entry.is_confirmed and entry.commit.status == "made")
         return max(standing, default=-1)
 
+    @property
+    def has_unproven(self) -> bool:
+        """A command may have made a commit, and nothing shows whether it did."""
+        return not all(entry.is_confirmed for entry in self._all)
+
     def found(self) -> tuple[Commit[Place], ...]:
         return tuple(entry.commit for entry in self._all if entry.is_confirmed)
 
@@ -103,7 +108,7 @@ class Commits(Generic[Place]):
                 self._trials.add(git.folder)
             elif makes_commits(git):
                 made = said.commits(command, git)
-                for commit, is_confirmed in made if git.folder not in self._trials else ():
+                for commit, is_confirmed in made if run.pieces and git.folder not in self._trials else ():
                     self._record(_Entry(commit, order, is_confirmed), git.folder)
                 if not made and "Already up" not in run.output:
                     checkout.leave()
@@ -264,6 +269,10 @@ class Commits(Generic[Place]):
                 entry.update(status="replaced")
             else:
                 entry.update(rebased=bool(entry.commit.hash))
+        if any(entry.commit.status == "replaced" for entry in moved):  # The others have taken in their changes.
+            for entry in moved:
+                entry.order = order
+                entry.update(stat=None if entry.commit.status == "made" else entry.commit.stat)
         checkout.line = [entry for entry in checkout.line if entry.commit.status == "made"]
         checkout.hashless.clear()
         if squashes and moved:

@@ -143,6 +143,8 @@ class Outcome(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     branch: str = ""
     commits: tuple[Commit[Place], ...] = ()
     """Oldest first."""
+    may_have_more_commits: bool = False
+    """A command may have made one more, and nothing shows whether it did."""
     pull_requests: tuple[PullRequest[Place], ...] = ()
     checks: tuple[Check[Place], ...] = ()
     """The last full run of each suite, and the open failures: by kind, then newest first."""

@@ -36,7 +36,7 @@ _BY_PRODUCT = re.compile(
     r"(?i)(?:^|/)(?:\.?(?:build|dist|out|output|target|obj|tmp|temp|logs?|coverage|venv|next|git|\w*cache\w*)|node_modules"
     r"|_build|dev/null|nul|test-results)(?:/|$)|(?:^|[/.])(?:log|out|tmp|bak|orig|pyc|exe|egg-info|pid|prof|patch|diff)$"
 )
-_WRITES = r"""write|\bopen\([^()]{0,200}["'][wa]|\.(?:rename|unlink|remove)|shutil\."""
+_WRITES = r"""(?<!stdout\.)(?<!stderr\.)write|\bopen\([^()]{0,200}["'][wa]|\.(?:rename|unlink|remove)|shutil\."""
 _FILE_NAME = r"(?<![\w.-])[\w-]{1,80}(?:\.[\w-]{1,40}){1,4}"
 _FORMAT_TASK = r"(?:fmt|format|\w+[:-]fix|fix)(?!.*check).*"
 _PATTERN = re.compile(r"[*?{$`]|\.\.\.")

@@ -88,7 +88,9 @@ class Run(Generic[Place]):
             if command.words and command.program not in CHANGE_NOTHING and not command.is_remote
         }
         self.gits = {
-            command: found for command, words in self.programs.items() if (found := git(words, command.folder))
+            command: found
+            for command, words in self.programs.items()
+            if (found := git(list(map(command.expanded, words)), command.folder))
         }
 
     def end(self, exit_code: int) -> None:

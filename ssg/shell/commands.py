@@ -36,6 +36,8 @@ class Command:
     """What it runs under, from the outside in, such as `ssh`, `sudo` and `uv run`."""
     variables: dict[str, str] = field(default_factory=dict)
     """Those that the script sets in its environment, as in `GOOS=windows go test`."""
+    assigned: dict[str, str] = field(default_factory=dict)
+    """All that the script has set so far."""
     folder: str = ""
     stdin: Word | None = None
     """Its here-document or here-string. The word is empty if the here-document never ends."""
@@ -65,6 +67,13 @@ class Command:
     @property
     def input(self) -> str:
         return self.stdin.text if self.stdin else ""
+
+    def expanded(self, word: str) -> str:
+        """With the value of the variable that it starts with, if the script has set that."""
+        variable = _VARIABLE.match(word)
+        return (
+            self.assigned[variable[1]] + word[variable.end() :] if variable and variable[1] in self.assigned else word
+        )
 
     @property
     def is_remote(self) -> bool:
@@ -106,6 +115,8 @@ class _State:
     folder: str
     pipefail: bool = False
     errexit: bool = False
+    left_folders: tuple[str, ...] = ()
+    """Those that `popd` goes back to, the latest first."""
     assigned: dict[str, str] = field(default_factory=dict)
     exported: dict[str, str] = field(default_factory=dict)
     """Copies share both of these, so each is replaced and never changed."""
@@ -113,16 +124,19 @@ class _State:
     def copy(self) -> _State:
         return replace(self)
 
-    def change_folder(self, folder: str) -> None:
-        if (variable := _VARIABLE.match(folder)) and variable[1] in self.assigned:
-            folder = self.assigned[variable[1]] + folder[variable.end() :]
+    def change_folder(self, folder: str, pushes: bool) -> None:
+        self.left_folders = (self.folder, *self.left_folders[:MAX_DEPTH]) if pushes else self.left_folders
         self.folder = resolve(folder.replace(_TOP_FOLDER, "."), self.folder)[:_MAX_FOLDER]
 
     def assign(self, words: list[str]) -> None:
-        """Take in a command that may set variables: `A=1`, `export A=1` or `$env:A = 1`."""
+        """Take in a command that may set variables: `A=1`, `export A=1` or `$A = 1`."""
         is_exported = words[0] == "export" or words[0].startswith("$env:")
         if len(self.assigned) < _MAX_VARIABLES:
-            values = _assignments(["".join(words)] if words[1:2] == ["="] else words[:_MAX_VARIABLES])
+            values = _assignments(
+                ["".join(words).removeprefix("$").removeprefix("env:")]
+                if words[1:2] == ["="]
+                else words[:_MAX_VARIABLES]
+            )
             self.assigned = self.assigned | values
             self.exported = self.exported | values if is_exported else self.exported
 
@@ -219,8 +233,9 @@ class _Parser:
     def _finish(self, command: Command, words: list[Word]) -> list[Command]:
         """The command itself, or those of the script that it gives to a shell."""
         texts, first = [word.text for word in words], _program_index(words)
-        if texts and (first == len(texts) or texts[0] == "export" or texts[0].startswith("$env:")):
+        if texts and (first == len(texts) or texts[0] == "export" or (not first and texts[1:2] == ["="])):
             self._state.assign(texts)
+        command.assigned = self._state.assigned
         command.variables = self._state.exported | _assignments(texts[:first])
         words, command.typed = words[first:], texts[first:]
         command.wrappers, start = unwrap(command.typed)
@@ -229,7 +244,9 @@ class _Parser:
             command.words = [program_name(command.typed[start]), *command.typed[start + 1 :]]
         match command.words:
             case [program, *_, folder] if program in programs.CHANGE_FOLDER and not command.wrappers:
-                self._state.change_folder(folder)
+                self._state.change_folder(command.expanded(folder), pushes=program.startswith("push"))
+            case ["popd" | "pop-location"] if self._state.left_folders:
+                self._state.folder, self._state.left_folders = self._state.left_folders[0], self._state.left_folders[1:]
             case ["set", *options] if options:
                 is_on = options[0].startswith("-")
                 if "pipefail" in options:

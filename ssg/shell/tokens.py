@@ -34,7 +34,7 @@ _QUOTED_OR_ESCAPED = re.compile(rf"\\.|({_QUOTED})", re.S)
 _POWERSHELL = re.compile(
     r"(?:^|[;|({=\n])[ \t]*+(?:[A-Z][a-z]++(?:To|From|Each)?-[A-Z][a-z]|\$[\w:]++ ?= ?)|\$env:|\$null"
 )
-_POWERSHELL_MISREADS = re.compile(r"""(?<=\s)(?:--[^\s;|&(){}'"]*+|-(?!\S))""")
+_POWERSHELL_MISREADS = re.compile(r"""(?<=\s)(?:--[^\s;|&(){}'"]*+|-(?!\S))|(?<![^\s;|({])\.{1,2}(?=[/\\])""")
 _SIGN = r"&&|\|[|&]?|<<<|<<-?|[\d&*]?>[>|]?(?:&[\d-]?)?|<&?|;;?|[&\n]"
 _TREE_SIGN = re.compile(rf"{_SIGN}|@?[({{]|[)}}]")
 _GUESSED_TOKEN = re.compile(
@@ -158,6 +158,8 @@ class _Tokenizer:
             elif token["word"]:
                 source = self._script[token.start() : token.end()]
                 text = _QUOTED_OR_ESCAPED.sub(lambda found: found[0][1:-1] if found[1] else found[0], source)
+                if source.startswith(("@'", '@"')) and source.endswith("@"):  # A here-string of PowerShell's.
+                    text = source[2:-2].strip("\r\n")
                 pieces.append(_Piece(token.start(), token.end(), text))
         return self._words(iter(pieces))
 

@@ -291,6 +291,7 @@ def test_a_verdict_needs_plain_evidence(calls, verdicts):
         ("PATH=/opt GOOS=windows go test ./a", "GOOS=windows go test ./a", ""),
         ("$env:GOOS = 'linux'; go test ./a", "GOOS=linux go test ./a", ""),
         ("cd C:\\app\\web; dotnet test t\\A.Tests\\A.csproj", "dotnet test t\\A.Tests\\A.csproj", "web"),
+        ("Push-Location api; Pop-Location; Push-Location web; npm test", "npm test", "web"),
         ("cd /c/App/web && npm test", "npm test", "web"),
         ("W=C:/app/.claude/worktrees/fix; cd $W/web && npm test", "npm test", "web"),
     ],

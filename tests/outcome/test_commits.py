@@ -192,3 +192,28 @@ def test_a_later_command_proves_a_quiet_commit(sh, proof):
 
 def test_a_repository_that_was_made_for_a_trial_has_no_commits():
     assert commits(run("cd $(mktemp -d) && git init && git commit -m A", "[main (root-commit) 1a2b3c4] A")) == []
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "./check.ps1 2>&1 | Select-Object -Last 6\ngit commit -q -m @'\nFix it\n\nIt's done.\n'@",
+        "$message = @'\nFix it\n'@\ngit commit -q -m $message",
+        "message='Fix it'; git commit -q -m \"$message\"",
+    ],
+)
+def test_a_subject_from_a_here_string_or_a_variable(script):
+    assert commits(run(f"{script}\ngit log --oneline -1", "1a2b3c4 Fix it", None)) == [
+        ("made", "commit", "Fix it", "1a2b3c4")
+    ]
+
+
+def test_a_commit_that_took_in_a_fixup_loses_its_figures(sh):
+    calls = [sh(f"{CHANGE} && git commit {how}") for how in ("-m A", "--fixup HEAD")]
+    made, _ = outcome(*calls, sh("git rebase -i --autosquash HEAD~2")).commits
+    assert (made.status, made.rebased, made.stat) == ("made", True, None)
+
+
+def test_a_commit_that_nothing_proves_makes_the_count_a_lower_bound(sh):
+    found = outcome(sh(f"{CHANGE} && git commit -m A"), sh(f"{CHANGE}; git commit -qm B; true"))
+    assert (len(found.commits), found.may_have_more_commits) == (1, True)
