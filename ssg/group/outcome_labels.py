@@ -177,7 +177,7 @@ def _net_diff(file: ChangedFile[Place], anchor: str, opened: Callable[[Place], P
     remarks = []
     if file.unjoined:
         remarks.append(Link(opened(file.obstacle or file.edits[0].place), words.UNJOINED[file.unjoined.value]))
-    if file.changed_later and not file.undone:
+    if file.changed_later:
         remarks.append(Link(opened(file.changed_later), words.CHANGED_LATER))
     return NetDiff(
         id=anchor,

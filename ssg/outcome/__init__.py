@@ -14,13 +14,11 @@ from ssg.outcome.findings import ChangedFile, Check, Commit, Outcome, Place, Pul
 from ssg.outcome.paths import Project
 from ssg.outcome.pull_requests import PullRequests
 from ssg.outcome.rewrites import Effect, Rewrite, Scope, code_rewrites, rewrites, written_file
-from ssg.outcome.runs import Event, Run, find_runs, is_gap
+from ssg.outcome.runs import STARTS_AFRESH, Event, Run, find_runs, is_gap
 from ssg.shell import Command
 
 __all__ = ["ChangedFile", "Check", "Commit", "Outcome", "PullRequest", "Stat", "Unjoined", "Verdict", "outcome_of"]
 
-_STARTS_AFRESH = ("Codex", "Gemini CLI", "OpenCode")
-"""Agents that start each command in the folder that its call names. Others keep one shell, which stays where it is."""
 _ONLY_LOOK = ("explore", "plan", "explorer", "codebase_investigator")
 """Kinds of subagent that change nothing."""
 
@@ -58,7 +56,7 @@ class _Session(Generic[Place]):
         self.project, self._branch = project, branch
         self._commits: Commits[Place] = Commits(project)
         self._pull_requests: PullRequests[Place] = PullRequests()
-        self._checks: Checks[Place] = Checks(project, shell_stays=agent not in _STARTS_AFRESH)
+        self._checks: Checks[Place] = Checks(project, shell_stays=agent not in STARTS_AFRESH)
         self._files: Files[Place] = Files(project)
         self._absent_subagents: list[Place] = []
         self._shell_edit: Place | None = None

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from ssg.outcome.filtering import shown
-from ssg.outcome.findings import Counts
+from ssg.outcome.findings import CheckKind, Counts
 from ssg.outcome.runners import Runner, possible_runner, runner_of
 from ssg.outcome.runs import Run
 from ssg.outcome.summaries import (
@@ -78,10 +78,16 @@ def results(run: Run[Any]) -> dict[Command, tuple[Runner, Result]]:
             result = result._replace(status="failed")
         elif command not in printed and not run.started(command) and command.after not in passed:
             continue
-        if runner.is_mixed and result.status == "failed" and not (result.counts and result.counts.failed):
-            runner = runner._replace(kind="check")
-        found[command] = runner, result
+        found[command] = runner._replace(kind=_kind(runner, result)), result
     return found
+
+
+def _kind(runner: Runner, result: Result) -> CheckKind:
+    """A script that does several things is a test if its result is that of its tests."""
+    counts = result.counts if result.counts and result.counts.unit != "problems" else Counts()
+    if counts.failed or (counts.passed and result.status == "passed"):
+        return "test"
+    return "check" if runner.is_mixed and result.status == "failed" else runner.kind
 
 
 def _runners(run: Run[Any]) -> dict[Command, Runner]:
@@ -102,7 +108,7 @@ def _possible_runner(run: Run[Any], known: dict[Command, Runner]) -> dict[Comman
     if any(runner.kind in ("test", "check") for runner in known.values()):
         return {}
     others = (command for command in run.commands if command.words and command not in known)
-    found = {command: runner for command in others if (runner := possible_runner(command.words))}
+    found = {command: runner for command in others if (runner := possible_runner(command))}
     return found if len(found) == 1 else {}
 
 
@@ -110,7 +116,8 @@ def _after_success(result: Result, runner: Runner, run: Run[Any]) -> Result:
     """A script may hide a runner's exit code, and a linter may count what it only warns of."""
     if runner.kind == "test":
         ran_nothing = not (result.counts and result.counts.passed) and re.search(_RAN_NOTHING, run.output, re.M)
-        if result.status != "unknown" or runner.name in ALWAYS_SUCCEED or ran_nothing:
+        says_otherwise = runner.is_script and re.search(r"(?m)^\W*FAIL", run.output)
+        if result.status != "unknown" or runner.name in ALWAYS_SUCCEED or ran_nothing or says_otherwise:
             return result
     return result._replace(status="passed")
 
@@ -133,7 +140,7 @@ def _printed_results(run: Run[Any], runners: dict[Command, Runner], whole: str) 
     output = re.sub(TASK_LABEL, "", whole) if scripts else whole
     sharing: defaultdict[Format, list[Command]] = defaultdict(list)
     for command, runner in runners.items():
-        for format in formats_of(runner.name, runner.is_script and runner.kind in ("test", "check")):
+        for format in formats_of(runner):
             sharing[format].append(command)
     parts: defaultdict[Command, list[tuple[Format, list[Summary]]]] = defaultdict(list)
     for format, commands in sharing.items():
@@ -168,7 +175,9 @@ def _shared_out(
     if len(commands) == 1:
         # A compiler's complaint may be that of another check in the script: an earlier one, or a later one.
         is_doubtful = len(runners) > 1 and format.unit == "problems" if summaries else _follows(commands[0], runners)
-        if has_failure and not is_doubtful and (summaries or not runners[commands[0]].is_script):
+        runner = runners[commands[0]]
+        is_own = not runner.is_script or (len(runners) == 1 and runner.kind == "test")
+        if has_failure and not is_doubtful and (summaries or is_own):
             summaries.append(Summary(None, failed=True))
         return {commands[0]: summaries} if summaries else {}
     if len(summaries) < len(commands):

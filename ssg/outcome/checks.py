@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Generic, Literal, NamedTuple, get_args
 
 from msgspec.structs import replace
@@ -26,6 +27,7 @@ _MAX_OPEN = 200
 _PLUMBING = re.compile(r"(?i)(?:\w*(?:PATH|CACHE|COLOR|HOME|_DIR|TMPDIR)\w*|CI|TERM|LANG|LC_\w+)=")
 """Variables that say nothing of what was tested."""
 _PROGRAM_FOLDER = re.compile(r"^(?:/|[A-Z]:|\./node_modules).*[/\\]\.?bin[/\\](?=[\w-]+(?:\.exe)?$)")
+_FOLDER_OPTIONS = ("-C", "--prefix", "--dir", "--directory", "--cwd", "--manifest-path", "--package-path")
 _SCRIPT_ENDINGS = (".sh", ".ps1", ".py", ".js", ".mjs", ".ts")
 _COMPILE_FIRST = ("cargo", "go", "dotnet", "swift", "mix")
 """Tools whose tests and lints pass only if the code builds."""
@@ -71,8 +73,10 @@ class Checks(Generic[Place]):
 
     def add(self, moment: Moment, place: Place, command: Command, runner: Runner, result: Result) -> None:
         self.is_any_seen = True
-        scripts = (word for word in command.typed if word.endswith(_SCRIPT_ENDINGS) and not word.startswith("-"))
-        if any(self._project.is_scratch(resolve(path, command.folder)) for path in (".", *scripts)):
+        scripts = (resolve(word, command.folder) for word in command.typed if word.endswith(_SCRIPT_ENDINGS))
+        named = (path for option, path in pairwise(command.words) if option in _FOLDER_OPTIONS)
+        folder = resolve(next(named, "."), command.folder)
+        if any(self._project.is_scratch(path) for path in (folder, *scripts)):
             return
         typed = [*(f"{name}={value}" for name, value in command.variables.items()), *command.typed]
         typed = [_PROGRAM_FOLDER.sub("", word) for word in typed if not _PLUMBING.match(word) and word != "env"]
@@ -85,7 +89,7 @@ class Checks(Generic[Place]):
             counts=result.counts,
             folder="another machine" if "ssh" in command.wrappers else self._project.relative(command.folder),
         )
-        is_elsewhere = "ssh" in command.wrappers or not self._project.holds(command.folder)
+        is_elsewhere = "ssh" in command.wrappers or not self._project.holds(folder)
         new = _Entry(moment, runner, suite_of(runner, variables), result.printed_by, is_elsewhere, check)
         self._open = [old for old in self._open[-_MAX_OPEN:] if not self._ends(new, old)] + [new]
 

@@ -74,6 +74,7 @@ class Commits(Generic[Place]):
         self._by_hash: dict[str, _Entry[Place]] = {}
         self._by_title: dict[tuple[str, str], _Entry[Place]] = {}
         """The latest commit of each branch and subject."""
+        self._last_folder = ""
         self._trials: set[str] = set()
         """Temporary folders in which a repository was made, to try something."""
 
@@ -103,7 +104,7 @@ class Commits(Generic[Place]):
             return discarded
         said = GitOutput(run)
         for command, git in run.gits.items():
-            checkout = self._checkouts[git.folder]
+            checkout = self._checkout_in(git.folder)
             if git.verb == "init" and self._project.is_scratch(git.folder):
                 self._trials.add(git.folder)
             elif makes_commits(git):
@@ -117,7 +118,9 @@ class Commits(Generic[Place]):
             elif git.verb == "push":
                 self._push(order, git, said)
             elif git.verb == "reset" and not git.paths:
-                if not run.went_through(command):
+                self._identify(order, git, said)
+                is_sure = run.started(command) or (run.ending != "failed" and not command.optional)
+                if not is_sure or not run.pieces or run.failed(command) or "fatal:" in run.output:
                     checkout.leave()
                 elif (undone := self._reset(git, said)) and git.arguments.has("--hard"):
                     discarded[command] = self._order_before(undone[0])
@@ -145,12 +148,24 @@ class Commits(Generic[Place]):
         earlier = (other.order for other in reversed(self._all) if other.order < entry.order - 1)
         return range(next(earlier, -1) + 1, entry.order + 1)
 
+    def _checkout_in(self, folder: str) -> _Checkout[Place]:
+        """A shell may stay in the folder of the last commit, where a command that names none then runs."""
+        if (
+            folder == self._project.root
+            and not self._checkouts[folder].line
+            and self._last_folder.startswith(f"{folder}/")
+        ):
+            return self._checkouts[self._last_folder]
+        return self._checkouts[folder]
+
     def _order_before(self, entry: _Entry[Place]) -> int:
         earlier = (other for other in reversed(self._all) if other.order < entry.order)
         return next((other.order for other in earlier if other.commit.status == "made"), -1)
 
     def _record(self, entry: _Entry[Place], folder: str) -> None:
-        checkout = self._checkouts[folder]
+        checkout = self._checkout_in(folder)
+        if checkout is self._checkouts[folder]:
+            self._last_folder = folder
         entry.update(folder=self._project.relative(folder), is_elsewhere=not self._project.holds(folder))
         self._all.append(entry)
         if entry.commit.status == "failed":
@@ -209,7 +224,7 @@ class Commits(Generic[Place]):
 
     def _push(self, order: int, git: Git, said: GitOutput[Place]) -> None:
         """A push that moved the branch shows that the quiet commits just before it were made."""
-        checkout = self._checkouts[git.folder]
+        checkout = self._checkout_in(git.folder)
         named = [short for branch, short in said.pushed() if checkout.branch in ("", branch) or branch == "HEAD"]
         if len(named) == 1 and checkout.line and named[0] not in self._by_hash:
             latest = checkout.line[-1]
@@ -223,7 +238,7 @@ class Commits(Generic[Place]):
 
     def _reset(self, git: Git, said: GitOutput[Place]) -> list[_Entry[Place]]:
         """Returns the commits that it undid."""
-        checkout, is_hard = self._checkouts[git.folder], git.arguments.has("--hard", "--keep")
+        checkout, is_hard = self._checkout_in(git.folder), git.arguments.has("--hard", "--keep")
         target = "".join(git.arguments.operands) or "HEAD"
         named = _HASH.fullmatch(target)
         known = self._by_hash.get(named[1] if named else said.reset_to())
@@ -255,7 +270,7 @@ class Commits(Generic[Place]):
         return undone
 
     def _rebase(self, order: int, command: Command, git: Git, run: Run[Place]) -> None:
-        checkout = self._checkouts[git.folder]
+        checkout = self._checkout_in(git.folder)
         if "Successfully rebased" not in run.output and "up to date" in run.output:
             return
         steps = _STEPS_BACK.fullmatch("".join(git.arguments.operands))
@@ -282,11 +297,11 @@ class Commits(Generic[Place]):
         """Take the hashes of quiet commits from a command that lists the current branch, or checks out its tip."""
         if git.arguments.has("--all", "--branches", "--remotes", "--reflog", "-g"):
             return
-        if git.verb != "worktree" and not all(
+        if git.verb not in ("worktree", "reset") and not all(
             name == "HEAD" or name.endswith(("..", "..HEAD")) for name in git.arguments.operands
         ):
             return
-        checkout = self._checkouts[git.folder]
+        checkout = self._checkout_in(git.folder)
         if checkout.hashless:
             for subject, short in said.take_log().items():
                 if short not in self._by_hash and (entry := checkout.hashless.pop(subject, None)):
@@ -296,6 +311,8 @@ class Commits(Generic[Place]):
         is_fresh = latest and latest is self._all[-1] and order - latest.order <= 1 and latest.is_confirmed
         if latest and is_fresh and (short := said.head(git)) and short not in self._by_hash:
             self._name(latest, short, checkout)
+        if latest and is_fresh and not latest.commit.stat and latest.commit.kind != "merge":
+            latest.update(stat=said.stat_of_head(git, latest.commit.hash))
 
     def _name(self, entry: _Entry[Place], short: str, checkout: _Checkout[Place]) -> None:
         if short and not entry.commit.hash:

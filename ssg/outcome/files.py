@@ -59,6 +59,8 @@ class Files(Generic[Place]):
         self._serial = 0
         self._in_scope: defaultdict[Scope, list[_History[Place]]] = defaultdict(list)
         """The edited files, under each scope that holds them."""
+        self._not_given: dict[str, _History[Place]] = {}
+        """The files that were edited since git was last given them."""
 
     def add_gap(self, place: Place) -> None:
         self._mark(_EVERY_FILE, place, Unjoined.CUT)
@@ -79,12 +81,14 @@ class Files(Generic[Place]):
 
     def add_git(self, git: Git) -> None:
         """Take in a command that may stage or commit files, whose edits a restore then leaves."""
-        if git.verb in ("add", "commit", "stash"):
-            is_named = git.verb == "add" and git.arguments.operands and "*" not in "".join(git.arguments.operands)
-            for path in git.arguments.operands if is_named else ["."]:
-                scope = Scope(self._project.spelled(resolve(path, git.folder)))
-                for history in self._in_scope.get(scope, ()):
-                    history.given_to_git = max(history.orders, default=-1)
+        if git.verb not in ("add", "commit", "stash"):
+            return
+        is_named = git.verb == "add" and git.arguments.operands and "*" not in "".join(git.arguments.operands)
+        paths = git.arguments.operands if is_named else ["."]
+        scopes = {Scope(self._project.spelled(resolve(path, git.folder))) for path in paths}
+        for path in [path for path in self._not_given if not scopes.isdisjoint(scopes_of(path))]:
+            history = self._not_given.pop(path)
+            history.given_to_git = max(history.orders, default=-1)
 
     def discard(self, scope: Scope, after: int, before: float = inf) -> None:
         """Take back the edits between two events, since the commits that held them are gone."""
@@ -153,6 +157,7 @@ class Files(Generic[Place]):
         history.steps.append(Step(edit.place, call, edit.change))
         history.edits.append(edit)
         history.orders.append(order)
+        self._not_given[path] = history
 
     def found(self) -> tuple[tuple[ChangedFile[Place], ...], tuple[ChangedFile[Place], ...]]:
         """The files in the project, and those outside it."""

@@ -117,6 +117,14 @@ class GitOutput(Generic[Place]):
         hashes = re.findall(r"(?m)^HEAD is now at ([0-9a-f]{7})", self._run.output)
         return hashes[0] if len(hashes) == 1 else ""
 
+    def stat_of_head(self, git: Git, short: str) -> Stat | None:
+        """What `show --stat` or `log -1 --stat` printed of the commit with this hash, if nothing else can have."""
+        is_of_one = git.verb == "show" or (git.verb == "log" and git.arguments.has("-1"))
+        is_alone = self._verbs.keys() <= {"add", "commit", "status", "push", "show", "log"} and not self._quotes
+        is_asked = git.arguments.has("--stat", "--shortstat") and not git.arguments.has("--")
+        stats = re.findall(f"(?m)^{_STAT}", self._run.output) if is_of_one and is_alone and is_asked else []
+        return _stat(stats[0]) if len(stats) == 1 and short and short in self._run.output else None
+
     def _stat_after(self, header: re.Match[str]) -> Stat | None:
         """Git prints it next, after the date of an amended commit or its advice about the author's name."""
         found = _STAT_OF_HEADER.match(self._run.output, header.end())

@@ -92,22 +92,25 @@ def code_rewrites(code: str) -> list[Rewrite]:
 
 
 def written_file(command: Command, run: Run[Any]) -> FileChange | None:
-    """What a here-document wrote to a file, through `cat` or `tee`. If it replaces the file, it starts at line 1."""
+    """What a here-document or PowerShell's `Set-Content` wrote. A text that replaces the file starts at line 1."""
     source, words = command.stdin, command.words
-    if not source or command.is_remote or not (run.succeeded(command) or (run.pieces and run.started(command))):
-        return None
-    if words == ["cat"] and len(command.writes) == 1:
-        path, appends = command.writes[0].text, command.appends
-    elif words[:1] == ["tee"] and len((arguments := parse(words[1:])).operands) == 1:
-        path, appends = arguments.operands[0], arguments.has("-a", "--append")
+    if source and words == ["cat"] and len(command.writes) == 1:
+        paths, appends = [command.writes[0].text], command.appends
+    elif (source and command.program == "tee") or command.program in ("set-content", "add-content"):
+        paths, appends = _written_operands(words), "-a" in words or "--append" in words
     else:
         return None
-    if _PATTERN.search(path) or re.search(rf"{re.escape(path)}: (?:No such|Permission|Read-only|Is a)", run.output):
+    has_run = run.succeeded(command) or (run.pieces and run.started(command))
+    if not has_run or command.is_remote or len(paths) != 1 or _PATTERN.search(paths[0]):
         return None
+    if re.search(rf"{re.escape(paths[0])}: (?:No such|Permission|Read-only|Is a)", run.output):
+        return None
+    path = resolve(paths[0], command.folder)
+    if not source or source.is_expanded:
+        return FileChange(path=path)
     lines = source.text.split("\n")
     hunk = Hunk(text="\n".join(f"+{line}" for line in lines), new_start=None if appends else 1)
-    hunks = () if source.is_expanded else (hunk,)
-    return FileChange(path=resolve(path, command.folder), hunks=hunks, added=len(lines))
+    return FileChange(path=path, hunks=(hunk,), added=len(lines))
 
 
 def rewrites(command: Command, run: Run[Any]) -> list[Rewrite]:
@@ -151,6 +154,8 @@ def _rewrites(paths: list[str], folder: str, effect: Effect) -> list[Rewrite]:
 
 def _edited(words: list[str], folder: str, run: Run[Any]) -> list[Scope]:
     """By a formatter, or an editor such as `sed -i`."""
+    if words[0] == "find" and "-delete" in words:
+        return [] if any(_BY_PRODUCT.search(word) for word in words) else _scopes(words[1:2], folder)
     if words[0] == "find" and "-exec" in words[:20]:
         inner = unwrapped(words[words.index("-exec") + 1 :])
         is_editor = inner[:1] not in ([], ["find"]) and _edited(inner, folder, run)

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from ssg.outcome.findings import CheckKind
+from ssg.shell import Command
 from ssg.shell.programs import (
     CHECKS,
     ECHOES,
@@ -62,8 +63,9 @@ class Runner(NamedTuple):
     """It also runs something other than tests, so its failure may not be theirs."""
 
 
-def possible_runner(words: list[str]) -> Runner | None:
+def possible_runner(command: Command) -> Runner | None:
     """Of a command that may run tests: a runner behind a wrapper that is not known, or a script of any name."""
+    words = command.words
     if words[0] in _PRINT_WHAT_OTHERS_RAN:
         return None
     pieces = " ".join(words[:30])[:1000].split()
@@ -73,7 +75,7 @@ def possible_runner(words: list[str]) -> Runner | None:
             return found
     script = words[1:] if words[0] in (*INTERPRETERS, *SHELLS) else words
     name = next((program_name(word) for word in script if not word.startswith("-")), "")
-    if words[0] in TASK_RUNNERS or re.fullmatch(_SCRIPT_FILE, name):
+    if words[0] in TASK_RUNNERS or re.fullmatch(_SCRIPT_FILE, name) or "/" in command.sources[0].text:
         return Runner(name, "test", tuple(script[1:]), is_script=True)
     return None
 

@@ -16,10 +16,13 @@ from ssg.outcome.arguments import Git, git
 from ssg.outcome.findings import Place
 from ssg.outcome.paths import Project
 from ssg.shell import Command, parse
-from ssg.shell.programs import ANSWER_BY_EXIT_CODE, CHANGE_NOTHING, ECHOES, SELDOM_FAIL
+from ssg.shell.paths import resolve
+from ssg.shell.programs import ANSWER_BY_EXIT_CODE, CHANGE_FOLDER, CHANGE_NOTHING, ECHOES, SELDOM_FAIL
 
 Event = ToolCall | Cut | Notice
 
+STARTS_AFRESH = ("Codex", "Gemini CLI", "OpenCode", "pi")
+"""Agents that start each command in the folder that its call names. Others keep one shell, which stays where it is."""
 _SILENT_ON_SUCCESS = ("Claude Code", "pi")
 """Agents whose logs mark every command that fails and give no exit code otherwise. In others, no code says nothing."""
 _BACKGROUND = re.compile(r"Command (?:running in|[^\n]{0,80}to the) background[^\n]{0,12}ID: ([\w-]+)")
@@ -152,6 +155,7 @@ def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: st
     """The runs, by the index of the event that started them."""
     runs: dict[int, list[Run[Place]]] = {}
     waiting: dict[str, Run[Place]] = {}
+    away = ""
     for index, (place, event) in enumerate(events):
         if isinstance(event, Notice):
             if event.kind == "shell":
@@ -163,13 +167,24 @@ def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: st
         elif waiting and (polled := _polled(event)) and polled in waiting:
             _add_poll(waiting[polled], place, event)
         elif event.kind == "run" and not event.language and _was_run(event):
-            runs[index] = [_start(place, call, project, agent) for call in _separate_scripts(event)]
+            folder = away or project.folder_of(event)
+            runs[index] = [_start(place, call, folder, agent) for call in _separate_scripts(event)]
             run = runs[index][-1]
+            away = "" if agent in STARTS_AFRESH else _folder_left_in(run, away, project)
             if background := _BACKGROUND.match(event.output):
                 waiting[background[1]] = waiting[event.intent or event.target] = run
             elif event.exit_code is None or agent == "Codex":
                 waiting[event.target] = waiting[str(event.args.get("shellId"))] = run
     return runs
+
+
+def _folder_left_in(run: Run[Place], away: str, project: Project) -> str:
+    """Where a lasting shell stays, if a script has ended by taking it out of the project."""
+    if run.commands and (last := run.commands[-1]).program in CHANGE_FOLDER and run.ending == "succeeded":
+        away = resolve(last.words[-1], last.folder)
+    elif away and run.commands:
+        away = run.commands[-1].folder
+    return away if away and not project.holds(away) and "cwd was reset" not in run.output else ""
 
 
 def _separate_scripts(call: ToolCall) -> list[ToolCall]:
@@ -195,8 +210,8 @@ def _was_run(call: ToolCall) -> bool:
     return call.status != "declined" and not (call.status == "interrupted" and call.output.startswith(_SKIPPED))
 
 
-def _start(place: Place, call: ToolCall, project: Project, agent: str) -> Run[Place]:
-    commands = parse(call.target, project.folder_of(call))
+def _start(place: Place, call: ToolCall, folder: str, agent: str) -> Run[Place]:
+    commands = parse(call.target, folder)
     run = Run(place, commands, truncated=call.truncated, pieces=[call.output.removesuffix("\n")] if call.status else [])
     if call.status not in ("completed", "error") or (call.status == "error" and _TIMED_OUT.search(call.output)):
         run.is_over = False

@@ -9,6 +9,7 @@ from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from ssg.outcome.findings import Counts
+from ssg.outcome.runners import Runner
 
 
 class Shown(IntEnum):
@@ -44,7 +45,7 @@ _FORMATS = (
         "pytest, py.test",
         r"^(?:=++ )?(?P<after>\d++ [a-z]++(?: passed)?(?:, \d++ [a-z]++(?: passed)?){0,12}) in [\d.]++(?:s| seconds)",
         Shown.SOME,
-        r"^FAIL Required test coverage|^!{3,}+ (?:Interrupted|KeyboardInterrupt)",
+        r"^FAILED \S+\.py::|^FAIL Required test coverage|^!{3,}+ (?:Interrupted|KeyboardInterrupt)",
     ),
     Format(
         "unittest, nose2, python manage.py test, django-admin test",
@@ -114,7 +115,8 @@ _FORMATS = (
         "swift test",
         r"(?:All|Selected) tests' (?:passed|(?P<bad>failed)) at .{0,40}\n\s{0,4}Executed (?P<after>.*)"
         r"|Test run with (?P<lines>\d++ tests?) (?:in \d++ suites? )?passed after",
-        failure=r"Test run with \d++ tests? (?:in \d++ suites? )?failed after|^\*\* TEST FAILED",
+        failure=r"Test run with \d++ tests? (?:in \d++ suites? )?failed after|^\*\* TEST FAILED"
+        r"|Executed \d++ tests?, with [1-9]\d*+ failure",
         repeats=True,
     ),
     Format(
@@ -146,6 +148,7 @@ _FORMATS = (
 )
 _BY_RUNNER = {name: format for format in _FORMATS for name in format.runners.split(", ")}
 _TESTS = tuple(format for format in _FORMATS if format.unit != "problems")
+_PROBLEMS = tuple(format for format in _FORMATS if format.unit == "problems")
 _WORDS = {
     word: meaning
     for meaning, words in {
@@ -179,11 +182,13 @@ class Summary(NamedTuple):
     """It stands for the summaries of several runs that all passed, and that cannot be told apart."""
 
 
-def formats_of(runner: str, is_script: bool) -> Sequence[Format]:
-    """The summaries that a runner may print. Of a script, only those of tests stand for all of it."""
-    if runner in _BY_RUNNER:
-        return (_BY_RUNNER[runner],)
-    return _TESTS if is_script else ()
+def formats_of(runner: Runner) -> Sequence[Format]:
+    """The summaries that a runner may print."""
+    if runner.name in _BY_RUNNER:
+        return (_BY_RUNNER[runner.name],)
+    if not runner.is_script:
+        return ()
+    return _PROBLEMS if runner.kind in ("lint", "types") else _TESTS
 
 
 def read_summaries(format: Format, output: str) -> list[Summary]:

@@ -166,6 +166,7 @@ def test_a_commit_has_gits_own_figures(sh):
     [
         ("git reset --soft main && git commit -m Both", ["Both"]),
         ("git reset --soft HEAD~2 && git commit -m Both", ["Both"]),
+        ("git reset --soft main && git commit -m Both && false", ["Both"]),
         ("git reset main && git commit -am Both", ["Both"]),
         ("git reset --soft $(git merge-base HEAD main) && git commit -m Both", ["Both"]),
         ("git reset --hard {first}", ["A"]),
@@ -183,7 +184,9 @@ def test_what_stands_after_history_is_rewritten(sh, script, standing):
     assert [subject for status, _, subject, _ in found if status == "made"] == standing
 
 
-@pytest.mark.parametrize("proof", ["git push origin main", "git worktree add --detach look HEAD"])
+@pytest.mark.parametrize(
+    "proof", ["git push origin main", "git reset --hard HEAD", "git worktree add --detach look HEAD"]
+)
 def test_a_later_command_proves_a_quiet_commit(sh, proof):
     sh("git init -q --bare hub && git remote add origin hub && git push origin main")
     call = sh(f"{CHANGE}\ngit commit -qm A\n{proof} 2>&1 | tail -2")
@@ -206,6 +209,11 @@ def test_a_subject_from_a_here_string_or_a_variable(script):
     assert commits(run(f"{script}\ngit log --oneline -1", "1a2b3c4 Fix it", None)) == [
         ("made", "commit", "Fix it", "1a2b3c4")
     ]
+
+
+def test_a_quiet_commit_takes_its_figures_from_a_listing(sh):
+    (commit,) = outcome(sh(f"{CHANGE} && git commit -qm A && git show --stat HEAD")).commits
+    assert commit.stat == Stat(1, 1, 0)
 
 
 def test_a_commit_that_took_in_a_fixup_loses_its_figures(sh):

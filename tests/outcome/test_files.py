@@ -202,6 +202,7 @@ def test_a_here_document_changes_a_file():
     assert not only(read("ab"), run(script.replace("'", ""))).change.hunks
     assert only(run(script.replace(">", ">>", 1))).change.added == 2
     assert outcome(run(script), run("rm a.py")) is None
+    assert only(run("@'\na\n'@ | Set-Content -Encoding utf8 docs\\a.md")).change.path == "docs/a.md"
 
 
 @pytest.mark.parametrize("folder", ["/work/app/.worktrees/fix", "/work/app.worktrees/fix", "/work/fix"])
