@@ -1,4 +1,4 @@
-"""List what redaction takes for a secret, to count its false alarms, and measure its processor time.
+"""List what redaction takes for a secret or a personal value, and measure its processor time.
 
     python benchmarks/redaction.py --logs FOLDER...      # Every log in these folders
     python benchmarks/redaction.py FOLDER...             # Their text files, as the reads of a log

@@ -58,7 +58,7 @@ _PLACEHOLDER_WORD = re.compile(
 )
 _PATH = re.compile(rb"(?:~|\.{1,2})?/[\w.@-]++(?:/[\w.@-]++)*+/?|[\w.@-]++(?:/[\w.@-]++)++/?")
 # What starts like this is a path, however random the rest of it is.
-_ROOTED_PATH = re.compile(rb"(?:~|\.{1,2})?(?:/[a-z.]{3,}+){2}/|[A-Z]:[\\/]{1,2}[A-Za-z]{3}")
+_ROOTED_PATH = re.compile(rb"(?:~|\.{1,2})?(?:/[A-Z]?[a-z.]{3,}+){2}/|[A-Z]:[\\/]{1,2}[A-Za-z]{3}")
 _HOST = re.compile(rb"(?:[a-z_-]++@)?(?:(?:[a-z0-9-]++\.){2,}+[a-z]{2,8}|(?:[0-9]{1,3}\.){3}[0-9]{1,3})")
 _OTHER_VALUE = re.compile(
     rb"""[\^~v]?[0-9]++\.[0-9]++\.[0-9]++(?:[-+]|$) | [0-9]{4}-[0-9]{2}-[0-9]{2}   # A version, a date

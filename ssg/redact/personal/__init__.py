@@ -19,12 +19,13 @@ _NUMBER_LABELS = [
 ]
 # Six digits that are no date, an email address, or a passport, whose number is mostly letters.
 _MAY_BE_ONE = re.compile(
-    rb"[0-9](?<![0-9].)(?![0-9]{3}-[01][0-9]-)(?:[ ./()-]{0,2}[0-9]){5}|passport|@(?<=\w@)[\w-]++\."
+    rb"[0-9](?<![0-9].)(?<![0-9][a-f].)(?![0-9]{3}-[01][0-9]-)(?:[ ./()-]{0,2}[0-9]){5}|passport|@(?<=\w@)[\w-]++\."
 )
 _PROPER = rb"(?!N')(?:[A-Z]|\xc3[\x80-\x9e])(?:[a-z]|[\xc3-\xc5][\x80-\xbf]|'{0,2}-?[A-Z](?=[a-z])){1,30}+"
 # In a row with no headings, only its shape tells what a cell is. It follows no label, and is no part of a sentence.
 _UNLABELLED = re.compile(
-    rb"""(?<![\w\x80-\xff]) (?<![A-Za-z][ =]) (?<![A-Za-z]=['"]) (?<![:>][ ]['"]) (?<!['"]:['"]) (?<![^s]:[ ])
+    rb"""(?<![\w\x80-\xff]) (?: (?<![A-Za-z][ =]) | (?<=[ ]for[ ]) )
+    (?<![A-Za-z]=['"]) (?<![:>][ ]['"]) (?<!['"]:['"]) (?<![^s]:[ ])
     (?: (?P<name> %b (?:[ ]%b){1,2} ) | (?P<first> %b ) ['"]?[ ]{0,40}+[|,;\t][ ]?['"]? (?P<last> %b )
       | (?P<address> [0-9]{1,5}(?:[ ]%b){2,4} | %b(?:[ ]%b)?[ ][0-9]{1,3} )
       | (?P<born> (?:19[0-9]{2}|200[0-9])-[01][0-9]-[0-3][0-9] ) )
@@ -52,16 +53,28 @@ def personal_data(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
 def _texts_with_numbers(data: bytes, lower: bytes, signs: Signs) -> dict[Span, list[Hit]]:
     """The few texts that are worth taking apart, each with the numbers that are known by their shape."""
     numbers = {hit[0]: hit for hit in by_shape(data, lower, signs)}
-    labels = (word.start() for label in _NUMBER_LABELS for word in signs.matches(label, lower))
+    labels = sorted(word.start() for label in _NUMBER_LABELS for word in signs.matches(label, lower))
     texts: dict[Span, list[Hit]] = {}
     start = end = 0
-    for place in sorted({*numbers, *labels}):
+    for place in sorted({*numbers, *_before_a_number(labels, lower)}):
         if place >= end:
             start, end = max(0, data.rfind(SEPARATOR, 0, place)), data.index(SEPARATOR, place) + 1
             texts[start, end] = []
         if number := numbers.get(place):
             texts[start, end].append((place - start, number[1] - start, number[2]))
-    return {span: found for span, found in texts.items() if found or _MAY_BE_ONE.search(lower, *span)}
+    return texts
+
+
+def _before_a_number(places: list[int], lower: bytes) -> Iterator[int]:
+    """Those places that a number follows soon, in the same text. Most words such as `card` and `cell` have none."""
+    searched = 0
+    for place in places:
+        end = lower.find(SEPARATOR, place, place + 2 * _NEAR)
+        start, end = max(place, searched - 40), end if end >= 0 else place + 2 * _NEAR
+        number = _MAY_BE_ONE.search(lower, start, end)
+        searched = 0 if number else end
+        if number:
+            yield place
 
 
 def in_arguments(calls: Iterable[list[tuple[str, str]]]) -> Iterator[tuple[str, str]]:

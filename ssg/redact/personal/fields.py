@@ -14,15 +14,16 @@ _WORD = rb"(?:[A-Za-z]|[\xc3-\xe1\xe4-\xed][\x80-\xbf]{1,2})(?:[\w-]|\.(?=\w)|[\
 _PHRASE_OR_BRACKET = re.compile(rb"%b(?: %b(?!=\"))*+|[][{}]" % (_WORD, _WORD))
 _VALUE = re.compile(
     rb"""
-    (?: (?:\\?["']|\]|\*\*|\.)? [ \t]{0,40}+ (?: => | [:=] | \xef\xbc\x9a ) \*{0,2}
+    (?: [ ]?[.\#]? (?:\\?["']|\]|\*\*)? [ \t]{0,40}+ (?: => | [:=] | \xef\xbc\x9a ) \*{0,2}
       | [ ]{1,40}+ \| (?![^\n|]{0,200}+\|)                                  # One record of psql
-      | (?:[ ]\w{1,20}+="[^"\n]{0,40}+")?> (?=[^<\n]{1,200}+</)
+      | (?:[ ]\w{1,20}+="[^"\n]{0,40}+")?> (?:\s{0,40}+<(?i:number|value)>)? (?=[^<\n]{1,200}+</)
       | ["'], (?=[ ]?["'][^"'\n]{1,200}+["'][\])])                          # A pair
       | [ ]{2,40}+ (?=[^\s,]++(?:[ ][^\s,]++){0,4}+\r?\n) (?![A-Za-z]++\r?\n)   # One row of a data frame
       | (?:;[\w=,;]{1,40}+:) ;*+                                            # vCard
-      | " (?: ,\s{0,40}+"value":  |  \r?\n[ ]{0,9}+[0-9]{1,9}+\) )          # The value is the next field or reply.
+      | " (?: ,\s{0,40}+"[Vv]alue":  |  \r?\n[ ]{0,9}+[0-9]{1,9}+\) )          # The value is the next field or reply.
     ) [ \t]{0,40}+
-    (?: \[\s{0,40}+(?=["']) | \{\s{0,40}+"[SN]":[ ]? | (?:[\w.]{0,20}[Dd]ate|Some)\( | ~D\[ )?  # Its type
+    (?: \[\s{0,40}+(?=["']) | \{\s{0,40}+"?(?:[SN]|number|value)"?:[ ]?                  # What its type wraps it in
+      | (?:[\w.]{0,20}[Dd]ate|Some)\( | ~D\[ )?
     (?: (?P<opens> [\[{] )
       | \\?" (?P<double> (?:[^"\\\n]|\\[nu]){1,200}+ ) \\?" | ' (?P<single> [^'\n]{1,200}+ ) '
       | (?P<bare> (?: (?! [,;]?[ ][\w.]{1,30}+[=:] ) [^\r\n|<>{}\[\]"&;\\] ){1,120}+ ) )""",
@@ -74,7 +75,7 @@ def fields_in(text: bytes) -> list[Field]:
             within = (inner, outer)
             if value:
                 fields += _field(text, value.span(value.lastgroup or 0), label, within)
-            elif label.kind in NUMBERS and text.startswith(b" ", phrase.end()):
+            elif (label.kind in NUMBERS or label.kind == "birth-date") and text.startswith(b" ", phrase.end()):
                 fields += _field(text, (phrase.end() + 1, phrase.end() + 50), label, within)
     for cell, label, top, is_ruled in cells_under(text, headings, as_label):
         # Without a rule under them, such headings are a list in code, or one record of psql.
@@ -99,6 +100,8 @@ def _phones_after(text: bytes, labels: list[Span]) -> Iterator[Field]:
 
 def _field(text: bytes, span: Span, label: Label, within: tuple[int, ...], in_table: bool = False) -> Iterator[Field]:
     start, value = span[0], text[span[0] : min(span[1], span[0] + 200)].rstrip(b" ,)")
+    if label.kind == "name" and not in_table:  # In a line of a log, a number may follow.
+        value = re.split(rb" [0-9]", value)[0]
     if length := _length(value, label):
         yield Field(start, start + length, label, within, in_table)
 

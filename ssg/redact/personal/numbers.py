@@ -64,7 +64,7 @@ _EXAMPLES = b"""
     6011000990139424 3530111333300000 3566002020360505 5105105105105100 2223003122003222 4000056655665556
     5200828282828210 5425233430109903 DE89370400440532013000 GB29NWBK60161331926819 GB33BUKB20201555555555
     FR1420041010050500013M02606 NL91ABNA0417164300 BE68539007547034 ES9121000418450200051332 CH9300762011623852957
-    AT611904300234573201 12133734253 14155238886 16502530000 442083661177 41446681800
+    AT611904300234573201 12133734253 2133734253 14155238886 16502530000 442083661177 41446681800
 """
 _PUBLISHED = frozenset(_EXAMPLES.split())
 
@@ -86,7 +86,9 @@ def by_shape(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
         if is_likely and _ISSUED.fullmatch(_compact(match[0])) and not _is_id(match) and length_of(match[0], "card"):
             yield *match.span(), "card"
     for match in signs.matches(_PHONES, lower):
-        is_added_line = data[match.start() - 1 : match.start()] in b"\n" and b" " not in match[0][:5]
+        is_added_line = (
+            data.endswith(b"\n", 0, match.start()) and b"\n@@ " in data[max(0, match.start() - 500) : match.start()]
+        )
         if not is_added_line and (number := _dialled(match[0])) and not _is_made_up(number, "phone"):
             yield match.start(), match.start() + len(number), "phone"
 

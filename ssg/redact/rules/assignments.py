@@ -249,7 +249,7 @@ class _Assignment:
         is_short_for_password = word[:1] == b"p" and (
             (ends_name and place > _Place.PROSE and not _ABOUT_PASSWORDS.search(self.prefix))
             or self.written in (b"Pwd", b"psk")
-            or self.lead.endswith((b"require", b"-store", b"-key", b"-passin ", b"-passout "))
+            or self.lead.endswith((b"db", b"require", b"-store", b"-key", b"-passin ", b"-passout "))
         )
         if word.startswith((b"passw", b"passp", b"passc")) or is_short_for_password:
             return "password" if _is_password(value, place) else ""

@@ -9,12 +9,12 @@ from ssg.redact.values import is_jumble, is_ordinary, is_stand_in
 
 _VALUE = rb"""(?P<quote>[`"'*]{1,3})?(?P<value>[^\s`"'*,;()\\]{5,64}+)(?!\()"""
 _USER = rb"""[`"'*]{0,3}(?P<user>[\w.@+-]{2,60}+|\[redacted:email\])[`"'*]{0,3}"""
-_SIGN_IN = rb"(?:log(?:ged)?[ -]?(?:in|on)|sign(?:ed)?[ -]?in|cred(?:ential)?s)(?: [\w.:/-]{1,40}+){0,5}?"
+_SIGN_IN = rb"(?:log(?:ged|ging)?[ -]?(?:in|on)|sign(?:ed|ing)?[ -]?in|cred(?:ential)?s)(?: [\w.:/-]{1,40}+){0,5}?"
 _FOR = rb"(?: (?:for|of|to|on)(?: [\w.@-]{1,40}+){1,3}?)?"
 _ENDS_CLAUSE = rb"(?=[`\"'*,;)\r\n]|(?<=[.!]) | (?:if|and|so|but|then|please|for|-) )"
 _IS = RarePattern(
-    rb"p(?:ass(?:word|phrase|code)|wd?)%b is(?: now| still)?:? %b%b" % (_FOR, _VALUE, _ENDS_CLAUSE),
-    rb"p(?:ass(?:word|phrase|code)|wd?) (?:is|for|of|to|on) ",
+    rb"p(?:ass(?:word|phrase|code)|wd?)%b(?: is|'s)(?: now| still)?:? %b%b" % (_FOR, _VALUE, _ENDS_CLAUSE),
+    rb"p(?:ass(?:word|phrase|code)|wd?)(?:'s| is| for| of| to| on)[: ]",
 )
 _GIVEN = RarePattern(
     rb"password(?:%b to)? %b" % (_FOR, _VALUE),
@@ -23,7 +23,7 @@ _GIVEN = RarePattern(
 _PAIR = RarePattern(
     rb"%b(?: with| as| using| are| is|:) %b(?: / |(?<=`)/| (?:with|and)(?: the)?(?: password)? )%b"
     % (_SIGN_IN, _USER, _VALUE),
-    rb"(?:log(?:ged)?[ -]?(?:in|on)|sign(?:ed)?[ -]?in|cred(?:ential)?s)[^\n]*(?:/| with | and )",
+    rb"(?:log(?:ged|ging)?[ -]?(?:in|on)|sign(?:ed|ing)?[ -]?in|cred(?:ential)?s)[^\n]*(?:/| with | and )",
 )
 # The password must be a certain one, and the sentence no condition.
 _WHOSE = re.compile(

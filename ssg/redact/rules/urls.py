@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ssg.redact.names import as_secret_name
 from ssg.redact.search_text import Hit
 from ssg.redact.signs import RarePattern, Signs
-from ssg.redact.values import has_random_core, is_generated, is_mixed, is_ordinary, is_random, is_stand_in, is_wordy
+from ssg.redact.values import has_random_core, is_generated, is_identifier, is_mixed, is_random, is_stand_in, is_wordy
 
 # A password should have its slashes escaped, but often has not. What starts as a port or a path does is none.
 _LOGIN = re.compile(
@@ -91,7 +91,7 @@ def _in_query(data: bytes, start: int, end: int) -> Iterator[Hit]:
 
 
 def _is_key(value: bytes, shortest: int) -> bool:
-    if is_ordinary(value):
+    if is_identifier(value):
         return False
     if len(value) >= 12:
         return is_generated(value, shortest) and has_random_core(value)
