@@ -56,6 +56,14 @@ class UnknownFormatError(SourceError):
     """Sound JSON that is in none of the supported formats."""
 
 
+class NoSuchPlaceError(SourceError):
+    """A log lacks the place that a setting names."""
+
+    def __init__(self, message: str, key: str, value: str) -> None:
+        super().__init__(message)
+        self.key, self.value = key, value
+
+
 class ThemeError(SsgError):
     """A theme that cannot be loaded, or a template that fails."""
 

@@ -203,8 +203,8 @@ class ContentFolder(ExitStack):
     def _made_from(self, conversation: Conversation, copy: Path) -> str:
         """By what the files hold, and never by their times alone, which a checkout changes."""
         log, withheld = conversation.log, self.memory.recall(conversation.fingerprint, conversation.raw)
-        contents = [Stamp.take(str(file)).content for file in (log.path, copy, page_settings_file(copy))]
-        return digest_of(contents, ascii((log.in_force(), log.asked(), withheld.everything)))
+        contents = [Stamp.take(str(file)).content for file in (copy, page_settings_file(copy))]
+        return digest_of(contents, conversation.raw, ascii((log.in_force(), log.asked(), withheld.everything)))
 
     def _is_newly_unlisted(self, conversation: Conversation, copy: Copy) -> bool:
         """Only once, so that the user can list the copy again."""

@@ -32,10 +32,10 @@ def settings_in(file: Path | None, content: Path | None = None, **flags: Any) ->
     with _named_as_typed(flags):
         settings = load_settings(file, content=content, **flags)
     if flags.get("theme") and settings.theme_options and settings.theme != load_settings(file).theme:
-        from ssg.rendering import load_theme
+        from ssg.rendering.theme import options_for
 
-        known = load_theme(settings.theme).options  # The file's are those of its own theme.
-        return replace(settings, theme_options={key: it for key, it in settings.theme_options.items() if key in known})
+        options = options_for(settings.theme, settings.theme_options, written_for=load_settings(file).theme)
+        return replace(settings, theme_options=options)
     return settings
 
 

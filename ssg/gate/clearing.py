@@ -5,7 +5,7 @@ from typing import TypeVar, get_args
 
 from msgspec.structs import replace
 
-from ssg.errors import Problem, SourceError
+from ssg.errors import NoSuchPlaceError, Problem
 from ssg.gate import names
 from ssg.gate.cleared import Cleared, Page, Remark
 from ssg.gate.cuts import anchors_in, base_of, cut
@@ -114,9 +114,11 @@ def _left(transcript: Transcript, settings: Settings, own: PageSettings) -> Tran
 def require_anchors(cuts: Sequence[str], known: Container[str]) -> None:
     """A cut that matches nothing may have been meant for something that is still there."""
     if missing := [anchor for anchor in cuts if base_of(anchor) not in known]:
-        raise SourceError(
+        raise NoSuchPlaceError(
             f"has nothing at '{missing[0]}' to cut, so it is held back. "
-            "Copy the # link of the thing from its page, or take it out of `cut` or --cut."
+            "Copy the # link of the thing from its page, or take it out of `cut` or --cut.",
+            "cut",
+            missing[0],
         )
 
 

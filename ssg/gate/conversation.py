@@ -64,7 +64,7 @@ class Conversation:
         try:
             return self.log.clear(self._transcript, self.applicable(self.withheld.everything).as_settings(), *more)
         except SourceError as error:
-            raise SourceError(error.problem.message, self.log.path) from error
+            raise self.log.located(error) from error
 
     def applicable(self, exclusions: Exclusions) -> Exclusions:
         """Without the cuts of things that this version does not have, as after a rewind or in an older copy."""

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from ssg.errors import SourceError
+from ssg.errors import NoSuchPlaceError, SourceError
 from ssg.model import Omitted, Transcript
 from ssg.model.places import numbered, takes_number
 from ssg.redact import omit
@@ -24,7 +24,8 @@ def excerpt(transcript: Transcript, turns: str) -> Transcript:
     kept = {turn for turn in present if any(first <= turn <= (last or turn) for first, last in ranges)}
     if not kept:
         has = f"Its turns are {_as_ranges(present)}" if present else "It has no prompt"
-        raise SourceError(f"has none of the turns that --turns or `turns` asks for, so it is held back. {has}.")
+        cause = f"has none of the turns that --turns or `turns` asks for, so it is held back. {has}."
+        raise NoSuchPlaceError(cause, "turns", turns)
     if len(kept) == len(present):
         return transcript
     rest = omit(transcript, (), _as_ranges([turn for turn in present if turn not in kept]))

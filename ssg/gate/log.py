@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ssg.errors import Problem
+from ssg.errors import NoSuchPlaceError, Problem, SourceError
 from ssg.gate import names
 from ssg.gate.cleared import Cleared
 from ssg.gate.clearing import clear, clear_message, missed_turns
@@ -20,7 +20,8 @@ from ssg.gate.receipt import read_receipt
 from ssg.gate.sources import Source
 from ssg.model import Transcript
 from ssg.readers import Reading
-from ssg.settings import PageSettings, Settings, combined, for_page
+from ssg.settings import PageSettings, Settings, combined, for_page, page_settings_file, read_toml
+from ssg.settings.parsing import line_of
 
 _NO_SETTINGS = PageSettings()
 
@@ -97,6 +98,16 @@ class LogFile:
         self._altered |= {n: cleared.warnings[n] for n, old in enumerate(warnings) if cleared.warnings[n] != old}
         self._warnings += cleared.warnings[len(warnings) :]
         return cleared
+
+    def located(self, error: SourceError) -> SourceError:
+        """The error, at the line of the log's own settings that caused it, or else at the log."""
+        file = page_settings_file(self.path)
+        if isinstance(error, NoSuchPlaceError) and file.is_file() and not self.is_trial:
+            is_own = error.value in self.own.cut if error.key == "cut" else error.value == self.own.turns
+            if is_own:
+                line = line_of(read_toml(file)[1], error.key)
+                return SourceError(f"{error.key}: its log {error.problem.message}", file, line)
+        return SourceError(error.problem.message, self.path)
 
     def conclude(self, error: Problem | None = None) -> tuple[str, list[Problem]]:
         """The log's name and its warnings, or else `error`, as they may be shown and kept.

@@ -125,7 +125,11 @@ class OpenLog(LogFile):
         self.several = len(ahead) > 1
         if self.several and (cut := self.asked().cut):
             cuts = set(map(base_of, cut))
-            require_anchors(cut, {at for each in self._read().transcripts for at in anchors_in(each) if at in cuts})
+            known = {at for each in self._read().transcripts for at in anchors_in(each) if at in cuts}
+            try:
+                require_anchors(cut, known)
+            except SourceError as error:
+                raise self.located(error) from error
         if reading.lacks_session and self._root and not self._source.has_settings:
             self.inputs.add_side_files(reading)  # Its session was deleted, and its settings with it.
             return

@@ -6,6 +6,7 @@ from itertools import filterfalse
 from typing import Any
 from urllib.parse import quote
 
+from ssg.errors import Problem
 from ssg.gate import Cleared
 from ssg.group import Document, as_document, document
 from ssg.lists import IndexPage, index_pages
@@ -39,6 +40,10 @@ class Renderer:
         self._settings = settings
         self._templates = Templates(theme, FILTERS)
         self._assets = ThemeAssets(theme)
+
+    def template_faults(self) -> list[Problem]:
+        """What is wrong with the theme's templates, whether or not a page uses them."""
+        return list(self._templates.faults())
 
     def entry(self, transcript: Cleared | Document) -> IndexEntry:
         """What the index says of a transcript."""

@@ -3,7 +3,7 @@
 import os
 import traceback
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -14,7 +14,7 @@ from jinja2.bccache import Bucket
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from ssg.errors import SsgError, ThemeError, suggest
+from ssg.errors import Problem, SsgError, ThemeError, suggest
 from ssg.group import words
 from ssg.group.node import Node
 from ssg.rendering.text import plain
@@ -59,6 +59,24 @@ class Templates:
             inside = [frame for frame in frames if any(map(Path(frame.filename).is_relative_to, self._folders))]
             file, line = (inside[-1].filename, inside[-1].lineno) if inside else (self._folders[0] / name, None)
             raise ThemeError(_cause(error), file, line) from error
+
+    def faults(self) -> Iterator[Problem]:
+        """Of the templates that are not shipped: those that cannot be compiled, and those that nothing would use."""
+        own = [folder for folder in self._folders if not folder.is_relative_to(SHIPPED.resolve())]
+        usual = jinja2.FileSystemLoader(SHIPPED / "default" / "templates").list_templates()
+        files = [(file, file.relative_to(folder).as_posix()) for folder in own for file in folder.rglob("[!.#]*.[hx]*")]
+        files = [(file, name) for file, name in files if file.suffix.lower() in (".html", ".htm", ".xml")]
+        texts = {file: file.read_text("utf-8-sig", "replace") for file, _ in files}
+        for file, name in files:
+            try:
+                self._environment.compile(texts[file], name, str(file), raw=True)
+            except jinja2.TemplateSyntaxError as error:
+                yield Problem(error.message or "is not a valid template", str(file), error.lineno, "error")
+            is_named = any(file.stem in text for other, text in texts.items() if other != file)
+            if name not in usual and not is_named:
+                hint = suggest(name, usual)
+                hint = hint if hint.startswith("Did") else "The theme guide lists the names."
+                yield Problem(f"is never used, as no template has this name or includes it. {hint}", str(file))
 
     @jinja2.pass_context
     def _show(self, context: Context, node: Node, **variables: Any) -> Markup:

@@ -88,6 +88,12 @@ def load_theme(
     )
 
 
+def options_for(name: str, options: Mapping[str, Any], *, written_for: str) -> dict[str, Any]:
+    """`options` without those that only the theme they were `written_for` has. A misspelt one stays, to be told."""
+    foreign = load_theme(written_for).options.keys() - load_theme(name).options.keys()
+    return {key: value for key, value in options.items() if key not in foreign}
+
+
 def themes_in(folder: Path) -> dict[str, Path]:
     """The themes that are folders of `folder`, by name."""
     return {file.parent.name: file.parent for file in sorted(folder.glob(f"*/{THEME_FILE}"))}

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ssg.errors import Problem, SsgError
 from ssg.rendering import Renderer, Theme, load_theme
-from ssg.rendering.theme import SHIPPED, themes_in
+from ssg.rendering.theme import SHIPPED, options_for, themes_in
 from ssg.serve.addresses import Addresses, renamed
 from ssg.settings import Settings
 from ssg.site import BuildResult, SiteBuilder
@@ -60,6 +60,7 @@ class Preview:
         self._named_theme = self.settings.theme
         self._renamed_log: Path | None = None
         self._search_faults: list[Problem] = []
+        self._checked_theme: tuple[str, list[Problem]] = "", []
         self._gallery: tuple[str, str] = "", ""
 
     def refresh(self, modified: Collection[Path]) -> bool:
@@ -81,7 +82,7 @@ class Preview:
                 self.settings = self._in_chosen_theme(self.settings, themes)
                 self.theme = load_theme(self.settings.theme, self.settings.theme_options, named_in=self.config)
                 result = self._builder.build(replace(self.settings, output=str(self.folder)), progress)
-                problems = [*dict.fromkeys(result.problems), *self._search_faults]
+                problems = [*dict.fromkeys(result.problems), *self._template_faults(), *self._search_faults]
             except SsgError as error:
                 problems = [error.problem]
             except OSError as error:  # A file that went away while it was being looked at. The next event tries again.
@@ -156,6 +157,11 @@ class Preview:
                 return self._gallery[1], error.problem
         return self._gallery[1], None
 
+    def _template_faults(self) -> list[Problem]:
+        if self._checked_theme[0] != self.theme.page_fingerprint:
+            self._checked_theme = self.theme.page_fingerprint, Renderer(self.theme, self.settings).template_faults()
+        return self._checked_theme[1]
+
     def _following_log(self, settings: Settings) -> Settings:
         """Where one log is served, keep to it when it is renamed."""
         for source in self.snapshot.addresses.sources[:1]:
@@ -171,6 +177,5 @@ class Preview:
             self._named_theme, self.chosen = settings.theme, ""
         if themes.get(self.chosen, settings.theme) == settings.theme:
             return settings
-        known = load_theme(themes[self.chosen]).options
-        options = {key: value for key, value in settings.theme_options.items() if key in known}
+        options = options_for(themes[self.chosen], settings.theme_options, written_for=settings.theme)
         return replace(settings, theme=themes[self.chosen], theme_options=options)

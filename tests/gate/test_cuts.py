@@ -83,7 +83,7 @@ def test_an_anchor_that_matches_nothing_holds_the_page_back(cli, anchor):
     write(Path("content"), {"a.json": ssg.dumps(LOG).decode(), "a.toml": f'cut = ["{anchor}"]', "b.json": chat()})
     for command in ("build", "page content/a.json", "add content/a.json --to other", "outline content/a.json"):
         result = cli(*command.split())
-        assert (result.exit_code, f"a.json: has nothing at '{anchor}' to cut" in result.stderr) == (1, True)
+        assert (result.exit_code, f"a.toml:1: cut: its log has nothing at '{anchor}'" in result.stderr) == (1, True)
     assert sorted(file.name for file in Path().rglob("?.html")) == ["b.html"]
     assert not list(Path().glob("other/*"))
 

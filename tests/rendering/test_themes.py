@@ -26,7 +26,7 @@ def test_a_child_changes_one_template_and_inherits_the_rest(tmp_path):
     assert page.select_one(".framed > .answer").text.strip() == "Hello"
     assert page.select_one(".framed").next_sibling.strip() == "!User"
     css = page.style.text
-    assert css.index("--font-code") < css.index("--user-bubble") < css.index("order: 7")
+    assert css.index("--font-code") < css.index("--wallpaper") < css.index("order: 7")
 
 
 def test_fonts_and_images_are_copied_to_a_site_and_inlined_in_one_file(tmp_path):
@@ -112,7 +112,7 @@ def test_the_theme_commands_make_list_and_show_a_theme(cli, tmp_path):
     assert "(broken)" in listed[3]
     assert cli("theme", "gallery", "--theme", "more", "-o", "shown").exit_code == 0
     html = (tmp_path / "shown" / "index.html").read_text(encoding="utf-8")
-    assert html.index("--user-bubble") < html.index("This follows the parent")
+    assert html.index("--wallpaper") < html.index("This follows the parent")
     assert cli("check", "shown").exit_code == 0
 
 

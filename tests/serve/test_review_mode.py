@@ -181,3 +181,28 @@ def test_it_is_off_beyond_loopback(site, cli):
     result = cli("serve", "--review", "--host", "0.0.0.0")
     assert result.exit_code == 2
     assert "Leave out --host" in result.stderr
+
+
+@pytest.mark.browser
+def test_a_tab_follows_a_server_that_is_started_again_for_review(log, serve, tab):
+    first = serve("--review")
+    page = tab(f"{first.url}/a.html")
+    page.get_by_role("button", name="Review").click()
+    first.stop()
+    second = serve("--review", "--port", first.port)
+    allow = page.get_by_role("button", name="Allow").first
+    allow.wait_for()
+    second.stop()
+    allow.click()
+    page.get_by_text("The server does not answer.").wait_for()
+    serve("--review", "--port", first.port)
+    page.get_by_text("The server does not answer.").wait_for(state="detached")
+
+
+@pytest.mark.browser
+def test_an_error_stands_beside_the_review(log, serve, tab):
+    page = tab(f"{serve('--review').url}/a.html")
+    log.with_name("b.json").write_text("{oops", encoding="utf-8")
+    page.get_by_role("alert").wait_for()
+    error, panel = (page.locator(f"ssg-preview {it}").bounding_box() for it in ("[role=alert]", ".review"))
+    assert error["x"] + error["width"] <= panel["x"]

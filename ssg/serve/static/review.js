@@ -17,11 +17,13 @@ const HEADINGS = {
   removed: "Also removed",
 };
 const HELP = "Point at anything to leave it out. Select text to hide it everywhere.";
+const NO_ANSWER = "The server does not answer.";
 // The page makes way for the panel, whose sizes are in overlay.css.
 const ROOM = `@media screen and (width > 800px) { html { margin-right: 340px !important; } }
   @media screen and (width <= 800px) { html { padding-bottom: 45vh !important; } }
   @media screen and (width < 1700px) { .outline-beside { visibility: hidden; } }`;
 const wanted = kept("review", null);
+const server = kept("review-server", null);
 const visiting = kept("review-visiting", {});
 const keyOf = (item) => `${item.kind} ${item.allow || item.words}`;
 
@@ -49,7 +51,7 @@ export function review(root) {
     try {
       return await (await fetch(url, { headers, ...options })).json();
     } catch {
-      return { refusal: "The server does not answer." };
+      return { refusal: NO_ANSWER };
     }
   }
 
@@ -135,6 +137,7 @@ export function review(root) {
     const mine = ++asked;
     const sheet = await ask();
     if (mine !== asked || panel.hidden) return;
+    if (message.textContent === NO_ANSWER && sheet.refusal !== NO_ANSWER) say({});
     pick.offer(sheet.things && sheet);
     if (sheet.refusal) {
       heading.textContent = sheet.refusal;
@@ -163,8 +166,9 @@ export function review(root) {
   return {
     toggle,
     show(facts) {
-      if (facts.review && wanted.get() === null) wanted.set(true);
       token = facts.token;
+      if (facts.review && server.get() !== token) wanted.set(true); // Once for each server that is started so.
+      server.set(token ?? null);
       toggle.hidden = !(token && facts.parts);
       if (!toggle.hidden) turn(Boolean(wanted.get()));
     },
