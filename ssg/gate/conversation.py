@@ -21,7 +21,7 @@ from ssg.readers import read
 from ssg.settings import PageSettings, page_settings_file
 
 _T = TypeVar("_T")
-_RENUMBERED = f"{RENUMBERED} Then run `ssg forget --only turns` on it."
+_RENUMBERED = f"{RENUMBERED} First run `ssg forget --only turns` on it, and delete any excerpt's copy or link."
 
 
 class Conversation:
@@ -110,8 +110,9 @@ class Conversation:
         )
 
     def require_same_numbers(self, receipt: Receipt) -> None:
-        """Refuse to go by numbers that release 1.0 gave, where its turns have others now."""
-        if receipt.readers == 1 and (receipt.lacks - self.withheld.forgotten).omit_turns and self.log.is_renumbered:
+        """Refuse to go by numbers that an earlier release gave, where its turns have others now."""
+        names_turns = receipt.turns or (receipt.lacks - self.withheld.forgotten).omit_turns
+        if names_turns and receipt.readers < self.log.renumbered_by:
             raise HeldBackError(_RENUMBERED, self.log.path)
 
     def clear_about(self, words: _T, cleared: Cleared) -> _T:
@@ -137,7 +138,7 @@ class Conversation:
         else:
             withheld = memory.meet(self.fingerprint, self._transcript, log.path, Exclusions.of(log.own))
         log.note_recall(self.fingerprint, withheld)
-        if withheld.has_old_numbers and withheld.exclusions.omit_turns and log.is_renumbered:
+        if withheld.exclusions.omit_turns and withheld.numbers_from < log.renumbered_by:
             raise HeldBackError(_RENUMBERED, log.path)
         self._require_cuts_of_copies(withheld)
         for parent in log.parents:

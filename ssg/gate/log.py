@@ -18,6 +18,7 @@ from ssg.gate.memory import Memory, Withheld
 from ssg.gate.own_settings import SettingsFiles
 from ssg.gate.receipt import read_receipt
 from ssg.gate.sources import Source
+from ssg.migrations import readers_that_renumbered
 from ssg.model import Transcript
 from ssg.readers import Reading
 from ssg.settings import PageSettings, Settings, combined, for_page, page_settings_file, read_toml
@@ -144,8 +145,9 @@ class LogFile:
         return self._reading.parents if self._reading else []
 
     @property
-    def is_renumbered(self) -> bool:
-        return self._reading is not None and self._reading.renumbered
+    def renumbered_by(self) -> int:
+        """Readers older than these gave its turns other numbers. 0 if they never had others."""
+        return readers_that_renumbered(self._reading.format) if self._reading and self._reading.renumbered else 0
 
     def asked(self, *more: PageSettings) -> PageSettings:
         """Its own settings, with the flags."""

@@ -135,7 +135,8 @@ class OpenLog(LogFile):
             return
         wanted = filter(is_wanted, chain((ahead.pop(0) for _ in range(len(ahead))), reading.transcripts))
         self.own = self._files.shared_with(self.own, reading.parents, reading.twin)
-        if reading.renumbered and (self.own.omit_turns or self._settings.omit_turns):
+        has_old_excerpt = self.own.turns and self.renumbered_by > 2  # Release 1.0 had no `turns`.
+        if self.renumbered_by and (self.own.omit_turns or self._settings.omit_turns or has_old_excerpt):
             raise HeldBackError(RENUMBERED, self.path)
         if not self.several:
             self.inputs.add_side_files(reading)

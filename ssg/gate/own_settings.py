@@ -17,8 +17,8 @@ from ssg.settings import PageSettings, Settings, combined, load_page_settings, p
 from ssg.system.stamps import is_inside
 
 RENUMBERED = (
-    "is held back, as ssg 1.0 gave its turns other numbers, so `omit_turns` could leave out the wrong ones. "
-    "Say what to keep with `turns`, or use `cut`."
+    "is held back, as an earlier ssg gave its turns other numbers, so a setting that names turns could take the wrong "
+    "ones. Use `cut` in its place, or the flags --omit-turns and --turns."
 )
 _OF_TWIN = (
     "is held back, as {} holds the same conversation, and its settings leave out parts. "

@@ -15,7 +15,7 @@ from ssg.gate.fingerprint import Snapshot, digest, snapshot_fields
 from ssg.model import Omission
 from ssg.settings import PageSettings, combined
 
-READERS = 2
+READERS = 3
 """Raised when a release reads some log into other passages than the one before it did."""
 EDITED = "edited"
 """In place of a copy's digest, where ssg took more out of a copy that the user had edited."""

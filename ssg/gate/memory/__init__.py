@@ -15,7 +15,7 @@ from ssg.gate.exclusions import NOTHING, Exclusions, turn_range
 from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.memory.files import fingerprints_in, logs_of, logs_with_settings, only_conversation, site_files, withholds
 from ssg.gate.memory.records import Place, Record, Records
-from ssg.gate.receipt import is_untouched, read_receipt
+from ssg.gate.receipt import READERS, is_untouched, read_receipt
 from ssg.model import Transcript
 from ssg.settings import load_page_settings, load_settings, page_settings_file, turn_ranges
 from ssg.system.stamps import digest, digest_of
@@ -33,7 +33,8 @@ class Withheld(NamedTuple):
     stated: tuple[tuple[Path, Exclusions], ...] = ()
     """What settings files say at this moment."""
     copies: tuple[tuple[Copy, Place], ...] = ()
-    has_old_numbers: bool = False
+    numbers_from: int = READERS
+    """The oldest `READERS` that gave any of its turn numbers."""
     is_edited: bool = False
     """A copy of it was edited by hand, so there may be more that the user has taken out."""
     edits_are_forgotten: bool = False
@@ -74,14 +75,15 @@ class Memory:
             inherited -= Exclusions(draft=True)
         lacks = _union(copy.receipt.lacks for copy, _ in copies)
         learned = _union(record.exclusions for record in records[1:]) | lacks | inherited
+        readers = [it.numbers_from for it in records if it is own or (it.exclusions - own.forgotten).omit_turns]
+        readers += (copy.receipt.readers for copy, _ in copies if (copy.receipt.lacks - own.forgotten).omit_turns)
         return Withheld(
             exclusions=own.exclusions | _union(it for _, it in stated) | (learned - own.forgotten),
             site_wide=own.site_wide,
             forgotten=own.forgotten,
             stated=tuple((file, it) for file, it in stated if it),
             copies=tuple(copies),
-            has_old_numbers=any(record.has_old_numbers for record in records)
-            or any(copy.receipt.readers == 1 and copy.receipt.omit_turns for copy, _ in copies),
+            numbers_from=min(filter(None, [READERS, *readers])),
             is_edited=bool(own.edits),
             edits_are_forgotten=bool(own.forgotten_edits),
         )
@@ -96,7 +98,7 @@ class Memory:
         try:
             with self._records.changing(fingerprint) as record:
                 _learn(record, withheld.exclusions, transcript, log)
-                record.has_old_numbers = withheld.has_old_numbers
+                record.numbers_from = withheld.numbers_from if record.exclusions.omit_turns else 0
                 record.copies = {str(copy.file): place for copy, place in withheld.copies}
                 record.edits += [it for it in edits if it not in (*record.edits, *record.forgotten_edits)]
             if own:
@@ -144,6 +146,8 @@ class Memory:
             record.exclusions -= lifted
             record.site_wide -= lifted
             record.forgotten |= lifted
+            if not record.exclusions.omit_turns:
+                record.numbers_from = 0
             if edits:
                 record.forgotten_edits, record.edits = record.forgotten_edits + record.edits, []
 
@@ -251,6 +255,8 @@ class Memory:
 
 def _learn(record: Record, exclusions: Exclusions, transcript: Transcript | None, log: Path | None) -> None:
     record.exclusions |= exclusions
+    if record.exclusions.omit_turns:
+        record.numbers_from = record.numbers_from or READERS
     if transcript and record.exclusions.cut:
         record.turn_of_cut = record.turn_of_cut | turns_of(record.exclusions.cut, transcript)
     logs = record.logs

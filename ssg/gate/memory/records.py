@@ -53,8 +53,8 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     forgotten: Exclusions = NOTHING
     """What the user has lifted. It is not learned again from an old copy, a link or a fork that lacks it."""
     turn_of_cut: dict[str, int] = {}
-    has_old_numbers: bool = False
-    """Some of its `omit_turns` are numbers that release 1.0 gave."""
+    numbers_from: int = 0
+    """The oldest `READERS` that gave any of the numbers in its `omit_turns`. 0 if it has none."""
     edits: list[str] = []
     """The digests of its copies that were found edited by hand."""
     forgotten_edits: list[str] = []
@@ -150,8 +150,8 @@ def _start(connection: sqlite3.Connection) -> None:
         for key, stored in receipts_of_shares(data_folder()):
             receipt = msgspec.convert(stored, Receipt)
             version = Fingerprint.at(receipt, has_id=key == receipt.conversation)
-            is_old = receipt.readers == 1 and bool(receipt.omit_turns)
-            _save(connection, Record(versions=[version], exclusions=receipt.lacks, has_old_numbers=is_old))
+            readers = receipt.readers if receipt.omit_turns else 0
+            _save(connection, Record(versions=[version], exclusions=receipt.lacks, numbers_from=readers))
         connection.execute(f"PRAGMA user_version = {_VERSION}")
 
 
