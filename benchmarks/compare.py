@@ -14,6 +14,8 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
@@ -94,9 +96,13 @@ class Benchmark:
         count = self.scaled(10_000)
         generate.write_set(logs := self.tools.scratch / "searched", count, 10_000)
         (config := self.tools.scratch / "search.toml").write_text("search = true\n", encoding="utf-8")
-        work = {f"{count:,} logs": partial(self.build_alone, logs, count, "--config", str(config))}
-        (cost,) = self.table(work, most_runs=1).values()
-        self.judge("MB", cost.megabytes, MOST_MEGABYTES_WITH_SEARCH)
+        # Pagefind runs once for each part of the index, so the usual sum of all peaks would count it many times over.
+        with ThreadPoolExecutor() as threads:
+            build, most = threads.submit(self.build_alone, logs, count, "--config", str(config)), 0.0
+            while not wait([build], 0.05).done:
+                most = max(most, _megabytes_below(os.getpid()))
+        print(f"  {count:,} logs: {build.result().seconds:.0f} seconds, {build.result().cpu:.0f} of CPU time")
+        self.judge("MB, of the processes that run together", most, MOST_MEGABYTES_WITH_SEARCH)
 
     def long(self) -> None:
         """One log ten times as long, twice over"""
@@ -183,6 +189,17 @@ class Benchmark:
     def judge(self, what: str, value: float, most: float) -> None:
         self.missed |= value > most
         print(f"  {what}: {value:.2f} (target: at most {most:.3g}, {'met' if value <= most else 'MISSED'})")
+
+
+def _megabytes_below(pid: int) -> float:
+    """The sum of the peaks so far of the processes that now run below this one."""
+    total = 0.0
+    with suppress(OSError, IndexError):  # It has ended.
+        for children in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in map(int, children.read_bytes().split()):
+                kibibytes = int(Path(f"/proc/{child}/status").read_bytes().split(b"VmHWM:")[1].split()[0])
+                total += kibibytes * 1024 / MB + _megabytes_below(child)
+    return total
 
 
 ROWS = ("cold", "first", "page", "again", "serve", "export", "many", "search", "long")
