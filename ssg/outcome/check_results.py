@@ -33,7 +33,8 @@ _NOT_FOUND = (
     r"|'([\w.-]{1,60})' is not recognized as"
 )
 _NO_SUCH_TASK = r"(?i)Missing script|Script not found|No rule to make target|does not contain main module"
-_RAN_NOTHING = r"no tests to run|no tests ran|\brunning 0 tests|No tests? (?:files )?found|No test matches|^Ran 0 tests"
+_FOUND_NO_TESTS = r"no tests ran|No tests? (?:files )?found|No test matches"
+_RAN_NOTHING = rf"{_FOUND_NO_TESTS}|no tests to run|\brunning 0 tests|^Ran 0 tests"
 
 
 class Result(NamedTuple):
@@ -67,6 +68,8 @@ def results(run: Run[Any]) -> dict[Command, tuple[Runner, Result]]:
     found = {}
     for command, runner in runners.items():
         result = printed.get(command, Result())
+        if runner.kind == "test" and result.status == "unknown" and _ran_nothing(result, run, len(runners)):
+            continue
         if command not in known:
             if not result.printed_by:
                 continue
@@ -110,6 +113,11 @@ def _possible_runner(run: Run[Any], known: dict[Command, Runner]) -> dict[Comman
     others = (command for command in run.commands if command.words and command not in known)
     found = {command: runner for command in others if (runner := possible_runner(command))}
     return found if len(found) == 1 else {}
+
+
+def _ran_nothing(result: Result, run: Run[Any], checks: int) -> bool:
+    """Whether the one check in a script says that it found no test to run."""
+    return checks == 1 and not result.counts and run.is_over and bool(re.search(_FOUND_NO_TESTS, run.output))
 
 
 def _after_success(result: Result, runner: Runner, run: Run[Any]) -> Result:
@@ -176,7 +184,7 @@ def _shared_out(
         # A compiler's complaint may be that of another check in the script: an earlier one, or a later one.
         is_doubtful = len(runners) > 1 and format.unit == "problems" if summaries else _follows(commands[0], runners)
         runner = runners[commands[0]]
-        is_own = not runner.is_script or (len(runners) == 1 and runner.kind == "test")
+        is_own = not runner.is_script or (len(runners) == 1 and runner.kind == "test" and not runner.is_mixed)
         if has_failure and not is_doubtful and (summaries or is_own):
             summaries.append(Summary(None, failed=True))
         return {commands[0]: summaries} if summaries else {}

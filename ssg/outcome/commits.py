@@ -33,8 +33,6 @@ class _Entry(Generic[Place]):
     is_confirmed: bool = True
     """False if its command showed neither success nor failure. It counts only once a later command shows it."""
     is_pushed: bool = False
-    is_kept: bool = False
-    """Another branch was started from it."""
 
     def update(self, **changes: Any) -> None:
         self.commit = replace(self.commit, **changes)
@@ -55,8 +53,12 @@ class _Checkout(Generic[Place]):
     hashless: dict[str, _Entry[Place] | None] = field(default_factory=dict)
     """By subject; None where two share one."""
 
+    def other_branch_with(self, entry: _Entry[Place]) -> str | None:
+        return next((name for name, line in self.other_lines.items() if entry in line), None)
+
     def leave(self, branch: str = "") -> None:
-        self.other_lines[self.branch] = self.line
+        if self.branch:
+            self.other_lines[self.branch] = self.line
         self.branch, self.line = branch, self.other_lines.pop(branch, []) if branch else []
         self.hashless.clear()
         self.gathered.clear()
@@ -169,7 +171,9 @@ class Commits(Generic[Place]):
         entry.update(folder=self._project.relative(folder), is_elsewhere=not self._project.holds(folder))
         self._all.append(entry)
         if entry.commit.status == "failed":
-            checkout.failed.append(entry)
+            for earlier in checkout.failed:
+                earlier.update(status="retried")
+            checkout.failed = [entry]
             return
         if entry.commit.branch and checkout.branch not in ("", entry.commit.branch):
             checkout.leave(entry.commit.branch)
@@ -202,19 +206,20 @@ class Commits(Generic[Place]):
             return
         checkout.hashless.pop(old.commit.subject, None)
         entry.update(subject=new.subject or old.commit.subject)
-        if not old.is_kept:
+        if checkout.other_branch_with(old) is None:
             checkout.gathered.append(old)
         del checkout.line[-1:]
 
     def _move(self, git: Git, checkout: _Checkout[Place]) -> None:
         """Take in a command that may start a branch, go to one, or squash one."""
         operands = git.arguments.operands
-        if git.starts_branch or (git.verb == "branch" and operands and not git.arguments.options):
-            for entry in checkout.line:
-                entry.is_kept = True
-            if git.starts_branch:
-                checkout.other_lines[checkout.branch] = checkout.line.copy()
-                checkout.branch = operands[0]
+        if git.starts_branch:
+            checkout.other_lines[checkout.branch] = checkout.line.copy()
+            checkout.branch = operands[0]
+        elif git.verb == "branch" and git.arguments.has("-d", "-D", "--delete"):
+            checkout.other_lines.pop("".join(operands), None)
+        elif git.verb == "branch" and operands and git.arguments.options.keys() <= {"-f"}:
+            checkout.other_lines[operands[0]] = checkout.line.copy()
         elif git.verb == "merge" and git.arguments.has("--squash"):
             checkout.gathered += checkout.other_lines.pop("".join(operands), [])
         elif git.verb == "switch" or (git.verb == "checkout" and not git.paths):
@@ -261,11 +266,16 @@ class Commits(Generic[Place]):
             return []
         # What was pushed, or is on another branch, outlives a move to another branch's commit.
         is_safe = is_hard and not steps and not named
-        undone = [it for it in line[stay:] if not (is_hard and it.is_kept) and not (is_safe and it.is_pushed)]
+        undone = []
+        for entry in line[stay:]:
+            keeper = checkout.other_branch_with(entry) if is_hard else None
+            if keeper is not None:
+                entry.update(branch=keeper)
+            elif not (is_safe and entry.is_pushed):
+                entry.update(status="undone")
+                checkout.hashless.pop(entry.commit.subject, None)
+                undone.append(entry)
         del line[stay:]
-        for entry in undone:
-            entry.update(status="undone")
-            checkout.hashless.pop(entry.commit.subject, None)
         checkout.gathered += [] if is_hard else undone
         return undone
 

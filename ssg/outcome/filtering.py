@@ -37,7 +37,7 @@ def shown(command: Command, run: Run[Any], output: str, when_failed: str) -> Sho
 
 def _let_through(stage: Command, output: str, when_failed: str) -> Shown:
     text = " ".join(stage.words[1:])
-    if stage.wrappers:
+    if "xargs" in stage.wrappers:
         return Shown.SOME
     if stage.program in _PASS_ALL:
         return Shown.ALL

@@ -30,7 +30,7 @@ class Commit(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
 
     place: Place
     status: Literal["made", "replaced", "undone", "failed", "retried"] = "made"
-    """Only `made` stands. `replaced`: amended or squashed. `undone`: reset. `retried`: a later attempt went through."""
+    """Only `made` stands. `replaced`: amended or squashed. `undone`: reset. `retried`: failed, and was tried again."""
     hash: str = ""
     """Short. Empty where no call shows it."""
     subject: str = ""

@@ -97,8 +97,9 @@ class GitOutput(Generic[Place]):
         if not is_quiet and self._shows_its_end():
             stats = re.findall(f"(?m)^{_STAT}", run.output)
             return [(replace(commit, stat=_stat(stats[0]) if len(stats) == 1 else None), True)]
-        if run.succeeded(command):
-            return [(commit, True)]
+        if run.succeeded(command):  # A wrapper may hide git's exit code.
+            is_denied = self._refused and self._verbs["commit"] == 1 and self._verbs.keys() <= {"add", "commit", "push"}
+            return [(commit, not is_denied)]
         is_loud = not is_quiet and not command.pipe and not run.truncated and not self._is_blank
         unheard = is_loud and run.ending == "failed" and run.started(command)
         # `git status` says "nothing to commit" too, most of all after a commit.

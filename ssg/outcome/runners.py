@@ -76,7 +76,7 @@ def possible_runner(command: Command) -> Runner | None:
     script = words[1:] if words[0] in (*INTERPRETERS, *SHELLS) else words
     name = next((program_name(word) for word in script if not word.startswith("-")), "")
     if words[0] in TASK_RUNNERS or re.fullmatch(_SCRIPT_FILE, name) or "/" in command.sources[0].text:
-        return Runner(name, "test", tuple(script[1:]), is_script=True)
+        return Runner(name, "test", tuple(script[1:]), is_script=True, is_mixed=True)
     return None
 
 

@@ -13,9 +13,10 @@ _FILTERS = names("""
     -k -m -run -skip -t -g --grep --testNamePattern --test-name-pattern --filter -F -R -p --package --test --bin --tests
     --ignore --deselect --exclude --only --project --workspace -w -pl -e --example -Dtest -Tag -FullNameFilter""")
 """Options whose value selects some of the tests."""
-_NARROWING = names(
-    "--lf --last-failed --failed --stale --changed --onlyChanged -short --lib --doc --bins --only-failures"
+_NARROWING = re.compile(
+    r"(?i)-.{0,30}(?:pattern|filter|grep|only|skip|exclude|ignore|shard|related|changed|failed|stale)"
 )
+"""Other options that select some, by their names."""
 _HARMLESS_VALUES = names("""
     -n -j -timeout --timeout -count --maxfail -parallel --test-threads --seed -Output --logger -c --configuration""")
 _HARMLESS = re.compile(
@@ -61,7 +62,7 @@ def suite_of(runner: Runner, variables: list[str]) -> Suite:
             option = f"{name} {value if equals else next(rest, '')}"
             if name not in _HARMLESS_VALUES:
                 (filters if name in _FILTERS else options).add(option)
-        elif word in _NARROWING:
+        elif word in ("-short", "--lf", "--lib", "--doc", "--bins") or _NARROWING.match(name):
             filters.add(word)
         elif word.startswith("-") or equals:
             options.add(word)

@@ -101,7 +101,7 @@ _FORMATS = (
         r"^(?:(?:Passed|Failed)! ++-|Test summary:) (?P<before>.*)"
         r"|^Test Run (?:Successful|(?P<bad>Failed))\.\n(?P<lines>Total tests: \d++(?:\n ++[A-Z][a-z]++: \d++){1,3})",
         Shown.ALL,
-        failure=r"^Test Run Aborted|: error [A-Z]{2,6}\d++: ",
+        failure=r"^Test Run Aborted|: error (?:CS|FS|MSB|NU)\d++: ",
         repeats=True,
     ),
     Format(

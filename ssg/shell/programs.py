@@ -39,6 +39,7 @@ REMOTE_WRAPPERS = {
 WRAPPERS = {
     **REMOTE_WRAPPERS,
     **dict.fromkeys(("command", "exec", "nohup", "setsid", "stdbuf", "winpty", "rtk", "cross-env"), Wrapper()),
+    **dict.fromkeys(("corepack", "fnm exec"), Wrapper("--using")),
     **dict.fromkeys(("sudo", "doas"), Wrapper("-u --user -g --group -p -C -D")),
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper("-k --kill-after -s --signal")),
     **dict.fromkeys(("nice", "ionice", "watch"), Wrapper("-n -c")),

@@ -173,6 +173,7 @@ def test_a_commit_has_gits_own_figures(sh):
         ("git reset --hard {first}^", []),
         ("git reset HEAD a", ["A", "B"]),
         ("git branch saved && git reset --hard main", ["A", "B"]),
+        ("git branch b && git reset --hard main && git switch b && git commit --amend -m C", ["A", "C"]),
         ("git switch main && git merge --squash fix && git commit -m Both", ["Both"]),
         ("git commit --allow-empty --fixup HEAD && git rebase -i --autosquash main", ["A", "B"]),
         ("GIT_SEQUENCE_EDITOR='sed -i.bak 2s/pick/squash/' git rebase -i HEAD~2", [""]),
@@ -214,6 +215,10 @@ def test_a_subject_from_a_here_string_or_a_variable(script):
 def test_a_quiet_commit_takes_its_figures_from_a_listing(sh):
     (commit,) = outcome(sh(f"{CHANGE} && git commit -qm A && git show --stat HEAD")).commits
     assert commit.stat == Stat(1, 1, 0)
+
+
+def test_a_refusal_counts_for_more_than_a_wrappers_exit_code():
+    assert commits(run("rtk git commit -m A", "no changes added to commit")) == []
 
 
 def test_a_commit_that_took_in_a_fixup_loses_its_figures(sh):
