@@ -100,7 +100,7 @@ class Checks(Generic[Place]):
         is_anywhere = self._shell_stays and "" in folders and not new.is_elsewhere and not old.is_elsewhere
         if len(folders) > 1 and not is_anywhere:
             return False
-        if new.check.status == "unknown" and old.check.status == "passed" and self.edited < old.moment:
+        if new.check.status == "unknown" and old.check.status != "unknown" and self.edited < old.moment:
             return False
         if new.runner.name == old.runner.name:
             return new.suite.covers(old.suite)

@@ -223,6 +223,7 @@ def test_whether_files_were_edited_after(later, edited):
         ("cargo test -p a --lib", "cargo test --workspace", True),
         ("cargo check", "cargo test", True),
         ("cargo test", "cargo test --lib", False),
+        ("pytest", "pytest | grep Ran", False),
         ("GOOS=windows go test ./a", "go test ./...", False),
         ("go test -race ./a", "go test ./...", False),
         ("go test ./a", "go test", False),
