@@ -165,7 +165,7 @@ def test_commands_that_add_at_once_lose_no_copy(cli):
 
 def test_a_copy_is_known_again_when_a_reader_has_learnt_to_read_its_log_otherwise(cli):
     cli("add", session("a.jsonl", "<tag>One</tag>", "Private"), "--omit-turns", "2")
-    only_copy().write_text(stored().replace(',"readers":2', ""), encoding="utf-8")
+    only_copy().write_text(stored().replace(',"readers":3', ""), encoding="utf-8")
     assert "Updated" in cli("add", session("a.jsonl", "One", "Private", "Three")).stderr
     assert ("Three" in stored(), "Private" in stored()) == (True, False)
 
