@@ -75,6 +75,8 @@ def possible_runner(command: Command) -> Runner | None:
             return found
     script = words[1:] if words[0] in (*INTERPRETERS, *SHELLS) else words
     name = next((program_name(word) for word in script if not word.startswith("-")), "")
+    if not name.strip():
+        return None
     if words[0] in TASK_RUNNERS or re.fullmatch(_SCRIPT_FILE, name) or "/" in command.sources[0].text:
         return Runner(name, "test", tuple(script[1:]), is_script=True, is_mixed=True)
     return None
