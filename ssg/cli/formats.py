@@ -1,10 +1,13 @@
 """One cleared conversation as one file, in any format."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ssg.cli import console
 from ssg.gate import Cleared
+
+if TYPE_CHECKING:
+    from ssg.rendering.markdown import Limit
 
 Format = Literal["html", "markdown", "embed"]
 
@@ -19,13 +22,14 @@ class Output(NamedTuple):
     dropped: Sequence[str]
     """What the Markdown leaves out in order to fit."""
 
-    def tell_dropped(self, max_chars: int | None) -> None:
+    def tell_dropped(self, limit: "Limit | int | None") -> None:
         if self.dropped:
-            console.say(f"To fit {max_chars:,} characters, the Markdown leaves out: {', '.join(self.dropped)}.")
+            size = f"{limit:,} characters" if isinstance(limit, int) else limit
+            console.say(f"To fit {size}, the Markdown leaves out: {', '.join(self.dropped)}.")
 
 
-def write(cleared: Cleared, formats: Sequence[Format], max_chars: int | None = None) -> Output:
-    """`max_chars` is for Markdown."""
+def write(cleared: Cleared, formats: Sequence[Format], limit: "Limit | int | None" = None) -> Output:
+    """`limit` is for Markdown."""
     from ssg.group import document
     from ssg.rendering import load_theme
 
@@ -43,5 +47,5 @@ def write(cleared: Cleared, formats: Sequence[Format], max_chars: int | None = N
     if "markdown" in formats:
         from ssg.rendering.markdown import to_markdown
 
-        texts["markdown"], dropped = to_markdown(whole, max_chars)
+        texts["markdown"], dropped = to_markdown(whole, limit)
     return Output(texts, whole.header.title, whole.clipped, dropped)

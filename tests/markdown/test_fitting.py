@@ -44,6 +44,14 @@ def test_every_limit_is_kept_and_used_and_detail_goes_in_order():
         assert text.count("ANSWERED") == 6 or "ASKED" not in text
 
 
+def test_every_prompt_is_listed_when_its_turn_has_gone():
+    log = cleared(transcript(*(message for number in range(40) for message in turn(number))))
+    text, dropped = to_markdown(log, 4000)
+    inert(text)
+    assert all(f"Prompt {number}." in text for number in range(40))
+    assert ("ANSWERED" in text, "all of 39 turns but the start of the prompt" in dropped) == (True, True)
+
+
 def test_one_huge_answer_fills_the_room():
     text, dropped = to_markdown(cleared(transcript(user("Go"), agent("word " * 50_000))), 10_000)
     assert 9_950 < length(text) <= 10_000

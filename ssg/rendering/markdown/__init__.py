@@ -6,14 +6,14 @@ markup in the result is ours. `header`, `turns` and `calls` lay out `pieces`, wh
 
 from ssg.gate import Cleared
 from ssg.group import Document, as_document
-from ssg.rendering.markdown.fitting import Written, fitted, length
+from ssg.rendering.markdown.fitting import Limit, Written, fitted, length
 from ssg.rendering.markdown.header import header
 from ssg.rendering.markdown.turns import conversation
 
-__all__ = ["Written", "length", "to_markdown"]
+__all__ = ["Limit", "Written", "length", "to_markdown"]
 
 
-def to_markdown(transcript: Cleared | Document, max_chars: int | None = None) -> Written:
-    """The transcript, with a `length` of at most `max_chars`. Raises UsageError if even its header is longer."""
+def to_markdown(transcript: Cleared | Document, limit: Limit | int | None = None) -> Written:
+    """The transcript within `limit`, a number being a `length`. Raises UsageError if even its header is longer."""
     whole = as_document(transcript, one_page=True)
-    return fitted(header(whole), conversation(whole), max_chars)
+    return fitted(header(whole), conversation(whole), Limit(limit) if isinstance(limit, int) else limit)

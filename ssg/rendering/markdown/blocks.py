@@ -5,11 +5,14 @@ import re
 from ssg.rendering.markdown.spans import MAX_BACKTICKS, Line, html
 from ssg.rendering.text.characters import clean_code, escape_text
 
+_QUICK_ACTION = re.compile(r"^/\w+(?!\S)", re.MULTILINE)
+"""GitLab obeys a line such as `/merge`, and its older versions can lose track of a fence around one."""
+
 
 def fence(code: str, language: str = "") -> str:
     code = clean_code(code)
     ticks = max(map(len, re.findall("``+", code)), default=2) + 1
-    if ticks > MAX_BACKTICKS:
+    if ticks > MAX_BACKTICKS or _QUICK_ACTION.search(code.replace("\r", "")):
         return "<pre><code>{}</code></pre>".format(escape_text(code).replace("\n", "&#10;"))
     return f"{'`' * ticks}{language}\n{code}\n{'`' * ticks}"
 

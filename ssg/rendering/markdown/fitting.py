@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ssg.errors import UsageError
 from ssg.group.short_text import count
@@ -15,6 +15,8 @@ SHORTEST = 300
 """A text is not shortened to fewer characters than this, except to use the last of the room."""
 _KEPT_FILES = 30
 """A longer list of changed files is cut to this before any turn goes."""
+_PROMPT_LINES = (100, 60, 30)
+"""How many characters of its prompt stand for a turn, as the room gets less."""
 _WITHIN_STEPS = (
     Kind.THOUGHT,
     Kind.INPUT,
@@ -36,6 +38,21 @@ class Written(NamedTuple):
     """Such as `12 of 40 outputs`. The text says so too."""
 
 
+class Limit(NamedTuple):
+    """The most Markdown that fits."""
+
+    size: int
+    unit: Literal["character", "byte"] = "character"
+    rest: str = ""
+    """A sentence on where readers find what was left out."""
+
+    def __str__(self) -> str:
+        return count(self.size, self.unit)
+
+    def measure(self, text: str) -> int:
+        return len(text.encode()) if self.unit == "byte" else length(text)
+
+
 class _Loss(NamedTuple):
     piece: Passage | Part
     room: int
@@ -46,7 +63,7 @@ def length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def fitted(header: Sequence[Piece], body: Sequence[Piece], limit: int | None) -> Written:
+def fitted(header: Sequence[Piece], body: Sequence[Piece], limit: Limit | None) -> Written:
     """Finds the fewest losses by bisection, writing the whole text each time, so what it measures is what it gives."""
     kinds: dict[Kind, list[Passage | Part]] = defaultdict(list)
     for piece in optional([*header, *body]):
@@ -55,24 +72,25 @@ def fitted(header: Sequence[Piece], body: Sequence[Piece], limit: int | None) ->
     def written(losses: Sequence[_Loss]) -> Written:
         room = dict(losses)
         dropped = tuple(_phrases(kinds, room))
-        said = words.FITTED.format(count(limit or 0, "character"), ", ".join(dropped)) if dropped else ""
+        said = words.FITTED.format(limit, ", ".join(dropped), limit.rest).strip() if limit and dropped else ""
         return Written(write([*header, paragraph([italic(said)]), *body], room) + "\n", dropped)
 
     whole = written([])
-    if limit is None or length(whole.text) <= limit:
+    if limit is None or limit.measure(whole.text) <= limit.size:
         return whole
     losses = list(_losses(kinds))
-    if (least := length(written(losses).text)) > limit:
-        needed = min(least + len(f"{least:,}"), length(whole.text))  # The text names its limit, which may be longer.
-        raise UsageError(words.TOO_SMALL.format(count(limit, "character"), needed))
+    if (least := limit.measure(written(losses).text)) > limit.size:
+        # The text names its limit, which may be longer.
+        needed = min(least + len(f"{least:,}"), limit.measure(whole.text))
+        raise UsageError(words.TOO_SMALL.format(limit, needed))
 
     def fits(losses: Sequence[_Loss]) -> bool:
-        return length(written(losses).text) <= limit
+        return limit.measure(written(losses).text) <= limit.size
 
     losses = losses[: bisect_left(range(len(losses)), True, key=lambda number: fits(losses[:number]))]
     last, room = losses[-1]
     if isinstance(last, Passage):  # It gets back what room is left.
-        rooms = range(min(len(last.source) - 1, limit), max(room, SHORTEST // 4), -1)
+        rooms = range(min(len(last.source) - 1, limit.size), max(room, SHORTEST // 4), -1)
         best = bisect_left(rooms, True, key=lambda room: fits([*losses, _Loss(last, room)]))
         losses += [_Loss(last, room) for room in rooms[best : best + 1]]
     return written(losses)
@@ -87,12 +105,14 @@ def _losses(kinds: dict[Kind, list[Passage | Part]]) -> Iterator[_Loss]:
     yield from _shortened(kinds[Kind.ANSWER])
     yield from _removed(kinds[Kind.FILE][_KEPT_FILES:][::-1])
     turns = kinds[Kind.TURN]
-    yield from _removed([*turns[1:-1], *turns[:-1][:1]])
+    earlier = [*turns[1:-1], *turns[:-1][:1]]
+    for room in _PROMPT_LINES:
+        yield from (_Loss(turn, room) for turn in earlier)
     yield from _shortened(kinds[Kind.NOTE])
     yield from _removed(kinds[Kind.FILE][:_KEPT_FILES][::-1])
     yield from _shortened(kinds[Kind.LAST_ANSWER])
     yield from _removed(kinds[Kind.OUTCOME][::-1])
-    yield from _removed(turns[-1:])
+    yield from _removed([*earlier, *turns[-1:]])
 
 
 def _size(piece: Passage | Part) -> int:
@@ -113,7 +133,7 @@ def _removed(pieces: list[Passage | Part]) -> Iterator[_Loss]:
 
 def _phrases(kinds: dict[Kind, list[Passage | Part]], room: Room) -> Iterator[str]:
     gone = Counter(piece.kind for piece, left in room.items() if not left)
-    within = {inner for turn in kinds[Kind.TURN] if turn in room for inner in optional([turn])}
+    within = {inner for turn in kinds[Kind.TURN] if turn in room for inner in optional([turn]) if inner is not turn}
     shortened = Counter(piece.kind for piece, left in room.items() if left and piece not in within)
     no_steps = 0 < gone[Kind.STEP] == len(kinds[Kind.STEP])
     for kind in Kind:
@@ -125,4 +145,4 @@ def _phrases(kinds: dict[Kind, list[Passage | Part]], room: Room) -> Iterator[st
         elif gone[kind]:
             yield words.SOME.format(gone[kind], count(total, kind.value)) if total > 1 else count(1, kind.value)
         if shortened[kind]:
-            yield words.PARTS.format(count(shortened[kind], kind.value))
+            yield (words.LISTED if kind is Kind.TURN else words.PARTS).format(count(shortened[kind], kind.value))

@@ -9,9 +9,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ssg.group import words
-from ssg.group.short_text import count
+from ssg.group.short_text import count, shorten
 from ssg.rendering.markdown.blocks import fold_edges, item
-from ssg.rendering.markdown.spans import Line, italic, one_line, paragraph
+from ssg.rendering.markdown.spans import Line, heading, italic, one_line, paragraph
+from ssg.rendering.markdown.words import PROMPTS_ONLY
 
 
 class Kind(Enum):
@@ -67,6 +68,8 @@ class Part:
 
     kind: Kind
     pieces: Sequence[Piece]
+    prompt: str = ""
+    """Of a turn: the line that stands for it when it has had to give way."""
 
 
 class Fold(NamedTuple):
@@ -121,13 +124,17 @@ def optional(pieces: Iterable[Piece]) -> Iterator[Passage | Part]:
 
 def _blocks(pieces: Iterable[Piece], room: Room, in_fold: bool = False) -> Iterator[_Block]:
     missing: list[str] = []
+    is_listing = False
     for piece in pieces:
         if isinstance(piece, Part | Passage) and room.get(piece) == 0:
             missing += [_COUNTED[piece.kind]] if piece.kind in _COUNTED else []
         elif blocks := [block for block in _blocks_of(piece, room, in_fold) if block.text]:
+            is_listed = isinstance(piece, Part) and piece in room
+            if is_listed and not is_listing:
+                yield _Block(heading(2, [PROMPTS_ONLY]))
             yield from _gaps(missing)
             yield from blocks
-            missing = []
+            missing, is_listing = [], is_listed
     yield from _gaps(missing)
 
 
@@ -141,6 +148,8 @@ def _blocks_of(piece: Piece, room: Room, in_fold: bool) -> Iterable[_Block]:
             return [_Block(piece)]
         case Passage():
             return [_Block(piece.written(room.get(piece)))]
+        case Part() if piece in room:
+            return _blocks_of(Item([shorten(piece.prompt, room[piece])]), room, in_fold)
         case Part():
             return _blocks(piece.pieces, room, in_fold)
         case Item(line, marker):

@@ -1,6 +1,7 @@
-"""Text within a line, written so that GitHub finds in it no markup but what is asked for.
+"""Text within a line, written so that GitHub and GitLab find in it no markup but what is asked for.
 
-GitHub looks for mentions and references after parsing, so no escape stops them. It skips code, so they become code.
+Both look for mentions and references after parsing, so no escape stops them. They skip code, so those become code.
+GitLab obeys a line that starts with a slash, such as `/merge`, so none does.
 """
 
 from __future__ import annotations
@@ -17,11 +18,11 @@ from ssg.rendering.text.characters import escape_text
 MAX_BACKTICKS = 40
 """GitHub's parser miscounts very long runs of them, so code that would need one is written as HTML."""
 
-_ISSUE = re.compile(r"/(?:issues|pulls?|discussions)/+\d", re.IGNORECASE)
+_ISSUE = re.compile(r"/(?:issues|pulls?|discussions|merge_requests|work_items|epics)/+\d", re.IGNORECASE)
 _LIVE = re.compile(
     r"""(?aix)
       (?<![a-z]) [a-z]*+ :// (?:\S*[^\s.,;:!?)])? | www\. (?:\S*[^\s.,;:!?)])?     # An address that is no link of ours.
-    | (?<![\w./+-]) [\w./+-]*+ (?: @(?=\w) | \#(?=\d) ) [\w./@\#+-]*\w             # @name, @org/team, #12, a/b#12
+    | (?<![\w./+-]) [\w./+-]*+ (?: @(?=\.?\w) | [\#!&](?=\d) ) [\w./@\#+-]*\w     # @name, @org/team, #12, a/b#12, !12
     | gh-\d+ | /(?:issues|pulls?|discussions)/\d+
     """
 )
@@ -34,7 +35,7 @@ _MARKUP = re.compile(
     """
 )
 _OPENING_BRACKET = re.compile(r"^([ \t]*)\[", re.MULTILINE)
-_BLOCK_START = re.compile(r"\d+(?=[.)](?:\s|$))|(?=[-+=:|>#]|\*(?:\s|$))")
+_BLOCK_START = re.compile(r"\d+(?=[.)](?:\s|$))|(?=[-+=:|>#/]|\*(?:\s|$))")
 _MARKS = {"strong": "**", "em": "*", "s": "~~"}
 _BESIDE_MARKS = frozenset(" \n\xa0()\"'.,:;!?/-–—“”")
 

@@ -42,10 +42,14 @@ def conversation(whole: Document) -> list[Piece]:
         turns[-1].append(node)
     if not turns[0]:
         return [paragraph([italic(words.NO_MESSAGES)])]
-    parts: list[Piece] = [Part(Kind.TURN, writer.pieces(turn)) for turn in turns]
+    parts: list[Piece] = [Part(Kind.TURN, writer.pieces(turn), _preview(turn)) for turn in turns]
     for last in [piece for piece in optional(parts[-1:]) if piece.kind is Kind.ANSWER][-1:]:
         last.kind = Kind.LAST_ANSWER
     return parts
+
+
+def _preview(turn: Iterable[RailItem]) -> str:
+    return next((node.preview for node in turn if isinstance(node, UserTurn)), "") or words.LEFT_OUT
 
 
 @dataclass(frozen=True)
