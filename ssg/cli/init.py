@@ -30,39 +30,49 @@ title = "Transcripts"
 # redact.allow = ["support@example.org"]
 """
 _FILES = {SITE_FILE: _SETTINGS, "content/.gitkeep": "", ".gitignore": "site_out/\n"}
-_WORKFLOW_ADVICE = """\
+_GITHUB_ADVICE = """\
 In the repository's settings, under Pages, set the source to "GitHub Actions"; then push.
-The site will be public even if the repository is private. Fill content/ with `ssg add`: raw logs keep their secrets."""
+Unless Enterprise Cloud restricts it, the site will be public even if the repository is private."""
+_GITLAB_ADVICE = """\
+Before you push, choose who can read the site: in the project's settings, under General, Visibility, Pages.
+If that choice is missing, the server has no access control, and anyone who can reach it can read the site."""
+_INCLUDE_ADVICE = "\nAdd `include: .gitlab/ssg.yml` to .gitlab-ci.yml. It needs a `deploy` stage."
 _SOURCE_ADVICE = """
 It installs ssg, which is in no package index, from a git URL, and this copy did not come from one. So also set the
-repository's Actions variable SSG_SOURCE to https://HOST/OWNER/REPO@TAG, or write it again with --install-from URL."""
+repository's CI variable SSG_SOURCE to https://HOST/OWNER/REPO@TAG, or write it again with --install-from URL."""
 
 
 @click.command("init", short_help="Start a site: a settings file and a content folder.")
 @click.argument("folder", metavar="[DIR]", default=".", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--github", is_flag=True, help="Add a workflow that builds, checks and deploys to GitHub Pages on push.")
+@click.option("--gitlab", is_flag=True, help="Add a job that does the same for GitLab Pages.")
 @click.option(
     "--install-from",
     metavar="URL",
     default="",
     help="The git repository from which the workflow installs ssg. Default: the one that this ssg came from.",
 )
-def command(folder: Path, github: bool, install_from: str) -> None:
+def command(folder: Path, github: bool, gitlab: bool, install_from: str) -> None:
     """Start a site in DIR, or here. Files that are already there stay as they are."""
-    if install_from and not github:
-        raise UsageError("--install-from is for the workflow. Add --github, or leave it out.")
+    if github and gitlab:
+        raise UsageError("Choose one of --github and --gitlab.")
+    if install_from and not (github or gitlab):
+        raise UsageError("--install-from is for the workflow. Add --github or --gitlab, or leave it out.")
     missing = {folder / name: text for name, text in _FILES.items() if not (folder / name).exists()}
     about_workflow = ""
-    if github:
-        from ssg.share.workflow import UNKNOWN_SOURCE, workflow, workflow_file
+    if github or gitlab:
+        from ssg.share.workflow import gitlab_file, gitlab_job, workflow, workflow_file
 
-        file = workflow_file(folder)
+        file = workflow_file(folder) if github else gitlab_file(folder)
         if file.exists():
             about_workflow = f"{file} is already there. Delete it to have it written again."
         else:
-            missing[file] = workflow(folder, install_from)
-            about_workflow = f"Wrote {file}. {_WORKFLOW_ADVICE}"
-            if UNKNOWN_SOURCE in missing[file]:
+            missing[file] = text = (workflow if github else gitlab_job)(folder, install_from)
+            about_workflow = f"Wrote {file}. {_GITHUB_ADVICE if github else _GITLAB_ADVICE}"
+            about_workflow += "\nFill content/ with `ssg add`: raw logs keep their secrets."
+            if file.parent.name == ".gitlab":
+                about_workflow += _INCLUDE_ADVICE
+            if "git+https://" not in text:
                 about_workflow += _SOURCE_ADVICE
     for file, text in missing.items():
         try:

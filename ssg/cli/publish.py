@@ -11,7 +11,7 @@ from ssg.cli.ending import counted
 from ssg.cli.logs import site_of
 from ssg.cli.options import all_option, config_option
 from ssg.cli.progress import progress_bar
-from ssg.cli.sending import agreed, sending_options, show_review
+from ssg.cli.sending import agreed, nearby_sites, sending_options, show_review
 from ssg.cli.site import settings_file, settings_in, with_sound_theme
 from ssg.cli.withheld import tell_still_withheld_of_site, tell_updates
 from ssg.gate.memory import Memory
@@ -47,10 +47,12 @@ def command(
     It refuses after an error, a failed check, or a warning about a page's settings.
     """
     from ssg.review.logs import review_site
-    from ssg.share import pages_branch, plan_site, publishing
+    from ssg.share import base_url_for, pages_branch, plan_site, publishing, require_allowed
+    from ssg.share.hosts import DELAY
 
     file = settings_file(config)
     settings, site = with_user_rules(with_sound_theme(settings_in(file), file)), site_of(file)
+    require_allowed("pages", settings.share, nearby_sites())
     builder = SiteBuilder(all=everything, site=site)
     target = pages_branch(remote, branch, settings.share, file.parent if file else Path())
     with progress_bar("Building") as progress:
@@ -63,9 +65,8 @@ def command(
     console.say(f"Built and checked {counted(len(result.pages), 'page')}.")
     tell_still_withheld_of_site(builder.still_withheld())
 
-    plan = plan_site(
-        Path(settings.output), target, settings.share.base_url or settings.base_url, Path(settings.content)
-    )
+    base_url = base_url_for("pages", settings.share) or settings.base_url
+    plan = plan_site(Path(settings.output), target, base_url, Path(settings.content))
     if not force:
         publishing.require_seen(plan)
     stale = list(publishing.stale_shares(plan, settings, Memory(site)))
@@ -82,7 +83,7 @@ def command(
     if (has_changes or dry_run) and not agreed("Publish it?", yes=yes, dry_run=dry_run):
         return
     publishing.publish(plan, stale, builder.conversations(), settings, site, tell_updates)
-    console.say("Published." if has_changes else f"Nothing has changed since the site went to {target}.")
+    console.say(f"Published. {DELAY}" if has_changes else f"Nothing has changed since the site went to {target}.")
     for note in plan.hosting.notes:
         console.say(note)
     if plan.hosting.address:

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from ssg.cli import console, pick
 from ssg.cli.options import together
+from ssg.cli.site import settings_file
 from ssg.errors import Problem, UsageError
 
 if TYPE_CHECKING:
@@ -20,6 +22,11 @@ sending_options = together(
     click.option("--dry-run", is_flag=True, help="Show what would be sent, and send nothing."),
     click.option("--strict", is_flag=True, help="Send nothing after a warning, or while the review is unresolved."),
 )
+
+
+def nearby_sites(log: Path | None = None) -> set[Path | None]:
+    """The settings files of the log's site and of this folder's, whatever --config names."""
+    return {settings_file(None, log, announce=False), settings_file(announce=False)}
 
 
 def show_review(items: "Sequence[Item]", problems: Sequence[Problem], place: str, *, yes: bool, strict: bool) -> None:

@@ -11,7 +11,7 @@ from ssg.cli.ending import report_option, shortening, tell_findings
 from ssg.cli.formats import write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
-from ssg.cli.sending import agreed, sending_options, show_review
+from ssg.cli.sending import agreed, nearby_sites, sending_options, show_review
 from ssg.cli.site import settings_file
 from ssg.cli.withheld import tell_still_withheld, tell_updates
 from ssg.errors import UsageError
@@ -30,8 +30,10 @@ def _list_shares(ctx: click.Context, _param: click.Parameter, wanted: bool) -> N
 
         for out in (listed := shares()):
             state = " (not confirmed: share it again)" if out.pending else ""
+            if "signed" in out.route:
+                state += f" (signed: share it again for the link) {out.route['signed']}".rstrip()
             title = " ".join(out.title.split())
-            console.emit(f"{out.time.astimezone():%Y-%m-%d}  {out.kind:5}  {out.link or out.name}  {title}{state}")
+            console.emit(f"{out.time.astimezone():%Y-%m-%d}  {out.kind:7}  {out.handle}  {title}{state}")
         console.say("`ssg unshare LINK` takes one back." if listed else "Nothing is shared.")
         ctx.exit()
 
@@ -41,9 +43,10 @@ def _list_shares(ctx: click.Context, _param: click.Parameter, wanted: bool) -> N
 @click.option(
     "--to",
     type=click.Choice(get_args(DestinationKind), case_sensitive=False),
-    help="A secret gist (the default), a comment on a pull request, or a page on your Pages branch.",
+    help="A secret gist (the default), a comment on a pull or merge request, or a page on your Pages branch, "
+    "in your S3 bucket or through your own command.",
 )
-@click.option("--pr", metavar="NUMBER|URL|BRANCH", help="The pull request. Default: the current branch's.")
+@click.option("--pr", metavar="NUMBER|URL|BRANCH", help="The pull or merge request. Default: the current branch's.")
 @sending_options
 @click.option("--fresh", is_flag=True, help="Make a new link, and delete this conversation's earlier one.")
 @click.option("--previewer", is_flag=True, default=None, help="Link to a gist's page through a third party's viewer.")
@@ -74,16 +77,18 @@ def command(
     conversation.require_no_draft()
     conversation.require_no_lost_edits()
     source, site_file = conversation.log, settings_file(options["config"], log, announce=False)
-    destination = share.choose_destination(source.in_force(), site_file, **where)
+    destination = share.choose_destination(source.in_force(), site_file, nearby=nearby_sites(log), **where)
     if max_chars and "markdown" not in destination.formats:
-        raise UsageError("--max-chars fits Markdown, and --to pages sends none. Send less with --turns or --omit.")
+        advice = "Send less with --turns or --omit."
+        raise UsageError(f"--max-chars fits Markdown, and --to {destination.kind} sends none. {advice}")
     waiting = partial(console.say, "Waiting for another `ssg share` of this conversation. Ctrl-C stops this one.")
     click.get_current_context().with_resource(share.one_at_a_time(conversation.fingerprint.conversation, waiting))
     plan = share.SharePlan(conversation, destination, new_excerpt=is_new_excerpt, fresh=fresh)
     offer, cleared = plan.offer, plan.cleared
-    limit = min(filter(None, (max_chars, plan.max_chars)), default=None)
+    limit = plan.limit(max_chars)
     output = write(cleared, destination.formats, limit)
     output.tell_dropped(limit)
+    offer.check_fit(share.Parcel(output.title, output.texts.get("markdown", ""), output.texts.get("html", "")))
 
     if report:
         tell_findings((str(source.folder / cleared.name), finding) for finding in cleared.findings)
@@ -101,7 +106,7 @@ def command(
         console.say(note)
     fresh = fresh or _wants_fresh_link(plan, can_ask=not (yes or dry_run) and pick.can_ask())
     if offer.earlier:
-        console.say(f"It {'gets a new link, and deletes' if fresh else 'replaces'} {offer.earlier.link}")
+        console.say(f"It {'gets a new link, and deletes' if fresh else 'replaces'} {offer.earlier.handle}")
     if not agreed("Share it?", yes=yes, dry_run=dry_run):
         return
 

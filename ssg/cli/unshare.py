@@ -12,14 +12,15 @@ from ssg.cli.site import settings_file, settings_in
 @click.option("--branch", metavar="NAME", default="", help="The branch of a page that is not in your list.")
 def command(link: str, remote: str, branch: str) -> None:
     """Delete the gist, comment or page at LINK, and say what may remain. `ssg share --list` shows what is out."""
-    from ssg.share import Destination, remove, shared_pages
+    from ssg.share import Destination, remove, usual_place_of
 
     def usual() -> Destination:
         file = settings_file()
-        return shared_pages(remote, branch, settings_in(file), file)
+        return usual_place_of(link.strip(), remote, branch, settings_in(file), file)
 
     removed = remove(link, remote=remote, branch=branch, usual=usual)
     what = f'"{removed.title}"' if removed.title else "the share"
     console.say(f"Removed {what}." if removed.was_there else f"Took {what} off the list: it was already gone.")
-    console.say(removed.remains)
+    for note in (removed.remains, *removed.notes):
+        console.say(note)
     console.say("If it held a secret, change that secret.")

@@ -16,6 +16,7 @@ from ssg.settings.tables import (
     DestinationKind,
     Layout,
     NoteSettings,
+    OwnShareSettings,
     PageSettings,
     RedactClass,
     RedactSettings,
@@ -24,6 +25,7 @@ from ssg.settings.tables import (
     Table,
     Thoughts,
     UserSettings,
+    lifetime,
     turn_ranges,
 )
 
@@ -35,6 +37,7 @@ __all__ = [
     "DestinationKind",
     "Layout",
     "NoteSettings",
+    "OwnShareSettings",
     "PageSettings",
     "RedactClass",
     "RedactSettings",
@@ -44,6 +47,7 @@ __all__ = [
     "Thoughts",
     "combined",
     "for_page",
+    "lifetime",
     "load_page_settings",
     "load_settings",
     "load_user_settings",

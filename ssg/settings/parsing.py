@@ -15,12 +15,14 @@ from ssg.errors import SettingsError, suggest
 from ssg.settings.tables import (
     SITE_FILE,
     NoteSettings,
+    OwnShareSettings,
     PageSettings,
     RedactSettings,
     Settings,
     ShareSettings,
     Table,
     UserSettings,
+    lifetime,
     turn_ranges,
 )
 
@@ -101,7 +103,7 @@ def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
             if key == "redact" and isinstance(value, dict):
                 result[key] = _with_listed_strings(as_table(value, RedactSettings, file, text), Path(file).parent)
             elif key == "share" and isinstance(value, dict):
-                result[key] = as_table(value, ShareSettings, file, text)
+                result[key] = as_table(value, types[key], file, text)
             elif key == "notes":
                 result[key] = tuple(
                     _note(note, file, text) for note in (value if isinstance(value, list | tuple) else [value])
@@ -172,8 +174,10 @@ def _expected(kind: msgspec.inspect.Type) -> str:
 
 def _misplaced(key: str, table: type[Table]) -> str:
     """Advice for a key that is right, but in another file or table."""
+    if table is ShareSettings and key in OwnShareSettings.__struct_fields__:
+        return f"'{key}' names a program to run, so it is taken only from your own settings, never from a site's."
     if (
-        table in (RedactSettings, ShareSettings, NoteSettings)
+        table in (RedactSettings, ShareSettings, OwnShareSettings, NoteSettings)
         and key in Settings.__struct_fields__ + PageSettings.__struct_fields__
     ):
         return f"'{key}' belongs above the first [table] of this file. Move it up."
@@ -256,6 +260,10 @@ def _checked(key: str, value: Any) -> Any:
         return _anchor(value)
     if key == "facts" and isinstance(value, dict):
         return {name: _fact(name, fact) for name, fact in value.items()}
+    if key in ("put", "delete"):
+        needed = "{file}" if key == "put" else "{name}"
+        if not any(needed in str(argument) for argument in value[1:]):
+            raise ValueError(f'must list a program and its arguments, such as ["my-tool", "{needed}"]. No shell runs.')
     if key == "patterns":
         for number, pattern in enumerate(value, 1):
             try:
@@ -277,6 +285,12 @@ def _checked(key: str, value: Any) -> Any:
             hint = hint if hint.startswith("Did") else "Use a name such as Europe/Paris."
             raise ValueError(f"'{value}' is not a time zone. {hint}")
         return zones[value.lower()]
+    elif key == "expires" and value:
+        lifetime(value)
+    elif key == "bucket" and value:
+        if not (found := re.fullmatch(r"(?:s3://)?([\w.-]+(?:/.*)?)", value.strip(), re.IGNORECASE)):
+            raise ValueError("must be written as s3://NAME/PREFIX. An endpoint goes in your AWS profile.")
+        return f"s3://{found[1].rstrip('/')}/"
     elif key == "base_url" and value:
         if not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", value, re.IGNORECASE):
             raise ValueError(f"'{value}' is not the address of a site. Write it as https://example.org/chats/.")

@@ -17,7 +17,7 @@ MANIFEST = ".ssg-manifest"
 Layout = Literal["answers", "timeline"]
 Thoughts = Literal["folded", "long", "full"]
 RedactClass = Literal["secret", "personal", "email", "home"]
-DestinationKind = Literal["gist", "pr", "pages"]
+DestinationKind = Literal["gist", "pr", "pages", "s3", "command"]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -44,6 +44,16 @@ class ShareSettings(Table, frozen=True, kw_only=True):
     branch: str = ""
     base_url: str = ""
     previewer: bool | None = None
+    bucket: str = ""
+    expires: str = ""
+    allow: tuple[DestinationKind, ...] | None = None
+
+
+class OwnShareSettings(ShareSettings, frozen=True, kw_only=True):
+    """The user's `[share]` table. Only it can name programs to run, since a site's file may be anyone's."""
+
+    put: tuple[str, ...] = ()
+    delete: tuple[str, ...] = ()
 
 
 class NoteSettings(Table, frozen=True, kw_only=True):
@@ -57,7 +67,7 @@ class UserSettings(Table, frozen=True, kw_only=True):
     """The user's own file, which holds for all sites."""
 
     redact: RedactSettings = RedactSettings()
-    share: ShareSettings = ShareSettings()
+    share: OwnShareSettings = OwnShareSettings()
 
 
 class Settings(Table, frozen=True, kw_only=True):
@@ -117,6 +127,16 @@ class PageSettings(Table, frozen=True, kw_only=True):
     turns: str = ""
     cut: tuple[str, ...] = ()
     redact: RedactSettings = RedactSettings()
+
+
+def lifetime(text: str) -> dt.timedelta:
+    """Parse `7d`, `12 hours` or `30m`. S3 signs no link for longer than a week."""
+    units = {"d": "days", "h": "hours", "m": "minutes"}
+    found = re.fullmatch(r"([0-9]{1,5}) *(d|days?|h|hours?|m|min|minutes?)", text.strip().lower())
+    span = dt.timedelta(**{units[found[2][0]]: int(found[1])}) if found else None
+    if not span or span > dt.timedelta(days=7):
+        raise ValueError(f'\'{text}\' is not a time of up to 7 days. Write it as "7d", "12h" or "30m".')
+    return span
 
 
 def turn_ranges(text: str) -> list[tuple[int, int | None]]:

@@ -1,11 +1,11 @@
-"""Takes finished files to a destination, and back. The only code that reaches the network, through `git` and `gh`.
+"""Takes finished files to a destination, and back. It is the only code that reaches the network.
 
-One conversation goes to a `Gist`, a `PullRequest` or `Pages`: `prepare`, ask the user, `send`; later `remove`.
+One conversation goes to a `Destination`: `prepare`, ask the user, `send`; later `remove`.
 A site goes to a `Branch`: `plan_site`, ask the user, `publish_site`. Nothing changes before `send` or `publish_site`.
 """
 
 from ssg.share.branch import Branch
-from ssg.share.choosing import choose_destination, pages_branch, shared_pages
+from ssg.share.choosing import base_url_for, choose_destination, pages_branch, require_allowed, usual_place_of
 from ssg.share.destination import Destination, Outlook, Parcel
 from ssg.share.errors import ShareError, StoppedError
 from ssg.share.gist import Gist
@@ -32,6 +32,7 @@ __all__ = [
     "SharePlan",
     "SitePlan",
     "StoppedError",
+    "base_url_for",
     "choose_destination",
     "one_at_a_time",
     "pages_branch",
@@ -39,7 +40,8 @@ __all__ = [
     "prepare",
     "publish_site",
     "remove",
+    "require_allowed",
     "send",
-    "shared_pages",
     "shares",
+    "usual_place_of",
 ]

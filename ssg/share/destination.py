@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple
 
+from ssg.settings import DestinationKind
 from ssg.share.errors import ShareError
-from ssg.share.share_list import Kind, Share
+from ssg.share.share_list import Share
 
 NAME_BYTES = 16
 NAME_PATTERN = f"[0-9a-f]{{{NAME_BYTES * 2}}}"
@@ -39,6 +40,10 @@ class Outlook:
     max_bytes: int | None = None
     """The most that one file may hold."""
     notes: tuple[str, ...] = ()
+    is_public: bool | None = None
+    """Whether it is open to all the world, where that is known."""
+    is_brief: bool = False
+    """Whether the link may stop working sooner than the user asked."""
 
 
 class Location(NamedTuple):
@@ -53,13 +58,19 @@ class Location(NamedTuple):
 class Destination(ABC):
     """A place for shares. Making one may ask the host questions; only `put` and `delete` change anything."""
 
-    kind: ClassVar[Kind]
-    formats: ClassVar[tuple[Literal["markdown", "html"], ...]]
+    kind: ClassVar[DestinationKind]
+    formats: tuple[Literal["markdown", "html"], ...]
     """The fields of a `Parcel` that it needs."""
     remains: ClassVar[str]
     """What may be left after a share is deleted."""
     place: str
     route: dict[str, str]
+    notes: tuple[str, ...] = ()
+    """What the user should know of how it was chosen."""
+    page: "Destination | None" = None
+    """Of a comment: where the full page goes, to which it links."""
+    linked_page: str = ""
+    """Of a comment: the link in the one that was last found or deleted."""
 
     @abstractmethod
     def look(self) -> Outlook:
@@ -80,11 +91,19 @@ class Destination(ABC):
     def link_to_print(self, share: Share) -> str:
         return share.link
 
+    def afterword(self) -> str:
+        """A sentence on when the link that was just made works, unless that is from now on."""
+        return ""
+
+
+def file_of(name: str) -> str:
+    return f"{name}.html"
+
 
 def check_fit(parcel: Parcel, destination: Destination, outlook: Outlook) -> None:
     """Refuse what the host would."""
     advice = "Share less, with --turns or --omit, or choose another destination with --to."
-    if outlook.max_chars and len(parcel.markdown) > outlook.max_chars:
+    if "markdown" in destination.formats and outlook.max_chars and len(parcel.markdown) > outlook.max_chars:
         sizes = f"{len(parcel.markdown):,} characters, and {outlook.max_chars:,} fit"
         raise ShareError(f"Too big for {outlook.where}: it has {sizes}. {advice}")
     for format in destination.formats:

@@ -10,6 +10,10 @@ class ShareError(SsgError):
     """Something could not be sent or removed."""
 
 
+class NotFoundError(ShareError):
+    """A host's reply both for what is not there and for what this login may not see."""
+
+
 class UnconfirmedError(ShareError):
     """A change was asked of the host, and there is no telling whether it was made."""
 

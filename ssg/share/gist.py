@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from ssg.share.destination import NAME_PATTERN, Destination, Location, Outlook, Parcel
-from ssg.share.errors import ShareError
-from ssg.share.github import GitHub, NotFoundError
+from ssg.share.errors import NotFoundError, ShareError
+from ssg.share.github import GitHub
 from ssg.share.share_list import Share
 
 _PREVIEWER = "gisthost.github.io"

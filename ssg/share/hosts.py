@@ -11,6 +11,7 @@ from ssg.share.errors import ShareError
 from ssg.share.github import GitHub
 from ssg.share.remote import github_repository
 
+DELAY = "The host may take a few minutes to serve it."
 _DOMAIN = re.compile(r"[\w-]+(\.[\w-]+)+")
 
 
@@ -35,6 +36,7 @@ class Hosting:
     audience: str
     limits: tuple[Limits, ...]
     notes: tuple[str, ...]
+    is_public: bool | None
 
     @property
     def file_bytes(self) -> int | None:
@@ -80,11 +82,15 @@ def hosting(branch: Branch, base_url: str) -> Hosting:
         )
         note += " That replaces the site that it serves at present." if pages else ""
         note += " A private repository needs a paid plan for it." if facts.get("private") and not pages else ""
+    # What GitHub says of its own site does not hold for another host that serves the branch.
+    is_githubs = serves_branch or domain.endswith(".github.io")
+    is_public = pages.get("public", True) if is_githubs else None
     return Hosting(
         address.rstrip("/") + "/" if address else "",
-        _audience(facts.get("private"), restricted=serves_branch and pages.get("public") is False),
+        _audience(facts.get("private"), is_public),
         (*limits, _GITHUB_LIMITS) if repository else tuple(limits),
         (note,) if note else (),
+        is_public,
     )
 
 
@@ -107,8 +113,8 @@ def _usual_address(repository: str) -> str:
     return repository and f"https://{domain}/{'' if name.lower() == domain else name}"
 
 
-def _audience(private: bool | None, *, restricted: bool) -> str:
-    if restricted:
+def _audience(private: bool | None, is_public: bool | None) -> str:
+    if is_public is False:
         return "The site is restricted to those with access to the repository, who can also browse the branch."
     browsing = {
         False: "The repository is public, so anyone can browse the branch and find every page, even without a link.",
@@ -116,4 +122,7 @@ def _audience(private: bool | None, *, restricted: bool) -> str:
         None: "ssg cannot tell whether the repository is public. If it is, anyone can browse the branch and find every "
         "page, even without a link.",
     }
+    if is_public is None:
+        branch = "Those with access to the private repository can browse the branch." if private else browsing[private]
+        return f"Who can read the site is up to its host; ssg cannot tell. {branch}"
     return f"Anyone who has the address can read it: a Pages site is public. {browsing[private]}"

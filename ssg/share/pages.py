@@ -6,7 +6,7 @@ from functools import cached_property
 from ssg.share.branch import SHARED, Branch, Files
 from ssg.share.destination import NAME_PATTERN, Destination, Location, Outlook, Parcel
 from ssg.share.errors import ShareError
-from ssg.share.hosts import Hosting, hosting
+from ssg.share.hosts import DELAY, Hosting, hosting
 from ssg.share.share_list import Share
 
 _LINK = re.compile(rf"/{SHARED}({NAME_PATTERN})\b")
@@ -43,7 +43,17 @@ class Pages(Destination):
     def look(self) -> Outlook:
         host = self._hosting
         where = f"a page under {host.address}, on {self._branch}"
-        return Outlook(where, host.audience, keeps_revisions=False, max_bytes=host.file_bytes, notes=host.notes)
+        return Outlook(
+            where,
+            host.audience,
+            keeps_revisions=False,
+            max_bytes=host.file_bytes,
+            notes=host.notes,
+            is_public=host.is_public,
+        )
+
+    def afterword(self) -> str:
+        return DELAY
 
     def find(self, key: str, listed: Share | None) -> Location | None:
         if listed and path_of(listed.name) in self._branch.tip.files:

@@ -11,11 +11,15 @@ from ssg.gate.exclusions import NOTHING
 from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.receipt import Receipt
 from ssg.gate.sent import SentRecord
+from ssg.rendering.markdown import Limit
 from ssg.settings import PageSettings, turn_ranges
 from ssg.share.destination import Destination, Parcel
 from ssg.share.share_list import shares
-from ssg.share.sharing import Sent, prepare, send
+from ssg.share.sharing import Offer, Sent, prepare, send
 from ssg.system.changes import Change
+
+_GIST_BYTES = 450_000  # GitHub shows about 1 MB of a file, and renders only 500 KiB of a README.
+_SHORT_COMMENT = 6_000
 
 
 class SharePlan:
@@ -49,11 +53,9 @@ class SharePlan:
         self._record = SentRecord.of(receipt, self.cleared, edited=conversation.is_edited_copy)
         self._note = self._record.as_note()
 
-    @property
-    def max_chars(self) -> int | None:
-        """The most Markdown that fits beside what the link must remember."""
-        limit = self.offer.outlook.max_chars
-        return limit and limit - len(self._note)
+    def limit(self, max_chars: int | None) -> Limit | None:
+        """What to fit the Markdown to, so that it has at most `max_chars`, and the destination shows all of it."""
+        return markdown_limit(self.offer, max_chars, self._note)
 
     def remarks(self) -> Iterator[str]:
         """What the user should know of this link's turns, and of the conversation's other links."""
@@ -65,7 +67,7 @@ class SharePlan:
             yield f"It is an excerpt of turns {turns}, as before. --turns chooses others."
         for other in shares():
             record = SentRecord.read(other.record) if other.key == self.offer.key else None
-            is_alike = record and other.place != self.offer.destination.place and record.receipt.turns == turns
+            is_alike = record and not self.offer.covers(other) and record.receipt.turns == turns
             if record and is_alike and record.withdrawn(self.cleared):
                 yield f"{other.link} still shows what this leaves out. Share there again, or `ssg unshare` it."
 
@@ -104,6 +106,19 @@ class SharePlan:
         return SourceError(
             f"is held back, as it is shared at {link}, and {cause}. {advice}", self._conversation.log.path
         )
+
+
+def markdown_limit(offer: Offer, max_chars: int | None, note: str = "") -> Limit | None:
+    """A comment also has to hold the `note`, which is what its link must remember."""
+    if offer.destination.kind == "gist":
+        rest = "The whole page is this gist's HTML file: download it, and open it in a browser."
+        if max_chars and max_chars * 3 <= _GIST_BYTES:  # No character has more than three bytes to its length.
+            return Limit(max_chars, rest=rest)
+        return Limit(min(max_chars or _GIST_BYTES, _GIST_BYTES), "byte", rest)
+    if not offer.outlook.max_chars:
+        return None
+    room = _SHORT_COMMENT if offer.page else offer.outlook.max_chars - len(note)
+    return Limit(min(max_chars or room, room))
 
 
 def _key(fingerprint: Fingerprint) -> str:

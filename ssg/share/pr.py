@@ -1,22 +1,15 @@
-"""A comment on a pull request. A hidden first line tells it from the user's other comments."""
+"""A comment on a pull request on GitHub."""
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ssg.share.destination import NAME_BYTES, NAME_PATTERN, Destination, Location, Outlook, Parcel
+from ssg.share.comment import MAX_CHARS, Comment
+from ssg.share.destination import Outlook
 from ssg.share.errors import ShareError
-from ssg.share.github import GitHub, NotFoundError, gh
-from ssg.share.share_list import Share
-from ssg.system.stamps import name_digest
+from ssg.share.github import GitHub, gh
 
-_MAX_CHARS = 65_536
-_MARKER = re.compile(
-    rf"<!-- ssg-share (?P<conversation>\w+) (?P<name>{NAME_PATTERN}) -->(?:\s+<!-- (?P<note>[\w+/=]*) -->)?"
-)
 _PULL = r"https?://(?P<host>[\w.-]+)/(?P<repository>[\w.-]+/[\w.-]+)/pull/(?P<number>[0-9]+)"
 _COMMENT = re.compile(rf"(?P<pull>{_PULL})[^#\s]*#issuecomment-(?P<id>[0-9]+)")
 
@@ -27,11 +20,10 @@ def parse_link(link: str) -> tuple[str, str] | None:
     return (found["pull"], found["id"]) if found else None
 
 
-class PullRequest(Destination):
+class PullRequest(Comment):
     """The pull request that `which` names by number, URL or branch, or else that of the branch in `folder`."""
 
-    kind = "pr"
-    formats = ("markdown",)
+    _edit_method = "PATCH"
     remains = (
         "Its edit history went with it. The emails and notifications that GitHub sent hold its first version, "
         "and replies that quote it and copies in connected apps may remain."
@@ -43,8 +35,10 @@ class PullRequest(Destination):
         if not parts:
             raise ShareError(f"ssg cannot comment at the address {pull['url']}. Choose another destination with --to.")
         self.place, self.route = pull["url"], {}
-        self._api, self._repository, self._number = GitHub(parts["host"]), parts["repository"], parts["number"]
-        self._login = self._api.account().login
+        api = GitHub(parts["host"])
+        self._api, self._login, self._repository = api, api.account().login, parts["repository"]
+        issues = f"repos/{self._repository}/issues"
+        self._all_path, self._one_path = f"{issues}/{parts['number']}/comments", f"{issues}/comments"
 
     def look(self) -> Outlook:
         private = (self._api.get(f"repos/{self._repository}") or {}).get("private")
@@ -58,53 +52,16 @@ class PullRequest(Destination):
             f'a comment by {self._login} on "{self._pull["title"]}" ({self.place})',
             f"{readers} GitHub emails a new comment to subscribers at once, and shows its earlier versions.",
             keeps_revisions=True,
-            max_chars=_MAX_CHARS - len(_marker("", "0" * NAME_BYTES * 2, "")),
+            max_chars=MAX_CHARS,
+            is_public=None if private is None else not private,
             notes=() if state == "open" else (f"This pull request is {state}.",),
         )
 
-    def find(self, key: str, listed: Share | None) -> Location | None:
-        found = [
-            Location(marker["name"], comment["html_url"], marker["note"] or "")
-            for comment, marker in self._marked()
-            if marker["conversation"] == name_digest(key) and self._is_own(comment)
-        ]
-        return found[-1] if found else None
+    def _link(self, comment: Any) -> str:
+        return comment["html_url"]
 
-    def put(self, share: Share, parcel: Parcel) -> str:
-        body = {"body": _marker(share.key, share.name, parcel.note) + parcel.markdown}
-        if earlier := parse_link(share.link):
-            with suppress(NotFoundError):  # Deleted by hand a moment ago.
-                return self._api.change("PATCH", self._issues(f"comments/{earlier[1]}"), body)["html_url"]
-        return self._api.change("POST", self._issues(f"{self._number}/comments"), body)["html_url"]
-
-    def delete(self, location: Location) -> bool:
-        if found := parse_link(location.link):
-            comment = self._api.get(self._issues(f"comments/{found[1]}"))
-        else:
-            comment = next((comment for comment, marker in self._marked() if marker["name"] == location.name), None)
-        if not comment:
-            return False
-        if not self._is_own(comment):
-            raise ShareError(f"That comment is not by {self._login}. Run `gh auth login` as its author.")
-        if not (location.name or _MARKER.match(comment["body"])):
-            raise ShareError("ssg did not write that comment, so it is left as it is. Delete it on GitHub.")
-        self._api.change("DELETE", self._issues(f"comments/{comment['id']}"))
-        return True
-
-    def _marked(self) -> Iterator[tuple[Any, re.Match[str]]]:
-        for comment in self._api.each(self._issues(f"{self._number}/comments")):
-            if marker := _MARKER.match(comment["body"]):
-                yield comment, marker
-
-    def _is_own(self, comment: Any) -> bool:
-        return (comment["user"] or {}).get("login") == self._login
-
-    def _issues(self, path: str) -> str:
-        return f"repos/{self._repository}/issues/{path}"
-
-
-def _marker(key: str, name: str, note: str) -> str:
-    return f"<!-- ssg-share {name_digest(key)} {name} -->\n<!-- {note} -->\n\n"
+    def _author(self, comment: Any) -> str:
+        return (comment["user"] or {}).get("login", "")
 
 
 def _resolve(which: str, folder: Path) -> Any:

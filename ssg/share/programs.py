@@ -1,4 +1,4 @@
-"""Running `git` and `gh`, and quoting them without credentials."""
+"""Running `git`, `gh` and other programs, and quoting them without credentials."""
 
 import re
 import shutil
@@ -13,6 +13,8 @@ _MISSING = {
     "git": "git is not installed, or not on PATH. Install it (https://git-scm.com), and run the command again.",
     "gh": "gh, the GitHub CLI, is not installed, or not on PATH. Install it (https://cli.github.com), "
     "run `gh auth login`, and run the command again.",
+    "glab": "glab, the GitLab CLI, is not installed, or not on PATH. Install it (https://gitlab.com/gitlab-org/cli), "
+    "run `glab auth login`, and run the command again.",
 }
 # Over HTTP a user name alone may be a token. Over SSH it is part of the address.
 _HTTP_LOGIN = re.compile(r"(https?://)(?:[^/\s:]*:(?!\d+/)\S*|[^/\s]*)@", re.IGNORECASE)
@@ -33,7 +35,7 @@ def run(
     """Run a program to its end, with no shell."""
     path = shutil.which(program)
     if not path:
-        raise ShareError(_MISSING[program])
+        raise ShareError(_MISSING.get(program, f"{program} is not a program that can be run. Check its name."))
     data, stream = (input, None) if isinstance(input, bytes) else (None, input)
     done = subprocess.run([path, *args], input=data, stdin=stream, capture_output=True, cwd=cwd, env=env, check=False)
     said = without_credentials(done.stderr.decode(errors="replace"))

@@ -5,19 +5,18 @@ import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from filelock import FileLock
 
+from ssg.settings import DestinationKind
 from ssg.share.errors import ShareError
 from ssg.system.data import data_folder
 from ssg.system.files import locked, patiently
 from ssg.system.stamps import name_digest
 
 _VERSION = 1
-
-Kind = Literal["gist", "pr", "pages"]
 
 
 class Share(msgspec.Struct, frozen=True, kw_only=True):
@@ -27,11 +26,11 @@ class Share(msgspec.Struct, frozen=True, kw_only=True):
     """Random, chosen before anything is sent, and sent along, so that an interrupted share can be found."""
     key: str
     """The caller's name for the conversation."""
-    kind: Kind
+    kind: DestinationKind
     place: str
-    """The account, the pull request, or the remote and branch."""
+    """The account, the pull request, the remote and branch, or the bucket."""
     link: str = ""
-    """Empty until the host has confirmed the first version."""
+    """Empty until the host has confirmed the first version. A signed link is a credential, and lacks its query here."""
     title: str = ""
     time: dt.datetime
     record: Any = None
@@ -39,7 +38,12 @@ class Share(msgspec.Struct, frozen=True, kw_only=True):
     pending: bool = False
     """Whether the host has yet to confirm the last version."""
     route: dict[str, str] = {}
-    """What it takes to reach the place again from any folder."""
+    """What it takes to reach the place again from any folder. A comment's page has that `comment`'s place too."""
+
+    @property
+    def handle(self) -> str:
+        """What to give `ssg unshare`."""
+        return self.link or self.name
 
 
 class _Versioned(msgspec.Struct):

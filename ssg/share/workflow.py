@@ -1,7 +1,8 @@
-"""The GitHub Actions workflow that builds, checks and deploys a site."""
+"""The GitHub Actions workflow, or the GitLab CI job, that builds, checks and deploys a site."""
 
 import json
 import re
+import shlex
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -9,8 +10,6 @@ from ssg.errors import UsageError
 from ssg.share.programs import without_credentials
 
 _PACKAGE = "transcript-ssg"
-UNKNOWN_SOURCE = "${{ vars.SSG_SOURCE }}"
-"""Stands for the URL where this copy came from a folder or a wheel. The run stops until the user has set it."""
 _SOURCE = re.compile(
     r"(?:git\+)?(?:https://(?P<web>[\w.-]+(?::\d+)?)/|ssh://(?:[\w.-]+@)?(?P<ssh>[\w.-]+)(?::\d+)?/|git@(?P<scp>[\w.-]+):)"
     r"(?P<path>[\w.~%+-]+(?:/[\w.~%+-]+)*)/?(?P<rest>(?:@[\w./+-]+)?(?:#subdirectory=[\w./-]+)?)"
@@ -51,7 +50,7 @@ jobs:
           ssg build --strict -o "$RUNNER_TEMP/site"
           ssg check "$RUNNER_TEMP/site"
           rm "$RUNNER_TEMP/site/.ssg-manifest"
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: ${{ runner.temp }}/site
 
@@ -71,6 +70,48 @@ jobs:
 # One run at a time for each branch, so that an older site never lands on a newer one.
 concurrency: pages-${{ github.ref }}
 """
+_GITLAB_TEXT = """\
+# Builds the transcripts, checks them, and deploys them to GitLab Pages on each push to the default branch.
+pages:
+  stage: deploy
+  image: python:3.13
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  resource_group: pages
+  variables:
+    # Keep the URL. ssg is in no package index, so its name alone could fetch a stranger's code.
+    SSG: %(requirement)s
+  script:
+    - |
+      case "$SSG" in *"@ git+"|*SSG_SOURCE*) echo "Set the variable SSG_SOURCE to ssg's repository."; exit 1 ;; esac
+    - python -m pip install "$SSG"
+    - %(enter)s
+    - site="$(mktemp -d)/site"
+    - ssg build --strict -o "$site"
+    - ssg check "$site"
+    - rm "$site/.ssg-manifest"
+    - cd "$CI_PROJECT_DIR"
+    - rm -rf public
+    - mv "$site" public
+  artifacts:
+    paths:
+      - public
+"""
+
+
+def gitlab_file(site: Path) -> Path:
+    """The project's pipeline or, if it has one that ssg did not write, a file for that to include."""
+    main = _repository(site) / ".gitlab-ci.yml"
+    if main.exists() and b"ssg build" not in main.read_bytes():
+        return main.parent / ".gitlab" / "ssg.yml"
+    return main
+
+
+def gitlab_job(site: Path, source: str = "") -> str:
+    """As `workflow`, for GitLab."""
+    folder = site.resolve().relative_to(_repository(site).resolve()).as_posix()
+    requirement = _requirement(source, "$SSG_SOURCE")
+    return _filled(_GITLAB_TEXT, requirement=requirement, enter=f"cd {shlex.quote(f'./{folder}')}")
 
 
 def workflow_file(site: Path) -> Path:
@@ -83,8 +124,11 @@ def workflow(site: Path, source: str = "") -> str:
     folder = site.resolve().relative_to(_repository(site).resolve()).as_posix()
     if "${{" in folder:
         raise UsageError("has ${{ in its name, which a workflow would take for code. Rename it.", site)
-    values = {"requirement": f"{_PACKAGE}[search] @ {_git_url(source)}", "folder": folder}
-    return _TEXT % {name: json.dumps(value, ensure_ascii=False) for name, value in values.items()}
+    return _filled(_TEXT, requirement=_requirement(source, "${{ vars.SSG_SOURCE }}"), folder=folder)
+
+
+def _filled(text: str, **values: str) -> str:
+    return text % {name: json.dumps(value, ensure_ascii=False) for name, value in values.items()}
 
 
 def _repository(site: Path) -> Path:
@@ -92,14 +136,18 @@ def _repository(site: Path) -> Path:
     return top if top and not (site / ".git").exists() else site
 
 
-def _git_url(named: str) -> str:
-    """As pip takes it, and over HTTPS, since a runner has no SSH key."""
+def _requirement(named: str, if_unknown: str) -> str:
+    """As pip takes it, and over HTTPS, since a runner has no SSH key.
+
+    Where this copy came from a folder or a wheel, the URL is the variable `if_unknown`, which the user has to set.
+    """
+    start = f"{_PACKAGE}[search] @ git+"
     source = without_credentials(named.strip() or _installed_from())
     if found := _SOURCE.fullmatch(source):
-        return f"git+https://{found['web'] or found['ssh'] or found['scp']}/{found['path']}{found['rest']}"
+        return f"{start}https://{found['web'] or found['ssh'] or found['scp']}/{found['path']}{found['rest']}"
     if named:
         raise UsageError(f"'{source}' is not a git URL that a workflow can reach. Write https://HOST/OWNER/REPO@TAG.")
-    return f"git+{UNKNOWN_SOURCE}"
+    return start + if_unknown
 
 
 def _installed_from() -> str:

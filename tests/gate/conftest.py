@@ -1,1 +1,1 @@
-from tests.share.fixtures import github, origin, sealed  # noqa: F401
+from tests.share.fixtures import bucket, github, gitlab, origin, own_command, s3_server, sealed  # noqa: F401

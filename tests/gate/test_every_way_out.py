@@ -82,6 +82,17 @@ def sent(*words):
     return run
 
 
+def sent_privately(to, fixture, held):
+    """What reached a bucket, the user's own command or GitLab."""
+
+    def run(cli, log, request):
+        host = request.getfixturevalue(fixture)
+        said = command("share", "LOG", "--to", to, "--yes")(cli, log, request)
+        return f"{said} {held(host)} {Path(os.environ['SSG_DATA_DIR'], 'shares.json').read_text(encoding='utf-8')}"
+
+    return run
+
+
 def command(*words):
     def run(cli, log, request):
         result = cli(*(log if word == "LOG" else word for word in words))
@@ -91,6 +102,12 @@ def command(*words):
     return run
 
 
+# They get the very files that a gist gets, so one setting of each sort is enough.
+PRIVATE_WAYS = {
+    "s3": sent_privately("s3", "bucket", lambda store: store.pages()),
+    "command": sent_privately("command", "own_command", lambda folder: [*map(Path.read_bytes, folder.iterdir())]),
+    "gitlab": sent_privately("pr", "gitlab", lambda server: server.notes),
+}
 WAYS = {
     "build": command("build", "-o", "left", "--report"),
     "one-file build": command("build", "LOG", "-o", "left", "--report"),
@@ -169,6 +186,18 @@ def test_what_a_setting_leaves_out_leaves_by_no_way(cli, log_of, setting, kind, 
     write(Path(), {"ssg.toml": SITE + text} if of_site else {log.with_suffix(".toml"): text})
     left = all_that_left(WAYS[way](cli, log, request))
     assert ('"unresolved"' if way == "review" else "Harmless heron") in left
+    assert [pattern for pattern in (*ALWAYS, *gone) if re.search(pattern, left, re.IGNORECASE)] == []
+
+
+@pytest.mark.server
+@pytest.mark.parametrize("way", PRIVATE_WAYS)
+@pytest.mark.parametrize("setting", ["strings", "first-turn"])
+def test_nor_by_a_private_link(cli, log_of, setting, way, request):
+    text, gone = SETTINGS[setting]
+    log = log_of("log")
+    write(Path(), {log.with_suffix(".toml"): text})
+    left = all_that_left(PRIVATE_WAYS[way](cli, log, request))
+    assert ("Harmless heron" in left, "dugong" in left) == (True, True)
     assert [pattern for pattern in (*ALWAYS, *gone) if re.search(pattern, left, re.IGNORECASE)] == []
 
 

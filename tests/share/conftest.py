@@ -1,7 +1,7 @@
 import pytest
 
 from tests.browser.conftest import visit  # noqa: F401
-from tests.share.fixtures import github, origin, sealed  # noqa: F401
+from tests.share.fixtures import bucket, github, gitlab, origin, own_command, s3_server, sealed  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

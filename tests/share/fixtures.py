@@ -1,9 +1,12 @@
 """Hosts on this machine for tests of sharing. Import these fixtures into a conftest.py to use them."""
 
+import json
 import os
+import secrets
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 from contextlib import ExitStack
@@ -11,10 +14,15 @@ from pathlib import Path
 
 import pytest
 
+from ssg.settings import user_settings_file
 from tests.browser.conftest import hosted
+from tests.share import s3
+from tests.share.gitlab_standin import HOST, GitLabStandIn
 from tests.share.standin import REPOSITORY, TOKEN, USER, StandIn
 
-__all__ = ["github", "origin", "sealed"]
+__all__ = ["bucket", "github", "gitlab", "origin", "own_command", "s3_server", "sealed"]
+
+OF_CLIENTS = ("GH_", "GITHUB_", "GIT_", "GITLAB_", "GLAB_", "GL_", "CI_", "AWS_", "BOTO_", "SSH_", "XDG_", "DBUS_")
 
 # Runs the remote half of git in a folder here, whatever host is named.
 SSH = """#!/bin/sh
@@ -40,10 +48,10 @@ def script(file, text):
 
 @pytest.fixture
 def sealed(monkeypatch):
-    """A home of its own, from which neither git nor gh can address a real host.
+    """A home of its own, from which no client can address a real host.
 
     gh sends everything to a Unix socket, git may use only files and `ssh`, and `ssh` is a script that stays here. Any
-    other request would meet a proxy that refuses it.
+    other request would meet a proxy that refuses it. boto3 has no credentials, and asks no instance metadata for any.
     """
     if os.name != "posix" or not shutil.which("git"):
         pytest.skip("needs git and Unix sockets")
@@ -52,7 +60,7 @@ def sealed(monkeypatch):
         home = Path(folder).resolve()
         refuser.bind(("127.0.0.1", 0))
         for name in list(os.environ):
-            if name.startswith(("GH_", "GITHUB_", "GIT_", "SSH_", "XDG_", "DBUS_")) or name.lower().endswith("_proxy"):
+            if name.startswith(OF_CLIENTS) or name.lower().endswith("_proxy"):
                 monkeypatch.delenv(name)
         (home / "gh").mkdir()
         (home / "gh/config.yml").write_text(f'version: "1"\nhttp_unix_socket: {home}/api\n', encoding="utf-8")
@@ -67,6 +75,12 @@ def sealed(monkeypatch):
             "GH_NO_EXTENSION_UPDATE_NOTIFIER": 1,
             "GH_TELEMETRY": "false",
             "DO_NOT_TRACK": 1,
+            "GLAB_CONFIG_DIR": home / "glab",
+            "GLAB_SEND_TELEMETRY": "false",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_ENDPOINT_URL": proxy,
+            "AWS_MAX_ATTEMPTS": 1,
+            "BOTO_CONFIG": os.devnull,
             "GIT_CONFIG_NOSYSTEM": 1,
             "GIT_ALLOW_PROTOCOL": "file:ssh",
             "GIT_TERMINAL_PROMPT": 0,
@@ -88,6 +102,58 @@ def github(sealed):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def gitlab(sealed, origin):
+    """A self-hosted stand-in whose name does not give it away, with the real glab logged in. It is `origin`."""
+    if not shutil.which("glab"):
+        pytest.skip("needs glab on PATH")
+    with GitLabStandIn() as server:
+        login = {"token": TOKEN, "api_host": f"127.0.0.1:{server.server_port}", "api_protocol": "http"}
+        script(sealed / "glab/config.yml", json.dumps({"telemetry": False, "hosts": {HOST: login}})).chmod(0o600)
+        git("remote", "set-url", "origin", f"git@{HOST}:team/{REPOSITORY}.git")
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def own_settings(**share):
+    """Add these keys to the user's `[share]`."""
+    file = user_settings_file()
+    before = file.read_text(encoding="utf-8") if file.exists() else "[share]\n"
+    script(file, before + "".join(f"{key} = {json.dumps(value)}\n" for key, value in share.items()))
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    pytest.importorskip("boto3")
+    if not shutil.which("weed"):
+        pytest.skip("needs SeaweedFS (weed) on PATH")
+    with s3.seaweed(tmp_path_factory.mktemp("seaweed")) as port:
+        yield port
+
+
+@pytest.fixture
+def bucket(sealed, s3_server, monkeypatch):
+    """An empty bucket on a real S3 server, which the user's settings name."""
+    with s3.Store(s3_server, f"sample-{secrets.token_hex(4)}") as store:
+        threading.Thread(target=store.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("AWS_ENDPOINT_URL", store.endpoint)
+        monkeypatch.setenv("AWS_ACCESS_KEY_ID", s3.WRITER)
+        monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", s3.SECRET)
+        own_settings(bucket=f"s3://{store.name}/our chats")
+        yield store
+        store.shutdown()
+
+
+@pytest.fixture
+def own_command(sealed):
+    """The folder to which the user's `put` copies. See uploader.py for what files beside it do."""
+    (folder := sealed / "uploads").mkdir()
+    program = [sys.executable, str(Path(__file__).with_name("uploader.py")), str(folder)]
+    own_settings(put=[*program, "{name}", "{file}"], delete=[*program, "{name}"])
+    return folder
 
 
 class Origin:

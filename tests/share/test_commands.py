@@ -163,6 +163,38 @@ def test_a_comment_is_fitted_and_edited_in_place(cli, github, origin):
     assert len(github.comments) == 1
 
 
+def test_a_gist_shows_all_prompts_and_the_last_answer_and_says_where_the_rest_is(cli, github):
+    turns = [(f"Prompt {number}?", "長い答え。" * 4000 + f" End {number}.") for number in range(10)]
+    roles = ("user", "assistant")
+    log = [{"role": role, "content": text} for turn in turns for role, text in zip(roles, turn, strict=True)]
+    assert "To fit 450,000 bytes" in cli("share", "-", "--yes", input=json.dumps(log)).stderr
+    markdown, page = (file["content"] for file in next(iter(github.gists.values()))["files"].values())
+    assert 440_000 < len(markdown.encode()) <= 450_000
+    assert all(words in markdown for words in (*dict(turns), "End 9.", "this gist's HTML file"))
+    assert all(f"End {number}." in page for number in range(10))
+
+
+def test_a_file_that_is_too_big_fails_before_the_question(cli, github, monkeypatch):
+    monkeypatch.setattr("ssg.share.gist._MAX_BYTES", 1000)
+    result = cli("share", "-", "--dry-run", input=chat())
+    assert (result.exit_code, "Too big" in result.stderr) == (1, True)
+
+
+def test_an_error_of_graphql_is_quoted(cli, github, monkeypatch):
+    refusal = 200, {"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]}
+    monkeypatch.setattr(github, "_graphql", lambda *_: refusal)
+    assert "(API rate limit exceeded). Wait a few" in cli("share", "-", "--yes", input=chat()).stderr
+
+
+def test_a_page_on_an_unknown_host_from_sharing_to_unsharing_twice(cli, origin, tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    write(user_settings_file().parent, {"ssg.toml": '[share]\nbase_url = "https://example.org/x"'})
+    result = cli("share", "-", "--yes", "--remote", origin.bare, input=chat())
+    assert ("few minutes" in result.stderr, "site is public" in result.stderr) == (True, False)
+    assert cli("unshare", result.stdout).exit_code == 0
+    assert "taken back already" in cli("unshare", result.stdout).stderr
+
+
 def test_a_page_and_a_site_share_a_branch_and_open_under_a_sub_path(cli, origin, chromium):
     write(Path(), {"content/a.json": chat("Listed"), "b.json": chat("Shared alone", "In private")})
     link = cli("share", "b.json", "--to", "pages", "--yes").stdout.strip()

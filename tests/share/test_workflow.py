@@ -89,6 +89,25 @@ def test_it_passes_actionlint(cli, installed, folder, source):
     assert (lint.returncode, lint.stdout) == (0, "")
 
 
+def test_the_gitlab_job_builds_a_checked_site(cli, sealed):
+    git("init")
+    assert "who can read" in cli("init", "my: 'chats'", "--gitlab", "--install-from", SOURCE).stderr
+    session("my: 'chats'/content/a.jsonl", "Why?")
+    script(sealed / "bin/ssg", f'#!/bin/sh\nexec "{sys.executable}" -m ssg "$@"')
+    job = Path(".gitlab-ci.yml").read_text(encoding="utf-8")
+    enter, *rest = re.findall(r"(?m)^    - (.*)", job.partition("pip install")[2])
+    env = os.environ | {"CI_PROJECT_DIR": str(Path.cwd()), "TMPDIR": str(sealed)}
+    subprocess.run(["sh", "-ec", "\n".join([json.loads(enter), *rest])], env=env, check=True)
+    assert (Path("public/a.html").exists(), Path("public/.ssg-manifest").exists()) == (True, False)
+    assert "already there" in cli("init", "--gitlab").stderr
+
+
+def test_a_pipeline_that_is_there_stays(cli):
+    script(Path(".gitlab-ci.yml"), "mine")
+    assert "include: .gitlab/ssg.yml" in cli("init", "--gitlab").stderr
+    assert (Path(".gitlab-ci.yml").read_text(encoding="utf-8"), Path(".gitlab/ssg.yml").exists()) == ("mine", True)
+
+
 def test_its_commands_build_a_checked_site(cli, sealed):
     cli("init", "--github", "--install-from", SOURCE)
     session("content/a.jsonl", "Why?")
