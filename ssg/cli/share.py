@@ -30,8 +30,10 @@ def _list_shares(ctx: click.Context, _param: click.Parameter, wanted: bool) -> N
 
         for out in (listed := shares()):
             state = " (not confirmed: share it again)" if out.pending else ""
+            if "comment" in out.route:
+                state += " (the page of a comment)"
             if "signed" in out.route:
-                state += f" (signed: share it again for the link) {out.route['signed']}".rstrip()
+                state += f" (without its signature) {out.route['signed']}".rstrip()
             title = " ".join(out.title.split())
             console.emit(f"{out.time.astimezone():%Y-%m-%d}  {out.kind:7}  {out.handle}  {title}{state}")
         console.say("`ssg unshare LINK` takes one back." if listed else "Nothing is shared.")

@@ -61,9 +61,17 @@ class Bucket(Destination):
         )
 
     def find(self, key: str, listed: Share | None) -> Location | None:
-        if listed and self._try("head_object", Key=self._key(listed.name)) is not None:
-            return Location(listed.name, self._link(listed.name))
-        return None
+        if not listed:
+            return None
+        with self._asking():
+            try:
+                self._client.head_object(Bucket=self._bucket, Key=self._key(listed.name))
+            except self._client.exceptions.ClientError as error:
+                if _status(error) == 404:
+                    return None
+                if _status(error) != 403:  # A refusal does not show that the page is gone.
+                    raise
+        return Location(listed.name, self._link(listed.name))
 
     def put(self, share: Share, parcel: Parcel) -> str:
         data = parcel.html.encode()

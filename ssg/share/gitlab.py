@@ -40,9 +40,8 @@ def is_meant(which: str) -> bool:
         return True
     if not shutil.which("glab"):
         return False
-    # glab asks only a host that it has a login for, and a login that fails is still GitLab's.
-    login = _glab("auth", "status", f"--hostname={host}")
-    return not login.status or "API call failed" in login.complaint
+    # glab asks only a host that it has a login for. Its exit status differs between versions.
+    return bool(re.search("Logged in to|API call failed", _glab("auth", "status", f"--hostname={host}").complaint))
 
 
 class GitLab(Api):

@@ -83,7 +83,7 @@ def hosting(branch: Branch, base_url: str) -> Hosting:
         note += " That replaces the site that it serves at present." if pages else ""
         note += " A private repository needs a paid plan for it." if facts.get("private") and not pages else ""
     # What GitHub says of its own site does not hold for another host that serves the branch.
-    is_githubs = serves_branch or domain.endswith(".github.io")
+    is_githubs = serves_branch or domain.partition(".")[2] == "github.io"
     is_public = pages.get("public", True) if is_githubs else None
     return Hosting(
         address.rstrip("/") + "/" if address else "",

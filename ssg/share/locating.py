@@ -70,7 +70,8 @@ def reach_unlisted(
         if usual and (file := _FILE.search(link.lower())):
             return usual(), Location(file[1], link)
     except (ShareError, UsageError) as error:
-        if remote or branch:
+        is_unset = isinstance(error, UsageError) or pages.parse_link(link)  # Nothing here names a bucket or a remote.
+        if remote or branch or not is_unset:
             raise
         advice = "If it was shared from elsewhere, run this in its site, or name a Pages branch with --remote."
         cause = "That link is not in your list, so it may have been taken back already."

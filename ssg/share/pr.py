@@ -47,13 +47,16 @@ class PullRequest(Comment):
             False: f"Anyone can read it: {self._repository} is public.",
             None: f"Whoever can see {self._repository} can read it; ssg cannot tell whether that is everyone.",
         }[private]
+        is_public = None if private is None else not private
+        if is_public and self._api.host != "github.com":  # It may be within a company's network.
+            is_public = None
         state = self._pull["state"].lower()
         return Outlook(
             f'a comment by {self._login} on "{self._pull["title"]}" ({self.place})',
             f"{readers} GitHub emails a new comment to subscribers at once, and shows its earlier versions.",
             keeps_revisions=True,
             max_chars=MAX_CHARS,
-            is_public=None if private is None else not private,
+            is_public=is_public,
             notes=() if state == "open" else (f"This pull request is {state}.",),
         )
 

@@ -113,7 +113,8 @@ def send(offer: Offer, parcel: Parcel, *, fresh: bool = False) -> Sent:
 
 
 def _send_with_page(offer: Offer, page_offer: Offer, parcel: Parcel, *, fresh: bool) -> Sent:
-    page = _send_one(page_offer, parcel, fresh=fresh)
+    # The comment's record is what holds the page to its turns, so a page whose comment is gone is not updated.
+    page = _send_one(page_offer, parcel, fresh=fresh or not offer.earlier)
     markdown = with_page_link(parcel.markdown, page.link, page.share.route.get("signed", ""))
     try:
         sent = _send_one(offer, dataclasses.replace(parcel, markdown=markdown), fresh=fresh)

@@ -137,6 +137,15 @@ def test_a_wrong_login_leaves_nothing_in_the_list(cli, bucket, monkeypatch, vari
     assert ("AWS profile" in share(cli, "s3").stderr, shares()) == (True, [])
 
 
+def test_a_refusal_is_not_taken_for_a_page_that_is_gone(cli, bucket, monkeypatch):
+    link, before = share(cli, "s3").stdout, shares()
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+    assert (share(cli, "s3").exit_code, cli("unshare", link).exit_code, shares()) == (1, 1, before)
+    list_file().unlink()
+    monkeypatch.setenv("AWS_PROFILE", "missing")
+    assert "AWS profile" in cli("unshare", link).stderr
+
+
 @pytest.mark.parametrize(
     ("setting", "said"),
     [
@@ -277,6 +286,14 @@ def test_a_page_from_another_machine_is_named(cli, private_pull, own_command, ag
     list_file().unlink()
     said = (share(cli, "pr") if again else cli("unshare", link)).stderr
     assert f"`ssg unshare https://pages.example.org/{page.name}`" in said
+
+
+def test_a_page_whose_comment_is_gone_never_shows_more(cli, private_pull, own_command):
+    share(cli, "pr", "--turns", "1")
+    (excerpt,) = own_command.iterdir()
+    private_pull.clear()
+    share(cli, "pr")
+    assert (excerpt.exists(), len(uploads(own_command)), len(shares())) == (False, 1, 2)
 
 
 def test_a_page_whose_comment_is_refused_is_named(cli, private_pull, github, own_command):
