@@ -1,6 +1,7 @@
 """What a share of one conversation would send. A link never shows more of what it already covered."""
 
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -11,12 +12,14 @@ from ssg.gate.exclusions import NOTHING
 from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.receipt import Receipt
 from ssg.gate.sent import SentRecord
-from ssg.rendering.markdown import Limit
 from ssg.settings import PageSettings, turn_ranges
 from ssg.share.destination import Destination, Parcel
 from ssg.share.share_list import shares
 from ssg.share.sharing import Offer, Sent, prepare, send
 from ssg.system.changes import Change
+
+if TYPE_CHECKING:
+    from ssg.rendering.markdown import Limit
 
 _GIST_BYTES = 450_000  # GitHub shows about 1 MB of a file, and renders only 500 KiB of a README.
 _SHORT_COMMENT = 6_000
@@ -53,7 +56,7 @@ class SharePlan:
         self._record = SentRecord.of(receipt, self.cleared, edited=conversation.is_edited_copy)
         self._note = self._record.as_note()
 
-    def limit(self, max_chars: int | None) -> Limit | None:
+    def limit(self, max_chars: int | None) -> "Limit | None":
         """What to fit the Markdown to, so that it has at most `max_chars`, and the destination shows all of it."""
         return markdown_limit(self.offer, max_chars, self._note)
 
@@ -108,8 +111,10 @@ class SharePlan:
         )
 
 
-def markdown_limit(offer: Offer, max_chars: int | None, note: str = "") -> Limit | None:
+def markdown_limit(offer: Offer, max_chars: int | None, note: str = "") -> "Limit | None":
     """A comment also has to hold the `note`, which is what its link must remember."""
+    from ssg.rendering.markdown import Limit
+
     if offer.destination.kind == "gist":
         rest = "The whole page is this gist's HTML file: download it, and open it in a browser."
         if max_chars and max_chars * 3 <= _GIST_BYTES:  # No character has more than three bytes to its length.
