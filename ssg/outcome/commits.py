@@ -22,6 +22,7 @@ _IRRELEVANT = ("add", "diff", "grep", "blame", "ls-files", "fetch")
 _STEPS_BACK = re.compile(r"(?:HEAD|@)(?:~(\d{1,4})|([~^]*))")
 _HASH = re.compile(r"([0-9a-f]{7})[0-9a-f]{0,33}(\^|~1?)?")
 _REMOTE = re.compile(r"@\{u|(?:origin|upstream)/")
+_PROVISIONAL = re.compile(r"(?i)\W?(?:wip|te?mp|checkpoint)\b(?![/.-])|(?:fixup|squash)!")
 _OTHER_BASE = re.compile(r"(?:main|master|develop|dev|trunk)$|\$")
 
 
@@ -88,11 +89,31 @@ class Commits(Generic[Place]):
 
     @property
     def has_unproven(self) -> bool:
-        """A command may have made a commit, and nothing shows whether it did."""
-        return not all(entry.is_confirmed for entry in self._all)
+        """A command may have made a commit, and nothing shows whether it did, or whether it was kept."""
+        return len(self._proven()) < len(self._all)
 
     def found(self) -> tuple[Commit[Place], ...]:
-        return tuple(entry.commit for entry in self._all if entry.is_confirmed)
+        """A commit that was cherry-picked is one change, so only its last copy is among them."""
+        commits: list[Commit[Place]] = []
+        copied: set[str] = set()
+        for commit in reversed(self._proven()):
+            if commit.status == "made" and commit.subject in copied:
+                copied.remove(commit.subject)
+            else:
+                commits.append(commit)
+            if commit.status == "made" and commit.kind == "cherry-pick" and commit.subject:
+                copied.add(commit.subject)
+        return tuple(reversed(commits))
+
+    def _proven(self) -> list[Commit[Place]]:
+        """Work in progress that was left behind, on another branch or in another worktree, is seldom kept."""
+        last_line = set(self._checkouts[self._last_folder].line)
+        proven = []
+        for entry in self._all:
+            is_left = entry.commit.status == "made" and not entry.is_pushed and entry not in last_line
+            if entry.is_confirmed and not (is_left and _PROVISIONAL.match(entry.commit.subject)):
+                proven.append(entry.commit)
+        return proven
 
     def lose_track(self) -> None:
         """Any commit may be checked out from here on."""

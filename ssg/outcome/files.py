@@ -61,6 +61,10 @@ class Files(Generic[Place]):
         """The edited files, under each scope that holds them."""
         self._not_given: dict[str, _History[Place]] = {}
         """The files that were edited since git was last given them."""
+        self._committed = -1
+        """The index of the last event that may have made a commit."""
+        self._stashed: list[tuple[_History[Place], range]] = []
+        """The files in the last stash, each with the events whose edits are there."""
 
     def add_gap(self, place: Place) -> None:
         self._mark(_EVERY_FILE, place, Unjoined.CUT)
@@ -79,9 +83,15 @@ class Files(Generic[Place]):
             return False
         return not scope.path or self._project.holds(scope.path)
 
-    def add_git(self, git: Git) -> None:
+    def add_git(self, order: int, git: Git, is_sure: bool) -> None:
         """Take in a command that may stage or commit files, whose edits a restore then leaves."""
-        if git.verb not in ("add", "commit", "stash"):
+        if git.verb == "stash":
+            self._add_stash(order, git, is_sure)
+        elif git.verb == "apply" or any(name.startswith("stash") for name in git.arguments.operands):
+            self._stashed = []  # Some of it may be back.
+        elif git.verb == "commit":
+            self._committed = order
+        if git.verb not in ("add", "commit"):
             return
         is_named = git.verb == "add" and git.arguments.operands and "*" not in "".join(git.arguments.operands)
         paths = git.arguments.operands if is_named else ["."]
@@ -89,6 +99,23 @@ class Files(Generic[Place]):
         for path in [path for path in self._not_given if not scopes.isdisjoint(scopes_of(path))]:
             history = self._not_given.pop(path)
             history.given_to_git = max(history.orders, default=-1)
+
+    def _add_stash(self, order: int, git: Git, is_sure: bool) -> None:
+        """Edits are lost with their stash, if that is dropped before it is applied."""
+        action, *names = git.arguments.operands or ["push"]
+        if action in ("list", "show"):
+            return
+        stashed, self._stashed = self._stashed, []
+        if is_sure and action in ("drop", "clear") and names in ([], ["stash@{0}"]):
+            for history, events in stashed:
+                if history.orders and history.orders[-1] in events:
+                    self._discard(history, events.start - 1)
+        elif is_sure and action in ("push", "save") and not git.arguments.has("-k", "--keep-index", "--staged"):
+            takes_new = git.arguments.has("-u", "--include-untracked", "-a", "--all")
+            for path in names if action == "push" and names else ["."]:
+                for history in self._in_scope.get(Scope(self._project.spelled(resolve(path, git.folder))), ()):
+                    if takes_new or history.given_to_git >= 0 or not (_is_new(history) or _is_typed(history)):
+                        self._stashed.append((history, range(self._committed + 1, order + 1)))
 
     def discard(self, scope: Scope, after: int, before: float = inf) -> None:
         """Take back the edits between two events, since the commits that held them are gone."""

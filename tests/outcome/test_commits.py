@@ -230,3 +230,17 @@ def test_a_commit_that_took_in_a_fixup_loses_its_figures(sh):
 def test_a_commit_that_nothing_proves_makes_the_count_a_lower_bound(sh):
     found = outcome(sh(f"{CHANGE} && git commit -m A"), sh(f"{CHANGE}; git commit -qm B; true"))
     assert (len(found.commits), found.may_have_more_commits) == (1, True)
+
+
+def test_a_commit_and_its_cherry_picked_copy_are_one(sh):
+    calls = sh(f"git switch -c topic && {CHANGE} && git commit -m A"), sh("git switch main && git cherry-pick -x topic")
+    assert commits(*calls) == [("made", "cherry-pick", "A", short(sh))]
+    undone = commits(*calls, sh("git reset --hard HEAD~1"))
+    assert [each[:2] for each in undone] == [("made", "commit"), ("undone", "cherry-pick")]
+
+
+def test_work_in_progress_that_was_left_behind_is_not_counted(sh):
+    first = sh(f"git switch -c trial && {CHANGE} && git commit -m 'wip: try it'")
+    assert [each[2] for each in commits(first)] == ["wip: try it"]
+    found = outcome(first, sh(f"git switch main && {CHANGE} && git commit -m A"))
+    assert ([each.subject for each in found.commits], found.may_have_more_commits) == (["A"], True)

@@ -179,6 +179,12 @@ def test_hunks_that_have_spaces_for_tabs_agree_with_a_read():
         ([ONE, run("git commit -am A"), TWO, run("git checkout HEAD -- a.py")], SECOND),
         ([ONE, run("git checkout a.py"), edit(FIRST, THIRD)], THIRD),
         ([ONE, run("git restore --staged a.py")], SECOND),
+        ([ONE, run("git commit -am A"), TWO, run("git stash"), run("git stash drop")], SECOND),
+        ([ONE, run("git stash"), run("git stash apply && git stash drop")], SECOND),
+        ([ONE, run("git stash"), run("git checkout stash -- a.py"), run("git stash drop")], SECOND),
+        ([ONE, run("git stash push b.py"), run("git stash drop")], SECOND),
+        ([ONE, run("git stash"), run("git stash drop stash@{1}")], SECOND),
+        ([ONE, run("git stash && git stash pop"), run("git restore a.py"), edit(FIRST, THIRD)], THIRD),
         ([ONE, run("git restore a.py", "error: pathspec", 1)], SECOND),
     ],
 )
@@ -188,6 +194,12 @@ def test_git_takes_back_only_what_it_was_not_given(calls, left):
 
 def test_git_does_not_take_back_a_file_that_it_never_had():
     assert not only(write("ab"), run("git checkout .")).undone
+
+
+def test_edits_go_with_the_stash_that_is_dropped():
+    assert only(ONE, run("git add a.py"), TWO, run("git stash -q && git stash drop")).undone
+    assert only(write("ab"), run("git stash push -u -m Later"), run("git stash list; git stash clear")).undone
+    assert not only(write("ab"), run("git stash"), run("git stash drop")).undone
 
 
 def test_a_sum_of_edits_is_no_count():
