@@ -51,6 +51,7 @@ HOSTILE = (
     *("name: token\nvalue\n", "token:\nvalue:\n", '"password":{', "key,key\n", "pw|pw\n", "key\n", "api_key,b\n@@,2\n"),
     *(" -u", "curl -u a -p ", "a -u b -p @@\n", "a set token\n", "$ op read @@\n", "echo a > .token\n", "\b\n"),
     *("pw|" * 600 + "\n", "pw," * 600 + "!\n", "key  " * 300 + "\na  b" * 300, "pw_@@,a\n", "keys:[a,", "secret(a,"),
+    *("a set token####\n", "echo #### > .token\n", "#\b\n"),
     *("home-", "/Users/a b", "a@b.co ", "://a/hook/@@ ", "kind: Secret\n", "authorization:", "PRIVATE KEY-----"),
     *(
         "phone: 2## 8## 9### ",

@@ -37,12 +37,10 @@ class Copies:
         for value, kind in found.items():
             # Agents cut titles and output short. Most of a key is still the key, but its first bytes are common.
             head = value[: max(20, len(value) * 2 // 3)]
-            if b"://" in value or is_wordy(head[:300]):
+            if head != value and (b"://" in value or is_wordy(head[:300])):
                 head = value
             self._whole[head] = value
-            escaped = json.dumps(value.decode(errors="replace"))[1:-1].encode()
-            encoded = (quote_plus(value).encode(), b64encode(value), b64encode(value + b"\n"))
-            for form in (value, head, escaped, unquote_to_bytes(value), decoded(value), *encoded):
+            for form in (value, head, *_escaped(value), decoded(value), b64encode(value), b64encode(value + b"\n")):
                 if min(len(form), len(value)) >= _SHORTEST:
                     self._kinds.setdefault(form, kind)
         self._plain = frozenset(filter(is_plain_word, self._kinds)).difference(names)
@@ -73,6 +71,14 @@ class Copies:
             for length in lengths[data[start : start + _INDEXED]]:
                 if (value := data[start : start + length]) in self._kinds:
                     yield start, start + len(value)
+
+
+def _escaped(value: bytes) -> tuple[bytes, ...]:
+    """As JSON and URLs spell it, and as it reads if it is from a URL."""
+    if not re.search(rb"[^\w.-]", value):
+        return ()
+    in_json = json.dumps(value.decode(errors="replace"))[1:-1].encode()
+    return in_json, unquote_to_bytes(value), quote_plus(value).encode()
 
 
 def occurrences(data: bytes, value: bytes) -> Iterator[Span]:

@@ -171,6 +171,7 @@ def is_harmless(name: bytes) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def _kind(word: bytes) -> str:
     endings = (kind for kind, ending in _ENDINGS.items() if ending.search(word))
     return _WORDS.get(word) or next(endings, "")

@@ -89,15 +89,17 @@ def edits_for(strings: Collection[str], settings: RedactSettings, context: Conte
         hits = list(_hits(batch.search_text, settings, user_names))
         if context.expected and "secret" not in settings.off:
             hits += batch.expected_hits(context.expected, hits)
-        hits = list(without_public_ids(batch.search_text.data, hits))
+        hits = list(without_public_ids(batch.search_text.data, list(dict.fromkeys(hits))))
         hits = _without_join_artefacts(batch.search_text, batch.unless_allowed(hits))
         for start, end, kind in hits:
             value = batch.search_text.data[start:end]
             if kind == "home":
                 homes[value] += 1
             # The rules for these two find every copy themselves.
-            elif kind not in ("email", "custom") and (kind in NOUNS or _is_only_a_secret(value)):
-                values.setdefault(value, kind)
+            elif (
+                kind not in ("email", "custom") and value not in values and (kind in NOUNS or _is_only_a_secret(value))
+            ):
+                values[value] = kind
         batch.trace(hits, found)
 
     names = names_among(values)
@@ -207,7 +209,7 @@ def _secrets(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
 
 def _is_only_a_secret(value: bytes) -> bool:
     """Gaps wherever `postgres` stood would give that password away. A host, a path or a date has other uses too."""
-    return not is_stock_word(value) and (is_identifier(value[:300]) or not is_ordinary(value[:300]))
+    return not is_stock_word(value) and (not is_ordinary(value[:300]) or is_identifier(value[:300]))
 
 
 def _is_false_alarm(value: bytes) -> bool:

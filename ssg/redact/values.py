@@ -94,7 +94,7 @@ _EXPRESSION = re.compile(
 )
 
 
-# The tests below call one another, so each value comes to these three many times in a row.
+# The tests below call one another, so each value comes to the cached ones many times in a row.
 @lru_cache(maxsize=16)
 def noise(value: bytes) -> int:
     """How many places in `value` are as they seldom are in a name or in code: `7x`, `aB3`, `a#`."""
@@ -132,7 +132,7 @@ def is_wordy(value: bytes) -> bool:
     """Made mostly of words, as names and paths are."""
     if len(value) < 50 and _NAME_IN_CODE.fullmatch(value) and noise(value) < 3:
         return True
-    lengths = [len(word) for word in _WORD.findall(value) if not _UNPRONOUNCEABLE.search(word)]
+    lengths = _word_lengths(value)
     share = 0.6 if re.search(rb"[_./-]", value) and not re.search(rb"[0-9][A-Za-z]", value) else 0.75
     return sum(lengths) >= max(share * len(re.sub(rb"[\W_]", b"", value)), 4 * len(lengths))
 
@@ -143,11 +143,15 @@ def is_path(value: bytes) -> bool:
 
 def is_identifier(value: bytes) -> bool:
     """Words and short numbers, joined as code joins them: `fetchToStoreV1`, `assert_eq`."""
-    words = [word for word in _WORD.findall(value) if not _UNPRONOUNCEABLE.search(word)]
-    is_joined = re.search(rb"[a-z0-9][A-Z]|\w[_.|]\w", value)
-    return bool(is_joined and _IDENTIFIER.fullmatch(value)) and sum(map(len, words)) * 2 > len(value)
+    is_joined = _IDENTIFIER.fullmatch(value) and re.search(rb"[a-z0-9][A-Z]|\w[_.|]\w", value)
+    return bool(is_joined) and sum(_word_lengths(value)) * 2 > len(value)
 
 
+def _word_lengths(value: bytes) -> list[int]:
+    return [len(word) for word in _WORD.findall(value) if not _UNPRONOUNCEABLE.search(word)]
+
+
+@lru_cache(maxsize=16)
 def is_ordinary(value: bytes) -> bool:
     """Code, a path, a host or a version. People put numbers in passwords, so a name with one does not count."""
     if value.isalnum() and noise(value) > 2:  # A quick way past most keys.
@@ -213,6 +217,7 @@ def is_jumble(value: bytes) -> bool:
     return bool(is_marked) and b" " not in value and is_literal_secret(value)
 
 
+@lru_cache(maxsize=16)
 def is_generated(value: bytes, shortest: int) -> bool:
     """Random, and unlike any name in camel case."""
     if len(value) < shortest or re.search(rb"\s|://", value) or is_stand_in(value):

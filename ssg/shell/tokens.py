@@ -40,6 +40,10 @@ _TREE_SIGN = re.compile(rf"{_SIGN}|@?[({{]|[)}}]")
 _GUESSED_TOKEN = re.compile(
     rf"""\\\n|#[^\n]*+|(?P<sign>{_SIGN}|[()])|(?P<word>(?:{_QUOTED}|\$\([^()]*+\)|\\[^\n]|[^\s"'|;&<>()\\])++)""", re.S
 )
+_ONLY_WORDS = re.compile(
+    r"(?!(?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function)\b)[a-z][a-z-]*+(?: [\w./-]++)*+",
+    re.A,
+)
 _CONTINUATION = re.compile(r"[\\`]\n")
 
 _SUBSTITUTIONS = ("command_substitution", "process_substitution", "sub_expression")
@@ -81,6 +85,8 @@ class _Unreadable(Exception):
 
 def tokenize(script: str, offset: int = 0, dialect: Dialect | None = None) -> tuple[list[Token], bool]:
     """The tokens of a script that starts at `offset`, and whether they are a guess, as for a broken or huge one."""
+    if dialect is None and len(script) <= _MAX_LENGTH and _ONLY_WORDS.fullmatch(script):  # It needs no grammar.
+        return [Word(word[0], word[0], offset + word.start()) for word in re.finditer(r"\S+", script)], False
     tokenizer = _Tokenizer(script, offset)
     for candidate in tokenizer.dialects(dialect):
         try:

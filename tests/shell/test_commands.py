@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ssg.shell import parse
+from ssg.shell.tokens import tokenize
 from tests.outcome.helpers import outcome, run
 
 
@@ -46,7 +47,7 @@ def test_threads_parse_at_once():
 
 def test_a_grammar_is_loaded_only_when_it_is_needed():
     loaded = "print(sorted(name for name in sys.modules if name.startswith('tree_sitter_') and '.' not in name))"
-    code = f"import sys; from ssg.shell import parse; {loaded}; parse('ls'); {loaded}"
+    code = f"import sys; from ssg.shell import parse; {loaded}; parse('ls | wc'); {loaded}"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["[]", "['tree_sitter_bash']"]
 
 
@@ -67,3 +68,12 @@ def test_any_text_is_taken():
     rng = random.Random(1)
     scripts = ["".join(rng.choices(pieces, k=rng.randint(0, 14))) for _ in range(1500)] + ["$(" * 5000, "( " * 5000]
     assert outcome(*(run(script, script, index % 2) for index, script in enumerate(scripts))).checks
+
+
+@pytest.mark.parametrize("script", ["git add -A ./a.py", "export a", "time make 12", "if a", "done", "ls Get-Item --"])
+def test_plain_words_are_read_as_the_grammar_reads_them(script):
+    def read(dialect):
+        words, is_guess = tokenize(script, 5, dialect)
+        return [word[:4] for word in words], is_guess
+
+    assert read(None) == read("bash")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -80,24 +81,30 @@ def stored(data: bytes, lower: bytes, signs: Signs, places: Iterable[int]) -> It
 
 
 def _stored_in_line(data: bytes, start: int, end: int) -> Iterator[Hit]:
-    next_line = _ONE_WORD_LINE.match(data, end)
-    for pipeline in shell.pipelines(shell.parse(data[start:end].decode("latin-1"))):
-        commands = [_in_bytes(command, start, next_line) for command in pipeline]
-        for word, kind in _stored_by(commands):
-            # In a script that is itself an argument, escapes move a word on.
-            if (place := data.find(word.text, word.start, max(end, word.start + len(word.text)))) >= 0:
-                yield place, place + len(word.text), kind
+    line = data[start:end]
+    next_line = _ONE_WORD_LINE.match(data, end) if b"<<" in line else None
+    for word, kind in _stored_in_script(line, next_line and Word(next_line[1], len(line) + 1)):
+        # In a script that is itself an argument, escapes move a word on.
+        first = start + word.start
+        if (place := data.find(word.text, first, max(end, first + len(word.text)))) >= 0:
+            yield place, place + len(word.text), kind
 
 
-def _in_bytes(command: shell.Command, offset: int, next_line: re.Match[bytes] | None) -> Command:
+@lru_cache(maxsize=256)  # A command stands in its call, in its arguments, and often in the output.
+def _stored_in_script(line: bytes, next_line: Word | None) -> list[tuple[Word, str]]:
+    pipelines = shell.pipelines(shell.parse(line.decode("latin-1")))
+    return [found for each in pipelines for found in _stored_by([_in_bytes(command, next_line) for command in each])]
+
+
+def _in_bytes(command: shell.Command, next_line: Word | None) -> Command:
     def located(words: list[shell.Word]) -> list[Word]:
-        return [Word(word.source.encode("latin-1"), offset + word.start) for word in words]
+        return [Word(word.source.encode("latin-1"), word.start) for word in words]
 
     given = []
     if command.stdin and command.stdin.source:
         given = located([command.stdin])
     elif command.stdin and next_line:
-        given = [Word(next_line[1], next_line.start(1))]
+        given = [next_line]
     return Command(command.program, located(command.sources + command.reads), given, located(command.writes))
 
 
@@ -125,6 +132,8 @@ def _signed_in_with(command: Command) -> Iterator[Word]:
     flags = rb"-[pPw]" if has_user else rb"-[pP]" if command.program in ("docker", "podman") else rb"-[pPtk]"
     takes_uuid = len(command.words) <= 4 and verb and verb[0] in (b"auth ", b"login ")
     for before, word in pairwise(command.words):
+        if not verb and not before.text.startswith(b"-"):
+            continue
         pair = re.match(rb"[\w.@-]{1,60}+(%b)(?!/)" % (b"[:%]" if before.text == b"-U" else b":"), word.text)
         value = word.after(pair[1]) if pair else word
         is_flagged = re.fullmatch(rb"-[aUu]|--(?:user|auth|[a-z-]*creds)" if pair else flags, before.text)
