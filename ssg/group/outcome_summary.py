@@ -32,7 +32,7 @@ def caveats(outcome: Outcome[Place]) -> Iterator[Link]:
         if largest.files > len(outcome.paths) and outcome.files:
             yield Link(place, words.GIT_HAS_MORE.format(count(largest.files, "file")))
             agrees = False
-        elif not agrees and outcome.files and not outcome.edited_since_commit:
+        elif not agrees and outcome.files and not outcome.edited_since_commit and len(stats) == _made(outcome):
             yield Link(place, words.GIT_DIFFERS)
     if outcome.shell_edit and not (stats and agrees):
         yield Link(outcome.shell_edit, words.SHELL_EDITS)
@@ -40,13 +40,18 @@ def caveats(outcome: Outcome[Place]) -> Iterator[Link]:
         yield Link(absent[0], words.ABSENT_SUBAGENTS.format(count(len(absent), "subagent")))
 
 
+def _made(outcome: Outcome[Place]) -> int:
+    return sum(commit.status == "made" for commit in outcome.commits)
+
+
 def _work(outcome: Outcome[Place]) -> Iterator[str]:
-    made = sum(commit.status == "made" for commit in outcome.commits)
+    made = _made(outcome)
     commits, files = count(made, "commit"), count(len(outcome.paths), "file")
     if outcome.may_have_more_commits:
         commits = words.AT_LEAST.format(commits)
-    if stats := outcome.stats:
-        largest = max(stats, key=_size)
+    largest = max(outcome.stats, key=_size, default=None)
+    # Where git counted only some commits, the largest of those may be a small part of the work.
+    if largest and (len(outcome.stats) == made or 2 * largest.files >= len(outcome.paths)):
         changed = (words.CHANGED if made == 1 else words.ONE_COMMIT_CHANGED).format(count(largest.files, "file"))
         yield f"{commits} ({changed}, +{largest.added:,} −{largest.removed:,})"
         if outcome.edited_since_commit:

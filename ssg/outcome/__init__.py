@@ -112,6 +112,7 @@ class _Session(Generic[Place]):
         if call.kind == "edit" or call.changes:
             if self._files.add_edit(order, place, call):
                 self._checks.edited = (order, 0)
+                self._has_gaps |= not call.changes
         elif call.kind == "read":
             self._files.add_read(place, call)
         elif call.kind == "run" and call.language and call.status != "declined":

@@ -32,7 +32,10 @@ _NOT_FOUND = (
     r"(?m)(?:not found: |No module named '?)([\w.-]+)'?$|([\w.-]{1,60}): (?:command )?not found$"
     r"|'([\w.-]{1,60})' is not recognized as"
 )
-_NO_SUCH_TASK = r"(?i)Missing script|Script not found|No rule to make target|does not contain main module"
+_DID_NOT_START = (
+    r"(?i)Missing script|Script not found|No rule to make target|does not contain main module"
+    r"|could not determine executable|\A\W*ERROR\W+(?:EPERM|EACCES)"
+)
 _FOUND_NO_TESTS = r"no tests ran|No tests? (?:files )?found|No test matches"
 _RAN_NOTHING = rf"{_FOUND_NO_TESTS}|no tests to run|\brunning 0 tests|^Ran 0 tests"
 
@@ -76,7 +79,7 @@ def results(run: Run[Any]) -> dict[Command, tuple[Runner, Result]]:
         elif run.succeeded(command) or (command in passed and not command.pipe):
             result = _after_success(result, runner, run)
         elif run.failed(command) or (codes.get(command) and run.started(command)):
-            if not result.counts and re.search(_NO_SUCH_TASK, run.output):
+            if not result.counts and re.search(_DID_NOT_START, run.output):
                 continue
             result = result._replace(status="failed")
         elif command not in printed and not run.started(command) and command.after not in passed:

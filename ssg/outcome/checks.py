@@ -102,6 +102,8 @@ class Checks(Generic[Place]):
             return False
         if new.check.status == "unknown" and old.check.status != "unknown" and self.edited < old.moment:
             return False
+        if (new.check.status, old.check.status) == ("failed", "passed") and new.suite.options > old.suite.options:
+            return False
         if new.runner.name == old.runner.name:
             return new.suite.covers(old.suite)
         if new.check.status != "passed" or not new.suite.is_whole:
@@ -124,7 +126,8 @@ class Checks(Generic[Place]):
         shown_others = list(_telling([entry for entry in others if _is_worth_telling(entry, others)]))
         of_tests = _verdict("tests", shown_tests, tests)
         of_others = _verdict("checks", shown_others, entries)
-        if of_others and of_others.status == "passed" and tests:
+        is_any_open = any(entry.check.status == "failed" for entry in others)
+        if of_others and of_others.status == "passed" and (tests or is_any_open):
             of_others = None
         kinds = get_args(CheckKind)
         checks = sorted((entry.check for entry in shown_tests + shown_others), key=lambda it: kinds.index(it.kind))
@@ -177,9 +180,10 @@ def _verdict(of: Literal["tests", "checks"], shown: list[_Entry[Place]], every: 
         is_stale = failure.check.edited_after != "no"
         # An agent often makes one test fail on purpose, and then changes the code.
         may_be_mended = any(map(failure.is_like, later)) or (is_stale and (later or not failure.suite.is_whole))
-        # A part that fails only with other options or variables, where the whole passes, may be meant to.
-        wholes = (it for it in shown if it.suite.is_whole and it.check.status == "passed" and it.is_like(failure))
-        is_trial = not failure.suite.is_whole and any(failure.suite.options - it.suite.options for it in wholes)
+        # Where the whole passes, a run that fails only with other variables, or a part with other options, is a trial.
+        wholes = (it for it in every if it.suite.is_whole and it.check.status == "passed" and it.is_like(failure))
+        extras = (extra for it in wholes for extra in failure.suite.options - it.suite.options)
+        is_trial = any(not failure.suite.is_whole or not extra.startswith("-") for extra in extras)
         if not (may_be_mended or is_trial or failure.is_elsewhere):
             return Verdict(of=of, status="failed", edited_after=failure.check.edited_after)
     own = [entry for entry in shown if not entry.is_elsewhere]

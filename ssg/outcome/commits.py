@@ -106,13 +106,15 @@ class Commits(Generic[Place]):
         return tuple(reversed(commits))
 
     def _proven(self) -> list[Commit[Place]]:
-        """Work in progress that was left behind, on another branch or in another worktree, is seldom kept."""
+        """Two kinds are seldom kept unless pushed: work in progress that was left behind, and a trial on no branch."""
         last_line = set(self._checkouts[self._last_folder].line)
         proven = []
         for entry in self._all:
-            is_left = entry.commit.status == "made" and not entry.is_pushed and entry not in last_line
-            if entry.is_confirmed and not (is_left and _PROVISIONAL.match(entry.commit.subject)):
-                proven.append(entry.commit)
+            commit = entry.commit
+            is_left = commit.status == "made" and entry not in last_line and _PROVISIONAL.match(commit.subject)
+            is_trial = commit.is_elsewhere and not commit.branch and self._project.is_scratch(commit.folder)
+            if entry.is_confirmed and (entry.is_pushed or not (is_left or is_trial)):
+                proven.append(commit)
         return proven
 
     def lose_track(self) -> None:

@@ -162,6 +162,8 @@ class Files(Generic[Place]):
             self._mark(Scope(self._path(call.target, call)), place, Unjoined.NO_TEXT)
         changed = not call.changes and self._project.holds(self._path(call.target, call))
         for index, change in enumerate(call.changes):
+            if not change.path:
+                continue
             path = self._path(change.path, call)
             if call.status != "completed":
                 self._mark(Scope(path), place, Unjoined.UNCONFIRMED)
@@ -220,7 +222,7 @@ class Files(Generic[Place]):
         return history
 
     def _changed(self, history: _History[Place], path: str | None) -> ChangedFile[Place] | None:
-        """None for a file that a command wrote and another removed, since it may or may not have been there before."""
+        """None for a file that came and went if a command did either: it may have been there before, or have moved."""
         now = path or history.path
         if not history.edits:
             unchanged = FileChange(path=self._project.relative(history.path) or ".")
@@ -229,7 +231,7 @@ class Files(Generic[Place]):
         mark = self._last_mark(now, history.serial)
         is_new, is_removed = _is_new(history), bool(mark and mark.removes)
         is_gone = is_removed or changes[-1].action == "delete"
-        if is_gone and _is_typed(history):
+        if (is_gone and _is_typed(history)) or (is_removed and is_new):
             return None
         hunks, reason, obstacle = join(history.steps, is_new)
         if is_removed:

@@ -163,7 +163,7 @@ class Outcome(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     absent_subagents: tuple[Place, ...] = ()
     """The calls that started a subagent whose own calls are not in the log."""
     has_gaps: bool = False
-    """Calls were cut or left out."""
+    """Calls were cut or left out, or the log lacks what an edit changed."""
 
     @property
     def paths(self) -> tuple[str, ...]:

@@ -48,7 +48,7 @@ def is_overwrite(step: Step[Place]) -> bool:
     if not step.call or not step.change:
         return False
     is_bare = [(hunk.old_start, hunk.new_start) for hunk in step.change.hunks] == [(None, 1)]
-    return step.change.action == "add" or (is_bare and "write" in step.call.tool_name.lower())
+    return step.change.action == "add" or (is_bare and "end_line" not in step.call.args)
 
 
 def join(steps: Sequence[Step[Place]], is_new: bool) -> NetDiff[Place]:

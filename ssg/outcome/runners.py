@@ -41,7 +41,7 @@ _TASK_NAMES: dict[CheckKind, str] = {
 _SCRIPT_FILE = r"([\w.-]+)\.(?:sh|ps1|py|[cm]?js|ts)"
 _NOT_RUNS = names("""
     --help -h --version --collect-only --co --markers --fixtures --list -list --listTests --list-tests --no-run
-    --watch --watchAll --init --showConfig --print-config --dry-run --show-only watch list explain""")
+    --watch --watchAll --init --showConfig --print-config --dry-run --show-only watch list explain ^$""")
 _VERBOSITY = re.compile(
     r"-v+$|-q+$|-s$|-r[a-zA-Z]$|--$|--(?:no-)?(?:verbos|quiet|silent|colou?r|pretty|header|tb|reporter|durations"
     r"|nocapture|progress|output-on-failure|output-format|disable-warnings|console)"

@@ -109,6 +109,7 @@ _FORMATS = (
         r"^(?:\[[A-Z]++\] )?Tests (?P<before>run: \d++, Failures: \d++, Errors: \d++, Skipped: \d++)$",
         repeats=True,
     ),
+    Format("a project's own script", r"^ *+(?P<before>Total: \d++[ ,|]++Pass(?:ed)?: \d++[ ,|]++Fail.*)", Shown.SOME),
     Format("gradle", r"^(?P<after>\d++ tests? completed, .*)"),
     Format("ctest", r"^\d++% tests passed, (?P<after>\d++ tests? failed) (?P<before>out of \d++)", Shown.SOME),
     Format(

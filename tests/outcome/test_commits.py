@@ -7,9 +7,10 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 
+from ssg.group.outcome_summary import caveats, summary
 from ssg.model import Cut, ToolCall
 from ssg.outcome import Stat
-from tests.outcome.helpers import outcome, run
+from tests.outcome.helpers import outcome, run, write
 
 pytestmark = pytest.mark.skipif(not (shutil.which("git") and shutil.which("bash")), reason="needs git and bash")
 CHANGE = "echo x >> a && git add a"
@@ -244,3 +245,15 @@ def test_work_in_progress_that_was_left_behind_is_not_counted(sh):
     assert [each[2] for each in commits(first)] == ["wip: try it"]
     found = outcome(first, sh(f"git switch main && {CHANGE} && git commit -m A"))
     assert ([each.subject for each in found.commits], found.may_have_more_commits) == (["A"], True)
+
+
+def test_a_trial_in_a_temporary_folder_is_no_commit_of_the_work():
+    assert commits(run("cd /tmp/trial && git commit -q -m Try")) == []
+    assert commits(run("cd /tmp/clone && git commit -m A", "[topic 1a2b3c4] A")) == [("made", "commit", "A", "1a2b3c4")]
+
+
+def test_the_figures_of_a_small_commit_do_not_speak_for_others():
+    small = run("git commit -am A", "[main 1a2b3c4] A\n 1 file changed, 1 insertion(+)")
+    found = outcome(write("a"), small, write("b", "b.py"), write("c", "c.py"), run("git commit -qm B"))
+    assert summary(found) == "3 files changed, 2 commits"
+    assert not list(caveats(found))

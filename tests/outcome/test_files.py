@@ -49,7 +49,6 @@ def test_an_edit_that_did_not_go_through_counts_for_nothing(status):
     [
         [ONE, edit(SECOND, FIRST)],
         [write("ab"), edit("ab", "ac"), delete()],
-        [write("ab"), run("python a.py; rm a.py")],
         [read(FIRST), write(FIRST)],
         [ONE, TWO, run("git checkout -- a.py")],
         [ONE, run("git restore .")],
@@ -200,6 +199,22 @@ def test_edits_go_with_the_stash_that_is_dropped():
     assert only(ONE, run("git add a.py"), TWO, run("git stash -q && git stash drop")).undone
     assert only(write("ab"), run("git stash push -u -m Later"), run("git stash list; git stash clear")).undone
     assert not only(write("ab"), run("git stash"), run("git stash drop")).undone
+
+
+@pytest.mark.parametrize("script", ["python old/a.py; rm old/a.py", "cp -r old new && rm -r old"])
+def test_nothing_is_said_of_a_new_file_that_a_command_removed(script):
+    assert only(ONE, write("ab", "old/a.py"), run(script)).change.path == "a.py"
+
+
+def test_an_edit_that_the_log_does_not_spell_out_makes_the_count_a_lower_bound():
+    unshown = ToolCall(tool_name="edit", kind="edit", status="completed", target="b.py")
+    found = outcome(ONE, unshown, replace("x", "y", path=""))
+    assert (found.paths, found.has_gaps) == (("a.py",), True)
+
+
+def test_the_whole_new_text_of_an_old_file_is_no_count():
+    rewritten = changing(changed(write("ab").changes[0], action="update"))
+    assert (only(rewritten).is_counted, only(rewritten).unjoined) == (False, Unjoined.OLD_TEXT_UNKNOWN)
 
 
 def test_a_sum_of_edits_is_no_count():
