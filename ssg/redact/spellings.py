@@ -3,14 +3,15 @@
 import re
 import unicodedata
 
-MARKUP = r"[*`~\[]++|\](?:\([^()\s]{0,2000}+\))?|</?[a-z]{1,10}>"
+_TARGET = r"\((?:[^()\n]{1,2000}+|\([^()\n]{0,200}+\)){0,9}+\)|\[\d{0,4}\]"
+MARKUP = rf"[*`~\[]++|\](?:{_TARGET})?|</?[a-z]{{1,10}}>"
 """Markdown that may stand within a name, and shows as nothing."""
 
 _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2015\u2212"
 _ALIKE = (_DASHES, "'\u2018\u2019\u02bc\u00b4\u2032", '"\u201c\u201d\u201e\u00ab\u00bb')
 _MARKS = "*`~[]<>_\\"
 _UNSEEN = rf"(?:{MARKUP}|[_\\]){{0,8}}+"
-_SPACE = rf"(?:\s[\s>]*+|[{_DASHES}_.+]|%20)?"
+_SPACE = rf"(?:\s[\s>]*+(?:`++\s++)?|[{_DASHES}_.+]|%20)?"
 _SHORT = 4
 """A name with no more letters than this is part of many ordinary words."""
 _WORD_START = r"(?-i:(?<![^\W\d_])|(?<=[a-z])(?=[A-Z])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[^\x00-\u052f]))"
@@ -20,10 +21,14 @@ _REST_OF_HOST = r"(?=[a-z0-9-]{0,40}+\.(?:com|org|net|io|co|dev|app|ai|cloud|cor
 
 def pattern_for(text: str) -> str:
     """A regular expression for `text` in any letter case, across a wrapped line, within Markdown, and as a name."""
-    words = unicodedata.normalize("NFC", text).split()
-    # A mark that is part of the string itself must not be taken for markup.
-    unseen = r"\\?" if has_marks(text) else _UNSEEN
-    spelt = f"{unseen}{_SPACE}{unseen}".join(unseen.join(map(_character, word)) for word in words)
+    spelt = ""
+    for word in unicodedata.normalize("NFC", text).split():
+        for index, character in enumerate(word):
+            # A mark that is part of the string itself must not be taken for markup.
+            unseen = r"\\?" if character in _MARKS else _UNSEEN
+            if spelt:
+                spelt += unseen if index else f"{unseen}{_SPACE}{unseen}"
+            spelt += _character(character)
     return "(?i)" + as_word_if_short(spelt, text)
 
 
@@ -37,7 +42,8 @@ def as_word_if_short(pattern: str, text: str) -> str:
 
 
 def has_marks(text: str) -> bool:
-    return any(character in _MARKS for character in text)
+    """Whether some of `text` itself could be taken for `MARKUP`."""
+    return any(character in "*`~[]<>" for character in text)
 
 
 def _character(character: str) -> str:

@@ -34,6 +34,9 @@ def hidden(text, *strings, **more):
         ("Acme Ltd", "_Acme_ *Ltd*"),
         ("Acme Ltd", "<b>Acme</b> Ltd"),
         ("Acme Ltd", "[Acme](https://example.org/a) Ltd"),
+        ("Acme Ltd", "[Acme](https://example.org/a_(b) 'A title') Ltd"),
+        ("Acme Ltd", "` Acme ` Ltd"),
+        ("my_corp Ltd", "**my_corp** Ltd"),
         ("Acme Ltd", "\n> > Acme\n> > Ltd"),
         ("Acme Ltd", "Acme\\\nLtd"),
         ("Bluebird", "**Blue**bird"),
@@ -51,6 +54,11 @@ def test_it_goes_in_any_spelling_that_reads_the_same(string, spelt):
 
 def test_markdown_around_the_words_still_pairs_up():
     assert hidden("The `Acme` CLI and `ls`", "Acme CLI") == f"The `{GONE}` {GONE} and `ls`"
+    assert hidden("**Acme** _CLI_", "Acme CLI") == f"**{GONE}** _{GONE}_"
+
+
+def test_it_goes_from_the_address_of_a_link_that_splits_it():
+    assert hidden("[Acme](https://acme-ltd.org) Ltd", "Acme Ltd") == f"[{GONE}](https://{GONE}.org) {GONE}"
 
 
 @pytest.mark.parametrize(

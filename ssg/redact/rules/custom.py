@@ -14,7 +14,7 @@ from ssg.settings import RedactSettings
 # The processor time that one pattern may take.
 SECONDS = 5.0
 SECONDS_PER_MB = 1.0
-_MARKUP = re.compile(rf"[ ]?(?:{MARKUP})[ ]?")
+_MARKUP = re.compile(rf"_*+[ ]?(?:{MARKUP})[ ]?_*+|_*+ _++|_++ ")
 
 
 def custom_matches(search_text: SearchText, settings: RedactSettings) -> Iterator[Hit]:
@@ -54,6 +54,8 @@ def _spans(pattern: re.Pattern[str], text: str, keeps_markup: bool) -> Iterator[
         for end, following in (*(mark.span() for mark in marks), (match.end(), match.end())):
             if text[start:end].strip() or (start < end and not keeps_markup):
                 yield start, end
+            # The address or the title of a link may have the string too.
+            yield from (inner.span() for inner in pattern.finditer(text, end, following) if inner[0])
             start = following
 
 
@@ -67,7 +69,8 @@ def _time_limit(seconds: float, number: int) -> Iterator[None]:
     def stop(*_: object) -> None:
         raise SourceError(
             f"pattern {number} under [redact] takes too long on this log, so the log was not used. "
-            "Rewrite the pattern without a repeat inside a repeat, such as (a+)+."
+            "Rewrite the pattern without a repeat inside a repeat, such as (a+)+. If `ssg forget` on the log still "
+            "lists the old one, lift it with `--only strings`."
         )
 
     previous = signal.signal(signal.SIGVTALRM, stop)
