@@ -11,17 +11,18 @@ _WEB = re.compile(
 )
 _NUMERIC_HOST = re.compile(r"(?:^|\.)\d+\.?$")
 _STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
+_REDACTED = re.compile(r"\[redacted|(?<![^\W_])USER(?![^\W_])")
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 
 
 def safe_url(url: str) -> str:
     """The address, percent-encoded, if it is a sound http, https or mailto one. Any other is refused with "".
 
-    So is one with a part redacted, which leads nowhere, or with a user name, which can disguise the host. The
-    result still needs escaping for HTML.
+    So is one with a part redacted or a login that became `USER`, which leads astray, or with a user name, which can
+    disguise the host. The result still needs escaping for HTML.
     """
     url = url.strip()
-    if len(url) > MAX_URL or not url.isprintable() or "[redacted" in unquote(url):
+    if len(url) > MAX_URL or not url.isprintable() or _REDACTED.search(unquote(url)):
         return ""
     if url[:7].lower() == "mailto:":
         return "mailto:" + _encode(url[7:]) if url[7:8] not in ("", "/", "#") else ""
