@@ -13,7 +13,7 @@ from ssg.gate import Choice, Cleared, OpenLog, Source
 from ssg.gate.copies import Copy
 from ssg.gate.exclusions import Exclusions
 from ssg.gate.fingerprint import Fingerprint
-from ssg.gate.memory import Memory, Place
+from ssg.gate.memory import Memory, Place, Withheld
 from ssg.gate.memory.files import site_files
 from ssg.gate.receipt import Receipt, with_receipt
 from ssg.model import Transcript
@@ -22,16 +22,23 @@ from ssg.system.changes import Change, apply, change_to
 
 
 def update_copies(memory: Memory, fingerprint: Fingerprint, transcript: Transcript | None = None) -> list[Change]:
-    """Bring all its copies up to date with what is withheld, and return what was changed."""
-    done: list[Change] = []
+    """Bring its copies and those of its relatives up to date with what is withheld, and return what was changed."""
     withheld = memory.recall(fingerprint, transcript)
+    done = _update_own(memory, fingerprint, withheld)
+    for relative in memory.relatives_that_lack(fingerprint, withheld.exclusions):
+        done += _update_own(memory, relative, memory.recall(relative))
+    return done
+
+
+def _update_own(memory: Memory, fingerprint: Fingerprint, withheld: Withheld) -> list[Change]:
+    done: list[Change] = []
     for copy, place in withheld.copies:
         site = with_user_rules(load_settings(next(reversed(site_files(place)), None)))
         due = withheld.exclusions | Exclusions.of(site).hidden
         files = (copy.file, page_settings_file(copy.file))
         if not (due - copy.receipt.lacks) or memory.knows(*files, note=repr(due)):
             continue
-        memory.remember(fingerprint, due)
+        memory.remember(fingerprint, due - withheld.stand_ins)
         target, changes = _update(copy, site, due)
         apply(changes)
         if not changes:

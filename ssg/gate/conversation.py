@@ -1,6 +1,7 @@
 """One conversation of a log, waiting at the gate."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -31,6 +32,7 @@ class Conversation:
         self._transcript, self.log = transcript, log
         self.withheld = Withheld()
         """What is remembered of it."""
+        self._sessions: list[tuple[Fingerprint, Path]] = []
         if log.memory:
             self._recall(log.memory)
 
@@ -85,8 +87,11 @@ class Conversation:
         in_force = Exclusions.of(cleared.settings) | Exclusions(cut=cut, draft=cleared.page.draft)
         if self.receipt:
             in_force = (in_force - self.receipt.lacks) | (self.receipt.lacks - self.withheld.forgotten)
-        if self.log.memory:
-            self.log.memory.remember(self.fingerprint, in_force, self._transcript, self.log.path)
+        in_force -= self.withheld.stand_ins - Exclusions.of(self.log.in_force())
+        if memory := self.log.memory:
+            memory.remember(self.fingerprint, in_force, self._transcript, self.log.path)
+            for session, log in self._sessions:
+                memory.remember_session(self.fingerprint, session, log)
 
     def require_no_draft(self) -> None:
         if not self.is_draft:
@@ -102,12 +107,11 @@ class Conversation:
         """An edit by hand may have taken something out, and cannot be made again in another version."""
         if self.is_edited_copy or not (is_edited or self.withheld.is_edited):
             return
-        edited = next((copy.file for copy, _ in self.withheld.copies if not is_untouched(*copy)), "that copy")
-        raise HeldBackError(
-            f"is held back, as it lacks your edits to its copy. Use {edited} in its place. Or hide or cut what you "
-            "took out, and run `ssg forget --only edits` on this log.",
-            self.log.path,
-        )
+        way_on = "what you took out, and run `ssg forget --only edits` on this log."
+        cause = f"it lacks your edits to an earlier copy of it, or to the copy of a fork. Hide or cut {way_on}"
+        if edited := next((copy.file for copy, _ in self.withheld.copies if not is_untouched(*copy)), None):
+            cause = f"it lacks your edits to its copy. Use {edited} in its place. Or hide or cut {way_on}"
+        raise HeldBackError(f"is held back, as {cause}", self.log.path)
 
     def require_same_numbers(self, receipt: Receipt) -> None:
         """Refuse to go by numbers that an earlier release gave, where its turns have others now."""
@@ -146,6 +150,7 @@ class Conversation:
                 fingerprint = Fingerprint.of(transcript)
                 theirs = memory.recall(fingerprint, transcript)
                 log.note_recall(fingerprint, theirs)
+                self._sessions.append((fingerprint, parent))
                 parts = theirs.exclusions.only("omit_turns", "cut")
                 if parts and not page_settings_file(log.path).is_file():
                     raise HeldBackError(OF_UNKNOWN_TURN.format(parent.name), log.path)

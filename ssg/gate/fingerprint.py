@@ -40,9 +40,15 @@ class Fingerprint(Snapshot, frozen=True, kw_only=True, omit_defaults=True, dict=
     has_id: bool = False
     """Whether its id alone tells it from all others, however its passages change."""
     opening: str = ""
-    """A digest of how it starts, which its forks share. Empty where that is not known."""
+    """A digest of its first prompt and the start of the reply, which its forks share. Empty where that is not known."""
+    begun: str = ""
+    """A digest of its first prompt with its time, which tells a fork even before there is a reply."""
+    is_common: bool = False
+    """Its opening is so short that another conversation may have it by chance."""
     prompts: tuple[int, ...] = ()
     """A checksum of the prompt of each turn."""
+    anchors: tuple[str, ...] = ()
+    """The anchor of each of those prompts. A fork may give the same anchors to other things."""
     texts: tuple[str, ...] = ()
     """Its passages, while its log is open. They are never stored."""
 
@@ -53,6 +59,10 @@ class Fingerprint(Snapshot, frozen=True, kw_only=True, omit_defaults=True, dict=
         has_result = transcript.score is not None or transcript.verdict is not None
         if transcript.task or has_result:
             run = digest([transcript.task, transcript.trial, transcript.models[:1]]) + (outline if has_result else "")
+        prompts = [message for message in transcript.messages if takes_number(message)]
+        first_turn = [] if run else [message for turn, message in numbered(transcript.messages) if turn == 1]
+        prompt, reply = " ".join(_passages(first_turn[:1])), " ".join(_passages(first_turn[1:]))
+        time, is_common = first_turn[0].time if first_turn else None, len(reply) < _TELLING_REPLY
         return cls(
             conversation=digest([public_id(transcript), _mark(texts[0])]),
             passages=len(texts),
@@ -60,8 +70,11 @@ class Fingerprint(Snapshot, frozen=True, kw_only=True, omit_defaults=True, dict=
             outline=outline,
             run=run,
             has_id=bool(transcript.id) and not run,  # The id of a run often names only its task.
-            opening="" if run else _opening(transcript),
-            prompts=tuple(_checksum(" ".join(_passages([it]))) for it in transcript.messages if takes_number(it)),
+            opening=digest([prompt, reply[:_TELLING_REPLY]]) if first_turn and not (is_common and time) else "",
+            begun=digest([prompt, str(time)]) if time else "",
+            is_common=is_common,
+            prompts=tuple(_checksum(" ".join(_passages([it]))) for it in prompts),
+            anchors=tuple(it.id for it in prompts),
             texts=texts,
         )
 
@@ -89,6 +102,11 @@ class Fingerprint(Snapshot, frozen=True, kw_only=True, omit_defaults=True, dict=
             self._outlines[end] = _outline([*self.texts[: count - 1], self.texts[count - 1][:length]])
         return self._outlines[end] == earlier.outline
 
+    def is_surely_related(self, fork: "Fingerprint") -> bool:
+        """Whether one that starts alike does so by more than chance. Many chats start with the same greeting."""
+        goes_on_alike = len(self.prompts) > 1 and self.prompts[:2] == fork.prompts[:2]
+        return bool(self.begun) or not self.is_common or goes_on_alike
+
     def turns_in_common(self, fork: "Fingerprint") -> int | None:
         """How many turns it shares with a fork. None if it has all of the fork's, so that there may be more."""
         for count, prompt in enumerate(fork.prompts):
@@ -113,15 +131,6 @@ def public_id(transcript: Transcript) -> str:
 
 def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
-
-
-def _opening(transcript: Transcript) -> str:
-    """A short first reply may come twice by chance, so then the time of the first prompt counts too."""
-    first_turn = [message for turn, message in numbered(transcript.messages) if turn == 1]
-    if not first_turn:
-        return ""
-    prompt, reply = " ".join(_passages(first_turn[:1])), " ".join(_passages(first_turn[1:]))
-    return digest([prompt, reply[:_TELLING_REPLY], str(first_turn[0].time) if len(reply) < _TELLING_REPLY else ""])
 
 
 def _passages(messages: Sequence[Message]) -> Iterator[str]:

@@ -60,6 +60,8 @@ class LogFile:
         self.own = _NO_SETTINGS
         """The settings beside the log."""
         self.several = False
+        self.parents: list[Path] = []
+        """Of a subagent's log: those of its session."""
         self.turns = 0
         """The most that a wanted conversation has."""
         self.memory = memory
@@ -118,7 +120,7 @@ class LogFile:
         problems = self._placed([error] if error else [*self._warnings, *self._missed()])
         problems[:0] = [] if error else self._reader_warnings()
         paths = () if self._name and not self.several else self.inputs.names()
-        if problems or paths:
+        if problems or paths or (self.still_withheld and not self._name):
             name = self._name or encodable(self._source.name)
             settings = self.in_force(self.still_withheld.as_settings())
             self._name, problems, clean = clear_message((name, problems, paths), settings)
@@ -138,11 +140,6 @@ class LogFile:
     @property
     def is_trial(self) -> bool:
         return self._trial is not None
-
-    @property
-    def parents(self) -> list[Path]:
-        """Of a subagent's log: those of its session."""
-        return self._reading.parents if self._reading else []
 
     @property
     def renumbered_by(self) -> int:

@@ -1,8 +1,10 @@
 """Opening a log, and taking from it the conversations that are wanted."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
+from pathlib import Path
 
 from ssg.errors import Problem, SourceError, UsageError
 from ssg.gate import names
@@ -113,6 +115,14 @@ class OpenLog(LogFile):
         formats = (self.own.format, self._format) if self._root else (self._format, self.own.format)
         return read(self.path, root=self._root, format=next(filter(None, formats), "").lower(), system_prompt=True)
 
+    def _parents_elsewhere(self) -> list[Path]:
+        """A log that is named alone is read within its own folder, and a subagent's session may lie above that."""
+        path = self.path.resolve()
+        reading = read(path, root=Path(path.anchor), format=self._format or self.own.format.lower())
+        with suppress(SourceError):
+            next(reading.transcripts, None)
+        return [Path(os.path.normpath(parent)) for parent in reading.parents]
+
     def _wanted(self, choice: Choice, ask: Ask | None, *, one: bool) -> Iterator[Transcript]:
         listed = Choice.listed(self.own.conversations)
 
@@ -134,7 +144,8 @@ class OpenLog(LogFile):
             self.inputs.add_side_files(reading)  # Its session was deleted, and its settings with it.
             return
         wanted = filter(is_wanted, chain((ahead.pop(0) for _ in range(len(ahead))), reading.transcripts))
-        self.own = self._files.shared_with(self.own, reading.parents, reading.twin)
+        self.parents = self._parents_elsewhere() if reading.lacks_session and not self._root else reading.parents
+        self.own = self._files.shared_with(self.own, self.parents, reading.twin)
         has_old_excerpt = self.own.turns and self.renumbered_by > 2  # Release 1.0 had no `turns`.
         if self.renumbered_by and (self.own.omit_turns or self._settings.omit_turns or has_old_excerpt):
             raise HeldBackError(RENUMBERED, self.path)

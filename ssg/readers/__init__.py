@@ -103,7 +103,7 @@ class Reading:
         self.personal = FORMATS[format].personal
         self.side_file = False
         self.parents: list[Path] = []
-        """Of a subagent's log that no call names: the logs of its session, the nearest first."""
+        """Of a subagent's log: the logs of its session, the nearest first."""
         self.lacks_session = False
         """It is a subagent's log, and the log of its session is not there. Never true of a zip."""
         self.twin: Path | None = None
@@ -155,6 +155,8 @@ class Reading:
                 raise SourceError(f"{message} If it is in another format, name that with --from.", log.name) from error
             self._report.account = None
             side_file = side_file or log.side_file
+            if log.side_file and not log.in_archive:
+                self.parents = [Path(parent.name) for parent in log.parents]
         for account in accounts.values():
             self._report.warn_of_unread(account)
         self.side_file = side_file and not found

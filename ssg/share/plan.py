@@ -80,7 +80,7 @@ class SharePlan:
         if not (before and self.offer.outlook.keeps_revisions):
             return False
         if not self._is_from_elsewhere:
-            return bool(before.withdrawn(self.cleared))
+            return bool(before.withdrawn(self.cleared, is_edited=now.edited))
         lacks_more = now.receipt.lacks - before.receipt.lacks or now.receipt.turns != before.receipt.turns
         return bool(lacks_more or before.hides_less_than(now) or now.edited)
 
@@ -93,7 +93,7 @@ class SharePlan:
         if memory := conversation.log.memory:
             on_update(update_copies(memory, conversation.fingerprint, conversation.raw))
         if self._before and self.offer.outlook.keeps_revisions and not fresh:
-            record = record.with_revisions(self._before.withdrawn(self.cleared))
+            record = record.with_revisions(self._before.withdrawn(self.cleared, is_edited=record.edited))
         parcel = Parcel(title, record=msgspec.to_builtins(record), note=self._note, **texts)
         return send(self.offer, parcel, fresh=fresh)
 

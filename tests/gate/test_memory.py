@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import stat
 import subprocess
@@ -403,3 +404,41 @@ def test_runs_of_two_models_are_never_taken_for_one_another(cli):
         write(Path("runs", model), {f"{number}.json": run for number, run in enumerate(runs)})
         assert cli("add", f"runs/{model}").stderr.count("Added") == 3
     assert (cli("add", "runs").output, len(copies())) == ("", 6)
+
+
+@pytest.mark.parametrize(("own", "is_kept"), [("", True), (HIDE, False), ('omit = "file-contents"', False)])
+def test_a_link_stays_when_a_call_merely_gets_its_result(cli, github, own, is_kept):
+    edit = {"file_path": "a.txt", "old_string": "Falcon", "new_string": "two"}
+    patch = {"oldStart": 1, "oldLines": 2, "newStart": 1, "newLines": 2, "lines": [" one", "-Falcon", "+two"]}
+    steps = [
+        ("user", "Go", {}),
+        ("assistant", [{"type": "tool_use", "id": "t", "name": "Edit", "input": edit}], {}),
+        ("user", [{"type": "tool_result", "tool_use_id": "t"}], {"toolUseResult": {"structuredPatch": [patch]}}),
+    ]
+    lines = [
+        json.dumps(
+            {"type": role, "uuid": f"u{n}", "parentUuid": f"u{n - 1}" if n else None, "sessionId": "s", **more}
+            | {"message": {"role": role, "content": content}}
+        )
+        for n, (role, content, more) in enumerate(steps)
+    ]
+    write(Path(), {"a.jsonl": "\n".join(lines[:2])})
+    first = cli("share", "a.jsonl", "--yes").stdout
+    write(Path(), {"a.jsonl": "\n".join(lines), "a.toml": own})
+    second = cli("share", "a.jsonl", "--yes")
+    assert (second.exit_code, second.stdout == first) == (0, is_kept)
+
+
+def test_a_draft_that_is_only_remembered_is_named(cli, log, origin):
+    write(Path(), {"content/b.json": chat(), "content/a.json": chat("Falcon"), "content/a.toml": "draft = true"})
+    cli("publish", "--yes")
+    Path("content/a.toml").unlink()
+    assert "Still withheld, as before: a.json (draft)" in cli("publish", "--yes").stderr
+
+
+def test_an_address_with_the_login_in_it_is_no_link(cli):
+    log = session("a.jsonl", "In /home/quillon/app", "See https://github.com/quillon/app", cwd="/home/quillon/app")
+    log.write_text(log.read_text("utf-8").replace("Reply 1", "[It](https://quillon.github.io/app)"), encoding="utf-8")
+    shown = page(cli, log)
+    assert ("github.com/USER/app" in shown, re.findall(r'(?i)href="[^"]*user[^"]*"', shown)) == (True, [])
+    assert "](https://" not in page(cli, log, "--format", "markdown")

@@ -13,14 +13,24 @@ from ssg.gate.copies import Copies, Copy, files_under
 from ssg.gate.cuts import turns_of
 from ssg.gate.exclusions import NOTHING, Exclusions, turn_range
 from ssg.gate.fingerprint import Fingerprint
-from ssg.gate.memory.files import fingerprints_in, logs_of, logs_with_settings, only_conversation, site_files, withholds
+from ssg.gate.memory.files import (
+    edit_of,
+    fingerprints_in,
+    logs_of,
+    logs_with_settings,
+    only_conversation,
+    site_files,
+    turns_in,
+    withholds,
+)
+from ssg.gate.memory.forks import Inherited, inherited
 from ssg.gate.memory.records import Place, Record, Records
 from ssg.gate.receipt import READERS, is_untouched, read_receipt
 from ssg.model import Transcript
 from ssg.settings import load_page_settings, load_settings, page_settings_file, turn_ranges
 from ssg.system.stamps import digest, digest_of
 
-__all__ = ["Memory", "Place", "Withheld"]
+__all__ = ["Memory", "Place", "Withheld", "is_untouched", "turn_range", "turn_ranges"]
 
 
 class Withheld(NamedTuple):
@@ -29,6 +39,8 @@ class Withheld(NamedTuple):
     exclusions: Exclusions = NOTHING
     site_wide: Exclusions = NOTHING
     """Left out of its pages, but not taken out of its copies."""
+    stand_ins: Exclusions = NOTHING
+    """Among `exclusions`, turns that go only for a cut in a fork. If they were recorded, the fork would lose them."""
     forgotten: Exclusions = NOTHING
     stated: tuple[tuple[Path, Exclusions], ...] = ()
     """What settings files say at this moment."""
@@ -36,7 +48,7 @@ class Withheld(NamedTuple):
     numbers_from: int = READERS
     """The oldest `READERS` that gave any of its turn numbers."""
     is_edited: bool = False
-    """A copy of it was edited by hand, so there may be more that the user has taken out."""
+    """A copy of it or of a fork was edited by hand, so there may be more that the user has taken out."""
     edits_are_forgotten: bool = False
     fault: Problem | None = None
     """Why what was just learned could not be kept."""
@@ -54,6 +66,7 @@ class Memory:
         self._copies_in = cache(Copies)
         self._fingerprints_in = cache(fingerprints_in)
         self._logs_with_settings = cache(logs_with_settings)
+        self._turns_in, self._edit_of = cache(turns_in), cache(edit_of)
         self._site_rules = cache(lambda file: Exclusions.of(load_settings(file)).hidden)
         self._looked_at: set[Path] = {Path(site.site_file)} if site else set()
 
@@ -68,17 +81,23 @@ class Memory:
         stated = [pair for record in records for pair in self._beside_logs(record)] + self._beside_copies(copies)
         stated += self._of_archives(transcript.cwd if transcript else "")
 
-        known = fingerprint if fingerprint.opening else own.versions[-1]
-        forks = [it for it in self._records.starting_with(known.opening) if it not in records]
-        inherited = _union(self._from_fork(fork, known, transcript) for fork in forks)
+        known = fingerprint if fingerprint.prompts else own.versions[-1]
+        of_forks = [self._from_fork(fork, known) for fork in self._records.starting_like(known) if fork not in records]
+        of_sessions = _union(map(self._all_of, self._records_of(own.sessions)))
+        of_others = _union(it.exclusions for it in of_forks)
         if copies:  # A session that is in a site does not become a draft because one goes on from it.
-            inherited -= Exclusions(draft=True)
+            of_others -= Exclusions(draft=True)
+        of_others |= of_sessions - of_sessions.only("omit_turns", "cut")
+        of_others |= _union(map(self._all_of, self._records_of(own.subagents))).hidden
+        of_others |= _union(record.exclusions for record in records[1:])
+        chosen = own.exclusions | _union(it for _, it in stated) | (of_others - own.forgotten)
+        stand_ins = _union(it.stand_ins for it in of_forks) - own.forgotten - chosen
         lacks = _union(copy.receipt.lacks for copy, _ in copies)
-        learned = _union(record.exclusions for record in records[1:]) | lacks | inherited
         readers = [it.numbers_from for it in records if it is own or (it.exclusions - own.forgotten).omit_turns]
         readers += (copy.receipt.readers for copy, _ in copies if (copy.receipt.lacks - own.forgotten).omit_turns)
         return Withheld(
-            exclusions=own.exclusions | _union(it for _, it in stated) | (learned - own.forgotten),
+            exclusions=chosen | stand_ins | (lacks - own.forgotten),
+            stand_ins=stand_ins,
             site_wide=own.site_wide,
             forgotten=own.forgotten,
             stated=tuple((file, it) for file, it in stated if it),
@@ -91,16 +110,17 @@ class Memory:
     def meet(self, fingerprint: Fingerprint, transcript: Transcript, log: Path, own: Exclusions) -> Withheld:
         """Recall a conversation whose `log` was opened, and keep what its `own` settings and all others now say."""
         withheld = self.recall(fingerprint, transcript)
-        withheld = withheld._replace(exclusions=withheld.exclusions | own)
-        edits = [digest(copy.file.read_bytes()) for copy, _ in withheld.copies if not is_untouched(*copy)]
-        if not (withheld.exclusions or withheld.copies):
+        withheld = withheld._replace(exclusions=withheld.exclusions | own, stand_ins=withheld.stand_ins - own)
+        edits = [edit for copy, _ in withheld.copies if (edit := edit_of(copy))]
+        edits += (edit for fork in self._forks_of(fingerprint) for edit in self._edits_of(fork))
+        if not (withheld.exclusions or withheld.copies or edits):
             return withheld
         try:
             with self._records.changing(fingerprint) as record:
-                _learn(record, withheld.exclusions, transcript, log)
+                _learn(record, withheld.exclusions - withheld.stand_ins, transcript, log)
                 record.numbers_from = withheld.numbers_from if record.exclusions.omit_turns else 0
                 record.copies = {str(copy.file): place for copy, place in withheld.copies}
-                record.edits += [it for it in edits if it not in (*record.edits, *record.forgotten_edits)]
+                record.edits += sorted({*edits} - {*record.edits, *record.forgotten_edits})
             if own:
                 self.know(page_settings_file(log))
         except SettingsError as error:
@@ -119,6 +139,16 @@ class Memory:
             _learn(record, exclusions - (record.site_wide - record.exclusions), transcript, log)
         if self._site and self._site.site_file:  # It may lie beside the log, and is no stray.
             self.know(Path(self._site.site_file))
+
+    def remember_session(self, subagent: Fingerprint, session: Fingerprint, log: Path) -> None:
+        """What is withheld of a session, whose `log` this is, holds from now on for a subagent's copy too."""
+        with self._records.changing(session) as record:
+            _learn(record, NOTHING, None, log)
+            if not any(map(subagent.matches, record.subagents)):
+                record.subagents = [*record.subagents, subagent.stored()]
+        with self._records.changing(subagent) as record:
+            if not any(map(session.matches, record.sessions)):
+                record.sessions = [*record.sessions, session.stored()]
 
     def remember_published(self, fingerprint: Fingerprint, site: Exclusions) -> None:
         """Keep what a site's settings left out of a page that was published."""
@@ -152,11 +182,16 @@ class Memory:
                 record.forgotten_edits, record.edits = record.forgotten_edits + record.edits, []
 
     def undo(self, fingerprint: Fingerprint, exclusions: Exclusions) -> None:
-        """Take back what was remembered a moment ago, also from the forks that have learned it since."""
-        forks = (record.versions[-1] for record in self._records.starting_with(fingerprint.opening))
-        for each in (fingerprint, *forks):
+        """Take back what was remembered a moment ago, also from the relatives that have learned it since."""
+        relatives = self._records.starting_like(fingerprint) + self._relatives_of(fingerprint)
+        for each in (fingerprint, *(record.versions[-1] for record in relatives)):
             with self._records.changing(each) as record:
                 record.exclusions -= exclusions
+
+    def relatives_that_lack(self, fingerprint: Fingerprint, exclusions: Exclusions) -> list[Fingerprint]:
+        """Its forks, subagents and sessions that have a copy, and have yet to learn some of `exclusions`."""
+        relatives = self._relatives_of(fingerprint) if exclusions else ()
+        return [it.versions[-1] for it in relatives if it.copies and exclusions - it.exclusions - it.forgotten]
 
     def rules_of(self, place: Place) -> Exclusions:
         """The strings and patterns that a site hides."""
@@ -236,21 +271,38 @@ class Memory:
         files = (Path(name) for folder in folders for name in self._records.notes(f"archive {str(folder)!a}"))
         return [(file, self._site_rules(file)) for file in files if file.is_file()]
 
-    def _from_fork(self, fork: Record, ours: Fingerprint, transcript: Transcript | None) -> Exclusions:
-        """What is withheld of a fork, but for the turns that it alone has."""
-        theirs = fork.versions[-1]
-        stated = [*self._beside_logs(fork), *self._beside_copies(self._copies(theirs, None, [fork]))]
-        exclusions = fork.exclusions | _union(it for _, it in stated)
-        ranges = turn_ranges(",".join(exclusions.omit_turns))
-        if transcript:  # A fork may give a thing another anchor. Then the whole turn goes.
-            found = turns_of(exclusions.cut, transcript)
-            ranges += [
-                (turn, turn) for at, turn in fork.turn_of_cut.items() if at in exclusions.cut and at not in found
-            ]
-        if (shared := ours.turns_in_common(theirs)) is not None:
-            ranges = [(first, min(last or shared, shared)) for first, last in ranges if first <= shared]
-        turns = tuple(turn_range(first, last) for first, last in ranges if first)
-        return (exclusions - exclusions.only("omit_turns")) | Exclusions(omit_turns=turns)
+    def _records_of(self, fingerprints: Iterable[Fingerprint]) -> list[Record]:
+        return [record for fingerprint in fingerprints for record in self._records.of(fingerprint)]
+
+    def _relatives_of(self, fingerprint: Fingerprint) -> list[Record]:
+        named = (it for record in self._records.of(fingerprint) for it in (*record.subagents, *record.sessions))
+        return self._forks_of(fingerprint) + self._records_of(named)
+
+    def _forks_of(self, fingerprint: Fingerprint) -> list[Record]:
+        """Without those that may start alike by chance."""
+        own = self._records.of(fingerprint)
+        known = own[0].versions[-1] if own and not fingerprint.prompts else fingerprint
+        alike = self._records.starting_like(known)
+        return [it for it in alike if it not in own and known.is_surely_related(it.versions[-1])]
+
+    def _copies_of(self, record: Record) -> list[tuple[Copy, Place]]:
+        return self._copies(record.versions[-1], None, [record])
+
+    def _edits_of(self, record: Record) -> list[str]:
+        now = (self._edit_of(copy) for copy, _ in self._copies_of(record))
+        return record.edits + [edit for edit in now if edit and edit not in record.forgotten_edits]
+
+    def _all_of(self, record: Record) -> Exclusions:
+        """What another conversation's record and settings files withhold."""
+        stated = [*self._beside_logs(record), *self._beside_copies(self._copies_of(record))]
+        return record.exclusions | _union(it for _, it in stated)
+
+    def _from_fork(self, fork: Record, ours: Fingerprint) -> Inherited:
+        withheld, turn_of_cut = self._all_of(fork), fork.turn_of_cut
+        if unplaced := tuple(anchor for anchor in withheld.cut if anchor not in turn_of_cut):
+            for file in (*map(Path, fork.logs), *(copy.file for copy, _ in self._copies_of(fork))):
+                turn_of_cut = self._turns_in(file, unplaced) | turn_of_cut
+        return inherited(ours, fork.versions[-1], withheld, turn_of_cut)
 
 
 def _learn(record: Record, exclusions: Exclusions, transcript: Transcript | None, log: Path | None) -> None:

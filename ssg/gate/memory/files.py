@@ -1,17 +1,21 @@
 """The settings files that speak of a conversation, wherever they lie."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from ssg.errors import SettingsError, SourceError
+from ssg.gate.copies import Copy
+from ssg.gate.cuts import turns_of
 from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.memory.records import Place
-from ssg.gate.receipt import read_receipt
+from ssg.gate.receipt import is_untouched, read_receipt
 from ssg.model import Transcript
 from ssg.readers import SOURCE_SUFFIXES, read
 from ssg.settings import SITE_FILE, PageSettings, read_toml
 from ssg.settings.parsing import key_of
+from ssg.system.stamps import digest
 
 _WITHHOLDING = {"draft", "omit", "omit_turns", "turns", "cut", "redact"}
 
@@ -50,6 +54,19 @@ def fingerprints_in(log: Path) -> list[Fingerprint] | None:
     with suppress(SourceError, OSError):
         return list(map(Fingerprint.of, read(log).transcripts))
     return None
+
+
+def turns_in(file: Path, cuts: Collection[str]) -> dict[str, int]:
+    """The turn of each of these cuts, in a log or a copy that holds one conversation."""
+    with suppress(SourceError, OSError):
+        found = list(islice(read(file).transcripts, 2))
+        return turns_of(cuts, found[0]) if len(found) == 1 else {}
+    return {}
+
+
+def edit_of(copy: Copy) -> str:
+    """A digest of a copy that was edited by hand, and nothing for any other."""
+    return "" if is_untouched(*copy) else digest(copy.file.read_bytes())
 
 
 def only_conversation(log: Path) -> Transcript | None:

@@ -20,9 +20,10 @@ from ssg.system.data import data_folder, private_file
 _FILE = "withheld.sqlite"
 _VERSION = 1
 _TABLES = (
-    "CREATE TABLE records (id INTEGER PRIMARY KEY, conversation TEXT, opening TEXT, record TEXT)",
+    "CREATE TABLE records (id INTEGER PRIMARY KEY, conversation TEXT, opening TEXT, begun TEXT, record TEXT)",
     "CREATE INDEX by_conversation ON records (conversation)",
     "CREATE INDEX by_opening ON records (opening)",
+    "CREATE INDEX by_begun ON records (begun)",
     "CREATE TABLE notes (key TEXT, value TEXT, UNIQUE (key, value))",
 )
 _WAIT_SECONDS = 60
@@ -61,6 +62,10 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     logs: list[str] = []
     """Those whose own settings hold for it."""
     copies: dict[str, Place] = {}
+    sessions: list[Fingerprint] = []
+    """Of a subagent's log that was stored or sent alone: the conversations that it worked for."""
+    subagents: list[Fingerprint] = []
+    """Those that have it among their `sessions`."""
     id: int | None = None
 
 
@@ -73,11 +78,12 @@ class Records:
 
     def of(self, fingerprint: Fingerprint) -> list[Record]:
         """Those of one conversation. One with no id may have several."""
-        alike = self._select("conversation", fingerprint.conversation)
+        alike = self._select("conversation = ?", fingerprint.conversation)
         return [record for record in alike if any(map(fingerprint.matches, record.versions))]
 
-    def starting_with(self, opening: str) -> list[Record]:
-        return self._select("opening", opening) if opening else []
+    def starting_like(self, fingerprint: Fingerprint) -> list[Record]:
+        """Those of its forks, and its own."""
+        return self._select("opening = ? OR begun = ?", fingerprint.opening or None, fingerprint.begun or None)
 
     @contextmanager
     def changing(self, fingerprint: Fingerprint) -> Iterator[Record]:
@@ -102,15 +108,15 @@ class Records:
             with self._faults():
                 self._open().execute("INSERT OR IGNORE INTO notes VALUES (?, ?)", (key, value))
 
-    def _select(self, column: str, value: str) -> list[Record]:
-        rows = self._query(f"SELECT id, record FROM records WHERE {column} = ? ORDER BY id", value)
+    def _select(self, condition: str, *values: str | None) -> list[Record]:
+        rows = self._query(f"SELECT id, record FROM records WHERE {condition} ORDER BY id", *values)
         with self._faults():
             return [msgspec.structs.replace(msgspec.json.decode(text, type=Record), id=row) for row, text in rows]
 
-    def _query(self, query: str, value: str) -> list[tuple]:
+    def _query(self, query: str, *values: str | None) -> list[tuple]:
         with self._faults():
             is_empty = not (self._connection or self.file.exists() or receipts_of_shares(data_folder()))
-            return [] if is_empty else self._open().execute(query, (value,)).fetchall()
+            return [] if is_empty else self._open().execute(query, values).fetchall()
 
     def _open(self) -> sqlite3.Connection:
         if self._connection is None:
@@ -157,5 +163,5 @@ def _start(connection: sqlite3.Connection) -> None:
 
 def _save(connection: sqlite3.Connection, record: Record) -> None:
     newest, text = record.versions[-1], msgspec.json.encode(msgspec.structs.replace(record, id=None)).decode()
-    row = (record.id, newest.conversation, newest.opening, text)
-    connection.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", row)
+    row = (record.id, newest.conversation, newest.opening, newest.begun, text)
+    connection.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?)", row)

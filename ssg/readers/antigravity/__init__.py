@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from ssg.model import Transcript
 from ssg.readers.antigravity.calls import add_call, answer, command_result
+from ssg.readers.antigravity.family import find_parents
 from ssg.readers.common.accounting.keys import type_names
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
@@ -56,6 +57,8 @@ def read(log: Log) -> Iterator[Transcript]:
     builder.add_records(steps, _Conversation(builder).add, key=_identity, time="created_at")
     folder = re.search(r"([^/\\]+)[/\\]\.system_generated[/\\]logs[/\\]", main.name)
     name = folder[1] if folder and re.fullmatch(r"[0-9a-f-]{36}", folder[1]) else ""
+    if name:
+        find_parents(log, name)
     yield builder.finish(agent="Antigravity", id=name, rewound=rewound)
 
 
