@@ -129,8 +129,9 @@ def _titles(transcript: Transcript, totals: Totals, date: datetime | None, name:
 
 def _particulars(transcript: Transcript, page: Page) -> Iterator[Fact]:
     folder = transcript.cwd.replace("\\", "/").rstrip("/")
+    folder_name = "" if _NO_PROJECT.fullmatch(folder) else file_name(folder).strip(".")
     known = {
-        "project": transcript.project or ("" if _NO_PROJECT.fullmatch(folder) else file_name(folder).strip(".")),
+        "project": page.project or transcript.project or folder_name,
         "task": transcript.task,
         "trial": transcript.trial,
         "score": "" if transcript.score is None else score_text(transcript.score),

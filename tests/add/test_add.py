@@ -268,3 +268,10 @@ def test_a_folder_without_logs_does_not_stop_the_others(cli):
     assert result.exit_code == 1
     assert "empty: is a folder that holds no logs" in result.output
     assert copies() == ["fix-the-cart"]
+
+
+def test_the_project_that_is_set_beside_a_log_is_in_the_header_of_its_copy(cli):
+    log = session("logs/a.jsonl", "One", cwd="/srv/checkout-2")
+    log.with_suffix(".toml").write_text('project = "Shop"', encoding="utf-8")
+    cli("add", log)
+    assert "Project **Shop**" in cli("page", *Path("content").glob("*.json"), "--format", "markdown", "-o", "-").stdout
