@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ssg.gate.cleared import Cleared
 from ssg.gate.clearing import clear_message, count_turns, require_anchors
 from ssg.gate.conversation import Conversation
 from ssg.gate.cuts import anchors_in, base_of
+from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.log import LogFile
 from ssg.gate.own_settings import RENUMBERED, HeldBackError
 from ssg.model import Transcript
@@ -115,6 +117,10 @@ class OpenLog(LogFile):
         formats = (self.own.format, self._format) if self._root else (self._format, self.own.format)
         return read(self.path, root=self._root, format=next(filter(None, formats), "").lower(), system_prompt=True)
 
+    def _is_heeded(self, transcript: Transcript, origin: Path) -> bool:
+        """A fork may take its first turns from the log of its origin, whose settings the memory applies."""
+        return self.memory is not None and self.memory.heeds(origin, Fingerprint.of(transcript))
+
     def _parents_elsewhere(self) -> list[Path]:
         """A log that is named alone is read within its own folder, and a subagent's session may lie above that."""
         path = self.path.resolve()
@@ -155,7 +161,9 @@ class OpenLog(LogFile):
             wanted = self._picked(wanted, ask, is_wanted) if ask else ()
             self._warnings += () if ask else [Problem(_WHOLE_HISTORY)]
         for transcript in wanted:
-            self._files.require_none_within(reading, self.in_force(), self.own.draft)
+            self._files.require_none_within(
+                reading, self.in_force(), self.own.draft, partial(self._is_heeded, transcript)
+            )
             self.turns = max(self.turns, count_turns(transcript))
             yield transcript
         if self.several:

@@ -1,7 +1,7 @@
 """The settings of one log: those beside it, and those of the session that it belongs to."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -73,14 +73,17 @@ class SettingsFiles:
             own = replace(own, draft=own.draft or theirs.draft, unlisted=own.unlisted or theirs.unlisted)
         return own
 
-    def require_none_within(self, reading: Reading, in_force: Settings, draft: bool) -> None:
+    def require_none_within(
+        self, reading: Reading, in_force: Settings, draft: bool, is_heeded: Callable[[Path], bool]
+    ) -> None:
         """A subagent that is shown within its session cannot be kept back by settings of its own."""
         applied = {page_settings_file(Path(log)) for log in (self._source.path, *reading.parents, reading.twin) if log}
         for log in reading.within:
             if (file := page_settings_file(log)) in applied:
                 continue
             is_unclear = self._is_held_back(log)
-            if (is_unclear or _keeps_more_back(self._beside(log), in_force, draft)) and self._has_no_page(log):
+            asks_more = not is_unclear and _keeps_more_back(self._beside(log), in_force, draft) and not is_heeded(log)
+            if (is_unclear or asks_more) and self._has_no_page(log):
                 message = _OF_UNCLEAR_SUBAGENT if is_unclear else _OF_SUBAGENT
                 raise HeldBackError(message.format(log.name, file.name), self._source.path)
 

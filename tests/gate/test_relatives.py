@@ -8,6 +8,8 @@ import pytest
 import ssg
 from tests.add.test_add import session
 from tests.gate.test_memory import HIDE, on_branch, page
+from tests.readers.test_codex import PARENT, agent, user
+from tests.readers.test_codex_threads import LATER, first, rollout
 from tests.site import helpers
 from tests.site.helpers import everything_in, write
 
@@ -64,6 +66,27 @@ def test_a_cut_takes_the_same_thing_from_a_fork_that_has_other_anchors(cli, is_b
     assert "Reply 0" in page(cli, log)  # The fork lost the whole turn, and its origin only the prompt.
 
 
+@pytest.mark.parametrize("is_beside_copy", [False, True])
+def test_a_cut_holds_when_the_same_conversation_gets_other_anchors(cli, is_beside_copy):
+    log = session("logs/a.jsonl", "About Falcon", "Two", identity="a")
+    anchor = ssg.load(log).messages[0].id
+    cli("add", log, *(() if is_beside_copy else ("--cut", anchor)))
+    if is_beside_copy:
+        next(Path("content").glob("*.json")).with_suffix(".toml").write_text(f'cut = "{anchor}"', encoding="utf-8")
+    text = log.read_text("utf-8").replace("a-user-0", "moved").replace("a-user-1", "a-user-0")
+    log.write_text(text, encoding="utf-8")
+    assert ["Falcon" in page(cli, log) for _ in range(2)] == [False, False]
+
+
+def test_settings_beside_the_log_that_a_codex_fork_reads_its_first_turns_from_hold_for_it(cli, tmp_path):
+    log = first(tmp_path / "codex")
+    own = (user("Other way"), agent("Three"))
+    fork = rollout(tmp_path / "codex", LATER, *own, folder="sessions/2026/03/07", base=PARENT, end=3)
+    log.with_suffix(".toml").write_text(f'cut = "{ssg.load(log).messages[0].id}"', encoding="utf-8")
+    shown = page(cli, fork, "--format", "markdown")
+    assert ("First" in shown, "Other way" in shown) == (False, True)
+
+
 def test_the_copy_of_a_fork_loses_what_its_origin_withholds(cli):
     log = session("logs/a.jsonl", "One", "About Falcon", identity="a")
     cli("add", log, session("logs/b.jsonl", "One", "About Falcon", "Three", identity="b"))
@@ -104,7 +127,7 @@ def test_a_string_leaves_the_copies_of_both_a_session_and_its_subagent(cli, orde
     assert (len(list(Path("content").glob("*.json"))), b"alcon" in everything_in("content")) == (2, False)
 
 
-PARENT, CHILD = (f"0000000{digit}-0000-4000-8000-000000000000" for digit in "12")
+SESSION, CHILD = (f"0000000{digit}-0000-4000-8000-000000000000" for digit in "12")
 
 
 def antigravity(identity, *steps):
@@ -119,11 +142,11 @@ def antigravity(identity, *steps):
 
 @pytest.mark.parametrize("is_its_own", [True, False])
 def test_an_antigravity_sessions_settings_hold_for_its_subagent(cli, is_its_own):
-    created = f'Created the following subagents:\n{{"conversationId": "{CHILD if is_its_own else PARENT}"}}'
+    created = f'Created the following subagents:\n{{"conversationId": "{CHILD if is_its_own else SESSION}"}}'
     parent = antigravity(
-        PARENT, ("USER_EXPLICIT", "USER_INPUT", "<USER_REQUEST>Go</USER_REQUEST>"), ("MODEL", "GENERIC", created)
+        SESSION, ("USER_EXPLICIT", "USER_INPUT", "<USER_REQUEST>Go</USER_REQUEST>"), ("MODEL", "GENERIC", created)
     )
-    task = f"<SYSTEM_MESSAGE>[Message] timestamp=0 sender={PARENT} priority=HIGH content=Look</SYSTEM_MESSAGE>"
+    task = f"<SYSTEM_MESSAGE>[Message] timestamp=0 sender={SESSION} priority=HIGH content=Look</SYSTEM_MESSAGE>"
     child = antigravity(CHILD, ("SYSTEM", "SYSTEM_MESSAGE", task), ("MODEL", "PLANNER_RESPONSE", "Found Falcon"))
     parent.with_suffix(".toml").write_text(HIDE, encoding="utf-8")
     assert ("Falcon" in page(cli, child)) != is_its_own

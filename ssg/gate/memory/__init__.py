@@ -5,6 +5,7 @@ Nothing here lifts a decision but `forget` and `undo`. A build and the Python AP
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from operator import ne
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,6 +91,8 @@ class Memory:
         of_others |= of_sessions - of_sessions.only("omit_turns", "cut")
         of_others |= _union(map(self._all_of, self._records_of(own.subagents))).hidden
         of_others |= _union(record.exclusions for record in records[1:])
+        if any(map(ne, known.anchors, own.versions[-1].anchors)):  # Codex gives new ones when a prompt is edited.
+            of_others |= self._from_fork(own, known).stand_ins
         chosen = own.exclusions | _union(it for _, it in stated) | (of_others - own.forgotten)
         stand_ins = _union(it.stand_ins for it in of_forks) - own.forgotten - chosen
         lacks = _union(copy.receipt.lacks for copy, _ in copies)
@@ -192,6 +195,11 @@ class Memory:
         """Its forks, subagents and sessions that have a copy, and have yet to learn some of `exclusions`."""
         relatives = self._relatives_of(fingerprint) if exclusions else ()
         return [it.versions[-1] for it in relatives if it.copies and exclusions - it.exclusions - it.forgotten]
+
+    def heeds(self, log: Path, fingerprint: Fingerprint) -> bool:
+        """Whether `log` holds a fork of this conversation, whose settings as they are now hold for it."""
+        logs = (Path(name) for fork in self._forks_of(fingerprint) for name in fork.logs)
+        return any(it.resolve() == log.resolve() and self.knows(page_settings_file(it)) for it in logs)
 
     def rules_of(self, place: Place) -> Exclusions:
         """The strings and patterns that a site hides."""
@@ -300,7 +308,7 @@ class Memory:
     def _from_fork(self, fork: Record, ours: Fingerprint) -> Inherited:
         withheld, turn_of_cut = self._all_of(fork), fork.turn_of_cut
         if unplaced := tuple(anchor for anchor in withheld.cut if anchor not in turn_of_cut):
-            for file in (*map(Path, fork.logs), *(copy.file for copy, _ in self._copies_of(fork))):
+            for file in (*(copy.file for copy, _ in self._copies_of(fork)), *map(Path, fork.logs)):
                 turn_of_cut = self._turns_in(file, unplaced) | turn_of_cut
         return inherited(ours, fork.versions[-1], withheld, turn_of_cut)
 
