@@ -229,6 +229,14 @@ def test_a_file_that_aider_had_is_not_new_when_it_is_written_whole(tmp_path):
     assert not reading.renumbered
 
 
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_aider_appends_to_a_file_that_it_asked_about(tmp_path, gap):
+    text = "# aider chat started at 2026-09-01 10:00:00\n\n#### Go  \n> a.py  \n> Add file to the chat? (Y)es: y  \n\n"
+    text += f"a.py\n{gap}```\n<<<<<<< SEARCH\n=======\nx = 1\n>>>>>>> REPLACE\n```\n\n> Applied edit to a.py  \n"
+    [call] = calls(next(read(save(tmp_path / "history.md", text.encode())).transcripts))
+    assert [(change.path, change.action, change.added) for change in call.changes] == [("a.py", "update", 1)]
+
+
 @pytest.mark.parametrize("key", ["modelIdx", "unnumbered"])
 def test_open_webui_shows_the_last_answer_of_each_model_side_by_side(tmp_path, key):
     def reply(text, column, time):

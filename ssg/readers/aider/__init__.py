@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ssg.model import Transcript
 from ssg.readers.aider.edits import add_reply
@@ -61,8 +62,10 @@ class _Run:
     def add(self, exchange: Exchange) -> None:
         builder, text = self.builder, exchange.text
         notes = exchange.notes
-        for note in notes:
+        for before, note in pairwise(["", *notes]):
             self._count(note)
+            if note.startswith(("Add file to the chat?", "Allow edits to file")):  # It asks only of files that it has.
+                self._existing.add(before)
             if added := _ADDED.match(note):
                 self._existing.add(added[1])
         echo, self._echo = self._echo, ""

@@ -48,6 +48,8 @@ def add_reply(builder: TranscriptBuilder, text: str, notes: list[str], existing:
             prose = []
             if path in existing and not any(_MARKER.match(line) for line in lines):
                 changes = tuple(replace(change, action="update") for change in changes)
+            elif path in existing and changes[0].action == "add":  # With nothing to search for, Aider appends.
+                changes = (change_from_strings(path, "", "\n".join(_added_lines(changes[0]))),)
             elif status == "completed":
                 existing.add(path)
             call = builder.call("edit", kind="edit")
@@ -57,6 +59,10 @@ def add_reply(builder: TranscriptBuilder, text: str, notes: list[str], existing:
         builder.text("\n".join(prose).strip("\n"), final=True)
     for path, status in unshown.items():
         builder.result(builder.call("edit", kind="edit"), status=status, target=path)
+
+
+def _added_lines(change: FileChange) -> list[str]:
+    return [line[1:] for hunk in change.hunks for line in hunk.text.split("\n")]
 
 
 def _blocks(lines: list[str]) -> Iterator[tuple[list[str], tuple[FileChange, ...]]]:
@@ -74,6 +80,10 @@ def _blocks(lines: list[str]) -> Iterator[tuple[list[str], tuple[FileChange, ...
             path, named = _path(body.pop(0)), False
         elif named:
             path = _path(lines[position - 1])
+        elif (
+            position - 2 >= start and not lines[position - 1].strip() and re.fullmatch(r"\S+\.\w+", lines[position - 2])
+        ):
+            path = lines[position - 2]
         if body and _MARKER.match(body[0]):  # With no path, it is for the same file as the last.
             changes = (_replacements(path, body),)
         elif lines[position].rstrip().endswith("`diff") and (changes := _diff(body)):
