@@ -23,16 +23,16 @@ def excerpt(transcript: Transcript, turns: str) -> Transcript:
     present = [turn for turn, message in numbered(transcript.messages) if takes_number(message)]
     kept = {turn for turn in present if any(first <= turn <= (last or turn) for first, last in ranges)}
     if not kept:
-        has = f"Its turns are {_as_ranges(present)}" if present else "It has no prompt"
+        has = f"Its turns are {as_ranges(present)}" if present else "It has no prompt"
         cause = f"has none of the turns that --turns or `turns` asks for, so it is held back. {has}."
         raise NoSuchPlaceError(cause, "turns", turns)
     if len(kept) == len(present):
         return transcript
-    rest = omit(transcript, (), _as_ranges([turn for turn in present if turn not in kept]))
+    rest = omit(transcript, (), as_ranges([turn for turn in present if turn not in kept]))
     return replace(
         rest,
         messages=tuple(message for turn, message in numbered(rest.messages) if turn or 1 in kept),
-        omitted=replace(rest.omitted or Omitted(), prompts=0, tool_calls=0, excerpt=_as_ranges(sorted(kept))),
+        omitted=replace(rest.omitted or Omitted(), prompts=0, tool_calls=0, excerpt=as_ranges(sorted(kept))),
         title="",
         started=None,
         usage=None,
@@ -44,7 +44,7 @@ def excerpt(transcript: Transcript, turns: str) -> Transcript:
     )
 
 
-def _as_ranges(turns: list[int]) -> str:
+def as_ranges(turns: list[int]) -> str:
     """`1,3-5`."""
     runs = ([turn for _, turn in run] for _, run in groupby(enumerate(turns), lambda pair: pair[1] - pair[0]))
     return ",".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)

@@ -1,0 +1,65 @@
+"""Which turns of a session bear on a change."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+
+from ssg.change.work import Work
+from ssg.model import Notice, Text, Transcript, UserMessage
+from ssg.model.calls import Call
+from ssg.model.places import numbered, takes_number
+from ssg.settings import turn_ranges
+
+MOST_STEPS_BACK = 3
+_MOST_WORDS = 14
+_POINTS_BACK = re.compile(
+    r"(?i)^\W*(?:y|ye[sp]|yeah?|yup|ja|oui|sí|si|sure|agreed?|approved?|lgtm|sounds good|makes sense|great|please)\W*$"
+    r"|^\W*(?:ye[sp]|yeah?|yup|sure|sounds good)\b|^\W*(?:ok(?:ay|i)?|k)\W*(?:doki\W*)?$"
+    r"|\b(?:go (?:on|ahead|for it|with)|continue|proceed|carry on|keep going|try again|retry|the plan|next|option)\b"
+    r"|\b(?:that|th[eo]se|them|it|both|all|rest|findings|(?:first|second|third|last) one|\d\d?)\b|\bthis\W*(?:$|,|too|then|and)"
+    r"|^\W*(?:go|do|fix|implement|apply)\W*$"
+)
+
+
+def points_back(prompt: str) -> bool:
+    """Whether a prompt, such as "yes" or "fix both", has its meaning from what was said before."""
+    return len(prompt.split(maxsplit=_MOST_WORDS)) <= _MOST_WORDS and bool(_POINTS_BACK.search(prompt))
+
+
+def prompts_of(transcript: Transcript) -> dict[int, str]:
+    """The text that starts each turn."""
+    return {turn: text_of(message) for turn, message in numbered(transcript.messages) if takes_number(message)}
+
+
+def text_of(message: object) -> str:
+    if isinstance(message, UserMessage):
+        return "\n".join(part.text for part in message.content if isinstance(part, Text))
+    return message.title if isinstance(message, Notice) else ""
+
+
+def led_to(turn: int, prompts: Mapping[int, str]) -> range:
+    """The turns just before this one without which its prompt cannot be understood."""
+    first = turn
+    while turn - first < MOST_STEPS_BACK and first - 1 in prompts and points_back(prompts.get(first, "")):
+        first -= 1
+    return range(first, turn)
+
+
+def bearing_turns(work: Work, writers: Collection[Call], committers: Collection[Call]) -> set[int]:
+    """Those that wrote or committed the change, the talk that led to the writing, and the checks that followed it."""
+    prompts = prompts_of(work.transcript)
+    turns = {call.turn for call in (*writers, *committers)}
+    turns.update(earlier for call in writers for earlier in led_to(call.turn, prompts))
+    last = max((call.turn for call in writers or committers), default=0)
+    other_work = (write.call.turn for write in work.writes if write.call.turn > max(turns, default=0))
+    end = min(other_work, default=max(prompts, default=0) + 1)
+    # Only as far as the last commit, if there is one: later checks may be of another branch.
+    end = max((call.turn + 1 for call in committers if call.turn >= last), default=min(end, last + 2))
+    if outcome := work.outcome([call for call in work.calls if last < call.turn < end]):
+        turns.update(check.place.turn for check in outcome.checks)
+    return turns & prompts.keys()
+
+
+def in_ranges(turns: Iterable[int], ranges: str) -> set[int]:
+    """Those of the turns that a list such as `2,5-7,10-` names."""
+    pairs = turn_ranges(ranges)
+    return {turn for turn in turns if any(first <= turn <= (last or turn) for first, last in pairs)}
