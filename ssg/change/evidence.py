@@ -11,7 +11,6 @@ from ssg.change.matching import Author, Matches, wrote_new_lines
 from ssg.change.sessions import Session
 from ssg.change.targets import Target
 from ssg.change.turns import bearing_turns, in_ranges, prompts_of
-from ssg.errors import SourceError
 from ssg.gate import Cleared
 from ssg.gate.change import LineKey, Withholding, clear_patch, has_unknown_gaps, withheld_calls
 from ssg.gate.excerpt import as_ranges
@@ -86,11 +85,6 @@ class Evidence:
                 session.conversation.require_no_lost_edits()
                 more = (exclusions[session] | common.hidden).as_settings()
                 cleared[session] = session.conversation.clear(more, PageSettings(turns=as_ranges(sorted(turns))))
-        if not cleared:
-            raise SourceError(
-                "All that made this change is a draft, is withheld, or is outside the turns that you chose, so there "
-                "is no page. `ssg forget LOG` shows what is withheld of a session."
-            )
         withheld = {it.work: withheld_calls(it.conversation, exclusions[it]) for it in self.sessions}
         shown = {it.work: {call.key for call in calls_of(each.transcript)} for it, each in cleared.items()}
         names = {session.work: session.name for session in self.sessions}

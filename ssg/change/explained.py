@@ -39,6 +39,11 @@ class Change(NamedTuple):
     """The patch as the review reads it, with the settings of the page."""
 
 
+def scope_of(name: str) -> str:
+    """What keeps the anchors of a session apart from those of the others."""
+    return f"s{name}"
+
+
 def with_neighbours(file: FileChange, known: Mapping[LineKey, _T]) -> dict[LineKey, _T]:
     """Short lines go with the line before them, or else after. Removed lines go with what took their place."""
     filled = dict(known)

@@ -43,10 +43,8 @@ def of_range(repository: Repository, text: str, logs: Logs) -> Gathered:
     return gathered
 
 
-def of_lines(
-    repository: Repository, file: Path, first: int, last: int | None, logs: Logs
-) -> tuple[Gathered, list[Origin]]:
-    """As a patch that adds those lines, and the origin of each line of the file. One not yet committed has no hash."""
+def of_lines(repository: Repository, file: Path, first: int, last: int | None, logs: Logs) -> Gathered:
+    """As a patch that adds those lines. Those that are not committed yet have a commit without a hash."""
     if not file.resolve().is_relative_to(repository.root.resolve()):
         raise UsageError(f"is outside the repository at {repository.root}.", file)
     path = file.resolve().relative_to(repository.root.resolve()).as_posix()
@@ -62,7 +60,7 @@ def of_lines(
     target = Target(path, evidence, {path, *(line.path for line in wanted)})
     hunk = Hunk(text="\n".join(f"+{line.text}" for line in wanted), new_start=first)
     patch = Patch(commits=tuple(commits), files=(FileChange(path=path, hunks=(hunk,)),))
-    return _gather(repository, patch, [target], None, logs), lines
+    return _gather(repository, patch, [target], None, logs)
 
 
 def where_was_looked(gathered: Gathered, logs: Logs) -> str:

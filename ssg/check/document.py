@@ -11,7 +11,7 @@ from bs4 import Tag
 
 from ssg.check import markup
 
-PAGE_KINDS = ("transcript", "index", "not-found", "search", "gallery")
+PAGE_KINDS = ("transcript", "index", "not-found", "search", "gallery", "change")
 STEP = ("thinking", "tool-calls-disclosure")
 CALL = "data-tool"
 """Stands among a node's names when the element has this attribute."""
@@ -34,6 +34,9 @@ OPTIONAL = {
     "pull-request": "data-status",
     "test-run": "data-status",
     "net-diff": "data-path",
+    "explained": "data-lines",
+    "change-file": "data-path",
+    "session": "data-id",
 }
 """Names that count only with their attribute, since a theme may use the bare class for something of its own."""
 _SCOPES = frozenset({"transcript", "turn", "subagent"})

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from json import detect_encoding
 from pathlib import Path
 
-from ssg.check import references, safety, secrets, structure
+from ssg.check import change, references, safety, secrets, structure
 from ssg.check.document import Document
 from ssg.check.findings import Fault, fault, quote
 from ssg.check.markup import MAX_DEPTH, TooDeepError, attribute
@@ -56,7 +56,12 @@ def scan_page(html: str, skip: frozenset[str], redact: RedactSettings) -> Scan:
     except TooDeepError as error:
         return Scan([Fault(error.problem.line or 1, "depth", f"at most {MAX_DEPTH} nested elements", "more")])
     anchors: dict[str, int] = {}
-    faults = [*structure.faults(document), *safety.faults(document, skip), *_ids(document, anchors)]
+    faults = [
+        *structure.faults(document),
+        *change.faults(document),
+        *safety.faults(document, skip),
+        *_ids(document, anchors),
+    ]
     if "secret" not in skip:
         faults.extend(secrets.in_page(document, redact))
     names = (attribute(tag, "name") for tag in document.by_tag["a"])

@@ -25,6 +25,7 @@ RULES = {
     "cut": "A cut has an id and a mark in words, and holds nothing of the log.",
     "note": "A note stands apart from the log's text, at an anchor that exists.",
     "outcome": "The outcome is in the header, and each commit, pull request, test run and net diff links to a call.",
+    "change": "On the page of a change, each prompt links to its turn and to a call, and the counts can be true.",
     "fold-summary": "A fold starts with a summary that has text.",
     "fold-body": "A fold has something in it.",
     "fold-open": "No fold is open at rest.",

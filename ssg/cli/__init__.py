@@ -19,6 +19,7 @@ COMMANDS = (
     "review",
     "forget",
     "page",
+    "why",
     "init",
     "add",
     "serve",
@@ -90,5 +91,6 @@ def main() -> None:
     \b
     Get a link:      ssg share --last, or ssg share LOG
     Make one file:   ssg page --last, or ssg page LOG
+    Explain code:    ssg share --change --to pr, or ssg why FILE:LINE
     Keep a site:     ssg init, then ssg add --last, then ssg serve or ssg publish
     """

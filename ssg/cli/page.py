@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 import click
 
+from ssg.cli.change_option import or_change
 from ssg.cli.ending import finish, report_option, strict_option
 from ssg.cli.formats import Format, write
 from ssg.cli.logs import one_conversation
@@ -31,6 +32,7 @@ from ssg.urls import conversation_name
 @page_options
 @strict_option
 @report_option
+@or_change("page")
 def command(
     log: Path | None,
     target: str | None,

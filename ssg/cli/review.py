@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ssg.cli import console
+from ssg.cli.change_option import or_change
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import choice_options, config_option, format_option, last_option, place_options, privacy_options
 from ssg.cli.site import settings_from
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
 @choice_options
 @format_option
 @config_option
+@or_change("review")
 def command(path: Path | None, everything: bool, strict: bool, kind: str, **options: Any) -> None:
     """Show what redaction removed, and what stayed but may matter, each with the setting that removes it.
 

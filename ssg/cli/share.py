@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from ssg.cli import console, pick
+from ssg.cli.change_option import or_change
 from ssg.cli.ending import report_option, shortening, tell_findings
 from ssg.cli.formats import write
 from ssg.cli.logs import one_conversation
@@ -56,6 +57,7 @@ def _list_shares(ctx: click.Context, _param: click.Parameter, wanted: bool) -> N
 @page_options
 @max_chars_option
 @report_option
+@or_change("share")
 def command(
     log: Path | None,
     yes: bool,

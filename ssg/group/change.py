@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ssg.change.explained import Cause, Change
+from ssg.change.explained import Cause, Change, scope_of
 from ssg.gate.change import LEFT_OUT
 from ssg.group import Document, document
 from ssg.group.change_files import ShownFile, show_file
@@ -62,10 +62,6 @@ class ShownChange(NamedTuple):
         if len(self.sessions) == 1:
             return f"Prompt {ask.turn}"
         return f"Session {[it.name for it in self.sessions].index(ask.session) + 1}, prompt {ask.turn}"
-
-
-def scope_of(name: str) -> str:
-    return f"s{name}"
 
 
 def show_change(change: Change) -> ShownChange:

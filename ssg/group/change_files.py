@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ssg.change.explained import Cause, Source
 from ssg.gate.change import LineKey
 from ssg.group.reasons import Ask, Quote, Reason, Reasons
+from ssg.group.short_text import count
 from ssg.model import FileChange, Hunk
 from ssg.model.patch import DiffLine, is_lock_file, lines_of, path_of
 
@@ -21,6 +22,7 @@ REMARKS: dict[Kind, str] = {
     "unshown": "This was written in a turn that is not on this page.",
 }
 _NO_CALL_REMOVED = "No call in these sessions is known to have removed this."
+_THE_CALL = "The call"
 _MOST_OPEN_LINES = 600
 
 
@@ -34,7 +36,10 @@ class Stretch(NamedTuple):
     """Such as `12–30`, by the new numbers. Empty if it only removes lines."""
     added: int
     ask: Ask | None = None
-    calls: tuple[Quote, ...] = ()
+    calls: tuple[tuple[str, str], ...] = ()
+    """For each call, a label that names its first line here, and its anchor."""
+    said: str = ""
+    """The agent's words before the call that wrote the most, unless an earlier stretch of the file has them."""
     is_repeat: bool = False
     """An earlier stretch of the file has the same prompt."""
 
@@ -55,6 +60,10 @@ class ShownFile(NamedTuple):
     stretches: list[Stretch]
     folded: bool
     """It is long, deleted or made by a tool."""
+
+    @property
+    def gap(self) -> str:
+        return f"{count(self.unexplained, 'line')} not explained" if self.unexplained else ""
 
     @property
     def asks(self) -> list[Ask]:
@@ -94,7 +103,7 @@ class _Line(NamedTuple):
 
 
 def stretches_of(file: FileChange, behind: Mapping[LineKey, Reason | Kind]) -> Iterator[Stretch]:
-    seen: set[Ask] = set()
+    seen: set[Ask | str] = set()
     for owner, adjacent in groupby(_lines(file, behind), lambda it: it.owner):
         lines = list(adjacent)
         hunks = tuple(_hunk([it.line for it in same]) for _, same in groupby(lines, lambda it: it.hunk))
@@ -102,10 +111,21 @@ def stretches_of(file: FileChange, behind: Mapping[LineKey, Reason | Kind]) -> I
         span = "–".join(map(str, dict.fromkeys([*numbers[:1], *numbers[-1:]])))
         stretch = Stretch(owner if isinstance(owner, str) else "why", replace(file, hunks=hunks), span, len(numbers))
         if isinstance(owner, Ask):
-            calls = dict.fromkeys(it.behind.call for it in lines if isinstance(it.behind, Reason))
-            stretch = stretch._replace(ask=owner, calls=tuple(calls), is_repeat=owner in seen)
-            seen.add(owner)
+            made = [(it.behind.call, it.line) for it in lines if isinstance(it.behind, Reason) and it.line.sign != " "]
+            said = Counter(call.text for call, _ in made).most_common(1)[0][0]
+            stretch = stretch._replace(ask=owner, calls=_call_links(made), is_repeat=owner in seen)
+            stretch = stretch._replace(said="" if said in seen else said)
+            seen |= {owner, said}
         yield stretch
+
+
+def _call_links(made: list[tuple[Quote, DiffLine]]) -> tuple[tuple[str, str], ...]:
+    firsts: dict[str, int] = {}
+    for call, line in made:
+        firsts.setdefault(call.anchor, line.new)
+    if len(firsts) == 1:
+        return ((_THE_CALL, next(iter(firsts))),)
+    return tuple((f"Call at line {number}", anchor) for anchor, number in firsts.items())
 
 
 def _lines(file: FileChange, behind: Mapping[LineKey, Reason | Kind]) -> Iterator[_Line]:
@@ -130,11 +150,11 @@ def _hunk(lines: list[DiffLine]) -> Hunk:
 
 def _without_lines(file: FileChange, behind: Mapping[LineKey, Reason | Kind]) -> list[Stretch]:
     """Where the diff is left out, a file still names its prompts."""
-    by_ask: dict[Ask, list[tuple[str, Quote]]] = {}
+    by_ask: dict[Ask, Stretch] = {}
     for (sign, _), reason in sorted(behind.items(), key=lambda pair: pair[0]):
         if isinstance(reason, Reason):
-            by_ask.setdefault(reason.ask, []).append((sign, reason.call))
-    return [
-        Stretch("why", file, "", sum(sign == "+" for sign, _ in lines), ask, tuple({call: None for _, call in lines}))
-        for ask, lines in by_ask.items()
-    ]
+            first = Stretch("why", file, "", 0, reason.ask, ((_THE_CALL, reason.call.anchor),), reason.call.text)
+            stretch = by_ask.setdefault(reason.ask, first)
+            if sign == "+":
+                by_ask[reason.ask] = stretch._replace(added=stretch.added + 1)
+    return list(by_ask.values())

@@ -37,6 +37,12 @@ class Ask(NamedTuple):
     proposal: Quote | None = None
     """If it points back: the end of the reply that it answers."""
 
+    @property
+    def context(self) -> list[tuple[str, Quote]]:
+        """Those two, each with its label."""
+        labelled = (("After the request", self.request), ("In answer to", self.proposal))
+        return [(label, quote) for label, quote in labelled if quote and quote.text]
+
 
 class Reason(NamedTuple):
     ask: Ask

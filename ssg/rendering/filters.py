@@ -39,6 +39,10 @@ def diff(context: Context, change: FileChange) -> listings.Listing:
     return listings.diff(change, context["display"].output_lines)
 
 
+def whole_diff(change: FileChange) -> listings.Listing:
+    return listings.diff(change, 0)
+
+
 @pass_context
 def net_diff_link(context: Context, anchor: str) -> str:
     """The link to an anchor among the net diffs; nothing if the theme has not drawn that anchor."""
@@ -83,6 +87,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "code": code,
     "output": output,
     "diff": diff,
+    "whole_diff": whole_diff,
     "net_diff_link": net_diff_link,
     "path": path,
     "paths": paths,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import filterfalse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from ssg.errors import Problem
@@ -24,6 +24,9 @@ from ssg.rendering.text import unique_ids
 from ssg.rendering.theme import Theme, read_file
 from ssg.settings import Settings
 from ssg.urls import FEED, INDEX_JSON, part_url
+
+if TYPE_CHECKING:
+    from ssg.group.change import ShownChange
 
 SITEMAP_SIZE = 50_000
 """The most addresses that the sitemap protocol allows in one file."""
@@ -75,9 +78,16 @@ class Renderer:
         variables = next(_parts(as_document(cleared, one_page=True))) | {"net_diff_anchors": anchors}
         return anchors.first_page(lambda: self._page("transcript.html", None, assets, variables))
 
+    def change(self, change: "ShownChange") -> str:
+        """A change as one page that needs no other file."""
+        anchors, assets = NetDiffAnchors(), PageAssets(self._assets, None)
+        variables = _of_change(change) | {"net_diff_anchors": anchors}
+        return anchors.first_page(lambda: self._page("change.html", None, assets, variables))
+
     def gallery(self, root: str | None = None) -> str:
         """One page with every component in every state. It is self-contained, unless `root` leads to a built site."""
-        from ssg.rendering.gallery import gallery, site
+        from ssg.group.change import show_change
+        from ssg.rendering.gallery import gallery, gallery_change, site
 
         samples = enumerate(gallery(self._settings), 1)
         sections = [next(_parts(document(sample, one_page=True, scope=f"g{number}"))) for number, sample in samples]
@@ -85,6 +95,7 @@ class Renderer:
         pages = site.pages(self._settings, lambda template, variables: self._page(template, None, assets, variables))
         anchors = NetDiffAnchors()
         variables = {"sections": sections, "site_pages": pages, "net_diff_anchors": anchors}
+        variables |= _of_change(show_change(gallery_change(self._settings)))
         return anchors.first_page(lambda: self._page("gallery.html", None, assets, variables))
 
     def site(self, entries: Sequence[IndexEntry], skip: Callable[[IndexPage], bool] = lambda page: False) -> Files:
@@ -154,6 +165,10 @@ def _parts(whole: Document) -> Iterator[dict[str, Any]]:
             "display": whole.cleared.settings,
             "cwd": whole.cleared.transcript.cwd,
         }
+
+
+def _of_change(change: "ShownChange") -> dict[str, Any]:
+    return {"change": change, "change_sessions": [(it, next(_parts(it.document))) for it in change.sessions]}
 
 
 def _root(url: str) -> str:

@@ -14,10 +14,8 @@ from ssg.change.turns import in_ranges, prompts_of
 from ssg.errors import SourceError
 from ssg.gate.excerpt import as_ranges
 from ssg.gate.exclusions import NOTHING, Exclusions
-from ssg.gate.sent import SentRecord
 from ssg.settings import Settings
 from ssg.share.destination import Destination, Parcel
-from ssg.share.share_list import shares
 from ssg.share.sharing import Sent, prepare, send
 from ssg.system.changes import Change as FileUpdate
 
@@ -162,14 +160,3 @@ def _leaves_out_more(before: Covered, now: Covered) -> bool:
     turns = range(before.seen + 1)
     has_fewer_turns = in_ranges(turns, before.turns) - in_ranges(turns, now.turns)
     return bool(has_fewer_turns or now.lacks - before.lacks or now.hides > before.hides or now.edited)
-
-
-def links_to(session: Session, turn: int) -> Iterator[tuple[str, bool]]:
-    """The links that have this turn of a session, each with whether it is the page of a change."""
-    for share in shares():
-        alone, change = SentRecord.read(share.record), ChangeRecord.read(share.record)
-        if share.link and alone and session.conversation.fingerprint.matches(alone.receipt):
-            if not alone.receipt.turns or in_ranges([turn], alone.receipt.turns):
-                yield share.link, False
-        elif share.link and change and in_ranges([turn], change.sessions.get(session.name, Covered()).turns):
-            yield share.link, True

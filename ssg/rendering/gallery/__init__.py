@@ -4,15 +4,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from ssg.change.explained import Change
 from ssg.gate import Cleared, clear
 from ssg.model import Transcript
 from ssg.rendering.gallery import authored, outcome, samples
+from ssg.rendering.gallery.change import sample_change
 from ssg.settings import PageSettings, Settings
 
 
 def gallery(site: Settings) -> list[Cleared]:
     """The gallery's sections, in order. What the site leaves out of its logs stays in, so that all can be seen."""
-    base = replace(site, omit=(), omit_turns="", redact=Settings().redact, layout="answers", thoughts="folded")
+    base = _showing_all(site)
 
     def section(title: str, transcript: Transcript, live: bool = False, **own: Any) -> Cleared:
         return clear(transcript, base, PageSettings(title=title, output_lines=24, **own), live=live)
@@ -35,3 +37,11 @@ def gallery(site: Settings) -> list[Cleared]:
         section("An excerpt", authored.excerpt()),
         section("What came of a session", outcome.outcome()),
     ]
+
+
+def gallery_change(site: Settings) -> Change:
+    return sample_change(_showing_all(site))
+
+
+def _showing_all(site: Settings) -> Settings:
+    return replace(site, omit=(), omit_turns="", redact=Settings().redact, layout="answers", thoughts="folded")

@@ -58,21 +58,18 @@ def _account(change: ShownChange, prompts: int, most: int | None) -> Iterator[st
 
 def _ask(change: ShownChange, ask: Ask) -> str:
     lines = [one_line(joined(bold(change.label(ask)), ask.prompt.text, by=": "))]
-    for label, quote in (("After the request", ask.request), ("In answer to", ask.proposal)):
-        if quote:
-            lines.append(_item(joined(italic(label), quote.text, by=": ")))
+    lines += (_item(joined(italic(label), quote.text, by=": ")) for label, quote in ask.context)
     return item("\n".join(lines))
 
 
 def _file(change: ShownChange, file: ShownFile, prompts: int) -> str:
-    unexplained = f"{count(file.unexplained, 'line')} not explained" if file.unexplained else ""
-    title = joined(Code(file.path), file.state, diff_stat(file.added, file.removed), italic(unexplained))
+    title = joined(Code(file.path), file.state, diff_stat(file.added, file.removed), italic(file.gap))
     lines, asks = [one_line(title)], file.asks
     for ask in asks[:prompts]:
         own = [stretch for stretch in file.stretches if stretch.ask == ask]
         ranges = [stretch.lines for stretch in own if stretch.lines]
         where = ", ".join(ranges[:_MOST_RANGES]) + (", …" if ranges[_MOST_RANGES:] else "")
-        said = max(own, key=lambda stretch: stretch.added).calls[0].text
+        said = max(own, key=lambda stretch: stretch.added).said
         asked = f"“{shorten(ask.prompt.text, _REPEATED_PROMPT)}”"
         why = joined(
             f"Lines {where}" if where else "", bold(change.label(ask)), asked, italic(said and f"Agent: {said}")

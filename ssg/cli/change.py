@@ -1,0 +1,195 @@
+"""`ssg page`, `review` and `share`, with `--change`."""
+
+import sys
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from ssg.change.evidence import Evidence, Wish
+from ssg.change.explained import Change
+from ssg.change.gathering import Logs, of_range
+from ssg.change.git import Repository
+from ssg.change.turns import prompts_of
+from ssg.change.wishes import wishes_for
+from ssg.cli import console, pick
+from ssg.cli.ending import counted, finish, tell_findings
+from ssg.cli.formats import Format, Output
+from ssg.cli.logs import memory_for
+from ssg.cli.sending import agreed, show_review
+from ssg.cli.site import settings_file, settings_from
+from ssg.cli.target import write_page
+from ssg.cli.withheld import tell_updates
+from ssg.errors import Problem, SourceError, UsageError
+from ssg.gate import Finding, OpenLog, public_settings
+from ssg.gate.excerpt import as_ranges
+from ssg.group.requests import own_words
+from ssg.group.short_text import opening
+from ssg.settings import Settings, with_user_rules
+from ssg.system.garbage import rare_collections
+from ssg.urls import conversation_name
+
+if TYPE_CHECKING:
+    from ssg.review import Item
+
+_SETTINGS_PLACE = "ssg.toml, or in NAME.toml beside a session's log"
+
+
+class _Found(NamedTuple):
+    repository: Repository
+    evidence: Evidence
+    settings: Settings
+    wishes: dict[str, Wish]
+    warnings: list[Problem]
+
+    def problems(self, change: Change) -> list[Problem]:
+        logs = {it.conversation.log: None for it in self.evidence.sessions if it.name in change.sessions}
+        return [*self.warnings, *(problem for log in logs for problem in log.problems())]
+
+    def review(self, change: Change) -> Sequence["Item"]:
+        from ssg.review.change import review_change
+
+        return review_change(change, {session.name: session.conversation for session in self.evidence.sessions})
+
+
+def logs_and_settings(
+    sessions: Sequence[Path], config: Path | None, format: str | None, **flags: Any
+) -> tuple[Logs, Settings]:
+    click.get_current_context().with_resource(rare_collections())
+    settings = public_settings(with_user_rules(settings_from(config, None, **flags)))[0]
+    site_file = settings_file(config, announce=False)
+    opener = partial(OpenLog, settings=settings, format=format or "", memory=memory_for(site_file))
+    return Logs(opener, sessions, Path(settings.content) if site_file else None), settings
+
+
+def page(
+    range: str, sessions: Sequence[Path], target: str | None, kind: Format | None, max_chars: int | None, **options: Any
+) -> None:
+    strict, report = options.pop("strict"), options.pop("report")
+    kind = kind or ("markdown" if (target or "").lower().endswith((".md", ".markdown")) else "html")
+    if kind not in ("html", "markdown"):
+        raise UsageError(f"A change is written as html or markdown. Leave out --format {kind}.")
+    if max_chars and kind != "markdown":
+        raise UsageError("--max-chars fits Markdown. Add --format markdown.")
+    found = _find(range, sessions, **options)
+    change = found.evidence.clear(found.settings, found.wishes)
+    _tell_sessions(found.evidence, change, found.wishes)
+    output = _write(change, [kind], max_chars)
+    output.tell_dropped(max_chars)
+    name = conversation_name(output.title, "") + (".md" if kind == "markdown" else ".html")
+    done = write_page(output.texts[kind], target, name, None, change.git.settings.redact.from_file)
+    finish(done, found.problems(change), _findings(change), strict=strict, report=report, shortened=output.shortened)
+
+
+def review(range: str, sessions: Sequence[Path], everything: bool, strict: bool, kind: str, **options: Any) -> None:
+    from ssg.review import as_json, as_text
+
+    found = _find(range, sessions, **options)
+    change = found.evidence.clear(found.settings, found.wishes)
+    _tell_sessions(found.evidence, change, found.wishes)
+    items, problems = found.review(change), found.problems(change)
+    console.emit(as_json(items) if kind == "json" else as_text(items, everything=everything))
+    for problem in problems:
+        console.report(problem)
+    unresolved = any(item.unresolved for item in items)
+    if unresolved and kind == "text":
+        console.say(f"Put settings in {_SETTINGS_PLACE}.")
+    sys.exit(strict and (unresolved or any(problem.about_settings for problem in problems)))
+
+
+def share(range: str, sessions: Sequence[Path], yes: bool, dry_run: bool, fresh: bool, **options: Any) -> None:
+    from ssg.share import choose_destination, one_at_a_time
+    from ssg.share.change import ChangePlan
+
+    where = {key: options.pop(key) for key in ("to", "pr", "remote", "branch", "previewer")}
+    max_chars, strict, report = (options.pop(key) for key in ("max_chars", "strict", "report"))
+    found = _find(range, sessions, **options)
+    destination = choose_destination(found.settings, settings_file(options["config"], announce=False), **where)
+    if max_chars and "markdown" not in destination.formats:
+        raise UsageError(f"--max-chars fits Markdown, and --to {destination.kind} sends none.")
+    waiting = partial(console.say, "Waiting for another `ssg share --change`. Ctrl-C stops this one.")
+    click.get_current_context().with_resource(one_at_a_time("change", waiting))
+    patch = found.evidence.patch
+    name = f"{found.repository.root} {patch.branch or patch.commits[0].hash}"
+    plan = ChangePlan(found.evidence, found.settings, found.wishes, destination, name, fresh=fresh)
+    offer, change = plan.offer, plan.change
+    limit = min(filter(None, (max_chars, plan.max_chars)), default=None)
+    output = _write(change, destination.formats, limit)
+    output.tell_dropped(limit)
+
+    if report:
+        tell_findings(_findings(change))
+    _tell_sessions(found.evidence, change, plan.wishes)
+    show_review(found.review(change), found.problems(change), _SETTINGS_PLACE, yes=yes and not dry_run, strict=strict)
+    goes = f'\n"{" ".join(output.title.split())}" goes to {offer.outlook.where}. {offer.outlook.audience}'
+    for line in (*plan.remarks(), goes, *offer.outlook.notes):
+        console.say(line)
+    if not fresh and plan.needs_fresh_link():
+        console.say("This version leaves out more than an earlier one, whose revision would stay readable.")
+        can_ask = not (yes or dry_run) and pick.can_ask()
+        fresh = not can_ask or click.confirm("Make a fresh link, and delete that one?", default=True, err=True)
+    if offer.earlier:
+        console.say(f"It {'gets a new link, and deletes' if fresh else 'replaces'} {offer.earlier.link}")
+    if agreed("Share it?", yes=yes, dry_run=dry_run):
+        sent = plan.send(output.title, dict(output.texts.items()), fresh=fresh, on_update=tell_updates)
+        console.emit(sent.link)
+        for note in (*sent.notes, "`ssg unshare LINK` takes it back."):
+            console.say(note)
+
+
+def _find(
+    range: str, sessions: Sequence[Path], turns: str | None, omit_turns: str | None, cut: Sequence[str], **options: Any
+) -> _Found:
+    repository = Repository(Path.cwd())
+    logs, settings = logs_and_settings(sessions, **options)
+    evidence, warnings, _ = of_range(repository, range, logs)
+    return _Found(
+        repository, evidence, settings, wishes_for(evidence.authors, turns or "", omit_turns or "", cut), warnings
+    )
+
+
+def _write(change: Change, formats: Sequence[Format], max_chars: int | None) -> Output:
+    from ssg.group.change import show_change
+
+    shown, settings = show_change(change), change.git.settings
+    texts: dict[Format, str] = {}
+    dropped: Sequence[str] = ()
+    if "html" in formats:
+        from ssg.rendering import Renderer, load_theme
+
+        texts["html"] = Renderer(load_theme(settings.theme, settings.theme_options), settings).change(shown)
+    if "markdown" in formats:
+        from ssg.rendering.markdown.change import change_to_markdown
+
+        texts["markdown"], dropped = change_to_markdown(shown, max_chars)
+    shortened = sum(session.document.clipped for session in shown.sessions) if "html" in formats else 0
+    return Output(texts, shown.title, shortened, dropped)
+
+
+def _findings(change: Change) -> list[tuple[str, Finding]]:
+    return [(cleared.name, it) for cleared in (*change.sessions.values(), change.git) for it in cleared.findings]
+
+
+def _tell_sessions(evidence: Evidence, change: Change, wishes: dict[str, Wish]) -> None:
+    """Each turn that would leave, by its number and its prompt. A change without any is refused."""
+    if not change.sessions:
+        cause = "All that made this change is a draft, is withheld, or is outside the turns that you chose."
+        raise SourceError(f"{cause} `ssg forget LOG` shows what is withheld of a session.")
+    explained, total = (sum(counts[side] for counts in change.counts) for side in (0, 1))
+    sizes = f"{counted(len(change.patch.commits), 'commit')} and {counted(len(change.patch.files), 'file')}"
+    console.say(f"The change has {sizes}. Its sessions explain {explained:,} of {counted(total, 'added line')}.")
+    for session in evidence.sessions:
+        exclusions = evidence.exclusions_of(session, wishes.get(session.name, Wish()))
+        withheld = f" Withheld: {exclusions.in_words()}." if exclusions else ""
+        if cleared := change.sessions.get(session.name):
+            prompts, last = prompts_of(cleared.transcript), max(prompts_of(session.work.transcript))
+            about = " ".join(filter(None, (session.name, cleared.transcript.agent, f"({cleared.name})")))
+            console.say(f"\n{about}: turns {as_ranges(list(prompts))} of {last}.{withheld}")
+            for turn, text in prompts.items():
+                console.say(f"  {turn:3}  {opening(own_words(text) or text, 90)}")
+        elif withheld or session in evidence.authors:
+            console.say(f"\n{session.name} is not shown.{withheld}")
+    example = next(iter(change.sessions))
+    console.say(f"\nChoose other turns with --turns {example}:1-3, {example}:none or all.\n")
