@@ -36,7 +36,7 @@ class Evidence:
     patch: Patch
     targets: Sequence[Target]
     sessions: list[Session]
-    """Those that made the change, in order; then any others that wrote lines which it is the first to have."""
+    """Those that made the change, in order; then any others that wrote some of its new lines and withhold something."""
     matches: Matches
 
     @classmethod
@@ -45,8 +45,11 @@ class Evidence:
             calls = matches.calls_of(session.work)
             return not calls, min((it.time for it in calls if it.time), default=datetime.now(UTC)), session.name
 
-        involved = (it for it in sessions if matches.calls_of(it.work) or wrote_new_lines(it.work, targets))
-        return cls(patch, targets, sorted(involved, key=start), matches)
+        def is_involved(session: Session) -> bool:
+            withholds = session.exclusions or has_unknown_gaps(session.conversation)
+            return bool(matches.calls_of(session.work) or (withholds and wrote_new_lines(session.work, targets)))
+
+        return cls(patch, targets, sorted(filter(is_involved, sessions), key=start), matches)
 
     @property
     def authors(self) -> list[Session]:

@@ -78,7 +78,7 @@ def _gather(
     else:
         sources = local_logs(repository.root, patch.commits)
         sources += logs_in([logs.copies]) if logs.copies and logs.copies.is_dir() else []
-    sessions, problems = open_sessions(sources, logs.open, targets, patch.commits)
+    sessions, problems = open_sessions(sources, logs.open, targets, patch.commits, since)
     matches = match([session.work for session in sessions], targets, patch.commits, since)
     return Gathered(Evidence.of(patch, targets, sessions, matches), problems, len(sources))
 

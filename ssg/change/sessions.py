@@ -72,10 +72,14 @@ def local_logs(root: Path, commits: Sequence[Commit]) -> list[Source]:
 
 
 def open_sessions(
-    sources: Sequence[Source], open_log: Opener, targets: Sequence[Target], commits: Sequence[Commit]
+    sources: Sequence[Source],
+    open_log: Opener,
+    targets: Sequence[Target],
+    commits: Sequence[Commit],
+    since: datetime | None,
 ) -> tuple[list[Session], list[Problem]]:
     """Those that touch the change, each conversation once; and a warning for each log that could not be read."""
-    search, problems = Search(targets, commits), []
+    search, problems = Search(targets, commits, since), []
     found: list[Session] = []
     for source in {Path(it.path).resolve(): it for it in sources}.values():
         if not search.may_be_in(Path(source.path)):

@@ -11,17 +11,19 @@ from ssg.settings import turn_ranges
 
 MOST_STEPS_BACK = 3
 _MOST_WORDS = 14
+_AGREES = re.compile(r"(?i)\W*(?:ye[sp]|yeah?|yup|sure|agreed|sounds good|go ahead)\b")
 _POINTS_BACK = re.compile(
-    r"(?i)^\W*(?:y|ye[sp]|yeah?|yup|ja|oui|sí|si|sure|agreed?|approved?|lgtm|sounds good|makes sense|great|please)\W*$"
-    r"|^\W*(?:ye[sp]|yeah?|yup|sure|sounds good)\b|^\W*(?:ok(?:ay|i)?|k)\W*(?:doki\W*)?$"
-    r"|\b(?:go (?:on|ahead|for it|with)|continue|proceed|carry on|keep going|try again|retry|the plan|next|option)\b"
-    r"|\b(?:that|th[eo]se|them|it|both|all|rest|findings|(?:first|second|third|last) one|\d\d?)\b|\bthis\W*(?:$|,|too|then|and)"
-    r"|^\W*(?:go|do|fix|implement|apply)\W*$"
+    r"(?i)^\W*(?:y|ja|oui|s[ií]|ok(?:ay)?|oki doki|approved?|lgtm|makes sense|great|please|go|do|fix|apply)\W*$"
+    r"|\b(?:go (?:on|for it|with)|continue|proceed|carry on|keep going|try again|retry|the plan|next|option)\b"
+    r"|\b(?:that|th[eo]se|them|it|both|all|rest|findings|(?:first|second|third|last) one|\d\d?|do [a-d])\b"
+    r"|\b(?:do|fix|add|try|apply|implement) this\b|\bthis\W*$"
 )
 
 
 def points_back(prompt: str) -> bool:
     """Whether a prompt, such as "yes" or "fix both", has its meaning from what was said before."""
+    if _AGREES.match(prompt):
+        return True
     return len(prompt.split(maxsplit=_MOST_WORDS)) <= _MOST_WORDS and bool(_POINTS_BACK.search(prompt))
 
 

@@ -39,6 +39,8 @@ class Work:
 
     def call_that_made(self, commit: Commit) -> Call | None:
         """After a rebase the hash is another, so then the subject and the author's time must agree."""
+        if not (commit.hash and any(commit.hash[:7] in text or commit.subject in text for text in self._of_git)):
+            return None
         for made in self._outcome.commits if self._outcome else ():
             if made.status in ("failed", "retried"):
                 continue
@@ -51,6 +53,12 @@ class Work:
     def outcome(self, calls: Sequence[Call]) -> Outcome[Call] | None:
         transcript = self.transcript
         return outcome_of(((call, call.tool) for call in calls), transcript.cwd, transcript.branch, transcript.agent)
+
+    @cached_property
+    def _of_git(self) -> list[str]:
+        """The texts that may name a commit. Looking through them is much quicker than finding the outcome."""
+        tools = (call.tool for call in self.calls if call.tool.kind in ("run", "other"))
+        return [f"{it.target} {it.output}" for it in tools if "git" in it.target or it.tool_name == "commit"]
 
     @cached_property
     def _outcome(self) -> Outcome[Call] | None:

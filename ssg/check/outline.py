@@ -61,6 +61,10 @@ def _name_and_detail(node: Node) -> tuple[str, str]:
         return ("note", _excerpt(node)) if node.is_a("note") else ("verdict", node["data-verdict"])
     if name := next((name for name in _OF_OUTCOME if node.is_a(name)), ""):
         return name, node[OPTIONAL[name]] if OPTIONAL[name] != "data-status" else _linked_words(node)
+    if node.is_a("explained"):
+        return "explained", f"{node['data-lines']} of {node['data-total']}"
+    if name := next((name for name in ("change-file", "session") if node.is_a(name)), ""):
+        return name, node[OPTIONAL[name]]
     if node.is_a("reasoning"):
         return "reasoning", node.summary_text("reasoning-status")
     if node.is_a("thinking"):

@@ -3,19 +3,20 @@
 import re
 from typing import NamedTuple
 
-from ssg.change.turns import led_to, points_back, prompts_of
+from ssg.change.turns import led_to, points_back, prompts_of, text_of
 from ssg.group.rail import UngroupedTurn, rail_of
 from ssg.group.requests import own_words
 from ssg.group.short_text import opening
 from ssg.model import Artifact, Text, Transcript
-from ssg.model.calls import calls_of
+from ssg.model.calls import Call, calls_of
 from ssg.model.places import Anchors, anchored, numbered, takes_number
 
 _PROMPT_LENGTH = 260
 _WORDS_LENGTH = 200
+_NO_WORDS = "(no text)"
 _OFFER = re.compile(
-    r"(?i)\?\W*$|\b(?:want me to|shall I|should I|if you (?:want|like)|I(?: would|['’]d) |I can |I (?:recommend|suggest)"
-    r"|next (?:\w+ ){0,3}(?:step|move|is|would))"
+    r"(?i)\?\W*$|\b(?:want me to|shall I|should I|if you (?:want|like)|I(?: would|['’]d) |I can "
+    r"|I (?:recommend|suggest)|next (?:\w+ ){0,3}(?:step|move|is|would))"
 )
 
 
@@ -57,28 +58,37 @@ class Reasons:
         self._name, self._texts = name, prompts_of(transcript)
         self.calls = {call.key: call for call in calls_of(transcript, scope)}
         self._prompts: dict[int, Quote] = {}
-        self._endings: dict[int, Quote] = {}
+        self._typed: dict[str, str] = {}
         places = anchored(transcript.messages, Anchors(scope))
         for (turn, _), (anchor, message, _) in zip(numbered(transcript.messages), places, strict=True):
+            self._typed[anchor] = text_of(message)
             if takes_number(message):
-                text = self._texts[turn]
-                self._prompts[turn] = Quote(opening(own_words(text) or text, _PROMPT_LENGTH), anchor)
-        for item in rail_of(transcript, Anchors(scope)):
-            for _, part in item.parts if isinstance(item, UngroupedTurn) else ():
-                if isinstance(item, UngroupedTurn) and isinstance(part, Text | Artifact):
-                    self._endings[item.number] = Quote(part.text, item.id)
+                self._prompts[turn] = self._quote(anchor)
+        turns = (item for item in rail_of(transcript, Anchors(scope)) if isinstance(item, UngroupedTurn))
+        self._endings = {
+            turn.number: Quote(part.text, turn.id)
+            for turn in turns
+            for _, part in turn.parts
+            if isinstance(part, Text | Artifact)
+        }
 
     def of(self, key: str) -> Reason:
         call = self.calls[key]
-        return Reason(self._ask(call.turn, call.anchor), Quote(opening(call.words, _WORDS_LENGTH), call.anchor))
+        return Reason(self._ask(call), Quote(opening(call.words, _WORDS_LENGTH), call.anchor))
 
-    def _ask(self, turn: int, otherwise: str) -> Ask:
-        prompt, before = self._prompts.get(turn, Quote("", otherwise)), led_to(turn, self._texts)
-        if not before:
-            return Ask(self._name, turn, prompt)
+    def _ask(self, call: Call) -> Ask:
+        ask, first = Ask(self._name, call.turn, self._quote(call.after)), self._prompts.get(call.turn)
+        if ask.prompt != first:  # It was typed within the turn. A slash command says all by itself.
+            return ask if ask.prompt.text.startswith("/") else ask._replace(request=first)
+        if not (before := led_to(call.turn, self._texts)):
+            return ask
         request = None if points_back(self._texts[before[0]]) and before[0] > 1 else self._prompts[before[0]]
-        ending = self._endings.get(turn - 1)
-        return Ask(self._name, turn, prompt, request, ending and ending._replace(text=_proposal(ending.text)))
+        ending = self._endings.get(call.turn - 1)
+        return ask._replace(request=request, proposal=ending and ending._replace(text=_proposal(ending.text)))
+
+    def _quote(self, anchor: str) -> Quote:
+        text = self._typed.get(anchor, "")
+        return Quote(opening(own_words(text) or text, _PROMPT_LENGTH) or _NO_WORDS, anchor)
 
 
 def _proposal(reply: str) -> str:

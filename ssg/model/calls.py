@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from ssg.model import AgentMessage, Cut, Text, ToolCall, Transcript
+from ssg.model import AgentMessage, Cut, Notice, Text, ToolCall, Transcript, UserMessage
 from ssg.model.places import Anchors, anchored, numbered
+
+_HOUSEKEEPING = ("/add", "/clear", "/compact", "/config", "/context", "/cost", "/effort", "/login", "/model", "/status")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,14 +23,18 @@ class Call:
     time: datetime | None
     words: str
     """What the agent last said before it, in that turn."""
+    after: str
+    """The anchor of the last prompt or slash command before it. A turn may have several."""
 
 
 def calls_of(transcript: Transcript, scope: str = "") -> Iterator[Call]:
     """In order. A subagent's come before the call that started it, and have its turn."""
-    words, messages, uses = "", transcript.messages, Counter[tuple[int, str]]()
-    for (turn, _), (_, message, parts) in zip(numbered(messages), anchored(messages, Anchors(scope)), strict=True):
+    words = after = ""
+    messages, uses = transcript.messages, Counter[tuple[int, str]]()
+    for (turn, _), (place, message, parts) in zip(numbered(messages), anchored(messages, Anchors(scope)), strict=True):
         if not isinstance(message, AgentMessage):
-            words = ""
+            if _sets_to_work(message):
+                words, after = "", place
             continue
         for anchor, part in parts:
             if isinstance(part, Text) and part.text.strip():
@@ -37,10 +43,15 @@ def calls_of(transcript: Transcript, scope: str = "") -> Iterator[Call]:
                 uses[turn, part.id] += 1
             elif isinstance(part, ToolCall):
                 uses[turn, part.id] += 1
-                call = Call(
-                    part, f"{turn} {part.id} {uses[turn, part.id]}", anchor, turn, part.started or message.time, words
-                )
+                key = f"{turn} {part.id} {uses[turn, part.id]}"
+                call = Call(part, key, anchor, turn, part.started or message.time, words, after)
                 for inner in calls_of(part.subagent, anchor) if part.subagent else ():
                     key, time = f"{call.key} {inner.key}", inner.time or call.time
-                    yield replace(inner, key=key, turn=turn, time=time, words=inner.words or words)
+                    yield replace(inner, key=key, turn=turn, time=time, words=inner.words or words, after=after)
                 yield call
+
+
+def _sets_to_work(message: UserMessage | Notice) -> bool:
+    if isinstance(message, UserMessage):
+        return not message.pending
+    return message.numbered or (message.kind == "command" and not message.title.startswith(_HOUSEKEEPING))

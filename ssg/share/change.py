@@ -96,7 +96,7 @@ class ChangePlan:
             left = self._evidence.turns_of(session, wish._replace(turns=None)) - (wish.turns or frozenset())
             if left and session.name in self._before:
                 turns = as_ranges(sorted(left))
-                yield f"Turns {turns} of {session.name} bear on the change, but the link leaves them out. --turns adds them."
+                yield f"The link still leaves out turns {turns} of {session.name}. --turns adds them."
 
     def needs_fresh_link(self) -> bool:
         """Whether an earlier revision, which stays readable, may show what this version leaves out."""
