@@ -103,7 +103,8 @@ class Evidence:
             self._sources(file, {at: source(author) for at, author in self.matches.lines[target].items()})
             for file, target in zip(self.patch.files, self.targets, strict=True)
         ]
-        commits = {hash: source(author) for hash, author in self.matches.commits.items()}
+        commits: dict[str, Source] = {it.hash: "withheld" for it in self.patch.commits if self._has_unknown_gaps}
+        commits |= {hash: source(author) for hash, author in self.matches.commits.items()}
         held = Withholding(
             common,
             [call for calls in withheld.values() for call in calls.values()],

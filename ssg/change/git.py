@@ -132,6 +132,8 @@ class Repository:
         # On the default branch itself, what is not pushed yet is the change. Elsewhere the nearest fork counts.
         others = [name for name in names if name != branch] or names
         base = self._merge_base(head, *others)
+        if base == head and self._is_shallow():
+            raise UsageError(_SHALLOW.format("the commit at which this branch left the default branch"))
         if base == head:
             advice = "Commit the work on a branch, or name a range, such as --change HEAD~3..HEAD."
             raise UsageError(f"{branch or 'HEAD'} has no commits that the default branch lacks. {advice}")

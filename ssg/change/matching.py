@@ -55,7 +55,9 @@ def wrote_new_lines(work: Work, targets: Sequence[Target]) -> bool:
         new = "".join(key for key, line in zip(target.keys, target.lines, strict=True) if line.commit)
         for write in work.writes_to(target):  # A formatter may have split its lines, or joined them.
             text = "".join(key for key, is_added in write.after if is_added)
-            if any(key in text for key in target.new_keys) or any(len(key) > 20 and key in new for key in write.added):
+            if any(key in text for key in target.new_keys) or any(
+                says_something(key) and key in new for key in write.added
+            ):
                 return True
     return False
 
@@ -88,14 +90,14 @@ class _Matcher:
         for commit in commits:
             makers = [Author(work, call) for work in self._works if (call := work.call_that_made(commit))]
             if makers:
-                found.commits[commit.hash] = max(makers, key=lambda maker: self._weight[maker.work])
+                found.commits[commit.hash] = max(reversed(makers), key=lambda maker: self._weight[maker.work])
         first_turns = self._authors(found)
         for target in self._targets:
             fitting = (tile for tile in self._tiles[target] if self._is_authors(tile, target, first_turns))
             self._lay(target, fitting)
         for target in self._targets:
-            self._lay_rewrapped(target, first_turns)
             self._lay_moved(target, first_turns)
+            self._lay_rewrapped(target, first_turns)
             written = self._written[target].items()
             found.lines[target] = {("+", index + 1): self._author(write) for index, write in written}
             for run in target.removals:
@@ -166,11 +168,12 @@ class _Matcher:
         return any(write and write.call is tile.write.call for write in map(self._written[target].get, near))
 
     def _lay_rewrapped(self, target: Target, authors: dict[Work, int]) -> None:
-        writes = [write for work in self._works for write in work.writes_to(target)]
+        writes = {*self._written[target].values(), *(it for work in self._works for it in work.writes_to(target))}
         for write in sorted(writes, key=self._recency, reverse=True):
             if not (open_lines := self._open_lines(target)):
                 return
-            for tile in self._tilers[target].rewrapped(write, open_lines):
+            tiler = self._tilers[target]
+            for tile in (*tiler.rewrapped(write, open_lines), *tiler.within_lines(write, open_lines)):
                 is_new = any(target.keys[index] in target.new_keys for index, _ in tile.pairs)
                 if is_new and (self._work_of[write] in authors or self._is_recent(write)):
                     self._lay(target, [tile])
@@ -184,7 +187,7 @@ class _Matcher:
             if len(wanted & write.added) >= _TELLING and self._is_in_time(write, first_turns)
         ]
         tiles = (tile for write in writes for tile in self._tilers[target].tiles(write))
-        self._lay(target, (tile for tile in tiles if tile.size > _TELLING))
+        self._lay(target, (tile for tile in tiles if tile.size >= _TELLING))
 
     def _open_lines(self, target: Target) -> list[int]:
         return [index for index in target.filled if target.lines[index].commit and index not in self._written[target]]

@@ -3,9 +3,9 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import groupby
+from itertools import chain
 from pathlib import Path
 
 from ssg.change.targets import Target
@@ -15,36 +15,33 @@ from ssg.readers.local.peek import files_in, head_of, tail_of
 from ssg.readers.pointers import is_pointer
 
 _SHORTEST_PIECE = 4
-_TELLING_PIECE = 24
+_WITHOUT_ITS_NAME = 3
+"""So many lines of one file may have been written to it under another name."""
 _ZONES_DIFFER = timedelta(days=1)
 _TIME = re.compile(rb'"timestamp": ?"(\d{4}-\d\d-\d\dT\d\d:\d\d)')
 # A line is cut wherever JSON may spell a character in several ways, or a formatter may break it.
 _BREAKS = b"\"'\\\n,;<>&/()[]{}" + bytes(range(127, 256))
 _TO_BREAKS = bytes.maketrans(_BREAKS, b"\n" * len(_BREAKS))
 _ESCAPE = re.compile(rb"\\u[0-9a-fA-F]{4}")
-_WORK_ELSEWHERE = (b'"spawn_agent"', b'"history_base"', b'"agentId"')
+_AGENT_ID = re.compile(rb'"agentId": ?"([\w-]+)"')
+_WORK_ELSEWHERE = (b'"spawn_agent"', b'"history_base"')
 """Signs that some of a session's calls are in other logs, which only its reader can find."""
 
 
 class Search:
-    """It looks for a piece of each new line and of each commit's subject. Too many logs may pass."""
+    """A log passes if it has a piece of a new line or of a commit's subject, or is recent and names a changed file."""
 
     def __init__(self, targets: Sequence[Target], commits: Sequence[Commit], since: datetime | None) -> None:
         self._since, self._until = since, max(commit.committed for commit in commits) + _ZONES_DIFFER
-        self._telling = _longest_pieces(commit.subject for commit in commits)
-        self._with_name: defaultdict[bytes, set[bytes]] = defaultdict(set)
-        """The pieces that count only in a log which also names their file."""
-        self._if_recent: defaultdict[bytes, set[bytes]] = defaultdict(set)
-        """The same, of lines that the file had before, which any older log may show."""
-        self._deleted = [file_name(target.path).encode() for target in targets if target.is_deleted]
+        self._subjects = _longest_pieces(commit.subject for commit in commits)
+        self._by_name: defaultdict[bytes, set[bytes]] = defaultdict(set)
         for target in targets:
-            lines = zip(target.keys, target.lines, strict=True)
-            new = _longest_pieces(line.text for key, line in lines if key in target.new_keys)
-            self._telling |= {piece for piece in new if len(piece) >= _TELLING_PIECE}
+            old = (*target.removed, *(line.text for line in target.lines if not line.commit))
+            new = (line.text for key, line in zip(target.keys, target.lines, strict=True) if key in target.new_keys)
+            pieces = _longest_pieces(new, familiar=set(_spelled("\n".join(old))))
             for name in target.names:
-                piece = max(_pieces(json.dumps(file_name(name)).encode()), key=len)
-                self._with_name[piece] |= new
-                self._if_recent[piece] |= _longest_pieces(_familiar_lines(target))
+                self._by_name[max(_spelled(file_name(name)), key=len)] |= pieces
+        self._all = self._subjects.union(*self._by_name.values())
 
     def may_be_in(self, log: Path) -> bool:
         if log.suffix not in (".json", ".jsonl") or is_pointer(log):
@@ -53,24 +50,36 @@ class Search:
             started, ended = _times(log)
             if started and started > self._until:
                 return False
-            is_recent = not self._since or ended + _ZONES_DIFFER >= self._since
+            is_old = self._since is not None and ended + _ZONES_DIFFER < self._since
             data = log.read_bytes()
-            beside = [
-                *files_in(log.with_suffix(""), "subagents/**/*.jsonl"),
-                *files_in(log.parent, "subagents/*.jsonl"),
-            ]
-            if b"\0" in data[:4] or (not beside and any(sign in data for sign in _WORK_ELSEWHERE)):
+            if b"\0" in data[:4] or (not is_old and any(sign in data for sign in _WORK_ELSEWHERE)):
                 return True
-            return self._is_in(data, is_recent) or any(self._is_in(file.read_bytes(), is_recent) for file in beside)
+            subagents = (file.read_bytes() for file in _subagents(log, data))
+            return any(self._is_in(each, is_old) for each in chain([data], subagents))
         except OSError:
             return True  # Its reader says what is wrong.
 
-    def _is_in(self, data: bytes, is_recent: bool) -> bool:
-        pieces = set(_pieces(data))
-        if not self._telling.isdisjoint(pieces) or (is_recent and any(name in data for name in self._deleted)):
+    def _is_in(self, data: bytes, is_old: bool) -> bool:
+        found = self._all.intersection(_pieces(data))
+        if not self._subjects.isdisjoint(found):
             return True
-        sought = [*self._with_name.items(), *(self._if_recent.items() if is_recent else ())]
-        return any(not pieces.isdisjoint(lines) and name in data for name, lines in sought)
+        for name, pieces in self._by_name.items():
+            if not is_old and len(pieces & found) >= _WITHOUT_ITS_NAME:
+                return True
+            if self._since and not is_old and name in data:
+                return True
+            if not pieces.isdisjoint(found) and name in data:
+                # Where each record is one line, a call's path and its text stand in the same.
+                records = data.split(b"\n") if b"}\n{" in data else [data]
+                if any(name in record and not pieces.isdisjoint(_pieces(record)) for record in records):
+                    return True
+        return False
+
+
+def _subagents(log: Path, data: bytes) -> Iterator[Path]:
+    yield from files_in(log.with_suffix(""), "subagents/**/*.jsonl")
+    beside = (f"agent-{name.decode()}.jsonl" for name in set(_AGENT_ID.findall(data)))
+    yield from files_in(log.parent, "subagents/*.jsonl", *beside)
 
 
 def _times(log: Path) -> tuple[datetime | None, datetime]:
@@ -83,19 +92,14 @@ def _times(log: Path) -> tuple[datetime | None, datetime]:
     return min(first, default=None), max(last, default=datetime.fromtimestamp(log.stat().st_mtime, UTC))
 
 
-def _familiar_lines(target: Target) -> Iterator[str]:
-    """Of each changed stretch that has no new line, its lines and those round it; or the longest that it removes."""
-    for is_added, run in groupby(range(len(target.lines)), lambda index: target.lines[index].commit is not None):
-        indexes = list(run)
-        if is_added and target.new_keys.isdisjoint(target.keys[index] for index in indexes):
-            yield from (line.text for line in target.lines[max(indexes[0] - 1, 0) : indexes[-1] + 2])
-    for removal in target.removals:
-        yield max((line.text for line in removal), key=len)
+def _longest_pieces(lines: Iterable[str], familiar: Container[bytes] = ()) -> set[bytes]:
+    """One of each line that has any which is not `familiar`."""
+    usable = ([it for it in _spelled(line) if len(it) >= _SHORTEST_PIECE and it not in familiar] for line in lines)
+    return {max(pieces, key=len) for pieces in usable if pieces}
 
 
-def _longest_pieces(lines: Iterable[str]) -> set[bytes]:
-    longest = (max(_pieces(json.dumps(line).encode()), key=len) for line in lines)
-    return {piece for piece in longest if len(piece) >= _SHORTEST_PIECE}
+def _spelled(text: str) -> list[bytes]:
+    return _pieces(json.dumps(text).encode())
 
 
 def _pieces(data: bytes) -> list[bytes]:

@@ -76,6 +76,17 @@ class Tiler:
                 free.difference_update(range(first, last + 1))
                 yield Tile(write, [(index, starts[start]) for index in range(first, last + 1)], 2, False)
 
+    def within_lines(self, write: Write, open_lines: list[int]) -> Iterator[Tile]:
+        """The first and last line of an edit whose log has only the text that was replaced, not whole lines."""
+        if not (write.is_fragment and write.after):
+            return
+        for own in {0, len(write.after) - 1}:
+            key, is_added = write.after[own]
+            places = [index for index in self._target.filled if key in self._target.keys[index]]
+            is_plain = is_added and says_something(key) and len(places) == 1
+            if is_plain and places[0] in open_lines and self._may_be_from(write, places[0]):
+                yield Tile(write, [(places[0], own)], 2, False)
+
     def _may_be_from(self, write: Write, index: int) -> bool:
         """A call that came after a line's commit did not write it."""
         commit, time = self._target.lines[index].commit, write.call.time

@@ -28,6 +28,8 @@ class Write:
     lines: list[str]
     """Each starts with its sign, as in a diff."""
     deletes_file: bool = False
+    is_fragment: bool = False
+    """It may start and end in the middle of a line."""
     is_script: bool = False
     """The lines are those of a program that writes the file, so they hold the old text as well as the new."""
 
@@ -53,7 +55,8 @@ def writes_of(call: Call, cwd: str) -> Iterator[Write]:
     for change in tool.changes:
         path = _path(change.moved_to or change.path, cwd)
         for hunk in change.hunks or (Hunk(text=""),):
-            yield Write(call, path, hunk.text.split("\n"), deletes_file=change.action == "delete")
+            is_fragment = hunk.new_start is None and change.removed > 0
+            yield Write(call, path, hunk.text.split("\n"), change.action == "delete", is_fragment)
     if tool.kind == "run" and tool.language:
         yield from _of_script(call, tool.target, cwd)
     elif tool.kind == "run" and not tool.changes and _MAY_WRITE.search(tool.target):

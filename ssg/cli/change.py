@@ -18,7 +18,7 @@ from ssg.cli import console, pick
 from ssg.cli.ending import counted, finish, tell_findings
 from ssg.cli.formats import Format, Output
 from ssg.cli.logs import memory_for
-from ssg.cli.sending import agreed, show_review
+from ssg.cli.sending import agreed, nearby_sites, show_review
 from ssg.cli.site import settings_file, settings_from
 from ssg.cli.target import write_page
 from ssg.cli.withheld import tell_updates
@@ -27,6 +27,7 @@ from ssg.gate import Finding, OpenLog, public_settings
 from ssg.gate.excerpt import as_ranges
 from ssg.group.requests import own_words
 from ssg.group.short_text import opening
+from ssg.rendering.markdown import Limit
 from ssg.settings import Settings, with_user_rules
 from ssg.system.garbage import rare_collections
 from ssg.urls import conversation_name
@@ -76,8 +77,9 @@ def page(
     found = _find(range, sessions, **options)
     change = found.evidence.clear(found.settings, found.wishes)
     _tell_sessions(found.evidence, change, found.wishes)
-    output = _write(change, [kind], max_chars)
-    output.tell_dropped(max_chars)
+    limit = Limit(max_chars) if max_chars else None
+    output = _write(change, [kind], limit)
+    output.tell_dropped(limit)
     name = conversation_name(output.title, "") + (".md" if kind == "markdown" else ".html")
     done = write_page(output.texts[kind], target, name, None, change.git.settings.redact.from_file)
     finish(done, found.problems(change), _findings(change), strict=strict, report=report, shortened=output.shortened)
@@ -100,13 +102,18 @@ def review(range: str, sessions: Sequence[Path], everything: bool, strict: bool,
 
 
 def share(range: str, sessions: Sequence[Path], yes: bool, dry_run: bool, fresh: bool, **options: Any) -> None:
-    from ssg.share import choose_destination, one_at_a_time
+    from ssg.share import Parcel, choose_destination, one_at_a_time
     from ssg.share.change import ChangePlan
 
     where = {key: options.pop(key) for key in ("to", "pr", "remote", "branch", "previewer")}
     max_chars, strict, report = (options.pop(key) for key in ("max_chars", "strict", "report"))
     found = _find(range, sessions, **options)
-    destination = choose_destination(found.settings, settings_file(options["config"], announce=False), **where)
+    site_file, logs = (
+        settings_file(options["config"], announce=False),
+        (it.conversation.log for it in found.evidence.sessions),
+    )
+    nearby = {file for log in logs for file in nearby_sites(log.path)}
+    destination = choose_destination(found.settings, site_file, nearby=nearby, **where)
     if max_chars and "markdown" not in destination.formats:
         raise UsageError(f"--max-chars fits Markdown, and --to {destination.kind} sends none.")
     waiting = partial(console.say, "Waiting for another `ssg share --change`. Ctrl-C stops this one.")
@@ -115,9 +122,10 @@ def share(range: str, sessions: Sequence[Path], yes: bool, dry_run: bool, fresh:
     name = f"{found.repository.root} {patch.branch or patch.commits[0].hash}"
     plan = ChangePlan(found.evidence, found.settings, found.wishes, destination, name, fresh=fresh)
     offer, change = plan.offer, plan.change
-    limit = min(filter(None, (max_chars, plan.max_chars)), default=None)
+    limit = plan.limit(max_chars)
     output = _write(change, destination.formats, limit)
     output.tell_dropped(limit)
+    offer.check_fit(Parcel(output.title, output.texts.get("markdown", ""), output.texts.get("html", "")))
 
     if report:
         tell_findings(_findings(change))
@@ -131,7 +139,7 @@ def share(range: str, sessions: Sequence[Path], yes: bool, dry_run: bool, fresh:
         can_ask = not (yes or dry_run) and pick.can_ask()
         fresh = not can_ask or click.confirm("Make a fresh link, and delete that one?", default=True, err=True)
     if offer.earlier:
-        console.say(f"It {'gets a new link, and deletes' if fresh else 'replaces'} {offer.earlier.link}")
+        console.say(f"It {'gets a new link, and deletes' if fresh else 'replaces'} {offer.earlier.handle}")
     if agreed("Share it?", yes=yes, dry_run=dry_run):
         sent = plan.send(output.title, dict(output.texts.items()), fresh=fresh, on_update=tell_updates)
         console.emit(sent.link)
@@ -150,7 +158,7 @@ def _find(
     )
 
 
-def _write(change: Change, formats: Sequence[Format], max_chars: int | None) -> Output:
+def _write(change: Change, formats: Sequence[Format], limit: Limit | None) -> Output:
     from ssg.group.change import show_change
 
     shown, settings = show_change(change), change.git.settings
@@ -163,7 +171,7 @@ def _write(change: Change, formats: Sequence[Format], max_chars: int | None) -> 
     if "markdown" in formats:
         from ssg.rendering.markdown.change import change_to_markdown
 
-        texts["markdown"], dropped = change_to_markdown(shown, max_chars)
+        texts["markdown"], dropped = change_to_markdown(shown, limit)
     shortened = sum(session.document.clipped for session in shown.sessions) if "html" in formats else 0
     return Output(texts, shown.title, shortened, dropped)
 

@@ -83,7 +83,9 @@ def show_file(
     reasons: Mapping[str, Reasons],
 ) -> ShownFile:
     known = {it: reasons[it.session].of(it.key) for it in set(sources.values()) if isinstance(it, Cause)}
-    behind = {at: known[it] if isinstance(it, Cause) else it for at, it in sources.items()}
+    behind: dict[LineKey, Reason | Kind] = {
+        at: known[it] if isinstance(it, Cause) else it for at, it in sources.items()
+    }
     stretches = list(stretches_of(file, behind)) if file.hunks else _without_lines(file, behind)
     states = {"add": "new", "delete": "deleted", "update": f"renamed from {file.path}" if file.moved_to else ""}
     state = states[file.action] or ("" if file.added or file.removed else "binary, or only its mode changed")
@@ -104,8 +106,9 @@ class _Line(NamedTuple):
 
 def stretches_of(file: FileChange, behind: Mapping[LineKey, Reason | Kind]) -> Iterator[Stretch]:
     seen: set[Ask | str] = set()
-    for owner, adjacent in groupby(_lines(file, behind), lambda it: it.owner):
+    for _, adjacent in groupby(_lines(file, behind), lambda it: it.owner):
         lines = list(adjacent)
+        owner = lines[0].owner
         hunks = tuple(_hunk([it.line for it in same]) for _, same in groupby(lines, lambda it: it.hunk))
         numbers = [it.line.new for it in lines if it.line.sign == "+"]
         span = "–".join(map(str, dict.fromkeys([*numbers[:1], *numbers[-1:]])))
@@ -132,13 +135,13 @@ def _lines(file: FileChange, behind: Mapping[LineKey, Reason | Kind]) -> Iterato
     """An unchanged line goes with the changed line before it in its hunk, or else with the first."""
     for number, hunk in enumerate(file.hunks):
         lines = list(lines_of(hunk))
-        found = [
+        found: list[Reason | Kind | None] = [
             None
             if line.sign == " "
             else behind.get((line.sign, line.old if line.sign == "-" else line.new), "unexplained")
             for line in lines
         ]
-        last: Reason | Kind = next(filter(None, found), "unexplained")
+        last: Reason | Kind = next((it for it in found if it), "unexplained")
         for line, own in zip(lines, found, strict=True):
             last = own or last
             yield _Line(number, line, last)

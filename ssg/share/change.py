@@ -14,8 +14,10 @@ from ssg.change.turns import in_ranges, prompts_of
 from ssg.errors import SourceError
 from ssg.gate.excerpt import as_ranges
 from ssg.gate.exclusions import NOTHING, Exclusions
+from ssg.rendering.markdown import Limit
 from ssg.settings import Settings
 from ssg.share.destination import Destination, Parcel
+from ssg.share.plan import markdown_limit
 from ssg.share.sharing import Sent, prepare, send
 from ssg.system.changes import Change as FileUpdate
 
@@ -85,10 +87,8 @@ class ChangePlan:
         # A session that is not found this time is still held to its turns when it comes back.
         self._record = ChangeRecord(self._before | self._now)
 
-    @property
-    def max_chars(self) -> int | None:
-        limit = self.offer.outlook.max_chars
-        return limit and limit - len(self._record.as_note())
+    def limit(self, max_chars: int | None) -> Limit | None:
+        return markdown_limit(self.offer, max_chars, self._record.as_note())
 
     def remarks(self) -> Iterator[str]:
         for session in self._evidence.authors:
@@ -152,7 +152,7 @@ class ChangePlan:
                 raise self._refusal(cause, "Hide the same strings here, or `ssg unshare` that link first.")
 
     def _refusal(self, cause: str, advice: str) -> SourceError:
-        link = self.offer.earlier.link if self.offer.earlier else ""
+        link = self.offer.earlier.handle if self.offer.earlier else ""
         return SourceError(f"This change is held back, as it is shared at {link}, and {cause}. {advice}")
 
 

@@ -9,7 +9,7 @@ from ssg.group.change_files import ShownFile
 from ssg.group.reasons import Ask
 from ssg.group.short_text import count, shorten
 from ssg.rendering.markdown.blocks import fold_edges, item
-from ssg.rendering.markdown.fitting import Written, length
+from ssg.rendering.markdown.fitting import Limit, Written
 from ssg.rendering.markdown.spans import Code, Line, bold, heading, italic, joined, one_line, paragraph
 from ssg.rendering.markdown.texts import diff_stat
 
@@ -19,15 +19,15 @@ _MOST_RANGES = 4
 _REPEATED_PROMPT = 70
 
 
-def change_to_markdown(change: ShownChange, max_chars: int | None = None) -> Written:
+def change_to_markdown(change: ShownChange, limit: Limit | None = None) -> Written:
     """To fit, each file names fewer prompts, and then the last files and commits go."""
     attempts = [(prompts, None) for prompts in _PROMPTS_OF_A_FILE] + [(0, 2**power) for power in range(10, -1, -1)]
     for prompts, most in attempts:
         text = "\n\n".join(filter(None, _account(change, prompts, most))) + "\n"
-        if not max_chars or length(text) <= max_chars:
+        if not limit or limit.measure(text) <= limit.size:
             dropped = ["some of each file's prompts"] if prompts < _PROMPTS_OF_A_FILE[0] else []
             return Written(text, (*dropped, "some files and commits") if most else tuple(dropped))
-    raise UsageError(f"Even the shortest account of this change has over {max_chars:,} characters. Allow more.")
+    raise UsageError(f"Even the shortest account of this change has over {limit}. Allow more.")
 
 
 def _account(change: ShownChange, prompts: int, most: int | None) -> Iterator[str]:

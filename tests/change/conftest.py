@@ -1,0 +1,9 @@
+import pytest
+
+from tests.change.project import Project
+from tests.share.fixtures import github, origin, sealed  # noqa: F401
+
+
+@pytest.fixture
+def project(sealed, cli, tmp_path):  # noqa: F811
+    return Project(tmp_path, sealed, cli)
