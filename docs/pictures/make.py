@@ -9,6 +9,10 @@ from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
 
 import ssg
+from ssg.group.change import show_change
+from ssg.rendering import Renderer, load_theme
+from ssg.rendering.gallery.change import sample_change
+from ssg.settings import Settings
 
 HERE = Path(__file__).parent
 SAMPLE = HERE.parent.parent / "content" / "flaky-retry-test.json"
@@ -33,6 +37,15 @@ def shot(browser: Browser, theme: str, scheme: str, size: tuple[int, int], opene
         return Image.open(BytesIO(page.screenshot()))
 
 
+def change_shot(browser: Browser) -> Image.Image:
+    """The gallery's sample change, down to the end of its second file."""
+    html = Renderer(load_theme(), Settings()).change(show_change(sample_change(Settings())))
+    page = browser.new_page(viewport={"width": 1100, "height": 1400}, device_scale_factor=1.5)
+    page.set_content(html)
+    bottom = page.locator(".change-file").nth(1).evaluate("file => file.getBoundingClientRect().bottom")
+    return Image.open(BytesIO(page.screenshot(clip={"x": 0, "y": 55, "width": 1100, "height": bottom - 40})))
+
+
 def side_by_side(name: str, *shots: Image.Image) -> None:
     sheet = Image.new("RGB", (sum(each.width for each in shots), shots[0].height))
     for place, each in enumerate(shots):
@@ -52,6 +65,7 @@ def main() -> None:
             "#cause > .reasoning, #cause .read-group, #cause .tool-calls-disclosure:first-of-type",
         )
         side_by_side("page.png", shot(browser, "default", "light", size), opened)
+        side_by_side("change.png", change_shot(browser))
         looks = (("default", "light"), ("catppuccin", "dark"), ("chat", "light"))
         side_by_side("themes.png", *(shot(browser, theme, scheme, (480, 760)) for theme, scheme in looks))
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from ssg.change.targets import Target
@@ -15,6 +15,8 @@ from ssg.model.patch import Commit, DiffLine, key_of, says_something
 
 _TELLING = 3
 """So many lines that say something do not agree by chance."""
+_NEAR = timedelta(days=1)
+"""One small edit from longer before the first commit may have been undone since, and typed again."""
 
 
 class Author(NamedTuple):
@@ -91,7 +93,7 @@ class _Matcher:
             makers = [Author(work, call) for work in self._works if (call := work.call_that_made(commit))]
             if makers:
                 found.commits[commit.hash] = max(reversed(makers), key=lambda maker: self._weight[maker.work])
-        first_turns = self._authors(found)
+        first_turns = self._authors(found, min(commit.authored for commit in commits))
         for target in self._targets:
             fitting = (tile for tile in self._tiles[target] if self._is_authors(tile, target, first_turns))
             self._lay(target, fitting)
@@ -105,7 +107,7 @@ class _Matcher:
                     found.lines[target] |= {("-", line.old): self._author(write) for line in run}
         return found
 
-    def _authors(self, found: Matches) -> dict[Work, int]:
+    def _authors(self, found: Matches, first_commit: datetime) -> dict[Work, int]:
         """The sessions that telling lines or a commit prove to be authors, each with the first turn that does."""
         proofs = list(found.commits.values())
         for target in self._targets:
@@ -119,7 +121,8 @@ class _Matcher:
         committers = {author.work for author in proofs}
         for write in {write for written in self._written.values() for write in written.values()}:
             work = self._work_of[write]
-            if new[work] >= _TELLING or write in whole or self._is_recent(write) or work in committers:
+            is_near = not (self._since and write.call.time) or first_commit - write.call.time < _NEAR
+            if new[work] >= _TELLING or (write in whole and is_near) or self._is_recent(write) or work in committers:
                 proofs.append(self._author(write))
         self._written, self._used = {target: {} for target in self._targets}, set()
         return {work: call.turn for work, call in sorted(proofs, key=lambda proof: -proof.call.turn)}
@@ -186,8 +189,10 @@ class _Matcher:
             for write in self._work_of
             if len(wanted & write.added) >= _TELLING and self._is_in_time(write, first_turns)
         ]
-        tiles = (tile for write in writes for tile in self._tilers[target].tiles(write))
-        self._lay(target, (tile for tile in tiles if tile.size >= _TELLING))
+        for write in sorted(writes, key=self._recency, reverse=True):
+            tiles = list(self._tilers[target].tiles(write))
+            if any(tile.size >= _TELLING for tile in tiles):
+                self._lay(target, tiles)
 
     def _open_lines(self, target: Target) -> list[int]:
         return [index for index in target.filled if target.lines[index].commit and index not in self._written[target]]

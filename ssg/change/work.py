@@ -13,7 +13,7 @@ from ssg.model.patch import Commit
 from ssg.model.paths import file_name
 from ssg.outcome import Outcome, outcome_of
 
-CLOCKS_DIFFER = timedelta(minutes=2)
+CLOCKS_DIFFER = timedelta(seconds=30)
 _LONGEST_COMMIT = timedelta(minutes=30)
 """From the start of a call to the commit that it makes. Tests and hooks may run first."""
 _TELLING_SUBJECT = 20

@@ -26,7 +26,9 @@ def test_each_line_has_its_prompt_and_a_reader_is_no_author(project):
         "unexplained",
     ]
     assert "3 passed" in page.soup.select_one(".last-check").get_text()
-    assert page.soup.select_one(".change-header a[href*=call-one]").get_text() == git("rev-parse", "--short", "HEAD^")
+    assert page.soup.select_one(".change-header li > a[href*=--in-] > code").get_text() == git(
+        "rev-parse", "--short", "HEAD^"
+    )
 
 
 @pytest.mark.parametrize("theme", ["default", "chat", "catppuccin"])

@@ -151,6 +151,10 @@ FAULTS = {
         in_outcome('<b class="pull-request" data-status="opened"><a href="https://example.org/1#top">#1</a></b>'),
         in_outcome('<b class="net-diff" data-path="a.py">a.py</b>'),
     ],
+    "change": [
+        adding('<p class="explained" data-lines="3" data-total="2">More than all</p>'),
+        adding('<div class="change-file" data-path="a.py"><p class="why"><a href="#u1">No call</a></p></div>'),
+    ],
     "fold-summary": [
         adding("<details><p>Body</p></details>"),
         adding("<details><summary> <svg></svg></summary><p>Body</p></details>"),

@@ -8,7 +8,7 @@ from tests.rendering.helpers import soup
 NOT_IN_A_SECTION = {
     "base.html",  # These are the gallery's own frame.
     "gallery.html",
-    "gallery-section.html",
+    "change.html",
     "colour-switch.html",
     "expand-switch.html",
     "transcript.html",  # gallery-section.html stands for it.
