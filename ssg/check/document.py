@@ -37,6 +37,8 @@ OPTIONAL = {
     "explained": "data-lines",
     "change-file": "data-path",
     "session": "data-id",
+    "overview": "data-prompts",
+    "caution": "data-kind",
 }
 """Names that count only with their attribute, since a theme may use the bare class for something of its own."""
 _SCOPES = frozenset({"transcript", "turn", "subagent"})

@@ -41,6 +41,7 @@ def faults(document: Document) -> Iterator[Fault]:
     yield from _folds(document)
     yield from _optional(document)
     yield from _outcome(document)
+    yield from _skimming(document)
 
 
 def _page(document: Document) -> Iterator[Fault]:
@@ -256,6 +257,21 @@ def _outcome(document: Document) -> Iterator[Fault]:
                 yield from _status(node, OUTCOME_STATUSES[name])
 
 
+def _skimming(document: Document) -> Iterator[Fault]:
+    for name in ("overview", "caution"):
+        for node in document.by_name[name]:
+            if not _above(node, "transcript-header"):
+                yield fault(node.tag, "overview", f".{name} in .transcript-header", "it outside")
+            rows = node.tag.find_all(["li", "tr"]) if name == "overview" else [node.tag]
+            linked = sum(row.find("a", href=_TO_ANCHOR) is not None for row in rows)
+            if name == "caution" and not linked:
+                yield fault(node.tag, "overview", "a link from .caution to its call", "none")
+            elif name == "overview" and str(linked) != node["data-prompts"]:
+                yield fault(
+                    node.tag, "overview", f"a linked row for each of {quote(node['data-prompts'])} prompts", linked
+                )
+
+
 def _folds(document: Document) -> Iterator[Fault]:
     live = {
         id(fold)
@@ -263,6 +279,7 @@ def _folds(document: Document) -> Iterator[Fault]:
         if document.kind == "gallery" and transcript.has("data-live")
         for fold in transcript.tag.find_all("details")
     }
+    overviews = {id(overview.tag) for overview in document.by_name["overview"]}
     for fold in document.by_tag["details"]:
         children = markup.child_tags(fold)
         if not children or children[0].name != "summary":
@@ -271,5 +288,5 @@ def _folds(document: Document) -> Iterator[Fault]:
             yield fault(fold, "fold-summary", "text in the summary", "none")
         if not any(markup.shows_something(child) for child in children if child.name != "summary"):
             yield fault(fold, "fold-body", "an element with content after the summary", "none")
-        if "open" in fold.attrs and id(fold) not in live:
+        if "open" in fold.attrs and id(fold) not in live and id(fold) not in overviews:
             yield fault(fold, "fold-open", "a closed fold", "<details open>")

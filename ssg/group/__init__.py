@@ -5,10 +5,11 @@ import msgspec
 from ssg.gate import Cleared
 from ssg.group import overview
 from ssg.group.clipping import count_clipped
-from ssg.group.events import shown_outcome
+from ssg.group.events import findings_of, shown_outcome
 from ssg.group.header import Header, header_of
 from ssg.group.notes import with_notes_placed
 from ssg.group.paging import layout_of
+from ssg.group.skimming import skim
 from ssg.group.turns import group
 from ssg.group.view import RailItem
 
@@ -40,14 +41,24 @@ def document(cleared: Cleared, *, one_page: bool = False, scope: str = "") -> Do
     rails = group(cleared.transcript, layout, settings, live=header.live, date=header.date)
     rails, note_links = with_notes_placed(rails, header, scope)
     failed_calls = overview.failed_calls(rails)
-    outcome = shown_outcome(cleared.transcript, layout, settings, scope)
+    exchanges = overview.exchanges_of(rails)
+    outline, prompts = overview.outline(exchanges), overview.prompts_by_anchor(exchanges)
+    found = findings_of(cleared.transcript, layout)
+    outcome = shown_outcome(cleared.transcript, found, prompts, settings, scope)
     if outcome:
         outcome = msgspec.structs.replace(outcome, answer=overview.last_answer(rails))
+    header = msgspec.structs.replace(
+        header,
+        note_links=note_links,
+        outcome=outcome,
+        failures=len(failed_calls),
+        skim=skim(exchanges, outline, found, prompts),
+    )
     return Document(
         cleared=cleared,
-        header=msgspec.structs.replace(header, note_links=note_links, outcome=outcome, failures=len(failed_calls)),
-        rails=rails,
-        outline=overview.outline(rails),
+        header=header,
+        rails=overview.with_prompts(rails, prompts),
+        outline=outline,
         changed_files=overview.changed_files(rails),
         failed_calls=failed_calls,
     )

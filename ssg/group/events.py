@@ -1,15 +1,17 @@
 """Finds the outcome from the calls, cuts and notices of a session and its subagents, in the order of their starts."""
 
+from __future__ import annotations
+
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from ssg.group.node import Place, PromptLink
 from ssg.group.outcome_view import ShownOutcome
-from ssg.group.overview import Place
 from ssg.group.paging import Layout
 from ssg.group.rail import UngroupedItem, UngroupedTurn, rail_of
 from ssg.group.view import Asked, ShownNotice
@@ -17,6 +19,11 @@ from ssg.model import Cut, Message, Notice, ToolCall, Transcript
 from ssg.model.places import Anchors
 from ssg.settings import Settings
 
+if TYPE_CHECKING:
+    from ssg.outcome import Outcome
+    from ssg.outcome.cautions import Caution
+
+_BEST_FIRST = ("passed", "unknown", "failed")
 _ANCHOR = "the--outcome"
 """No id of a log's can have a double dash."""
 
@@ -34,20 +41,62 @@ class Event(NamedTuple):
         return self.what.time if isinstance(self.what, Notice) else None
 
 
-def shown_outcome(transcript: Transcript, layout: Layout, settings: Settings, scope: str = "") -> ShownOutcome | None:
-    """What came of a session. The code that finds it is not even loaded for a plain chat."""
+class Findings(NamedTuple):
+    """What a session's calls show, before it is put into words."""
+
+    outcome: Outcome[Place] | None = None
+    cautions: Sequence[Caution[Place]] = ()
+    checks: Sequence[tuple[Place, str, str]] = ()
+    """Every run of a `test` or of another `check`, in order, with its result."""
+    calls: frozenset[Place] = frozenset()
+    has_worked: bool = False
+    """It edited files or ran shell commands, and so is no plain chat."""
+
+    def opened(self, place: Place) -> Place:
+        """A link to a call opens its fold."""
+        return Place(place.part, f"{place.id}--open") if place in self.calls else place
+
+
+def findings_of(transcript: Transcript, layout: Layout) -> Findings:
+    """The code that finds them is not even loaded for a plain chat."""
     if not transcript.pull_requests and not any(map(_can_act, transcript.messages)):
+        return Findings()
+    from ssg.outcome import outcome_of
+    from ssg.outcome.cautions import cautions_of
+    from ssg.outcome.check_results import results
+    from ssg.outcome.paths import Project
+    from ssg.outcome.runs import find_runs
+
+    events, project = list(_events(layout.pages)), Project(transcript.cwd)
+    outcome = outcome_of(events, transcript.cwd, transcript.branch, transcript.agent, transcript.pull_requests)
+    runs = find_runs(events, project, transcript.agent)
+    checks = [
+        (events[order].place, "test" if runner.kind == "test" else "check", result.status)
+        for order in runs
+        for run in runs[order]
+        # Of several in one script, the worst result counts.
+        for runner, result in sorted(results(run).values(), key=lambda found: _BEST_FIRST.index(found[1].status))
+    ]
+    return Findings(
+        outcome=outcome,
+        cautions=cautions_of(events, runs, project),
+        checks=checks,
+        calls=frozenset(place for place, what in events if isinstance(what, ToolCall)),
+        has_worked=bool(outcome or runs),
+    )
+
+
+def shown_outcome(
+    transcript: Transcript, found: Findings, prompts: Mapping[str, PromptLink], settings: Settings, scope: str = ""
+) -> ShownOutcome | None:
+    """What came of a session."""
+    if not found.outcome:
         return None
     from ssg.group.outcome_labels import label_outcome
-    from ssg.outcome import outcome_of
 
-    found = list(_events(layout.pages))
-    outcome = outcome_of(found, transcript.cwd, transcript.branch, transcript.agent, transcript.pull_requests)
-    if not outcome:
-        return None
-    calls = {place for place, what in found if isinstance(what, ToolCall)}
     anchor = f"{scope}--in-{_ANCHOR}" if scope else _ANCHOR
-    return label_outcome(outcome, calls, anchor, settings.page_kb * 1000, has_project=bool(transcript.cwd))
+    room = settings.page_kb * 1000
+    return label_outcome(found.outcome, found.opened, prompts, anchor, room, has_project=bool(transcript.cwd))
 
 
 def _can_act(message: Message) -> bool:

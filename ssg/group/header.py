@@ -14,6 +14,7 @@ from ssg.group.notes import NoteLink
 from ssg.group.outcome_view import ShownOutcome
 from ssg.group.requests import first_request, own_words
 from ssg.group.short_text import count, opening, shorten, visible
+from ssg.group.skimming import Skim
 from ssg.model import AgentMessage, Cut, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
 from ssg.model.paths import file_name
 
@@ -59,11 +60,12 @@ class Header(Page, frozen=True, kw_only=True):
     left_out: str
     """In sentences, or nothing."""
     note_links: tuple[NoteLink, ...] = ()
-    """Only a `Document`'s header has them, and the two fields after them."""
+    """Only a `Document`'s header has them, and the fields after them."""
     outcome: ShownOutcome | None = None
     """None if nothing came of the session, as of a plain chat."""
     failures: int = 0
     """How many calls failed, those of subagents too."""
+    skim: Skim = Skim()
 
     @property
     def preview(self) -> str:

@@ -13,6 +13,31 @@ from ssg.model import Cut
 _T = TypeVar("_T")
 
 
+class Place(msgspec.Struct, frozen=True):
+    """Where a link leads: a page of the transcript, from 1, and an anchor on it."""
+
+    part: int
+    id: str
+
+
+class PromptLink(msgspec.Struct, frozen=True):
+    """The prompt that something belongs to."""
+
+    place: Place
+    number: int
+    """0 for a slash command, which has none."""
+    preview: str
+
+    @property
+    def name(self) -> str:
+        """`3`, or `/review`."""
+        return str(self.number) if self.number else self.preview.split()[0]
+
+    @property
+    def label(self) -> str:
+        return words.PROMPT.format(self.name)
+
+
 class Node(msgspec.Struct, frozen=True, kw_only=True):
     """Each class names the template that draws it. Every `id` is unique in the transcript and safe as an anchor."""
 

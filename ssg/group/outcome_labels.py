@@ -1,14 +1,15 @@
 """Puts an `Outcome` into words, and chooses the few lines of it that show unfolded."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from ssg.group import words
+from ssg.group.node import Place, PromptLink
 from ssg.group.outcome_summary import caveats, net_counts, summary
 from ssg.group.outcome_view import NetDiff, ShownCheck, ShownCommit, ShownEdit, ShownOutcome, ShownPullRequest
-from ssg.group.overview import Link, Place
+from ssg.group.overview import Link
 from ssg.group.short_text import count, shorten
 from ssg.outcome import ChangedFile, Check, Commit, Outcome, PullRequest, Stat
 
@@ -20,13 +21,14 @@ _STATUS = {"passed": "completed", "failed": "error", "unknown": "unknown"}
 
 
 def label_outcome(
-    outcome: Outcome[Place], calls: set[Place], anchor: str, room: int, has_project: bool
+    outcome: Outcome[Place],
+    opened: Callable[[Place], Place],
+    prompts: Mapping[str, PromptLink],
+    anchor: str,
+    room: int,
+    has_project: bool,
 ) -> ShownOutcome:
-    """A link to one of the `calls` opens its fold. Diffs take at most `room` characters, unless that is 0."""
-
-    def opened(place: Place) -> Place:
-        return Place(place.part, f"{place.id}--open") if place in calls else place
-
+    """`opened` gives the link that opens a call's fold. Diffs take at most `room` characters, unless that is 0."""
     branch = _branch(outcome)
     commits = [_commit(commit, opened(commit.place), branch) for commit in reversed(outcome.commits)]
     standing = [commit for commit in commits if commit.status in ("made", "failed")]
@@ -40,7 +42,7 @@ def label_outcome(
     failures_first = sorted(checks, key=lambda check: check.status != "error")
     checks, other_checks = _shown_and_folded(checks, failures_first, min(max(at_rest, MOST_UNFOLDED), _MOST_CHECKS))
     every_file = (*outcome.files, *outcome.outside)
-    diffs = [_net_diff(file, f"{anchor}--diff{number}", opened) for number, file in enumerate(every_file, 1)]
+    diffs = [_net_diff(file, f"{anchor}--diff{number}", opened, prompts) for number, file in enumerate(every_file, 1)]
     diffs = list(_diffs_that_fit(diffs, room)) if room else diffs
     made = sum(commit.status == "made" for commit in outcome.commits)
     added, removed = net_counts(outcome)
@@ -164,16 +166,19 @@ def _more(number: int, noun: str, after_some: bool) -> str:
     return count(number, words.MORE.format(noun) if after_some else noun)
 
 
-def _net_diff(file: ChangedFile[Place], anchor: str, opened: Callable[[Place], Place]) -> NetDiff:
+def _net_diff(
+    file: ChangedFile[Place], anchor: str, opened: Callable[[Place], Place], prompts: Mapping[str, PromptLink]
+) -> NetDiff:
     change = file.change
     edits = []
     for number, edit in enumerate(file.edits, 1):
         shown = edit.change if file.unjoined and edit.change.hunks else None
+        prompt = prompts.get(edit.place.id)
         if edit.index is None:
-            edits.append(ShownEdit(id=f"{anchor}--edit{number}", place=opened(edit.place), change=shown))
+            edits.append(ShownEdit(id=f"{anchor}--edit{number}", place=opened(edit.place), change=shown, prompt=prompt))
         else:
             at = Place(edit.place.part, f"{edit.place.id}--file{edit.index + 1}")
-            edits.append(ShownEdit(id=f"{at.id}--net", place=at, change=shown))
+            edits.append(ShownEdit(id=f"{at.id}--net", place=at, change=shown, prompt=prompt))
     remarks = []
     if file.unjoined:
         remarks.append(Link(opened(file.obstacle or file.edits[0].place), words.UNJOINED[file.unjoined.value]))

@@ -5,7 +5,8 @@ from typing import Literal
 import msgspec
 
 from ssg.group import words
-from ssg.group.overview import Link, Place
+from ssg.group.node import Place, PromptLink
+from ssg.group.overview import Link
 from ssg.group.short_text import count, shorten
 from ssg.model import FileChange
 from ssg.model.paths import file_name
@@ -60,6 +61,8 @@ class ShownEdit(msgspec.Struct, frozen=True, kw_only=True):
     place: Place
     change: FileChange | None
     """Given where it stands in for a net diff."""
+    prompt: PromptLink | None
+    """None if the session has only one."""
 
 
 class NetDiff(msgspec.Struct, frozen=True, kw_only=True):
@@ -78,6 +81,14 @@ class NetDiff(msgspec.Struct, frozen=True, kw_only=True):
     edits: tuple[ShownEdit, ...]
     remarks: tuple[Link, ...]
     """Sentences: why there is no net diff, and what may have changed the file later. Each leads to the cause."""
+
+    @property
+    def prompts(self) -> str:
+        """`prompts 2, 5`: those that changed it."""
+        names = dict.fromkeys(edit.prompt.name for edit in self.edits if edit.prompt)
+        if len(names) > 1:
+            return words.SEVERAL_PROMPTS.format(", ".join(names))
+        return words.PROMPT.format(*names) if names else ""
 
     def size(self) -> int:
         """About how many lines its edits touched."""

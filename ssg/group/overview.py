@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from ssg.group import words
 from ssg.group.calls import ShownCall, brief_target, tool_title
-from ssg.group.node import Node
+from ssg.group.figures import active_seconds
+from ssg.group.node import Node, Place, PromptLink
 from ssg.group.short_text import opening, shorten
 from ssg.group.view import AgentTurn, Answer, RailItem, ShownNotice, UserTurn
 from ssg.migrations import is_command_with_request
@@ -25,13 +28,6 @@ _SHORT_REPLY = re.compile(
     r" (?:it|that|\w)|sounds good|looks good|ja|oui|s[ií]m?|да)\b.{0,24}|.{1,4}"
 )
 """A prompt that means something only after what came before it."""
-
-
-class Place(msgspec.Struct, frozen=True):
-    """Where a link leads: a page of the transcript, from 1, and an anchor on it."""
-
-    part: int
-    id: str
 
 
 class Link(msgspec.Struct, frozen=True):
@@ -76,28 +72,84 @@ class FailedCall(msgspec.Struct, frozen=True, kw_only=True):
         return (self.place, self.tool)[index]
 
 
-def outline(pages: Pages) -> list[OutlinePrompt]:
-    """The prompts of all pages, and the commands that carry a request."""
-    prompts: list[tuple[Place, UserTurn | None, str, list[AgentTurn]]] = []
+class Exchange(NamedTuple):
+    """A prompt, or a command that carries a request, and all on the rail before the next one."""
+
+    prompt: PromptLink
+    numbered: bool
+    time: datetime | None
+    items: list[tuple[int, RailItem]]
+    """Each with the number of its page."""
+
+    @property
+    def turns(self) -> list[AgentTurn]:
+        return [turn for _, turn in self.placed_turns()]
+
+    @property
+    def seconds(self) -> float:
+        """The agent's active time. A message typed mid-turn may have waited, so its time starts with the reply."""
+        turns, waited = self.turns, None
+        if self.numbered and self.time and turns and turns[0].time and turns[0].time > self.time:
+            waited = active_seconds([self.time, turns[0].time])
+        return (waited or 0) + sum(turn.seconds or 0 for turn in turns)
+
+    def placed_turns(self) -> list[tuple[int, AgentTurn]]:
+        return [(part, item) for part, item in self.items if isinstance(item, AgentTurn)]
+
+    def calls(self) -> Iterator[tuple[Place, ShownCall]]:
+        """Those of subagents too."""
+        return ((Place(part, call.id), call) for part, item in self.items for call, _ in _calls([item]))
+
+
+def exchanges_of(pages: Pages) -> list[Exchange]:
+    found: list[Exchange] = []
     for part, rail in enumerate(pages, 1):
         for item in rail:
+            place = Place(part, item.id)
             if isinstance(item, UserTurn):
-                prompts.append((Place(part, item.id), item, shorten(item.preview, 90), []))
+                preview = shorten(item.preview, 90) or words.NO_TEXT
+                found.append(Exchange(PromptLink(place, item.number, preview), item.numbered, item.time, []))
             elif isinstance(item, ShownNotice) and is_command_with_request(item.kind, item.title):
-                prompts.append((Place(part, item.id), None, shorten(item.title, 90), []))
-            elif isinstance(item, AgentTurn) and prompts:
-                prompts[-1][3].append(item)
-    uses = Counter(preview for _, _, preview, _ in prompts)
+                found.append(Exchange(PromptLink(place, 0, shorten(item.title, 90)), False, item.time, []))
+            elif found:
+                found[-1].items.append((part, item))
+    return found
+
+
+def prompts_by_anchor(exchanges: list[Exchange]) -> dict[str, PromptLink]:
+    """The prompt of each call, and of each thing on the rail. Empty if there is only one, which needs no naming."""
+    prompts: dict[str, PromptLink] = {}
+    for exchange in exchanges if len(exchanges) > 1 else ():
+        prompts.update((item.id, exchange.prompt) for _, item in exchange.items)
+        prompts.update((place.id, exchange.prompt) for place, _ in exchange.calls())
+    return prompts
+
+
+def with_prompts(pages: Pages, prompts: Mapping[str, PromptLink]) -> list[tuple[RailItem, ...]]:
+    """The pages, where each turn that made calls knows its prompt."""
+
+    def linked(item: RailItem) -> RailItem:
+        return replace(item, prompt=prompts.get(item.id)) if isinstance(item, AgentTurn) and item.calls else item
+
+    return [tuple(map(linked, rail)) for rail in pages]
+
+
+def outline(exchanges: list[Exchange]) -> list[OutlinePrompt]:
+    uses = Counter(exchange.prompt.preview for exchange in exchanges)
+
+    def says_little(preview: str) -> bool:
+        return preview == words.NO_TEXT or uses[preview] > 1 or bool(_SHORT_REPLY.fullmatch(preview))
+
     return [
         OutlinePrompt(
-            place=place,
-            number=prompt.number if prompt else 0,
-            numbered=bool(prompt and prompt.numbered),
-            preview=preview or words.NO_TEXT,
-            led_to=_led_to(turns) if not preview or uses[preview] > 1 or _SHORT_REPLY.fullmatch(preview) else "",
-            failures=sum(turn.failures + turn.inner_failures for turn in turns),
+            place=exchange.prompt.place,
+            number=exchange.prompt.number,
+            numbered=exchange.numbered,
+            preview=exchange.prompt.preview,
+            led_to=_led_to(exchange.turns) if says_little(exchange.prompt.preview) else "",
+            failures=sum(turn.failures + turn.inner_failures for turn in exchange.turns),
         )
-        for place, prompt, preview, turns in prompts
+        for exchange in exchanges
     ]
 
 

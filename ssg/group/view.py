@@ -7,7 +7,7 @@ from ssg.group import words
 from ssg.group.calls import CallStatus, ShownCall
 from ssg.group.figures import time_taken
 from ssg.group.folding import Folded, fold
-from ssg.group.node import CutMark, Node, ShownNote
+from ssg.group.node import CutMark, Node, PromptLink, ShownNote
 from ssg.group.short_text import count, shorten
 from ssg.model import Artifact, File, NoticeKind, Source, ToolCall
 from ssg.model.paths import file_name
@@ -233,6 +233,8 @@ class AgentTurn(Node, frozen=True, kw_only=True):
     continued: bool = False
     """An earlier part of the turn is on the page before."""
     continues: bool = False
+    prompt: PromptLink | None = None
+    """What it answers, if it made calls and there are several prompts."""
 
     @property
     def state(self) -> str:

@@ -32,6 +32,32 @@ NO_TEXT = "(no text)"
 NO_MESSAGES = "There are no messages to show."
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
+# The overview and the cautions.
+OVERVIEW = "Overview"
+OVERVIEW_HINT = "what each prompt led to"
+PROMPT = "prompt {}"
+SEVERAL_PROMPTS = "prompts {}"
+LAST_RUN = "last {} {}"
+RAN_CHECKS = "ran a {}"
+INTERRUPTED = "interrupted"
+ENDED_IN_ERROR = "ended in an error"
+TO_LOOK_AT = "Cautions"
+CAUTIONS = {
+    "force-push": "Forced push",
+    "hard-reset": "Hard reset",
+    "piped-download": "Download piped to a shell",
+    "deployment": "Deployment",
+    "no-verify": "Hooks skipped",
+    "tests-removed": "Tests removed",
+    "test-skipped": "Test skipped",
+    "migration": "Migration",
+    "deletion": "Deletion",
+    "sudo": "Run with sudo",
+    "dependency": "Dependency",
+}
+"""Where not all show unfolded, the earlier kinds do."""
+CAUTION_RESULTS = {"failed": "failed", "unknown": "not confirmed"}
+
 # The outcome.
 OUTCOME = "Outcome"
 COMMITS = "Commits"
@@ -42,7 +68,6 @@ OUTSIDE = "Outside the project"
 NET_DIFF = "All changes to this file"
 ONLY_EDIT = "Go to the edit"
 EDIT = "Edit {}"
-MADE_BY_EDITS = "Joined from edits"
 MORE = "more {}"
 CHANGED = "{} changed"
 AT_LEAST = "at least {}"

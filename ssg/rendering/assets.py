@@ -6,6 +6,7 @@ from base64 import b64encode
 from functools import cached_property
 from hashlib import sha256
 from io import BytesIO
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -16,6 +17,7 @@ from ssg.model import File
 from ssg.rendering.theme import Theme, read_file
 
 STYLESHEET = "assets/style.css"
+COPY_SCRIPT = "copy.js"
 _IMAGE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 _CSS_URL = re.compile(r"""url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))\s*\)""")
 # Those that Python's own table may lack.
@@ -55,8 +57,7 @@ class ThemeAssets:
     @cached_property
     def css(self) -> str:
         """All stylesheets as one."""
-        texts = (read_file(file).decode("utf-8-sig", "replace") for file in self.theme.stylesheets)
-        return re.sub(r"\r\n?", "\n", "\n".join(texts))
+        return "\n".join(map(_text_of, self.theme.stylesheets))
 
     @cached_property
     def inline_css(self) -> str:
@@ -90,14 +91,22 @@ class PageAssets:
             return Markup(f"<style>{self._assets.inline_css}</style>")
         return Markup('<link rel="stylesheet" href="{}">').format(self._root + STYLESHEET)
 
-    def csp(self, scripts: bool = False) -> str:
+    def copy_script(self) -> Markup:
+        """The code that adds copy buttons, if the theme's options ask for them."""
+        theme = self._assets.theme
+        if not theme.options.get("copy_buttons") or COPY_SCRIPT not in theme.static:
+            return Markup()
+        return Markup(_text_of(theme.static[COPY_SCRIPT]).replace("</", "<\\/"))
+
+    def csp(self, scripts: bool = False, inline: str = "") -> str:
         """The page's policy: nothing runs, and nothing loads from elsewhere, unless the theme says so."""
         policy = {"default-src": ["'none'"], "base-uri": ["'none'"], "form-action": ["'none'"]}
         if self._root is None:
-            digest = b64encode(sha256(self._assets.inline_css.encode()).digest()).decode()
-            policy |= {"style-src": [f"'sha256-{digest}'"], "img-src": ["data:"], "font-src": ["data:"]}
+            policy |= {"style-src": [_hash(self._assets.inline_css)], "img-src": ["data:"], "font-src": ["data:"]}
         else:
             policy |= {"style-src": ["'self'"], "img-src": ["'self'", "data:"], "font-src": ["'self'", "data:"]}
+        if inline:
+            policy["script-src"] = [_hash(inline)]
         if scripts:
             policy |= {"script-src": ["'self'", "'wasm-unsafe-eval'"], "connect-src": ["'self'"]}
         for directive, sources in self._assets.theme.csp.items():
@@ -129,6 +138,15 @@ class PageAssets:
         url = f"assets/media/{sha256(file.data).hexdigest()[:32]}.{kind}"
         self.media[url] = file.data
         return Picture(self._root + url, *size)
+
+
+def _text_of(file: Path) -> str:
+    """With the line ends that a browser hashes."""
+    return re.sub(r"\r\n?", "\n", read_file(file).decode("utf-8-sig", "replace"))
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
 def _data_url(media_type: str, data: bytes) -> str:

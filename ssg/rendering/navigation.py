@@ -9,8 +9,8 @@ from urllib.parse import quote
 from ssg.group.overview import OutlinePrompt, Place
 from ssg.urls import part_url
 
-WHOLE_OUTLINE = 300
-"""Past this many prompts, another page has one line in the outline, so that pages do not grow with the log."""
+WHOLE_OUTLINE = 16
+"""Past this many prompts, another page has one line in the outline, so that those of this page are in view."""
 
 
 class Pager(NamedTuple):
@@ -46,6 +46,8 @@ class OutlineLine(NamedTuple):
     failures: int
     more: int = 0
     """How many further prompts the line stands for."""
+    current: bool = False
+    """The transcript is split, and the prompt is on this page."""
 
 
 class Outline:
@@ -68,9 +70,9 @@ class Outline:
 
 
 def _line(prompt: OutlinePrompt, pager: Pager) -> OutlineLine:
-    return OutlineLine(
-        pager.to(prompt.place), prompt.number, prompt.numbered, prompt.preview, prompt.led_to, prompt.failures
-    )
+    current = pager.last > 1 and prompt.place.part == pager.number
+    href = pager.to(prompt.place)
+    return OutlineLine(href, prompt.number, prompt.numbered, prompt.preview, prompt.led_to, prompt.failures, 0, current)
 
 
 class NetDiffAnchors:

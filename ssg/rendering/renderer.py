@@ -1,5 +1,6 @@
 """Makes the pages of a site: gathers the variables of each and hands them to the theme."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import filterfalse
@@ -14,7 +15,7 @@ from ssg.lists import words as list_words
 from ssg.lists.entry import IndexEntry
 from ssg.lists.facets import list_url, listed
 from ssg.lists.trail import HOME, Trail, trail_of
-from ssg.rendering.assets import STYLESHEET, PageAssets, ThemeAssets
+from ssg.rendering.assets import COPY_SCRIPT, STYLESHEET, PageAssets, ThemeAssets
 from ssg.rendering.filters import FILTERS
 from ssg.rendering.index import entry_of, index_json, list_variables
 from ssg.rendering.navigation import NetDiffAnchors, Outline, Pager
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 SITEMAP_SIZE = 50_000
 """The most addresses that the sitemap protocol allows in one file."""
 _SEARCH_SCRIPT = "search.js"
+_RIGHT_TO_LEFT = re.compile(r"(?i)(?:ar|arz|ary|ckb|dv|fa|he|ks|ps|sd|syr|ug|ur|yi|\w+-arab|\w+-hebr)(?:-(?!latn)\w+)*")
 
 Files = Iterator[tuple[str, bytes]]
 
@@ -54,7 +56,7 @@ class Renderer:
 
     def search_document(self, whole: Document, entry: IndexEntry) -> bytes:
         """What search indexes of a transcript."""
-        return _encoded(search_document(whole, entry, str(self._theme.options.get("language", "en"))))
+        return _encoded(search_document(whole, entry, self._language(self._settings)))
 
     def transcript(self, transcript: Cleared | Document) -> Files:
         """A transcript's pages in a site, each after the images that it shows."""
@@ -103,7 +105,7 @@ class Renderer:
         settings = self._settings
         yield STYLESHEET, _encoded(self._assets.css)
         for name, file in self._theme.static.items():
-            if settings.search or name != _SEARCH_SCRIPT:
+            if name != COPY_SCRIPT and (settings.search or name != _SEARCH_SCRIPT):
                 yield f"assets/{name}", read_file(file)
         entries = listed(entries)
         for page in filterfalse(skip, index_pages(entries, settings)):
@@ -123,11 +125,19 @@ class Renderer:
             urls = [settings.base_url, *(settings.base_url + quote(entry.url) for entry in entries if not entry.draft)]
             yield "sitemap.xml", _encoded(self._templates.render("sitemap.xml", {"urls": urls[:SITEMAP_SIZE]}))
 
+    def _language(self, settings: Settings) -> str:
+        return settings.language or str(self._theme.options.get("language", "en"))
+
     def _page(self, template: str, url: str | None, assets: PageAssets, variables: dict[str, Any]) -> str:
         """`url` is None for a page that stands alone."""
         settings, root = self._settings, _root(url or "")
         address = "" if url is None else quote(url.removesuffix(HOME) if url.split("/")[-1] == HOME else url)
+        language = self._language(variables.get("display", settings))
+        script = assets.copy_script() if "rail" in variables or "sections" in variables else ""
         common = {
+            "language": language,
+            "direction": "rtl" if _RIGHT_TO_LEFT.fullmatch(language) else "ltr",
+            "script": script,
             "site": {key: getattr(settings, key) for key in ("title", "description", "base_url", "search")},
             "options": self._theme.options,
             "standalone": url is None,
@@ -137,7 +147,7 @@ class Renderer:
             "asset": assets.asset,
             "picture": assets.picture,
             "stylesheet": assets.stylesheet,
-            "csp": assets.csp(),
+            "csp": assets.csp(inline=script),
             "display": settings,
             "cwd": "",
             "level": 2,

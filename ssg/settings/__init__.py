@@ -59,7 +59,16 @@ __all__ = [
     "with_user_rules",
 ]
 
-DISPLAY = ("layout", "thoughts", "long_thought_lines", "output_lines", "page_kb", "timezone", "system_prompt")
+DISPLAY = (
+    "layout",
+    "thoughts",
+    "long_thought_lines",
+    "output_lines",
+    "page_kb",
+    "timezone",
+    "language",
+    "system_prompt",
+)
 _NO_TURN = 999_999_999
 NO_TURNS = str(_NO_TURN)
 """The `turns` of settings that have none in common."""

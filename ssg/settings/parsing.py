@@ -291,6 +291,10 @@ def _checked(key: str, value: Any) -> Any:
         if not (found := re.fullmatch(r"(?:s3://)?([\w.-]+(?:/.*)?)", value.strip(), re.IGNORECASE)):
             raise ValueError("must be written as s3://NAME/PREFIX. An endpoint goes in your AWS profile.")
         return f"s3://{found[1].rstrip('/')}/"
+    elif key == "language" and value:
+        if not re.fullmatch(r"[A-Za-z]{2,3}(?:[-_][A-Za-z0-9]{2,8}){0,3}", value.strip()):
+            raise ValueError(f"'{value}' is not the code of a language. Write one such as en, pt-BR or ar.")
+        return value.strip().replace("_", "-")
     elif key == "base_url" and value:
         if not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", value, re.IGNORECASE):
             raise ValueError(f"'{value}' is not the address of a site. Write it as https://example.org/chats/.")

@@ -93,6 +93,7 @@ class Settings(Table, frozen=True, kw_only=True):
     output_lines: Count = 400
     page_kb: Count = 1500
     timezone: str = "UTC"
+    language: str = ""
     omit: tuple[Omission, ...] = ()
     omit_turns: str = ""
     redact: RedactSettings = RedactSettings()
@@ -122,6 +123,7 @@ class PageSettings(Table, frozen=True, kw_only=True):
     output_lines: Count | None = None
     page_kb: Count | None = None
     timezone: str | None = None
+    language: str | None = None
     omit: tuple[Omission, ...] = ()
     omit_turns: str = ""
     turns: str = ""

@@ -162,6 +162,34 @@ FORMATTERS = {
 """With the endings of the files that each rewrites, where those are few. Told only to check, one is a linter."""
 FORMAT_ONLY_IF_TOLD = names("gofmt goimports gofumpt prettier clang-format shfmt autopep8 yapf") | {"biome format"}
 
+# What a reviewer would want to know of. A pattern matches the start of a command's words.
+
+AS_ROOT = names("sudo doas")
+DOWNLOADS = names("curl wget iwr irm invoke-webrequest invoke-restmethod")
+RUN_INPUT = INTERPRETERS | names("iex invoke-expression")
+"""Given no script, they run what they are sent."""
+MAKE_FILES = names("mkdir touch tee")
+_TASK = r"(?:(?:npm|pnpm|yarn|bun)(?: run)?|make|just|task|mise(?: run)?)"
+ADD_DEPENDENCIES = (
+    r"(?!.* (?:-g|--global|--no-save)\b)"
+    r"(?:(?:npm|pnpm|yarn|bun)(?: (?:--filter|-F|-C|--prefix|workspace) \S+)? (?:add|install|i)"
+    r"|(?:uv|poetry|pdm|cargo|bundle|deno|dotnet|(?:dart|flutter) pub) add|go get|composer require|pipenv install)"
+    r"(?: (?:-[DEdu]|--(?:save\S*|dev|exact|group \S+)))* [@\w]"
+)
+MIGRATE = (
+    r"(?:alembic (?:up|down)grade|(?:python \S*manage\.py|django-admin|php artisan|flyway) migrate|flask db upgrade"
+    r"|(?:rails|rake) db:(?:migrate|rollback|reset|drop)|prisma (?:migrate (?:dev|deploy|reset)|db push)"
+    r"|drizzle-kit (?:migrate|push)|knex migrate:(?:latest|up|down|rollback)|(?:sqlx migrate|diesel migration) run"
+    r"|mix ecto\.(?:migrate|rollback|reset)|supabase (?:db (?:push|reset)|migration up)|dotnet ef database update"
+    rf"|wrangler d1 migrations apply|{_TASK} (?:db[:-](?:push|migrate)|migrate))(?: |$)"
+)
+DEPLOY = (
+    r"(?:(?:terraform|tofu) (?:apply|destroy)|pulumi (?:up|destroy)|helm (?:install|upgrade|uninstall|rollback)"
+    r"|kubectl(?: -\S+ \S+)* (?:apply|delete|rollout (?:restart|undo))|railway up|vercel --prod|docker push"
+    r"|(?:vercel|netlify|fly|flyctl|firebase|serverless|cdk|sam|kamal|wrangler(?: pages)?|gcloud \w+) deploy"
+    rf"|supabase functions deploy|(?:npm|pnpm|cargo|uv|poetry) publish|twine upload|{_TASK} deploy(?::prod\w*)?)(?: |$)"
+)
+
 # What a program's exit code says.
 
 SELDOM_FAIL = names("""

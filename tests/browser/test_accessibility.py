@@ -48,7 +48,7 @@ def test_the_reference_log_is_short_light_and_breaks_no_rule(corpus, tmp_path, v
     file = tmp_path / "page.html"
     file.write_text(ssg.render(ssg.load(log)), encoding="utf-8")
     page = visit(file)
-    assert page.evaluate("document.documentElement.scrollHeight") <= 7_200
+    assert page.evaluate("document.documentElement.scrollHeight") <= 7_600
     assert page.evaluate("document.querySelectorAll('*').length") <= 27_456 / 2
     assert file.stat().st_size <= 1_365_000 / 2
     for scheme, width in (("light", 1280), ("dark", 375)):

@@ -47,8 +47,8 @@ def test_a_call_is_three_clicks_away(site, visit):
 
 def test_the_keyboard_opens_folds_and_shows_where_it_is(site, visit):
     page = visit(site / "a.html")
-    page.locator(".files-changed > summary").focus()
-    for key in ("Tab", "Enter", "Tab", "Tab", "Tab"):  # Past the outline, and the first two turns' own links.
+    page.get_by_text("Skip to the conversation").focus()
+    for key in ("Enter", "Tab", "Tab", "Tab"):  # Past the outline, and the first two turns' own links.
         page.keyboard.press(key)
     expect(page.locator(".reasoning-summary").first).to_be_focused()
     page.keyboard.press("Enter")
@@ -101,12 +101,10 @@ def test_files_changed_and_the_outline_lead_to_their_place_wide_and_narrow(site,
     page.locator(".net-diff > summary", has_text="15.py").click()
     page.get_by_role("link", name="Go to the edit").click()
     expect(page.locator(".change:target pre")).to_be_in_viewport()
-    page.get_by_role("link", name="Prompt 7").click()
+    page.get_by_role("link", name="8 Prompt 7").click()
     expect(page.locator("#prompt7")).to_be_in_viewport()
 
     phone = visit(site / "a.html", width=375)
-    expect(phone.get_by_role("link", name="Prompt 17")).to_be_hidden()
-    phone.locator(".outline > summary").click()
     phone.get_by_role("link", name="Prompt 17").click()
     expect(phone.locator("#prompt17")).to_be_in_viewport()
 
@@ -124,10 +122,26 @@ def test_the_switches_expand_everything_and_overrule_the_colour_scheme(site, vis
     expect(light.locator("body")).to_have_css("background-color", dark)
 
 
-def test_print_has_every_fold_open_and_is_light(site, visit):
+def test_a_link_to_a_call_shows_its_prompt(site, visit):
+    page = visit(site / "a.html")
+    expect(page.locator(".its-prompt:visible")).to_have_count(0)
+    page.goto(f"{page.url}#run7--open")
+    expect(page.locator(".its-prompt:visible")).to_have_text("Prompt 8 Prompt 7")
+    expect(page.locator(".its-prompt:visible")).to_be_in_viewport()
+
+
+def test_print_has_what_is_open_with_the_conversation_first(site, visit):
+    page = visit(site / "a.html")
+    page.emulate_media(media="print")
+    assert not page.evaluate("[...document.querySelectorAll('pre')].some(pre => pre.checkVisibility())")
+    assert page.locator(".rail").bounding_box()["y"] < page.locator(".overview").bounding_box()["y"]
+
+
+def test_print_has_all_after_expand_all_and_is_light(site, visit):
     page = visit(site / "a.html", color_scheme="light")
     ink = page.evaluate("getComputedStyle(document.body).color")
     page.get_by_label("Dark").check()
+    page.get_by_label("Expand all").check()
     page.emulate_media(media="print")
     assert page.evaluate("[...document.querySelectorAll('pre')].every(pre => pre.checkVisibility())")
     assert page.evaluate("[...document.querySelectorAll('pre')].every(pre => pre.scrollHeight <= pre.clientHeight)")
@@ -176,11 +190,11 @@ def test_nothing_in_a_transcript_runs_restyles_or_asks_for_anything(tmp_path, vi
 
 
 @pytest.mark.parametrize(("column", "beside"), [("52rem", True), ("70rem", False), ("100%", False)])
-def test_the_outline_folds_where_a_theme_leaves_it_no_margin(tmp_path, visit, column, beside):
+def test_the_outline_gives_way_where_a_theme_leaves_it_no_margin(tmp_path, visit, column, beside):
     theme = write(tmp_path / "theme", {"theme.toml": "", "static/a.css": f":root {{ --width: {column}; }}"})
     page = visit(write(tmp_path, {"a.html": ssg.render(long_session(2), theme=theme)}) / "a.html")
-    shown = [page.locator(name).is_visible() for name in (".outline-beside", "details.outline")]
-    assert shown == [beside, not beside]
+    shown = [page.locator(name).is_visible() for name in (".outline-beside", ".overview")]
+    assert shown == [beside, True]
 
 
 def test_a_long_command_wraps_on_a_phone(tmp_path, visit):

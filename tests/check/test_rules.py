@@ -155,6 +155,11 @@ FAULTS = {
         adding('<p class="explained" data-lines="3" data-total="2">More than all</p>'),
         adding('<div class="change-file" data-path="a.py"><p class="why"><a href="#u1">No call</a></p></div>'),
     ],
+    "overview": [
+        adding('<p class="caution" data-kind="sudo"><a href="#a1">sudo ls</a></p>'),
+        changed("</h1>", '</h1><p class="caution" data-kind="sudo">sudo ls</p>'),
+        changed("</h1>", '</h1><ol class="overview" data-prompts="2"><li><a href="#a1">A</a></li><li>B</li></ol>'),
+    ],
     "fold-summary": [
         adding("<details><p>Body</p></details>"),
         adding("<details><summary> <svg></svg></summary><p>Body</p></details>"),

@@ -65,7 +65,7 @@ def test_a_prompt_a_turn_and_a_notice_can_be_cut_and_the_header_says_so():
     assert [mark["data-what"] for mark in page.select(".cut")] == ["prompt", "turn", "notice"]
     assert words(page.select_one(".omitted")) == "The author made 3 cuts."
     assert [words(fact) for fact in page.select(".facts li")] == ["1 prompt"]
-    assert [words(link) for link in page.select(".outline a")] == ["1 Cut by the author", "2 Next"]
+    assert [words(link) for link in page.select(".outline-beside li a")] == ["1 Cut by the author", "2 Next"]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,8 @@ def test_an_excerpt_is_described_alone():
     turns = user("First"), agent(run("pwd")), user("Second"), user("Third"), agent(run("ls")), user("Fourth")
     page = soup(ssg.render(transcript(*turns, started=datetime.now(UTC), **whole), turns="3-4"))
     assert list(page.select_one(".transcript-header").stripped_strings) == [
-        *("Third (excerpt)", "2 prompts", "1 tool call", "An excerpt: turns 3–4 of a longer conversation.")
+        *("Third (excerpt)", "2 prompts", "1 tool call", "An excerpt: turns 3–4 of a longer conversation."),
+        *("Overview", "what each prompt led to", "3", "Third", "4", "Fourth"),
     ]
 
 

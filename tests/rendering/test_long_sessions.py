@@ -20,9 +20,9 @@ def test_a_long_log_splits_between_turns_and_the_outline_covers_every_page(tmp_p
     site = built(tmp_path, {"a.json": transcript(*turns(9))}, page_kb=25)
     pages = [site[name] for name in ("a.html", "a~2.html", "a~3.html")]
     assert [len(page.select(".turn")) for page in pages] == [6, 6, 6]
-    assert all(len(page.select(".outline a")) == 9 for page in pages)
-    assert pages[0].select(".outline a")[8]["href"].startswith("a~3.html#")
-    assert pages[0].select(".files-changed a")[8]["href"].startswith("a~3.html#")
+    assert all(len(page.select(".outline-beside li a")) == 9 for page in pages)
+    assert pages[0].select(".outline-beside li a")[8]["href"].startswith("a~3.html#")
+    assert pages[0].select(".files-changed a[id]")[8]["href"].startswith("a~3.html#")
     assert [link["href"] for link in pages[1].select(".pager [rel]")] == ["a.html", "a~3.html"]
     assert len(site["index.html"].select(".entry")) == 1
     assert check(tmp_path / "out").ok
@@ -46,7 +46,7 @@ def test_a_turn_too_big_for_a_page_continues_under_the_same_heading(tmp_path):
 
 def test_with_very_many_prompts_other_pages_have_one_line_each(tmp_path):
     site = built(tmp_path, {"a.json": transcript(*(user(f"Prompt {n}") for n in range(400)))}, page_kb=300)
-    lines = [words(link) for link in site["a~2.html"].select(".outline a")]
+    lines = [words(link) for link in site["a~2.html"].select(".outline-beside li a")]
     assert len(lines) < 110
     assert lines[0].startswith("1 Prompt 0 +")
     assert check(tmp_path / "out").ok

@@ -32,7 +32,7 @@ def test_the_header_sums_the_session_up():
     page = session()
     assert page.h1.text == "First job"
     facts = [words(item) for item in page.select(".facts li")]
-    assert facts == ["Codex", "m1, m2", "9 Mar 2026", "2 prompts", "4 tool calls", "2h 5m", "12.5k tokens in, 950 out"]
+    assert facts == ["Codex", "m1, m2", "9 Mar 2026", "2 prompts", "4 tool calls", "12.5k tokens in, 950 out"]
 
 
 def test_a_title_from_a_prompt_loses_its_marks_but_not_a_placeholder():
@@ -50,11 +50,14 @@ def test_times_are_labelled_and_name_the_day_when_it_is_another():
     assert [time.text for time in session(timezone="Asia/Tokyo").select(".turn time")] == ["07:30 JST", "09:35 JST"]
 
 
-def test_files_changed_sums_each_file_and_links_to_every_edit():
+def test_files_changed_lists_each_file_and_links_to_every_edit():
     page = session()
-    assert [words(row) for row in page.select(".net-diff > summary")] == ["a.py +3 −2", "b.py +1 −1"]
-    assert len(page.select(".files-changed .edits a")) == 3
-    for link in page.select(".files-changed a"):
+    assert [words(row) for row in page.select(".net-diff > summary")] == [
+        "a.py 2 edits prompts 1, 2",
+        "b.py prompt 1 +1 −1",
+    ]
+    assert len(page.select(".files-changed .edits a[id]")) == 3
+    for link in page.select(".files-changed a[id]"):
         assert page.find(id=link["href"][1:]).select_one("pre ins")
 
 
@@ -70,13 +73,15 @@ def test_a_title_loses_the_marks_of_the_input_box():
 
 
 def test_a_mistyped_command_is_no_title():
-    assert render(user("/mode"), user("/model is broken")).title == "/model is broken"
+    assert render(user("/mode"), user("/login is broken")).title == "/login is broken"
 
 
 def test_the_outline_lists_the_prompts_and_what_failed_after_each():
     page = session()
-    assert [words(link) for link in page.select(".outline a")] == ["1 First job 1", "2 Second job"]
-    assert [link["href"][1:] for link in page.select(".outline a")] == [it["id"] for it in page.select(".turn-user")]
+    assert [words(link) for link in page.select(".outline-beside li a")] == ["1 First job 1", "2 Second job"]
+    assert [link["href"][1:] for link in page.select(".outline-beside li a")] == [
+        it["id"] for it in page.select(".turn-user")
+    ]
 
 
 def test_a_long_prompt_shows_its_start_and_a_cut_code_block_stays_code():
@@ -122,5 +127,5 @@ def test_large_numbers(number, shown):
 def test_the_outline_has_the_numbers_that_the_settings_take():
     prompts = (user("One"), user("Two"), user("Three"), user("/review it", numbered=False), user("Four"))
     page = render(*prompts, omit_turns="2")
-    assert [words(link) for link in page.select(".outline a")] == ["1 One", "3 Three", "/review it", "4 Four"]
+    assert [words(link) for link in page.select(".outline-beside li a")] == ["1 One", "3 Three", "/review it", "4 Four"]
     assert words(page.select(".outline > summary")[0]) == "Prompts 4"

@@ -76,7 +76,7 @@ def test_a_prompt_that_says_little_is_listed_with_what_it_led_to():
         *(user("继续"), agent(run("make"), "Done.")),
         *(user("Yesterday it broke"), agent("That was another fault, long since fixed.")),
     )
-    assert [[words(it) for it in link.select(".led-to")] for link in page.select(".outline a")] == [
+    assert [[words(it) for it in link.select(".led-to")] for link in page.select(".outline-beside li a")] == [
         *([], ["The client has the cap as well."], ["ran 1 command"], [])
     ]
 
@@ -86,7 +86,7 @@ def test_a_command_that_a_stored_copy_holds_as_a_notice_can_be_the_title_and_is_
     page = render(notice("command", "/model big"), notice("command", request), agent("On it"), user("Thanks"))
     assert page.title.startswith("/goal tidy the whole")
     assert request in page.visible_text
-    assert [words(link)[:10] for link in page.select(".outline a")] == ["/goal tidy", "1 Thanks"]
+    assert [words(link)[:10] for link in page.select(".outline-beside li a")] == ["/goal tidy", "1 Thanks"]
 
 
 @pytest.mark.parametrize("middle", [f"\n\n{FILLER}\n\n", "\n" + "a line\n" * 40, " " + "Many words here. " * 200])

@@ -162,13 +162,13 @@ def long_log(turns):
     return transcript(*(message for pair in steps for message in pair))
 
 
-def test_later_pages_have_the_outcome_and_do_not_grow_with_the_log(tmp_path):
+def test_later_pages_have_the_outcomes_line_and_do_not_grow_with_the_log(tmp_path):
     site = built(tmp_path, {"a.json": long_log(20), "b.json": long_log(60)}, page_kb=20)
     assert check(tmp_path / "out").ok
-    short, long = (site[f"{name}~2.html"].select_one(".outcome") for name in "ab")
+    short, long = (site[f"{name}~2.html"].select_one(".transcript-header") for name in "ab")
     assert len(short.find_all()) == len(long.find_all())
-    assert "Change 59" in words(long) and not long.select("details")
-    assert long.select_one(".to-files")["href"].startswith("b.html#")
+    assert "60 commits" in words(long) and not long.select("details")
+    assert long.select_one(".to-outcome a")["href"] == "b.html"
     assert site["b~2.html"].select_one(".to-net-diff")["href"].startswith("b.html#")
 
 

@@ -40,7 +40,7 @@ _MEANS_SOMETHING = re.compile(r"[\t\n\r`$|\\\u2028\u2029]|\{(?=[{%#])")
 def to_embed(transcript: Cleared | Document, theme: Theme) -> str:
     """One line of HTML, which runs no script and loads nothing."""
     whole = as_document(transcript, one_page=True)
-    framed = replace(theme, stylesheets=(*theme.stylesheets, _STYLES))
+    framed = replace(theme, stylesheets=(*theme.stylesheets, _STYLES), options={**theme.options, "copy_buttons": False})
     page = Renderer(framed, whole.cleared.settings).single_file(whole)
     page = _OUTSIDE_LINK.sub('<a target="_blank"', _START_OF_HEAD.sub(_BASE, page, count=1))
     attributes = {

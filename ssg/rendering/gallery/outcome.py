@@ -13,6 +13,10 @@ def outcome() -> Transcript:
             _edit(change("retry.py", (3, "-CAP = 60\n+CAP = 45"))),
             _edit(change("client.py", (7, "-tries=3\n+tries=5"))),
             run("mypy .", "Success: no issues found in 4 source files", exit_code=0),
+            "The cap is now 45 seconds.",
+        ),
+        user("Make that 30, and describe it."),
+        agent(
             run("black client.py", "1 file reformatted.", exit_code=0),
             _edit(change("retry.py", (3, "-CAP = 45\n+CAP = 30"))),
             _edit(change("client.py", (9, "-timeout = 5\n+timeout = 10"))),
@@ -25,6 +29,7 @@ def outcome() -> Transcript:
             run("git commit -am 'Cap the wait'", "[cap 1a2b3c4] Cap the wait", exit_code=0),
             run("git commit --amend -m 'Cap the wait at 30 s'", amended, exit_code=0),
             run("git add docs && git commit -qm 'Describe the retries'", exit_code=0),
+            run("git push --force-with-lease", "+ 1a2b3c4...5d6e7f8 cap -> cap (forced update)", exit_code=0),
             run("gh pr create --title 'Cap the wait'", "https://github.com/example/app/pull/17", exit_code=0),
             "The wait is capped at 30 seconds, and the pull request is open.",
         ),

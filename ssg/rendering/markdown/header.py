@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ssg.group import Document, words
 from ssg.group.short_text import count
+from ssg.group.skimming import Row, ShownCaution, Skim
 from ssg.rendering.markdown import texts
 from ssg.rendering.markdown import words as own_words
 from ssg.rendering.markdown.outcome import outcome
@@ -28,8 +29,32 @@ def header(whole: Document) -> list[Piece]:
         paragraph(facts),
         paragraph([italic(page.left_out)]),
         *(outcome(page.outcome, whole.cleared.settings.output_lines) if page.outcome else ()),
+        *_skim(page.skim),
         *_lists(whole),
     ]
+
+
+def _skim(skim: Skim) -> Iterator[Piece]:
+    if skim.cautions:
+        others = Fold([skim.other_cautions_label], [_caution(caution) for caution in skim.other_cautions])
+        pieces: list[Piece] = [paragraph([bold(words.TO_LOOK_AT)]), *map(_caution, skim.cautions)]
+        if skim.other_cautions:
+            pieces.append(Part(Kind.OUTCOME_LIST, [others]))
+        yield Part(Kind.OUTCOME, pieces)
+    if skim.rows:
+        rows = [_row(row) for row in skim.rows]
+        title = joined(bold(words.OVERVIEW), words.OVERVIEW_HINT)
+        yield Part(Kind.OUTCOME_LIST, [paragraph(title), *rows] if skim.is_open else [Fold(title, rows)])
+
+
+def _caution(caution: ShownCaution) -> Item:
+    return Item(joined(caution.label, Code(caution.text), italic(caution.remark)))
+
+
+def _row(row: Row) -> Item:
+    prompt = row.prompt
+    asked = joined(bold(str(prompt.number) if prompt.numbered else ""), prompt.preview, by=" ")
+    return Item(joined(asked, italic(", ".join(mark.text for mark in row.marks)), row.duration))
 
 
 def _lists(whole: Document) -> Iterator[Piece]:

@@ -6,9 +6,8 @@ from ssg.group import words
 from ssg.group.outcome_view import NetDiff, ShownCheck, ShownCommit, ShownOutcome, ShownPullRequest
 from ssg.group.short_text import count
 from ssg.rendering.markdown import texts
-from ssg.rendering.markdown.blocks import item
 from ssg.rendering.markdown.pieces import Fold, Item, Kind, Part, Piece
-from ssg.rendering.markdown.spans import Code, Line, bold, heading, italic, joined, link, one_line, paragraph
+from ssg.rendering.markdown.spans import Code, Line, bold, heading, italic, joined, link, paragraph
 
 _CHECK_MARKS = {"completed": "✓", "error": "✕", "unknown": ""}
 
@@ -23,10 +22,10 @@ def outcome(shown: ShownOutcome, limit: int) -> Iterator[Piece]:
         (words.CHECKS, shown.checks, shown.other_checks, shown.other_checks_label),
     )
     for name, main, others, label in rows:
-        title = "\n".join([paragraph([bold(name)]), *(item(one_line(_line(each))) for each in main)])
+        title = [paragraph([bold(name)]), *(Item(_line(each)) for each in main)]
         rest = Part(Kind.OUTCOME_LIST, [Fold([label], [Item(_line(each)) for each in others])])
         if main or others:
-            yield Part(Kind.OUTCOME, [title, rest] if others else [title])
+            yield Part(Kind.OUTCOME, [*title, rest] if others else title)
     yield paragraph([italic(shown.untested)])
     yield paragraph([italic(" ".join(caveat.text for caveat in shown.caveats))])
     if shown.files:
@@ -55,5 +54,5 @@ def _file(file: NetDiff, limit: int) -> Piece:
     diffs = [
         texts.diff(Kind.NET_DIFF, change, limit, () if place else remarks) for place, change in enumerate(file.diffs)
     ]
-    line = joined(Code(file.path), italic(file.state), texts.diff_stat(file.added, file.removed))
+    line = joined(Code(file.path), italic(file.state), texts.diff_stat(file.added, file.removed), file.prompts)
     return Part(Kind.FILE, [Fold(line, diffs or [paragraph(remarks)])])

@@ -14,8 +14,13 @@ _MARKUP = re.compile(
     r"|(?<![A-Za-z0-9].)(?:(?<=[hH])(?i:ttps?://)|(?<=[wW])(?<![./@_-].)(?i:ww\.)))"
 )
 
-# An address ends at a space, a quote or the punctuation of a script that has no spaces.
-BARE_URL = re.compile(r"(?i:https?://|www\.)[^\s<>\"`\\|\u2013-\u2026\u3000-\u303f\uff00-\uff65]++")
+# An address ends at a space, a quote, or the text or punctuation of a script that has no spaces. Such text is a part
+# of it only where it starts a value, a fragment or the name of a wiki's page.
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"
+BARE_URL = re.compile(
+    r"(?i:https?://|www\.)"
+    rf"(?:[^\s<>\"`\\|\u2013-\u2026\u3000-\u303f\uff00-\uff65{_UNSPACED}]++|(?:(?<=[=#])|(?<=/wiki/))[{_UNSPACED}]++)++"
+)
 
 _LITERAL = re.compile(
     r"\[redacted[^\[\]\n]{0,80}\]"
