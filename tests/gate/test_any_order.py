@@ -15,7 +15,8 @@ from tests.add.test_add import session
 from tests.share.fixtures import git
 from tests.site.helpers import chat, everything_in, write
 
-STEPS = 24
+ROUNDS = 8
+FIRST_TURNS = 9
 
 
 class Killed(BaseException):
@@ -28,9 +29,9 @@ class User:
     def __init__(self, cli, github, origin, monkeypatch, seed):
         self.cli, self.github, self.origin, self.monkeypatch = cli, github, origin, monkeypatch
         self.random = random.Random(seed)
-        self.birds, self.withheld, self.is_draft = ["bird0x", "bird1x", "bird2x"], set(), False
+        self.birds, self.withheld, self.is_draft = [f"bird{number}x" for number in range(FIRST_TURNS)], set(), False
         self.log, self.edited = Path("logs/a.jsonl"), set()
-        self.has_left = False
+        self.has_left = self.was_killed = False
         self.write_log()
         write(Path(), {"content/other.json": chat()})
         github.open_pull("main")
@@ -52,23 +53,21 @@ class User:
         file.write_text(tomlkit.dumps(table), encoding="utf-8")
 
     def a_turn(self):
-        """One that every copy has, if there is a copy."""
-        number = self.random.randrange(3)
+        """Withhold one that every copy has and that still shows, so that no earlier decision covers for this one."""
+        number = self.random.choice(
+            [it for it in range(FIRST_TURNS) if self.birds[it] not in self.withheld | self.edited]
+        )
         self.withheld.add(self.birds[number])
         return number + 1
 
     def hide(self):
-        self.decide("strings", bird := self.random.choice(self.birds))
-        self.withheld.add(bird)
+        self.decide("strings", self.birds[self.a_turn() - 1])
 
     def omit(self):
         self.decide("omit_turns", self.a_turn())
 
     def cut(self):
-        if shown := [number for number in range(3) if self.birds[number] not in self.withheld]:
-            number = self.random.choice(shown)
-            self.decide("cut", ssg.load(self.log).messages[2 * number].id)
-            self.withheld.add(self.birds[number])
+        self.decide("cut", ssg.load(self.log).messages[2 * (self.a_turn() - 1)].id)
 
     def draft(self):
         if self.random.random() < 0.3:
@@ -76,10 +75,10 @@ class User:
             self.is_draft = True
 
     def edit(self):
-        for copy in self.copies() if self.random.random() < 0.5 else ():
-            if (bird := self.birds[-1]) in copy.read_text("utf-8"):
-                copy.write_text(copy.read_text("utf-8").replace(bird, "it"), encoding="utf-8")
-                self.edited.add(bird)
+        bird = [it for it in self.birds[:FIRST_TURNS] if it not in self.withheld | self.edited][-1]
+        for copy in self.copies():
+            copy.write_text(copy.read_text("utf-8").replace(bird, "it"), encoding="utf-8")
+            self.edited.add(bird)
 
     def grow(self):
         self.birds.append(f"bird{len(self.birds)}x")
@@ -121,7 +120,12 @@ class User:
 
     def run(self, *words, may_be_killed=True):
         with suppress(Killed), self.perhaps_killed(may_be_killed and self.random.random() < 0.3):
-            return self.cli(*words).exit_code == 0
+            result = self.cli(*words)
+            # A kill while a copy is renamed may leave settings with no copy, and they hold the site back.
+            has_stray = self.was_killed and "has no log of the same name" in result.output
+            assert result.exit_code == 0 or self.is_draft or self.edited or has_stray, result.output
+            return result.exit_code == 0
+        self.was_killed = True
         return False
 
     @contextmanager
@@ -165,11 +169,11 @@ class User:
         self.has_left |= is_sent and "Reply" in text
 
 
-ACTS = [
-    *(User.hide, User.omit, User.cut, User.draft, User.edit, User.grow, User.rename),
-    *(User.add_without_a_turn, User.share_without_a_turn),
-    *(User.add, User.share, User.share, User.publish) * 2,
-]
+DECISIONS = [*(User.hide, User.omit, User.cut) * 2, User.add_without_a_turn, User.share_without_a_turn]
+LATE_DECISIONS = [*DECISIONS, *(User.draft, User.edit) * 2]
+"""After a draft or an edit most commands refuse, and little more can be found."""
+CHANGES = [User.grow, User.rename, User.add]
+WAYS_OUT = [User.add, User.share, User.share, User.share, User.publish]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SSG_TEST_ORDERS", 8))))
@@ -177,7 +181,11 @@ def test_nothing_withheld_leaves(cli, github, origin, monkeypatch, seed):
     user = User(cli, github, origin, monkeypatch, seed)
     while not user.has_left:  # So that the search can fail.
         user.share()
-    for _ in range(STEPS):
-        act = user.random.choice(ACTS)
-        print(act.__name__)
-        act(user)
+    if seed % 4:
+        user.add()
+    for number in range(ROUNDS):
+        decision = user.random.choice(DECISIONS if number < ROUNDS - 3 else LATE_DECISIONS)
+        changes = user.random.sample(CHANGES, user.random.choice([0, 0, 1, 2]))
+        for act in (decision, *changes, user.random.choice(WAYS_OUT)):
+            print(act.__name__)
+            act(user)
