@@ -40,6 +40,7 @@ def excerpt(transcript: Transcript, turns: str) -> Transcript:
         pull_requests=(),
         rewound=0,
         score=None,
+        grade="",
         verdict=None,
     )
 

@@ -137,6 +137,7 @@ def _particulars(transcript: Transcript, page: Page) -> Iterator[Fact]:
         "task": transcript.task,
         "trial": transcript.trial,
         "score": "" if transcript.score is None else score_text(transcript.score),
+        "grade": transcript.grade,
         "author": page.author,
     }
     yield from (Fact(kind, shorten(text, 120), name=words.FACTS[kind]) for kind, text in known.items())

@@ -10,7 +10,14 @@ TRIAL_TITLE = "{}, trial {}"
 EXCERPT_TITLE = "{} (excerpt)"
 EXCERPT = "An excerpt: {} of a longer conversation."
 VERDICTS = {"passed": "Passed", "failed": "Failed"}
-FACTS = {"project": "Project", "task": "Task", "trial": "Trial", "score": "Score", "author": "Shared by"}
+FACTS = {
+    "project": "Project",
+    "task": "Task",
+    "trial": "Trial",
+    "score": "Score",
+    "grade": "Grade",
+    "author": "Shared by",
+}
 ACTIVE_TIME = "Active time. With its pauses, the session spans {}."
 COST = "The cost, as the log records it"
 SYSTEM_PROMPT = "System prompt"
@@ -45,7 +52,7 @@ TO_LOOK_AT = "Cautions"
 CAUTIONS = {
     "force-push": "Forced push",
     "hard-reset": "Hard reset",
-    "piped-download": "Download piped to a shell",
+    "piped-download": "Download run as a script",
     "deployment": "Deployment",
     "no-verify": "Hooks skipped",
     "tests-removed": "Tests removed",

@@ -269,6 +269,8 @@ class Transcript(Value, frozen=True, kw_only=True):
     """Of a benchmark's run: what was attempted. Runs of one task have the same."""
     trial: str = ""
     score: float | None = None
+    grade: str = ""
+    """A result that is no number, such as `B`."""
     verdict: Verdict | None = None
     """The benchmark's own result; None where it has none."""
     system_prompt: str = ""

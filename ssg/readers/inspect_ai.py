@@ -133,8 +133,6 @@ class _Sample:
         repeated = epoch != "1" or (as_int(dig(about, "config", "epochs")) or 1) > 1
         title = f"{task}: sample {name}, epoch {epoch}" if repeated else f"{task}: sample {name}"
         score, verdict = _score(as_dict(sample.get("scores")), header)
-        if score is None and (grade := _grade(as_dict(sample.get("scores")))):
-            builder.notice("info", f"Grade: {grade}")
         return dialogue.finish(
             agent="Inspect",
             id=f"{first_str(about, 'task_id', 'run_id') or task}-{name}-{epoch}" if task else name,
@@ -145,6 +143,7 @@ class _Sample:
             task=f"{task}/{name}" if task else name,
             trial=epoch,
             score=score,
+            grade=_grade(as_dict(sample.get("scores"))) if score is None else "",
             verdict=verdict,
         )
 

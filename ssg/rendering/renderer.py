@@ -133,7 +133,7 @@ class Renderer:
         settings, root = self._settings, _root(url or "")
         address = "" if url is None else quote(url.removesuffix(HOME) if url.split("/")[-1] == HOME else url)
         language = self._language(variables.get("display", settings))
-        script = assets.copy_script() if "rail" in variables or "sections" in variables else ""
+        script = assets.copy_script() if template in ("transcript.html", "change.html", "gallery.html") else ""
         common = {
             "language": language,
             "direction": "rtl" if _RIGHT_TO_LEFT.fullmatch(language) else "ltr",

@@ -94,6 +94,7 @@ class Probe:
             branch=detail("the branch"),
             task=detail("a benchmark's task"),
             trial=detail("a benchmark's trial"),
+            grade=detail("a benchmark's grade"),
             system_prompt=detail("the system prompt"),
         )
 

@@ -258,7 +258,7 @@ def test_open_webui_shows_the_last_answer_of_each_model_side_by_side(tmp_path, k
 def test_inspects_letter_grade_is_shown(tmp_path):
     sample = {"id": 1, "epoch": 1, "target": "x", "input": "A fruit?", "messages": [], "scores": {"g": {"value": "B"}}}
     transcript = read_one(save(tmp_path / "sample.json", sample), "inspect")
-    assert (story(transcript)[-1], transcript.score, transcript.verdict) == ("[info] Grade: B", None, None)
+    assert (transcript.grade, transcript.score, transcript.verdict) == ("B", None, None)
 
 
 def test_each_bad_line_in_a_row_is_counted_up_to_the_limit(tmp_path):

@@ -148,3 +148,9 @@ def test_copy_buttons_are_one_script_that_the_policy_names():
     [script] = page.select("script")
     digest = b64encode(sha256(script.string.encode()).digest()).decode()
     assert page.select_one("meta[http-equiv]")["content"].endswith(f"script-src 'sha256-{digest}'")
+
+
+def test_a_grade_is_in_the_header_of_the_whole_run_only():
+    graded = transcript(*chat(2), grade="B")
+    assert words(soup(ssg.render(graded)).select_one('[data-fact="grade"]')) == "Grade B"
+    assert not soup(ssg.render(graded, turns="2")).select('[data-fact="grade"]')
