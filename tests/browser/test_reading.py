@@ -193,8 +193,15 @@ def test_nothing_in_a_transcript_runs_restyles_or_asks_for_anything(tmp_path, vi
 def test_the_outline_gives_way_where_a_theme_leaves_it_no_margin(tmp_path, visit, column, beside):
     theme = write(tmp_path / "theme", {"theme.toml": "", "static/a.css": f":root {{ --width: {column}; }}"})
     page = visit(write(tmp_path, {"a.html": ssg.render(long_session(2), theme=theme)}) / "a.html")
-    shown = [page.locator(name).is_visible() for name in (".outline-beside", ".overview")]
-    assert shown == [beside, True]
+    shown = [page.locator(name).is_visible() for name in (".outline-beside", ".overview", ".outline")]
+    assert shown == [beside, True, False]
+
+
+def test_without_an_overview_the_outline_folds_on_a_phone(tmp_path, visit):
+    html = ssg.render(transcript(user("Why?"), agent("Because."), user("And then?")))
+    page = visit(write(tmp_path, {"a.html": html}) / "a.html", width=375)
+    page.locator(".outline > summary").click()
+    expect(page.get_by_role("link", name="And then?")).to_be_visible()
 
 
 def test_a_long_command_wraps_on_a_phone(tmp_path, visit):

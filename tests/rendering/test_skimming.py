@@ -62,7 +62,6 @@ def test_each_row_says_what_its_prompt_led_to():
     ]
     assert [bar["width"] for bar in page.select(".overview rect")] == ["100%", "2%", "50%"]
     assert all(page.find(id=link["href"][1:]) for link in page.select(".overview a"))
-    assert not page.select(".outline")
 
 
 def test_the_overview_is_open_for_a_long_session_and_absent_from_a_chat():
