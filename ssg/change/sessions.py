@@ -1,5 +1,6 @@
 """Finding the sessions that may have a part in a change, and opening them at the gate."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -31,12 +32,8 @@ class Session:
     work: Work
     twins: list[Conversation] = field(default_factory=list)
     """Its other logs and copies."""
-
-    @property
-    def name(self) -> str:
-        """What the user calls it in an option. It is the same for a log and its copy, and as it grows."""
-        fingerprint = self.conversation.fingerprint
-        return fingerprint.conversation[:_NAME_LENGTH]
+    name: str = ""
+    """What the user calls it in an option. It is the same for a log and its copy, and as it grows."""
 
     @cached_property
     def exclusions(self) -> Exclusions:
@@ -133,4 +130,9 @@ def _merged(found: Sequence[Session]) -> list[Session]:
             better.twins.append(session.conversation)
         else:
             kept.append(session)
+    uses = Counter[str]()
+    for session in sorted(kept, key=lambda it: (str(it.conversation.raw.started), it.conversation.log.path)):
+        name = session.conversation.fingerprint.conversation[:_NAME_LENGTH]
+        uses[name] += 1  # Two logs that have no id may start alike.
+        session.name = name if uses[name] == 1 else f"{uses[name]}x{name}"
     return kept

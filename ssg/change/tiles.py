@@ -12,6 +12,7 @@ from ssg.model.patch import says_something
 
 _MOST_PLACES = 40
 """A run is looked for from this many of the places of one line. Its other lines find it elsewhere."""
+_SHORTEST_START = 4
 _SHORTEST_REWRAPPED = 20
 
 
@@ -36,7 +37,7 @@ class Tiler:
         self._says = [says_something(target.lines[index].text) for index in target.filled]
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         for place, key in enumerate(self._keys):
-            if self._says[place] and len(self._places[key]) < _MOST_PLACES:
+            if len(key) >= _SHORTEST_START and len(self._places[key]) < _MOST_PLACES:
                 self._places[key].append(place)
 
     def tiles(self, write: Write) -> Iterator[Tile]:
@@ -54,8 +55,11 @@ class Tiler:
                     end += 1
                 reached[shift] = end
                 pairs = [(self._target.filled[own + shift], own) for own in range(start, end) if write.after[own][1]]
-                if pairs := [pair for pair in pairs if self._may_be_from(write, pair[0])]:
-                    yield Tile(write, pairs, sum(self._says[start + shift : end + shift]), end - start == len(theirs))
+                pairs = [pair for pair in pairs if self._may_be_from(write, pair[0])]
+                size, is_whole = sum(self._says[start + shift : end + shift]), end - start == len(theirs)
+                # Short lines alone, such as a list of imports, count only with a line on either side.
+                if pairs and (size or (is_whole and len(theirs) > 2)):
+                    yield Tile(write, pairs, size, is_whole)
 
     def rewrapped(self, write: Write, open_lines: list[int]) -> Iterator[Tile]:
         """Whole lines of the file that are whole lines of the write, which a formatter has joined or split."""

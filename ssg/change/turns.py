@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from itertools import pairwise
 
 from ssg.change.work import Work
-from ssg.model import Notice, Text, Transcript, UserMessage
+from ssg.model import AgentMessage, Notice, Text, ToolCall, Transcript, UserMessage
 from ssg.model.calls import Call
 from ssg.model.places import numbered, takes_number
 from ssg.settings import turn_ranges
 
 MOST_STEPS_BACK = 3
 _MOST_WORDS = 14
-_AGREES = re.compile(r"(?i)\W*(?:ye[sp]|yeah?|yup|sure|agreed|sounds good|go ahead)\b")
+_AGREES = re.compile(r"(?i)\W*(?:ye[sp]|yeah?|yup|sure|agreed|sounds good|go ahead|ok(?:ay)?\W+(?:then )?let['’]?s)\b")
 _POINTS_BACK = re.compile(
     r"(?i)^\W*(?:y|ja|oui|s[ií]|ok(?:ay)?|oki doki|approved?|lgtm|makes sense|great|please|go|do|fix|apply)\W*$"
     r"|\b(?:go (?:on|for it|with)|continue|proceed|carry on|keep going|try again|retry|the plan|next|option)\b"
@@ -38,19 +39,32 @@ def text_of(message: object) -> str:
     return message.title if isinstance(message, Notice) else ""
 
 
-def led_to(turn: int, prompts: Mapping[int, str]) -> range:
+def interjections(transcript: Transcript) -> set[int]:
+    """The turns whose prompt came while the agent was at work, which then may go on with what it was asked before."""
+    turns: set[int] = set()
+    for (_, before), (turn, message) in pairwise(numbered(transcript.messages)):
+        is_stopped = isinstance(before, Notice) and before.kind == "interrupted"
+        is_busy = isinstance(before, AgentMessage) and any(isinstance(it, ToolCall) for it in before.content[-1:])
+        if takes_number(message) and (is_stopped or is_busy):
+            turns.add(turn)
+    return turns
+
+
+def led_to(turn: int, prompts: Mapping[int, str], interjected: Collection[int]) -> range:
     """The turns just before this one without which its prompt cannot be understood."""
     first = turn
-    while turn - first < MOST_STEPS_BACK and first - 1 in prompts and points_back(prompts.get(first, "")):
+    while turn - first < MOST_STEPS_BACK and first - 1 in prompts:
+        if first not in interjected and not points_back(prompts.get(first, "")):
+            break
         first -= 1
     return range(first, turn)
 
 
 def bearing_turns(work: Work, writers: Collection[Call], committers: Collection[Call]) -> set[int]:
     """Those that wrote or committed the change, the talk that led to the writing, and the checks that followed it."""
-    prompts = prompts_of(work.transcript)
-    turns = {call.turn for call in (*writers, *committers)}
-    turns.update(earlier for call in writers for earlier in led_to(call.turn, prompts))
+    prompts, interjected = prompts_of(work.transcript), interjections(work.transcript)
+    turns = {max(call.turn, 1) for call in (*writers, *committers)}
+    turns.update(earlier for call in writers for earlier in led_to(call.turn, prompts, interjected))
     last = max((call.turn for call in writers or committers), default=0)
     other_work = (write.call.turn for write in work.writes if write.call.turn > max(turns, default=0))
     end = min(other_work, default=max(prompts, default=0) + 1)

@@ -43,7 +43,8 @@ def command(place: str, sessions: tuple[Path, ...], kind: str, config: Path | No
     if kind == "json":
         console.emit(json.dumps(stretches, indent=2))
     else:
-        console.emit("\n\n".join("\n".join(_as_text(file, stretch)) for stretch in stretches))
+        told: set[str] = set()
+        console.emit("\n\n".join("\n".join(_as_text(file, stretch, told)) for stretch in stretches))
     for problem in gathered.problems:
         console.report(problem)
     if not gathered.evidence.authors:
@@ -60,7 +61,8 @@ def _parse(place: str) -> tuple[Path, int, int | None]:
     return Path(name), int(first or 1), int(last or first) if first else None
 
 
-def _as_text(file: Path, stretch: dict[str, Any]) -> Iterator[str]:
+def _as_text(file: Path, stretch: dict[str, Any], told: set[str]) -> Iterator[str]:
+    """What a prompt answers is said once. `told` gathers that."""
     yield f"{file}:" + "-".join(map(str, dict.fromkeys((stretch["first"], stretch["last"]))))
     commit = stretch["commit"]
     yield f"  Commit   {commit['hash'][:7]} {commit['subject']}" if commit else "  Not committed yet."
@@ -69,4 +71,7 @@ def _as_text(file: Path, stretch: dict[str, Any]) -> Iterator[str]:
         return
     yield f"  Session  {' '.join(filter(None, (session['name'], session['agent'])))} ({session['log']})"
     yield f"  Prompt   {stretch['turn']}: {stretch['prompt']}"
-    yield from (f"  {label:8} {stretch[key]}" for key, label in _LABELS.items() if stretch[key])
+    yield from (
+        f"  {label:8} {stretch[key]}" for key, label in _LABELS.items() if stretch[key] and stretch[key] not in told
+    )
+    told.update(filter(None, (stretch["request"], stretch["proposal"])))

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -138,6 +139,8 @@ def test_a_fork_and_a_stored_copy_count_once(project):
     session.log.with_name("fork.jsonl").unlink()
     assert project.cli("init").exit_code == project.cli("add", session.log).exit_code == 0
     assert project.page().sessions == ["one"]
+    Path("ssg.toml").write_text('base_url = "https://example.org/"', encoding="utf-8")
+    assert "add-a-parser.html#" in project.cli("why", "parse.py:1").stdout.partition("https://example.org/")[2]
     session.log.unlink()
     assert project.page().behind("compute_parse") == "Add a parser"
 
@@ -219,3 +222,36 @@ def test_a_partial_clone_fetches_nothing(project, monkeypatch):
     before = set(Path(".git").rglob("*"))
     assert "partial clone" in project.cli("page", "--change", "HEAD").stderr
     assert set(Path(".git").rglob("*")) == before
+
+
+def test_an_interruption_stands_with_its_request_and_a_number_with_its_item(project):
+    session = project.session("one").ask("Work through the review").call("Bash", "", command="ls")
+    session.ask("Never commit the scratch folder").create("first.py", function("first"))
+    session.say("Left:\n\n1. A cache\n2. A pool\n\nWant me to do the cache?")
+    session.ask("do 2").create("second.py", function("second")).commit("Both")
+    first, second = (it.get_text() for it in project.page().soup.select(".why"))
+    assert ("Work through the review" in first, "A pool" in second, "cache" in second) == (True, True, False)
+
+
+def test_a_subagents_lines_belong_to_the_prompt_that_started_it(project):
+    session = project.session("one").ask("Delegate the parser").call("Task", "Done.\nagentId: a1", prompt="Write it")
+    session.records[-1]["toolUseResult"] = {"status": "completed", "prompt": "Write it", "agentId": "a1"}
+    session.say("It is written.")
+    child = project.session("child").ask("Write it").create("parse.py", function("parse"))
+    records = (it | {"sessionId": "one", "agentId": "a1", "isSidechain": True} for it in child.records)
+    project.write(session.log.with_suffix("") / "subagents/agent-a1.jsonl", "\n".join(map(json.dumps, records)))
+    child.log.unlink()
+    project.commit()
+    assert project.page().behind("compute_parse") == "Delegate the parser"
+
+
+def test_a_session_from_before_the_base_is_found_after_a_rebase(project):
+    project.session("one").ask("Take the parent").edit("app.py", "    return os.getpid()", "    return os.getppid()")
+    project.commit()
+    project.now += timedelta(hours=20)
+    git("switch", "main")
+    project.write("other.py", function("other"))
+    project.commit()
+    git("switch", "work")
+    project.git("rebase", "main")
+    assert project.page().behind("getppid") == "Take the parent"

@@ -69,7 +69,7 @@ def _file(change: ShownChange, file: ShownFile, prompts: int) -> str:
         own = [stretch for stretch in file.stretches if stretch.ask == ask]
         ranges = [stretch.lines for stretch in own if stretch.lines]
         where = ", ".join(ranges[:_MOST_RANGES]) + (", …" if ranges[_MOST_RANGES:] else "")
-        said = max(own, key=lambda stretch: stretch.added).said
+        said = next((it.said for it in sorted(own, key=lambda it: -it.added) if it.said), "")
         asked = f"“{shorten(ask.prompt.text, _REPEATED_PROMPT)}”"
         why = joined(
             f"Lines {where}" if where else "", bold(change.label(ask)), asked, italic(said and f"Agent: {said}")
