@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from ssg.change.targets import Target
@@ -143,7 +144,7 @@ class _Matcher:
     def _lay(self, target: Target, tiles: Iterable[Tile]) -> None:
         """Give each line to the best tile that has it. A line that a call wrote once explains one line."""
         written = self._written[target]
-        for tile in sorted(tiles, key=self._rank, reverse=True):
+        for tile in sorted(tiles, key=partial(self._rank, target), reverse=True):
             free = [(index, own) for index, own in tile.pairs if index not in written]
             is_new = any(
                 target.keys[index] in target.new_keys and target.counts[target.keys[index]] == 1 for index, _ in free
@@ -156,12 +157,18 @@ class _Matcher:
             written.update((index, tile.write) for index, _ in free)
             self._used.update((tile.write, own) for _, own in free)
 
-    def _rank(self, tile: Tile) -> tuple[object, ...]:
-        """Of edits that stand whole, the last wins. Of the others, the longest. Forks share calls, and tie."""
+    def _rank(self, target: Target, tile: Tile) -> tuple[object, ...]:
+        """Of edits that stand whole, the last wins. Of the others, the longest.
+
+        A call from after the commit was first made comes second, since it may only have settled a conflict.
+        """
+        write, commit = tile.write, target.lines[tile.pairs[0][0]].commit
+        is_first = not (commit and write.call.time) or write.call.time <= commit.authored + CLOCKS_DIFFER
         is_in_place = tile.is_whole and tile.size >= _TELLING
-        return not tile.write.is_script, is_in_place, 0 if is_in_place else tile.size, *self._recency(tile.write)
+        return not write.is_script, is_first, is_in_place, 0 if is_in_place else tile.size, *self._recency(write)
 
     def _recency(self, write: Write) -> tuple[float, int, int]:
+        """Forks share their calls. Then the one that wrote more of the change has them."""
         time = write.call.time
         return time.timestamp() if time else 0, self._weight[self._work_of[write]], self._order[write]
 

@@ -17,11 +17,11 @@ from ssg.model.patch import DiffLine, is_lock_file, lines_of, path_of
 Kind = Literal["why", "unexplained", "withheld", "unshown"]
 
 REMARKS: dict[Kind, str] = {
-    "unexplained": "No call in these sessions wrote this.",
+    "unexplained": "No call in these sessions is seen to write this.",
     "withheld": "The author left out these lines, and what led to them.",
     "unshown": "This was written in a turn that is not on this page.",
 }
-_NO_CALL_REMOVED = "No call in these sessions is known to have removed this."
+_NO_CALL_REMOVED = "No call in these sessions is seen to remove this."
 _THE_CALL = "The call"
 _MOST_OPEN_LINES = 600
 

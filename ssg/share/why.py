@@ -20,7 +20,7 @@ from ssg.share.change import ChangeRecord, Covered
 from ssg.share.share_list import shares
 
 _REMARKS = REMARKS | {
-    "unexplained": "No call in the logs that were found wrote this.",
+    "unexplained": "No call in the logs that were found is seen to write this.",
     "withheld": "What wrote this is withheld. `ssg forget LOG` shows what is, of a session.",
     "unshown": "This was written in a turn outside the session's excerpt.",
 }
