@@ -1,4 +1,8 @@
-"""The rules that links, anchors and assets resolve."""
+"""The rules that links, anchors and assets resolve.
+
+Letter case must match, and a link may not leave the site's folder. The 404 page may use absolute URLs under the site's
+address, which comes from the index's canonical link, else `base_url`, else the page's own link home.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import cache

@@ -1,4 +1,8 @@
-"""Every URL in a page or a stylesheet, and what a browser does with it."""
+"""Every URL in a page or a stylesheet, and what a browser does with it.
+
+Requests are sources, `srcset`, `<link>`, form actions, pings, refreshes, and CSS `url()`, `image-set()` and `@import`.
+Canonical and alternate links, and `<meta>` previews, are not.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""The rules that keep a page from running code or calling another host."""
+"""The rules that keep a page from running code or calling another host.
+
+The policy may allow what a skipped rule allows. JSON and JSON-LD blocks are not scripts.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import takewhile

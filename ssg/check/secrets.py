@@ -1,4 +1,7 @@
-"""The rule that nothing is published which redaction would remove. A finding never holds the value."""
+"""The rule that nothing is published which redaction would remove. A finding never holds the value.
+
+It looks in a page's text with the tags removed, in attributes and comments, and in the site's other text files.
+"""
 
 from collections.abc import Iterator
 from urllib.parse import unquote

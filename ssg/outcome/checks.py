@@ -1,4 +1,7 @@
-"""The runs of tests and checks that tell the result, and what they come to."""
+"""The runs of tests and checks that tell the result, and what they come to.
+
+A run replaces an earlier one if it covers the same tests, with the same options and variables or more.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""The commits that git's own commands and output show, which of them still stand, and the branch."""
+"""The commits that git's own commands and output show, which of them still stand, and the branch.
+
+A commit that printed nothing counts once an exit code, a push or a later listing proves it.
+"""
 
 from __future__ import annotations
 

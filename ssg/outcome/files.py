@@ -1,4 +1,8 @@
-"""What happened to each file: its edits, its reads, and whatever came between."""
+"""What happened to each file: its edits, its reads, and whatever came between.
+
+A file that a here-document wrote counts. An edit that git took back, or whose stash was dropped, does not. A worktree
+of the project counts as the project.
+"""
 
 from __future__ import annotations
 

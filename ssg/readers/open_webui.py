@@ -1,4 +1,7 @@
-"""Open WebUI's chat export: one chat or a whole account, each a tree of messages."""
+"""Open WebUI's chat export: one chat or a whole account, each a tree of messages.
+
+Models that answered side by side are shown one after another, each under its name.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Claude Code: session files, and the output of `claude -p --output-format stream-json`."""
+"""Claude Code: session files, and the output of `claude -p --output-format stream-json`.
+
+A second prompt with no parent, in the same session and with no `/clear` before it, means that the first was rewound.
+"""
 
 from __future__ import annotations
 

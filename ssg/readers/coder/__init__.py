@@ -1,4 +1,7 @@
-"""Saved Coder chats: pages of messages as the API returns them, newest first, with or without the chat's own object."""
+"""Saved Coder chats: pages of messages as the API returns them, newest first, with or without the chat's own object.
+
+The pages may come in any order, as an array or one after another. Only the chat's object has the title.
+"""
 
 from __future__ import annotations
 

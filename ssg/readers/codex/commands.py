@@ -1,4 +1,7 @@
-"""Shell commands. Codex has no tool for reading, and old releases none for editing, so a command may be either."""
+"""Shell commands. Codex has no tool for reading, and old releases none for editing, so a command may be either.
+
+One that only prints a single file (`cat`, `sed -n`, `nl`, `head`, `tail`) is a read.
+"""
 
 from __future__ import annotations
 

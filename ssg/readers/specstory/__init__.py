@@ -1,6 +1,9 @@
 """The Markdown that SpecStory saves in `.specstory/history/`, from Cursor, Claude Code and other agents.
 
 Left out: what Claude Code's harness wrote in the user's role, such as the text that a slash command stands for.
+
+There is no flag for failure, so a call has failed, and a check has passed, only if its output says so. Subagents that
+worked at the same time share one call.
 """
 
 from __future__ import annotations

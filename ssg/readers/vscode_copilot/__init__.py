@@ -1,4 +1,8 @@
-"""Copilot Chat in VS Code: an export, a stored session, or the log of patches from which one is put together."""
+"""Copilot Chat in VS Code: an export, a stored session, or the log of patches from which one is put together.
+
+A request that was undone is left out and counted as rewound, and a reply that was partly undone ends there. A request
+that VS Code made itself is a notice. Other turns keep their numbers.
+"""
 
 from __future__ import annotations
 
