@@ -135,9 +135,9 @@ def share(range: str, sessions: Sequence[Path], yes: bool, dry_run: bool, fresh:
     for line in (*plan.remarks(), goes, *offer.outlook.notes):
         console.say(line)
     if not fresh and plan.needs_fresh_link():
-        console.say("This version leaves out more than an earlier one, whose revision would stay readable.")
+        console.say("This version leaves out more than the earlier one, which would stay readable at that link.")
         can_ask = not (yes or dry_run) and pick.can_ask()
-        fresh = not can_ask or click.confirm("Make a fresh link, and delete that one?", default=True, err=True)
+        fresh = not can_ask or click.confirm("Make a fresh link, and delete the old one?", default=True, err=True)
     if offer.earlier:
         console.say(f"It {'gets a new link, and deletes' if fresh else 'replaces'} {offer.earlier.handle}")
     if agreed("Share it?", yes=yes, dry_run=dry_run):
@@ -184,7 +184,7 @@ def _tell_sessions(evidence: Evidence, change: Change, wishes: dict[str, Wish]) 
     """Each turn that would leave, by its number and its prompt. A change without any is refused."""
     if not change.sessions:
         cause = "All that made this change is a draft, is withheld, or is outside the turns that you chose."
-        raise SourceError(f"{cause} `ssg forget LOG` shows what is withheld of a session.")
+        raise SourceError(f"{cause} `ssg forget LOG` shows what is withheld from a session.")
     explained, total = (sum(counts[side] for counts in change.counts) for side in (0, 1))
     sizes = f"{counted(len(change.patch.commits), 'commit')} and {counted(len(change.patch.files), 'file')}"
     console.say(f"The change has {sizes}. Its sessions explain {explained:,} of {counted(total, 'added line')}.")

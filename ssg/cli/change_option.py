@@ -22,8 +22,8 @@ _change_option = click.option(
     metavar="[RANGE]",
     is_flag=False,
     flag_value="",
-    help="In place of a log: git's diff, with the prompt behind each line. Default: this branch since it left the "
-    "default branch. Then --turns and --omit-turns take SESSION:LIST, and --turns takes all.",
+    help="Instead of a log, show git's diff, with the prompt behind each line. RANGE is A..B or one commit, and by "
+    "default this branch's own commits. Choose turns with --turns SESSION:LIST or --turns all.",
 )
 _OF_ONE_LOG = {"log": "a log", "path": "a log", "last": "--last", "match": "--match", "identity": "--id"}
 

@@ -16,21 +16,21 @@ from ssg.gate import Choice, Conversation, OpenLog, find_sources
 from ssg.gate.forgetting import Forgetting, Part
 
 
-@click.command("forget", short_help="Lift what is remembered as withheld of a conversation.")
+@click.command("forget", short_help="Let ssg show again what you withheld from a conversation.")
 @click.argument("log", metavar="[LOG|FOLDER]", required=False, type=click.Path(path_type=Path, allow_dash=True))
 @last_option
 @click.option(
     "--only",
     multiple=True,
     type=click.Choice(get_args(Part), case_sensitive=False),
-    help="Lift just this. Repeatable.",
+    help="Forget only this kind of choice. Repeatable.",
 )
 @click.option("-y", "--yes", is_flag=True, help="Do not ask. Needed without a terminal.")
 @choice_options
 @format_option
 @config_option
 def command(log: Path | None, only: tuple[Part, ...], yes: bool, **options: Any) -> None:
-    """Show what is remembered as withheld of LOG, or of each log in FOLDER, ask, and lift it.
+    """List what you have withheld from LOG, or from each log in FOLDER, and forget it if you agree.
 
     No copy, link or page changes until you add, share or publish again. What a settings file still says stays in force.
     """
@@ -40,16 +40,16 @@ def command(log: Path | None, only: tuple[Part, ...], yes: bool, **options: Any)
         conversations = [one_conversation("forget", log, omit_turns=None, turns=None, cut=None, **options)]
     due = [it for it in (Forgetting(conversation, only) for conversation in conversations) if _show(it)]
     if not due:
-        console.say("Nothing is remembered that could be lifted.")
+        console.say("There is nothing to forget.")
         return
     if not (yes or pick.can_ask()):
-        raise UsageError("Nothing was lifted, as there is no terminal to ask in. Read the above, and add --yes.")
+        raise UsageError("Nothing was forgotten, as there is no terminal to ask in. Read the above, and add --yes.")
     if not (yes or click.confirm("Let this be shown from now on?", err=True)):
-        console.say("Nothing was lifted.")
+        console.say("Nothing was forgotten.")
         raise SystemExit(1)
     for forgetting in due:
         forgetting.carry_out()
-    console.say(f"Lifted, for {counted(len(due), 'conversation')}. Add or share the log again to bring it back.")
+    console.say(f"Forgotten for {counted(len(due), 'conversation')}. Add or share the log again to show it.")
 
 
 def _all_under(folder: Path, config: Path | None) -> Iterator[Conversation]:
@@ -67,10 +67,10 @@ def _show(forgetting: Forgetting) -> bool:
     """Say what would be lifted and what stays. False if there is nothing to lift."""
     lifted = forgetting.lifted
     for file, stays in forgetting.staying:
-        console.say(f"{file} still asks for: {stays.in_words()}. Take that out first to lift it.")
+        console.say(f"{file} still asks for: {stays.in_words()}. Remove that from the file first.")
     if not (lifted or forgetting.lifts_edits):
         return False
-    console.say(f"Withheld of {forgetting.log}:")
+    console.say(f"Withheld from {forgetting.log}:")
     lines = [
         *(f"omit: {kind}" for kind in lifted.omit),
         *(f"turns: {turns}" for turns in lifted.omit_turns),

@@ -68,7 +68,12 @@ place_options = together(
         metavar="LIST",
         help="Keep only these prompts and their replies, such as 3-5. Repeatable.",
     ),
-    click.option("--cut", metavar="ANCHOR", multiple=True, help="Leave out the thing with this # link. Repeatable."),
+    click.option(
+        "--cut",
+        metavar="ANCHOR",
+        multiple=True,
+        help="Leave out the call, thought or message with this # link. Repeatable.",
+    ),
 )
 
 choice_options = together(

@@ -20,7 +20,7 @@ sending_options = together(
     click.option("--branch", metavar="NAME", help="The Pages branch. Default: gh-pages."),
     click.option("-y", "--yes", is_flag=True, help="Do not ask. Needed without a terminal."),
     click.option("--dry-run", is_flag=True, help="Show what would be sent, and send nothing."),
-    click.option("--strict", is_flag=True, help="Send nothing after a warning, or while the review is unresolved."),
+    click.option("--strict", is_flag=True, help="Send nothing if there is a warning, or any open review item."),
 )
 
 
@@ -43,7 +43,7 @@ def show_review(items: "Sequence[Item]", problems: Sequence[Problem], place: str
     if yes and (serious := list(filter(is_serious, items))):
         allowed = json.dumps([item.allow for item in serious], ensure_ascii=False)
         console.say(
-            f"Nothing was sent: --yes does not send what the review finds serious. Remove it with its first setting, "
+            f"Nothing was sent: --yes does not send what the review finds serious. Remove it with the setting shown, "
             f"or accept it with `redact.allow = {allowed}`, in {place}. Or leave out --yes, and answer in a terminal."
         )
         raise SystemExit(1)

@@ -41,7 +41,7 @@ def _list_shares(ctx: click.Context, _param: click.Parameter, wanted: bool) -> N
         ctx.exit()
 
 
-@click.command("share", short_help="Get a link to a log: a gist, a pull request comment or a page.")
+@click.command("share", short_help="Get a link to a conversation: a gist, a pull request comment or a page.")
 @click.argument("log", required=False, type=click.Path(path_type=Path, allow_dash=True))
 @click.option(
     "--to",
@@ -68,7 +68,7 @@ def command(
     report: bool,
     **options: Any,
 ) -> None:
-    """Send LOG, without its secrets, and print its link. It shows the review and who could read it, and asks first.
+    """Send LOG without its secrets, and print its link. First it lists what may be private, and asks.
 
     With no LOG, choose from your recent sessions. Sharing a conversation again keeps its link.
     """
@@ -123,5 +123,5 @@ def command(
 def _wants_fresh_link(plan: "SharePlan", *, can_ask: bool) -> bool:
     if not plan.needs_fresh_link():
         return False
-    console.say("This version leaves out more than an earlier one, whose revision would stay readable.")
-    return not can_ask or click.confirm("Make a fresh link, and delete that one?", default=True, err=True)
+    console.say("This version leaves out more than the earlier one, which would stay readable at that link.")
+    return not can_ask or click.confirm("Make a fresh link, and delete the old one?", default=True, err=True)

@@ -11,7 +11,7 @@ from ssg.cli.site import settings_file, settings_in
 @click.option("--remote", metavar="NAME|URL", default="", help="The remote of a page that is not in your list.")
 @click.option("--branch", metavar="NAME", default="", help="The branch of a page that is not in your list.")
 def command(link: str, remote: str, branch: str) -> None:
-    """Delete the gist, comment or page at LINK, and say what may remain. `ssg share --list` shows what is out."""
+    """Delete the gist, comment or page at LINK, and say what may remain. `ssg share --list` shows your links."""
     from ssg.share import Destination, remove, usual_place_of
 
     def usual() -> Destination:

@@ -29,7 +29,7 @@ _LABELS = {"request": "After", "proposal": "Answers", "agent_said": "Agent", "li
 )
 @config_option
 def command(place: str, sessions: tuple[Path, ...], kind: str, config: Path | None) -> None:
-    """Say why these lines are there, from git and from your agents' logs. For a file, it gives each stretch."""
+    """Say why these lines are there, from git and from your agents' logs. Name only a file to explain all of it."""
     from ssg.change.gathering import of_lines, where_was_looked
     from ssg.change.git import Repository
     from ssg.cli.change import logs_and_settings

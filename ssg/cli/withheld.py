@@ -11,7 +11,7 @@ from ssg.system.changes import Change
 
 def tell_still_withheld(exclusions: Exclusions) -> None:
     if exclusions:
-        console.say(f"Still withheld, as before: {exclusions.in_words()}. `ssg forget` lifts that.")
+        console.say(f"Still withheld, as before: {exclusions.in_words()}. `ssg forget` undoes that.")
 
 
 def tell_still_withheld_of_site(by_log: Mapping[str, str]) -> None:
@@ -19,10 +19,10 @@ def tell_still_withheld_of_site(by_log: Mapping[str, str]) -> None:
     if len(by_log) > len(named):
         named.append(f"and {counted(len(by_log) - len(named), 'more log')}")
     if named:
-        console.say(f"Still withheld, as before: {', '.join(named)}. `ssg forget` lifts that.")
+        console.say(f"Still withheld, as before: {', '.join(named)}. `ssg forget` undoes that.")
 
 
 def tell_updates(changes: list[Change]) -> None:
     """Of stored copies and their settings. One that is gone may be named after what is now hidden."""
     if files := [os.path.relpath(change.file) for change in changes if change.after is not None]:
-        console.say(f"What you withhold now also holds in {' and '.join(files)}.")
+        console.say(f"What you withhold now also applies to {' and '.join(files)}.")

@@ -130,7 +130,7 @@ def test_an_edited_copy_keeps_its_edits_and_loses_what_is_withheld(cli, own, gon
     cli("add", session("logs/a.jsonl", "One", "Falcon"))
     only_copy().write_text(stored().replace("Reply 0", "Edited"), encoding="utf-8")
     write(Path("logs"), {"a.toml": own})
-    assert ("now also holds" in cli("add", "logs").output, "Edited" in stored()) == (True, True)
+    assert ("now also applies" in cli("add", "logs").output, "Edited" in stored()) == (True, True)
     cli("build")
     assert gone not in str(tree(Path("site_out")))
     assert cli("add", "logs").output == ""
@@ -141,8 +141,8 @@ def test_an_edited_copy_keeps_its_edits_and_loses_what_is_withheld(cli, own, gon
 def test_an_edited_copy_is_unlisted_by_the_flag(cli, source):
     cli("add", session("logs/a.jsonl", "Quail"))
     only_copy().write_text(stored().replace("Reply 0", "Edited"), encoding="utf-8")
-    assert "now also holds" in cli("add", source, "--unlisted").output
-    assert "now also holds" not in cli("add", source, "--unlisted").output
+    assert "now also applies" in cli("add", source, "--unlisted").output
+    assert "now also applies" not in cli("add", source, "--unlisted").output
     assert cli("build").exit_code == 0
     assert ("Edited" in stored(), "Quail" in Path("site_out/index.json").read_text("utf-8")) == (True, False)
 

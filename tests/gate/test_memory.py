@@ -78,7 +78,7 @@ def test_what_was_left_out_of_the_copy_is_left_out_of_all_else_and_that_is_said(
     only_copy().unlink()
     for words in (["share", "--yes"], ["page", "-o", "-"], ["review"], ["add"]):
         result = cli(*words, "--last")
-        assert "Still withheld, as before: turns 2. `ssg forget` lifts that.\n" in result.stderr
+        assert "Still withheld, as before: turns 2. `ssg forget` undoes that.\n" in result.stderr
         assert "Falcon" not in result.stdout + sent(github)
 
 
@@ -306,7 +306,7 @@ def test_forgetting_shows_what_it_lifts_and_asks(cli, log, github):
     assert "string: 'Falcon'" in cli("forget", "--last", "--yes").stderr
     assert [cli(*words, "--last").exit_code for words in (["add"], ["share", "--yes"])] == [0, 0]
     assert all(word in text for word in ("Falcon", "Pondering") for text in (stored(), sent(github)))
-    assert "Nothing is remembered" in cli("forget", "--last").stderr
+    assert "nothing to forget" in cli("forget", "--last").stderr
 
 
 def test_the_records_are_private_and_a_damaged_file_stops_all(cli, log):
