@@ -1,4 +1,8 @@
-"""The settings of one log: those beside it, and those of the session that it belongs to."""
+"""The settings of one log: those beside it, and those of the session that it belongs to.
+
+A subagent's log that no call names takes its session's `draft`, `unlisted`, `omit` and `[redact]`, and a link takes
+those of the file that it leads to. Turns and cuts cannot be carried over, so there the log is held back.
+"""
 
 import os
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,17 @@
-"""Writes a transcript within a limit, by giving up detail in a fixed order."""
+"""Writes a transcript within a limit, by giving up detail in a fixed order.
+
+Within each rank the longest texts are shortened first. An emoji counts as two characters.
+
+1. Outputs, thoughts, calls' inputs, calls' diffs.
+2. Subagents' conversations and reports.
+3. Calls within a step, remarks between steps, steps.
+4. Attachments, the system prompt and other folded texts.
+5. Net diffs, and the outcome's folded lists.
+6. The ends of long prompts, then of long answers; changed files past the first 30.
+7. Turns, from the second on, and then the first. Each leaves the start of its prompt in a list.
+8. The ends of notes, the list of files, the end of the last answer, the outcome's rows.
+9. The list of prompts, and the last turn.
+"""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
