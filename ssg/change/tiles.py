@@ -1,6 +1,6 @@
 """Finding the runs of lines that a call's text and a file have in common."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from ssg.change.writes import Write
 from ssg.model.patch import says_something
 
 _MOST_PLACES = 40
-"""A run is looked for from this many of the places of one line. Its other lines find it elsewhere."""
+"""A run is looked for from this many of the places of one line, on either side. Its other lines find it elsewhere."""
 _SHORTEST_START = 4
 _SHORTEST_REWRAPPED = 20
 
@@ -43,8 +43,10 @@ class Tiler:
     def tiles(self, write: Write) -> Iterator[Tile]:
         ours, theirs = self._keys, [key for key, _ in write.after]
         reached: dict[int, int] = {}
+        uses = Counter[str]()
         for at, key in enumerate(theirs):
-            for place in self._places.get(key, ()):
+            uses[key] += 1
+            for place in self._places.get(key, ()) if uses[key] <= _MOST_PLACES else ():
                 shift = place - at
                 if at < reached.get(shift, 0):
                     continue

@@ -141,10 +141,10 @@ def _lines(file: FileChange, behind: Mapping[LineKey, Reason | Kind]) -> Iterato
             else behind.get((line.sign, line.old if line.sign == "-" else line.new), "unexplained")
             for line in lines
         ]
-        last: Reason | Kind = next((it for it in found if it), "unexplained")
-        for line, own in zip(lines, found, strict=True):
-            last = own or last
-            yield _Line(number, line, last)
+        last = next((index for index, it in enumerate(found) if it), 0)
+        for index, line in enumerate(lines):
+            last = index if found[index] else last
+            yield _Line(number, line, found[last] or "unexplained")
 
 
 def _hunk(lines: list[DiffLine]) -> Hunk:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.change.project import Project
-from tests.share.fixtures import github, origin, sealed  # noqa: F401
+from tests.share.fixtures import github, origin, own_command, sealed  # noqa: F401
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import pytest
 
 from ssg.share.share_list import list_file
 from tests.change.project import function
+from tests.share.fixtures import own_settings
 from tests.site.helpers import TOKEN
 
 PASSWORD = "vX7kq2LmZ9rT4bNw"
@@ -145,3 +146,11 @@ def test_the_account_fits_its_limit(project):
     )
     assert ("part29.py" in whole.stdout, " @someone" in whole.stdout) == (True, False)
     assert (len(short.stdout) <= 900, "more files" in short.stdout, "leaves out" in short.stderr) == (True, True, True)
+
+
+def test_the_comment_links_to_the_whole_page_where_there_is_a_place_for_it(pull, github, own_command, project, private):
+    github.private = True
+    own_settings(base_url="https://pages.example.org/")
+    share(project), share(project)
+    ((comment,), (page,)) = comments(github), own_command.iterdir()
+    assert (f"https://pages.example.org/{page.name}" in comment, b"change-file" in page.read_bytes()) == (True, True)
