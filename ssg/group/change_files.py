@@ -23,6 +23,7 @@ REMARKS: dict[Kind, str] = {
 }
 _NO_CALL_REMOVED = "No call in these sessions is seen to remove this."
 _THE_CALL = "The call"
+_FEWEST_LINES_FOR_A_LONG_NOTE = 10
 _MOST_OPEN_LINES = 600
 
 
@@ -42,6 +43,11 @@ class Stretch(NamedTuple):
     """The agent's words before the call that wrote the most, unless an earlier stretch of the file has them."""
     is_repeat: bool = False
     """An earlier stretch of the file has the same prompt."""
+
+    @property
+    def is_short(self) -> bool:
+        """A long note beside it would tear the code apart."""
+        return bool(self.diff.hunks) and self.added < _FEWEST_LINES_FOR_A_LONG_NOTE
 
     @property
     def remark(self) -> str:
