@@ -19,6 +19,7 @@ from ssg.gate.log import LogFile
 from ssg.gate.own_settings import RENUMBERED, HeldBackError
 from ssg.model import Transcript
 from ssg.readers import Reading, has_conversation, read
+from ssg.readers.neighbours import neighbour_settings
 from ssg.settings import page_settings_file
 
 Ask = Callable[[list[tuple[str, str, str]]], Sequence[int]]
@@ -98,8 +99,6 @@ class OpenLog(LogFile):
     def _read_settings(self) -> None:
         self.own = self._trial or self._files.own()
         if self.memory and not self._root:
-            from ssg.readers.local import neighbour_settings
-
             beside = [file for file in neighbour_settings(self.path) if file != page_settings_file(self.path)]
             strays = [file for file in self.memory.look_around(beside) if file.parent == self.path.parent.absolute()]
             if strays and not self._source.has_settings:

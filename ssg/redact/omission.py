@@ -24,7 +24,6 @@ from ssg.model import (
 from ssg.model.places import gap as _gap
 from ssg.model.places import numbered, takes_number
 from ssg.settings import turn_ranges
-from ssg.shell.reads import may_print_files
 
 _V = TypeVar("_V", bound=Value)
 
@@ -172,6 +171,8 @@ def _may_return_files(call: ToolCall) -> bool:
 
 
 def _shows_files(command: str, output: str) -> bool:
+    from ssg.shell.reads import may_print_files
+
     return bool(re.search(_DIFF, output)) or may_print_files(command)
 
 

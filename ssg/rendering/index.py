@@ -7,8 +7,8 @@ import msgspec
 
 from ssg.group import Document
 from ssg.group.short_text import shorten
-from ssg.lists import IndexPage
 from ssg.lists.entry import IndexEntry
+from ssg.lists.page import IndexPage
 from ssg.rendering.navigation import Pager
 from ssg.rendering.text import plain
 

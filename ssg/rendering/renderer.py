@@ -10,10 +10,11 @@ from urllib.parse import quote
 from ssg.errors import Problem
 from ssg.gate import Cleared
 from ssg.group import Document, as_document, document
-from ssg.lists import IndexPage, index_pages
 from ssg.lists import words as list_words
 from ssg.lists.entry import IndexEntry
 from ssg.lists.facets import list_url, listed
+from ssg.lists.page import IndexPage
+from ssg.lists.planning import index_pages
 from ssg.lists.trail import HOME, Trail, trail_of
 from ssg.rendering.assets import COPY_SCRIPT, STYLESHEET, PageAssets, ThemeAssets
 from ssg.rendering.filters import FILTERS

@@ -24,11 +24,12 @@ from ssg.site.page_builder import BYTES_PER_PAGE, PageBuilder, Recipe
 from ssg.site.plan import LISTS, SEARCH, Job, Keys, Plan, misplaced, plan, searched_pages
 from ssg.site.result import BuildResult, result_of
 from ssg.site.search import replace_index, require_pagefind, search_index
-from ssg.site.state import BuiltSource, SharedFiles, State, StateFile, code_version
+from ssg.site.state import BuiltSource, SharedFiles, State, StateFile
 from ssg.system.files import locked
 from ssg.system.garbage import rare_collections
 from ssg.system.pool import Pool, WorkerError, process_count
 from ssg.system.stamps import name_digest
+from ssg.system.version import code_version
 
 LIVE_SECONDS = 600
 

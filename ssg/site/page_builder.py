@@ -25,7 +25,7 @@ from ssg.system.stamps import digest_of
 from ssg.urls import Numbering, search_text_url
 
 if TYPE_CHECKING:
-    from ssg.lists import IndexPage
+    from ssg.lists.page import IndexPage
     from ssg.rendering import Renderer
 
 BYTES_PER_PAGE = 30_000

@@ -1,13 +1,6 @@
 """What one build remembers for the next. It holds redacted text and digests only, and all of it can be made again."""
 
-# ruff: noqa: PTH123, PTH208
-# Paths are strings here: every build looks at hundreds, and pathlib would take longer than the disk.
-
-import os
-import sys
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -17,7 +10,7 @@ from ssg.gate import Finding
 from ssg.gate.fingerprint import Fingerprint
 from ssg.lists.entry import IndexEntry
 from ssg.system.cache import cache_folder
-from ssg.system.stamps import Stamp, digest, digest_of, name_digest
+from ssg.system.stamps import Stamp, digest, name_digest
 
 SITES_KEPT = 20
 
@@ -109,25 +102,3 @@ class StateFile:
                 file.writelines((checksum, body))
             for old in sorted(self._path.parent.iterdir(), key=lambda file: file.stat().st_mtime)[:-SITES_KEPT]:
                 old.unlink()
-
-
-@cache
-def code_version() -> str:
-    """A digest of Python's version, ssg's own code and the versions of the installed libraries."""
-    code = sorted(_code_in(str(Path(__file__).parent.parent)))
-    libraries: set[str] = set()
-    for folder in filter(None, sys.path):
-        with suppress(OSError):
-            libraries.update(name for name in os.listdir(folder) if name.endswith("-info"))
-    return digest_of(sys.version, code, sorted(libraries))
-
-
-def _code_in(folder: str) -> Iterator[tuple[str, str]]:
-    """The name and digest of each module."""
-    with suppress(OSError), os.scandir(folder) as listing:  # A frozen program has no such folder.
-        for entry in listing:
-            if entry.name.endswith(".py"):
-                with open(entry, "rb", buffering=0) as file:
-                    yield entry.name, digest(file.read())
-            elif entry.name != "__pycache__" and entry.is_dir():
-                yield from _code_in(entry.path)

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 import pytest
 import zstandard
 
-from ssg.readers.local import find_logs, neighbour_settings, places
+from ssg.readers.local import find_logs, places
+from ssg.readers.neighbours import neighbour_settings
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import pytest
 
 import ssg
 from ssg.check import check
-from ssg.lists import index_pages
 from ssg.lists.entry import IndexEntry
 from ssg.lists.facets import listed
+from ssg.lists.planning import index_pages
 from ssg.settings import Settings
 from ssg.testing import agent, edit, run, transcript, user
 from tests.rendering.helpers import built, words, write

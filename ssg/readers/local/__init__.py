@@ -10,13 +10,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ssg.readers.databases import pointer_to
-from ssg.readers.local.neighbours import neighbour_settings
 from ssg.readers.local.projects import Found, of_project, real_path
 from ssg.readers.local.search import Search
 from ssg.readers.local.stores import stores
 from ssg.readers.local.unread import newer_unread
 
-__all__ = ["LocalLog", "find_logs", "neighbour_settings", "newer_unread", "places"]
+__all__ = ["LocalLog", "find_logs", "newer_unread", "places"]
 
 _UNIQUE_NAMES = ("Codex", "Gemini CLI", "OpenCode", "Kilo Code", "Goose")
 """The agents that never give the same name to sessions of two projects."""

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from ssg.lists import IndexPage, index_pages
 from ssg.lists.entry import IndexEntry
 from ssg.lists.facets import listed
+from ssg.lists.page import IndexPage
+from ssg.lists.planning import index_pages
 from ssg.rendering.gallery.parts import at
 from ssg.rendering.index import list_variables
 from ssg.settings import Settings
