@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import signal
 import sys
 
 from ssg.system.garbage import collect_rarely
@@ -10,6 +11,7 @@ from ssg.system.garbage import collect_rarely
 def run() -> None:
     """Run the command line. Collecting cycles at the start, and freeing all at the end, took a fifth of a short run."""
     collect_rarely()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As with Ctrl-C, nothing is left half written.
     succeeded = False
 
     @atexit.register  # Before any other handler, so that it runs after them, and after the threads have ended.

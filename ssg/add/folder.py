@@ -21,14 +21,16 @@ from ssg.errors import OutputError
 from ssg.gate import Cleared, Conversation, Finding
 from ssg.gate.copies import Copies, Copy, files_under, is_continued_by
 from ssg.gate.exclusions import NOTHING, Exclusions
+from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.memory import Memory, Place
 from ssg.gate.names import TOKEN_BYTES
 from ssg.gate.receipt import Receipt, is_untouched, read_receipt, with_receipt
 from ssg.gate.versions import hidden_in, no_longer_hidden, texts_in
 from ssg.settings import PageSettings, Settings, combined, load_page_settings, page_settings_file, turn_ranges
 from ssg.system.changes import Change, apply
-from ssg.system.files import locked
-from ssg.system.stamps import Stamp, digest_of, is_inside
+from ssg.system.data import private_file
+from ssg.system.files import locked, remove_drafts, writing
+from ssg.system.stamps import Stamp, digest_of, is_inside, name_digest
 from ssg.urls import fold
 
 
@@ -82,7 +84,12 @@ class ContentFolder(ExitStack):
 
     @cached_property
     def _copies(self) -> Copies:
-        self.enter_context(locked(self.root, self._on_wait))
+        with writing(self.root):
+            self.root.mkdir(parents=True, exist_ok=True)
+        # The lock is not in the folder, where a command that is killed would leave it to be committed.
+        lock = private_file(f"adding-{name_digest(str(self.root.resolve()))}.lock")
+        self.enter_context(locked(lock.parent, self._on_wait, lock.name))
+        remove_drafts(files_under(self.root))
         return Copies(self.root)
 
     @cached_property
@@ -101,6 +108,10 @@ class ContentFolder(ExitStack):
         is_current = any(place.made_from == self._made_from(conversation, copy.file) for copy, place in here)
         return is_current and not (self._force or self._unlisted)
 
+    def had_copy(self, fingerprint: Fingerprint) -> bool:
+        """Whether the user has deleted a copy of this conversation."""
+        return bool(self._history.deleted(fingerprint))
+
     def add(self, conversation: Conversation, *, discovered: bool = False) -> Added | None:
         """Store a cleared copy, or bring the earlier one up to date. What was withheld stays out.
 
@@ -110,7 +121,7 @@ class ContentFolder(ExitStack):
         fingerprint = conversation.fingerprint
         try:
             earlier = self._earlier(conversation)
-            if self._history.deleted(fingerprint) and discovered and not earlier:
+            if self.had_copy(fingerprint) and discovered and not earlier:
                 return None
             added = self._store(conversation, earlier)
             self._history.forget(fingerprint)

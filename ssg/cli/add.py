@@ -1,9 +1,10 @@
 """`ssg add`."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import filterfalse
+from itertools import filterfalse, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,18 +12,20 @@ import click
 
 from ssg.add import Added, ContentFolder, KeptError
 from ssg.cli import console
-from ssg.cli.ending import report_option, tell_findings
+from ssg.cli.ending import counted, report_option, tell_findings
 from ssg.cli.logs import newest, open_log, require_file, require_one_way, sessions
 from ssg.cli.options import all_option, config_option, format_option, last_option, place_options, privacy_options
 from ssg.cli.pick import pick
 from ssg.cli.site import page_flags, settings_file, settings_in
 from ssg.cli.withheld import tell_still_withheld, tell_updates
 from ssg.errors import OutputError, Problem, SettingsError, SourceError, UnknownFormatError, UsageError
-from ssg.gate import Choice, Conversation, OpenLog, find_sources, lone_source, summary
+from ssg.gate import Choice, Conversation, OpenLog, find_sources, lone_source, public_settings, summary
+from ssg.gate.sources import LoneSources
 from ssg.readers import has_conversation
 from ssg.settings import PageSettings, Settings, with_user_rules
 from ssg.system.stamps import is_inside
 
+_LISTED = 10
 _CHANGES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to date:"}
 
 
@@ -81,23 +84,29 @@ def command(
     settings, choice = with_user_rules(settings_in(file, **flags)), Choice(matches, ids, everything)
     to = Path(settings_in(file, to).content) if to else None
     paths = paths or (() if new else sessions("add", settings, last=last, wanted=choice, many=True))
-    stored: list[Path] = []
+    stored: list[Added] = []
     failed = False
     waiting = partial(console.say, "Waiting for another `ssg add` to finish. Ctrl-C stops this one.")
     with ContentFolder(
         settings, file, to, unlisted=unlisted, force=force, on_wait=waiting, on_update=tell_updates
     ) as folder:
         adder = _Adder(folder, settings, format or "", own, choice)
-        for result in adder.new() if new else adder.paths(paths, last=last):
+        for result in adder.new(again=bool(force or unlisted or choice)) if new else adder.paths(paths, last=last):
             if isinstance(result, Problem):
                 console.report(result)
                 failed |= result.severity == "error"
             else:
-                stored.append(_tell(result, report))
+                stored.append(result)
+                if report:
+                    tell_findings((str(result.file), finding) for finding in result.findings)
+                if len(stored) <= _LISTED or result.moved or result.remarks:
+                    _tell(result)
+    if len(stored) > _LISTED:
+        _tell_all(stored)
     for word in choice.unmet:
         console.report(Problem(f"No conversation matches '{word}'. Leave that out to see a list.", severity="error"))
     if stored:
-        console.say(_next_step(stored, folder.root, settings, config))
+        console.say(_next_step([it.file for it in stored], folder.root, settings, config))
     if failed or choice.unmet or not (stored or new or any(map(Path.is_dir, paths))):
         raise SystemExit(1)
 
@@ -129,15 +138,26 @@ class _Adder(NamedTuple):
         if log.turns and is_inside(log.path, self.folder.root):
             yield Problem("lies in the content folder, so it is built too. Move it elsewhere.", str(log.path))
 
-    def new(self) -> Iterator[Added | Problem]:
+    def new(self, *, again: bool) -> Iterator[Added | Problem]:
+        """Newest first, since a hook may be stopped. `again` opens even the logs that are settled."""
+        from ssg.add.settled import SettledLogs
         from ssg.readers.local import find_logs
 
-        self.folder.memory.remember_archive(Path.cwd(), self.folder.place)
-        for found in reversed(find_logs(Path.cwd())):
-            log = open_log(found.path, self.settings, self.format, self.flags, self.folder.memory)
+        folder, sources, public = self.folder, LoneSources(), public_settings(self.settings)[0]
+        folder.memory.remember_archive(Path.cwd(), folder.place)
+        logs = [found.path for found in find_logs(Path.cwd())]
+        settled = SettledLogs(folder, logs, (self.settings, self.format, self.flags))
+        folder.callback(settled.save)
+        for source in map(sources.of, logs):
+            if not again and settled.has(source):
+                continue
+            log = OpenLog(source, public, format=self.format, flags=self.flags, memory=folder.memory)
             held = log.discovered(self.choice or Choice(everything=True), drafts=True)
-            conversations = (each for each in held if has_conversation(each.raw))
-            yield from self._each(log, filterfalse(self.folder.is_up_to_date, conversations), discovered=True)
+            conversations, met = tee(each for each in held if has_conversation(each.raw))
+            results = list(self._each(log, filterfalse(folder.is_up_to_date, conversations), discovered=True))
+            yield from results
+            if not (again or any(isinstance(result, Problem) for result in results)):
+                settled.note(source, log, list(met))
 
     def _all_under(self, root: Path) -> Iterator[Added | Problem]:
         ours = [place for place in (self.folder.root, self.settings.output) if not is_inside(root, place)]
@@ -177,16 +197,23 @@ class _Adder(NamedTuple):
             yield from (problem for problem in log.problems() if has_news or problem.about_settings or log.is_unchosen)
 
 
-def _tell(added: Added, report: bool) -> Path:
-    if report:
-        tell_findings((str(added.file), finding) for finding in added.findings)
+def _tell(added: Added) -> None:
     moved = ", which was moved there, so its page has a new URL" if added.moved else ""
     clauses = (f"{_CHANGES[added.change]} {added.file}{moved}", summary(added.findings))
     console.say("; ".join(filter(None, clauses)) + ".")
     for remark in added.remarks:
         console.say(remark)
     tell_still_withheld(added.still_withheld)
-    return added.file
+
+
+def _tell_all(stored: list[Added]) -> None:
+    counts = ", ".join(f"{number:,} {change}" for change, number in Counter(it.change for it in stored).items())
+    clauses = (f"In all: {counts}", summary([finding for it in stored for finding in it.findings]))
+    console.say("; ".join(filter(None, clauses)) + ".")
+    if lacking := sum(bool(it.still_withheld) for it in stored):
+        console.say(
+            f"What was withheld before stays out of {counted(lacking, 'conversation')}. `ssg forget` lifts that."
+        )
 
 
 def _next_step(stored: list[Path], root: Path, settings: Settings, config: Path | None) -> str:

@@ -2,8 +2,9 @@
 
 import ntpath
 import os
+import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def long_form(path: str | Path) -> str:
     return "\\\\?\\UNC" + full[1:] if full.startswith("\\\\") else "\\\\?\\" + full
 
 
-def write_file(file: Path, data: bytes) -> None:
+def write_file(file: Path, data: bytes, mode: int = 0o666) -> None:
     """Write one file whole or not at all. A device or a pipe is written to, never replaced."""
     with writing(file):
         if file.exists() and not file.is_file():
@@ -44,10 +45,18 @@ def write_file(file: Path, data: bytes) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         draft = file.with_name(f".ssg-{os.urandom(4).hex()}")
         try:
+            draft.touch(mode)
             draft.write_bytes(data)
             patiently(os.replace, draft, file)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def remove_drafts(files: Iterable[Path]) -> None:
+    """Delete those that `write_file` had begun when it was killed outright."""
+    for file in files:
+        if re.fullmatch(r"\.ssg-[0-9a-f]{8}", file.name):
+            file.unlink(missing_ok=True)
 
 
 @contextmanager
