@@ -22,6 +22,7 @@ class Scan:
 
     faults: list[Fault] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
+    """Without the links that lead to one of its own anchors."""
     anchors: frozenset[str] = frozenset()
     """Empty only if the file was not read as a page."""
     kind: str = ""
@@ -66,12 +67,15 @@ def scan_page(html: str, skip: frozenset[str], redact: RedactSettings) -> Scan:
         faults.extend(secrets.in_page(document, redact))
     names = (attribute(tag, "name") for tag in document.by_tag["a"])
     canonical = (tag for tag in document.by_tag["link"] if attribute(tag, "rel").lower() == "canonical")
+    targets = frozenset({"", "top", *anchors, *names})
+    base = next((attribute(tag, "href") for tag in document.by_tag["base"]), "")
+    sound = set() if base else {f"#{name}" for name in targets}
     return Scan(
         faults,
-        list(references.in_page(document)),
-        frozenset({"", "top", *anchors, *names}),
+        [it for it in references.in_page(document) if it.url not in sound],
+        targets,
         document.kind,
-        next((attribute(tag, "href") for tag in document.by_tag["base"]), ""),
+        base,
         next((attribute(tag, "href") for tag in canonical), ""),
     )
 

@@ -9,6 +9,7 @@ from ssg.check import safety
 from ssg.check.files import Scan, is_page, scan_file, scan_page
 from ssg.check.findings import Fault, Finding, rule_names
 from ssg.check.links import Links, anchor_faults
+from ssg.check.passed import Passed
 from ssg.settings import RedactSettings
 from ssg.system.pool import Pool, process_count
 
@@ -28,9 +29,18 @@ class Report:
 
 
 def check(
-    path: Path, *, skip: Iterable[str] = (), redact: RedactSettings = _DEFAULTS, base_url: str = "", jobs: int = 1
+    path: Path,
+    *,
+    skip: Iterable[str] = (),
+    redact: RedactSettings = _DEFAULTS,
+    base_url: str = "",
+    jobs: int = 1,
+    cached: bool = False,
 ) -> Report:
-    """Check the site in the folder `path`, or the page `path` with the stylesheets that it loads."""
+    """Check the site in the folder `path`, or the page `path` with the stylesheets that it loads.
+
+    If `cached`, a file that passed before is not parsed again. The links between files are always followed.
+    """
     skipped = rule_names(skip)
     top = path.resolve()
     whole = top.is_dir()
@@ -38,7 +48,9 @@ def check(
     pages = sum(map(is_page, files))
     if not pages:
         return Report(0, ())
-    scans = _scan_all(files, _Scanner(skipped, redact), jobs)
+    passed = Passed(top, files, (sorted(skipped), redact)) if cached else None
+    scans = passed.scans() if passed else {}
+    scans |= _scan_all([file for file in files if file not in scans], _Scanner(skipped, redact), jobs)
 
     def scan(file: Path) -> Scan:
         if file not in scans:
@@ -51,11 +63,13 @@ def check(
     done: set[Path] = set()
     while files:
         for file in files:
-            name = os.path.normpath(path / os.path.relpath(file, top))
-            faults = [*scan(file).faults, *links.faults(file, scan(file))]
-            findings.extend(_findings(Path(name).as_posix(), faults, skipped))
+            if faults := [*scan(file).faults, *links.faults(file, scan(file))]:
+                name = os.path.normpath(path / os.path.relpath(file, top))
+                findings.extend(_findings(Path(name).as_posix(), faults, skipped))
         done.update(files)
         files = [] if whole else sorted(file for file in links.assets - done if file.suffix.lower() == ".css")
+    if passed and not findings:
+        passed.save(scans)
     return Report(pages, tuple(findings))
 
 

@@ -46,7 +46,6 @@ def command(
 
     It refuses after an error, a failed check, or a warning about a page's settings.
     """
-    from ssg.review.logs import review_site
     from ssg.share import base_url_for, pages_branch, plan_site, publishing, require_allowed
     from ssg.share.hosts import DELAY
 
@@ -76,6 +75,8 @@ def command(
         for share in stale:
             console.say(f"Removed, as it shows what is now withheld: {share.link}. `ssg share` makes a new link.")
         if sources := publishing.sources_to_review(list(builder.sources()), plan):
+            from ssg.review.logs import review_site
+
             console.say("")
             items = review_site(sources, settings, everything=everything)[0]
             show_review(items, (), "ssg.toml or beside the log", yes=yes and not dry_run, strict=strict)

@@ -103,7 +103,7 @@ class Branch:
         first_marker = self.store_marker({"files": []})
         # The blank index keeps a server that lists folders from giving away the names.
         fixed = self.store([(".nojekyll", b""), (f"{SHARED}index.html", b"")])
-        self.tip = self._fetch()
+        self.tip = self._fetch(self.tip)
         for attempt in range(_ATTEMPTS):
             before = self.tip
             files = {**first_marker, **change(before.files), **fixed}
@@ -125,7 +125,7 @@ class Branch:
                 raise _failure(f"The push to {self} was refused, and nothing changed", push)
         raise ShareError(f"Others keep pushing to {self}, so nothing was changed. Run the command again.")
 
-    def _fetch(self) -> Tip:
+    def _fetch(self, known: Tip | None = None) -> Tip:
         options = ["--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules"]
         fetch = self.remote.git("fetch", *options, ALIAS, f"+{self._ref}:refs/ssg/theirs")
         if fetch.status and "couldn't find remote ref" in fetch.complaint.lower():
@@ -133,6 +133,8 @@ class Branch:
         if fetch.status:
             raise _failure(f"git cannot read {self.remote.url}", fetch)
         commit = self.remote.ask("rev-parse", "refs/ssg/theirs").decode().strip()
+        if known and known.commit == commit:
+            return known
         files = {}
         for entry in self.remote.ask("ls-tree", "-r", "-l", "-z", "--full-tree", commit).split(b"\0")[:-1]:
             facts, _, path = os.fsdecode(entry).partition("\t")

@@ -32,9 +32,8 @@ def require_publishable(
         raise refusal("the build had an error")
     if any(problem.about_settings for problem in result.problems):
         raise refusal("a page's settings may not do what you meant")
-    report = check(
-        Path(settings.output), skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=os.cpu_count() or 1
-    )
+    output, jobs = Path(settings.output), os.cpu_count() or 1
+    report = check(output, skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=jobs, cached=True)
     for finding in report.findings:
         on_finding(finding)
     if not report.ok:
