@@ -36,7 +36,7 @@ def command(file: Path, config: Path | None, **flags: Any) -> None:
     if is_page(file) and (given := [name for name, value in flags.items() if value]):
         flag = "from" if given[0] == "format" else given[0].replace("_", "-")
         raise UsageError(f"is already built, so --{flag} cannot change it. Name its log.", file)
-    for html in [read_text(file)] if is_page(file) else _pages(file, config, **flags):
+    for html in [read_text(file)] if is_page(file) else list(_pages(file, config, **flags)):  # The log is let go first.
         try:
             document = Document.without_colours(html)
         except SourceError as error:

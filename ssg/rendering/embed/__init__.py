@@ -35,6 +35,8 @@ _START_OF_HEAD = re.compile(r"(?i)(?=<(?:meta|title|link|style|body|main)\b)|\Z"
 _OUTSIDE_LINK = re.compile(r"""(?i)<a\b(?=[^<>]*\shref=["']?(?:https?|mailto):)(?![^<>]*\starget=)""")
 _MEANS_SOMETHING = re.compile(r"[\t\n\r`$|\\\u2028\u2029]|\{(?=[{%#])")
 """To Markdown, or to a template language that runs before it."""
+_PIECE = re.compile(r"(?s).{1,4096}[^\n]*\n?")
+"""Whole lines. Escaping a long page at once would hold several copies of it."""
 
 
 def to_embed(transcript: Cleared | Document, theme: Theme) -> str:
@@ -47,10 +49,12 @@ def to_embed(transcript: Cleared | Document, theme: Theme) -> str:
         "title": plain(whole.header.title),
         "style": _style(_FRAME),
         "sandbox": "allow-popups allow-popups-to-escape-sandbox",
-        "srcdoc": page,
     }
     written = " ".join(f'{name}="{_inert(value)}"' for name, value in attributes.items())
-    return f'<div class="ssg-embed" style="{_style(_BOX.format(_height(whole)))}"><iframe {written}></iframe></div>\n'
+    start = f'<div class="ssg-embed" style="{_style(_BOX.format(_height(whole)))}"><iframe {written} srcdoc="'
+    pieces = [_inert(piece[0]) for piece in _PIECE.finditer(page)]
+    del page
+    return "".join([start, *pieces, '"></iframe></div>\n'])
 
 
 def _style(rules: str) -> str:
