@@ -32,7 +32,10 @@ def write_log(folder: Path, size: int, seed: int = 0) -> Path:
 class Session:
     """One log as it is being written."""
 
-    def __init__(self, words: Words, folder: Path, identity: str, time: datetime, agent: str = "") -> None:
+    def __init__(
+        self, words: Words, folder: Path, identity: str, time: datetime, agent: str = "", cwd: str = "/srv/project"
+    ) -> None:
+        self.cwd = cwd
         self.words, self.folder, self.identity, self.time, self.agent = words, folder, identity, time, agent
         self.path = folder / (f"agent-{agent}.jsonl" if agent else f"{identity}.jsonl")
         self.file = self.path.open("wb")
@@ -104,7 +107,7 @@ class Session:
         if self.agent:
             return
         words = self.words
-        child = Session(words, self.folder, self.identity, self.time, words.token(16))
+        child = Session(words, self.folder, self.identity, self.time, words.token(16), self.cwd)
         prompt = words.paragraph()
         report = [{"type": "text", "text": child.turn(words.size(4), float("inf"), prompt)}]
         child.close()
@@ -129,7 +132,7 @@ class Session:
     def record(self, role: str, message: dict[str, Any], **fields: Any) -> None:
         self.time += timedelta(seconds=self.words.randrange(1, 9))
         record = {"parentUuid": self.parent, "isSidechain": bool(self.agent), "userType": "external"}
-        record |= {"cwd": "/srv/project", "sessionId": self.identity, "version": "2.0.55", "gitBranch": "main"}
+        record |= {"cwd": self.cwd, "sessionId": self.identity, "version": "2.0.55", "gitBranch": "main"}
         record |= {"agentId": self.agent} if self.agent else {}
         self.parent = self.words.uuid()
         record |= {"type": role, "message": {"role": role, **message}, "uuid": self.parent}
