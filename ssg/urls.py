@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
+from typing import Any
 
 from ssg.system.stamps import name_digest
 
@@ -71,16 +72,19 @@ class Numbering:
         return url
 
 
-def assign(wanted: Sequence[str]) -> list[str]:
-    """The first to ask for a URL has it; the others get a number. Letter case tells no two apart."""
+def assign(wanted: Sequence[str], rank: Callable[[int], Any] = lambda index: 0) -> list[str]:
+    """Of those that ask for one URL, the first of the lowest `rank` has it, and the others get a number.
+
+    Letter case tells no two apart.
+    """
     spellings: dict[str, str] = {}
     wanted = [_respelt(asked_for, spellings) for asked_for in wanted]
     asked = set(map(fold, wanted))
     taken: set[str] = set()
     numbers: dict[str, count[int]] = {}
-    urls = []
-    for asked_for in wanted:
-        url = asked_for
+    urls = list(wanted)
+    for index in sorted(range(len(wanted)), key=rank):
+        url = asked_for = wanted[index]
         if fold(asked_for) in taken or is_reserved(asked_for):
             numbered = (
                 f"{asked_for.removesuffix('.html')}-{n}.html" for n in numbers.setdefault(fold(asked_for), count(2))
@@ -88,7 +92,7 @@ def assign(wanted: Sequence[str]) -> list[str]:
             url = next(url for url in numbered if fold(url) not in asked)
             asked.add(fold(url))
         taken.add(fold(url))
-        urls.append(url)
+        urls[index] = url
     return urls
 
 

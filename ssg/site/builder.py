@@ -21,7 +21,7 @@ from ssg.rendering import load_theme
 from ssg.settings import Settings, page_settings_file
 from ssg.site.output import Output, Stage, content_and_output
 from ssg.site.page_builder import BYTES_PER_PAGE, PageBuilder, Recipe
-from ssg.site.plan import LISTS, SEARCH, Job, Keys, Plan, misplaced, plan, searched_pages
+from ssg.site.plan import LISTS, SEARCH, Job, Keys, Plan, misplaced, plan, require_same_owners, searched_pages
 from ssg.site.result import BuildResult, result_of
 from ssg.site.search import replace_index, require_pagefind, search_index
 from ssg.site.state import BuiltSource, SharedFiles, State, StateFile
@@ -209,8 +209,11 @@ class _Site:
         """Stage all that is new, and only then touch the site: a build that stops early leaves it as it was."""
         state = self.state
         if due.stale or due.misplaced:
+            before = dict(state.sources)
             self._make(due.stale, pool, stage, progress)
             self._settle_urls(stage)
+            if not self.page_builder.recipe.preview:
+                require_same_owners(before, state.sources)
             due = plan(self.jobs, state, self._intact, self.keys)
         if due.lists:
             entries = [page.entry for page in state.pages()]

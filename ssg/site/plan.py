@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from ssg import urls
+from ssg.errors import OutputError
 from ssg.gate import Source
+from ssg.gate.names import split_extension
 from ssg.site.state import BuiltPage, BuiltSource, State
 from ssg.system.stamps import digest_of
 
@@ -75,10 +77,40 @@ def searched_pages(pages: Iterable[BuiltPage]) -> dict[str, str]:
 def misplaced(jobs: Mapping[str, Job], built: Mapping[str, BuiltSource]) -> list[Job]:
     """The jobs that would give each page the URL that is its due. A slug counts for more than a file name."""
     ranked = sorted(built.items(), key=lambda item: not item[1].has_slug)
-    due = iter(urls.assign([page.wanted_url for _, source in ranked for page in source.pages]))
+    pages = [(source, page) for _, source in ranked for page in source.pages]
+    due = iter(urls.assign([page.wanted_url for _, page in pages], lambda index: _distance(*pages[index])))
     moves = []
     for name, source in ranked:
         own = tuple(next(due) for _ in source.pages)
         if own != tuple(page.entry.url for page in source.pages):
             moves.append(jobs[name]._replace(urls=own))
     return moves
+
+
+def _distance(source: BuiltSource, page: BuiltPage) -> int:
+    """How much of a log's path had to be respelt for its URL. `fix-bug.jsonl` comes before `fix bug.jsonl`."""
+    if source.has_slug:
+        return -1
+    parts, url_parts = split_extension(source.name)[0].split("/"), page.wanted_url.removesuffix(".html").split("/")
+    return sum(part != url_part for part, url_part in zip(parts, url_parts, strict=False))
+
+
+def require_same_owners(before: Mapping[str, BuiltSource], after: Mapping[str, BuiltSource]) -> None:
+    """Refuse a build that would give a page's URL to another log, unless a `slug` asks for that.
+
+    Two logs that each have one URL when alone cannot both keep it, and the folder does not say which came first.
+    The last build does. It can only stop this one, so what a build writes still depends on the folder alone.
+    """
+    owners = {urls.fold(page.entry.url): (name, page) for name, source in before.items() for page in source.pages}
+    for name, source in after.items():
+        for page in source.pages:
+            owner, old = owners.get(urls.fold(page.entry.url), (name, page))
+            if owner == name or (source.has_slug and not after[owner].has_slug):
+                continue
+            was_there = any(it.wanted_url == page.wanted_url for it in before[name].pages)
+            if not was_there and any(it.wanted_url == old.wanted_url for it in after[owner].pages):
+                raise OutputError(
+                    f"would take over {old.entry.url} from {after[owner].name}, so the site is as it was. "
+                    "Rename it, or set `slug` in a .toml file of the same name.",
+                    source.name,
+                )

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ssg.errors import OutputError
 from ssg.urls import assign, conversation_name, fold, is_reserved, slug, url_for
 from tests.site.helpers import chat, chats, export
 
@@ -107,3 +108,22 @@ def test_conversations_keep_their_urls_as_their_file_grows(site):
 
 def test_an_omitted_prompt_does_not_name_a_page(site):
     assert "private" not in repr(site.write({"c.jsonl": chats("private one", "private two")}).build(omit_turns="1"))
+
+
+def test_the_log_whose_name_is_the_url_has_it(site):
+    site.write({"fix-bug.json": chat("first")}).build()
+    site.write({"fix bug.json": chat("second")}).build()
+    assert "first" in site.text("fix-bug.html")
+    assert "second" in site.text("fix-bug-2.html")
+
+
+@pytest.mark.parametrize(("old", "new"), [("a b.json", "a-b.json"), ("a-b.jsonl", "a-b.json")])
+def test_a_build_stops_before_a_new_log_takes_over_a_url(site, old, new):
+    site.write({old: chat("first")}).build()
+    site.write({new: chat("second")})
+    for _ in range(2):
+        with pytest.raises(OutputError, match=f"would take over a-b.html from {old}"):
+            site.build()
+    assert "first" in site.text("a-b.html")
+    (site.content / new).rename(site.content / "c.json")
+    assert set(site.build().pages) == {"a-b.html", "c.html"}
