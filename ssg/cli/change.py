@@ -16,7 +16,7 @@ from ssg.change.turns import prompts_of
 from ssg.change.wishes import wishes_for
 from ssg.cli import console, pick
 from ssg.cli.ending import counted, finish, tell_findings
-from ssg.cli.formats import Format, Output
+from ssg.cli.formats import ENDINGS, Format, Output, format_for
 from ssg.cli.logs import memory_for
 from ssg.cli.sending import agreed, nearby_sites, show_review
 from ssg.cli.site import settings_file, settings_from
@@ -69,9 +69,9 @@ def page(
     range: str, sessions: Sequence[Path], target: str | None, kind: Format | None, max_chars: int | None, **options: Any
 ) -> None:
     strict, report = options.pop("strict"), options.pop("report")
-    kind = kind or ("markdown" if (target or "").lower().endswith((".md", ".markdown")) else "html")
+    kind = format_for(target, kind)
     if kind not in ("html", "markdown"):
-        raise UsageError(f"A change is written as html or markdown. Leave out --format {kind}.")
+        raise UsageError(f"A change is written as html or markdown. It cannot be written as {kind}.")
     if max_chars and kind != "markdown":
         raise UsageError("--max-chars fits Markdown. Add --format markdown.")
     found = _find(range, sessions, **options)
@@ -80,7 +80,7 @@ def page(
     limit = Limit(max_chars) if max_chars else None
     output = _write(change, [kind], limit)
     output.tell_dropped(limit)
-    name = conversation_name(output.title, "") + (".md" if kind == "markdown" else ".html")
+    name = conversation_name(output.title, "") + ENDINGS[kind]
     done = write_page(output.texts[kind], target, name, None, change.git.settings.redact.from_file)
     finish(done, found.problems(change), _findings(change), strict=strict, report=report, shortened=output.shortened)
 

@@ -7,7 +7,7 @@ import click
 
 from ssg.cli.change_option import or_change
 from ssg.cli.ending import finish, report_option, strict_option
-from ssg.cli.formats import Format, write
+from ssg.cli.formats import ENDINGS, Format, format_for, write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
 from ssg.cli.target import write_page
@@ -17,7 +17,7 @@ from ssg.gate.names import title_of
 from ssg.urls import conversation_name
 
 
-@click.command("page", short_help="Make one file from a log: a page, Markdown, or a fragment to embed.")
+@click.command("page", short_help="Make one file from a log: a page, Markdown, an embed or cleaned JSON.")
 @click.argument("log", required=False, type=click.Path(path_type=Path, allow_dash=True))
 @click.option(
     "-o", "--output", "target", metavar="OUT", help="A file, a folder, or - for standard output. Default: a file here."
@@ -26,7 +26,7 @@ from ssg.urls import conversation_name
     "--format",
     "kind",
     type=click.Choice(get_args(Format), case_sensitive=False),
-    help="Default: markdown if OUT ends in .md, and otherwise html.",
+    help="Default: by the ending of OUT (.html, .md or .json), or else html.",
 )
 @max_chars_option
 @page_options
@@ -46,7 +46,7 @@ def command(
 
     With no LOG, choose from your recent sessions. A LOG of - is standard input.
     """
-    kind = kind or ("markdown" if (target or "").lower().endswith((".md", ".markdown")) else "html")
+    kind = format_for(target, kind)
     if max_chars and kind != "markdown":
         raise UsageError("--max-chars fits Markdown. Add --format markdown.")
     conversation = one_conversation("page", log, **options)
@@ -58,7 +58,7 @@ def command(
     name = cleared.page.url.rpartition("/")[2].removesuffix(".html")
     if log in (None, Path("-")) and not cleared.page.slug:  # Agents name their logs by id.
         name = conversation_name(cleared.page.title or title_of(cleared.transcript), "")
-    name += ".md" if kind == "markdown" else ".html"
+    name += ENDINGS[kind]
     done = write_page(output.texts[kind], target, name, source.path, source.in_force().redact.from_file)
     findings = [(str(source.folder / cleared.name), finding) for finding in cleared.findings]
     finish(done, source.problems(), findings, strict=strict, report=report, shortened=output.shortened)
