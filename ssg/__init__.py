@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ssg.api import build, dumps, load, load_all, render
+    from ssg.api import build, dumps, load, load_all, loads, render, stylesheet
     from ssg.errors import OutputError, Problem, SettingsError, SourceError, SsgError, ThemeError, UsageError
     from ssg.model import Transcript
     from ssg.site import BuildResult
@@ -27,7 +27,9 @@ __all__ = [
     "dumps",
     "load",
     "load_all",
+    "loads",
     "render",
+    "stylesheet",
 ]
 
 

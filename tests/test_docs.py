@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -103,13 +105,10 @@ def test_nothing_advises_installing_by_a_name_that_no_index_has():
         assert not re.search(r"install\W+transcript-ssg", file.read_text(encoding="utf-8")), file
 
 
-def test_the_api_example_runs(cli):
-    session("content/session.jsonl", "Why?")
-    (example,) = examples("api.md", "python")
-    exec(example.content, {})
-    page = Page.from_file("export.html")
-    assert (page.answers, page.steps) == (["Reply 0"], [])
-    assert "https://example.org/chats/session.html" in Path("site_out/sitemap.xml").read_text(encoding="utf-8")
+def test_the_web_handler_passes_its_test(cli):
+    save_examples("api.md")
+    result = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
+    assert (result.returncode, "1 passed" in result.stdout) == (0, True), result.stdout
 
 
 def test_the_settings_examples_take_effect(cli):

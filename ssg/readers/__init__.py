@@ -169,9 +169,12 @@ class Reading:
             self._report.warn(message, self._report.file)
 
 
-def read(path: Path, *, root: Path | None = None, format: str = "", system_prompt: bool = False) -> Reading:
+def read(
+    path: Path, *, data: bytes | None = None, root: Path | None = None, format: str = "", system_prompt: bool = False
+) -> Reading:
     """Open a log, or a zip of logs. Nothing outside `root`, by default the file's folder, is read.
 
+    Given its `data`, no file is read, and `path` only names it in messages.
     Raises `SourceError`, here or while the transcripts are taken, and `UnknownFormatError`.
     """
     from ssg.readers.common.opening.report import Report
@@ -179,7 +182,7 @@ def read(path: Path, *, root: Path | None = None, format: str = "", system_promp
     if format and format not in FORMATS:
         raise UsageError(f"There is no format '{format}'. {suggest(format, FORMATS)}")
     report = Report(str(path))
-    named = ((_format_of(log, format), log) for log in _open(path, root, report))
+    named = ((_format_of(log, format), log) for log in _open(path, data, root, report))
     logs = ((name, log) for name, log in named if name)
     if first := next(logs, None):
         return Reading(first[0], chain([first], logs), report, forced=bool(format), system_prompt=system_prompt)
@@ -196,10 +199,12 @@ def session_folder(name: str) -> str:
     return name.partition("/subagents/")[0] if "/subagents/" in name else ""
 
 
-def _open(path: Path, root: Path | None, report: Report) -> Iterable[Log]:
-    from ssg.readers.common.log import open_logs
+def _open(path: Path, data: bytes | None, root: Path | None, report: Report) -> Iterable[Log]:
+    from ssg.readers.common.log import open_data, open_logs
     from ssg.readers.pointers import is_pointer
 
+    if data is not None:
+        return open_data(data, path, report)
     if is_pointer(path):
         from ssg.readers.databases import open_session
 

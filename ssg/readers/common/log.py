@@ -9,13 +9,14 @@ import re
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from ssg.errors import SourceError
 from ssg.readers.common.accounting.keys import step_of
-from ssg.readers.common.opening.files import Archive, Folder, Place
+from ssg.readers.common.opening.files import Archive, Exports, Folder, Place
 from ssg.readers.common.opening.json_text import Scanner, mend
 from ssg.readers.common.opening.report import Report
 from ssg.readers.rollout_names import replaced_rollouts
@@ -261,14 +262,27 @@ def open_logs(path: Path, root: Path | None, report: Report) -> Iterator[Log]:
     if start == _SQLITE:
         advice = "Take a session from an agent's database with --last or --match TEXT, or pick it with `ssg page`."
         raise SourceError(f"is a database, not a log. {advice}", path)
-    if not start.startswith(_ZIP):
+    if start.startswith(_ZIP):
+        yield from _open_zip(path, path, report)
+    else:
         yield Log(folder, path.name, report, path.absolute().parent.name)
-        return
 
+
+def open_data(data: bytes, path: Path, report: Report) -> Iterator[Log]:
+    """The same for bytes in memory, which have no files beside them."""
+    if data.startswith(_ZIP):
+        yield from _open_zip(BytesIO(data), path, report)
+    else:
+        log = Log(Exports(path.parent, {path.name: data}), path.name, report)
+        log.named_alone = True
+        yield log
+
+
+def _open_zip(file: Path | IO[bytes], path: Path, report: Report) -> Iterator[Log]:
     from zipfile import ZipFile
 
     with _reading(str(path)):
-        archive = Archive(ZipFile(path), str(path))  # Closed when the last of its logs is dropped.
+        archive = Archive(ZipFile(file), str(path))  # Closed when the last of its logs is dropped.
     names = sorted(name for name in archive.members if re.search(r"(?i)\.(json|jsonl|ndjson|traj|zst)$", name))
     names = [name for name in names if not posixpath.basename(name).startswith("._")]
     replaced = replaced_rollouts(names)

@@ -131,7 +131,7 @@ class Archive:
 
 
 class Exports:
-    """The sessions of a database, as if each had been exported into `folder`."""
+    """Logs in memory, such as the sessions of a database, as if each had been exported into `folder`."""
 
     def __init__(self, folder: Path, files: dict[str, bytes]) -> None:
         self._folder, self._files = folder, files
