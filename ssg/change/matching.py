@@ -1,4 +1,13 @@
-"""Which call wrote each line, and which made each commit. docs/changes.md states the rules."""
+"""Which call wrote each line, and which made each commit.
+
+1. A call wrote a line if its edit, here-document or script has that line, for a file of that path in any checkout, and
+   it came before the line's commit. Spacing, commas, semicolons, the kind of quotes and line breaks do not matter.
+2. A session is an author if it made one of the commits, or wrote lines that are new to their file. A commit is known
+   by its hash or, after a rebase, by its subject and time.
+3. Where several calls have a line, those before its commit was first made come first. Of those, the last edit that
+   stands whole wins, and otherwise the longest run of lines. A line that was written once explains one line.
+4. Three lines in a row are followed into a file of another name.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
