@@ -18,8 +18,8 @@ HERE = Path(__file__).parent
 SAMPLE = HERE.parent.parent / "content" / "flaky-retry-test.json"
 
 
-def shot(browser: Browser, theme: str, scheme: str, size: tuple[int, int], opened: str = "") -> Image.Image:
-    """The sample from its title down, or from the folds that match `opened`, which are opened."""
+def shot(browser: Browser, theme: str, scheme: str, size: tuple[int, int], start: str, opened: str = "") -> Image.Image:
+    """The sample from the element that matches `start` down, with the folds that match `opened` open."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, *ssg.build(SAMPLE, folder, theme=theme).pages)
         page = browser.new_page(
@@ -31,9 +31,7 @@ def shot(browser: Browser, theme: str, scheme: str, size: tuple[int, int], opene
         page.goto(file.as_uri())
         if opened:
             page.evaluate("selector => document.querySelectorAll(selector).forEach(fold => fold.open = true)", opened)
-            page.locator(opened).first.evaluate("fold => scrollTo(0, fold.parentNode.offsetTop - 20)")
-        else:
-            page.evaluate("scrollTo(0, 50)")
+        page.locator(start).first.evaluate("element => scrollBy(0, element.getBoundingClientRect().top - 14)")
         return Image.open(BytesIO(page.screenshot()))
 
 
@@ -62,12 +60,13 @@ def main() -> None:
             "default",
             "dark",
             size,
+            ".turn-user",
             "#cause > .reasoning, #cause .read-group, #cause .tool-calls-disclosure:first-of-type",
         )
-        side_by_side("page.png", shot(browser, "default", "light", size), opened)
+        side_by_side("page.png", shot(browser, "default", "light", size, "h1"), opened)
         side_by_side("change.png", change_shot(browser))
         looks = (("default", "light"), ("catppuccin", "dark"), ("chat", "light"))
-        side_by_side("themes.png", *(shot(browser, theme, scheme, (480, 760)) for theme, scheme in looks))
+        side_by_side("themes.png", *(shot(browser, theme, scheme, (480, 760), ".turn-user") for theme, scheme in looks))
 
 
 if __name__ == "__main__":
