@@ -11,7 +11,6 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from ssg.group import figures, short_text
-from ssg.group.calls import tool_title
 from ssg.group.overview import Place
 from ssg.model import FileChange
 from ssg.model.paths import file_name, relative_path, relative_paths
@@ -100,7 +99,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "iso": iso,
     "duration": figures.duration,
     "compact": figures.compact,
-    "tool_title": tool_title,
     "safe_url": text.safe_url,
     "host": host,
     "as_text": as_text,
