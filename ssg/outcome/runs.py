@@ -25,6 +25,8 @@ STARTS_AFRESH = ("Codex", "Gemini CLI", "OpenCode", "pi")
 """Agents that start each command in the folder that its call names. Others keep one shell, which stays where it is."""
 _SILENT_ON_SUCCESS = ("Claude Code", "pi")
 """Agents whose logs mark every command that fails and give no exit code otherwise. In others, no code says nothing."""
+_WITHOUT_RESULTS = ("Cursor",)
+"""Agents whose own logs hold no results. Their calls count as completed, which shows nothing about how they went."""
 _BACKGROUND = re.compile(r"Command (?:running in|[^\n]{0,80}to the) background[^\n]{0,12}ID: ([\w-]+)")
 _STILL_RUNNING = re.compile(r"(?i)session(?:[ _]?id)?\W{1,3}\d+\W*\Z|<command with (?:shell)?id: \S+ is still running")
 _OUTPUT_FILE = re.compile(r"(?:(?:sleep \d+(?:;| &&) )?(?:cat|tail(?: -n)?(?: -?\d+)?) )?\S*/([\w-]+)\.output")
@@ -60,6 +62,8 @@ class Run(Generic[Place]):
     truncated: bool = False
     pieces: list[str] = field(default_factory=list)
     """Of the output. There is none if the call has no result."""
+    is_recorded: bool = True
+    """False if its output is empty only because the log keeps none."""
     programs: dict[Command, list[str]] = field(init=False)
     """The commands that may do more than print, and do it on this machine, with their words."""
     gits: dict[Command, Git] = field(init=False)
@@ -108,7 +112,7 @@ class Run(Generic[Place]):
 
     def went_through(self, command: Command) -> bool:
         """It ran, and nothing shows that it went wrong. For commands that seldom do."""
-        is_clean = self.ending != "failed" and bool(self.pieces) and not self._has_complaint
+        is_clean = self.ending != "failed" and bool(self.pieces) and self.is_recorded and not self._has_complaint
         return self.succeeded(command) or (is_clean and self.started(command))
 
     def failed(self, command: Command) -> bool:
@@ -213,6 +217,7 @@ def _was_run(call: ToolCall) -> bool:
 def _start(place: Place, call: ToolCall, folder: str, agent: str) -> Run[Place]:
     commands = parse(call.target, folder)
     run = Run(place, commands, truncated=call.truncated, pieces=[call.output.removesuffix("\n")] if call.status else [])
+    run.is_recorded = bool(call.output) or agent not in _WITHOUT_RESULTS
     if call.status not in ("completed", "error") or (call.status == "error" and _TIMED_OUT.search(call.output)):
         run.is_over = False
     elif call.status == "error" or call.exit_code is not None:

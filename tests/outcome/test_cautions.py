@@ -6,9 +6,9 @@ from ssg.outcome.runs import find_runs
 from tests.outcome.helpers import CWD, delete, edit, run, write
 
 
-def cautions(*calls):
+def cautions(*calls, agent=""):
     events, project = list(enumerate(calls)), Project(CWD)
-    return [tuple(caution) for caution in cautions_of(events, find_runs(events, project, ""), project)]
+    return [tuple(caution) for caution in cautions_of(events, find_runs(events, project, agent), project)]
 
 
 def kinds(*calls):
@@ -66,6 +66,13 @@ def test_a_command_that_deserves_a_look(command, kind):
 )
 def test_routine_work_is_no_caution(command):
     assert not kinds(run(command))
+
+
+def test_a_log_that_keeps_no_results_confirms_nothing():
+    assert cautions(run("git push -f", code=None), run("git push -f", "forced update", code=None), agent="Cursor") == [
+        (0, "force-push", "git push -f", "unknown"),
+        (1, "force-push", "git push -f", "done"),
+    ]
 
 
 def test_a_caution_says_whether_the_command_went_through():
