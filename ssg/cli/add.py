@@ -212,7 +212,7 @@ def _tell_all(stored: list[Added]) -> None:
     console.say("; ".join(filter(None, clauses)) + ".")
     if lacking := sum(bool(it.still_withheld) for it in stored):
         console.say(
-            f"What was withheld before stays out of {counted(lacking, 'conversation')}. `ssg forget` lifts that."
+            f"What was withheld before stays out of {counted(lacking, 'conversation')}. `ssg forget` undoes that."
         )
 
 
