@@ -183,7 +183,9 @@ def _findings(change: Change) -> list[tuple[str, Finding]]:
 def _tell_sessions(evidence: Evidence, change: Change, wishes: dict[str, Wish]) -> None:
     """Each turn that would leave, by its number and its prompt. A change without any is refused."""
     if not change.sessions:
-        cause = "All that made this change is a draft, is withheld, or is outside the turns that you chose."
+        cause = (
+            "All that made this change is a draft, is withheld, has no prompt, or is outside the turns that you chose."
+        )
         raise SourceError(f"{cause} `ssg forget LOG` shows what is withheld from a session.")
     explained, total = (sum(counts[side] for counts in change.counts) for side in (0, 1))
     sizes = f"{counted(len(change.patch.commits), 'commit')} and {counted(len(change.patch.files), 'file')}"

@@ -190,7 +190,7 @@ def test_file_contents_go_whichever_tool_read_them(name, args, stays):
 def test_only_the_gate_makes_a_cleared():
     package = Path(ssg.__file__).parent
     makers = [file for file in package.rglob("*.py") if re.search(r"(?<!class )\bCleared\(", file.read_text("utf-8"))]
-    assert makers == [package / "gate" / "clearing.py"]
+    assert sorted(makers) == [package / "gate" / "change.py", package / "gate" / "clearing.py"]
 
 
 @pytest.mark.parametrize(
