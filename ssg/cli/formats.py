@@ -46,7 +46,9 @@ class Output(NamedTuple):
 
 def format_for(target: str | None, asked_for: Format | None) -> Format:
     """The format that `--format` names, or else the one that the name given to `-o` implies."""
-    suffix = Path(target).suffix.lower() if target and not is_folder(target) else ""
+    if not target or is_folder(target):
+        return asked_for or "html"
+    suffix = Path(target).suffix.lower()
     if suffix == ".pdf":
         raise UsageError("would not be a PDF. Give -o an .html name, and print that page from a browser.", target)
     if kind := asked_for or _BY_SUFFIX.get(suffix):
