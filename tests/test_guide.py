@@ -114,3 +114,8 @@ def test_making_a_theme_and_testing_it(samples, follow):
     assert len(tests) == 2
     for test in tests:
         test()
+
+
+def test_using_it_in_an_app(follow):
+    follow("Use it in an app")
+    assert "A shared chat" in runpy.run_path("shared_chat.py")["page"]
