@@ -12,6 +12,7 @@ from ssg.check.markup import MAX_DEPTH, TooDeepError, attribute
 from ssg.check.references import Reference
 from ssg.errors import SourceError
 from ssg.settings import RedactSettings
+from ssg.system.garbage import free_young_cycles
 
 PAGE_SUFFIXES = (".html", ".htm")
 
@@ -56,6 +57,15 @@ def scan_page(html: str, skip: frozenset[str], redact: RedactSettings) -> Scan:
         document = Document.without_colours(html)
     except TooDeepError as error:
         return Scan([Fault(error.problem.line or 1, "depth", f"at most {MAX_DEPTH} nested elements", "more")])
+    scan, text = _scan_tree(document, skip), secrets.text_of(document)
+    del document
+    free_young_cycles()  # The tree, before the search for secrets needs as much again.
+    if "secret" not in skip:
+        scan.faults.extend(secrets.in_page(text, redact))
+    return scan
+
+
+def _scan_tree(document: Document, skip: frozenset[str]) -> Scan:
     anchors: dict[str, int] = {}
     faults = [
         *structure.faults(document),
@@ -63,8 +73,6 @@ def scan_page(html: str, skip: frozenset[str], redact: RedactSettings) -> Scan:
         *safety.faults(document, skip),
         *_ids(document, anchors),
     ]
-    if "secret" not in skip:
-        faults.extend(secrets.in_page(document, redact))
     names = (attribute(tag, "name") for tag in document.by_tag["a"])
     canonical = (tag for tag in document.by_tag["link"] if attribute(tag, "rel").lower() == "canonical")
     targets = frozenset({"", "top", *anchors, *names})

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from html.parser import HTMLParser
+from sys import intern
 
 from bs4 import BeautifulSoup, Comment, Tag
 from bs4.builder import HTMLTreeBuilder
@@ -39,8 +40,9 @@ class _SoupFeeder(HTMLParser):
         if len(self.soup.tagStack) > MAX_DEPTH:
             message = f"nests elements more than {MAX_DEPTH} deep. Look for a tag that is never closed."
             raise TooDeepError(message, line=self.getpos()[0])
-        values = {name: value or "" for name, value in reversed(attrs)}  # As in a browser, the first of a name wins.
-        element = self.soup.handle_starttag(tag, None, None, values, sourceline=self.getpos()[0], sourcepos=0)
+        # As in a browser, the first of a name wins. Most names and values recur thousands of times.
+        values = {intern(name): intern(value or "") for name, value in reversed(attrs)}
+        element = self.soup.handle_starttag(intern(tag), None, None, values, sourceline=self.getpos()[0], sourcepos=0)
         if element is not None and element.can_be_empty_element:
             self.soup.handle_endtag(tag)
 

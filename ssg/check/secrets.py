@@ -4,6 +4,8 @@ It looks in a page's text with the tags removed, in attributes and comments, and
 """
 
 from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from bs4.element import Comment, NavigableString, Tag
@@ -26,12 +28,23 @@ def in_text(text: str, settings: RedactSettings) -> Iterator[Fault]:
         yield Fault(finding.line or 1, "secret", "nothing that redaction removes", finding.kind)
 
 
-def in_page(document: Document, settings: RedactSettings) -> Iterator[Fault]:
-    """Scan the text as a reader would copy it, so that colouring cannot hide a key, and then the attributes."""
+class PageText(NamedTuple):
+    text: str
+    lines: list[int]
+    """For each line of the text, its line in the file."""
+
+
+def in_page(page: PageText, settings: RedactSettings) -> Iterator[Fault]:
+    for found in in_text(page.text, settings):
+        yield found._replace(line=page.lines[min(found.line, len(page.lines)) - 1])
+
+
+def text_of(document: Document) -> PageText:
+    """The text as a reader would copy it, so that colouring cannot hide a key, and then the attributes."""
     pieces: list[str] = []
-    lines: list[int] = []  # For each line of the scanned text, its line in the file.
+    lines: list[int] = []
     attributes = ((line, _SEPARATOR + value, True) for line, value in _attributes(document))
-    for line, text, apart in (*_text(document), *attributes):
+    for line, text, apart in chain(_text(document), attributes):
         if apart or not lines:
             pieces.append("\n" if lines else "")
             lines.append(line)
@@ -39,8 +52,7 @@ def in_page(document: Document, settings: RedactSettings) -> Iterator[Fault]:
         if text.startswith(_SEPARATOR):
             lines.append(line)
         lines.extend(range(line + 1, line + 1 + text.removeprefix(_SEPARATOR).count("\n")))
-    for found in in_text("".join(pieces), settings):
-        yield found._replace(line=lines[min(found.line, len(lines)) - 1])
+    return PageText("".join(pieces), lines)
 
 
 def _text(document: Document) -> Iterator[tuple[int, str, bool]]:

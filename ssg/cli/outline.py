@@ -12,6 +12,7 @@ from ssg.cli.options import config_option, display_options, format_option, place
 from ssg.cli.site import page_flags, settings_from
 from ssg.errors import SourceError, UsageError
 from ssg.gate import Choice
+from ssg.system.garbage import free_young_cycles
 
 
 @click.command("outline", short_help="Print the structure of a log's page, or of a built page.")
@@ -37,6 +38,7 @@ def command(file: Path, config: Path | None, **flags: Any) -> None:
         flag = "from" if given[0] == "format" else given[0].replace("_", "-")
         raise UsageError(f"is already built, so --{flag} cannot change it. Name its log.", file)
     for html in [read_text(file)] if is_page(file) else list(_pages(file, config, **flags)):  # The log is let go first.
+        free_young_cycles()
         try:
             document = Document.without_colours(html)
         except SourceError as error:

@@ -10,6 +10,11 @@ def collect_rarely() -> None:
     gc.set_threshold(200_000, 20, 20)
 
 
+def free_young_cycles() -> None:
+    """Now, after something large that is full of them. It leaves older objects alone, and so is quick."""
+    gc.collect(1)
+
+
 @contextmanager
 def rare_collections() -> Iterator[None]:
     """Only within the block, in a process that may be another program's."""
