@@ -14,16 +14,19 @@ from ssg.gate.copies import Copy
 from ssg.gate.exclusions import Exclusions
 from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.memory import Memory, Place, Withheld
-from ssg.gate.memory.files import site_files
 from ssg.gate.receipt import Receipt, with_receipt
 from ssg.model import Transcript
-from ssg.settings import Settings, load_page_settings, load_settings, page_settings_file, with_user_rules
+from ssg.settings import Settings, load_page_settings, page_settings_file
 from ssg.system.changes import Change, apply, change_to
 
 
 def update_copies(memory: Memory, fingerprint: Fingerprint, transcript: Transcript | None = None) -> list[Change]:
     """Bring its copies and those of its relatives up to date with what is withheld, and return what was changed."""
-    withheld = memory.recall(fingerprint, transcript)
+    return update_copies_to(memory.recall(fingerprint, transcript), memory, fingerprint)
+
+
+def update_copies_to(withheld: Withheld, memory: Memory, fingerprint: Fingerprint) -> list[Change]:
+    """The same, for a caller that has just recalled what is `withheld`."""
     done = _update_own(memory, fingerprint, withheld)
     for relative in memory.relatives_that_lack(fingerprint, withheld.exclusions):
         done += _update_own(memory, relative, memory.recall(relative))
@@ -33,7 +36,7 @@ def update_copies(memory: Memory, fingerprint: Fingerprint, transcript: Transcri
 def _update_own(memory: Memory, fingerprint: Fingerprint, withheld: Withheld) -> list[Change]:
     done: list[Change] = []
     for copy, place in withheld.copies:
-        site = with_user_rules(load_settings(next(reversed(site_files(place)), None)))
+        site = memory.settings_of(place)
         due = withheld.exclusions | Exclusions.of(site).hidden
         files = (copy.file, page_settings_file(copy.file))
         if not (due - copy.receipt.lacks) or memory.knows(*files, note=repr(due)):

@@ -20,7 +20,6 @@ from ssg.rendering.assets import COPY_SCRIPT, STYLESHEET, PageAssets, ThemeAsset
 from ssg.rendering.filters import FILTERS
 from ssg.rendering.index import entry_of, index_json, list_variables
 from ssg.rendering.navigation import NetDiffAnchors, Outline, Pager
-from ssg.rendering.search import search_document
 from ssg.rendering.templates import Templates
 from ssg.rendering.text import unique_ids
 from ssg.rendering.theme import Theme, read_file
@@ -57,6 +56,8 @@ class Renderer:
 
     def search_document(self, whole: Document, entry: IndexEntry) -> bytes:
         """What search indexes of a transcript."""
+        from ssg.rendering.search import search_document
+
         return _encoded(search_document(whole, entry, self._language(self._settings)))
 
     def transcript(self, transcript: Cleared | Document) -> Files:

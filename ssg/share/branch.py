@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ssg.share.errors import ShareError, UnconfirmedError
+from ssg.share.mirror import Mirror
 from ssg.share.programs import Result
 from ssg.share.remote import ALIAS, Remote, github_repository
 
@@ -70,6 +71,7 @@ class Branch:
     @cached_property
     def tip(self) -> Tip:
         """The branch as last seen."""
+        Mirror(self.remote, self.place).restore()
         return self._fetch()
 
     def read(self, file: File) -> str:
@@ -100,6 +102,11 @@ class Branch:
 
         If someone else pushes first, `change` is asked again about what they left.
         """
+        has_pushed = self._update(change)
+        Mirror(self.remote, self.place).keep(self.tip.commit)
+        return has_pushed
+
+    def _update(self, change: Callable[[Files], Files]) -> bool:
         first_marker = self.store_marker({"files": []})
         # The blank index keeps a server that lists folders from giving away the names.
         fixed = self.store([(".nojekyll", b""), (f"{SHARED}index.html", b"")])

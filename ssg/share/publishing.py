@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ssg.add import update_copies
+from ssg.add.updating import update_copies_to
 from ssg.check import check
 from ssg.gate import Source, without_hidden_text
 from ssg.gate.copies import Copy
@@ -84,15 +84,16 @@ def publish(
     on_update: Callable[[list[Change]], None],
 ) -> None:
     """Remember what was in force for the site's `conversations`, bring their copies up to date, and push."""
-    memory = Memory()
+    memory, of_site = Memory(), Exclusions.of(settings)
     for source, fingerprint in conversations:
-        memory.remember_published(fingerprint, Exclusions.of(settings))
+        memory.remember_published(fingerprint, of_site)
         withheld, file = memory.recall(fingerprint), Path(source.path).absolute()
         receipt = read_receipt(file) if withheld.exclusions and not file.is_symlink() else None
         if receipt and fingerprint.matches(receipt) and Copy(file, receipt) not in dict(withheld.copies):
             memory.remember_copy(fingerprint, file, site)
+            withheld = memory.recall(fingerprint)
         if withheld.exclusions:
-            on_update(update_copies(memory, fingerprint))
+            on_update(update_copies_to(withheld, memory, fingerprint))
     publish_site(plan, without=[path_of(share.name) for share in stale])
     if stale:
         amend(drop=[share.name for share in stale])

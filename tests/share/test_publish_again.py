@@ -8,7 +8,7 @@ import pytest
 from ssg.check import check, site
 from ssg.settings import RedactSettings
 from tests.add.test_add import only_copy, session
-from tests.share.helpers import build
+from tests.share.helpers import build, publish
 from tests.site.helpers import chat, write
 
 HIDE = 'redact.strings = ["Falcon"]'
@@ -69,3 +69,16 @@ def test_what_is_withheld_after_an_idle_publish_leaves_the_branch_and_the_copy(c
     assert cli("publish", "--yes").exit_code == 0
     assert not any("Falcon" in origin.read(path) for path in origin.files())
     assert "Falcon" not in only_copy().read_text(encoding="utf-8")
+
+
+def test_the_kept_branch_is_only_the_last_and_never_stands_in_for_the_remote(cli, origin, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSG_CACHE_DIR", str(tmp_path / "cache"))
+    publish(build("a")), publish(build("a", "b"))
+    (kept,) = tmp_path.glob("cache/branches/*/*")
+    assert kept.name == origin.git("rev-parse", "gh-pages")
+    origin.git("update-ref", "-d", "refs/heads/gh-pages")
+    assert ("b.html" in publish().new, "b.html" in origin.files()) == (True, True)
+    for pack in tmp_path.glob("cache/branches/*/*/*.pack"):
+        pack.unlink()
+    assert publish(build("a", "b", "c")).new == ("c.html",)
+    origin.git("fsck", "--connectivity-only")

@@ -75,7 +75,8 @@ class Memory(Recaller):
 
     def remember_published(self, fingerprint: Fingerprint, site: Exclusions) -> None:
         """Keep what a site's settings left out of a page that was published."""
-        if site:
+        records = self._records.of(fingerprint) if site else []
+        if site - (records[0].exclusions.hidden | records[0].site_wide if records else NOTHING):
             with self._records.changing(fingerprint) as record:
                 record.exclusions |= site.hidden
                 record.site_wide |= site - site.hidden

@@ -21,7 +21,7 @@ from ssg.gate.memory.forks import Inherited, inherited
 from ssg.gate.memory.records import Place, Record, Records
 from ssg.gate.receipt import READERS, read_receipt
 from ssg.model import Transcript
-from ssg.settings import load_page_settings, load_settings, page_settings_file
+from ssg.settings import Settings, load_page_settings, load_settings, page_settings_file, with_user_rules
 
 
 class Withheld(NamedTuple):
@@ -59,7 +59,10 @@ class Recaller:
         self._logs_with_settings = cache(logs_with_settings)
         self._turns_in, self._edit_of = cache(turns_in), cache(edit_of)
         self._archives_of = cache(self._find_archives)
-        self._site_rules = cache(lambda file: Exclusions.of(load_settings(file)).hidden)
+        self._files_of_site = cache(lambda folder, site_file: site_files(Place(folder, site_file)))
+        self._site_settings = cache(load_settings)
+        self._site_rules = cache(lambda file: Exclusions.of(self._site_settings(file)).hidden)
+        self._with_user_rules = cache(lambda file: with_user_rules(self._site_settings(file)))
 
     def recall(self, fingerprint: Fingerprint, transcript: Transcript | None = None, cwd: str = "") -> Withheld:
         """From its record, its settings files, its copies and its forks. `cwd` is for a log that is not open."""
@@ -74,22 +77,23 @@ class Recaller:
 
         known = fingerprint if fingerprint.prompts else own.versions[-1]
         of_forks = [self._from_fork(fork, known) for fork in self._records.starting_like(known) if fork not in records]
-        of_sessions = _union(map(self._all_of, self._records_of(own.sessions)))
         of_others = _union(it.exclusions for it in of_forks)
-        if copies:  # A session that is in a site does not become a draft because one goes on from it.
+        if copies and of_others.draft:  # One in a site does not become a draft because another goes on from it.
             of_others -= Exclusions(draft=True)
-        of_others |= of_sessions - of_sessions.only("omit_turns", "cut")
-        of_others |= _union(map(self._all_of, self._records_of(own.subagents))).hidden
-        of_others |= _union(record.exclusions for record in records[1:])
+        if own.sessions or own.subagents or records[1:]:
+            of_sessions = _union(map(self._all_of, self._records_of(own.sessions)))
+            of_others |= of_sessions - of_sessions.only("omit_turns", "cut")
+            of_others |= _union(map(self._all_of, self._records_of(own.subagents))).hidden
+            of_others |= _union(record.exclusions for record in records[1:])
         if any(map(ne, known.anchors, own.versions[-1].anchors)):  # Codex gives new ones when a prompt is edited.
             of_others |= self._from_fork(own, known).stand_ins
-        chosen = own.exclusions | _union(it for _, it in stated) | (of_others - own.forgotten)
+        chosen = _union([own.exclusions, *(it for _, it in stated), of_others - own.forgotten])
         stand_ins = _union(it.stand_ins for it in of_forks) - own.forgotten - chosen
         lacks = _union(copy.receipt.lacks for copy, _ in copies)
         readers = [it.numbers_from for it in records if it is own or (it.exclusions - own.forgotten).omit_turns]
         readers += (copy.receipt.readers for copy, _ in copies if (copy.receipt.lacks - own.forgotten).omit_turns)
         return Withheld(
-            exclusions=chosen | stand_ins | (lacks - own.forgotten),
+            exclusions=_union([chosen, stand_ins, lacks - own.forgotten]),
             stand_ins=stand_ins,
             site_wide=own.site_wide,
             forgotten=own.forgotten,
@@ -107,7 +111,14 @@ class Recaller:
 
     def rules_of(self, place: Place) -> Exclusions:
         """The strings and patterns that a site hides."""
-        return _union(map(self._site_rules, site_files(place)))
+        return _union(map(self._site_rules, self._site_files(place)))
+
+    def settings_of(self, place: Place) -> Settings:
+        """Those of the site in which a copy lies, with the user's own rules."""
+        return self._with_user_rules(next(reversed(self._site_files(place)), None))
+
+    def _site_files(self, place: Place) -> list[Path]:
+        return self._files_of_site(place.folder, place.site_file)
 
     def _copies(
         self, fingerprint: Fingerprint, transcript: Transcript | None, records: list[Record]
@@ -116,9 +127,9 @@ class Recaller:
         found: dict[Path, tuple[Copy, Place]] = {}
         to_search = {self._site.folder: self._site} if self._site else {}
         for name, place in (pair for record in records for pair in record.copies.items()):
-            receipt = read_receipt(Path(name))
+            receipt = read_receipt(file := Path(name))
             if receipt and any(it.matches(receipt) for record in records for it in (fingerprint, *record.versions)):
-                found[Path(name)] = Copy(Path(name), receipt), place
+                found[file] = Copy(file, receipt), place
                 to_search.pop(place.folder, None)
             else:
                 to_search[place.folder] = place
@@ -133,15 +144,15 @@ class Recaller:
         known = list(map(Path, record.logs))
         folders = dict.fromkeys(log.parent for log in known if not log.exists())
         for log in dict.fromkeys([*known, *(log for folder in folders for log in self._logs_with_settings(folder))]):
-            stated = _stated_beside(log)
+            file, stated = _stated_beside(log)
             found = self._fingerprints_in(log) if (stated and stated - record.exclusions) or log not in known else None
             is_ours = any(it.matches(version) for it in found or () for version in record.versions)
             if is_ours or (found is None and log in known):
-                yield page_settings_file(log), stated
+                yield file, stated
 
     def _beside_copies(self, copies: list[tuple[Copy, Place]]) -> list[tuple[Path, Exclusions]]:
-        beside = [(page_settings_file(copy.file), _stated_beside(copy.file)) for copy, _ in copies]
-        return beside + [(file, self._site_rules(file)) for _, place in copies for file in site_files(place)]
+        beside = [_stated_beside(copy.file) for copy, _ in copies]
+        return beside + [(file, self._site_rules(file)) for _, place in copies for file in self._site_files(place)]
 
     def _find_archives(self, cwd: str) -> list[Path]:
         """The settings files of those to which this project's sessions go."""
@@ -183,8 +194,9 @@ class Recaller:
         return inherited(ours, fork.versions[-1], withheld, turn_of_cut)
 
 
-def _stated_beside(log: Path) -> Exclusions:
-    return Exclusions.of(load_page_settings(log)) if page_settings_file(log).is_file() else NOTHING
+def _stated_beside(log: Path) -> tuple[Path, Exclusions]:
+    file = page_settings_file(log)
+    return file, Exclusions.of(load_page_settings(log)) if file.is_file() else NOTHING
 
 
 def _union(parts: Iterable[Exclusions]) -> Exclusions:
