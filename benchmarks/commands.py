@@ -88,8 +88,10 @@ def of_one_log(home: Home) -> Rows:
     yield "check PAGE", home.ssg("check", "../page.html")
     yield "outline", home.ssg("outline", home.log)
     yield "review", home.ssg("review", home.log)
-    shared = home.once(home.program, "share", home.log, "--to", "pages", "--branch", "one", "--omit", "thinking", "-y")
-    yield "share --to pages", shared
+    settings = home.project.with_name("share.toml")
+    settings.write_text('[share]\nremote = "origin.git"\nbase_url = "https://example.org/"\n', encoding="utf-8")
+    to_branch = ("--to", "pages", "--branch", "one", "--config", settings)
+    yield "share --to pages", home.once(home.program, "share", home.log, *to_branch, "--omit", "thinking", "--yes")
     (link,) = home.listing("--git-dir", "../origin.git", "ls-tree", "--name-only", "one:_shared") - {"index.html"}
     yield "unshare", home.once(home.program, "unshare", link.removesuffix(".html"))
     yield "forget", home.once(home.program, "forget", home.log, "--yes")
