@@ -143,6 +143,17 @@ def test_a_build_sees_that_a_prompt_in_a_database_was_undone(cli, home, shop):
     assert shown == [True, False]
 
 
+def test_add_new_sees_a_change_in_a_database_that_leaves_the_sessions_date_alone(cli, home, shop):
+    database = homes.opencode(home, shop, PROMPT)
+    cli("add", "--new")
+    assert cli("add", "--new").output == ""
+    with closing(connect(database)) as agent:
+        agent.execute("UPDATE session SET title = 'Another name'")
+    cli("add", "--new")
+    (copy,) = Path("content").glob("*.json")
+    assert "Another name" in copy.read_text(encoding="utf-8")
+
+
 def test_a_subagent_in_a_database_is_nested_and_is_no_session(home, shop):
     database = homes.kilo_code(home, shop, PROMPT)
     homes.opencode(home, shop, "Look around", "ses_b", "kilo/kilo.db", parent="ses_a", time=NOW + 5)
