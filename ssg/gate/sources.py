@@ -45,7 +45,7 @@ def find_sources(content: Path, output: Path | None = None) -> list[Source]:
         sources += map(beside.applied, found)
         for name in beside.without_log():
             strays[_stem(name.lower().removesuffix(".txt").removesuffix(".toml"))] = prefix + name
-            message = "has no log of the same name beside it, so it does nothing. Move or rename it with its log."
+            message = "has no log of the same name beside it, so it does nothing. Move it with its log, or delete it."
             sources.append(Source(prefix + name, entries[name].path, fault=Problem(message, about_settings=True)))
 
     def unless_left_behind(source: Source) -> Source:

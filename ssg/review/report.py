@@ -36,7 +36,7 @@ def as_text(items: Sequence[Item], *, everything: bool = False) -> str:
     lines.append(
         f"{count(left, 'thing')} to look at. Remove each with the first setting, or accept it with the second."
         if left
-        else "Nothing is left to look at. No rule knows meaning, so read the page too."
+        else "Nothing is left to look at. Rules miss things, so read the page too."
     )
     return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
 

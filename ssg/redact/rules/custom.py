@@ -70,7 +70,7 @@ def _time_limit(seconds: float, number: int) -> Iterator[None]:
         raise SourceError(
             f"pattern {number} under [redact] takes too long on this log, so the log was not used. "
             "Rewrite the pattern without a repeat inside a repeat, such as (a+)+. If `ssg forget` on the log still "
-            "lists the old one, lift it with `--only strings`."
+            "lists the old one, forget it with `--only strings`."
         )
 
     previous = signal.signal(signal.SIGVTALRM, stop)

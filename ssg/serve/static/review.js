@@ -110,7 +110,7 @@ export function review(root) {
         element("ul", {}, ...group.map(row)),
       ]),
     );
-    if (!left) list.prepend(element("p", {}, "No rule knows meaning, so read the page too."));
+    if (!left) list.prepend(element("p", {}, "Rules miss things, so read the page too."));
     const where = element("code", {}, name);
     const apart = isApart
       ? ["Hidden strings go to ", where]
