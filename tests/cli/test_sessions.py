@@ -150,8 +150,7 @@ def test_add_new_sees_a_change_in_a_database_that_leaves_the_sessions_date_alone
     with closing(connect(database)) as agent:
         agent.execute("UPDATE session SET title = 'Another name'")
     cli("add", "--new")
-    (copy,) = Path("content").glob("*.json")
-    assert "Another name" in copy.read_text(encoding="utf-8")
+    assert "Another name" in copies()
 
 
 def test_a_subagent_in_a_database_is_nested_and_is_no_session(home, shop):
