@@ -17,7 +17,7 @@ from ssg.gate.names import title_of
 from ssg.urls import conversation_name
 
 
-@click.command("page", short_help="Make one file from a log: a page, Markdown, an embed or cleaned JSON.")
+@click.command("page", short_help="Make one file from a log: a page, Markdown, an embed or JSON.")
 @click.argument("log", required=False, type=click.Path(path_type=Path, allow_dash=True))
 @click.option(
     "-o", "--output", "target", metavar="OUT", help="A file, a folder, or - for standard output. Default: a file here."

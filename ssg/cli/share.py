@@ -41,7 +41,7 @@ def _list_shares(ctx: click.Context, _param: click.Parameter, wanted: bool) -> N
         ctx.exit()
 
 
-@click.command("share", short_help="Get a link to a conversation: a gist, a pull request comment or a page.")
+@click.command("share", short_help="Get a link to a conversation, such as a gist or a comment.")
 @click.argument("log", required=False, type=click.Path(path_type=Path, allow_dash=True))
 @click.option(
     "--to",

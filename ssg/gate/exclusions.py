@@ -33,10 +33,14 @@ class Exclusions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         )
 
     def __or__(self, other: "Exclusions") -> "Exclusions":
+        if not other:
+            return self
         lists = {name: tuple(dict.fromkeys(getattr(self, name) + getattr(other, name))) for name in _LISTS}
         return Exclusions(**lists, draft=self.draft or other.draft)
 
     def __sub__(self, other: "Exclusions") -> "Exclusions":
+        if not (self and other):
+            return self
         lists = {name: _without(getattr(self, name), getattr(other, name)) for name in _LISTS}
         return Exclusions(**lists, draft=self.draft and not other.draft)
 

@@ -262,6 +262,14 @@ def test_what_a_site_left_out_stays_out_and_its_copies_keep_it(cli, log, origin)
     assert "Pondering" in on_branch(origin)
 
 
+def test_sharing_under_a_sites_omission_is_remembered_and_takes_nothing_from_the_copy(cli, log, github):
+    cli("add", "--last")
+    write(Path(), {"ssg.toml": 'omit = "thinking"'})
+    assert cli("share", only_copy(), "--yes").exit_code == 0
+    Path("ssg.toml").unlink()
+    assert ("Pondering" in stored(), "Pondering" in sent(github) + page(cli)) == (True, False)
+
+
 def test_a_build_goes_by_its_folder_alone_and_publishing_by_the_memory_too(cli, log, github, origin):
     write(Path("content"), {"a.jsonl": log.read_text("utf-8")})
     cli("share", "--last", "--yes", "--omit-turns", "2")

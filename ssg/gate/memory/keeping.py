@@ -19,7 +19,7 @@ from ssg.gate.memory.recalling import Recaller, Withheld
 from ssg.gate.memory.records import Place, Record
 from ssg.gate.receipt import READERS
 from ssg.model import Transcript
-from ssg.settings import load_page_settings, page_settings_file
+from ssg.settings import load_page_settings, load_settings, page_settings_file
 from ssg.system.stamps import digest, digest_of
 
 
@@ -58,10 +58,13 @@ class Memory(Recaller):
         log: Path | None = None,
     ) -> None:
         """Keep what is in force as a conversation is stored or sent, and from then on heed the settings of its log."""
+        site_file = Path(self._site.site_file) if self._site and self._site.site_file else None
+        of_site = Exclusions.of(load_settings(site_file)).only("omit", "omit_turns")
         with self._records.changing(fingerprint) as record:
+            record.site_wide |= of_site - (of_site - exclusions)
             _learn(record, exclusions - (record.site_wide - record.exclusions), transcript, log)
-        if self._site and self._site.site_file:  # It may lie beside the log, and is no stray.
-            self.know(Path(self._site.site_file))
+        if site_file:  # It may lie beside the log, and is no stray.
+            self.know(site_file)
 
     def remember_session(self, subagent: Fingerprint, session: Fingerprint, log: Path) -> None:
         """What is withheld of a session, whose `log` this is, holds from now on for a subagent's copy too."""

@@ -50,7 +50,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     """The newest last. One with no id is known by each version that was stored or sent."""
     exclusions: Exclusions = NOTHING
     site_wide: Exclusions = NOTHING
-    """The kinds and turns that a whole site left out when it was published. Its copy keeps them, as it did then."""
+    """The kinds and turns that a whole site left out when it was sent. Its copy keeps them, as it did then."""
     forgotten: Exclusions = NOTHING
     """What the user has lifted. It is not learned again from an old copy, a link or a fork that lacks it."""
     turn_of_cut: dict[str, int] = {}
