@@ -3,7 +3,6 @@
 import base64
 import zlib
 from collections.abc import Iterator
-from typing import Any
 
 import msgspec
 
@@ -50,21 +49,6 @@ class SentRecord(msgspec.Struct, frozen=True):
         hidden = self.hidden if len(self.hidden or ()) <= _MOST_PLACES else None
         public = msgspec.structs.replace(self, texts="", hidden=hidden, open_calls={})
         return base64.b64encode(zlib.compress(msgspec.json.encode(public))).decode()
-
-    @classmethod
-    def from_note(cls, note: str) -> "SentRecord | None":
-        try:
-            return msgspec.json.decode(zlib.decompressobj().decompress(base64.b64decode(note), 1 << 20), type=cls)
-        except (ValueError, zlib.error, msgspec.DecodeError):
-            return None
-
-    @classmethod
-    def read(cls, stored: Any) -> "SentRecord | None":
-        """From its form in the list of shares. None if that does not say."""
-        try:
-            return msgspec.convert(stored, cls)
-        except msgspec.ValidationError:
-            return None
 
     def withdrawn(self, cleared: Cleared, *, is_edited: bool = False) -> list[str]:
         """The marks of the texts that were sent, and that `cleared` has neither whole nor as the start of one."""

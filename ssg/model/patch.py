@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from ssg.model import FileChange, Hunk, Value
+import msgspec
+
+from ssg.model import FileChange, Hunk
 from ssg.model.paths import file_name
 
 _SHORTEST_LINE = 12
@@ -13,7 +15,7 @@ _LOCK_FILE = re.compile(r"(?i).*[.-]lock(?:\.json|\.ya?ml|\.hcl|b|file)?|go\.(?:
 _FORMATTING = str.maketrans("'", '"', " \t\r\f\ufeff,;")
 
 
-class Commit(Value, frozen=True, kw_only=True):
+class Commit(msgspec.Struct, frozen=True, kw_only=True):
     hash: str
     subject: str
     authored: datetime
@@ -21,7 +23,7 @@ class Commit(Value, frozen=True, kw_only=True):
     """A rebase or an amendment moves this time, and leaves the other."""
 
 
-class Patch(Value, frozen=True, kw_only=True):
+class Patch(msgspec.Struct, frozen=True, kw_only=True):
     """A range of commits, and its diff as a whole."""
 
     commits: tuple[Commit, ...] = ()

@@ -1,9 +1,6 @@
 """What a share of a change would send. Its link never shows more of what it already covered, unless the user asks."""
 
-import base64
-import zlib
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
 
 import msgspec
 
@@ -14,6 +11,7 @@ from ssg.change.turns import in_ranges, prompts_of
 from ssg.errors import SourceError
 from ssg.gate.excerpt import as_ranges
 from ssg.gate.exclusions import NOTHING, Exclusions
+from ssg.gate.sent import LinkRecord
 from ssg.rendering.markdown import Limit
 from ssg.settings import Settings
 from ssg.share.destination import Destination, Parcel
@@ -38,26 +36,9 @@ class Covered(msgspec.Struct, frozen=True, omit_defaults=True):
     """It was a copy that had been edited."""
 
 
-class ChangeRecord(msgspec.Struct, frozen=True):
+class ChangeRecord(LinkRecord, frozen=True):
     sessions: dict[str, Covered]
     """By name."""
-
-    def as_note(self) -> str:
-        return base64.b64encode(zlib.compress(msgspec.json.encode(self))).decode()
-
-    @classmethod
-    def from_note(cls, note: str) -> "ChangeRecord | None":
-        try:
-            return msgspec.json.decode(zlib.decompressobj().decompress(base64.b64decode(note), 1 << 20), type=cls)
-        except (ValueError, zlib.error, msgspec.DecodeError):
-            return None
-
-    @classmethod
-    def read(cls, stored: Any) -> "ChangeRecord | None":
-        try:
-            return msgspec.convert(stored, cls)
-        except msgspec.ValidationError:
-            return None
 
 
 class ChangePlan:

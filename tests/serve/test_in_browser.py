@@ -32,16 +32,13 @@ def test_scroll_folds_and_switches_survive_an_update(site, serve, tab):
     turn = page.locator(".turn-agent").nth(6)
     turn.locator(".reasoning-summary").click()
     turn.locator(".read-group > summary").click()
-    top = page.evaluate("scrollY")
+    top = turn.bounding_box()["y"]
 
-    log.write_bytes(session(user("One more"), agent(run("make"), "The last answer")))
+    log.write_bytes(session(user("One more"), agent(run("make"), "The last answer")))  # This opens the overview.
     page.get_by_text("The last answer").wait_for()
-    assert page.evaluate("[scrollY, window.sameDocument, document.querySelectorAll('details[open]').length]") == [
-        top,
-        True,
-        2,
-    ]
-    assert top > 0
+    assert turn.bounding_box()["y"] == pytest.approx(top, abs=1)
+    state = "[scrollY > 0, window.sameDocument, document.querySelectorAll('.rail details[open]').length]"
+    assert page.evaluate(state) == [True, True, 2]
     assert turn.locator(".read-file").first.is_visible()
     assert page.is_checked("#_dark")
 

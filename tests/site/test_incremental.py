@@ -108,7 +108,7 @@ def test_an_upgrade_rebuilds_everything(site, monkeypatch):
     site.write({"a.json": chat()}).build()
     (site.root / "libraries/pygments-99.dist-info").mkdir(parents=True)
     monkeypatch.syspath_prepend(site.root / "libraries")
-    monkeypatch.setattr(builder, "code_version", state.code_version.__wrapped__)
+    monkeypatch.setattr(builder, "code_version", builder.code_version.__wrapped__)
     assert site.build().rebuilt == 1
 
 
