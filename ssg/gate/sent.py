@@ -3,6 +3,7 @@
 import base64
 import zlib
 from collections.abc import Iterator
+from typing import Any, Self
 
 import msgspec
 
@@ -15,7 +16,30 @@ from ssg.model import AgentMessage, Notice, ToolCall, Transcript, UserMessage
 _MOST_PLACES = 400
 
 
-class SentRecord(msgspec.Struct, frozen=True):
+class LinkRecord(msgspec.Struct, frozen=True):
+    """What a link shows. It is kept in the list of shares and, where the host has room for a note, in the link."""
+
+    def as_note(self) -> str:
+        """What the link itself carries, so that a share from another machine leaves out the same."""
+        return base64.b64encode(zlib.compress(msgspec.json.encode(self))).decode()
+
+    @classmethod
+    def from_note(cls, note: str) -> Self | None:
+        try:
+            return msgspec.json.decode(zlib.decompressobj().decompress(base64.b64decode(note), 1 << 20), type=cls)
+        except (ValueError, zlib.error, msgspec.DecodeError):
+            return None
+
+    @classmethod
+    def read(cls, stored: Any) -> Self | None:
+        """From its form in the list of shares. None if that does not say."""
+        try:
+            return msgspec.convert(stored, cls)
+        except msgspec.ValidationError:
+            return None
+
+
+class SentRecord(LinkRecord, frozen=True):
     """All versions of one share."""
 
     receipt: Receipt
@@ -45,10 +69,10 @@ class SentRecord(msgspec.Struct, frozen=True):
         return msgspec.structs.replace(self, texts=" ".join(sorted({*self.texts.split(), *marks})))
 
     def as_note(self) -> str:
-        """What the link itself carries, so that a share from another machine leaves out the same."""
+        """Without the marks of its texts, which are too many."""
         hidden = self.hidden if len(self.hidden or ()) <= _MOST_PLACES else None
         public = msgspec.structs.replace(self, texts="", hidden=hidden, open_calls={})
-        return base64.b64encode(zlib.compress(msgspec.json.encode(public))).decode()
+        return LinkRecord.as_note(public)
 
     def withdrawn(self, cleared: Cleared, *, is_edited: bool = False) -> list[str]:
         """The marks of the texts that were sent, and that `cleared` has neither whole nor as the start of one."""
