@@ -48,7 +48,8 @@ def renamed_copy(
     of_lost_title = bool(day) and day == _day(before) and _lacks_opening(after)
     is_of_lost_text = (of_lost_title or is_made_of(before, titles[0])) and not is_made_of(after, titles[1])
     new = _words(titles[1] or title_of(after))
-    if is_of_lost_text or (words != new and gives_away(words)):
+    is_untitled = words == new == _words("")
+    if (is_of_lost_text and not is_untitled) or (words != new and gives_away(words)):
         token = end[-2 * TOKEN_BYTES - 1 :] if len(end) > 2 * TOKEN_BYTES else ""
         return day + new + token
     return ""

@@ -150,6 +150,11 @@ def test_the_name_holds_nothing_that_was_left_out(cli):
     assert "2026" not in stored()
 
 
+def test_a_copy_with_no_prompt_left_builds_without_a_warning(cli):
+    cli("add", session("a.jsonl", "Private"), "--omit-turns", "1")
+    assert (copies(), cli("build", "--strict").exit_code) == (["untitled"], 0)
+
+
 def test_an_unlisted_copy_cannot_be_guessed_and_is_in_no_index(cli):
     cli("add", session("a.jsonl", "One"))
     only_copy().with_suffix(".toml").write_text('# Mine\nslug = "easy"\n[redact]\nallow = []\n', encoding="utf-8")
