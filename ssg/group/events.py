@@ -68,8 +68,8 @@ def findings_of(transcript: Transcript, layout: Layout) -> Findings:
     from ssg.outcome.runs import find_runs
 
     events, project = list(_events(layout.pages)), Project(transcript.cwd)
-    outcome = outcome_of(events, transcript.cwd, transcript.branch, transcript.agent, transcript.pull_requests)
     runs = find_runs(events, project, transcript.agent)
+    outcome = outcome_of(events, transcript.cwd, transcript.branch, transcript.agent, transcript.pull_requests, runs)
     checks = [
         (events[order].place, "test" if runner.kind == "test" else "check", result.status)
         for order in runs

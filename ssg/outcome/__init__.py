@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Generic
 
 from ssg.model import Notice, ToolCall
@@ -24,18 +24,24 @@ _ONLY_LOOK = ("explore", "plan", "explorer", "codebase_investigator")
 
 
 def outcome_of(
-    calls: Iterable[tuple[Place, Event]], cwd: str, branch: str = "", agent: str = "", pull_requests: Iterable[str] = ()
+    calls: Iterable[tuple[Place, Event]],
+    cwd: str,
+    branch: str = "",
+    agent: str = "",
+    pull_requests: Iterable[str] = (),
+    runs: Mapping[int, list[Run[Place]]] | None = None,
 ) -> Outcome[Place] | None:
     """The outcome of a transcript with this `cwd`, `branch`, `agent` and `pull_requests`; None if nothing came of it.
 
     `calls` are its tool calls, cuts and notices, each with a place that the result hands back, in the order in which
     they started. A subagent's come before the call that started it or, where it worked beside others and the log has
     times, among theirs by time. A background command stands where it started: the calls that fetch its output are
-    found here.
+    found here. A caller that has already asked `find_runs` about these calls passes its `runs`.
     """
     events = list(calls)
     session: _Session[Place] = _Session(Project(cwd), branch, agent)
-    runs = find_runs(events, session.project, agent)
+    if runs is None:
+        runs = find_runs(events, session.project, agent)
     for order, (place, event) in enumerate(events):
         if is_gap(event):
             session.add_gap(order, place)
