@@ -14,11 +14,11 @@ from ssg.change.gathering import Logs, of_range
 from ssg.change.git import Repository
 from ssg.change.turns import prompts_of
 from ssg.change.wishes import wishes_for
-from ssg.cli import console, pick
+from ssg.cli import console
 from ssg.cli.ending import counted, finish, tell_findings
 from ssg.cli.formats import ENDINGS, Format, Output, format_for
 from ssg.cli.logs import memory_for
-from ssg.cli.sending import agreed, nearby_sites, show_review
+from ssg.cli.sending import agreed, nearby_sites, settle_link, show_review, tell_sent
 from ssg.cli.site import settings_file, settings_from
 from ssg.cli.target import write_page
 from ssg.cli.withheld import tell_updates
@@ -131,20 +131,11 @@ def share(range: str, sessions: Sequence[Path], yes: bool, dry_run: bool, fresh:
         tell_findings(_findings(change))
     _tell_sessions(found.evidence, change, plan.wishes)
     show_review(found.review(change), found.problems(change), _SETTINGS_PLACE, yes=yes and not dry_run, strict=strict)
-    goes = f'\n"{" ".join(output.title.split())}" goes to {offer.outlook.where}. {offer.outlook.audience}'
-    for line in (*plan.remarks(), goes, *offer.outlook.notes):
-        console.say(line)
-    if not fresh and plan.needs_fresh_link():
-        console.say("This version leaves out more than the earlier one, which would stay readable at that link.")
-        can_ask = not (yes or dry_run) and pick.can_ask()
-        fresh = not can_ask or click.confirm("Make a fresh link, and delete the old one?", default=True, err=True)
-    if offer.earlier:
-        console.say(f"It {'gets a new link, and deletes' if fresh else 'replaces'} {offer.earlier.handle}")
+    for remark in plan.remarks():
+        console.say(remark)
+    fresh = settle_link(plan, output.title, fresh=fresh, yes=yes, dry_run=dry_run)
     if agreed("Share it?", yes=yes, dry_run=dry_run):
-        sent = plan.send(output.title, dict(output.texts.items()), fresh=fresh, on_update=tell_updates)
-        console.emit(sent.link)
-        for note in (*sent.notes, "`ssg unshare LINK` takes it back."):
-            console.say(note)
+        tell_sent(plan.send(output.title, dict(output.texts.items()), fresh=fresh, on_update=tell_updates))
 
 
 def _find(

@@ -10,7 +10,7 @@ import click
 
 from ssg.cli import console
 from ssg.cli.ending import counted
-from ssg.cli.options import config_option
+from ssg.cli.options import config_option, text_or_json_option
 from ssg.cli.site import is_site, settings_file
 from ssg.errors import Problem
 from ssg.settings import load_settings
@@ -27,12 +27,7 @@ def _list_rules(ctx: click.Context, _param: click.Parameter, wanted: bool) -> No
 @click.command("check", short_help="Check a built site for faults, broken links and secrets.")
 @click.argument("out", required=False, type=click.Path(path_type=Path))
 @click.option("--skip", metavar="RULE", multiple=True, help="Switch off a rule, such as script. Repeatable.")
-@click.option(
-    "--format",
-    type=click.Choice(["text", "json"], case_sensitive=False),
-    default="text",
-    help="One finding a line (the default), or JSON for tools.",
-)
+@text_or_json_option("format", "One finding a line (the default), or JSON for tools.")
 @click.option("--rules", is_flag=True, expose_value=False, callback=_list_rules, help="List the rules and exit.")
 @config_option
 def command(out: Path | None, skip: tuple[str, ...], format: str, config: Path | None) -> None:

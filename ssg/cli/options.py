@@ -35,6 +35,12 @@ def together(*options: Callable[[Any], Any]) -> Callable[[_F], _F]:
     return decorate
 
 
+def text_or_json_option(name: str, help: str) -> Callable[[_F], _F]:
+    """`--format`, for a command that prints a report. `name` is that of the command's parameter."""
+    kinds = click.Choice(["text", "json"], case_sensitive=False)
+    return click.option("--format", name, type=kinds, default="text", help=help)
+
+
 theme_option = click.option("--theme", metavar="NAME|DIR", help="A theme's name (see `ssg theme list`) or its folder.")
 
 display_options = together(

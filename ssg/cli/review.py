@@ -10,7 +10,15 @@ import click
 from ssg.cli import console
 from ssg.cli.change_option import or_change
 from ssg.cli.logs import one_conversation
-from ssg.cli.options import choice_options, config_option, format_option, last_option, place_options, privacy_options
+from ssg.cli.options import (
+    choice_options,
+    config_option,
+    format_option,
+    last_option,
+    place_options,
+    privacy_options,
+    text_or_json_option,
+)
 from ssg.cli.site import settings_from
 from ssg.cli.withheld import tell_still_withheld
 from ssg.errors import Problem, UsageError
@@ -31,13 +39,7 @@ if TYPE_CHECKING:
     help="List every item. In a folder, also review every conversation of an export.",
 )
 @click.option("--strict", is_flag=True, help="Exit with status 1 while anything is unresolved.")
-@click.option(
-    "--format",
-    "kind",
-    type=click.Choice(["text", "json"], case_sensitive=False),
-    default="text",
-    help="One screen of text (the default), or JSON for tools.",
-)
+@text_or_json_option("kind", "One screen of text (the default), or JSON for tools.")
 @privacy_options
 @place_options
 @choice_options

@@ -14,6 +14,8 @@ from ssg.errors import Problem, UsageError
 
 if TYPE_CHECKING:
     from ssg.review import Item
+    from ssg.share import Sent, SharePlan
+    from ssg.share.change import ChangePlan
 
 sending_options = together(
     click.option("--remote", metavar="NAME|URL", help="The git remote that has the Pages branch. Default: origin."),
@@ -47,6 +49,27 @@ def show_review(items: "Sequence[Item]", problems: Sequence[Problem], place: str
             f"or accept it with `redact.allow = {allowed}`, in {place}. Or leave out --yes, and answer in a terminal."
         )
         raise SystemExit(1)
+
+
+def settle_link(plan: "SharePlan | ChangePlan", title: str, *, fresh: bool, yes: bool, dry_run: bool) -> bool:
+    """Say where a share goes and what becomes of its earlier link. True if it is to get a fresh one."""
+    offer = plan.offer
+    console.say(f'\n"{" ".join(title.split())}" goes to {offer.outlook.where}. {offer.outlook.audience}')
+    for note in offer.outlook.notes:
+        console.say(note)
+    if not fresh and plan.needs_fresh_link():
+        console.say("This version leaves out more than the earlier one, which would stay readable at that link.")
+        can_ask = not (yes or dry_run) and pick.can_ask()
+        fresh = not can_ask or click.confirm("Make a fresh link, and delete the old one?", default=True, err=True)
+    if offer.earlier:
+        console.say(f"It {'gets a new link, and deletes' if fresh else 'replaces'} {offer.earlier.handle}")
+    return fresh
+
+
+def tell_sent(sent: "Sent") -> None:
+    console.emit(sent.link)
+    for note in (*sent.notes, "`ssg unshare LINK` takes it back."):
+        console.say(note)
 
 
 def agreed(question: str, *, yes: bool, dry_run: bool) -> bool:

@@ -2,17 +2,17 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import click
 
-from ssg.cli import console, pick
+from ssg.cli import console
 from ssg.cli.change_option import or_change
 from ssg.cli.ending import report_option, shortening, tell_findings
 from ssg.cli.formats import write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
-from ssg.cli.sending import agreed, nearby_sites, sending_options, show_review
+from ssg.cli.sending import agreed, nearby_sites, sending_options, settle_link, show_review, tell_sent
 from ssg.cli.site import settings_file
 from ssg.cli.withheld import tell_still_withheld, tell_updates
 from ssg.errors import UsageError
@@ -20,9 +20,6 @@ from ssg.settings import (
     DestinationKind,
     page_settings_file,
 )
-
-if TYPE_CHECKING:
-    from ssg.share import SharePlan
 
 
 def _list_shares(ctx: click.Context, _param: click.Parameter, wanted: bool) -> None:
@@ -105,23 +102,6 @@ def command(
         console.say(remark)
     if output.shortened:
         console.say(f"ssg {shortening(output.shortened)}.")
-    console.say(f'\n"{" ".join(output.title.split())}" goes to {offer.outlook.where}. {offer.outlook.audience}')
-    for note in offer.outlook.notes:
-        console.say(note)
-    fresh = fresh or _wants_fresh_link(plan, can_ask=not (yes or dry_run) and pick.can_ask())
-    if offer.earlier:
-        console.say(f"It {'gets a new link, and deletes' if fresh else 'replaces'} {offer.earlier.handle}")
-    if not agreed("Share it?", yes=yes, dry_run=dry_run):
-        return
-
-    sent = plan.send(output.title, dict(output.texts.items()), fresh=fresh, on_update=tell_updates)
-    console.emit(sent.link)
-    for note in (*sent.notes, "`ssg unshare LINK` takes it back."):
-        console.say(note)
-
-
-def _wants_fresh_link(plan: "SharePlan", *, can_ask: bool) -> bool:
-    if not plan.needs_fresh_link():
-        return False
-    console.say("This version leaves out more than the earlier one, which would stay readable at that link.")
-    return not can_ask or click.confirm("Make a fresh link, and delete the old one?", default=True, err=True)
+    fresh = settle_link(plan, output.title, fresh=fresh, yes=yes, dry_run=dry_run)
+    if agreed("Share it?", yes=yes, dry_run=dry_run):
+        tell_sent(plan.send(output.title, dict(output.texts.items()), fresh=fresh, on_update=tell_updates))

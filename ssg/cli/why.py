@@ -10,7 +10,7 @@ import click
 
 from ssg.cli import console
 from ssg.cli.change_option import sessions_option
-from ssg.cli.options import config_option
+from ssg.cli.options import config_option, text_or_json_option
 from ssg.errors import UsageError
 
 _PLACE = re.compile(r"(.+?)(?::L?([0-9]{1,9})(?:[-–,]L?([0-9]{1,9})|:[0-9]+)?:?)?", re.DOTALL)
@@ -20,13 +20,7 @@ _LABELS = {"request": "After", "proposal": "Answers", "agent_said": "Agent", "li
 @click.command("why", short_help="Show the commit, the session and the prompt behind a line of code.")
 @click.argument("place", metavar="FILE[:LINE[-LINE]]")
 @sessions_option
-@click.option(
-    "--format",
-    "kind",
-    type=click.Choice(["text", "json"], case_sensitive=False),
-    default="text",
-    help="Text (the default), or JSON for tools.",
-)
+@text_or_json_option("kind", "Text (the default), or JSON for tools.")
 @config_option
 def command(place: str, sessions: tuple[Path, ...], kind: str, config: Path | None) -> None:
     """Say why these lines are there, from git and from your agents' logs. Name only a file to explain all of it."""
