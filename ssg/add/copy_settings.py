@@ -11,7 +11,7 @@ from ssg.gate import Cleared, Conversation, LogFile, clear_message, without_hidd
 from ssg.gate.cuts import anchors_in, base_of
 from ssg.gate.names import without_hidden
 from ssg.settings import DISPLAY, PageSettings, RedactSettings, Settings, page_settings_file
-from ssg.settings.parsing import key_of
+from ssg.settings.parsing import spelling_in
 from ssg.system.changes import Change, TextFile
 
 _TEXTS = ("title", "description", "slug", "tags", "author", "project", "facts", "notes")
@@ -62,7 +62,7 @@ def settings_change(copy: Path, earlier: Path, changes: dict[str, Any], cleared:
 
     table = tomlkit.parse(old.text)
     _set(table, changes)
-    if name := _spelling(table, "redact"):
+    if (name := spelling_in(table, "redact")) in table:
         _drop_hidden(table, name, cleared)
     text = table.as_string()
     for comment in re.findall(r"(?m)(?:^|\s)#[^\n\"']*$|^\s*#.*$", text):
@@ -82,7 +82,7 @@ def setting(copy: Path, changes: dict[str, Any]) -> Change:
 
 def _drop_hidden(table: Any, name: str, cleared: Cleared) -> None:
     rules = table[name]
-    allowed = rules.get(_spelling(rules, "allow"), [])
+    allowed = rules.get(spelling_in(rules, "allow"), [])
     allowed = [allowed] if isinstance(allowed, str) else list(allowed)
     changes: dict[str, Any] = {"strings": None}
     if (kept := _still_allowed(allowed, cleared)) != allowed:
@@ -99,12 +99,8 @@ def _still_allowed(texts: tuple[str, ...] | list[str], cleared: Cleared) -> list
 
 def _set(table: Any, changes: dict[str, Any]) -> None:
     for key, value in changes.items():
-        spelt = _spelling(table, key) or key
+        spelt = spelling_in(table, key)
         if value is not None:
             table[spelt] = value
         elif spelt in table:
             del table[spelt]
-
-
-def _spelling(table: Any, key: str) -> str:
-    return next((written for written in table if key_of(written) == key), "")

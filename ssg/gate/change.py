@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ssg.gate.cleared import Cleared, Page
 from ssg.gate.conversation import Conversation
 from ssg.gate.cuts import cut, turns_of
+from ssg.gate.echoes import SHORTEST_ELSEWHERE, SHORTEST_IN_ITS_FILE
 from ssg.gate.exclusions import Exclusions
 from ssg.model import AgentMessage, FileChange, Hunk, Text, ToolCall, Transcript
 from ssg.model.calls import calls_of
@@ -20,8 +21,6 @@ from ssg.settings import PageSettings, RedactSettings, Settings, for_page
 
 LEFT_OUT = "[left out]"
 """Stands for a line, a path or a commit's subject."""
-_SHORTEST_IN_ITS_FILE = 4
-_SHORTEST_ELSEWHERE = 20
 _SCRIPT_PIECE = re.compile(r"""\n|\\n|\"\"\"|'''""")
 
 LineKey = tuple[str, int]
@@ -128,11 +127,11 @@ class _Lines:
         scripts = (script for script in self.scripts if any(name in script for name in names))
         keys = {key_of(piece) for script in scripts for piece in _SCRIPT_PIECE.split(script)}
         keys.update(*(self._by_file.get(name, ()) for name in names))
-        return {key for key in keys if len(key) >= _SHORTEST_IN_ITS_FILE}
+        return {key for key in keys if len(key) >= SHORTEST_IN_ITS_FILE}
 
     def anywhere(self) -> set[str]:
         keys = {key_of(piece) for script in self.scripts for piece in _SCRIPT_PIECE.split(script)}
-        return {key for key in keys.union(*self._by_file.values()) if len(key) >= _SHORTEST_ELSEWHERE}
+        return {key for key in keys.union(*self._by_file.values()) if len(key) >= SHORTEST_ELSEWHERE}
 
 
 def _without_withheld(raw: Patch, redacted: Patch, held: Withholding, shown: Sequence[Transcript]) -> Patch:
@@ -165,6 +164,6 @@ def _file(raw: FileChange, redacted: FileChange, keys: set[str], known: Collecti
             if key_of(line.text) in keys or (line.sign, line.old if line.sign == "-" else line.new) in known:
                 lines[index] = line.sign + LEFT_OUT
         hunks.append(replace(after, text="\n".join(lines)))
-    said = {line.text for hunk in hunks for line in lines_of(hunk) if len(key_of(line.text)) >= _SHORTEST_IN_ITS_FILE}
+    said = {line.text for hunk in hunks for line in lines_of(hunk) if len(key_of(line.text)) >= SHORTEST_IN_ITS_FILE}
     is_gone = raw.action == "add" and said == {LEFT_OUT}
     return replace(redacted, path=LEFT_OUT if is_gone else redacted.path, hunks=tuple(hunks))

@@ -9,8 +9,8 @@ from ssg.model import ToolCall, Value
 
 MARK = "[cut]"
 _T = TypeVar("_T")
-_SHORTEST_IN_ITS_FILE = 4
-_SHORTEST_ELSEWHERE = 20
+SHORTEST_IN_ITS_FILE = 4
+SHORTEST_ELSEWHERE = 20
 """A shorter line, such as `import os`, stands in many files."""
 _TEXTS = ("text", "target", "output", "args", "changes", "hunks", "files")
 # What a diff, a search or a numbered listing puts in front of a line.
@@ -41,9 +41,9 @@ class Echoes:
         return _without(part, known)
 
     def _add(self, path: str, lines: list[str]) -> None:
-        said = {line.strip() for line in lines if len(line.strip()) >= _SHORTEST_IN_ITS_FILE}
+        said = {line.strip() for line in lines if len(line.strip()) >= SHORTEST_IN_ITS_FILE}
         self._by_file.setdefault(re.split(r"[\s/\\]", path)[-1], set()).update(said)
-        self._anywhere.update(line for line in said if len(line) >= _SHORTEST_ELSEWHERE)
+        self._anywhere.update(line for line in said if len(line) >= SHORTEST_ELSEWHERE)
 
 
 def _without(value: Any, known: list[set[str]]) -> Any:

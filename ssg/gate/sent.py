@@ -11,7 +11,8 @@ from ssg.gate.cleared import Cleared
 from ssg.gate.echoes import MARK
 from ssg.gate.receipt import Receipt
 from ssg.gate.versions import Redactions, hidden_in, no_longer_hidden, texts_in
-from ssg.model import AgentMessage, Notice, ToolCall, Transcript, UserMessage
+from ssg.model import Notice, UserMessage
+from ssg.model.calls import calls_of
 
 _MOST_PLACES = 400
 
@@ -116,20 +117,13 @@ def _hidden(cleared: Cleared, by_any_rule: bool) -> Redactions:
 
 def _texts_of_calls(cleared: Cleared, *, are_finished: bool) -> dict[str, dict[str, str]]:
     """By the id of each call that has a result, or of each that has none. A subagent's texts are not its call's."""
-    calls = {call.id: {} for call in _calls(cleared.transcript) if (call.status is not None) == are_finished}
+    tools = (call.tool for call in calls_of(cleared.transcript))
+    calls = {call.id: {} for call in tools if (call.status is not None) == are_finished}
     for place, text in _placed_texts(cleared) if calls else ():
         call, _, field = place.rpartition("/content/")[2].partition("/")
         if call in calls and not field.startswith("subagent/"):
             calls[call][_checksum(place)] = text
     return calls
-
-
-def _calls(transcript: Transcript) -> Iterator[ToolCall]:
-    for message in transcript.messages:
-        for part in message.content if isinstance(message, AgentMessage) else ():
-            if isinstance(part, ToolCall):
-                yield part
-                yield from _calls(part.subagent) if part.subagent else ()
 
 
 def _texts(cleared: Cleared) -> dict[str, str]:

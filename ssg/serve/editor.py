@@ -10,7 +10,7 @@ import tomlkit
 
 from ssg.errors import SettingsError
 from ssg.settings import SITE_FILE, PageSettings, combined, page_settings, page_settings_file
-from ssg.settings.parsing import as_table, key_of, read_table
+from ssg.settings.parsing import as_table, read_table, spelling_in
 from ssg.system.changes import Change, TextFile
 
 LIST_SUFFIX = ".hidden"
@@ -58,7 +58,7 @@ class Editor:
 
 def _extend(key: str, values: Sequence[str], document: Any) -> None:
     table = document if key == "cut" else _rules(document)
-    name = _spelling(table, key)
+    name = spelling_in(table, key)
     if isinstance(table.get(name), list):
         table[name].extend([value for value in values if value not in table[name]])
     else:  # One value may stand for a list.
@@ -66,15 +66,11 @@ def _extend(key: str, values: Sequence[str], document: Any) -> None:
 
 
 def _drop_strings(document: Any) -> None:
-    if (name := _spelling(rules := _rules(document), "strings")) in rules:
+    if (name := spelling_in(rules := _rules(document), "strings")) in rules:
         del rules[name]
 
 
 def _rules(document: Any) -> Any:
-    if (name := _spelling(document, "redact")) not in document:
+    if (name := spelling_in(document, "redact")) not in document:
         document[name] = {}
     return document[name]
-
-
-def _spelling(table: Any, key: str) -> str:
-    return next((written for written in table if key_of(written) == key), key)

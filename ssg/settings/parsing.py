@@ -69,6 +69,11 @@ def key_of(written: str) -> str:
     return written.lower().replace("-", "_")
 
 
+def spelling_in(table: Iterable[str], key: str) -> str:
+    """`key` as this table spells it, or as it is if the table lacks it."""
+    return next((written for written in table if key_of(written) == key), key)
+
+
 def line_of(text: str, *path: str) -> int | None:
     """The line of a key in a TOML text, whether it stands under a [table], after a dot or within braces."""
     start, line = 0, None
