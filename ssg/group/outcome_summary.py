@@ -24,8 +24,7 @@ def net_counts(outcome: Outcome[Place]) -> tuple[int, int]:
 def caveats(outcome: Outcome[Place]) -> Iterator[Link]:
     """Where git's figures for the commits match the diffs, nothing is missing from them."""
     stats = outcome.stats
-    growth = sum(edit.change.added - edit.change.removed for file in outcome.files for edit in file.edits)
-    agrees = any(net_counts(outcome)) or growth == sum(stat.added - stat.removed for stat in stats)
+    agrees = _agrees_with_git(outcome)
     if stats:
         largest = max(stats, key=lambda stat: stat.files)
         place = next(commit.place for commit in outcome.commits if commit.stat is largest)
@@ -38,6 +37,16 @@ def caveats(outcome: Outcome[Place]) -> Iterator[Link]:
         yield Link(outcome.shell_edit, words.SHELL_EDITS)
     if absent := outcome.absent_subagents:
         yield Link(absent[0], words.ABSENT_SUBAGENTS.format(count(len(absent), "subagent")))
+
+
+def _agrees_with_git(outcome: Outcome[Place]) -> bool:
+    """Where one side has no net counts, only the growth in lines can be compared."""
+    if any(net_counts(outcome)):
+        return True
+    if len(outcome.stats) == 1 and all(file.is_counted for file in outcome.files):
+        return outcome.stats[0].added == outcome.stats[0].removed == 0
+    growth = sum(edit.change.added - edit.change.removed for file in outcome.files for edit in file.edits)
+    return growth == sum(stat.added - stat.removed for stat in outcome.stats)
 
 
 def _made(outcome: Outcome[Place]) -> int:

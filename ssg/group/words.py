@@ -112,6 +112,7 @@ UNJOINED = {
     "old-text-unknown": "No net diff: the log lacks what the file held before.",
     "no-text": "No net diff: the lines of an edit are not included.",
     "redacted": "No net diff: lines that would have to be compared were redacted.",
+    "masked-name": "No net diff: the name was redacted, so these may be edits of several files.",
     "cut": "No net diff: something between the edits was cut.",
     "unconfirmed": "No net diff: an edit has no result, so may not have been made.",
     "too-long": "No net diff: the edits are too long to join.",

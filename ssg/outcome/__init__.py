@@ -159,7 +159,7 @@ class _Session(Generic[Place]):
             edited_since_commit=self._files.edited_after(self._commits.last_order),
             shell_edit=self._shell_edit,
             absent_subagents=tuple(self._absent_subagents),
-            has_gaps=self._has_gaps,
+            has_gaps=self._has_gaps or any(file.unjoined == Unjoined.MASKED_NAME for file in files),
         )
 
 

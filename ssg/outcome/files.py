@@ -6,6 +6,7 @@ of the project counts as the project.
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ from ssg.shell.paths import resolve
 
 _EVERY_FILE = Scope("")
 _MAX_PATH = 4096
+_MASKED_NAME = re.compile(r"(?:REDACTED|\[redacted:)[^/]*$")
+"""Our mark, or that of a tool that cleaned the log before. One such name can stand for several files."""
 _HERE_DOCUMENT = ToolCall(tool_name="write", kind="edit", status="completed")
 
 
@@ -232,6 +235,11 @@ class Files(Generic[Place]):
             unchanged = FileChange(path=self._project.relative(history.path) or ".")
             return ChangedFile(change=unchanged, edits=tuple(reversed(history.discarded)), undone=True)
         changes = [edit.change for edit in history.edits]
+        if len(changes) > 1 and _MASKED_NAME.search(now):
+            change = FileChange(path=self._project.relative(now))
+            return ChangedFile(
+                change=change, edits=tuple(history.edits), is_counted=False, unjoined=Unjoined.MASKED_NAME
+            )
         mark = self._last_mark(now, history.serial)
         is_new, is_removed = _is_new(history), bool(mark and mark.removes)
         is_gone = is_removed or changes[-1].action == "delete"

@@ -104,6 +104,8 @@ class Unjoined(Enum):
     """The log lacks an edit's lines, or they were left out."""
     REDACTED = "redacted"
     """Lines that would have to be compared were redacted."""
+    MASKED_NAME = "masked-name"
+    """The file's name was redacted, so the edits may be of several files."""
     CUT = "cut"
     """Something between them was cut, and may have been an edit."""
     UNCONFIRMED = "unconfirmed"
@@ -163,7 +165,7 @@ class Outcome(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     absent_subagents: tuple[Place, ...] = ()
     """The calls that started a subagent whose own calls are not in the log."""
     has_gaps: bool = False
-    """Calls were cut or left out, or the log lacks what an edit changed."""
+    """Calls were cut or left out, or the log lacks what an edit changed or which file."""
 
     @property
     def paths(self) -> tuple[str, ...]:

@@ -211,6 +211,20 @@ def test_it_says_when_the_diffs_are_only_a_part(render, later, summary, caveat):
     assert caveat in texts(render(log), ".outcome .partial")[0]
 
 
+@pytest.mark.parametrize(("added", "differs"), [(1, False), (2, True)])
+def test_it_says_when_git_counted_other_lines_in_the_same_file(added, differs):
+    output = f"[main 1a2b3c4] Change\n 1 file changed, {added} insertions(+), {added} deletions(-)"
+    caveats = header(session(line("a", 1, 2), run("git commit -a", output))).outcome.caveats
+    assert any("differ from what git counted" in caveat.text for caveat in caveats) == differs
+
+
+@pytest.mark.parametrize("path", ["docs/REDACTED.md", "docs/[redacted:email].md"])
+def test_edits_under_one_redacted_name_are_not_taken_for_one_file(path):
+    outcome = header(session(line(path, 1, 2), line(path, 2, 1))).outcome
+    assert outcome.summary == "at least 1 file changed"
+    assert [(file.state, file.added) for file in outcome.files] == [("2 edits", 0)]
+
+
 def test_a_file_that_a_command_wrote_links_to_that_command(tmp_path):
     page = built(tmp_path, {"a.json": session(run("cat > a <<EOF\nx\nEOF", exit_code=0))})["a.html"]
     assert texts(page, ".net-diff > summary") == ["a written by a command"]
