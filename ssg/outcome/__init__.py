@@ -106,7 +106,7 @@ class _Session(Generic[Place]):
         is_own_file = self._files.is_new(rewrite.scope.path)
         if not self._files.add_rewrite(place, rewrite):
             return
-        if rewrite.effect in (Effect.EDITS, Effect.REMOVES, Effect.RESTORES):
+        if rewrite.effect in (Effect.EDITS, Effect.REMOVES, Effect.RESTORES, Effect.RESETS):
             self._checks.edited = moment
         else:
             self._checks.maybe_edited = moment

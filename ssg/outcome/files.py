@@ -47,8 +47,10 @@ class _History(Generic[Place]):
     """For each of `edits`, the index of its event."""
     discarded: list[Edit[Place]] = field(default_factory=list)
     """The edits that git took back."""
-    given_to_git: int = -1
+    staged: int = -1
     """The index of the last edit's event when git was last given the file, as far as the commands tell."""
+    committed: int = -1
+    """The same when the last commit was made."""
     serial: int = 0
     """Of the last mark that `steps` account for."""
     exists: bool = False
@@ -79,10 +81,12 @@ class Files(Generic[Place]):
     def add_rewrite(self, place: Place, rewrite: Rewrite) -> bool:
         """Returns whether it is likely to have changed the project's sources."""
         scope = rewrite.scope._replace(path=self._project.spelled(rewrite.scope.path))
-        if rewrite.effect == Effect.RESTORES:
+        if rewrite.effect in (Effect.RESTORES, Effect.RESETS):
             for history in self._in_scope.get(scope, ()):
-                if not _is_new(history) or history.given_to_git >= 0:  # Git leaves alone a file that it never had.
-                    self._discard(history, history.given_to_git)
+                if not _is_new(history) or history.staged >= 0:  # Git leaves alone a file that it never had.
+                    if rewrite.effect == Effect.RESETS:
+                        history.staged = history.committed
+                    self._discard(history, history.staged)
         is_edited = any(history.edits for history in self._in_scope.get(scope, ()))
         removes = rewrite.effect == Effect.REMOVES
         self._mark(scope, place, Unjoined.COMMAND, removes)
@@ -96,16 +100,31 @@ class Files(Generic[Place]):
             self._add_stash(order, git, is_sure)
         elif git.verb == "apply" or any(name.startswith("stash") for name in git.arguments.operands):
             self._stashed = []  # Some of it may be back.
-        elif git.verb == "commit":
+        elif is_sure and _only_unstages(git):
+            for history in self._named_by(git, git.paths or [":/"]):
+                history.staged = history.committed
+                self._not_given[history.path] = history
+        elif git.verb in ("add", "commit"):
+            self._stage(git)
+        if git.verb == "commit":
             self._committed = order
-        if git.verb not in ("add", "commit"):
-            return
+            for history in self._edited:
+                history.committed = history.staged
+
+    def _stage(self, git: Git) -> None:
         is_named = git.verb == "add" and git.arguments.operands and "*" not in "".join(git.arguments.operands)
-        paths = git.arguments.operands if is_named else ["."]
-        scopes = {Scope(self._project.spelled(resolve(path, git.folder))) for path in paths}
+        scopes = set(self._scopes(git, git.arguments.operands if is_named else ["."]))
         for path in [path for path in self._not_given if not scopes.isdisjoint(scopes_of(path))]:
             history = self._not_given.pop(path)
-            history.given_to_git = max(history.orders, default=-1)
+            history.staged = max(history.orders, default=-1)
+
+    def _scopes(self, git: Git, paths: Sequence[str]) -> list[Scope]:
+        """Git spells the top of the repository `:/`."""
+        found = (self._project.root if path == ":/" else resolve(path, git.folder) for path in paths)
+        return [Scope(self._project.spelled(path)) for path in found]
+
+    def _named_by(self, git: Git, paths: Sequence[str]) -> list[_History[Place]]:
+        return [history for scope in self._scopes(git, paths) for history in self._in_scope.get(scope, ())]
 
     def _add_stash(self, order: int, git: Git, is_sure: bool) -> None:
         """Edits are lost with their stash, if that is dropped before it is applied."""
@@ -119,10 +138,9 @@ class Files(Generic[Place]):
                     self._discard(history, events.start - 1)
         elif is_sure and action in ("push", "save") and not git.arguments.has("-k", "--keep-index", "--staged"):
             takes_new = git.arguments.has("-u", "--include-untracked", "-a", "--all")
-            for path in names if action == "push" and names else ["."]:
-                for history in self._in_scope.get(Scope(self._project.spelled(resolve(path, git.folder))), ()):
-                    if takes_new or history.given_to_git >= 0 or not (_is_new(history) or _is_typed(history)):
-                        self._stashed.append((history, range(self._committed + 1, order + 1)))
+            for history in self._named_by(git, names if action == "push" and names else ["."]):
+                if takes_new or history.staged >= 0 or not (_is_new(history) or _is_typed(history)):
+                    self._stashed.append((history, range(self._committed + 1, order + 1)))
 
     def discard(self, scope: Scope, after: int, before: float = inf) -> None:
         """Take back the edits between two events, since the commits that held them are gone."""
@@ -271,6 +289,13 @@ class Files(Generic[Place]):
             undone=undone,
             changed_later=later[-1] if later and not is_removed else None,
         )
+
+
+def _only_unstages(git: Git) -> bool:
+    if git.verb == "restore":
+        return git.arguments.has("--staged", "-S") and not git.arguments.has("--worktree", "-W")
+    is_plain = git.verb == "reset" and git.arguments.options.keys() <= {"-q", "--mixed", "--"}
+    return is_plain and bool(git.paths or git.arguments.operands in ([], ["HEAD"]))
 
 
 def _is_new(history: _History[Place]) -> bool:

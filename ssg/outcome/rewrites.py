@@ -16,12 +16,16 @@ from ssg.outcome.runs import Run
 from ssg.shell import Command
 from ssg.shell.paths import resolve
 from ssg.shell.programs import (
+    ADD_DEPENDENCIES,
     COPY_FILES,
+    FETCH_FILES,
     FORMAT_ONLY_IF_TOLD,
     FORMATTERS,
     INTERPRETERS,
+    MANIFESTS,
     REMOVE_FILES,
     SAVE_INPUT,
+    TAKE_EDITS_BACK,
     WRITE_FILES,
 )
 from ssg.shell.wrappers import unwrapped
@@ -58,7 +62,9 @@ class Effect(Enum):
     """As a formatter does."""
     REMOVES = auto()
     RESTORES = auto()
-    """Git takes back the edits that it has not been given."""
+    """Git takes back the edits that are not staged."""
+    RESETS = auto()
+    """Git takes back the edits that are not committed."""
     SWITCHES = auto()
     """Git brings in other work, or puts this work aside."""
 
@@ -118,13 +124,20 @@ def rewrites(command: Command, run: Run[Any]) -> list[Rewrite]:
     edits = Effect.EDITS if is_sure else Effect.MAY_EDIT
     found = _rewrites([file.text for file in command.writes], command.folder, edits)
     if git := run.gits.get(command):
-        return found + _git_rewrites(git, is_sure)
+        return found + _git_rewrites(git, is_sure, run.output)
     words = run.programs.get(command)
     if not words:
         return found
     if words[0] in WRITE_FILES:
         effect = Effect.REMOVES if is_sure and words[0] in REMOVE_FILES else edits
         return found + _rewrites(_written_operands(words), command.folder, effect)
+    if words[:2] in TAKE_EDITS_BACK:
+        paths = [word for word in words[2:] if not word.startswith("-")]
+        return found + _rewrites(paths or ["."], command.folder, Effect.RESETS if is_sure else Effect.MAY_EDIT)
+    if words[0] in FETCH_FILES:
+        return found + _rewrites(_fetched(words), command.folder, Effect.MAY_EDIT)
+    if re.match(ADD_DEPENDENCIES, " ".join(words)):
+        return found + _rewrites(MANIFESTS, command.folder, Effect.MAY_EDIT)
     if words[0] in INTERPRETERS:
         found += code_rewrites(" ".join([*words[1:], command.input]))
     effect = edits if words[0] in _STREAM_EDITORS else Effect.MAY_EDIT
@@ -137,6 +150,18 @@ def _written_operands(words: list[str]) -> list[str]:
     if words[0] in COPY_FILES:
         return paths[-1:]
     return paths[:1] if words[0] in SAVE_INPUT and words[0] != "tee" else paths
+
+
+def _fetched(words: list[str]) -> list[str]:
+    """Where a download is saved, or an archive unpacked."""
+    named = [path for option, path in pairwise(words) if option in FETCH_FILES[words[0]]]
+    if words[0] == "tar" and not re.match(r"-?[a-zA-Z]*x|--extract", "".join(words[1:2])):
+        return []
+    if words[0] == "unzip" and not {"-l", "-p", "-t"}.isdisjoint(words):
+        return []
+    if not named and words[0] in ("tar", "unzip"):
+        return ["."]
+    return [path for path in named if path != "-"]
 
 
 def _rewrites(paths: list[str], folder: str, effect: Effect) -> list[Rewrite]:
@@ -184,7 +209,7 @@ def _edited(words: list[str], folder: str, run: Run[Any]) -> list[Scope]:
     ]
 
 
-def _git_rewrites(git: Git, is_sure: bool) -> list[Rewrite]:
+def _git_rewrites(git: Git, is_sure: bool, output: str) -> list[Rewrite]:
     arguments = git.arguments
     if git.verb in ("rm", "mv") and not arguments.has("--cached"):
         removes = is_sure and git.verb == "rm"
@@ -194,10 +219,14 @@ def _git_rewrites(git: Git, is_sure: bool) -> list[Rewrite]:
     if git.verb in ("checkout", "restore") and git.paths:
         source = arguments.value("-s", "--source") or "".join(arguments.operands[: -len(git.paths)])
         is_plain = source in ("", "HEAD") and not arguments.has("--ours", "--theirs", "-p", "--patch")
-        effect = Effect.RESTORES if is_sure and is_plain else Effect.MAY_EDIT
-        return [Rewrite(scope, effect) for scope in _scopes(git.paths, git.folder)]
-    if git.verb == "reset" and arguments.has("--hard"):
-        return [Rewrite(Scope(git.folder), Effect.RESTORES if is_sure else Effect.SWITCHES)]
+        effect = Effect.RESETS if source or arguments.has("--staged", "-S") else Effect.RESTORES
+        scopes = _scopes(["." if path == ":/" else path for path in git.paths], git.folder)
+        return [Rewrite(scope, effect if is_sure and is_plain else Effect.MAY_EDIT) for scope in scopes]
+    is_forced = git.verb in ("checkout", "switch") and arguments.has("-f", "--force", "--discard-changes")
+    if is_forced or (git.verb == "reset" and arguments.has("--hard")):
+        return [Rewrite(Scope(git.folder), Effect.RESETS if is_sure else Effect.SWITCHES)]
+    if git.verb == "clean" and (removed := re.findall(r"(?m)^Removing (.+?)/?$", output)):
+        return _rewrites(removed, git.folder, Effect.REMOVES)
     if git.verb == "apply" and not arguments.has("--check", "--cached"):
         return [Rewrite(Scope(git.folder), Effect.MAY_EDIT)]
     stashes = git.verb == "stash" and arguments.operands[:1] not in (["list"], ["show"], ["drop"])

@@ -145,10 +145,15 @@ DUMPS = {
 CHANGE_FOLDER = names("cd pushd set-location push-location")
 CHANGE_NOTHING = names("cd echo printf cat head tail grep rg ls wc sort uniq cut tr jq pwd sleep true done fi")
 REMOVE_FILES = names("rm del remove-item")
-COPY_FILES = names("cp copy-item")
+COPY_FILES = names("cp copy-item rsync ln")
 SAVE_INPUT = names("tee set-content add-content out-file")
 WRITE_FILES = REMOVE_FILES | COPY_FILES | SAVE_INPUT | names("mv truncate move-item rename-item")
 """They write or remove the files that are their operands."""
+FETCH_FILES = {"curl": names("-o --output"), "wget": names("-O"), "tar": names("-C"), "unzip": names("-d")}
+"""They save a download or unpack an archive, with the options that say where."""
+TAKE_EDITS_BACK = (["hg", "revert"], ["svn", "revert"], ["jj", "restore"])
+MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod", "Gemfile", "composer.json", "pubspec.yaml"]
+"""Adding a dependency rewrites one of these."""
 INTERPRETERS = names("python node ruby perl php bun deno")
 FORMATTERS = {
     **dict.fromkeys(("ruff format", "black", "isort", "autopep8", "yapf"), ".py .pyi"),

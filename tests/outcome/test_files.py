@@ -53,6 +53,15 @@ def test_an_edit_that_did_not_go_through_counts_for_nothing(status):
         [ONE, TWO, run("git checkout -- a.py")],
         [ONE, run("git restore .")],
         [ONE, run("git reset --hard")],
+        [ONE, run("git restore :/")],
+        [ONE, run("git checkout -f")],
+        [ONE, run("git switch --discard-changes main")],
+        [ONE, run("git add a.py"), run("git reset --hard")],
+        [ONE, run("git add a.py"), run("git checkout HEAD -- a.py")],
+        [ONE, run("git add a.py"), run("git restore --staged --worktree a.py")],
+        [ONE, run("git add a.py"), run("git restore --staged a.py"), run("git restore a.py")],
+        [ONE, run("git add ."), run("git reset && git checkout -- a.py")],
+        [ONE, run("hg revert a.py")],
         [ONE, run("git commit -am A", "[main 1a2b3c4] A"), run("git reset --hard HEAD~1")],
         [
             ONE,
@@ -235,3 +244,34 @@ def test_a_here_document_changes_a_file():
 @pytest.mark.parametrize("folder", ["/work/app/.worktrees/fix", "/work/app.worktrees/fix", "/work/fix"])
 def test_a_worktree_is_the_project(folder):
     assert only(run("git worktree add ../fix"), edit(FIRST, SECOND, f"{folder}/a.py")).change.path == "a.py"
+
+
+@pytest.mark.parametrize("command", ["git reset --hard", "git checkout HEAD -- a.py", "git reset && git restore ."])
+def test_taking_back_what_is_staged_leaves_what_was_committed(command):
+    file = only(ONE, run("git commit -am A", "[main 1a2b3c4] A"), TWO, run("git add ."), run(command))
+    assert patched(FIRST, file.change.hunks) == SECOND
+
+
+def test_a_new_file_that_git_cleaned_away_is_no_change():
+    assert outcome(ONE, write("x", "new.py"), run("git clean -fd", "Removing new.py")).paths == ("a.py",)
+
+
+@pytest.mark.parametrize(
+    ("command", "is_stale"),
+    [
+        ("rsync -a ../other/ src/", True),
+        ("ln -sf b.py a.py", True),
+        ("tar xzf parts.tgz", True),
+        ("unzip -o parts.zip", True),
+        ("curl -o src/a.py https://example.com/a.py", True),
+        ("uv add httpx", True),
+        ("tar czf /tmp/parts.tgz .", False),
+        ("tar xf parts.tgz -C /tmp/parts", False),
+        ("unzip -l parts.zip", False),
+        ("curl -o /dev/null https://example.com", False),
+        ("npm install", False),
+    ],
+)
+def test_a_command_that_brings_in_files_makes_a_result_stale(command, is_stale):
+    (check,) = outcome(run("pytest", "3 passed in 0.1s"), run(command)).checks
+    assert (check.edited_after != "no") == is_stale
