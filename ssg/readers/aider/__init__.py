@@ -19,10 +19,12 @@ from ssg.readers.common.values import parse_time
 
 _MODEL = re.compile(r"(?:Main model|Models?|Editor model): (\S+) with ")
 _TOKENS = re.compile(r"([\d.,]{1,12})([kM]?) (sent|cache hit|received)")
-_COST = re.compile(r"Cost: \$(\d{1,6}\.\d{1,12}) (?:message|request)")
+_COST = re.compile(r"\$(\d{1,6}\.\d{1,12}) session")
 _ERROR = re.compile(r"litellm\.|\w{0,40}Error\b|The LLM did not conform|Model \S+ has hit a token limit|Unable to ")
 _COMMAND = re.compile(r"/[a-z][a-z-]*(?:\s|$)|!")
-_ADDED = re.compile(r"Added (.+) to the chat\.?$")
+_CREATED = re.compile(r"Creating empty file (.+)|(?:Allow creation of new file|No files .* to create) (.+)\? .*y$")
+_AUTOMATIC = re.compile(r"I added these files to the chat: |# Fix any errors below|# \d+ SEARCH/REPLACE blocks? failed")
+"""How the prompts start that Aider writes by itself."""
 _MODE = re.compile(r"/(?:ask|code|architect|context|help)\s+(?=\S)")
 _ABOUT_A_NAME = ("Add file", "Add URL", "Create new", "Allow edits", "Open ")
 _NOISE = re.compile(
@@ -55,20 +57,20 @@ class _Run:
     def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.asked = self.answered = self._stopped = False
-        self._model = self._echo = ""
-        self._existing: set[str] = set()
-        """The files that are known to be there already, so that writing one whole does not make it new."""
+        self._model = self._echo = self._reply = ""
+        self._created: set[str] = set()
+        """The files that Aider said it would make, and has not yet written. No other file is new."""
 
     def add(self, exchange: Exchange) -> None:
         builder, text = self.builder, exchange.text
         notes = exchange.notes
         for before, note in pairwise(["", *notes]):
             self._count(note)
-            if note.startswith(("Add file to the chat?", "Allow edits to file")):  # It asks only of files that it has.
-                self._existing.add(before)
-            if added := _ADDED.match(note):
-                self._existing.add(added[1])
-        echo, self._echo = self._echo, ""
+            if note.startswith("Create new file?") and note.endswith("y"):
+                self._created.add(before)
+            elif created := _CREATED.match(note):
+                self._created.add(created[1] or created[2])
+        echo, reply, self._echo, self._reply = self._echo, self._reply, "", ""
         if exchange.speaker == "user":
             self.end_turn()
         elif not (self.asked or self.answered):
@@ -76,7 +78,7 @@ class _Run:
         if exchange.speaker == "model":
             self.asked = self.answered = True
             builder.model(self._model)
-            add_reply(builder, text, notes, self._existing)
+            self._reply = add_reply(builder, text, notes, self._created)
         elif mode := _MODE.match(text):  # Aider writes the prompt again, without the command.
             self._echo = text[mode.end() :]
             self._ask(self._echo)
@@ -89,6 +91,10 @@ class _Run:
             return
         elif text and text != echo:
             self._ask(text)
+            if text.split() == reply.split():
+                builder.prompt_to_notice("task", "Aider passed the architect's reply to the editor")
+            elif _AUTOMATIC.match(text):
+                builder.prompt_to_notice("task", "A message that the user did not type", text)
         if self.asked:
             self._notes(notes)
 
@@ -113,7 +119,7 @@ class _Run:
             }
             self.builder.usage(None, *(round(counts.get(what, 0)) for what in ("sent", "cache hit", "received")))
         if note.startswith(("Tokens: ", "Cost: ")) and (cost := _COST.search(note)):
-            self.builder.cost(cost[1])
+            self.builder.cost(cost[1], "session")
 
     def _notes(self, notes: list[str]) -> None:
         builder, said = self.builder, list[str]()

@@ -12,57 +12,76 @@ from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.diffs import change_from_content, change_from_hunks, change_from_strings, changes_from_diff
 
 _THINKING = re.compile(r"</?thinking-content-[0-9a-f]{32}>")
-_FENCE = re.compile(r"`{3,}")
+_FENCE = re.compile(r"`{3,}|<(source|code|pre|codeblock|sourcecode)>(?=\w*\s*$)")
+"""Aider asks for a tag where a file in the chat holds backticks."""
 _MARKER = re.compile(r"(<{5,9} SEARCH|={5,9}|>{5,9} REPLACE)\s*$")
 _OUTCOMES: dict[str, Outcome] = {"Applied edit to ": "completed", "Skipping edits to ": "declined"}
 
+Pair = tuple[str, str]
+"""What to search for, and what replaces it."""
 
-def add_reply(builder: TranscriptBuilder, text: str, notes: list[str], existing: set[str]) -> None:
-    """`notes` is what Aider said after it. The model does not work on between edits, so all its prose is answer."""
+
+def add_reply(builder: TranscriptBuilder, text: str, notes: list[str], created: set[str]) -> str:
+    """`notes` is what Aider said after it. Returns the reply without its thinking.
+
+    The model does not work on between edits, so all its prose is answer.
+    """
     outcomes: dict[str, Outcome] = {
-        note.removeprefix(start): outcome
+        _slashed(note.removeprefix(start)): outcome
         for note in notes
         for start, outcome in _OUTCOMES.items()
         if note.startswith(start)
     }
     failure = "\n".join(notes).partition("The LLM did not conform")[2]
-    others_applied = "applied successfully" in failure
-    unmatched = set(re.findall(r"failed to exactly match lines in (.+)", failure))
     unshown = dict(outcomes)
-    for place, piece in enumerate(_THINKING.split(text)):
+    pieces = _THINKING.split(text)
+    for place, piece in enumerate(pieces):
         if place % 2:
             builder.thinking(piece.strip())
             continue
         prose: list[str] = []
         for lines, changes in _blocks(piece.split("\n")):
             path = changes[0].path if changes else ""
-            status = outcomes.get(path)
-            if path in unmatched:
-                status = "error"
-            elif changes and changes[0].action == "update" and others_applied:
-                status = "completed"
+            status = outcomes.get(_slashed(path))
+            if failure and not status and (pairs := _pairs(lines)):
+                status, changes = _after_failure(path, pairs, failure)
             if not status:
                 prose += lines
                 continue
             builder.text("\n".join(prose).strip("\n"), final=True)
             prose = []
-            if path in existing and not any(_MARKER.match(line) for line in lines):
-                changes = tuple(replace(change, action="update") for change in changes)
-            elif path in existing and changes[0].action == "add":  # With nothing to search for, Aider appends.
-                changes = (change_from_strings(path, "", "\n".join(_added_lines(changes[0]))),)
-            elif status == "completed":
-                existing.add(path)
-            call = builder.call("edit", kind="edit")
-            builder.result(call, status=status, target=path, changes=changes)
+            if status == "completed":
+                changes = tuple(_as_applied(change, lines, created) for change in changes)
+            builder.result(builder.call("edit", kind="edit"), status=status, target=path, changes=changes)
             for change in changes:
-                unshown.pop(change.path, None)
+                unshown.pop(_slashed(change.path), None)
         builder.text("\n".join(prose).strip("\n"), final=True)
     for path, status in unshown.items():
-        builder.result(builder.call("edit", kind="edit"), status=status, target=path)
+        builder.result(builder.call("edit", kind="edit"), status=status, target=path, changes=[FileChange(path=path)])
+    return "".join(pieces[::2])
 
 
-def _added_lines(change: FileChange) -> list[str]:
-    return [line[1:] for hunk in change.hunks for line in hunk.text.split("\n")]
+def _slashed(path: str) -> str:
+    return path.replace("\\", "/")
+
+
+def _after_failure(path: str, pairs: list[Pair], failure: str) -> tuple[Outcome | None, tuple[FileChange, ...]]:
+    """Aider quotes each block that did not match. It applies the others, even those for the same file."""
+    applied = [(old, new) for old, new in pairs if f"in {path}\n<<<<<<< SEARCH\n{old}=======" not in failure]
+    if applied and "applied successfully" in failure:
+        return "completed", (_replacements(path, applied),)
+    return ("error" if f"match lines in {path}" in failure else None), (_replacements(path, pairs),)
+
+
+def _as_applied(change: FileChange, block: list[str], created: set[str]) -> FileChange:
+    """A block looks the same whether it makes a file, overwrites it or, with nothing to search for, appends to it."""
+    names = {name for name in created if f"/{_slashed(name)}".endswith(f"/{_slashed(change.path)}")}
+    created -= names
+    if names or change.action != "add":
+        return change
+    if pairs := _pairs(block):
+        return change_from_strings(change.path, "", pairs[0][1])
+    return replace(change, action="update")
 
 
 def _blocks(lines: list[str]) -> Iterator[tuple[list[str], tuple[FileChange, ...]]]:
@@ -73,7 +92,7 @@ def _blocks(lines: list[str]) -> Iterator[tuple[list[str], tuple[FileChange, ...
         if not (fence := _FENCE.match(lines[position])):
             position += 1
             continue
-        end = _closing(lines, position, fence[0])
+        end = _closing(lines, position, f"</{fence[1]}>" if fence[1] else fence[0])
         named = position > start and bool(_path(lines[position - 1]))
         body = lines[position + 1 : end]
         if len(body) > 1 and _MARKER.match(body[1]) and not _MARKER.match(body[0]):  # The path is inside the fence.
@@ -85,11 +104,11 @@ def _blocks(lines: list[str]) -> Iterator[tuple[list[str], tuple[FileChange, ...
         ):
             path = lines[position - 2]
         if body and _MARKER.match(body[0]):  # With no path, it is for the same file as the last.
-            changes = (_replacements(path, body),)
+            changes = (_replacements(path, _pairs(body)),)
         elif lines[position].rstrip().endswith("`diff") and (changes := _diff(body)):
             named = False
         else:
-            changes = (change_from_content(path, "\n".join(body)),) if named else ()
+            changes = (change_from_content(path, "".join(f"{line}\n" for line in body)),) if named else ()
         block_start = position - 1 if named else position
         yield lines[start:block_start], ()
         yield lines[block_start : end + 1], changes
@@ -112,10 +131,10 @@ def _path(line: str) -> str:
     return "" if line.rstrip().endswith((".", ":")) and " " in line.strip() else line.strip().strip("#*`: ")
 
 
-def _replacements(path: str, body: list[str]) -> FileChange:
+def _pairs(block: list[str]) -> list[Pair]:
     pairs: list[tuple[list[str], list[str]]] = []
     side = None
-    for line in body:
+    for line in block:
         marker = found[1][0] if (found := _MARKER.match(line)) else ""
         if marker == "<":
             pairs.append(([], []))
@@ -123,11 +142,14 @@ def _replacements(path: str, body: list[str]) -> FileChange:
         elif marker == ">" or (marker == "=" and side == 0):
             side = 1 if marker == "=" else None
         elif side is not None:
-            pairs[-1][side].append(line)
-    if len(pairs) == 1 and not pairs[0][0]:
-        return change_from_content(path, "\n".join(pairs[0][1]))
-    changes = (change_from_strings(path, "\n".join(old), "\n".join(new)) for old, new in pairs)
-    return change_from_hunks(path, [hunk for change in changes for hunk in change.hunks])
+            pairs[-1][side].append(f"{line}\n")
+    return [("".join(old), "".join(new)) for old, new in pairs]
+
+
+def _replacements(path: str, pairs: list[Pair]) -> FileChange:
+    if len(pairs) == 1 and not pairs[0][0].strip():
+        return change_from_content(path, pairs[0][1])
+    return change_from_hunks(path, [hunk for old, new in pairs for hunk in change_from_strings(path, old, new).hunks])
 
 
 def _diff(body: list[str]) -> tuple[FileChange, ...]:

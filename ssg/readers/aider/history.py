@@ -36,6 +36,8 @@ def runs(log: Log) -> Iterator[tuple[str, list[Line]]]:
         if heading := START.match(text):
             yield started, lines
             started, lines = heading[1], []
+        elif text.startswith("Cost: $") and lines and lines[-1][1].startswith("> Tokens: "):  # One note, on two lines.
+            lines[-1] = lines[-1][0], f"{lines[-1][1]} {text}"
         else:
             lines.append((number, text))
     if started or not log.starts_as_json:
