@@ -248,3 +248,8 @@ def test_a_server_side_search_gives_sources(builder):
 
 def test_every_label_is_short_enough_for_a_theme_to_show_as_one():
     assert max(map(len, LABELS.values())) <= 30
+
+
+def test_a_line_that_a_patch_removes_and_adds_again_is_no_change():
+    [change] = changes_from_patch("*** Update File: a.py\n@@\n-def f():\n-    a()\n+def f():\n+    b()\n")
+    assert (change.added, change.removed, change.hunks[0].text) == (1, 1, " def f():\n-    a()\n+    b()")

@@ -57,8 +57,18 @@ class _Section(msgspec.Struct):
     hunks: list[tuple[int | None, int | None, list[str]]] = msgspec.field(default_factory=list)
 
     def change(self) -> FileChange:
-        hunks = [Hunk(text="\n".join(lines), old_start=old, new_start=new) for old, new, lines in self.hunks]
+        hunks = [
+            Hunk(text="\n".join(lines if old or new else _shortest(lines)), old_start=old, new_start=new)
+            for old, new, lines in self.hunks
+        ]
         return change_from_hunks(self.path, hunks, self.action, self.moved_to)
+
+
+def _shortest(hunk: list[str]) -> list[str]:
+    """A hunk with no numbers was written by a model, which may remove a line and add it again. That is no change."""
+    old, new = ([line[1:] for line in hunk if not line.startswith(other)] for other in "+-")
+    shortest = [sign + text for sign, text in compare(old, new)]
+    return min(hunk, shortest, key=len)
 
 
 def changes_from_diff(diff: str, path: str = "") -> tuple[FileChange, ...]:
