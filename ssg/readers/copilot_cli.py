@@ -7,6 +7,7 @@ calls of `report_intent`, which only sets the status line.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -20,10 +21,12 @@ from ssg.readers.common.diffs import changes_from_diff, changes_from_patch
 from ssg.readers.common.harness import take_line_numbers
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str, keyword
+from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first, first_str, keyword
 
 _SIGNS = ("session.start", "user.message", "assistant.message")
 _SIDE_FILE = "vscode.metadata.json"
+_APPENDED = re.compile(r"\n\n<current_datetime>[\dT:.Z+-]+</current_datetime>")
+"""Older releases put the time, and any reminders, after what was typed."""
 _DROPPED = (
     *("session.", "hook.", "permission.", "skill.", "subagent.", "system.notification", "pending_messages.", "result"),
     *("assistant.turn_", "assistant.message_", "assistant.reasoning", "assistant.streaming_", "assistant.intent"),
@@ -73,8 +76,10 @@ class _Session:
         self._unshown: set[str] = set()
         self._assets: dict[str, str] = {}
         """The Base64 of each image, which is logged once and then named by its id."""
-        self._uncounted = [0]
-        """For each run, the output tokens that no shutdown has counted, as it is still open or was killed."""
+        self._has_uncounted = False
+        """A reply has come since the last shutdown, where alone the tokens are counted."""
+        self._lost_count = False
+        """The session was resumed after a run that was killed."""
 
     def add(self, line: int, record: Record) -> None:
         kind, data = keyword(record), as_dict(record.get("data"))
@@ -115,9 +120,8 @@ class _Session:
         for builder, call in reversed(self._subagents.values()):  # A child comes after its parent.
             builder.finished = None  # Its call says how it ended.
             call.nest(builder.finish(agent=as_str(as_dict(call.args).pop("agent_type", ""))))
-        if self._main.totals()["usage"]:  # With no shutdown at all, the page would say that nothing was sent.
-            self._main.usage(output=sum(self._uncounted))
-        return self._main.finish()
+        transcript = self._main.finish()
+        return replace(transcript, usage=None) if self._has_uncounted or self._lost_count else transcript
 
     def _builder(self, call_id: str) -> TranscriptBuilder:
         if not call_id:
@@ -131,8 +135,8 @@ class _Session:
 
     def _note_facts(self, kind: str, data: Record) -> None:
         main = self._main
-        if kind == "session.resume":
-            self._uncounted.append(0)
+        if kind == "session.resume" and self._has_uncounted:
+            self._lost_count = True
         if kind in ("session.start", "session.resume", "session.context_changed"):
             context = as_dict(data.get("context")) or data
             main.note(id=first_str(data, "sessionId"), agent="Copilot Chat" if "vscodeVersion" in data else "")
@@ -145,13 +149,13 @@ class _Session:
         elif kind == "session.shutdown":  # Only here are input tokens counted, those of subagents among them.
             for model, metrics in as_dict(data.get("modelMetrics")).items():
                 main.count_tokens(dig(metrics, "usage"), f"{as_str(data.get('sessionStartTime'))}:{model}")
-                self._uncounted[-1] = 0
+                self._has_uncounted = False
 
     def _prompt(self, builder: TranscriptBuilder, data: Record) -> None:
         source = as_str(data.get("source"))
         if builder.depth or data.get("isAutopilotContinuation") or source.startswith("skill-"):
             return
-        text = as_str(data.get("content"))
+        text = _APPENDED.split(as_str(data.get("content")))[0]
         if source not in ("", "user"):
             builder.notice("task", "A message that the user did not type", text)
             return
@@ -169,7 +173,7 @@ class _Session:
     def _reply(self, builder: TranscriptBuilder, data: Record) -> None:
         requests = dicts(data.get("toolRequests"))
         builder.model(data.get("model"))
-        self._uncounted[-1] += as_int(data.get("outputTokens")) or 0
+        self._has_uncounted = True
         builder.thinking(as_str(data.get("reasoningText")))
         builder.text(as_str(data.get("content")), final=data.get("phase") == "final_answer")
         builder.finished = not requests

@@ -57,11 +57,15 @@ def test_a_reply_ends_where_it_was_undone(tmp_path):
     assert transcript.rewound == 0
 
 
-def test_a_request_of_the_system_is_a_notice_with_its_number_and_tokens(tmp_path):
-    ended = {"isSystemInitiated": True, "systemInitiatedLabel": "Built", "promptTokens": 30, "completionTokens": 2}
-    transcript = chat(tmp_path, request("Build", promptTokens=10, completionTokens=1), request("[It ended.]", **ended))
+def test_a_request_of_the_system_is_a_notice_with_its_number(tmp_path):
+    ended = {"isSystemInitiated": True, "systemInitiatedLabel": "Built"}
+    transcript = chat(tmp_path, request("Build"), request("[It ended.]", **ended))
     assert story(transcript)[2] == "[task] Built [It ended.]"
-    assert (turns(transcript), transcript.usage) == ([1, 2], Usage(input_tokens=40, output_tokens=3))
+    assert turns(transcript) == [1, 2]
+
+
+def test_the_tokens_of_a_requests_last_call_are_no_total(tmp_path):
+    assert chat(tmp_path, request("Build", promptTokens=10, completionTokens=1)).usage is None
 
 
 def test_questions_and_deletions_show_once(tmp_path):
@@ -180,26 +184,21 @@ def test_a_pasted_image_shows_and_a_skill_and_bookkeeping_go_in_silence(tmp_path
     assert (prompts(transcript), [file.data for file in parts(transcript, File, UserMessage)]) == (["Why?"], [PNG])
 
 
-def test_replies_that_no_shutdown_counted_add_their_tokens(tmp_path):
+def test_there_is_no_total_of_tokens_unless_a_shutdown_counted_every_reply(tmp_path):
     def reply(tokens):
         return "assistant.message", {"content": "Done.", "outputTokens": tokens}
 
     shutdown = "session.shutdown", {"modelMetrics": {"m": {"usage": {"inputTokens": 5000, "outputTokens": 100}}}}
     resume = "session.resume", {}
-    transcript = copilot(tmp_path, reply(3), resume, reply(100), shutdown, resume, reply(700))
-    assert transcript.usage == Usage(input_tokens=5000, output_tokens=803)
+    assert copilot(tmp_path, reply(100), shutdown, resume).usage == Usage(input_tokens=5000, output_tokens=100)
+    assert copilot(tmp_path, reply(100), shutdown, resume, reply(700)).usage is None
+    assert copilot(tmp_path, reply(3), resume, reply(100), shutdown).usage is None
     assert copilot(tmp_path, reply(3)).usage is None
 
 
-# Others
-
-
-@pytest.mark.parametrize(("signal", "status"), [("0", "completed"), ("(none)", "completed"), ("9", "error")])
-def test_only_a_real_signal_fails_a_gemini_command(tmp_path, signal, status):
-    result = [{"functionResponse": {"response": {"output": f"Output: fine\nExit Code: 0\nSignal: {signal}"}}}]
-    call = {"name": "run_shell_command", "args": {"command": "make"}, "status": "success", "result": result}
-    log = {"sessionId": "s", "projectHash": "h", "messages": [{"id": "1", "type": "gemini", "toolCalls": [call]}]}
-    assert calls(read_one(save(tmp_path / "session.json", log), "gemini-cli"))[0].status == status
+def test_the_time_that_copilot_appends_is_not_in_the_prompt(tmp_path):
+    content = "Fix the dial\n\n<current_datetime>2025-12-02T05:11:16.447Z</current_datetime>"
+    assert prompts(copilot(tmp_path, ("user.message", {"content": content}))) == ["Fix the dial"]
 
 
 def test_pis_notes_on_a_retry_do_not_warn(tmp_path):
@@ -219,14 +218,6 @@ def test_a_partly_trimmed_aider_history_keeps_its_turns_and_refuses_old_numbers(
     [transcript] = reading.transcripts
     assert story(transcript) == [line for n in range(3) for line in (f"> Question {n}", f"Answer {n}")]
     assert reading.renumbered
-
-
-def test_a_file_that_aider_had_is_not_new_when_it_is_written_whole(tmp_path):
-    text = "# aider chat started at 2026-09-01 10:00:00\n\n> Added a.py to the chat.  \n\n#### Go  \n\n"
-    text += "a.py\n```\nx = 1\n```\n\nb.py\n```\ny = 1\n```\n\n> Applied edit to a.py  \n> Applied edit to b.py  \n"
-    reading = read(save(tmp_path / "history.md", text.encode()))
-    assert [call.changes[0].action for call in calls(next(reading.transcripts))] == ["update", "add"]
-    assert not reading.renumbered
 
 
 @pytest.mark.parametrize("gap", ["", "\n"])

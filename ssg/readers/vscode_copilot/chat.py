@@ -3,6 +3,7 @@
 Left out, besides the parts in `SILENT`: `inputState` (an unsent draft), the user's name and avatar, `agent`,
 `followups`, `contentReferences`, `codeCitations`, `message.parts`, attachments that VS Code added by itself, and all of
 `result.metadata` but the calls and their results, since it repeats the reply or is context for the model.
+Tokens are not counted: a request records those of only its last call to the model.
 """
 
 from __future__ import annotations
@@ -16,7 +17,6 @@ from ssg.readers.common.content.media import file_from_base64
 from ssg.readers.common.exports import ListedTurns
 from ssg.readers.common.harness import path_of_uri
 from ssg.readers.common.log import Log
-from ssg.readers.common.totals import parse_tokens
 from ssg.readers.common.values import Record, as_dict, as_list, as_str, dicts, dig, first_str, keyword, parse_time
 from ssg.readers.vscode_copilot.calls import Calls, words
 
@@ -126,9 +126,6 @@ def _reply(builder: TranscriptBuilder, request: Record) -> None:
     result, parts = as_dict(request.get("result")), dicts(request.get("response"))
     builder.at(None, request.get("responseId"), dig(request, "modelState", "completedAt") or request.get("timestamp"))
     builder.model(first_str(request, "modelId").removeprefix("copilot/"))
-    tokens = parse_tokens(as_dict(result.get("usage")) or result.get("metadata"))
-    sent, received = request.get("promptTokens") or tokens.input, request.get("completionTokens") or tokens.output
-    builder.usage(None, sent, tokens.cache_read, received)
     calls = Calls(builder, parts, as_dict(result.get("metadata")), displayed_only=bool(_undo_stop(request)))
     for kind, part in _joined(parts):
         if kind == "":
