@@ -187,6 +187,10 @@ def _times(transcript: Transcript) -> Iterator[datetime]:
             yield from _times(call.subagent)
 
 
+def _waited_for_user(call: ToolCall) -> bool:
+    return call.kind in ("question", "plan") or call.status in ("declined", "interrupted")
+
+
 def _totals(transcript: Transcript) -> Totals:
     prompts = [
         message
@@ -196,6 +200,7 @@ def _totals(transcript: Transcript) -> Totals:
     calls = list(_own_calls(transcript))
     times = list(_times(transcript))
     asked = {message.time for message in transcript.messages if message.time and not isinstance(message, AgentMessage)}
+    asked |= {call.ended for call in calls if call.ended and _waited_for_user(call)}
     before = transcript.omitted
     if not before or before.excerpt or before.cuts:
         before = Omitted()

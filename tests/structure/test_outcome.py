@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ssg.check import check
 from ssg.gate import clear
 from ssg.group import document
-from ssg.model import Cut
+from ssg.model import Cut, ToolCall
 from ssg.rendering.gallery.outcome import outcome as sample
 from ssg.rendering.gallery.parts import change
 from ssg.settings import PageSettings, Settings
@@ -262,6 +262,14 @@ def test_the_duration_leaves_out_pauses():
     messages = [make("Go", time=at(start + after)) for start in (0, days) for make, after in ((user, 0), (agent, 30))]
     (fact,) = (fact for fact in header(transcript(*messages)).sizes if fact.kind == "duration")
     assert fact.text == "1m" and "12d" in fact.detail
+
+
+@pytest.mark.parametrize(
+    ("kind", "status", "seconds"), [("question", "completed", 10), ("run", "declined", 10), ("run", "completed", 2400)]
+)
+def test_the_wait_for_the_users_answer_is_a_pause(kind, status, seconds):
+    call = ToolCall(tool_name="tool", kind=kind, status=status, started=at(10), ended=at(2400))
+    assert header(transcript(user("Go", time=at(0)), agent(call, time=at(10)))).totals.seconds == seconds
 
 
 def test_a_subagents_failures_reach_the_lines_above_it(render):
