@@ -65,9 +65,11 @@ def findings_of(transcript: Transcript, layout: Layout) -> Findings:
     from ssg.outcome.cautions import cautions_of
     from ssg.outcome.check_results import results
     from ssg.outcome.paths import Project
-    from ssg.outcome.runs import find_runs
+    from ssg.outcome.runs import WITHOUT_RESULTS, find_runs
 
     events, project = list(_events(layout.pages)), Project(transcript.cwd)
+    if transcript.agent in WITHOUT_RESULTS:
+        events = list(map(_unconfirmed, events))
     runs = find_runs(events, project, transcript.agent)
     outcome = outcome_of(events, transcript.cwd, transcript.branch, transcript.agent, transcript.pull_requests, runs)
     checks = [
@@ -103,6 +105,13 @@ def _can_act(message: Message) -> bool:
     if isinstance(message, Notice):
         return message.kind == "shell"
     return any(isinstance(part, ToolCall) for part in message.content)
+
+
+def _unconfirmed(event: Event) -> Event:
+    """Where a log holds no results, a call only counts as completed. Nothing came of it, as far as the log shows."""
+    if isinstance(event.what, ToolCall) and event.what.status == "completed" and not event.what.output:
+        return event._replace(what=replace(event.what, status=None))
+    return event
 
 
 def _events(pages: Sequence[Sequence[UngroupedItem]]) -> Iterator[Event]:

@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+import ssg
 from ssg.model import File, Hunk, Text, UserMessage
 from tests.readers.helpers import (
     FIXTURES,
@@ -166,3 +167,19 @@ def test_a_subagent_log_shows_either_under_a_call_or_as_a_page(tmp_path, parent)
         for name, task in (("a", "Look."), ("b", "Look."), ("c", "Something else."))
     )
     assert [is_side_file(path, tmp_path) for path in (joined, twin, stray)] == [True, False, False]
+
+
+def test_the_header_claims_no_edit_or_run_since_no_result_shows_one(tmp_path):
+    def use(name, **args):
+        return {"type": "tool_use", "name": name, "input": args}
+
+    uses = [use("Write", path="/w/a.py", contents="x = 1"), use("Delete", path="/w/old.py")]
+    uses += [use("Shell", command=line) for line in ("cat > /w/b.py <<X\ny\nX", "pytest", "git commit -qam Fix")]
+    turn = (
+        {"role": "user", "message": {"content": [{"type": "text", "text": "Fix the dial"}]}},
+        {"role": "assistant", "message": {"content": [*uses, {"type": "text", "text": "Done."}]}},
+    )
+    page = ssg.render(read_one(write(tmp_path / "a.jsonl", *turn, *turn), "cursor"))
+    header, _, rest = page.partition('<header class="transcript-header"')[2].partition("</header>")
+    assert "Fix the dial" in header and "old.py" in rest
+    assert not [claim for claim in ("a.py", "b.py", "old.py", "3 files", "pytest", "commit") if claim in header]
