@@ -202,7 +202,9 @@ def test_only_what_was_typed_is_a_prompt(log):
 @pytest.mark.parametrize(
     ("output", "expected"),
     [
-        ("Output: (empty)\nProcess Group PGID: 1", ("", None, "completed")),
+        ("Output: (empty)\nProcess Group PGID: 1", ("", 0, "completed")),
+        ("Output: a\nSignal: 9\nProcess Group PGID: 1", ("a\nSignal: 9", None, "error")),
+        ("Output too large. Showing first 1 and last 9 characters.\nOutput: a\nExit Code: 3", ("a", 3, "error")),
         ("Output: a\nError: b\nExit Code: 2", ("a\nError: b", 2, "error")),
         ("Output: a\nSignal: 9", ("a\nSignal: 9", None, "error")),
         (
@@ -216,6 +218,16 @@ def test_only_what_was_typed_is_a_prompt(log):
 def test_shell_output_loses_its_wrapper(call, output, expected):
     run = call("run_shell_command", {"command": "x"}, output)
     assert (run.output, run.exit_code, run.status) == expected
+
+
+def test_an_edit_counts_lines_that_changed_only_in_indentation(call):
+    display = {
+        "fileDiff": "@@ -1,1 +1,2 @@\n+if a:\n     b()",
+        "originalContent": "b()\n",
+        "newContent": "if a:\n    b()\n",
+    }
+    (change,) = call("replace", {"file_path": "a.py"}, "Done.", resultDisplay=display).changes
+    assert (change.added, change.removed) == (2, 1)
 
 
 def test_a_read_that_the_harness_cut_says_so(call):

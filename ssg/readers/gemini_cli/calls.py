@@ -56,6 +56,9 @@ def add_call(builder: TranscriptBuilder, record: dict[str, Any]) -> Call:
         status, output = "declined", reason
     elif status == "error" and not output:
         output = as_str(record.get("resultDisplay"))
+    if output.startswith("Output too large. Showing first "):
+        output = output.partition("\n")[2]
+        call.set(truncated=True)
     call.set(status=status, output=output, files=files, ended=parse_time(record.get("timestamp")) if status else None)
     if record.get("agentId") or call.name == "invoke_agent" or _REPORT.match(output):
         _subagent(call, args)
@@ -103,6 +106,8 @@ def _shell(call: Call, args: dict[str, Any], display: dict[str, Any]) -> None:
     if was_killed:
         streams.append(f"Signal: {facts['Signal']}")
     code = as_int(facts.get("Exit Code"))
+    if "Process Group PGID" in facts and "Exit Code" not in facts and not was_killed:
+        code = 0  # Newer releases name the code only if it is another.
     call.set(output="\n".join(stream for stream in streams if stream != "(empty)"), exit_code=code)
     if call.status == "completed" and (code or was_killed):
         call.status = "error"
@@ -128,8 +133,9 @@ def _read_many(call: Call, args: dict[str, Any], display: dict[str, Any]) -> Non
 def _edit(call: Call, args: dict[str, Any], display: dict[str, Any]) -> None:
     path = first_str(args, "file_path") or first_str(display, "filePath", "fileName")
     changes = changes_from_diff(as_str(display.get("fileDiff")), path)
-    if not changes and (old := first_str(display, "originalContent")) and "newContent" in display:
-        changes = (change_from_files(path, old, first_str(display, "newContent")),)
+    old, new = display.get("originalContent"), display.get("newContent")
+    if old and isinstance(old, str) and isinstance(new, str):  # The log's own diff ignores changes of white space.
+        changes = (change_from_files(path, old, new),)
     if changes:
         is_new = display.get("isNewFile", call.name == "write_file" and not display.get("originalContent"))
         call.set(changes=[replace(change, action="add") if is_new else change for change in changes])
