@@ -92,7 +92,7 @@ class _Session(Generic[Place]):
         if git := run.gits.get(command):
             self.project.add_worktree(git)
             self._files.add_git(moment[0], git, run.went_through(command))
-            self._checks.add_git(git)
+            self._checks.add_git(moment, git)
         if (written := written_file(command, run)) and self.project.holds(written.path):
             self._files.add_written(moment[0], place, written)
             self._checks.edited = moment

@@ -35,9 +35,10 @@ _NOT_FOUND = (
 _DID_NOT_START = (
     r"(?i)Missing script|Script not found|No rule to make target|does not contain main module"
     r"|could not determine executable|\A\W*ERROR\W+(?:EPERM|EACCES)"
+    r"|\A\W*(?:error: unexpected argument|ERROR: usage: |flag provided but not defined|error: unknown option)"
 )
-_FOUND_NO_TESTS = r"no tests ran|No tests? (?:files )?found|No test matches"
-_RAN_NOTHING = rf"{_FOUND_NO_TESTS}|no tests to run|\brunning 0 tests|^Ran 0 tests"
+_FOUND_NO_TESTS = r"no tests ran|No tests? (?:files )?found|No test matches|No test is available|No tests executed"
+_RAN_NOTHING = rf"{_FOUND_NO_TESTS}|[Nn]o tests to run|\brunning 0 tests|^Ran 0 tests"
 
 
 class Result(NamedTuple):
@@ -47,6 +48,8 @@ class Result(NamedTuple):
     counts: Counts | None = None
     printed_by: frozenset[str] = frozenset()
     """The runners whose summaries it printed."""
+    is_empty: bool = False
+    """Its summary shows that no test ran."""
 
 
 def results(run: Run[Any]) -> dict[Command, tuple[Runner, Result]]:
@@ -71,7 +74,7 @@ def results(run: Run[Any]) -> dict[Command, tuple[Runner, Result]]:
     found = {}
     for command, runner in runners.items():
         result = printed.get(command, Result())
-        if runner.kind == "test" and result.status == "unknown" and _ran_nothing(result, run, len(runners)):
+        if runner.kind == "test" and result.status == "unknown" and _ran_nothing(command, result, run, len(runners)):
             continue
         if command not in known:
             if not result.printed_by:
@@ -118,15 +121,21 @@ def _possible_runner(run: Run[Any], known: dict[Command, Runner]) -> dict[Comman
     return found if len(found) == 1 else {}
 
 
-def _ran_nothing(result: Result, run: Run[Any], checks: int) -> bool:
-    """Whether the one check in a script says that it found no test to run."""
+def _ran_nothing(command: Command, result: Result, run: Run[Any], checks: int) -> bool:
+    """Whether it skipped every test or, being the one check in a script, says that it found none to run."""
+    if result.is_empty and not run.failed(command):
+        return True
     return checks == 1 and not result.counts and run.is_over and bool(re.search(_FOUND_NO_TESTS, run.output))
+
+
+def _may_have_run_nothing(result: Result, run: Run[Any]) -> bool:
+    return not (result.counts and result.counts.passed) and bool(re.search(_RAN_NOTHING, run.output, re.M))
 
 
 def _after_success(result: Result, runner: Runner, run: Run[Any]) -> Result:
     """A script may hide a runner's exit code, and a linter may count what it only warns of."""
     if runner.kind == "test":
-        ran_nothing = not (result.counts and result.counts.passed) and re.search(_RAN_NOTHING, run.output, re.M)
+        ran_nothing = _may_have_run_nothing(result, run)
         says_otherwise = runner.is_script and re.search(r"(?m)^\W*FAIL", run.output)
         if result.status != "unknown" or runner.name in ALWAYS_SUCCEED or ran_nothing or says_otherwise:
             return result
@@ -167,7 +176,8 @@ def _printed_results(run: Run[Any], runners: dict[Command, Runner], whole: str) 
         if command in blamed and not run.succeeded(command):
             printed[command] = result._replace(status="failed")
         elif len(scripts) == 1 and result.status != "failed" and re.search(SCRIPT_PASSED, output):
-            printed[command] = result._replace(status="passed")
+            is_doubtful = runner.kind == "test" and _may_have_run_nothing(result, run)
+            printed[command] = result if is_doubtful else result._replace(status="passed")
         elif result.status == "passed" and (runner.kind != "test" or (complaints and not blamed)):
             printed[command] = result._replace(status="unknown")  # Its tests are only a part of it.
     return printed
@@ -215,8 +225,11 @@ def _judge(found: list[tuple[Format, list[Summary]]], command: Command, run: Run
     counts = total(summaries)
     is_partial = any(format.repeats and amount < Shown.ALL for format, amount in seen.items())
     names = frozenset(name for format in seen for name in format.runners.split(", "))
+    is_loop = command.optional and len(summaries) > 1  # The same tests may be counted again and again.
+    figures = None if is_partial or is_loop else counts
     if any(summary.failed for summary in summaries):
-        return Result("failed", None if is_partial else counts, names)
-    ran_something = (counts and counts.passed) or summaries[0].is_shared or found[0][0].unit == "problems"
+        return Result("failed", figures, names)
+    if not ((counts and counts.passed) or summaries[0].is_shared or found[0][0].unit == "problems"):
+        return Result(is_empty=not is_partial)
     is_clear = all(amount >= format.needs or format.unit == "problems" for format, amount in seen.items())
-    return Result("passed", None if is_partial else counts, names) if ran_something and is_clear else Result()
+    return Result("passed", figures, names) if is_clear else Result()

@@ -63,9 +63,16 @@ class Checks(Generic[Place]):
         self._open: list[_Entry[Place]] = []
         """The runs that no later one has covered, oldest first."""
         self._before_stash: list[_Entry[Place]] | None = None
+        self._before_checkout: list[_Entry[Place]] | None = None
+        self._checked_out: Moment = (-1, 0)
 
-    def add_git(self, git: Git) -> None:
-        """What runs while the work is stashed says nothing of the work."""
+    def add_git(self, moment: Moment, git: Git) -> None:
+        """What runs while the work is stashed, or on a visit to another commit, says nothing of the work."""
+        if git.verb in ("checkout", "switch") and not git.paths and not git.starts_branch:
+            if self._before_checkout is not None and self.edited < self._checked_out:
+                self._open, self._before_checkout = self._before_checkout, None
+            else:
+                self._before_checkout, self._checked_out = self._open.copy(), moment
         if git.verb != "stash":
             return
         action = "".join(git.arguments.operands[:1])
@@ -79,7 +86,8 @@ class Checks(Generic[Place]):
         scripts = (resolve(word, command.folder) for word in command.typed if word.endswith(_SCRIPT_ENDINGS))
         named = (path for option, path in pairwise(command.words) if option in _FOLDER_OPTIONS)
         folder = resolve(next(named, "."), command.folder)
-        if any(self._project.is_scratch(path) for path in (folder, *scripts)):
+        is_in_loop = command.optional and re.match(r"\$\{?\w", folder)
+        if not is_in_loop and any(self._project.is_scratch(path) for path in (folder, *scripts)):
             return
         typed = [*(f"{name}={value}" for name, value in command.variables.items()), *command.typed]
         typed = [_PROGRAM_FOLDER.sub("", word) for word in typed if not _PLUMBING.match(word) and word != "env"]
@@ -129,7 +137,7 @@ class Checks(Generic[Place]):
         shown_others = list(_telling([entry for entry in others if _is_worth_telling(entry, others)]))
         of_tests = _verdict("tests", shown_tests, tests)
         of_others = _verdict("checks", shown_others, entries)
-        is_any_open = any(entry.check.status == "failed" for entry in others)
+        is_any_open = any(entry.check.status != "passed" for entry in others)
         if of_others and of_others.status == "passed" and (tests or is_any_open):
             of_others = None
         kinds = get_args(CheckKind)

@@ -27,9 +27,9 @@ _RUNNERS: dict[tuple[str, ...], CheckKind] = {
 _PROGRAMS = {words[0] for words in _RUNNERS} | {name.partition(" ")[0] for name in FORMATTERS}
 CHECK_ONLY = frozenset(("--check", "--check-only", "--check-formatted", "--verify-no-changes"))
 
-_TASK_VALUES = names(
-    "-C -f -F -w -pl -P -p -x --filter --prefix --workspace --dir --cwd workspace -scheme -destination"
-)
+_TASK_VALUES = names("""
+    -C -f -F -w -pl -P -p -x --filter --prefix --workspace --dir --cwd workspace -project -workspace -scheme
+    -destination -configuration -derivedDataPath -resultBundlePath""")
 _NOT_TASKS = names("install i add remove uninstall update view info why list ls init create help")
 _TASK_NAMES: dict[CheckKind, str] = {
     "types": r"type-?checks?|check[-:]?types?|types?[-:]check|tsc|mypy|pyright",
@@ -87,6 +87,8 @@ def runner_of(words: list[str]) -> Runner | None:
     found = _direct(words) or _task(words)
     if not found or not _NOT_RUNS.isdisjoint(found.arguments):
         return None
+    if any(re.fullmatch(r"-D(?:skipTests|maven\.test\.skip)(?:=true)?", word) for word in found.arguments):
+        found = found._replace(kind="build")
     previous = ("", *found.arguments)
     kept = (
         word
@@ -122,7 +124,7 @@ def task_names(words: list[str]) -> list[int]:
 def _task(words: list[str]) -> Runner | None:
     if words[:1] in (["bash"], ["sh"]):
         words = unwrapped(words[1:])
-    if not words or words[:2] == ["npm", "ci"]:
+    if not words or words[:2] == ["npm", "ci"] or (words[0] in ("make", "just") and "-n" in words):
         return None
     if words[:2] == ["node", "--run"]:
         words = ["npm", "run", *words[2:]]

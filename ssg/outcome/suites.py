@@ -18,7 +18,9 @@ _NARROWING = re.compile(
 )
 """Other options that select some, by their names."""
 _HARMLESS_VALUES = names("""
-    -n -j -timeout --timeout -count --maxfail -parallel --test-threads --seed -Output --logger -c --configuration""")
+    -n -j -timeout --timeout -count --maxfail -parallel --test-threads --seed -Output --logger -c --configuration
+    -derivedDataPath -resultBundlePath""")
+_OPTION_VALUES = names("--features -tags --framework -project -workspace -scheme -destination -configuration")
 _HARMLESS = re.compile(
     r"-(?:x|n\w*|j\d*|B|Path|CI|PassThru|cover.*|-cov.*|-run|-no-fail-fast|-all|-locked|-offline|-runInBand|-noEmit"
     r"|-no-(?:restore|build|daemon)|-nologo)$"
@@ -58,7 +60,7 @@ def suite_of(runner: Runner, variables: list[str]) -> Suite:
         name, equals, value = word.partition("=")
         if (tool, word) == ("cargo", "--workspace") or _HARMLESS.match(word):
             continue
-        if name in _FILTERS or name in _HARMLESS_VALUES or name in ("--features", "-tags"):
+        if name in _FILTERS or name in _HARMLESS_VALUES or name in _OPTION_VALUES:
             option = f"{name} {value if equals else next(rest, '')}"
             if name not in _HARMLESS_VALUES:
                 (filters if name in _FILTERS else options).add(option)

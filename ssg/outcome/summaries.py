@@ -24,7 +24,8 @@ class Format(NamedTuple):
     """One runner's summary.
 
     In `pattern`, the group `after` holds figures such as `3 passed`, and `before` such as `passed: 3`; `lines` holds
-    either. `passed` and `failed` count as one each. `bad` marks a failure, whatever the figures say.
+    either. `passed`, `failed` and `skipped` are a number, or else count as one. `bad` marks a failure, whatever the
+    figures say.
     """
 
     runners: str
@@ -98,11 +99,14 @@ _FORMATS = (
     Format("invoke-pester", r"^Tests (?P<before>Passed: \d++, Failed: .*)", Shown.SOME, r"^Container failed: [1-9]"),
     Format(
         "dotnet test",
-        r"^(?:(?:Passed|Failed)! ++-|Test summary:) (?P<before>.*)"
+        # It speaks the user's language, but the figures keep their order.
+        r"^[^\d\n!！]{2,30}+[!！][^\d\n]++(?P<failed>\d{1,9})[,，、][^\d\n]++(?P<passed>\d{1,9})[,，、][^\d\n]++"
+        r"(?P<skipped>\d{1,9})[,，、][^\d\n]++\d++[,，、]|^Test summary: (?P<before>.*)"
         r"|^Test Run (?:Successful|(?P<bad>Failed))\.\n(?P<lines>Total tests: \d++(?:\n ++[A-Z][a-z]++: \d++){1,3})",
         Shown.ALL,
         failure=r"^Test Run Aborted|: error (?:CS|FS|MSB|NU)\d++: ",
         repeats=True,
+        when_failed="Failed!",
     ),
     Format(
         "mvn",
@@ -161,6 +165,8 @@ _WORDS = {
     }.items()
     for word in words.split()
 }
+_ONE_PROJECT = r"(?i)proj$|[\w.]tests?\W?$"
+"""It has one summary, at the end. A solution has one for each project, and nothing that sums them up."""
 _AFTER = r"(?<![\d/])(\d{1,9})(?:/\d++)? (?:tests? (?=failed|skipped))?([a-z]+)"
 _BEFORE = r"\b([A-Za-z]++)(?:(?<=expected) failures)?[:= ] *+(\d{1,9})"
 
@@ -185,6 +191,8 @@ class Summary(NamedTuple):
 
 def formats_of(runner: Runner) -> Sequence[Format]:
     """The summaries that a runner may print."""
+    if runner.name == "dotnet test" and re.search(_ONE_PROJECT, "".join(runner.arguments[:1])):
+        return (_BY_RUNNER[runner.name]._replace(needs=Shown.END, repeats=False),)
     if runner.name in _BY_RUNNER:
         return (_BY_RUNNER[runner.name],)
     if not runner.is_script:
@@ -196,7 +204,8 @@ def read_summaries(format: Format, output: str) -> list[Summary]:
     found = []
     for match in re.finditer(format.pattern, output, re.M) if format.pattern else ():
         groups = match.groupdict("")
-        tally = Counter(name for name in ("passed", "failed") if groups.get(name))
+        named = {name: groups[name] for name in ("passed", "failed", "skipped") if groups.get(name)}
+        tally = Counter({name: int(text) if text.isdecimal() else 1 for name, text in named.items()})
         after, before = (groups.get(name) or groups.get("lines", "") for name in ("after", "before"))
         figures = [(word, number) for number, word in re.findall(_AFTER, after)]
         for word, number in figures + re.findall(_BEFORE, before):

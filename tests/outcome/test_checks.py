@@ -4,6 +4,7 @@ from ssg.model import Cut, Notice, ToolCall
 from tests.outcome.helpers import outcome, run, write
 
 PASSED, FAILED = "3 passed in 0.10s", "1 failed, 2 passed in 0.10s"
+DOTNET = "Passed!  - Failed:     0, Passed:     6, Skipped:     0, Total:     6, Duration: 9 ms"
 CARGO = "test result: {}. {} passed; {} failed; 1 ignored; 0 measured; 7 filtered out; finished in 0.00s\n"
 
 
@@ -59,6 +60,12 @@ def statuses(*calls, **options):
             "[ERROR] Tests run: 5, Failures: 1, Errors: 0, Skipped: 0",
             (4, 1, 0),
         ),
+        (
+            "dotnet test",
+            "Fehler!      : Fehler:     2, erfolgreich:     6, übersprungen:     1, gesamt:     9, Dauer",
+            (6, 2, 1),
+        ),
+        ("dotnet test", "已通过! - 失败:     0，通过:     6，已跳过:     0，总计:     6，持续时间: 9 ms", (6, 0, 0)),
         ("./gradlew :app:test", "5 tests completed, 1 failed\nBUILD FAILED in 2s", (4, 1, 0)),
         ("mix test", "Result: 120 passed, 2 excluded", (120, 0, 2)),
         ("mix test", "Result: 118/120 passed\nFailed: 2 tests", (118, 2, 0)),
@@ -133,13 +140,21 @@ def test_what_an_exit_code_shows(script, code, status):
         ("go test ./... > log; tail -1 log", "ok  \ta\t1s", "passed"),
         ('go test ./... > log; echo "exit=$?"', "exit=1", "failed"),
         ("go test -run None ./a", "ok  \ta\t1s [no tests to run]", "unknown"),
-        ("pytest | tail", "5 deselected in 0.10s", "unknown"),
+        ("dotnet test Shop.Tests/ | tail -1", DOTNET, "passed"),
+        ("dotnet test t/Cart.csproj | Select-String 'Passed!|Failed!'", DOTNET, "passed"),
+        ("dotnet test Shop.sln | tail -1", DOTNET, "unknown"),
+        ("dotnet test | tail -1", DOTNET, "unknown"),
     ],
 )
 def test_a_part_of_the_output_is_not_taken_for_all(script, output, status):
     (check,) = checks(run(script, output))
     assert check.status == status
     assert not (check.counts and check.counts.unit == "packages")
+
+
+def test_a_loop_does_not_multiply_the_counts():
+    (check,) = checks(run("for i in 1 2; do pytest; done", f"{PASSED}\n{PASSED}"))
+    assert (check.status, check.counts) == ("passed", None)
 
 
 def test_several_checks_in_one_script():
@@ -163,6 +178,12 @@ def test_no_exit_code_is_a_pass_only_where_the_log_marks_failures():
         run("cd x && pytest", "bash: line 1: cd: x: No such file or directory", 1),
         run("pytest", "This command requires approval", None, status="error"),
         run("cat log", PASSED),
+        run("make -n test", "pytest"),
+        run("cargo test a b", "error: unexpected argument 'b' found", 1),
+        run("pytest", "3 skipped in 0.10s"),
+        run("pytest | tail", "5 deselected in 0.10s"),
+        run("rspec", "0 examples, 0 failures"),
+        run("phpunit", "No tests executed!"),
     ],
 )
 def test_what_never_ran(call):
@@ -283,6 +304,13 @@ GOOD, BAD = "ok  \ta\t1s", "FAIL\ta\t1s\nFAIL"
         ([run("pytest -k one")], ["selected tests passed"]),
         ([run("go test ./a", BAD, 1), run("make test", GOOD)], ["tests passed"]),
         ([run("pytest"), run("git stash && pytest; git stash pop", FAILED)], ["tests passed"]),
+        ([run("pytest", FAILED, 1), run("git checkout HEAD~1 && pytest; git checkout -", PASSED)], ["tests failed"]),
+        ([run("git switch fix"), write("a"), run("pytest"), run("git switch main")], ["tests passed"]),
+        ([run("pytest"), run("for d in a b; do (cd $d && pytest); done", f"{FAILED}\n{PASSED}")], []),
+        ([run("mvn -q test -DskipTests")], ["checks passed"]),
+        ([run("mvn test", "[INFO] No tests to run.\n[INFO] BUILD SUCCESS")], []),
+        ([run("xcodebuild test -project A.xcodeproj -scheme A", "** TEST SUCCEEDED **")], ["tests passed"]),
+        ([run("tsc", "", 2), write("a"), run("tsc | grep cart"), run("eslint src/cart")], []),
         ([run("cd ../copy && pytest")], []),
         ([run("ssh host pytest")], []),
         ([run("go test ./...", GOOD), run("GOOS=windows go test ./...", BAD, 1)], []),
