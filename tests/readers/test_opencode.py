@@ -87,6 +87,12 @@ def test_version_2():
     assert parts(transcript, File, UserMessage)[0].data
 
 
+def test_an_answer_in_place_of_a_title_is_no_title(log):
+    answer = ("I will begin by reading the cart's code. " * 3)[:97] + "..."
+    assert log(message("user", "Fix the cart."), title=answer).title == ""
+    assert log(message("user", "Fix the cart."), title="Cart totals...").title == "Cart totals..."
+
+
 def test_a_childs_export_joins_its_parent_and_is_a_page_only_without_it(tmp_path):
     messages = message("user", "Find other callers."), message("assistant", "There are none.")
     child = write(tmp_path / "ses_2.json", export(*messages, id="ses_2", parentID="ses_1"))

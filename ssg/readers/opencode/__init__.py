@@ -33,7 +33,8 @@ from ssg.readers.common.values import (
 )
 from ssg.readers.opencode.calls import add_call
 
-_UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-\d\d-\d\dT\S+")
+_UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-\d\d-\d\dT\S+|.{97}\.\.\.")
+"""The title that a session is made with, or the start of an answer that the model gave in place of a title."""
 _SILENT_PARTS = ("step-start", "step-finish", "patch", "snapshot", "agent", "retry")
 _SILENT_MESSAGES = ("synthetic", "system", "skill", "idle")
 _DELEGATING = ("task", "subagent")
@@ -65,7 +66,6 @@ def read(log: Log) -> Iterator[Transcript]:
 
 
 def title_of(session: Record) -> str:
-    """Empty while the session has only the title that it was made with."""
     title = as_str(session.get("title")).strip()
     return "" if _UNTITLED.fullmatch(title) else title
 
