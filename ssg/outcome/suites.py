@@ -64,6 +64,8 @@ def suite_of(runner: Runner, variables: list[str]) -> Suite:
             option = f"{name} {value if equals else next(rest, '')}"
             if name not in _HARMLESS_VALUES:
                 (filters if name in _FILTERS else options).add(option)
+        elif word.startswith("-only-testing:"):
+            paths.add(word.partition(":")[2])
         elif word in ("-short", "--lf", "--lib", "--doc", "--bins") or _NARROWING.match(name):
             filters.add(word)
         elif word.startswith("-") or equals:

@@ -244,6 +244,8 @@ def test_whether_files_were_edited_after(later, edited):
         ("pytest tests/a/test_b.py::test_c", "pytest tests/a", True),
         ("cargo test -p a --lib", "cargo test --workspace", True),
         ("cargo check", "cargo test", True),
+        ("xcodebuild test -only-testing:Unit/Cart", "xcodebuild test -only-testing:Unit", True),
+        ("xcodebuild test -scheme Phone", "xcodebuild test -scheme Watch", False),
         ("cargo test", "cargo test --lib", False),
         ("pytest", "pytest | grep Ran", False),
         ("GOOS=windows go test ./a", "go test ./...", False),
