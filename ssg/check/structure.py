@@ -15,7 +15,7 @@ TURN_STATUSES = ("completed", "running", "error", "interrupted")
 CALL_STATUSES = ("running", "error", "interrupted", "declined", "completed")
 """In order of precedence: a group has the first that any of its reads has."""
 OUTCOME_STATUSES = {
-    "commit": ("made", "replaced", "undone", "failed", "retried"),
+    "commit": ("made", "doubtful", "replaced", "undone", "failed", "retried"),
     "pull-request": ("opened", "linked"),
     "test-run": ("completed", "error"),
 }

@@ -108,10 +108,12 @@ def _commit(commit: Commit[Place], place: Place, branch: str) -> ShownCommit:
 def _other_commits(commits: Sequence[ShownCommit], after_some: bool) -> str:
     made = sum(commit.status == "made" for commit in commits)
     failed = sum(commit.status in ("failed", "retried") for commit in commits)
-    gone = len(commits) - made - failed
+    doubtful = sum(commit.status == "doubtful" for commit in commits)
+    gone = len(commits) - made - failed - doubtful
     return _joined(
         (
             made and _more(made, "commit", after_some),
+            doubtful and words.DOUBTFUL.format(count(doubtful, "commit")),
             gone and words.REPLACED.format(gone),
             failed and count(failed, words.FAILED_ATTEMPT),
         )

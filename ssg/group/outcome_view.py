@@ -16,7 +16,7 @@ class ShownCommit(msgspec.Struct, frozen=True, kw_only=True):
     """A commit, or an attempt at one."""
 
     place: Place
-    status: Literal["made", "replaced", "undone", "failed", "retried"]
+    status: Literal["made", "doubtful", "replaced", "undone", "failed", "retried"]
     hash: str
     """Short; empty where no call shows it."""
     subject: str

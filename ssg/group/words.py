@@ -90,14 +90,20 @@ COMMIT_KINDS = {
     "merge": "merge",
     "cherry-pick": "cherry-picked",
     "revert": "revert",
-    "squash": "squashed",
 }
-COMMIT_STATES = {"replaced": "replaced later", "undone": "undone", "failed": "failed", "retried": "failed, tried again"}
+COMMIT_STATES = {
+    "doubtful": "may have been replaced",
+    "replaced": "replaced later",
+    "undone": "undone",
+    "failed": "failed",
+    "retried": "failed, tried again",
+}
 REBASED = "rebased later"
 NO_SUBJECT = "(subject not shown)"
 ON_BRANCH = "on {}"
 IN_FOLDER = "in {}"
 REPLACED = "{} replaced or undone"
+DOUBTFUL = "{} that may have been replaced"
 FAILED_ATTEMPT = "failed attempt"
 CHECK_NOUNS = {"tests": "tests", "selected tests": "selected tests", "checks": "checks"}
 CHECK_RESULTS = {"passed": "passed", "failed": "failed", "skipped": "skipped", "unknown": "result not shown"}

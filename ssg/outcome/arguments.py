@@ -60,6 +60,19 @@ class Git(NamedTuple):
         return creates and len(self.arguments.operands) == 1
 
     @property
+    def gives_message(self) -> bool:
+        return self.arguments.has("-m", "--message", "-F", "--file", "-C")
+
+    @property
+    def is_merge(self) -> bool:
+        """It starts one. `merge --continue` only commits."""
+        return self.verb in ("merge", "pull") and not self.arguments.has("--continue", "--abort", "--quit")
+
+    @property
+    def is_quiet(self) -> bool:
+        return self.arguments.has("-q", "--quiet")
+
+    @property
     def paths(self) -> list[str]:
         """Of `checkout`, `restore` or `reset`: the operands that name files, and no commit or branch."""
         operands = self.arguments.operands

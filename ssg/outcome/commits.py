@@ -1,12 +1,14 @@
 """The commits that git's own commands and output show, which of them still stand, and the branch.
 
-A commit that printed nothing counts once an exit code, a push or a later listing proves it.
+A commit that printed nothing counts once an exit code, a push or a later listing proves it. Where history is
+rewritten in a way that is not followed here, the commits that this can have touched become doubtful.
 """
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
@@ -26,7 +28,7 @@ _STEPS_BACK = re.compile(r"(?:HEAD|@)(?:~(\d{1,4})|([~^]*))")
 _HASH = re.compile(r"([0-9a-f]{7})[0-9a-f]{0,33}(\^|~1?)?")
 _REMOTE = re.compile(r"@\{u|(?:origin|upstream)/")
 _PROVISIONAL = re.compile(r"(?i)\W?(?:wip|te?mp|checkpoint)\b(?![/.-])|(?:fixup|squash)!")
-_OTHER_BASE = re.compile(r"(?:main|master|develop|dev|trunk)$|\$")
+_OTHER_BASE = re.compile(r"(?:main|master|develop|dev|trunk)$|\$\(git merge-base ")
 
 
 @dataclass(slots=True, eq=False)
@@ -42,13 +44,46 @@ class _Entry(Generic[Place]):
         self.commit = replace(self.commit, **changes)
 
 
+def _doubt(entries: Iterable[_Entry[Place]]) -> None:
+    for entry in entries:
+        if entry.commit.status == "made":
+            entry.update(status="doubtful")
+
+
+def _may_drop_commits(command: Command, git: Git) -> bool:
+    """Whether a rebase does more than replay each commit, and fold in those that are marked as fixes."""
+    if git.arguments.has("--onto", "--skip"):
+        return True
+    if not git.arguments.has("-i", "--interactive"):
+        return False
+    if editor := command.variables.get("GIT_SEQUENCE_EDITOR"):
+        return editor not in ("true", ":", "cat")
+    return not git.arguments.has("--autosquash") or any("sequence.editor" in word for word in command.words)
+
+
+def _steps_back(target: str) -> int | None:
+    """2 for `HEAD~2`."""
+    steps = _STEPS_BACK.fullmatch(target)
+    return int(steps[1] or len(steps[2])) if steps else None
+
+
+def _start_of_last(count: int, line: list[_Entry[Place]]) -> int:
+    """The index at which the last so many confirmed commits begin."""
+    start = len(line)
+    while count and start:
+        start -= 1
+        if line[start].is_confirmed:
+            count -= 1
+    return start
+
+
 @dataclass(slots=True)
 class _Checkout(Generic[Place]):
     """What is known of the repository in one folder."""
 
     branch: str = ""
     line: list[_Entry[Place]] = field(default_factory=list)
-    """The session's commits at the tip of the branch, oldest first."""
+    """The session's commits on the branch, oldest first. An unconfirmed one stands for any number of commits."""
     other_lines: dict[str, list[_Entry[Place]]] = field(default_factory=dict)
     """The same for the branches that were left."""
     gathered: list[_Entry[Place]] = field(default_factory=list)
@@ -66,6 +101,15 @@ class _Checkout(Generic[Place]):
         self.branch, self.line = branch, self.other_lines.pop(branch, []) if branch else []
         self.hashless.clear()
         self.gathered.clear()
+
+    def add_unknown(self, place: Place) -> None:
+        """The branch has moved by commits that are not known, so steps back cannot be counted past here."""
+        self.line.append(_Entry(Commit(place=place, kind="merge"), order=-1, is_confirmed=False))
+
+    def drop_branch(self, name: str) -> None:
+        if dropped := self.other_lines.pop(name, []):
+            kept = set(self.line).union(*self.other_lines.values())
+            _doubt(entry for entry in dropped if entry not in kept and not entry.is_pushed)
 
 
 class Commits(Generic[Place]):
@@ -93,7 +137,7 @@ class Commits(Generic[Place]):
     @property
     def has_unproven(self) -> bool:
         """A command may have made a commit, and nothing shows whether it did, or whether it was kept."""
-        return len(self._proven()) < len(self._all)
+        return sum(commit.status != "doubtful" for commit in self._proven()) < len(self._all)
 
     def found(self) -> tuple[Commit[Place], ...]:
         """A commit that was cherry-picked is one change, so only its last copy is among them."""
@@ -133,26 +177,25 @@ class Commits(Generic[Place]):
         said = GitOutput(run)
         for command, git in run.gits.items():
             checkout = self._checkout_in(git.folder)
+            if git.is_merge and not run.failed(command):
+                self._bring_in(git, run.place, said.merge_endings.get(command, ""))
             if git.verb == "init" and self._project.is_scratch(git.folder):
                 self._trials.add(git.folder)
             elif makes_commits(git):
                 made = said.commits(command, git)
                 for commit, is_confirmed in made if run.pieces and git.folder not in self._trials else ():
-                    self._record(_Entry(commit, order, is_confirmed), git.folder)
-                if not made and "Already up" not in run.output:
-                    checkout.leave()
+                    self._record(_Entry(commit, order, is_confirmed), git.folder, git.gives_message)
             elif git.verb in ("log", "show", "rev-parse", "worktree"):
                 self._identify(order, git, said)
             elif git.verb == "push":
                 self._push(order, git, said)
             elif git.verb == "reset" and not git.paths:
                 self._identify(order, git, said)
-                is_sure = run.started(command) or (run.ending != "failed" and not command.optional)
-                if not is_sure or not run.pieces or run.failed(command) or "fatal:" in run.output:
-                    checkout.leave()
-                elif (undone := self._reset(git, said)) and git.arguments.has("--hard"):
-                    discarded[command] = self._order_before(undone[0])
-            elif git.verb == "rebase" and (run.succeeded(command) or "Successfully rebased" in run.output):
+                if not run.failed(command):
+                    undone = self._reset(command, git, run, said)
+                    if undone and git.arguments.has("--hard"):
+                        discarded[command] = self._order_before(undone[0])
+            elif git.verb == "rebase":
                 self._rebase(order, command, git, run)
             elif not run.failed(command):
                 self._move(git, checkout)
@@ -190,7 +233,7 @@ class Commits(Generic[Place]):
         earlier = (other for other in reversed(self._all) if other.order < entry.order)
         return next((other.order for other in earlier if other.commit.status == "made"), -1)
 
-    def _record(self, entry: _Entry[Place], folder: str) -> None:
+    def _record(self, entry: _Entry[Place], folder: str, has_new_message: bool = True) -> None:
         checkout = self._checkout_in(folder)
         if checkout is self._checkouts[folder]:
             self._last_folder = folder
@@ -205,7 +248,7 @@ class Commits(Generic[Place]):
             checkout.leave(entry.commit.branch)
         checkout.branch = entry.commit.branch or checkout.branch
         if entry.commit.kind == "amend":
-            self._amend(entry, checkout)
+            self._amend(entry, checkout, has_new_message)
         if entry.is_confirmed:
             self._confirm(entry, checkout)
         commit = entry.commit
@@ -223,7 +266,7 @@ class Commits(Generic[Place]):
         while checkout.gathered:
             checkout.gathered.pop().update(status="replaced")
 
-    def _amend(self, entry: _Entry[Place], checkout: _Checkout[Place]) -> None:
+    def _amend(self, entry: _Entry[Place], checkout: _Checkout[Place], has_new_message: bool) -> None:
         new, old = entry.commit, checkout.line[-1] if checkout.line else None
         if not old and new.branch:  # One worktree may go by several paths.
             old = self._by_title.get((new.branch, new.subject))
@@ -231,27 +274,54 @@ class Commits(Generic[Place]):
             checkout.hashless.clear()
             return
         checkout.hashless.pop(old.commit.subject, None)
-        entry.update(subject=new.subject or old.commit.subject)
+        if not has_new_message:
+            entry.update(subject=new.subject or old.commit.subject)
         if checkout.other_branch_with(old) is None:
             checkout.gathered.append(old)
+            _doubt(checkout.line[_start_of_last(1, checkout.line) :])  # Until both commits are confirmed.
         del checkout.line[-1:]
 
+    def _bring_in(self, git: Git, place: Place, ending: str) -> None:
+        """Take in what a merge or a pull does, besides making a commit."""
+        checkout = self._checkout_in(git.folder)
+        merged = [entry for name in git.arguments.operands for entry in checkout.other_lines.get(name, [])]
+        own = set(checkout.line)
+        merged = [entry for entry in merged if entry not in own]
+        if git.arguments.has("--squash"):
+            checkout.gathered += merged
+        elif ending.startswith("Successfully rebased"):
+            for entry in checkout.line:
+                if entry.commit.hash and not entry.is_pushed:
+                    entry.update(rebased=True)
+            checkout.hashless.clear()
+        elif not ending.endswith("date"):
+            checkout.line += merged
+            checkout.add_unknown(place)
+
     def _move(self, git: Git, checkout: _Checkout[Place]) -> None:
-        """Take in a command that may start a branch, go to one, or squash one."""
-        operands = git.arguments.operands
+        """Take in a command that may start a branch, go to one, or move or delete one."""
+        arguments, name = git.arguments, "".join(git.arguments.operands[:1])
         if git.starts_branch:
             checkout.other_lines[checkout.branch] = checkout.line.copy()
-            checkout.branch = operands[0]
-        elif git.verb == "branch" and git.arguments.has("-d", "-D", "--delete"):
-            checkout.other_lines.pop("".join(operands), None)
-        elif git.verb == "branch" and operands and git.arguments.options.keys() <= {"-f"}:
-            checkout.other_lines[operands[0]] = checkout.line.copy()
-        elif git.verb == "merge" and git.arguments.has("--squash"):
-            checkout.gathered += checkout.other_lines.pop("".join(operands), [])
+            checkout.drop_branch(name)
+            checkout.branch = name
+        elif git.verb == "branch" and arguments.has("-d", "-D", "--delete"):
+            for each in arguments.operands:
+                if arguments.has("-D", "-f", "--force"):
+                    checkout.drop_branch(each)
+                checkout.other_lines.pop(each, None)
+        elif git.verb == "branch" and name and arguments.options.keys() <= {"-f"}:
+            checkout.drop_branch(name)
+            checkout.other_lines[name] = checkout.line.copy()
+        elif git.verb == "branch" and arguments.has("-m", "-M") and len(arguments.operands) < 2:
+            checkout.branch = name or arguments.value("-m")
         elif git.verb == "switch" or (git.verb == "checkout" and not git.paths):
-            checkout.leave("".join(operands[:1]))
-        elif git.verb in ("rebase", "am", "bisect", "filter-branch"):
-            checkout.leave()
+            if arguments.has("-B", "-C"):
+                checkout.leave()
+                checkout.drop_branch(arguments.value("-C") or name)
+            checkout.leave(arguments.value("-C") or name)
+        elif git.verb.startswith("filter-") or (git.verb == "update-ref" and name.endswith(("HEAD", checkout.branch))):
+            _doubt(checkout.line)
 
     def _push(self, order: int, git: Git, said: GitOutput[Place]) -> None:
         """A push that moved the branch shows that the quiet commits just before it were made."""
@@ -259,75 +329,83 @@ class Commits(Generic[Place]):
         named = [short for branch, short in said.pushed() if checkout.branch in ("", branch) or branch == "HEAD"]
         if len(named) == 1 and checkout.line and named[0] not in self._by_hash:
             latest = checkout.line[-1]
-            if order - latest.order <= 1:
+            if order - latest.order <= 1 and (latest.is_confirmed or latest.commit.kind != "merge"):
                 for entry in checkout.line:
-                    if entry.order == latest.order and not entry.is_confirmed:
+                    if entry.order == latest.order and not entry.is_confirmed and entry.commit.kind != "merge":
                         self._confirm(entry, checkout)
                 self._name(latest, named[0], checkout)
         for entry in checkout.line:
             entry.is_pushed = True
 
-    def _reset(self, git: Git, said: GitOutput[Place]) -> list[_Entry[Place]]:
-        """Returns the commits that it undid."""
+    def _reset(self, command: Command, git: Git, run: Run[Place], said: GitOutput[Place]) -> list[_Entry[Place]]:
+        """Returns the commits that it surely undid."""
         checkout, is_hard = self._checkout_in(git.folder), git.arguments.has("--hard", "--keep")
-        target = "".join(git.arguments.operands) or "HEAD"
-        named = _HASH.fullmatch(target)
+        target, line = "".join(git.arguments.operands) or "HEAD", checkout.line
+        named, steps = _HASH.fullmatch(target), _steps_back(target)
         known = self._by_hash.get(named[1] if named else said.reset_to())
-        line = checkout.line = [entry for entry in checkout.line if entry.is_confirmed]
-        if steps := _STEPS_BACK.fullmatch(target):
-            stay = max(len(line) - int(steps[1] or len(steps[2])), 0)
+        has_run = run.started(command) or (run.ending != "failed" and not command.optional)
+        is_sure = has_run and bool(run.pieces) and "fatal:" not in run.output
+        has_every_hash = all(entry.commit.hash and not entry.commit.rebased for entry in line)
+        if steps is not None:
+            stay = _start_of_last(steps, line)
+            is_sure = is_sure and all(entry.is_confirmed for entry in line[stay:])
         elif known and known in line:
             stay = line.index(known) + (0 if named and named[2] else 1)
-        elif known:
-            if not (named and named[2]):
-                known.update(status="made")
-            checkout.leave()
-            return []
         elif _REMOTE.match(target) and (not checkout.branch or target.endswith((f"/{checkout.branch}", "}"))):
             stay = sum(entry.is_pushed for entry in line)
-        elif _REMOTE.match(target) or _OTHER_BASE.match(target) or (named and all(it.commit.hash for it in line)):
+        elif not known and (_REMOTE.match(target) or _OTHER_BASE.match(target) or (named and has_every_hash)):
             stay = 0
         else:
-            checkout.leave()
+            stay, is_sure = 0, False
+            if known and not (named and named[2]):
+                known.update(status="made")
+        left, checkout.line = line[stay:], line[:stay]
+        if not is_sure:
+            kept = checkout.other_lines.get(target, [])
+            _doubt(set(left).difference(kept))
+            checkout.line += kept
+            if steps != 0:
+                checkout.add_unknown(run.place)
             return []
         # What was pushed, or is on another branch, outlives a move to another branch's commit.
-        is_safe = is_hard and not steps and not named
+        is_safe = is_hard and steps is None and not named
         undone = []
-        for entry in line[stay:]:
+        for entry in left:
             keeper = checkout.other_branch_with(entry) if is_hard else None
             if keeper is not None:
                 entry.update(branch=keeper)
-            elif not (is_safe and entry.is_pushed):
+            elif entry.is_confirmed and not (is_safe and entry.is_pushed):
                 entry.update(status="undone")
                 checkout.hashless.pop(entry.commit.subject, None)
                 undone.append(entry)
-        del line[stay:]
         checkout.gathered += [] if is_hard else undone
         return undone
 
     def _rebase(self, order: int, command: Command, git: Git, run: Run[Place]) -> None:
-        checkout = self._checkout_in(git.folder)
-        if "Successfully rebased" not in run.output and "up to date" in run.output:
+        checkout, arguments = self._checkout_in(git.folder), git.arguments
+        is_done = "Successfully rebased" in run.output or (run.succeeded(command) and "up to date" not in run.output)
+        if arguments.has("--abort", "--quit"):
             return
-        steps = _STEPS_BACK.fullmatch("".join(git.arguments.operands))
-        moved = checkout.line[-int(steps[1] or len(steps[2])) :] if steps else checkout.line
-        upstream = checkout.other_lines.get("".join(git.arguments.operands[:1]), [])
-        moved = [entry for entry in moved if entry not in upstream]
-        squashes = re.search("squash|fixup|/[sf] ?/", command.variables.get("GIT_SEQUENCE_EDITOR", ""))
-        for entry in moved:
-            is_fixup = git.arguments.has("--autosquash") and entry.commit.subject.startswith(("fixup!", "squash!"))
-            if squashes or is_fixup:
-                entry.update(status="replaced")
-            else:
-                entry.update(rebased=bool(entry.commit.hash))
-        if any(entry.commit.status == "replaced" for entry in moved):  # The others have taken in their changes.
-            for entry in moved:
+        base = "".join(arguments.operands[:1])
+        steps, upstream = _steps_back(base), set(checkout.other_lines.get(base, []))
+        start = 0 if steps is None or arguments.has("--onto") else _start_of_last(steps, checkout.line)
+        moved = [entry for entry in checkout.line[start:] if entry not in upstream]
+        if _may_drop_commits(command, git):
+            _doubt(moved)
+        fixups = [entry for entry in moved if entry.commit.subject.startswith(("fixup!", "squash!"))]
+        if arguments.has("--autosquash") and fixups:
+            for entry in moved:  # The others take in their changes.
                 entry.order = order
-                entry.update(stat=None if entry.commit.status == "made" else entry.commit.stat)
+                entry.update(stat=None)
+            for entry in fixups:
+                entry.update(status="replaced" if is_done else "doubtful")
+        if is_done:
+            for entry in moved:
+                entry.update(rebased=bool(entry.commit.hash))
+            checkout.hashless.clear()
         checkout.line = [entry for entry in checkout.line if entry.commit.status == "made"]
-        checkout.hashless.clear()
-        if squashes and moved:
-            self._record(_Entry(Commit(place=run.place, kind="squash"), order), git.folder)
+        if not is_done or any(entry.commit.status == "doubtful" for entry in moved):
+            checkout.add_unknown(run.place)
 
     def _identify(self, order: int, git: Git, said: GitOutput[Place]) -> None:
         """Take the hashes of quiet commits from a command that lists the current branch, or checks out its tip."""
@@ -344,7 +422,7 @@ class Commits(Generic[Place]):
                     self._name(entry, short, checkout)
         # A bare hash could be of another worktree that a subagent is in, unless it is asked for at once.
         latest = checkout.line[-1] if checkout.line else None
-        is_fresh = latest and latest is self._all[-1] and order - latest.order <= 1 and latest.is_confirmed
+        is_fresh = latest and latest in self._all[-1:] and order - latest.order <= 1 and latest.is_confirmed
         if latest and is_fresh and (short := said.head(git)) and short not in self._by_hash:
             self._name(latest, short, checkout)
         if latest and is_fresh and not latest.commit.stat and latest.commit.kind != "merge":

@@ -29,13 +29,14 @@ class Commit(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     """A commit, or an attempt at one."""
 
     place: Place
-    status: Literal["made", "replaced", "undone", "failed", "retried"] = "made"
-    """Only `made` stands. `replaced`: amended or squashed. `undone`: reset. `retried`: failed, and was tried again."""
+    status: Literal["made", "doubtful", "replaced", "undone", "failed", "retried"] = "made"
+    """Only `made` stands. `replaced`: amended or squashed. `undone`: reset. `retried`: failed, and was tried again.
+    `doubtful`: history was rewritten later, and no call shows what became of it."""
     hash: str = ""
     """Short. Empty where no call shows it."""
     subject: str = ""
     """Empty where no call shows it, as of a merge with git's own message."""
-    kind: Literal["commit", "amend", "merge", "cherry-pick", "revert", "squash"] = "commit"
+    kind: Literal["commit", "amend", "merge", "cherry-pick", "revert"] = "commit"
     stat: Stat | None = None
     rebased: bool = False
     """A later rebase gave it another hash."""

@@ -15,8 +15,9 @@ from ssg.outcome.runs import Run
 from ssg.shell import Command
 
 SHORT = 7
-_MAKERS = ("commit", "cherry-pick", "revert", "merge", "pull")
-_NO_COMMIT = ("--dry-run", "--no-commit", "--abort", "--quit", "--squash", "--ff-only", "--help", "-h")
+_MAKERS = ("commit", "cherry-pick", "revert", "merge", "pull", "am", "commit-tree")
+_NO_COMMIT = ("--dry-run", "--no-commit", "--abort", "--quit", "--help", "-h")
+_NO_MERGE_COMMIT = ("--squash", "--ff-only", "--rebase", "-r")
 _QUOTERS = ("cat", "grep", "rg", "sed", "awk", "head", "tail", "jq", "echo", "printf")
 _HEADER = (
     r"(?m)^\[(?P<branch>detached HEAD|[^\s\[\]]++)(?: \([^()\n]{1,30}\))? (?P<hash>[0-9a-f]{4,40})\] (?P<subject>.*)"
@@ -25,6 +26,10 @@ _REFUSAL = (
     r"(?m)^(?:nothing (?:added )?to commit|no changes added to commit|Aborting commit|Author identity unknown"
     r"|husky - [\w-]+ (?:hook|script) (?:exited|failed)"
     r"|error: (?:gpg failed|Committing is not possible|could not apply)|Automatic merge failed)"
+)
+_MERGE_ENDING = (
+    r"(?m)^(?:Merge made by |Fast-forward|Already up.to.date|Automatic merge failed)"
+    r"|Successfully rebased|Current branch \S+ is up to date"
 )
 _STAT = r" (\d{1,9}) files? changed(?:, (\d{1,9}) insertions?\(\+\))?(?:, (\d{1,9}) deletions?\(-\))?"
 _STAT_OF_HEADER = re.compile(rf"\n(?: [A-Z]\w+: .*\n){{0,3}}(?:Your name and (?:.*\n){{1,20}}?)?{_STAT}")
@@ -41,6 +46,8 @@ _BRANCH = (
 
 
 def makes_commits(git: Git) -> bool:
+    if git.is_merge and git.arguments.has(*_NO_MERGE_COMMIT) and git.arguments.value("--rebase") != "false":
+        return False
     stages_only = git.verb in ("cherry-pick", "revert") and git.arguments.has("-n")
     return git.verb in _MAKERS and not stages_only and not git.arguments.has(*_NO_COMMIT)
 
@@ -50,6 +57,8 @@ def _subject(command: Command, git: Git) -> str:
     message = git.arguments.value("-m", "--message") if git.verb in ("commit", "merge") else ""
     if git.arguments.value("-F", "--file") in ("-", "/dev/stdin"):
         message = command.input
+    if git.arguments.has("--fixup", "--squash"):
+        return "fixup!" if git.arguments.has("--fixup") else "squash!"
     paragraph = re.split(r"\n[ \t\r]*\n", message.strip(), maxsplit=1)[0]
     return "" if re.search(r"\$[({A-Za-z_]", paragraph) else " ".join(map(str.strip, paragraph.split("\n")))
 
@@ -59,13 +68,16 @@ class GitOutput(Generic[Place]):
 
     def __init__(self, run: Run[Place]) -> None:
         self._run = run
-        self._left = sum(makes_commits(git) and git.verb not in ("merge", "pull") for git in run.gits.values())
+        self._left = sum(makes_commits(git) and not git.is_merge for git in run.gits.values())
         self._headers = deque(re.finditer(_HEADER, run.output) if self._left else ())
         self._by_subject: defaultdict[str, deque[re.Match[str]]] = defaultdict(deque)
         for header in self._headers:
             self._by_subject[header["subject"].strip()].append(header)
         self._taken: list[re.Match[str]] = []
-        self._merges = f"\n{run.output}".count("\nMerge made by ")
+        merges = [command for command, git in run.gits.items() if git.is_merge and not git.is_quiet]
+        endings = re.findall(_MERGE_ENDING, run.output) if merges else []
+        self.merge_endings = dict(zip(merges, endings, strict=True)) if len(merges) == len(endings) else {}
+        """What each merge or pull said of its result, such as `Already up to date`, if every one said something."""
         self._verbs = Counter(git.verb for git in run.gits.values())
         self._is_blank = not run.output.strip()
         filters = {command.pipe for command in run.commands}
@@ -76,15 +88,13 @@ class GitOutput(Generic[Place]):
     def commits(self, command: Command, git: Git) -> list[tuple[Commit[Place], bool]]:
         """What a command made or failed to make, each with whether that is certain."""
         run, subject = self._run, _subject(command, git)
-        if git.verb in ("merge", "pull"):
-            commit = Commit(place=run.place, kind="merge", subject=subject)
-            self._merges -= 1
-            if self._merges >= 0 and (not self._quotes or run.succeeded(command)):
-                return [(commit, True)]
-            return [(replace(commit, status="failed"), True)] if self._refused and run.failed(command) else []
+        if git.is_merge:
+            return self._merge(command, git, Commit(place=run.place, kind="merge", subject=subject))
+        if git.verb in ("am", "commit-tree"):  # Neither tells what became of the branch.
+            return [] if run.failed(command) else [(Commit(place=run.place), False)]
         kind = "amend" if git.arguments.has("--amend") else "commit"
-        commit = Commit(place=run.place, kind=git.verb if git.verb in ("cherry-pick", "revert") else kind)
-        is_quiet = git.arguments.has("-q", "--quiet") or bool(command.writes)
+        commit = Commit(place=run.place, kind=git.verb if git.verb in ("cherry-pick", "revert", "merge") else kind)
+        is_quiet = git.is_quiet or bool(command.writes)
         self._left -= 1
         is_doubtful = self._quotes and (self._refused or run.failed(command)) and not run.succeeded(command)
         if (
@@ -94,7 +104,7 @@ class GitOutput(Generic[Place]):
         ):
             return [(replace(commit, stat=self._stat_after(header), **_fields(header)), True) for header in headers]
         commit = replace(commit, subject=subject)
-        if not is_quiet and self._shows_its_end():
+        if not is_quiet and self._shows_its_end("commit"):
             stats = re.findall(f"(?m)^{_STAT}", run.output)
             return [(replace(commit, stat=_stat(stats[0]) if len(stats) == 1 else None), True)]
         if run.succeeded(command):  # A wrapper may hide git's exit code.
@@ -107,6 +117,15 @@ class GitOutput(Generic[Place]):
         if run.failed(command) or unheard or refused:
             return [(replace(commit, status="failed"), True)]
         return [(commit, False)]
+
+    def _merge(self, command: Command, git: Git, commit: Commit[Place]) -> list[tuple[Commit[Place], bool]]:
+        """Success proves no commit, since the branch may only have moved forward."""
+        run, ending = self._run, self.merge_endings.get(command, "")
+        if run.failed(command):
+            return [(replace(commit, status="failed"), True)] if self._refused else []
+        if ending and (not self._quotes or run.succeeded(command)):
+            return [(commit, True)] if ending.startswith("Merge made") else []
+        return [(commit, git.arguments.has("--no-ff") and self._shows_its_end("merge"))]
 
     def pushed(self) -> list[tuple[str, str]]:
         """Each branch that was pushed, with its new hash unless the branch itself is new."""
@@ -131,9 +150,9 @@ class GitOutput(Generic[Place]):
         found = _STAT_OF_HEADER.match(self._run.output, header.end())
         return _stat(found.groups("")) if found else None
 
-    def _shows_its_end(self) -> bool:
+    def _shows_its_end(self, verb: str) -> bool:
         """Whether the lines that follow a commit's own are there, as after `| tail`, and can be of nothing else."""
-        is_alone = self._verbs["commit"] == 1 and self._verbs.keys() <= {"commit", "add", "status", "push"}
+        is_alone = self._verbs[verb] == 1 and self._verbs.keys() <= {verb, "add", "status", "push", "checkout"}
         return is_alone and not self._quotes and bool(re.search(_STATISTICS, self._run.output))
 
     def _take(self, subject: str, many: bool) -> list[re.Match[str]]:

@@ -66,7 +66,8 @@ class PullRequests(Generic[Place]):
         ]
         exists = bool(re.search(r"(?i)(?:pull|merge) request .{0,300}already exists", run.output))
         if creating and not exists:
-            urls = list(dict.fromkeys(alone))[-len(creating) :] or fields[:1]
+            others = [arguments for arguments in commands.values() if not _creates(arguments)]
+            urls = _created(alone, others)[-len(creating) :] or ([] if others else fields[:1])
             for url, arguments in zip(urls, creating, strict=False):
                 self._keep(
                     run.place, [url], True, arguments.value("-t", "--title") if len(urls) == len(creating) else ""
@@ -106,6 +107,13 @@ def _text(call: ToolCall, *names: str) -> str:
 def _urls(pattern: str, text: str) -> list[tuple[str, str]]:
     """Each page's address, and its number."""
     return [(url, number) for url, number in re.findall(pattern, text) if not re.search(r"//api\.|/api/v\d", url)]
+
+
+def _created(urls: list[tuple[str, str]], others: list[Arguments]) -> list[tuple[str, str]]:
+    """Of the addresses that a script printed, those that its other commands cannot account for."""
+    named = {operand for arguments in others for operand in arguments.operands[2:]}
+    printers = sum("url" in each.value("-q", "--jq") or each.operands[1:2] == ["edit"] for each in others)
+    return [url for url in dict.fromkeys(urls) if named.isdisjoint(url)] if len(urls) > printers else []
 
 
 def _creates(arguments: Arguments) -> bool:

@@ -177,13 +177,94 @@ def test_a_commit_has_gits_own_figures(sh):
         ("git branch b && git reset --hard main && git switch b && git commit --amend -m C", ["A", "C"]),
         ("git switch main && git merge --squash fix && git commit -m Both", ["Both"]),
         ("git commit --allow-empty --fixup HEAD && git rebase -i --autosquash main", ["A", "B"]),
-        ("GIT_SEQUENCE_EDITOR='sed -i.bak 2s/pick/squash/' git rebase -i HEAD~2", [""]),
+        ("GIT_SEQUENCE_EDITOR='sed -i.bak 2s/pick/squash/' git rebase -i HEAD~2", []),
+        (
+            "git commit --allow-empty -q --fixup HEAD && GIT_SEQUENCE_EDITOR=: git rebase -i --autosquash main",
+            ["A", "B"],
+        ),
+        ("git switch main && git merge fix && git branch -D fix", ["A", "B"]),
+        ("git switch main && git merge -q --ff-only fix && git branch -D fix", ["A", "B"]),
+        ("git branch saved && git branch -D saved", ["A", "B"]),
+        ("git branch saved && git reset --hard saved", ["A", "B"]),
+        ("git merge main; git reset --soft main && git commit -m Both", ["Both"]),
+        ("git branch -m new && git commit --amend -m C", ["A", "C"]),
+        ("git rebase --abort", ["A", "B"]),
+        ("git merge main && git commit --amend -m C", ["A", "C"]),
+        ("git merge -q main && git commit --amend -m C", ["A", "C"]),
     ],
 )
 def test_what_stands_after_history_is_rewritten(sh, script, standing):
     calls = [sh("git switch -c fix"), *(sh(f"{CHANGE} && git commit -m {subject}") for subject in "AB")]
     found = commits(*calls, sh(script.format(first=short(sh, "HEAD~"))))
     assert [subject for status, _, subject, _ in found if status == "made"] == standing
+
+
+@pytest.mark.parametrize(
+    ("script", "statuses"),
+    [
+        ("git reset --hard HEAD@{2}", ["doubtful", "doubtful"]),
+        ("git tag v1 main && git reset --hard v1", ["doubtful", "doubtful"]),
+        ("git switch main && git branch -D fix", ["doubtful", "doubtful"]),
+        ("git checkout -B fix main", ["doubtful", "doubtful"]),
+        ("git switch -C fix main", ["doubtful", "doubtful"]),
+        ("git update-ref HEAD main", ["doubtful", "doubtful"]),
+        ("git rebase --onto HEAD~2 HEAD~1", ["doubtful", "doubtful"]),
+        ("git -c sequence.editor='sed -i.bak 2s/pick/fixup/' rebase -i HEAD~2", ["doubtful", "doubtful"]),
+        ("GIT_SEQUENCE_EDITOR='sed -i.bak 1s/pick/drop/' git rebase -i HEAD~1", ["made", "doubtful"]),
+        ("git commit -q --amend -m C; true", ["made", "doubtful"]),
+        ("git commit -q --allow-empty -m C; git reset --soft HEAD~1", ["made", "doubtful"]),
+    ],
+)
+def test_a_rewrite_that_is_not_followed_leaves_commits_in_doubt(sh, script, statuses):
+    calls = [sh("git switch -c fix"), *(sh(f"{CHANGE} && git commit -m {subject}") for subject in "AB")]
+    found = outcome(*calls, sh(script))
+    assert [commit.status for commit in found.commits] == statuses
+    assert summary(found) == ("at least 1 commit (1 file changed, +1 −0)" if "made" in statuses else "")
+
+
+@pytest.mark.parametrize(
+    ("script", "subjects", "may_have_more"),
+    [
+        ("git merge -q topic", ["A"], True),
+        ("git merge topic >/dev/null", ["A"], True),
+        ("git merge topic | tail -1", ["A"], True),
+        ("git pull -q --no-rebase . topic", ["A"], True),
+        ("git format-patch -1 --stdout topic | git am -q", ["A"], True),
+        ("git merge -q topic -m Join && git log --oneline -3", ["A", "Join"], False),
+        ("git merge --no-ff topic -m Join | tail -2", ["A", "Join"], False),
+        ("git merge main && git merge topic -m Join", ["A", "Join"], False),
+        ("git merge --no-commit topic; git merge --continue", ["A", "Merge branch 'topic'"], False),
+        ("git merge main", ["A"], False),
+        ("git pull -q --rebase . topic", ["A"], False),
+    ],
+)
+def test_a_merge_is_listed_or_makes_the_count_a_lower_bound(sh, script, subjects, may_have_more):
+    sh("git switch -c topic && touch b && git add b && git commit -m B && git switch main")
+    found = outcome(sh(f"{CHANGE} && git commit -m A"), sh(script))
+    assert ([commit.subject for commit in found.commits], found.may_have_more_commits) == (subjects, may_have_more)
+
+
+def test_a_push_does_not_prove_a_merge_commit(sh):
+    sh("git init -q --bare hub && git remote add origin hub && git push origin main")
+    sh(f"git switch -c topic && {CHANGE} && git commit -m B && git switch main")
+    assert commits(sh("git merge -q topic && git push origin main")) == []
+
+
+def test_a_pull_that_rebases_changes_the_hash(sh):
+    sh("git switch -c topic && touch b && git add b && git commit -m B && git switch main")
+    (commit,) = outcome(sh(f"{CHANGE} && git commit -m A"), sh("git pull --rebase . topic")).commits
+    assert (commit.status, commit.rebased) == ("made", True)
+
+
+def test_a_rebase_that_stopped_and_went_on_changes_the_hash(sh):
+    sh("git switch -c topic && echo y >> a && git commit -am B && git switch main")
+    calls = sh(f"{CHANGE} && git commit -m A"), sh("git rebase topic"), sh("git add a && git rebase --continue")
+    assert [(commit.status, commit.rebased) for commit in outcome(*calls).commits] == [("made", True)]
+
+
+def test_an_amend_with_a_message_from_a_file_loses_the_old_subject(sh):
+    calls = sh(f"{CHANGE} && git commit -m A"), sh("echo B > m && git commit -q --amend -F m")
+    assert commits(*calls)[1] == ("made", "amend", "", "")
 
 
 @pytest.mark.parametrize(

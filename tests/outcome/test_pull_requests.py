@@ -7,6 +7,14 @@ URL = "https://github.com/sample/app/pull/12"
 GITLAB = "https://gitlab.example.com/sample/group/app/-/merge_requests/12"
 
 
+def test_an_address_that_another_command_printed_was_not_opened():
+    assert not outcome(run("gh pr create -t Fix; gh pr view 12 --json url -q .url", f"failed to create\n{URL}"))
+    (found,) = outcome(run("gh pr create -t Fix 2>/dev/null || gh pr view --json url -q .url", URL)).pull_requests
+    assert not found.opened
+    (found,) = outcome(run("gh pr create -t Fix && gh pr view 123 --json url -q .url", f"{URL}\n{URL}3")).pull_requests
+    assert (found.number, found.opened) == (12, True)
+
+
 def tool(name, output, status="completed"):
     return ToolCall(tool_name=name, status=status, output=output, args={"title": "Fix"})
 
