@@ -242,6 +242,8 @@ class _Parser:
         command.sources = words[start:]
         if words:
             command.words = [program_name(command.typed[start]), *command.typed[start + 1 :]]
+        if command.program == "cargo" and "".join(command.words[1:2]).startswith("+"):  # It names a toolchain.
+            del command.words[1], command.sources[1]
         match command.words:
             case [program, *_, folder] if program in programs.CHANGE_FOLDER and not command.wrappers:
                 self._state.change_folder(command.expanded(folder), pushes=program.startswith("push"))

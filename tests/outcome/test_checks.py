@@ -356,3 +356,8 @@ def test_commands_of_one_codex_script_do_not_share_the_worst_exit_code():
         "ruff check": "failed",
         "pytest": "passed",
     }
+
+
+def test_a_toolchain_may_stand_before_cargos_command():
+    (check,) = outcome(run("cargo +nightly test")).checks
+    assert (check.command, check.status) == ("cargo +nightly test", "passed")
