@@ -37,6 +37,6 @@ def receipts_of_shares(data_folder: Path) -> list[tuple[str, dict[str, Any]]]:
 def readers_that_renumbered(format: str) -> int:
     """For a log whose reader says that its turns once had other numbers: the first `READERS` to give today's.
 
-    Release 1.1 changed them for Cline, and release 2.0 for some logs of Aider, Codex and session traces.
+    Release 1.1 changed them for Cline, and release 2.0 for some logs of Aider, Codex, Copilot CLI and session traces.
     """
     return 2 if format == "cline" else 3

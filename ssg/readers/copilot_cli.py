@@ -76,6 +76,8 @@ class _Session:
         self._unshown: set[str] = set()
         self._assets: dict[str, str] = {}
         """The Base64 of each image, which is logged once and then named by its id."""
+        self._folder = ""
+        """Where commands start, which may be below the root of the repository."""
         self._has_uncounted = False
         """A reply has come since the last shutdown, where alone the tokens are counted."""
         self._lost_count = False
@@ -84,8 +86,10 @@ class _Session:
     def add(self, line: int, record: Record) -> None:
         kind, data = keyword(record), as_dict(record.get("data"))
         agent = as_str(record.get("agentId")) or as_str(data.get("parentToolCallId"))
-        if kind == "subagent.started":
+        if kind == "subagent.started" and agent:
             self._started_by[agent] = as_str(data.get("toolCallId"))
+        elif kind == "subagent.started":  # Release 1.1 gave all that follows to the subagent, and lost its prompts.
+            self._main.log.renumbered = True
         builder = self._builder(self._started_by.get(agent) or agent)
         with builder.record(line, record.get("id"), record.get("timestamp")):
             self._event(builder, record)
@@ -140,7 +144,8 @@ class _Session:
         if kind in ("session.start", "session.resume", "session.context_changed"):
             context = as_dict(data.get("context")) or data
             main.note(id=first_str(data, "sessionId"), agent="Copilot Chat" if "vscodeVersion" in data else "")
-            main.note(branch=first_str(context, "branch"), cwd=first_str(context, "cwd"))
+            main.note(branch=first_str(context, "branch"), cwd=first_str(context, "gitRoot", "cwd"))
+            self._folder = first_str(context, "cwd") or self._folder
             main.note(project=first_str(context, "repository").rpartition("/")[2])
         elif kind == "session.title_changed":
             main.note(title=first_str(data, "title"))
@@ -189,6 +194,8 @@ class _Session:
             args = as_dict(parse_json(args)) or args
             if name == "exit_plan_mode" and "summary" in as_dict(args):
                 as_dict(args)["plan"] = as_dict(args).pop("summary")
+            if name in ("bash", "powershell") and self._folder != self._main.facts.get("cwd", ""):
+                as_dict(args).setdefault("cwd", self._folder)
             self._calls[call_id] = builder, builder.call(name, args, call_id)
 
     def _result(self, builder: TranscriptBuilder, data: Record) -> None:

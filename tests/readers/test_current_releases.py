@@ -196,6 +196,37 @@ def test_there_is_no_total_of_tokens_unless_a_shutdown_counted_every_reply(tmp_p
     assert copilot(tmp_path, reply(3)).usage is None
 
 
+def test_a_subagent_without_an_id_of_its_own_does_not_take_the_rest_of_the_session(tmp_path):
+    transcript = copilot(
+        tmp_path,
+        ("user.message", {"content": "Look"}),
+        ("tool.execution_start", {"toolCallId": "t", "toolName": "task", "arguments": {"prompt": "Find it"}}),
+        ("subagent.started", {"toolCallId": "t"}),
+        ("assistant.message", {"content": "Found.", "parentToolCallId": "t"}),
+        ("user.message", {"content": "Mend it"}),
+        ("assistant.message", {"content": "Mended."}),
+    )
+    assert story(transcript)[-2:] == ["> Mend it", "Mended."]
+    assert story(calls(transcript)[0].subagent) == ["Found."]
+    reading = read(tmp_path / "events.jsonl")
+    assert list(reading.transcripts) and reading.renumbered
+
+
+def test_copilots_project_is_the_repository_though_it_started_in_a_folder_of_it(tmp_path):
+    transcript = copilot(
+        tmp_path,
+        ("session.start", {"context": {"cwd": "/w/shop/docs", "gitRoot": "/w/shop"}}),
+        ("tool.execution_start", {"toolCallId": "t", "toolName": "bash", "arguments": {"command": "make"}}),
+    )
+    assert (transcript.cwd, calls(transcript)[0].args) == ("/w/shop", {"cwd": "/w/shop/docs"})
+
+
+def test_an_older_reply_ends_after_the_time_that_it_took(tmp_path):
+    timed = request("Build", timestamp=1_750_000_000_000, result={"timings": {"totalElapsed": 90_000}})
+    asked, answered = chat(tmp_path, timed).messages
+    assert (answered.time - asked.time).total_seconds() == 90
+
+
 def test_the_time_that_copilot_appends_is_not_in_the_prompt(tmp_path):
     content = "Fix the dial\n\n<current_datetime>2025-12-02T05:11:16.447Z</current_datetime>"
     assert prompts(copilot(tmp_path, ("user.message", {"content": content}))) == ["Fix the dial"]

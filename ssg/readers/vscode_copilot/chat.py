@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from ssg.model import File, Text, Transcript
 from ssg.readers.common.builder import TranscriptBuilder
@@ -17,7 +18,18 @@ from ssg.readers.common.content.media import file_from_base64
 from ssg.readers.common.exports import ListedTurns
 from ssg.readers.common.harness import path_of_uri
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import Record, as_dict, as_list, as_str, dicts, dig, first_str, keyword, parse_time
+from ssg.readers.common.values import (
+    Record,
+    as_dict,
+    as_int,
+    as_list,
+    as_str,
+    dicts,
+    dig,
+    first_str,
+    keyword,
+    parse_time,
+)
 from ssg.readers.vscode_copilot.calls import Calls, words
 
 SILENT = (
@@ -124,7 +136,7 @@ def _attachment(item: Record) -> File:
 
 def _reply(builder: TranscriptBuilder, request: Record) -> None:
     result, parts = as_dict(request.get("result")), dicts(request.get("response"))
-    builder.at(None, request.get("responseId"), dig(request, "modelState", "completedAt") or request.get("timestamp"))
+    builder.at(None, request.get("responseId"), dig(request, "modelState", "completedAt") or _ended(request))
     builder.model(first_str(request, "modelId").removeprefix("copilot/"))
     calls = Calls(builder, parts, as_dict(result.get("metadata")), displayed_only=bool(_undo_stop(request)))
     for kind, part in _joined(parts):
@@ -157,6 +169,12 @@ def _reply(builder: TranscriptBuilder, request: Record) -> None:
         builder.notice("interrupted")
     elif error:
         builder.notice("error", text=first_str(error, "message"))
+
+
+def _ended(request: Record) -> Any:
+    """Older releases record only how many milliseconds a reply took."""
+    start = request.get("timestamp")
+    return start + (as_int(dig(request, "result", "timings", "totalElapsed")) or 0) if isinstance(start, int) else start
 
 
 def _joined(parts: list[Record]) -> Iterator[tuple[str, Record]]:
