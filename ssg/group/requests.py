@@ -11,9 +11,8 @@ from ssg.model import Notice, Text, Transcript, UserMessage
 
 _SEARCHED = 20_000
 """How far into a prompt its request is looked for."""
-_MISTYPED_COMMAND = re.compile(r"\s*/[\w-]*\s*")
-_HOUSEKEEPING = re.compile(r"\s*/(?:add|add-dir|drop|read|read-only|clear|reset|load|model|compact|resume|web)\s")
-_NO_REQUEST = re.compile(r"(?i)(?:hi|hello|hey|exit|quit|clear|ok|yes|continue|resume|\d{1,2})\W*")
+_HOUSEKEEPING = re.compile(r"\s*/(?:add|add-dir|drop|read|read-only|clear|reset|load|model|compact|resume|web)(?:\s|$)")
+_NO_REQUEST = re.compile(r"(?i)(?:hi|hello|hey|exit|quit|clear|ok|yes|continue|resume|\d{1,2})\W*|/[\w-]*")
 _NAMES = (
     r"(?:(?:user|my)(?:'s)?[ _-]?)?(?:input|query|request|task|prompt|message|goal|objective|arguments)(?: for \w+)?"
 )
@@ -46,8 +45,9 @@ def own_words(prompt: str) -> str:
         return plan[1] or prompt[plan.end() :]
     if prompt.lstrip().startswith(("#", "<", "[[")) and (label := _LABEL.search(prompt)):
         part = _NEXT_PART.split(prompt[label.end() :].lstrip(), maxsplit=1)[0]
-        fenced = _FENCED.match(part)
-        return (fenced[1] if fenced else part).strip() or prompt[label.end() :]
+        if fenced := _FENCED.match(part):
+            return fenced[1].strip()
+        return part.strip() or prompt[label.end() :]
     heading = _GENERIC_HEADING.match(prompt)
     return prompt[heading.end() :] if heading else prompt
 
@@ -69,4 +69,4 @@ def _prompts(transcript: Transcript) -> Iterator[str]:
             texts = [part.text for part in message.content if isinstance(part, Text)]
         elif isinstance(message, Notice) and is_command_with_request(message.kind, message.title):
             texts = [message.title]
-        yield from (text for text in texts if not _MISTYPED_COMMAND.fullmatch(text) and not _HOUSEKEEPING.match(text))
+        yield from (text for text in texts if not _HOUSEKEEPING.match(text))

@@ -75,3 +75,14 @@ def test_what_aider_sends_by_itself_is_no_prompt_but_keeps_its_number(tmp_path, 
     )
     assert prompts(transcript) == ["Go", "Thanks"]
     assert max(number for number, _ in numbered(transcript.messages)) == 3
+
+
+def test_a_mistyped_command_is_no_prompt(tmp_path):
+    assert prompts(history(tmp_path, "#### /add/a.py  \n> Invalid command: /add/a.py  \n\n#### Go  \n")) == ["Go"]
+
+
+def test_a_passage_that_is_now_cut_at_an_edit_does_not_take_the_anchor_of_the_whole(tmp_path):
+    def anchor(reply):
+        return history(tmp_path, f"#### Go  \n\nHere:\n\n{reply}{APPLIED}").messages[1].content[0].id
+
+    assert anchor("") == anchor(block("a\n", "A\n")) != anchor(block("a\n", "A\n", fences=("<code>", "</code>")))

@@ -246,6 +246,7 @@ def test_a_long_diff_is_whole(render):
     "prompts",
     [
         ["## User Input\n\n```text\nRound the total\n```\n\nRead the input above first."],
+        ["## User Input\n\n```text\n\n```\n\nRead the input above first.", "/init", "Round the total"],
         ["# Rules\nBe brief.\n\n## My request:\nRound the total\n\n## Steps\nPlan."],
         ["Implement the following plan:\n\n# Plan: Round the total\n\n## Context\nIt is off."],
         ["<job>\n<id>7</id>\n<input>Round the total</input></job>"],
@@ -255,6 +256,10 @@ def test_a_long_diff_is_whole(render):
 )
 def test_the_title_is_the_request(prompts):
     assert header(transcript(*map(user, prompts))).title == "Round the total"
+
+
+def test_a_bare_command_is_the_title_if_nothing_else_was_asked():
+    assert header(transcript(user("/init"), agent("Now I will write the file."))).title == "/init"
 
 
 def test_the_duration_leaves_out_pauses():

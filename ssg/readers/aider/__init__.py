@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ssg.model import Transcript
-from ssg.readers.aider.edits import add_reply
+from ssg.readers.aider.edits import add_reply, was_read_as_prose
 from ssg.readers.aider.history import QUESTION, START, Exchange, exchanges, is_partly_trimmed, runs
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.log import Log
@@ -45,7 +45,8 @@ def read(log: Log) -> Iterator[Transcript]:
         is_mended = is_partly_trimmed(lines)
         log.renumbered = log.renumbered or is_mended
         for exchange in exchanges(lines):
-            with run.builder.record(exchange.line, f"line {exchange.line}" if is_mended else None):
+            is_new = is_mended or was_read_as_prose(exchange.text, exchange.notes)
+            with run.builder.record(exchange.line, f"line {exchange.line}" if is_new else None):
                 run.add(exchange)
         run.end_turn()
         if run.asked:
@@ -95,6 +96,8 @@ class _Run:
                 builder.prompt_to_notice("task", "Aider passed the architect's reply to the editor")
             elif _AUTOMATIC.match(text):
                 builder.prompt_to_notice("task", "A message that the user did not type", text)
+            elif notes and notes[0].startswith("Invalid command: "):
+                builder.prompt_to_notice("info", "A mistyped command", text)
         if self.asked:
             self._notes(notes)
 

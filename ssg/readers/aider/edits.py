@@ -61,6 +61,13 @@ def add_reply(builder: TranscriptBuilder, text: str, notes: list[str], created: 
     return "".join(pieces[::2])
 
 
+def was_read_as_prose(text: str, notes: list[str]) -> bool:
+    """Whether release 1.1 missed an edit of this reply. Its anchors must not now name other, shorter passages."""
+    if "SEARCH\n=====" in text and any("applied successfully" in note for note in notes):
+        return True
+    return any(fence[1] for fence in map(_FENCE.match, text.split("\n")) if fence)
+
+
 def _slashed(path: str) -> str:
     return path.replace("\\", "/")
 
