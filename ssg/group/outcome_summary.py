@@ -87,7 +87,8 @@ def _opened(outcome: Outcome[Place]) -> Iterator[str]:
     if len(opened) == 1:
         yield words.OPENED.format(words.PULL_REQUEST.format(*opened))
     elif opened:
-        yield words.OPENED.format(count(len(opened), "pull request"))
+        phrase = words.OPENED.format(count(len(opened), "pull request"))
+        yield words.AT_LEAST.format(phrase) if outcome.may_have_more_pull_requests else phrase
 
 
 def _verdicts(outcome: Outcome[Place]) -> Iterator[str]:

@@ -96,7 +96,7 @@ COMMIT_STATES = {
     "replaced": "replaced later",
     "undone": "undone",
     "failed": "failed",
-    "retried": "failed, tried again",
+    "retried": "failed",
 }
 REBASED = "rebased later"
 NO_SUBJECT = "(subject not shown)"
@@ -126,7 +126,7 @@ UNJOINED = {
 GIT_HAS_MORE = "The diffs are only a part of the change: git counted {} in one commit."
 GIT_DIFFERS = "The diffs are of the agent’s edits, and differ from what git counted."
 SHELL_EDITS = "Shell commands can have changed more than the diffs show."
-ABSENT_SUBAGENTS = "The work of {} is not in this log."
+ABSENT_SUBAGENTS = "The work of {} is not shown here."
 CHANGED_LATER = "A later command can have changed this file."
 NO_ROOM = "This page has no room for more diffs. See the edits."
 

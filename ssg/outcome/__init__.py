@@ -151,6 +151,7 @@ class _Session(Generic[Place]):
             commits=self._commits.found(),
             may_have_more_commits=self._commits.has_unproven,
             pull_requests=self._pull_requests.found(pull_requests),
+            may_have_more_pull_requests=self._pull_requests.has_unproven,
             checks=checks,
             is_any_check_seen=self._checks.is_any_seen,
             verdicts=verdicts,

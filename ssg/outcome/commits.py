@@ -20,6 +20,7 @@ from ssg.outcome.git_output import SHORT, GitOutput, makes_commits
 from ssg.outcome.paths import Project
 from ssg.outcome.runs import Run
 from ssg.shell import Command
+from ssg.shell.programs import REMOVE_FILES
 
 _REPORTED = re.compile(r"(?m)^Commit ([0-9a-f]{7,40}) (.*)")
 _REPORTED_UNDO = re.compile(r"Removed: ([0-9a-f]{7,40}) ")
@@ -130,8 +131,8 @@ class Commits(Generic[Place]):
 
     @property
     def last_order(self) -> int:
-        """The index of the event that made the last commit that stands."""
-        standing = (entry.order for entry in self._all if entry.is_confirmed and entry.commit.status == "made")
+        """The index of the event that made the last commit that stands, or may have."""
+        standing = (entry.order for entry in self._all if entry.commit.status in ("made", "doubtful"))
         return max(standing, default=-1)
 
     @property
@@ -172,6 +173,10 @@ class Commits(Generic[Place]):
     def add(self, order: int, run: Run[Place]) -> dict[Command, int]:
         """Returns the hard resets that threw away commits, each with the event after which all edits are gone."""
         discarded: dict[Command, int] = {}
+        for command, words in run.programs.items():
+            if words[0] in REMOVE_FILES and any(word.strip("\\/").removeprefix("./") == ".git" for word in words):
+                checkout = self._checkouts.pop(command.folder, _Checkout[Place]())
+                _doubt(set(checkout.line).union(*checkout.other_lines.values()))
         if all(git.verb in _IRRELEVANT for git in run.gits.values()):
             return discarded
         said = GitOutput(run)

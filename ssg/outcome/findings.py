@@ -30,7 +30,7 @@ class Commit(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
 
     place: Place
     status: Literal["made", "doubtful", "replaced", "undone", "failed", "retried"] = "made"
-    """Only `made` stands. `replaced`: amended or squashed. `undone`: reset. `retried`: failed, and was tried again.
+    """Only `made` stands. `replaced`: amended or squashed. `undone`: reset. `retried`: failed, and another followed.
     `doubtful`: history was rewritten later, and no call shows what became of it."""
     hash: str = ""
     """Short. Empty where no call shows it."""
@@ -149,6 +149,7 @@ class Outcome(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     may_have_more_commits: bool = False
     """A command may have made one more, and nothing shows whether it did."""
     pull_requests: tuple[PullRequest[Place], ...] = ()
+    may_have_more_pull_requests: bool = False
     checks: tuple[Check[Place], ...] = ()
     """The last full run of each suite, and the open failures: by kind, then newest first."""
     is_any_check_seen: bool = False

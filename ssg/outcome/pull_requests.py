@@ -32,6 +32,12 @@ class PullRequests(Generic[Place]):
         self._by_url: dict[str, PullRequest[Place]] = {}
         self._unnamed: dict[str, tuple[Place, str]] = {}
         """The calls that opened one and gave no address, with their titles, by branch."""
+        self._attempts = 0
+
+    @property
+    def has_unproven(self) -> bool:
+        """A command may have opened one whose address no call shows."""
+        return self._attempts > sum(found.opened for found in self._by_url.values())
 
     def found(self, recorded: Iterable[str]) -> tuple[PullRequest[Place], ...]:
         """With those that the log's own records name."""
@@ -47,6 +53,8 @@ class PullRequests(Generic[Place]):
         creates = tool[1].lower() == "create" and not re.search(r"(?i)already exists|^\W*(?:error|fail)", call.output)
         title, branch = (_text(call, *names) for names in (["title"], ["head", "head_branch", "source_branch"]))
         self._keep(place, urls[:1], creates, title)
+        if creates:
+            self._attempts += 1
         if creates and branch and not urls:
             self._unnamed[branch] = place, title
 
@@ -66,6 +74,7 @@ class PullRequests(Generic[Place]):
         ]
         exists = bool(re.search(r"(?i)(?:pull|merge) request .{0,300}already exists", run.output))
         if creating and not exists:
+            self._attempts += len(creating)
             others = [arguments for arguments in commands.values() if not _creates(arguments)]
             urls = _created(alone, others)[-len(creating) :] or ([] if others else fields[:1])
             for url, arguments in zip(urls, creating, strict=False):

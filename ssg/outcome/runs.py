@@ -159,11 +159,12 @@ def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: st
     """The runs, by the index of the event that started them."""
     runs: dict[int, list[Run[Place]]] = {}
     waiting: dict[str, Run[Place]] = {}
-    away = ""
+    away = below = ""
     for index, (place, event) in enumerate(events):
         if isinstance(event, Notice):
             if event.kind == "shell":
-                runs[index] = [Run(place, parse(event.title, project.root), pieces=[event.text])]
+                folder = below if below and event.title.startswith("cd ..") else project.root
+                runs[index] = [Run(place, parse(event.title, folder), pieces=[event.text])]
             elif event.kind == "task" and (ended := _ENDED.fullmatch(event.title)) and ended[1] in waiting:
                 waiting[ended[1]].end(int(ended[2]))
         elif isinstance(event, Cut):
@@ -171,10 +172,13 @@ def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: st
         elif waiting and (polled := _polled(event)) and polled in waiting:
             _add_poll(waiting[polled], place, event)
         elif event.kind == "run" and not event.language and _was_run(event):
-            folder = away or project.folder_of(event)
+            folder = away or (below if below and event.target.startswith("cd ..") else project.folder_of(event))
             runs[index] = [_start(place, call, folder, agent) for call in _separate_scripts(event)]
             run = runs[index][-1]
-            away = "" if agent in STARTS_AFRESH else _folder_left_in(run, away, project)
+            if agent not in STARTS_AFRESH:
+                away = _folder_left_in(run, away, project)
+                if event.target.startswith("cd "):
+                    below = _subfolder_left_in(run, project)
             if background := _BACKGROUND.match(event.output):
                 waiting[background[1]] = waiting[event.intent or event.target] = run
             elif event.exit_code is None or agent == "Codex":
@@ -189,6 +193,15 @@ def _folder_left_in(run: Run[Place], away: str, project: Project) -> str:
     elif away and run.commands:
         away = run.commands[-1].folder
     return away if away and not project.holds(away) and "cwd was reset" not in run.output else ""
+
+
+def _subfolder_left_in(run: Run[Place], project: Project) -> str:
+    """Where in the project a lasting shell may stay. Some are taken back, so only a later `cd ..` relies on it."""
+    if not run.commands:
+        return ""
+    last = run.commands[-1]
+    folder = resolve(last.words[-1], last.folder) if last.program in CHANGE_FOLDER else last.folder
+    return folder if project.holds(folder) else ""
 
 
 def _separate_scripts(call: ToolCall) -> list[ToolCall]:

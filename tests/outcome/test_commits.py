@@ -338,3 +338,19 @@ def test_the_figures_of_a_small_commit_do_not_speak_for_others():
     found = outcome(write("a"), small, write("b", "b.py"), write("c", "c.py"), run("git commit -qm B"))
     assert summary(found) == "3 files changed, 2 commits"
     assert not list(caveats(found))
+
+
+def test_commits_go_with_their_repository(sh):
+    calls = sh(f"{CHANGE} && git commit -m A"), sh("rm -rf .git && git init -q && git add a && git commit -m B")
+    assert [each[0] for each in commits(*calls)] == ["doubtful", "made"]
+
+
+def test_no_file_counts_as_edited_since_where_a_commit_may_have_followed(sh):
+    calls = sh(f"{CHANGE} && git commit -m A"), write("a"), sh(f"{CHANGE}; git commit -qm B; true")
+    assert [outcome(*calls[:2]).edited_since_commit, outcome(*calls).edited_since_commit] == [1, 0]
+
+
+@pytest.mark.parametrize(("agent", "folder"), [("Claude Code", "api"), ("Codex", "/work/api")])
+def test_a_lasting_shell_goes_up_from_where_it_was_left(agent, folder):
+    calls = run("cd web && ls"), run("ls"), run("cd ../api && git commit -m A", "[main 1a2b3c4] A")
+    assert outcome(*calls, agent=agent).commits[0].folder == folder

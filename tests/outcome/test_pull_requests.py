@@ -1,5 +1,6 @@
 import pytest
 
+from ssg.group.outcome_summary import summary
 from ssg.model import ToolCall
 from tests.outcome.helpers import outcome, run
 
@@ -13,6 +14,12 @@ def test_an_address_that_another_command_printed_was_not_opened():
     assert not found.opened
     (found,) = outcome(run("gh pr create -t Fix && gh pr view 123 --json url -q .url", f"{URL}\n{URL}3")).pull_requests
     assert (found.number, found.opened) == (12, True)
+
+
+def test_one_without_an_address_makes_the_count_a_lower_bound():
+    calls = run("gh pr create -t A", URL), run("gh pr create -t B", f"{URL}3")
+    assert summary(outcome(*calls)) == "2 pull requests opened"
+    assert summary(outcome(*calls, run("gh pr create -t C", "ok"))) == "at least 2 pull requests opened"
 
 
 def tool(name, output, status="completed"):

@@ -62,7 +62,7 @@ def test_each_kind_of_commit_and_result_is_told_apart(render):
     page = render(sample())
     assert texts(page, ".commit") == [
         *("Describe the retries", "5d6e7f8 Cap the wait at 30 s 2 files +5 −4 amended"),
-        *("1a2b3c4 Cap the wait replaced later", "Cap the wait failed, tried again"),
+        *("1a2b3c4 Cap the wait replaced later", "Cap the wait failed"),
     ]
     assert "1a2b3c4" not in page.visible_text
     assert texts(page, ".test-run") == [
@@ -202,7 +202,7 @@ RENAME = run("git commit -a", "[main 1a2b3c4] Rename\n 40 files changed, 82 inse
     [
         (RENAME, "1 commit (40 files changed, +82 −82)", "only a part of the change: git counted 40 files"),
         (run("sed -i s/a/b/ *.py", exit_code=0), "at least 1 file changed", "Shell commands can have changed more"),
-        (tool("Task", kind="subagent"), "at least 1 file changed", "The work of 1 subagent is not in this log."),
+        (tool("Task", kind="subagent"), "at least 1 file changed", "The work of 1 subagent is not shown here."),
     ],
 )
 def test_it_says_when_the_diffs_are_only_a_part(render, later, summary, caveat):
