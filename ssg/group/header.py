@@ -158,6 +158,8 @@ def _sizes(transcript: Transcript, totals: Totals) -> Iterator[Fact]:
     yield Fact("duration", active, "" if spanned == active else words.ACTIVE_TIME.format(spanned))
     if usage := totals.usage:
         tokens = words.TOKENS.format(compact(usage.input_tokens), compact(usage.output_tokens))
+        if usage.partial:
+            tokens = words.AT_LEAST.format(tokens)
         yield Fact("tokens", tokens, words.CACHED.format(compact(usage.cached_tokens)))
     if transcript.cost:
         yield Fact("cost", dollars(transcript.cost), words.COST)
@@ -217,5 +219,10 @@ def _totals(transcript: Transcript) -> Totals:
 def _usage(transcript: Transcript) -> Usage | None:
     children = (_usage(call.subagent) for call in _own_calls(transcript) if call.subagent)
     known = [usage for usage in (transcript.usage, *children) if usage]
-    sums = {name: sum(getattr(usage, name) for usage in known) for name in Usage.__struct_fields__}
-    return Usage(**sums) if any(sums.values()) else None
+    total = Usage(
+        input_tokens=sum(usage.input_tokens for usage in known),
+        cached_tokens=sum(usage.cached_tokens for usage in known),
+        output_tokens=sum(usage.output_tokens for usage in known),
+        partial=any(usage.partial for usage in known),
+    )
+    return total if total.input_tokens or total.output_tokens else None

@@ -220,6 +220,8 @@ class Usage(Value, frozen=True, kw_only=True):
     cached_tokens: int = 0
     """The part of `input_tokens` that was read from a cache."""
     output_tokens: int = 0
+    partial: bool = False
+    """The log counts only some of the replies, so more was used."""
 
 
 class Omitted(Value, frozen=True, kw_only=True):

@@ -13,9 +13,10 @@ from ssg.outcome.files import Files
 from ssg.outcome.findings import ChangedFile, Check, Commit, Outcome, Place, PullRequest, Stat, Unjoined, Verdict
 from ssg.outcome.paths import Project
 from ssg.outcome.pull_requests import PullRequests
-from ssg.outcome.rewrites import Effect, Rewrite, Scope, code_rewrites, rewrites, written_file
+from ssg.outcome.rewrites import Effect, Rewrite, Scope, code_rewrites, rewrites, scripts_run, written_file
 from ssg.outcome.runs import STARTS_AFRESH, Event, Run, find_runs, is_gap
 from ssg.shell import Command
+from ssg.shell.paths import resolve
 
 __all__ = ["ChangedFile", "Check", "Commit", "Outcome", "PullRequest", "Stat", "Unjoined", "Verdict", "outcome_of"]
 
@@ -99,7 +100,8 @@ class _Session(Generic[Place]):
             return
         if git and discarded_after is not None:
             self._files.discard(Scope(git.folder), after=discarded_after)
-        for rewrite in rewrites(command, run):
+        own_scripts = (self._files.text_of_new(resolve(path, command.folder)) for path in scripts_run(command, run))
+        for rewrite in (*rewrites(command, run), *code_rewrites("\n".join(own_scripts))):
             self._add_rewrite(moment, place, rewrite)
 
     def _add_rewrite(self, moment: Moment, place: Place, rewrite: Rewrite) -> None:
@@ -119,6 +121,9 @@ class _Session(Generic[Place]):
             if self._files.add_edit(order, place, call):
                 self._checks.edited = (order, 0)
                 self._has_gaps |= not call.changes
+            elif call.status is None:  # It may have been made.
+                self._checks.maybe_edited = (order, 0)
+                self._has_gaps = True
         elif call.kind == "read":
             self._files.add_read(place, call)
         elif call.kind == "run" and call.language and call.status != "declined":

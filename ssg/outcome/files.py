@@ -162,6 +162,11 @@ class Files(Generic[Place]):
         history = self._at.get(path)
         return bool(history) and (_is_new(history) or _is_typed(history))
 
+    def text_of_new(self, path: str) -> str:
+        """All that the session wrote into a file that it made."""
+        edits = self._at[path].edits if self.is_new(path) else ()
+        return "\n".join(hunk.text for edit in edits for hunk in edit.change.hunks)
+
     def edited_after(self, order: int) -> int:
         """How many of the project's files were edited after this event."""
         late = (history.path for history in self._edited if history.orders and history.orders[-1] > order)

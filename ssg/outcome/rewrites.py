@@ -40,7 +40,9 @@ _BY_PRODUCT = re.compile(
     r"(?i)(?:^|/)(?:\.?(?:build|dist|out|output|target|obj|tmp|temp|logs?|coverage|venv|next|git|\w*cache\w*)|node_modules"
     r"|_build|dev/null|nul|test-results)(?:/|$)|(?:^|[/.])(?:log|out|tmp|bak|orig|pyc|exe|egg-info|pid|prof|patch|diff)$"
 )
-_WRITES = r"""(?<!stdout\.)(?<!stderr\.)write|\bopen\([^()]{0,200}["'][wa]|\.(?:rename|unlink|remove)|shutil\."""
+_WRITES = (
+    r"""(?<!stdout\.)(?<!stderr\.)write|\bopen\([^()]{0,200}["'][wa]|\.(?:rename|unlink|remove)|shutil\.|put_contents"""
+)
 _FILE_NAME = r"(?<![\w.-])[\w-]{1,80}(?:\.[\w-]{1,40}){1,4}"
 _FORMAT_TASK = r"(?:fmt|format|\w+[:-]fix|fix)(?!.*check).*"
 _PATTERN = re.compile(r"[*?{$`]|\.\.\.")
@@ -97,6 +99,12 @@ def code_rewrites(code: str) -> list[Rewrite]:
     return [Rewrite(Scope("", name), Effect.MAY_EDIT) for name in names]
 
 
+def scripts_run(command: Command, run: Run[Any]) -> list[str]:
+    """The file that an interpreter is given, if it is given one."""
+    words = run.programs.get(command)
+    return words[1:2] if words and words[0] in INTERPRETERS else []
+
+
 def written_file(command: Command, run: Run[Any]) -> FileChange | None:
     """What a here-document or PowerShell's `Set-Content` wrote. A text that replaces the file starts at line 1."""
     source, words = command.stdin, command.words
@@ -140,7 +148,7 @@ def rewrites(command: Command, run: Run[Any]) -> list[Rewrite]:
         return found + _rewrites(MANIFESTS, command.folder, Effect.MAY_EDIT)
     if words[0] in INTERPRETERS:
         found += code_rewrites(" ".join([*words[1:], command.input]))
-    effect = edits if words[0] in _STREAM_EDITORS else Effect.MAY_EDIT
+    effect = edits if words[0] in _STREAM_EDITORS and not words[-1].startswith("$") else Effect.MAY_EDIT
     return found + [Rewrite(scope, effect) for scope in _edited(words, command.folder, run)]
 
 

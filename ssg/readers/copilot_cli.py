@@ -21,7 +21,7 @@ from ssg.readers.common.diffs import changes_from_diff, changes_from_patch
 from ssg.readers.common.harness import take_line_numbers
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first, first_str, keyword
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str, keyword
 
 _SIGNS = ("session.start", "user.message", "assistant.message")
 _SIDE_FILE = "vscode.metadata.json"
@@ -78,10 +78,8 @@ class _Session:
         """The Base64 of each image, which is logged once and then named by its id."""
         self._folder = ""
         """Where commands start, which may be below the root of the repository."""
-        self._has_uncounted = False
-        """A reply has come since the last shutdown, where alone the tokens are counted."""
-        self._lost_count = False
-        """The session was resumed after a run that was killed."""
+        self._uncounted: list[list[int]] = [[]]
+        """For each run, the output tokens of the replies that no shutdown counted: it is open, or was killed."""
 
     def add(self, line: int, record: Record) -> None:
         kind, data = keyword(record), as_dict(record.get("data"))
@@ -124,8 +122,10 @@ class _Session:
         for builder, call in reversed(self._subagents.values()):  # A child comes after its parent.
             builder.finished = None  # Its call says how it ended.
             call.nest(builder.finish(agent=as_str(as_dict(call.args).pop("agent_type", ""))))
-        transcript = self._main.finish()
-        return replace(transcript, usage=None) if self._has_uncounted or self._lost_count else transcript
+        if any(self._uncounted) and self._main.totals()["usage"]:  # Without a shutdown, no input is known at all.
+            self._main.usage(output=sum(map(sum, self._uncounted)))
+            self._main.misses_tokens = True
+        return self._main.finish()
 
     def _builder(self, call_id: str) -> TranscriptBuilder:
         if not call_id:
@@ -139,8 +139,8 @@ class _Session:
 
     def _note_facts(self, kind: str, data: Record) -> None:
         main = self._main
-        if kind == "session.resume" and self._has_uncounted:
-            self._lost_count = True
+        if kind == "session.resume":
+            self._uncounted.append([])
         if kind in ("session.start", "session.resume", "session.context_changed"):
             context = as_dict(data.get("context")) or data
             main.note(id=first_str(data, "sessionId"), agent="Copilot Chat" if "vscodeVersion" in data else "")
@@ -154,7 +154,7 @@ class _Session:
         elif kind == "session.shutdown":  # Only here are input tokens counted, those of subagents among them.
             for model, metrics in as_dict(data.get("modelMetrics")).items():
                 main.count_tokens(dig(metrics, "usage"), f"{as_str(data.get('sessionStartTime'))}:{model}")
-                self._has_uncounted = False
+                self._uncounted[-1].clear()
 
     def _prompt(self, builder: TranscriptBuilder, data: Record) -> None:
         source = as_str(data.get("source"))
@@ -178,7 +178,7 @@ class _Session:
     def _reply(self, builder: TranscriptBuilder, data: Record) -> None:
         requests = dicts(data.get("toolRequests"))
         builder.model(data.get("model"))
-        self._has_uncounted = True
+        self._uncounted[-1].append(as_int(data.get("outputTokens")) or 0)
         builder.thinking(as_str(data.get("reasoningText")))
         builder.text(as_str(data.get("content")), final=data.get("phase") == "final_answer")
         builder.finished = not requests

@@ -275,3 +275,17 @@ def test_a_new_file_that_git_cleaned_away_is_no_change():
 def test_a_command_that_brings_in_files_makes_a_result_stale(command, is_stale):
     (check,) = outcome(run("pytest", "3 passed in 0.1s"), run(command)).checks
     assert (check.edited_after != "no") == is_stale
+
+
+@pytest.mark.parametrize(("line", "may_write"), [("open('seed.sql', 'w')", True), ("print('seed.sql')", False)])
+def test_a_script_that_the_session_wrote_can_change_the_files_that_it_names(line, may_write):
+    assert (outcome(write([line], "make.py"), run("python make.py")).shell_edit is not None) == may_write
+
+
+def test_an_edit_without_a_result_makes_the_count_of_files_a_lower_bound():
+    assert outcome(ONE, edit("a", "b", "b.py", status=None)).has_gaps
+
+
+def test_an_edit_of_a_file_that_a_variable_names_may_be_elsewhere():
+    (check,) = outcome(run("pytest", "3 passed in 0.1s"), run('sed -i s/a/b/ "$patch"')).checks
+    assert check.edited_after == "maybe"

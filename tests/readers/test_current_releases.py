@@ -64,8 +64,12 @@ def test_a_request_of_the_system_is_a_notice_with_its_number(tmp_path):
     assert turns(transcript) == [1, 2]
 
 
-def test_the_tokens_of_a_requests_last_call_are_no_total(tmp_path):
-    assert chat(tmp_path, request("Build", promptTokens=10, completionTokens=1)).usage is None
+@pytest.mark.parametrize(("rounds", "partial"), [(1, False), (2, True)])
+def test_a_request_counts_the_tokens_of_its_last_round_alone(tmp_path, rounds, partial):
+    asked = request(
+        "Build", promptTokens=10, completionTokens=1, result={"metadata": {"toolCallRounds": [{}] * rounds}}
+    )
+    assert chat(tmp_path, asked).usage == Usage(input_tokens=10, output_tokens=1, partial=partial)
 
 
 def test_questions_and_deletions_show_once(tmp_path):
@@ -184,15 +188,17 @@ def test_a_pasted_image_shows_and_a_skill_and_bookkeeping_go_in_silence(tmp_path
     assert (prompts(transcript), [file.data for file in parts(transcript, File, UserMessage)]) == (["Why?"], [PNG])
 
 
-def test_there_is_no_total_of_tokens_unless_a_shutdown_counted_every_reply(tmp_path):
+def test_the_total_of_tokens_is_partial_unless_a_shutdown_counted_every_reply(tmp_path):
     def reply(tokens):
         return "assistant.message", {"content": "Done.", "outputTokens": tokens}
 
     shutdown = "session.shutdown", {"modelMetrics": {"m": {"usage": {"inputTokens": 5000, "outputTokens": 100}}}}
     resume = "session.resume", {}
     assert copilot(tmp_path, reply(100), shutdown, resume).usage == Usage(input_tokens=5000, output_tokens=100)
-    assert copilot(tmp_path, reply(100), shutdown, resume, reply(700)).usage is None
-    assert copilot(tmp_path, reply(3), resume, reply(100), shutdown).usage is None
+    assert copilot(tmp_path, reply(100), shutdown, resume, reply(700)).usage == Usage(
+        input_tokens=5000, output_tokens=800, partial=True
+    )
+    assert copilot(tmp_path, reply(3), resume, reply(100), shutdown).usage.partial
     assert copilot(tmp_path, reply(3)).usage is None
 
 
@@ -230,6 +236,17 @@ def test_an_older_reply_ends_after_the_time_that_it_took(tmp_path):
 def test_the_time_that_copilot_appends_is_not_in_the_prompt(tmp_path):
     content = "Fix the dial\n\n<current_datetime>2025-12-02T05:11:16.447Z</current_datetime>"
     assert prompts(copilot(tmp_path, ("user.message", {"content": content}))) == ["Fix the dial"]
+
+
+# Others
+
+
+@pytest.mark.parametrize(("signal", "status"), [("0", "completed"), ("(none)", "completed"), ("9", "error")])
+def test_only_a_real_signal_fails_a_gemini_command(tmp_path, signal, status):
+    result = [{"functionResponse": {"response": {"output": f"Output: fine\nExit Code: 0\nSignal: {signal}"}}}]
+    call = {"name": "run_shell_command", "args": {"command": "make"}, "status": "success", "result": result}
+    log = {"sessionId": "s", "projectHash": "h", "messages": [{"id": "1", "type": "gemini", "toolCalls": [call]}]}
+    assert calls(read_one(save(tmp_path / "session.json", log), "gemini-cli"))[0].status == status
 
 
 def test_pis_notes_on_a_retry_do_not_warn(tmp_path):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ssg.check import check
 from ssg.gate import clear
 from ssg.group import document
-from ssg.model import Cut, ToolCall
+from ssg.model import Cut, ToolCall, Usage
 from ssg.rendering.gallery.outcome import outcome as sample
 from ssg.rendering.gallery.parts import change
 from ssg.settings import PageSettings, Settings
@@ -260,6 +260,11 @@ def test_the_title_is_the_request(prompts):
 
 def test_a_bare_command_is_the_title_if_nothing_else_was_asked():
     assert header(transcript(user("/init"), agent("Now I will write the file."))).title == "/init"
+
+
+def test_tokens_that_the_log_counts_in_part_say_so():
+    log = replace(session("Done"), usage=Usage(input_tokens=5000, output_tokens=800, partial=True))
+    assert "at least 5k tokens in, 800 out" in [fact.text for fact in header(log).sizes]
 
 
 def test_the_duration_leaves_out_pauses():

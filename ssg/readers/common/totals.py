@@ -53,6 +53,8 @@ class Totals:
         self._models: dict[str, None] = {}
         self._usage: dict[object, tuple[int, ...]] = {}
         self._costs: dict[object, float] = {}
+        self.misses_tokens = False
+        """Set by a reader whose log counts only some of the replies."""
 
     def model(self, name: Any) -> None:
         if isinstance(name, str) and name.strip() and not name.startswith("<"):
@@ -82,5 +84,7 @@ class Totals:
     def totals(self) -> Record:
         """The fields of the transcript."""
         sent, cached, received = (sum(counts[index] for counts in self._usage.values()) for index in range(3))
-        usage = Usage(input_tokens=sent, cached_tokens=cached, output_tokens=received) if sent or received else None
+        usage = None
+        if sent or received:
+            usage = Usage(input_tokens=sent, cached_tokens=cached, output_tokens=received, partial=self.misses_tokens)
         return {"models": tuple(self._models), "usage": usage, "cost": round(sum(self._costs.values()), 10) or None}

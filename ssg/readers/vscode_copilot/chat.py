@@ -3,7 +3,6 @@
 Left out, besides the parts in `SILENT`: `inputState` (an unsent draft), the user's name and avatar, `agent`,
 `followups`, `contentReferences`, `codeCitations`, `message.parts`, attachments that VS Code added by itself, and all of
 `result.metadata` but the calls and their results, since it repeats the reply or is context for the model.
-Tokens are not counted: a request records those of only its last call to the model.
 """
 
 from __future__ import annotations
@@ -18,6 +17,7 @@ from ssg.readers.common.content.media import file_from_base64
 from ssg.readers.common.exports import ListedTurns
 from ssg.readers.common.harness import path_of_uri
 from ssg.readers.common.log import Log
+from ssg.readers.common.totals import parse_tokens
 from ssg.readers.common.values import (
     Record,
     as_dict,
@@ -134,10 +134,21 @@ def _attachment(item: Record) -> File:
     return File(name=name, text=first_str(item, "code"))
 
 
+def _count_tokens(builder: TranscriptBuilder, request: Record) -> None:
+    """A request records the tokens of only its last call to the model, and each round of tools is another call."""
+    tokens = parse_tokens(as_dict(dig(request, "result", "usage")) or dig(request, "result", "metadata"))
+    sent, received = request.get("promptTokens") or tokens.input, request.get("completionTokens") or tokens.output
+    builder.usage(None, sent, tokens.cache_read, received)
+    has_tools = any(keyword(part, "kind") == "toolinvocationserialized" for part in dicts(request.get("response")))
+    if not sent or has_tools or len(as_list(dig(request, "result", "metadata", "toolCallRounds"))) > 1:
+        builder.misses_tokens = True
+
+
 def _reply(builder: TranscriptBuilder, request: Record) -> None:
     result, parts = as_dict(request.get("result")), dicts(request.get("response"))
     builder.at(None, request.get("responseId"), dig(request, "modelState", "completedAt") or _ended(request))
     builder.model(first_str(request, "modelId").removeprefix("copilot/"))
+    _count_tokens(builder, request)
     calls = Calls(builder, parts, as_dict(result.get("metadata")), displayed_only=bool(_undo_stop(request)))
     for kind, part in _joined(parts):
         if kind == "":
