@@ -175,7 +175,10 @@ SCRIPT_FAILED = (
     r"|g?make(?:\[\d+\])?: \*\*\*|error: Recipe .{1,80} failed|(?:\[[\w:-]+\] )?ERROR task failed"
     r"|(?:\[INFO\] )?BUILD FAIL| *+evaluation failed|task: Failed to run task).*"
 )
-SCRIPT_PASSED = r"(?m)^(?:(?:\[INFO\] )?BUILD SUCCESS| *+congratulations :\)|\*\* TEST SUCCEEDED)"
+SCRIPT_PASSED = (
+    r"(?m)^(?:(?:\[INFO\] )?BUILD SUCCESS| *+congratulations :\)|\*\* TEST SUCCEEDED"
+    r"| *+Tasks: ++([1-9]\d*+) successful, \1 total)"
+)
 TASK_LABEL = r"(?m)^(?:\[[a-z][\w:-]{0,40}\] |[@\w/.-]{1,60}[: ]test[\w:-]{0,20}: )"
 """What tools that run scripts side by side put before each line."""
 

@@ -144,6 +144,8 @@ def test_what_an_exit_code_shows(script, code, status):
         ("dotnet test t/Cart.csproj | Select-String 'Passed!|Failed!'", DOTNET, "passed"),
         ("dotnet test Shop.sln | tail -1", DOTNET, "unknown"),
         ("dotnet test | tail -1", DOTNET, "unknown"),
+        ("turbo test | tail -1", " Tasks:    4 successful, 4 total", "passed"),
+        ("turbo test | tail -1", " Tasks:    4 successful, 41 total", "unknown"),
     ],
 )
 def test_a_part_of_the_output_is_not_taken_for_all(script, output, status):
