@@ -190,7 +190,8 @@ def _times(transcript: Transcript) -> Iterator[datetime]:
 
 
 def _waited_for_user(call: ToolCall) -> bool:
-    return call.kind in ("question", "plan") or call.status in ("declined", "interrupted")
+    """Reads and edits take no time, so a long one waited for permission."""
+    return call.kind in ("question", "plan", "read", "edit") or call.status in ("declined", "interrupted")
 
 
 def _totals(transcript: Transcript) -> Totals:

@@ -12,7 +12,7 @@ from ssg.model import Notice, Text, Transcript, UserMessage
 _SEARCHED = 20_000
 """How far into a prompt its request is looked for."""
 _HOUSEKEEPING = re.compile(r"\s*/(?:add|add-dir|drop|read|read-only|clear|reset|load|model|compact|resume|web)(?:\s|$)")
-_NO_REQUEST = re.compile(r"(?i)(?:hi|hello|hey|exit|quit|clear|ok|yes|continue|resume|\d{1,2})\W*|/[\w-]*")
+_NO_REQUEST = re.compile(r"(?i)(?:hi|hello|hey|exit|quit|clear|ok|yes|no|continue|resume|\d{1,2})\W*|/[\w-]*")
 _NAMES = (
     r"(?:(?:user|my)(?:'s)?[ _-]?)?(?:input|query|request|task|prompt|message|goal|objective|arguments)(?: for \w+)?"
 )
@@ -22,6 +22,8 @@ _NEXT_PART = re.compile(r"(?m)^#{1,6} |^\[\[ ## |</[\w-]+>")
 _FENCED = re.compile(r"\s*```\w*\n(.*?)```", re.S)
 _PLAN = re.compile(r"\s*Implement the following plan:\s+(?:#+ (?:Plan: )?(.+))?")
 _GENERIC_HEADING = re.compile(r"(?i)\s*#+ (?:context|instructions?|overview|background|summary|description|role):? *\n")
+_LONG_MENTION = re.compile(r"\s*@\S{60,}\s+(?=\S)")
+"""A path that would fill the title."""
 _KEYS = ("request", "task", "prompt", "question", "query", "input", "message", "text", "content", "title")
 
 
@@ -48,7 +50,7 @@ def own_words(prompt: str) -> str:
         if fenced := _FENCED.match(part):
             return fenced[1].strip()
         return part.strip() or prompt[label.end() :]
-    heading = _GENERIC_HEADING.match(prompt)
+    heading = _GENERIC_HEADING.match(prompt) or _LONG_MENTION.match(prompt)
     return prompt[heading.end() :] if heading else prompt
 
 

@@ -179,10 +179,13 @@ class Files(Generic[Place]):
         )
 
     def add_read(self, place: Place, call: ToolCall) -> None:
-        if is_usable_read(call):
-            history = self._history(self._path(call.target, call))
+        is_empty_file = call.status == "completed" and call.total_lines is not None and not call.output
+        if not (is_usable_read(call) or is_empty_file):
+            return
+        history = self._history(self._path(call.target, call))
+        history.exists |= not history.edits
+        if not is_empty_file:
             history.steps.append(Step(place, call))
-            history.exists |= not history.edits
 
     def add_edit(self, order: int, place: Place, call: ToolCall) -> bool:
         """Returns whether it changed the project."""

@@ -289,3 +289,8 @@ def test_an_edit_without_a_result_makes_the_count_of_files_a_lower_bound():
 def test_an_edit_of_a_file_that_a_variable_names_may_be_elsewhere():
     (check,) = outcome(run("pytest", "3 passed in 0.1s"), run('sed -i s/a/b/ "$patch"')).checks
     assert check.edited_after == "maybe"
+
+
+def test_an_empty_file_that_was_read_is_not_new():
+    empty = ToolCall(tool_name="Read", kind="read", status="completed", target="a.py", total_lines=1)
+    assert only(empty, write("ab")).change.action == "update"

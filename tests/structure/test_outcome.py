@@ -250,6 +250,8 @@ def test_a_long_diff_is_whole(render):
         ["# Rules\nBe brief.\n\n## My request:\nRound the total\n\n## Steps\nPlan."],
         ["Implement the following plan:\n\n# Plan: Round the total\n\n## Context\nIt is off."],
         ["<job>\n<id>7</id>\n<input>Round the total</input></job>"],
+        ["@" + "folder/" * 12 + "cart.py Round the total"],
+        ["no", "Round the total"],
         ['{"id": 7, "task": "Round the total"}'],
         ['{"id": 7}', "/add a.py b.py c.py d.py", "hi", "Round the total"],
     ],
@@ -275,7 +277,8 @@ def test_the_duration_leaves_out_pauses():
 
 
 @pytest.mark.parametrize(
-    ("kind", "status", "seconds"), [("question", "completed", 10), ("run", "declined", 10), ("run", "completed", 2400)]
+    ("kind", "status", "seconds"),
+    [("question", "completed", 10), ("run", "declined", 10), ("edit", "completed", 10), ("run", "completed", 2400)],
 )
 def test_the_wait_for_the_users_answer_is_a_pause(kind, status, seconds):
     call = ToolCall(tool_name="tool", kind=kind, status=status, started=at(10), ended=at(2400))
