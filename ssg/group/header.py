@@ -190,7 +190,9 @@ def _times(transcript: Transcript) -> Iterator[datetime]:
 
 
 def _waited_for_user(call: ToolCall) -> bool:
-    """Reads and edits take no time, so a long one waited for permission."""
+    """Reads and edits take no time, so a long one waited for permission, as did a command that asked for it."""
+    if call.args.get("sandbox_permissions") == "require_escalated":
+        return True
     return call.kind in ("question", "plan", "read", "edit") or call.status in ("declined", "interrupted")
 
 

@@ -43,6 +43,9 @@ def _agrees_with_git(outcome: Outcome[Place]) -> bool:
     """Where one side has no net counts, only the growth in lines can be compared."""
     if any(net_counts(outcome)):
         return True
+    committed = len(outcome.paths) - outcome.edited_since_commit
+    if len(outcome.stats) == _made(outcome) and sum(stat.files for stat in outcome.stats) < committed:
+        return False
     if len(outcome.stats) == 1 and all(file.is_counted for file in outcome.files):
         return outcome.stats[0].added == outcome.stats[0].removed == 0
     growth = sum(edit.change.added - edit.change.removed for file in outcome.files for edit in file.edits)

@@ -208,7 +208,7 @@ def _shared_out(
         return {command: [summary] for command, summary in zip(commands, summaries, strict=True) if is_clear}
     if has_failure or any(summary.failed for summary in summaries) or any(command.optional for command in commands):
         return {}
-    return {command: [Summary(None, failed=False, is_shared=True)] for command in commands}
+    return {command: [Summary(None, failed=False, is_uncounted=True)] for command in commands}
 
 
 def _follows(command: Command, runners: dict[Command, Runner]) -> bool:
@@ -229,7 +229,7 @@ def _judge(found: list[tuple[Format, list[Summary]]], command: Command, run: Run
     figures = None if is_partial or is_loop else counts
     if any(summary.failed for summary in summaries):
         return Result("failed", figures, names)
-    if not ((counts and counts.passed) or summaries[0].is_shared or found[0][0].unit == "problems"):
+    if not ((counts and counts.passed) or summaries[0].is_uncounted or found[0][0].unit == "problems"):
         return Result(is_empty=not is_partial)
     is_clear = all(amount >= format.needs or format.unit == "problems" for format, amount in seen.items())
     return Result("passed", figures, names) if is_clear else Result()

@@ -11,7 +11,9 @@ from ssg.shell import Command
 from ssg.shell.programs import SEARCHES, names
 
 _MAX_FILTERS = 8
-_PASS_ALL = names("tee cat out-string out-host tee-object")
+_PASS_ALL = names("tee cat out-string out-host out-file tee-object")
+_PRINTERS = names("tail cat get-content")
+_ONLY_START = re.compile(r"(?i) -(?:totalcount|head|first) ")
 _LIMIT = re.compile(r"(?i)(?:-n ?|-|-first |-last |-tail )(\d{1,9})|")
 
 
@@ -19,20 +21,29 @@ def shown(command: Command, run: Run[Any], output: str, when_failed: str) -> Sho
     """`output` holds the command's, and `when_failed` the words with which it would tell of a failure."""
     if not run.is_over:
         return Shown.SOME
-    if command.writes:  # The script may go on to print the end of that file.
-        file = command.writes[-1].text
-        is_printed = any(it.program in ("tail", "cat") and file in it.words and not it.pipe for it in run.commands)
-        return Shown.END if is_printed and not run.truncated else Shown.SOME
     least = Shown.ALL
     if run.truncated:
         least = Shown.END if run.ending != "unknown" else Shown.SOME
-    stage = command.pipe
+    stage = command
     for _ in range(_MAX_FILTERS):
-        if not stage:
+        if file := _saved_in(stage):  # The script may go on to print that file, or its end.
+            printer = next((it for it in run.commands if it.program in _PRINTERS and file in it.words), None)
+            if not printer or run.truncated:
+                return Shown.SOME
+            least = min(least, Shown.SOME if _ONLY_START.search(" ".join(printer.words)) else Shown.END)
+            stage = printer
+        if not stage.pipe:
             return least
-        least = min(least, _let_through(stage, output, when_failed))
         stage = stage.pipe
+        least = min(least, _let_through(stage, output, when_failed))
     return Shown.SOME
+
+
+def _saved_in(stage: Command) -> str:
+    """The file that takes all of a command's output."""
+    if stage.writes:
+        return stage.writes[-1].text
+    return stage.words[-1] if stage.program == "out-file" else ""
 
 
 def _let_through(stage: Command, output: str, when_failed: str) -> Shown:

@@ -28,7 +28,9 @@ _SILENT_ON_SUCCESS = ("Claude Code", "pi")
 WITHOUT_RESULTS = ("Cursor",)
 """Agents whose own logs hold no results. Their calls count as completed, which shows nothing about how they went."""
 _BACKGROUND = re.compile(r"Command (?:running in|[^\n]{0,80}to the) background[^\n]{0,12}ID: ([\w-]+)")
-_STILL_RUNNING = re.compile(r"(?i)session(?:[ _]?id)?\W{1,3}\d+\W*\Z|<command with (?:shell)?id: \S+ is still running")
+_STILL_RUNNING = re.compile(
+    r"(?i)session(?:[ _]?id)?\W{1,3}\d+\W*\Z|<command with (?:shell)?id: (\S+) is still running"
+)
 _OUTPUT_FILE = re.compile(r"(?:(?:sleep \d+(?:;| &&) )?(?:cat|tail(?: -n)?(?: -?\d+)?) )?\S*/([\w-]+)\.output")
 _ENDED = re.compile(r'Background command "(.*)" (?:completed|failed)\D{0,20}(\d{1,3})\)?')
 _REFUSED = re.compile(
@@ -41,6 +43,8 @@ _POLL_INTENTS = ("Waited for", "Typed into")
 """Of a script of Codex's that only polls."""
 _SKIPPED = ("Sibling tool call errored", "Cancelled: parallel tool call")
 _TIMED_OUT = re.compile(r"Command timed out after")
+_LONGEST_NOTE = 400
+"""Of those that an agent puts after a command's output."""
 _MAX_SECTIONS = 50
 _STOPPED = (124, 130, 137, 143)
 """The exit codes of a command that ran out of time, or was ended by a signal."""
@@ -182,7 +186,8 @@ def find_runs(events: Sequence[tuple[Place, Event]], project: Project, agent: st
             if background := _BACKGROUND.match(event.output):
                 waiting[background[1]] = waiting[event.intent or event.target] = run
             elif event.exit_code is None or agent == "Codex":
-                waiting[event.target] = waiting[str(event.args.get("shellId"))] = run
+                running = _STILL_RUNNING.search(event.output[-_LONGEST_NOTE:])
+                waiting[event.target] = waiting[(running and running[1]) or str(event.args.get("shellId"))] = run
     return runs
 
 
@@ -238,7 +243,7 @@ def _start(place: Place, call: ToolCall, folder: str, agent: str) -> Run[Place]:
     elif (
         call.args.get("run_in_background")
         or _BACKGROUND.match(call.output)
-        or _STILL_RUNNING.search(call.output[-300:])
+        or _STILL_RUNNING.search(call.output[-_LONGEST_NOTE:])
     ):
         run.is_over = False
     elif agent in _SILENT_ON_SUCCESS and not (commands and commands[-1].program in ANSWER_BY_EXIT_CODE):

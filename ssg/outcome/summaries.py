@@ -25,7 +25,7 @@ class Format(NamedTuple):
 
     In `pattern`, the group `after` holds figures such as `3 passed`, and `before` such as `passed: 3`; `lines` holds
     either. `passed`, `failed` and `skipped` are a number, or else count as one. `bad` marks a failure, whatever the
-    figures say.
+    figures say, and `clean` a pass whose figures were cut off.
     """
 
     runners: str
@@ -84,10 +84,19 @@ _FORMATS = (
         "node --test, tsx --test",
         r"^(?P<before>[#ℹ] pass \d++\n[#ℹ] fail \d++(?:\n[#ℹ] (?:cancelled|skipped|todo) \d++){0,3})",
     ),
-    Format("bun test", r"^(?P<after> *+\d++ pass\n(?: *+\d++ (?:skip|todo|filtered out)\n){0,3} *+\d++ fail)$"),
+    Format(
+        "bun test",
+        r"^(?P<after> *+\d++ pass\n(?: *+\d++ (?:skip|todo|filtered out)\n){0,3} *+\d++ fail)$"
+        r"|^ *+(?P<clean>0 fail\n *+[1-9]\d*+ expect\(\) calls\nRan )",
+    ),
     Format("deno test", r"^(?:ok|(?P<bad>FAILED)) \| (?P<after>\d++ passed.*)", Shown.SOME),
     Format("rspec", r"^(?P<after>\d++ examples?, \d++ failures?.*)", Shown.SOME),
-    Format("rails test", r"^(?P<after>\d++ runs, \d++ assertions, .*)", Shown.SOME),
+    Format(
+        "rails test",
+        r"^(?P<after>\d++ runs, \d++ assertions, .*)",
+        Shown.SOME,
+        r"^ *+\d++\) (?:Failure|Error):\n\w[\w:]*+#",
+    ),
     Format("phpunit", r"^OK \((?P<after>\d++ tests?), |^(?P<before>Tests: \d++, Assertions: .*)", Shown.SOME),
     Format("pest, php artisan test", r"^ ++Tests: ++(?P<after>\d++ [a-z].*)", Shown.SOME),
     Format(
@@ -188,8 +197,8 @@ class Summary(NamedTuple):
 
     counts: Counts | None
     failed: bool
-    is_shared: bool = False
-    """It stands for the summaries of several runs that all passed, and that cannot be told apart."""
+    is_uncounted: bool = False
+    """Tests passed, but their number was cut off, or is that of several runs that cannot be told apart."""
 
 
 def formats_of(runner: Runner) -> Sequence[Format]:
@@ -216,7 +225,11 @@ def read_summaries(format: Format, output: str) -> list[Summary]:
         passed = tally.get("passed", max(tally["total"] - tally["failed"] - tally["skipped"], 0))
         counts = Counts(passed=passed, failed=tally["failed"], skipped=tally["skipped"], unit=format.unit)
         has_figures = bool(passed or counts.failed or counts.skipped)
-        found.append(Summary(counts if has_figures else None, bool(counts.failed or groups.get("bad"))))
+        found.append(
+            Summary(
+                counts if has_figures else None, bool(counts.failed or groups.get("bad")), bool(groups.get("clean"))
+            )
+        )
     return found
 
 

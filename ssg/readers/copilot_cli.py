@@ -16,6 +16,7 @@ from ssg.model import File, FileChange, Text, Transcript
 from ssg.readers.common.accounting.keys import type_names
 from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_questions
+from ssg.readers.common.calls.results import split_exit_code
 from ssg.readers.common.content.media import file_from_base64, file_from_url
 from ssg.readers.common.diffs import changes_from_diff, changes_from_patch
 from ssg.readers.common.harness import take_line_numbers
@@ -216,6 +217,9 @@ class _Session:
             call.set(changes=_numbered_changes(call, detail), output="")
         elif call.known_kind == "read":
             take_line_numbers(call, ".")
+        elif call.name in ("read_bash", "read_powershell"):  # The command that it asks after may have ended.
+            call.output, code = split_exit_code(call.output)
+            call.set(exit_code=code)
         elif call.name == "ask_user":
             answer = call.output.removeprefix("User selected: ").removeprefix("User responded: ")
             call.set(questions=parse_questions([args], [answer]), output="")

@@ -363,3 +363,38 @@ def test_commands_of_one_codex_script_do_not_share_the_worst_exit_code():
 def test_a_toolchain_may_stand_before_cargos_command():
     (check,) = outcome(run("cargo +nightly test")).checks
     assert (check.command, check.status) == ("cargo +nightly test", "passed")
+
+
+@pytest.mark.parametrize(
+    ("script", "status"),
+    [
+        ("cargo test 2>&1 | Out-File log.txt; Get-Content log.txt | Select-Object -Last 40", "passed"),
+        ("cargo test > log.txt 2>&1; cat log.txt | tail -5", "passed"),
+        ("cargo test > log.txt 2>&1; cat log.txt | head -3", "unknown"),
+        ("cargo test | Out-File log.txt; Get-Content log.txt -TotalCount 3", "unknown"),
+        ("cargo test | Out-File log.txt; Get-Content old.txt", "unknown"),
+    ],
+)
+def test_a_result_is_followed_through_the_file_that_it_was_saved_in(script, status):
+    output = "running 8 tests\n\ntest result: ok. 8 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out"
+    assert list(statuses(run(script, output)).values()) == [status]
+
+
+@pytest.mark.parametrize(
+    ("script", "output", "status"),
+    [
+        ("bun test 2>&1 | tail -3", " 0 fail\n 115 expect() calls\nRan 25 tests across 3 files.", "passed"),
+        ("bun test 2>&1 | tail -3", " 10 fail\n 115 expect() calls\nRan 25 tests across 3 files.", "unknown"),
+        ("rake test 2>&1 | grep -A 2 Failure", "  1) Failure:\nCartTest#test_total [cart_test.rb:4]:", "failed"),
+    ],
+)
+def test_a_part_of_a_summary_can_be_enough(script, output, status):
+    assert list(statuses(run(script, output)).values()) == [status]
+
+
+def test_a_run_is_found_again_by_the_id_that_its_own_output_names():
+    started = run("pytest", "<command with shellId: 7 is still running after 60 seconds.>", None)
+    look = ToolCall(
+        tool_name="read_bash", args={"shellId": "7"}, status="completed", output="3 passed in 70.1s", exit_code=0
+    )
+    assert statuses(started, look) == {"pytest": "passed"}

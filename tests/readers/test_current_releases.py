@@ -233,6 +233,13 @@ def test_an_older_reply_ends_after_the_time_that_it_took(tmp_path):
     assert (answered.time - asked.time).total_seconds() == 90
 
 
+def test_a_later_look_at_a_command_has_its_exit_code(tmp_path):
+    asked = {"toolRequests": [{"toolCallId": "1", "name": "read_bash", "arguments": {"shellId": "7"}}]}
+    result = {"toolCallId": "1", "result": {"content": "ok\n<command with id: 7 exited with exit code 3>"}}
+    (call,) = calls(copilot(tmp_path, ("assistant.message", asked), ("tool.execution_complete", result)))
+    assert (call.output, call.exit_code) == ("ok", 3)
+
+
 def test_the_time_that_copilot_appends_is_not_in_the_prompt(tmp_path):
     content = "Fix the dial\n\n<current_datetime>2025-12-02T05:11:16.447Z</current_datetime>"
     assert prompts(copilot(tmp_path, ("user.message", {"content": content}))) == ["Fix the dial"]

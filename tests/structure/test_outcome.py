@@ -225,6 +225,12 @@ def test_edits_under_one_redacted_name_are_not_taken_for_one_file(path):
     assert [(file.state, file.added) for file in outcome.files] == [("2 edits", 0)]
 
 
+def test_it_says_when_git_counted_fewer_files():
+    output = "[main 1a2b3c4] Change\n 1 file changed, 1 insertion(+), 1 deletion(-)"
+    log = session(line("a", 1, 2), line("a", 7, 8), line("b", 1, 2), run("git commit a", output))
+    assert "differ from what git counted" in header(log).outcome.caveats[0].text
+
+
 def test_a_file_that_a_command_wrote_links_to_that_command(tmp_path):
     page = built(tmp_path, {"a.json": session(run("cat > a <<EOF\nx\nEOF", exit_code=0))})["a.html"]
     assert texts(page, ".net-diff > summary") == ["a written by a command"]

@@ -30,8 +30,8 @@ _AFTER_REASON = ("\n\nNote: The user's next message may contain", "\n\nThe plan 
 
 _CODE = r"(-?\d{1,10})"
 _EXIT_NOTES = {
-    "last line": r"(?:^|\n)(?:<(?:shellId: \S{1,100} completed|exited) with exit code|\[Process exited with code"
-    rf"|Command (?:failed with exit|exited with) code:?) {_CODE}[>\].]?\s*\Z",
+    "last line": r"(?:^|\n)(?:<(?:shellId: \S{1,100} completed|(?:command with id: \S{1,100} )?exited) with exit code"
+    rf"|\[Process exited with code|Command (?:failed with exit|exited with) code:?) {_CODE}[>\].]?\s*\Z",
     "claude-code": rf"\A(?:Error: )?Exit code {_CODE}\b\n?",
     "claude-code task": rf"exit code:? {_CODE}\)?\.?$",
     "cline": rf"[Ee]xit code:? {_CODE}",
