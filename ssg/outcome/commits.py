@@ -10,16 +10,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Generic
 
 from msgspec.structs import replace
 
 from ssg.outcome.arguments import Git
+from ssg.outcome.arguments import git as parse_git
 from ssg.outcome.findings import Commit, Place
 from ssg.outcome.git_output import SHORT, GitOutput, makes_commits
 from ssg.outcome.paths import Project
 from ssg.outcome.runs import Run
 from ssg.shell import Command
+from ssg.shell.paths import resolve
 from ssg.shell.programs import REMOVE_FILES
 
 _REPORTED = re.compile(r"(?m)^Commit ([0-9a-f]{7,40}) (.*)")
@@ -60,6 +63,14 @@ def _may_drop_commits(command: Command, git: Git) -> bool:
     if editor := command.variables.get("GIT_SEQUENCE_EDITOR"):
         return editor not in ("true", ":", "cat")
     return not git.arguments.has("--autosquash") or any("sequence.editor" in word for word in command.words)
+
+
+def _removes_found_repositories(run: Run[Any]) -> bool:
+    """Whether it searches for folders called `.git`, and removes something."""
+    words = [word.lower() for command in run.commands if "-prune" not in command.words for word in command.words]
+    return not REMOVE_FILES.isdisjoint(words) and not {("-name", ".git"), ("-filter", ".git")}.isdisjoint(
+        pairwise(words)
+    )
 
 
 def _steps_back(target: str) -> int | None:
@@ -126,6 +137,7 @@ class Commits(Generic[Place]):
         self._by_title: dict[tuple[str, str], _Entry[Place]] = {}
         """The latest commit of each branch and subject."""
         self._last_folder = ""
+        self._commits_remotely = False
         self._trials: set[str] = set()
         """Temporary folders in which a repository was made, to try something."""
 
@@ -138,7 +150,8 @@ class Commits(Generic[Place]):
     @property
     def has_unproven(self) -> bool:
         """A command may have made a commit, and nothing shows whether it did, or whether it was kept."""
-        return sum(commit.status != "doubtful" for commit in self._proven()) < len(self._all)
+        known = sum(commit.status != "doubtful" for commit in self._proven())
+        return self._commits_remotely or known < len(self._all)
 
     def found(self) -> tuple[Commit[Place], ...]:
         """A commit that was cherry-picked is one change, so only its last copy is among them."""
@@ -173,10 +186,9 @@ class Commits(Generic[Place]):
     def add(self, order: int, run: Run[Place]) -> dict[Command, int]:
         """Returns the hard resets that threw away commits, each with the event after which all edits are gone."""
         discarded: dict[Command, int] = {}
-        for command, words in run.programs.items():
-            if words[0] in REMOVE_FILES and any(word.strip("\\/").removeprefix("./") == ".git" for word in words):
-                checkout = self._checkouts.pop(command.folder, _Checkout[Place]())
-                _doubt(set(checkout.line).union(*checkout.other_lines.values()))
+        self._drop_repositories(run)
+        remote = (parse_git(command.words, "") for command in run.commands if command.is_remote and command.words)
+        self._commits_remotely |= any(git.verb == "commit" for git in remote if git)
         if all(git.verb in _IRRELEVANT for git in run.gits.values()):
             return discarded
         said = GitOutput(run)
@@ -207,6 +219,16 @@ class Commits(Generic[Place]):
         if all(self._project.relative(git.folder) == "" for git in run.gits.values()):
             self.branch = said.branch() or self.branch
         return discarded
+
+    def _drop_repositories(self, run: Run[Place]) -> None:
+        folders = list(self._checkouts) if _removes_found_repositories(run) else []
+        for command, words in run.programs.items():
+            if words[0] in REMOVE_FILES:
+                paths = (resolve(command.expanded(word), command.folder) for word in words[1:])
+                folders += [resolve("..", path) for path in paths if path.rpartition("/")[2] == ".git"]
+        for folder in folders:
+            checkout = self._checkouts.pop(folder, _Checkout[Place]())
+            _doubt(set(checkout.line).union(*checkout.other_lines.values()))
 
     def add_reported(self, order: int, place: Place, report: str) -> None:
         """An agent may commit through a tool of its own, as Aider does."""

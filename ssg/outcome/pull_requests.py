@@ -12,6 +12,7 @@ from ssg.model import ToolCall
 from ssg.outcome.arguments import Arguments, parse
 from ssg.outcome.findings import Place, PullRequest
 from ssg.outcome.runs import Run
+from ssg.shell import Command
 
 _URL = r"(https?://[\w.:-]{1,200}(?:/[\w.~%-]{1,100}){1,8}?/(?:pull|pulls|merge_requests|pull-requests)/(\d{1,9}))\b"
 _ALONE = rf"(?m)^[ \t]*+{_URL}(?:#\S*)?[ \t]*$"
@@ -53,6 +54,8 @@ class PullRequests(Generic[Place]):
         creates = tool[1].lower() == "create" and not re.search(r"(?i)already exists|^\W*(?:error|fail)", call.output)
         title, branch = (_text(call, *names) for names in (["title"], ["head", "head_branch", "source_branch"]))
         self._keep(place, urls[:1], creates, title)
+        if title and tool[1].lower() == "update":
+            self._retitle(urls[0][1] if urls else "", title if urls else "")
         if creates:
             self._attempts += 1
         if creates and branch and not urls:
@@ -100,6 +103,26 @@ class PullRequests(Generic[Place]):
                     self._keep(run.place, only)
                 case ["pr", "list"] if arguments.value("-H", "--head") in branches:
                     self._keep(run.place, only)
+            if not _creates(arguments) and not run.failed(command):
+                self._add_new_title(command, arguments, run.succeeded(command), only)
+
+    def _add_new_title(
+        self, command: Command, arguments: Arguments, is_sure: bool, only: list[tuple[str, str]]
+    ) -> None:
+        match arguments.operands:
+            case ["pr" | "mr", "edit" | "update", *which] if title := arguments.value("-t", "--title"):
+                number = "".join(which[:1]).rpartition("/")[2] or (only[0][1] if only else "")
+                self._retitle(number, title if is_sure else "")
+            case ["api", path, *_] if "/pulls/" in path and any(word.startswith("title=") for word in command.words):
+                self._retitle(path.rpartition("/")[2], "")
+
+    def _retitle(self, number: str, title: str) -> None:
+        """Without a number it can be any of them, so none keeps its title."""
+        for url, found in self._by_url.items():
+            if not number.isdecimal():
+                self._by_url[url] = replace(found, title="")
+            elif number == str(found.number):
+                self._by_url[url] = replace(found, title="" if "$" in title else title)
 
     def _keep(self, place: Place | None, urls: list[tuple[str, str]], opened: bool = False, title: str = "") -> None:
         for url, number in urls:

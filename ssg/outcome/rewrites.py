@@ -24,7 +24,9 @@ from ssg.shell.programs import (
     INTERPRETERS,
     MANIFESTS,
     REMOVE_FILES,
+    RUN_INPUT,
     SAVE_INPUT,
+    SHELLS,
     TAKE_EDITS_BACK,
     WRITE_FILES,
 )
@@ -42,6 +44,7 @@ _BY_PRODUCT = re.compile(
 )
 _WRITES = (
     r"""(?<!stdout\.)(?<!stderr\.)write|\bopen\([^()]{0,200}["'][wa]|\.(?:rename|unlink|remove)|shutil\.|put_contents"""
+    r"|WriteAll|Out-File|Set-Content|\.Save|\bsed -i"
 )
 _FILE_NAME = r"(?<![\w.-])[\w-]{1,80}(?:\.[\w-]{1,40}){1,4}"
 _FORMAT_TASK = r"(?:fmt|format|\w+[:-]fix|fix)(?!.*check).*"
@@ -100,9 +103,15 @@ def code_rewrites(code: str) -> list[Rewrite]:
 
 
 def scripts_run(command: Command, run: Run[Any]) -> list[str]:
-    """The file that an interpreter is given, if it is given one."""
+    """The words that may name a script that is run: by itself, by an interpreter or shell, or through a pipe."""
+    if command.pipe and command.pipe.program in RUN_INPUT and command.pipe.words[1:] in ([], ["-"]):
+        return command.words[1:3]
     words = run.programs.get(command)
-    return words[1:2] if words and words[0] in INTERPRETERS else []
+    if not words:
+        return []
+    if words[0] in SHELLS:
+        return words[1:6]
+    return words[1:2] if words[0] in INTERPRETERS else command.typed[:1]
 
 
 def written_file(command: Command, run: Run[Any]) -> FileChange | None:

@@ -42,7 +42,7 @@ _POLLS = ("write_stdin", "wait")
 _POLL_INTENTS = ("Waited for", "Typed into")
 """Of a script of Codex's that only polls."""
 _SKIPPED = ("Sibling tool call errored", "Cancelled: parallel tool call")
-_TIMED_OUT = re.compile(r"Command timed out after")
+_TIMED_OUT = re.compile(r"[Cc]ommand timed out")
 _LONGEST_NOTE = 400
 """Of those that an agent puts after a command's output."""
 _MAX_SECTIONS = 50

@@ -275,6 +275,8 @@ class _Parser:
             commands[-1].writes += outer.writes
             if words[0] is not outer.stdin:
                 commands[0].stdin = commands[0].stdin or outer.stdin
+                if outer.stdin and len(commands) == 1:  # As in `ssh HOST bash <<END`.
+                    return self._inner_commands(commands[0]) or commands
         return commands
 
 

@@ -354,3 +354,32 @@ def test_no_file_counts_as_edited_since_where_a_commit_may_have_followed(sh):
 def test_a_lasting_shell_goes_up_from_where_it_was_left(agent, folder):
     calls = run("cd web && ls"), run("ls"), run("cd ../api && git commit -m A", "[main 1a2b3c4] A")
     assert outcome(*calls, agent=agent).commits[0].folder == folder
+
+
+@pytest.mark.parametrize(
+    ("script", "status"),
+    [
+        ("rm -rf lib/.git", "doubtful"),
+        ("cd lib && rm -rf ./.git/", "doubtful"),
+        ("find . -name .git -exec rm -rf {} +", "doubtful"),
+        ('$all = Get-ChildItem -Recurse -Filter ".git"\nforeach ($g in $all) { Remove-Item $g.FullName }', "doubtful"),
+        ("rm -rf other/.git lib/.git/index.lock", "made"),
+        ("find . -name .git -prune -o -name '*.bak' -exec rm {} +", "made"),
+        ("find . -name .git", "made"),
+    ],
+)
+def test_a_repository_that_is_removed_from_outside(script, status):
+    found = commits(run("cd lib && git commit -m A", "[main 1234567] A"), run(script))
+    assert [each[0] for each in found] == [status]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("ssh host 'git commit -m B'", "at least 1 commit"),
+        ("ssh host bash -l <<'END'\ncd app\ngit commit -m B\nEND", "at least 1 commit"),
+        ("ssh host git status", "1 commit"),
+    ],
+)
+def test_a_commit_on_another_machine_makes_the_count_a_lower_bound(script, expected):
+    assert summary(outcome(run("git commit -m A", "[main 1234567] A"), run(script))) == expected

@@ -294,3 +294,17 @@ def test_an_edit_of_a_file_that_a_variable_names_may_be_elsewhere():
 def test_an_empty_file_that_was_read_is_not_new():
     empty = ToolCall(tool_name="Read", kind="read", status="completed", target="a.py", total_lines=1)
     assert only(empty, write("ab")).change.action == "update"
+
+
+@pytest.mark.parametrize(
+    ("script", "may_write"),
+    [
+        ("Get-Content make.ps1 -Raw | Invoke-Expression", True),
+        ("pwsh -NoProfile -File make.ps1", True),
+        ("./make.ps1", True),
+        ("Get-Content make.ps1", False),
+    ],
+)
+def test_the_ways_to_run_a_script_that_the_session_wrote(script, may_write):
+    found = outcome(write(["Get-Date | Out-File 'today.txt'"], "make.ps1"), run(script))
+    assert (found.shell_edit is not None) == may_write

@@ -130,3 +130,27 @@ def test_opencodes_diff_gets_its_indentation_back_where_the_call_shows_it(new, s
     message = {"info": {"role": "assistant"}, "parts": [{"type": "tool", "tool": "edit", "state": state}]}
     path = save(tmp_path / "ses_1.json", {"info": {"id": "ses_1"}, "messages": [message]})
     assert read_outcome(path)[0][0].changes[0].hunks[0].text == shown
+
+
+def test_a_failure_that_claude_code_gives_twice_is_counted_once(tmp_path):
+    printed = "bun test\n\n 3 pass\n 1 fail\nRan 4 tests across 1 file."
+    use, result = claude_call("a", "Bash", {"command": "bun test"}, f"Exit code 1\n{printed}\n\n{printed}", None)
+    result["message"]["content"][0]["is_error"] = True
+    (call,), found = read_outcome(write(tmp_path / "s.jsonl", use, result))
+    assert call.output == printed
+    assert (found.checks[0].counts.passed, found.checks[0].counts.failed) == (3, 1)
+
+
+def test_commits_that_the_sandbox_of_codex_stopped(tmp_path):
+    script = {"command": ["bash", "-lc", "git commit -m A && git push"]}
+    denied = "sandbox denied exec error, exit code: 128, stdout: [main 1234567] A\n, stderr: fatal: no host"
+    path = write(
+        tmp_path / "s.jsonl",
+        {"type": "session_meta", "payload": {"id": "s", "cwd": "/w"}},
+        *codex_call("a", "shell", script, "failed in sandbox None with execution error: command timed out"),
+        *codex_call("b", "shell", script, f"failed in sandbox LinuxSeccomp with execution error: {denied}"),
+    )
+    made, found = read_outcome(path)
+    assert (made[1].exit_code, made[1].output) == (128, "[main 1234567] A\nfatal: no host")
+    assert [(commit.status, commit.hash) for commit in found.commits] == [("made", "1234567")]
+    assert found.may_have_more_commits

@@ -77,3 +77,22 @@ def test_a_tool_that_gives_no_address_opened_the_one_that_is_then_found():
     script = ToolCall(tool_name="exec", status="completed", target="github_create_pull_request", args=args)
     (found,) = outcome(script, run("gh pr view fix --json url", f'{{"url":"{URL}"}}')).pull_requests
     assert (found.place, found.opened, found.title) == (0, True, "Fix")
+
+
+@pytest.mark.parametrize(
+    ("call", "title"),
+    [
+        (run("gh pr edit 12 --title New", URL), "New"),
+        (run("gh pr edit --title New", URL), "New"),
+        (run(f"gh pr edit {URL} -t New"), "New"),
+        (tool("mcp__github__update_pull_request", f'{{"url":"{URL}"}}'), "Fix"),
+        (run("gh pr edit 12 --title New | tail -1", "Projects are deprecated"), ""),
+        (run("gh pr edit topic --title New"), ""),
+        (run("gh api -X PATCH repos/sample/app/pulls/12 -f title=New"), ""),
+        (run("gh pr edit 12 --title New", "denied", 1), "Old"),
+        (run("gh pr edit 13 --title New"), "Old"),
+        (run("gh pr edit 12 --body New", URL), "Old"),
+    ],
+)
+def test_a_title_that_was_changed_later(call, title):
+    assert outcome(run("gh pr create -t Old", URL), call).pull_requests[0].title == title

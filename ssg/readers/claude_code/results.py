@@ -59,6 +59,9 @@ def _failure(call: Call) -> None:
         return
     call.output, code = split_exit_code(text, "claude-code")
     call.set(exit_code=code)
+    half = call.output[: len(call.output) // 2].strip("\n")
+    if code and "\n" in half and call.output.strip("\n") == f"{half}\n\n{half}":  # Some versions give it twice.
+        call.output = half
     printed, _, last = call.output.rpartition("\n")
     if last.startswith(_STOPPED) and (code is not None or not printed):
         call.set(status="interrupted", output=printed)

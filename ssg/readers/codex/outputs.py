@@ -16,6 +16,7 @@ _FIELD = (
     r"|Total output lines:|Script (?:completed|failed|running|terminated))[^\n]*+\n"
 )
 _HEADER = re.compile(rf"((?:{_FIELD})++)Output:\n?")
+_DENIED = re.compile(r"failed in sandbox [^\n]{0,100}, exit code: (\d{1,3}), stdout: (.*?), stderr: (.*)", re.S)
 _SESSION = re.compile(r"^Process running with session ID (\w+)", re.M)
 _CUT_HEADER = re.compile(r"(?:Warning: truncated output[^\n]*\n)?Total output lines: \d+\n\n")
 _CUT = re.compile(r"…\d+ (?:tokens|chars) truncated…|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]")
@@ -92,6 +93,8 @@ def _from_json(text: str) -> Output | None:
 
 
 def _from_header(text: str) -> Output | None:
+    if denied := _DENIED.match(text):
+        return Output("\n".join(filter(None, (denied[2].removesuffix("\n"), denied[3]))), exit_code=int(denied[1]))
     # The echo of the command may run over several lines.
     header = _HEADER.match(text, text.find("\nChunk ID: ") + 1 if text.startswith("Command: ") else 0)
     if not header:
