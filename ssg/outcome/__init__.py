@@ -67,6 +67,7 @@ class _Session(Generic[Place]):
         self._files: Files[Place] = Files(project)
         self._absent_subagents: list[Place] = []
         self._shell_edit: Place | None = None
+        self._last_edit = -1
         self._has_gaps = False
 
     def add_gap(self, order: int, place: Place) -> None:
@@ -118,6 +119,7 @@ class _Session(Generic[Place]):
 
     def add_call(self, order: int, place: Place, call: ToolCall) -> None:
         if call.kind == "edit" or call.changes:
+            self._last_edit = order
             if self._files.add_edit(order, place, call):
                 self._checks.edited = (order, 0)
                 self._has_gaps |= not call.changes
@@ -135,7 +137,7 @@ class _Session(Generic[Place]):
             self._checks.maybe_edited = (order, 0)
         elif call.kind == "other":
             if call.tool_name == "commit" and call.status == "completed":
-                self._commits.add_reported(order, place, call.output)
+                self._add_reported(order, place, call.output, self._last_edit)
             self._pull_requests.add_call(place, call)
 
     def add_notice(self, order: int, place: Place, notice: Notice) -> None:
@@ -143,10 +145,14 @@ class _Session(Generic[Place]):
         if notice.kind != "command":
             return
         if notice.title.startswith(("/com", "/lint")):
-            self._commits.add_reported(order, place, notice.text)
+            self._add_reported(order, place, notice.text, order)
         elif notice.title.startswith("/u") and (edits := self._commits.undo_reported(notice.text)):
             self._files.discard(Scope(""), after=edits.start - 1, before=edits.stop)
             self._checks.edited = (order, 0)
+
+    def _add_reported(self, order: int, place: Place, report: str, last_edit: int) -> None:
+        if self._commits.add_reported(order, place, report, last_edit):
+            self._files.add_commit_of_all(order)
 
     def outcome(self, pull_requests: Iterable[str]) -> Outcome[Place]:
         files, outside = self._files.found()

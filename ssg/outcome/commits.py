@@ -26,7 +26,7 @@ from ssg.shell.paths import resolve
 from ssg.shell.programs import REMOVE_FILES
 
 _REPORTED = re.compile(r"(?m)^Commit ([0-9a-f]{7,40}) (.*)")
-_REPORTED_UNDO = re.compile(r"Removed: ([0-9a-f]{7,40}) ")
+_REPORTED_UNDO = re.compile(r"(?:Removed: |Commit `(?=\w+` was reset))([0-9a-f]{7,40})\b")
 _IRRELEVANT = ("add", "diff", "grep", "blame", "ls-files", "fetch")
 _STEPS_BACK = re.compile(r"(?:HEAD|@)(?:~(\d{1,4})|([~^]*))")
 _HASH = re.compile(r"([0-9a-f]{7})[0-9a-f]{0,33}(\^|~1?)?")
@@ -43,6 +43,8 @@ class _Entry(Generic[Place]):
     is_confirmed: bool = True
     """False if its command showed neither success nor failure. It counts only once a later command shows it."""
     is_pushed: bool = False
+    last_edit: int = -1
+    """Of a commit that an agent reports, the index of its reply's last edit, or else its own."""
 
     def update(self, **changes: Any) -> None:
         self.commit = replace(self.commit, **changes)
@@ -230,11 +232,13 @@ class Commits(Generic[Place]):
             checkout = self._checkouts.pop(folder, _Checkout[Place]())
             _doubt(set(checkout.line).union(*checkout.other_lines.values()))
 
-    def add_reported(self, order: int, place: Place, report: str) -> None:
-        """An agent may commit through a tool of its own, as Aider does."""
-        for full, subject in _REPORTED.findall(report):
+    def add_reported(self, order: int, place: Place, report: str, last_edit: int) -> bool:
+        """An agent may commit through a tool of its own, as Aider does. Returns whether it did."""
+        reported = _REPORTED.findall(report)
+        for full, subject in reported:
             commit = Commit(place=place, hash=full[:SHORT], subject=subject.strip())
-            self._record(_Entry(commit, order), self._project.root)
+            self._record(_Entry(commit, order, last_edit=last_edit), self._project.root)
+        return bool(reported)
 
     def undo_reported(self, report: str) -> range | None:
         """Returns the events whose edits went with the commit."""
@@ -242,8 +246,8 @@ class Commits(Generic[Place]):
         if not removed or not (entry := self._by_hash.get(removed[1][:SHORT])):
             return None
         entry.update(status="undone")
-        # Just before its own commit, Aider may make one of what the user had changed.
-        earlier = (other.order for other in reversed(self._all) if other.order < entry.order - 1)
+        # Between its edits and their commit, Aider may report a commit of what the user had changed.
+        earlier = (other.order for other in reversed(self._all) if other.order < entry.last_edit)
         return range(next(earlier, -1) + 1, entry.order + 1)
 
     def _checkout_in(self, folder: str) -> _Checkout[Place]:

@@ -7,6 +7,7 @@ of the project counts as the project.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -111,6 +112,13 @@ class Files(Generic[Place]):
             for history in self._edited:
                 history.committed = history.staged
 
+    def add_commit_of_all(self, order: int) -> None:
+        """An agent that commits by itself, as Aider does, commits whatever it has edited."""
+        while self._not_given:
+            _, history = self._not_given.popitem()
+            history.committed = history.staged = max(history.orders, default=-1)
+        self._committed = order
+
     def _stage(self, git: Git) -> None:
         is_named = git.verb == "add" and git.arguments.operands and "*" not in "".join(git.arguments.operands)
         scopes = set(self._scopes(git, git.arguments.operands if is_named else ["."]))
@@ -143,9 +151,12 @@ class Files(Generic[Place]):
                     self._stashed.append((history, range(self._committed + 1, order + 1)))
 
     def discard(self, scope: Scope, after: int, before: float = inf) -> None:
-        """Take back the edits between two events, since the commits that held them are gone."""
+        """Take back the edits between two events, since the commits that held them are gone.
+
+        Later edits of the same files go too: Aider undoes a commit only if its files have not changed since.
+        """
         for history in self._in_scope.get(scope, ()):
-            if history.orders and history.orders[-1] < before:
+            if bisect_right(history.orders, after) < bisect_left(history.orders, before):
                 self._discard(history, after)
 
     def _discard(self, history: _History[Place], after: int) -> None:

@@ -7,6 +7,7 @@ from tests.outcome.helpers import changing, delete, edit, outcome, patched, read
 
 FIRST, SECOND, THIRD = list("abcdefghijklmnop"), list("aBcdefghijklmnop"), list("aBcdefghijklmnOp")
 ONE, TWO = edit(FIRST, SECOND), edit(SECOND, THIRD)
+OWN_COMMIT = ToolCall(tool_name="commit", status="completed", output="Commit 1a2b3c4 A")
 
 
 def only(*calls, **options):
@@ -63,17 +64,27 @@ def test_an_edit_that_did_not_go_through_counts_for_nothing(status):
         [ONE, run("git add ."), run("git reset && git checkout -- a.py")],
         [ONE, run("hg revert a.py")],
         [ONE, run("git commit -am A", "[main 1a2b3c4] A"), run("git reset --hard HEAD~1")],
+        [ONE, OWN_COMMIT, Notice(kind="command", title="/undo", text="Removed: 1a2b3c4 A")],
         [
             ONE,
-            ToolCall(tool_name="commit", status="completed", output="Commit 1a2b3c4 A"),
+            changed(OWN_COMMIT, output="Commit 9f8e7d6 What the user had changed"),
+            Notice(kind="error", text="1 block failed to match"),
+            OWN_COMMIT,
             Notice(kind="command", title="/undo", text="Removed: 1a2b3c4 A"),
         ],
+        [ONE, OWN_COMMIT, TWO, Notice(kind="command", title="/undo", text="Removed: 1a2b3c4 A")],
+        [ONE, OWN_COMMIT, Notice(kind="command", title="/undo", text="Commit `1a2b3c4` was reset and removed.")],
     ],
 )
 def test_what_was_undone_is_in_no_total(calls):
     found = outcome(*calls)
     assert found.files[0].undone
     assert (found.paths, found.files[0].change.added, found.files[0].change.removed) == ((), 0, 0)
+
+
+def test_a_reset_leaves_what_the_agent_committed_with_a_tool_of_its_own():
+    file = only(ONE, OWN_COMMIT, TWO, run("git reset --hard HEAD"))
+    assert (file.undone, patched(FIRST, file.change.hunks)) == (False, SECOND)
 
 
 def test_an_overwritten_file_counts_its_real_changes_if_it_was_read():

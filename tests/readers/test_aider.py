@@ -86,3 +86,15 @@ def test_a_passage_that_is_now_cut_at_an_edit_does_not_take_the_anchor_of_the_wh
         return history(tmp_path, f"#### Go  \n\nHere:\n\n{reply}{APPLIED}").messages[1].content[0].id
 
     assert anchor("") == anchor(block("a\n", "A\n")) != anchor(block("a\n", "A\n", fences=("<code>", "</code>")))
+
+
+def test_a_note_on_failed_edits_is_read_to_its_end_though_a_line_in_it_ends_in_spaces(tmp_path):
+    failure = (
+        "> The LLM did not conform to the edit format.  \n> # 1 SEARCH/REPLACE block failed to match!\n\n"
+        "## SearchReplaceNoExactMatch: This SEARCH block failed to exactly match lines in src/a.py\n"
+        "<<<<<<< SEARCH\nb\n    \nc\n=======\nB\n>>>>>>> REPLACE\n\n"
+        "# The other 1 SEARCH/REPLACE block were applied successfully.\n"
+        "Just reply with fixed versions of the block above that failed to match.  \n"
+    )
+    transcript = history(tmp_path, "#### Go  \n\n" + block("a\n", "A\n") + block("b\n    \nc\n", "B\n") + failure)
+    assert edits(transcript) == [("completed", "update", 1, 1), ("error", "update", 1, 3)]

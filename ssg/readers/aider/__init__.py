@@ -79,7 +79,7 @@ class _Run:
         if exchange.speaker == "model":
             self.asked = self.answered = True
             builder.model(self._model)
-            self._reply = add_reply(builder, text, notes, self._created)
+            self._reply = add_reply(builder, exchange, self._created)
         elif mode := _MODE.match(text):  # Aider writes the prompt again, without the command.
             self._echo = text[mode.end() :]
             self._ask(self._echo)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ssg.model import FileChange, Outcome
+from ssg.readers.aider.history import Exchange
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.diffs import change_from_content, change_from_hunks, change_from_strings, changes_from_diff
 
@@ -21,20 +22,20 @@ Pair = tuple[str, str]
 """What to search for, and what replaces it."""
 
 
-def add_reply(builder: TranscriptBuilder, text: str, notes: list[str], created: set[str]) -> str:
-    """`notes` is what Aider said after it. Returns the reply without its thinking.
+def add_reply(builder: TranscriptBuilder, reply: Exchange, created: set[str]) -> str:
+    """Returns the reply without its thinking.
 
     The model does not work on between edits, so all its prose is answer.
     """
     outcomes: dict[str, Outcome] = {
         _slashed(note.removeprefix(start)): outcome
-        for note in notes
+        for note in reply.notes
         for start, outcome in _OUTCOMES.items()
         if note.startswith(start)
     }
-    failure = "\n".join(notes).partition("The LLM did not conform")[2]
+    failure = "\n".join(reply.notes).partition("The LLM did not conform")[2]
     unshown = dict(outcomes)
-    pieces = _THINKING.split(text)
+    pieces = _THINKING.split(reply.text)
     for place, piece in enumerate(pieces):
         if place % 2:
             builder.thinking(piece.strip())
@@ -44,7 +45,7 @@ def add_reply(builder: TranscriptBuilder, text: str, notes: list[str], created: 
             path = changes[0].path if changes else ""
             status = outcomes.get(_slashed(path))
             if failure and not status and (pairs := _pairs(lines)):
-                status, changes = _after_failure(path, pairs, failure)
+                status, changes = _after_failure(path, pairs, failure, reply.overflow)
             if not status:
                 prose += lines
                 continue
@@ -72,12 +73,20 @@ def _slashed(path: str) -> str:
     return path.replace("\\", "/")
 
 
-def _after_failure(path: str, pairs: list[Pair], failure: str) -> tuple[Outcome | None, tuple[FileChange, ...]]:
+def _spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _after_failure(
+    path: str, pairs: list[Pair], failure: str, overflow: str
+) -> tuple[Outcome | None, tuple[FileChange, ...]]:
     """Aider quotes each block that did not match. It applies the others, even those for the same file."""
-    applied = [(old, new) for old, new in pairs if f"in {path}\n<<<<<<< SEARCH\n{old}=======" not in failure]
-    if applied and "applied successfully" in failure:
+    is_named = f"match lines in {path}" in failure
+    quoted = _spaced(f"{failure}\n{overflow}" if is_named else failure)
+    applied = [(old, new) for old, new in pairs if _spaced(f"in {path} <<<<<<< SEARCH {old} =======") not in quoted]
+    if applied and "applied successfully" in quoted:
         return "completed", (_replacements(path, applied),)
-    return ("error" if f"match lines in {path}" in failure else None), (_replacements(path, pairs),)
+    return ("error" if is_named else None), (_replacements(path, pairs),)
 
 
 def _as_applied(change: FileChange, block: list[str], created: set[str]) -> FileChange:

@@ -15,6 +15,7 @@ START = re.compile(r"\ufeff?# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\
 QUESTION = re.compile(r"\? (?:\(Y\)es/\(N\)o|\[[yn]\] |[yn]$)")
 _TRIMMED = re.compile(r"> (?:Tokens: [\d.]+[kM]? sent|Applied edit to |Commit [0-9a-f]{7,40} ).*\S$")
 """Aider's commonest notes, each of one line, without their ending."""
+_FAILED = re.compile(r"# \d+ SEARCH/REPLACE blocks? failed")
 
 Speaker = Literal["user", "model", "aider"]
 Line = tuple[int, str]
@@ -27,6 +28,8 @@ class Exchange(msgspec.Struct):
     speaker: Speaker
     text: str = ""
     notes: list[str] = []
+    overflow: str = ""
+    """The rest of a note on failed edits, which seems to end where a line that it quotes ends in two spaces."""
 
 
 def runs(log: Log) -> Iterator[tuple[str, list[Line]]]:
@@ -53,6 +56,8 @@ def exchanges(lines: list[Line]) -> list[Exchange]:
         if speaker == "aider":
             found[-1].notes += texts
         elif text.strip() and (speaker == "model" or _is_prompt(text)):
+            if found[-1].notes and _FAILED.match(found[-1].notes[-1]) and text.endswith("that failed to match.  "):
+                found[-1].overflow = text
             found.append(Exchange(block[0][1], speaker, text))
     return found
 
