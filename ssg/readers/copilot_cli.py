@@ -22,6 +22,7 @@ from ssg.readers.common.diffs import changes_from_diff, changes_from_patch
 from ssg.readers.common.harness import take_line_numbers
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
+from ssg.readers.common.totals import parse_tokens
 from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str, keyword
 
 _SIGNS = ("session.start", "user.message", "assistant.message")
@@ -81,6 +82,8 @@ class _Session:
         """Where commands start, which may be below the root of the repository."""
         self._uncounted: list[list[int]] = [[]]
         """For each run, the output tokens of the replies that no shutdown counted: it is open, or was killed."""
+        self._counted = self._restarts = 0
+        """The output tokens at the last shutdown, and how often the count has started again."""
 
     def add(self, line: int, record: Record) -> None:
         kind, data = keyword(record), as_dict(record.get("data"))
@@ -152,10 +155,23 @@ class _Session:
             main.note(title=first_str(data, "title"))
         elif kind == "system.message" and "system_prompt" not in main.facts:
             main.note(system_prompt=first_str(data, "content"))
-        elif kind == "session.shutdown":  # Only here are input tokens counted, those of subagents among them.
-            for model, metrics in as_dict(data.get("modelMetrics")).items():
-                main.count_tokens(dig(metrics, "usage"), f"{as_str(data.get('sessionStartTime'))}:{model}")
-                self._uncounted[-1].clear()
+        elif kind == "session.shutdown" and (metrics := as_dict(data.get("modelMetrics"))):
+            self._count_tokens({model: dig(each, "usage") for model, each in metrics.items()})
+
+    def _count_tokens(self, usages: Record) -> None:
+        """Only a shutdown counts input tokens, those of subagents among them.
+
+        After a resume, older releases count from zero and newer ones count on. The replies' own tokens tell which.
+        """
+        output, replies = sum(parse_tokens(usage).output for usage in usages.values()), self._uncounted[-1]
+        if output < self._counted + sum(replies):
+            self._restarts += 1
+        elif self._counted and replies and not any(replies):
+            self._main.misses_tokens = True
+        for model, usage in usages.items():
+            self._main.count_tokens(usage, f"{self._restarts}:{model}")
+        self._counted = output
+        replies.clear()
 
     def _prompt(self, builder: TranscriptBuilder, data: Record) -> None:
         source = as_str(data.get("source"))

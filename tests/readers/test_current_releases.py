@@ -57,6 +57,29 @@ def test_a_reply_ends_where_it_was_undone(tmp_path):
     assert transcript.rewound == 0
 
 
+def test_the_project_of_a_workspace_with_several_folders_is_the_one_that_was_edited(tmp_path):
+    listed = "I am working in a workspace with the following folders:\n- c:\\lib \n- c:\\shop \nIts structure:"
+    result = {"metadata": {"renderedGlobalContext": [{"text": listed}]}}
+    edited = {"kind": "textEditGroup", "uri": {"scheme": "file", "path": "/C:/shop/src/a.py"}}
+    assert chat(tmp_path, request("Mend it", edited, result=result)).cwd == "c:\\shop"
+    assert chat(tmp_path, request("Explain it", result=result)).cwd == ""
+
+
+def test_a_cancelled_patch_is_not_made_and_does_not_hide_the_edit_of_a_notebook_after_it(tmp_path):
+    patch = json.dumps({"input": "*** Begin Patch\n*** Update File: /w/a.py\n@@\n-a\n+b\n*** End Patch"})
+    made = [{"id": "1", "name": "apply_patch", "arguments": patch}, {"id": "2", "name": "edit_notebook_file"}]
+    said = {"1": "The user cancelled the tool call.", "2": "The notebook file was successfully edited."}
+    results = {key: {"content": [{"value": text}]} for key, text in said.items()}
+    shown = [{"kind": "toolInvocationSerialized", "toolId": tool} for tool in ("applyPatch", "editNotebook")]
+    edited = {"kind": "notebookEditGroup", "uri": {"scheme": "file", "path": "/w/b.ipynb"}}
+    result = {"metadata": {"toolCallRounds": [{"toolCalls": made}], "toolCallResults": results}}
+    found = calls(chat(tmp_path, request("Mend it", *shown, edited, result=result)))
+    assert [(call.status, call.changes[0].path) for call in found] == [
+        ("interrupted", "/w/a.py"),
+        ("completed", "/w/b.ipynb"),
+    ]
+
+
 def test_a_request_of_the_system_is_a_notice_with_its_number(tmp_path):
     ended = {"isSystemInitiated": True, "systemInitiatedLabel": "Built"}
     transcript = chat(tmp_path, request("Build"), request("[It ended.]", **ended))
@@ -200,6 +223,19 @@ def test_the_total_of_tokens_is_partial_unless_a_shutdown_counted_every_reply(tm
     )
     assert copilot(tmp_path, reply(3), resume, reply(100), shutdown).usage.partial
     assert copilot(tmp_path, reply(3)).usage is None
+
+
+@pytest.mark.parametrize("second", [(7000, 300), (12000, 400)], ids=["from zero", "counted on"])
+def test_the_tokens_of_a_resumed_session_are_those_of_all_its_runs(tmp_path, second):
+    def run(reply, sent, received):
+        metrics = {"m": {"usage": {"inputTokens": sent, "outputTokens": received}}}
+        return [
+            ("assistant.message", {"content": "Done.", "outputTokens": reply}),
+            ("session.shutdown", {"sessionStartTime": 1, "modelMetrics": metrics}),
+        ]
+
+    transcript = copilot(tmp_path, *run(100, 5000, 100), ("session.resume", {}), *run(300, *second))
+    assert transcript.usage == Usage(input_tokens=12000, output_tokens=400)
 
 
 def test_a_subagent_without_an_id_of_its_own_does_not_take_the_rest_of_the_session(tmp_path):

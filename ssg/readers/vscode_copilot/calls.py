@@ -30,6 +30,7 @@ _MODEL_NAMES = {
 _DENIED, _SKIPPED = 0, 5
 """Values of `isConfirmed.type`."""
 _EDITED = "The following files were successfully edited"
+_CANCELLED = "The user cancelled the tool call."
 _FAILED = ("ERROR while calling tool", "ERROR: ", "String replacement failed", "Applying patch failed")
 _LINES_READ = r"File: `[^\n]{1,1000}`\. Lines (\d{1,9}) to \d+ \((\d{1,9}) lines total\): *\n"
 
@@ -67,6 +68,8 @@ class Calls:
                 self._made.setdefault(name if name in self._names else "", deque()).append(made)
         self._displayed_only = displayed_only
         self._last_edit: Call | None = None
+        self._notebook_edit: Call | None = None
+        """A call of the tool for notebooks, if one came after `_last_edit`."""
         self._asking: Call | None = None
         self._by_id: dict[str, Call] = {}
         self._subagents: dict[str, TranscriptBuilder] = {}
@@ -91,6 +94,9 @@ class Calls:
         edits = [edit for group in as_list(part.get("edits")) for edit in dicts(group)]
         text = "".join(first_str(edit, "text") for edit in edits)
         call = self._last_edit
+        if call and call.args and self._notebook_edit and keyword(part, "kind") == "notebookeditgroup":
+            self._notebook_edit.set(target=path, changes=[FileChange(path=path)])
+            return
         if call and call.args:
             line = as_int(dig(edits, 0, "range", "startLineNumber"))
             if line and len(edits) == 1 and text == dig(call.args, "newString") and _is_file(call, path):
@@ -138,6 +144,8 @@ class Calls:
         confirmed = part.get("isConfirmed")
         if confirmed is False or as_int(dig(confirmed, "type")) in (_DENIED, _SKIPPED):
             call.set(status="declined", output="")
+        elif output == _CANCELLED:
+            call.status = "interrupted"
         elif dig(details, "isError") or (call.known_kind != "run" and output.startswith(_FAILED)):
             call.status = "error"
         elif result or part.get("isComplete"):
@@ -149,7 +157,9 @@ class Calls:
         call.read_ending(as_int(dig(data, "terminalCommandState", "exitCode")))
         _refine(call, args)
         if call.known_kind == "edit":
-            self._last_edit = call
+            self._last_edit, self._notebook_edit = call, None
+        elif call.name == "edit_notebook_file":
+            self._notebook_edit = call
         elif plain_name(call.name).endswith("askquestions"):
             self._asking = call
         return call

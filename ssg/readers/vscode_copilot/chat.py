@@ -8,7 +8,9 @@ Left out, besides the parts in `SILENT`: `inputState` (an unsent draft), the use
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from pathlib import PureWindowsPath
 from typing import Any
 
 from ssg.model import File, Text, Transcript
@@ -99,9 +101,19 @@ def _as_displayed(request: Record) -> Record:
 def _workspace(requests: list[Record]) -> str:
     for request in requests:
         for item in dicts(dig(request, "result", "metadata", "renderedGlobalContext")):
-            if folder := re.search(r"workspace with the following folders:\n- (.+)", first_str(item, "text")):
-                return folder[1].strip()
+            if listed := re.search(r"workspace with the following folders:((?:\n- .+)+)", first_str(item, "text")):
+                folders = [folder.strip() for folder in listed[1].split("\n- ")[1:]]
+                return folders[0] if len(folders) == 1 else _most_edited(folders, requests)
     return ""
+
+
+def _most_edited(folders: list[str], requests: list[Record]) -> str:
+    """Of a workspace with several folders. Without an edit, nothing says which of them the chat was about."""
+    parts = (part for request in requests for part in dicts(request.get("response")) if keyword(part, "kind") in _EDITS)
+    by_path = {PureWindowsPath(folder): folder for folder in folders}  # It takes either slash, in any letter case.
+    parents = (parent for part in parts for parent in PureWindowsPath(path_of_uri(part.get("uri"))).parents)
+    edits = Counter(by_path[parent] for parent in parents if parent in by_path)
+    return max(edits, key=lambda folder: edits[folder], default="")
 
 
 def _prompt(builder: TranscriptBuilder, request: Record) -> None:
