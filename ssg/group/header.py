@@ -15,7 +15,7 @@ from ssg.group.outcome_view import ShownOutcome
 from ssg.group.requests import first_request, own_words
 from ssg.group.short_text import count, opening, shorten, visible
 from ssg.group.skimming import Skim
-from ssg.model import AgentMessage, Cut, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
+from ssg.model import AgentMessage, Cut, Notice, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
 from ssg.model.paths import file_name
 
 TITLE_LENGTH = 80
@@ -189,9 +189,16 @@ def _times(transcript: Transcript) -> Iterator[datetime]:
             yield from _times(call.subagent)
 
 
+def _is_agents(message: AgentMessage | UserMessage | Notice) -> bool:
+    """A reply, or the news that a subagent in the background has ended. The time before it was spent working."""
+    if isinstance(message, Notice):
+        return message.kind == "task" and message.title.startswith('Agent "')
+    return isinstance(message, AgentMessage)
+
+
 def _waited_for_user(call: ToolCall) -> bool:
     """Reads and edits take no time, so a long one waited for permission, as did a command that asked for it."""
-    if call.args.get("sandbox_permissions") == "require_escalated":
+    if call.args.get("sandbox_permissions") == "require_escalated" or call.args.get("with_escalated_permissions"):
         return True
     return call.kind in ("question", "plan", "read", "edit") or call.status in ("declined", "interrupted")
 
@@ -204,7 +211,7 @@ def _totals(transcript: Transcript) -> Totals:
     ]
     calls = list(_own_calls(transcript))
     times = list(_times(transcript))
-    asked = {message.time for message in transcript.messages if message.time and not isinstance(message, AgentMessage)}
+    asked = {message.time for message in transcript.messages if message.time and not _is_agents(message)}
     asked |= {call.ended for call in calls if call.ended and _waited_for_user(call)}
     before = transcript.omitted
     if not before or before.excerpt or before.cuts:

@@ -12,11 +12,14 @@ from ssg.model import Notice, Text, Transcript, UserMessage
 _SEARCHED = 20_000
 """How far into a prompt its request is looked for."""
 _HOUSEKEEPING = re.compile(r"\s*/(?:add|add-dir|drop|read|read-only|clear|reset|load|model|compact|resume|web)(?:\s|$)")
-_NO_REQUEST = re.compile(r"(?i)(?:hi|hello|hey|exit|quit|clear|ok|yes|no|continue|resume|\d{1,2})\W*|/[\w-]*")
+_NO_REQUEST = re.compile(r"(?i)(?:hello|hey|exit|quit|clear|yes|continue|resume|[a-z\d]{1,2})\W*|/[\w-]*")
 _NAMES = (
     r"(?:(?:user|my)(?:'s)?[ _-]?)?(?:input|query|request|task|prompt|message|goal|objective|arguments)(?: for \w+)?"
 )
-_LABEL = re.compile(rf"(?im)^ {{0,8}}(?:(?:#{{1,6}} |\[\[ ## ){_NAMES}(?::| ## \]\])? *$|<{_NAMES}>)")
+_LABEL = re.compile(
+    rf"(?im)^ {{0,8}}(?:(?:#{{1,6}} |\[\[ ## ){_NAMES}(?::| ## \]\])? *$|<{_NAMES}>|<h\d[^<>]{{0,80}}>{_NAMES}</h\d>)"
+    r"(?:\s*\$ARGUMENTS\b)?"
+)
 """The heading or tag under which a template puts the user's own words."""
 _NEXT_PART = re.compile(r"(?m)^#{1,6} |^\[\[ ## |</[\w-]+>")
 _FENCED = re.compile(r"\s*```\w*\n(.*?)```", re.S)
@@ -39,13 +42,15 @@ def first_request(transcript: Transcript, limit: int) -> str:
 
 
 def own_words(prompt: str) -> str:
-    """The part of a prompt that holds the request. Empty for JSON that names none."""
+    """The part of a prompt that holds the request. Empty for JSON or a template that holds none."""
     if prompt.lstrip().startswith(('{"', "{\n", '[{"', "[\n")):
         return _from_json(prompt)
     prompt = prompt[:_SEARCHED]
+    if prompt.rstrip().endswith("</agent-activation>"):  # It only gives the agent a persona.
+        return ""
     if plan := _PLAN.match(prompt):
         return plan[1] or prompt[plan.end() :]
-    if prompt.lstrip().startswith(("#", "<", "[[")) and (label := _LABEL.search(prompt)):
+    if prompt.lstrip().startswith(("#", "<", "[[", "*")) and (label := _LABEL.search(prompt)):
         part = _NEXT_PART.split(prompt[label.end() :].lstrip(), maxsplit=1)[0]
         if fenced := _FENCED.match(part):
             return fenced[1].strip()

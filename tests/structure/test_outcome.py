@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ssg.check import check
 from ssg.gate import clear
 from ssg.group import document
-from ssg.model import Cut, ToolCall, Usage
+from ssg.model import Cut, Notice, ToolCall, Usage
 from ssg.rendering.gallery.outcome import outcome as sample
 from ssg.rendering.gallery.parts import change
 from ssg.settings import PageSettings, Settings
@@ -257,6 +257,9 @@ def test_a_long_diff_is_whole(render):
         ["Implement the following plan:\n\n# Plan: Round the total\n\n## Context\nIt is off."],
         ["<job>\n<id>7</id>\n<input>Round the total</input></job>"],
         ["@" + "folder/" * 12 + "cart.py Round the total"],
+        ["*Path: a.md*\n\n## User Input\n\n```text\n\n```\n\nRead the input above first.", "Round the total"],
+        ['# Rules\nBe brief.\n\n<h2 id="asked">User\'s Request</h2>\n\n$ARGUMENTS\nRound the total'],
+        ["Play this part.\n\n<agent-activation>\n1. Load it.\n</agent-activation>\n", "CR", "Round the total"],
         ["no", "Round the total"],
         ['{"id": 7, "task": "Round the total"}'],
         ['{"id": 7}', "/add a.py b.py c.py d.py", "hi", "Round the total"],
@@ -273,6 +276,12 @@ def test_a_bare_command_is_the_title_if_nothing_else_was_asked():
 def test_tokens_that_the_log_counts_in_part_say_so():
     log = replace(session("Done"), usage=Usage(input_tokens=5000, output_tokens=800, partial=True))
     assert "at least 5k tokens in, 800 out" in [fact.text for fact in header(log).sizes]
+
+
+def test_the_duration_includes_a_wait_for_a_subagent_in_the_background():
+    ended = Notice(kind="task", title='Agent "Survey" finished', time=at(1230))
+    log = transcript(user("Go", time=at(0)), agent("It has started.", time=at(30)), ended)
+    assert header(log).totals.seconds == 1230
 
 
 def test_the_duration_leaves_out_pauses():
