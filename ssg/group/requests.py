@@ -12,7 +12,7 @@ from ssg.model import Notice, Text, Transcript, UserMessage
 _SEARCHED = 20_000
 """How far into a prompt its request is looked for."""
 _HOUSEKEEPING = re.compile(r"\s*/(?:add|add-dir|drop|read|read-only|clear|reset|load|model|compact|resume|web)(?:\s|$)")
-_NO_REQUEST = re.compile(r"(?i)(?:hello|hey|exit|quit|clear|yes|continue|resume|[a-z\d]{1,2})\W*|/[\w-]*")
+_NO_REQUEST = re.compile(r"(?i)(?:hello|test|hey|exit|quit|clear|yes|continue|resume|[a-z\d]{1,2})\W*|/[\w-]*")
 _NAMES = (
     r"(?:(?:user|my)(?:'s)?[ _-]?)?(?:input|query|request|task|prompt|message|goal|objective|arguments)(?: for \w+)?"
 )

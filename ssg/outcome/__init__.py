@@ -109,6 +109,8 @@ class _Session(Generic[Place]):
         is_own_file = self._files.is_new(rewrite.scope.path)
         if not self._files.add_rewrite(place, rewrite):
             return
+        if rewrite.effect == Effect.REMOVES:
+            self._checks.remove_file(rewrite.scope.path)
         if rewrite.effect in (Effect.EDITS, Effect.REMOVES, Effect.RESTORES, Effect.RESETS):
             self._checks.edited = moment
         else:
@@ -123,6 +125,9 @@ class _Session(Generic[Place]):
             if self._files.add_edit(order, place, call):
                 self._checks.edited = (order, 0)
                 self._has_gaps |= not call.changes
+                for change in call.changes:
+                    if change.action == "delete" or change.moved_to:
+                        self._checks.remove_file(resolve(change.path, self.project.folder_of(call)))
             elif call.status is None:  # It may have been made.
                 self._checks.maybe_edited = (order, 0)
                 self._has_gaps = True

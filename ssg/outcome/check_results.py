@@ -35,6 +35,8 @@ _NOT_FOUND = (
 _DID_NOT_START = (
     r"(?i)Missing script|Script not found|No rule to make target|does not contain main module"
     r"|could not determine executable|\A\W*ERROR\W+(?:EPERM|EACCES)"
+    r"|\A\W*(?:ERR_PNPM_(?!\w*FAIL)|npm (?:ERR!|error) code E(?:NOENT|BAD))|The engine \S+ is incompatible"
+    r"|Couldn't find a package\.json|\Aerror: could not find `Cargo\.toml`|no POM in this directory|error MSB10\d\d"
     r"|\A\W*(?:error: unexpected argument|ERROR: usage: |flag provided but not defined|error: unknown option)"
 )
 _FOUND_NO_TESTS = r"no tests ran|No tests? (?:files )?found|No test matches|No test is available|No tests executed"
@@ -165,7 +167,8 @@ def _printed_results(run: Run[Any], runners: dict[Command, Runner], whole: str) 
     parts: defaultdict[Command, list[tuple[Format, list[Summary]]]] = defaultdict(list)
     for format, commands in sharing.items():
         for command, summaries in _shared_out(format, commands, output, runners).items():
-            parts[command].append((format, summaries))
+            is_one_of_many = output != whole and not read_summaries(format, whole)  # It bears the label of a task.
+            parts[command].append((format._replace(repeats=True) if is_one_of_many else format, summaries))
     printed = {command: _judge(found, command, run, whole) for command, found in parts.items()}
     complaints = "\n".join(re.findall(SCRIPT_FAILED, whole)) if scripts else ""
     blamed = [command for command, runner in scripts.items() if _is_named(runner, complaints)]

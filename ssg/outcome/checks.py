@@ -5,6 +5,7 @@ A run replaces an earlier one if it covers the same tests, with the same options
 
 from __future__ import annotations
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator
@@ -80,6 +81,14 @@ class Checks(Generic[Place]):
             self._before_stash = self._open.copy()
         elif action in ("pop", "apply") and self._before_stash is not None:
             self._open, self._before_stash = self._before_stash, None
+
+    def remove_file(self, path: str) -> None:
+        """No later run can name a file that is gone, so a run of the other files is all that can be asked."""
+        path = self._project.relative(path)
+        for at, entry in enumerate(self._open):
+            rest = frozenset(name for name in entry.suite.paths if posixpath.join(entry.check.folder, name) != path)
+            if rest:
+                self._open[at] = entry._replace(suite=entry.suite._replace(paths=rest))
 
     def add(self, moment: Moment, place: Place, command: Command, runner: Runner, result: Result) -> None:
         self.is_any_seen = True
@@ -158,7 +167,7 @@ def _is_worth_telling(lint: _Entry[Place], others: list[_Entry[Place]]) -> bool:
 
 
 def _telling(newest_first: list[_Entry[Place]]) -> Iterator[_Entry[Place]]:
-    """For each runner: the last full run in each folder, the last failure, and a partial run if it is the last."""
+    """For each runner: the last full run in each folder, the last failure, and the partial runs of the last call."""
     shown: list[_Entry[Place]] = []
     for entry in newest_first:
         alike = [other for other in shown if other.is_like(entry) and other.is_elsewhere == entry.is_elsewhere]
@@ -170,9 +179,9 @@ def _telling(newest_first: list[_Entry[Place]]) -> Iterator[_Entry[Place]]:
                 (it.runner.name, it.check.folder) == (entry.runner.name, entry.check.folder) for it in rivals
             )
         else:
-            is_news = all(other.check.status == "unknown" for other in alike) and (
-                not alike or entry.check.status == "passed"
-            )
+            later = [other for other in alike if other.moment[0] != entry.moment[0] or other.suite.is_whole]
+            is_last = all(other.check.status == "unknown" for other in later)
+            is_news = not alike or (is_last and entry.check.status == "passed")
         if is_news:
             shown.append(entry)
     for entry in shown:

@@ -49,7 +49,9 @@ class Project:
         return path
 
     def holds(self, path: str) -> bool:
-        """Where the log names no folder, every file counts as the project's."""
+        """Where the log names no folder, every file counts as the project's, but for Gemini CLI's own drafts."""
+        if "/.gemini/tmp/" in f"/{path}" and "/.gemini/tmp/" not in self.root:
+            return False
         return self.root == "." or self._inside(path) is not None
 
     def is_scratch(self, path: str) -> bool:

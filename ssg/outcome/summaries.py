@@ -122,6 +122,14 @@ _FORMATS = (
         r"^(?:\[[A-Z]++\] )?Tests (?P<before>run: \d++, Failures: \d++, Errors: \d++, Skipped: \d++)$",
         repeats=True,
     ),
+    Format(
+        "bats",
+        r"^(?:(?P<failed>not ok) \d|(?P<skipped>ok) \d.* # skip|(?P<passed>ok) \d)",
+        Shown.ALL,
+        r"^# bats warning: Executed \d++ instead of",
+        repeats=True,
+        when_failed="not ok 1",
+    ),
     Format("a project's own script", r"^ *+(?P<before>Total: \d++[ ,|]++Pass(?:ed)?: \d++[ ,|]++Fail.*)", Shown.SOME),
     Format("gradle", r"^(?P<after>\d++ tests? completed, .*)"),
     Format("ctest", r"^\d++% tests passed, (?P<after>\d++ tests? failed) (?P<before>out of \d++)", Shown.SOME),
@@ -161,7 +169,8 @@ _FORMATS = (
     ),
 )
 _BY_RUNNER = {name: format for format in _FORMATS for name in format.runners.split(", ")}
-_TESTS = tuple(format for format in _FORMATS if format.unit != "problems")
+_TESTS = tuple(format for format in _FORMATS if format.unit != "problems" and format.runners != "bats")
+"""What a script may print. Other runners print lines like those of Bats before their own summary."""
 _PROBLEMS = tuple(format for format in _FORMATS if format.unit == "problems")
 _WORDS = {
     word: meaning

@@ -1,7 +1,7 @@
 import pytest
 
 from ssg.model import Cut, Notice, ToolCall
-from tests.outcome.helpers import outcome, run, write
+from tests.outcome.helpers import delete, outcome, run, write
 
 PASSED, FAILED = "3 passed in 0.10s", "1 failed, 2 passed in 0.10s"
 DOTNET = "Passed!  - Failed:     0, Passed:     6, Skipped:     0, Total:     6, Duration: 9 ms"
@@ -398,3 +398,53 @@ def test_a_run_is_found_again_by_the_id_that_its_own_output_names():
         tool_name="read_bash", args={"shellId": "7"}, status="completed", output="3 passed in 70.1s", exit_code=0
     )
     assert statuses(started, look) == {"pytest": "passed"}
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("pnpm test", "\u2009ERR_PNPM_UNSUPPORTED_ENGINE\u2009 Unsupported environment"),
+        ("npm test", "npm error code ENOENT\nnpm error syscall open"),
+        ("yarn test", 'yarn run v1\nerror app@1.0.0: The engine "node" is incompatible with this module.'),
+        ("cargo test", "error: could not find `Cargo.toml` in `/work` or any parent directory"),
+        ("mvn test", "[ERROR] The goal requires a project but there is no POM in this directory"),
+        ("dotnet test", "MSBUILD : error MSB1003: Specify a project or solution file."),
+    ],
+)
+def test_a_launcher_that_refuses_to_start_is_no_failure_of_the_tests(command, output):
+    assert statuses(run(command, output, 1)) == {}
+
+
+def test_a_launcher_that_reports_a_failed_script_did_start():
+    assert statuses(run("pnpm -r test", " ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  a test", 1)) == {"pnpm -r test": "failed"}
+
+
+@pytest.mark.parametrize("removal", [delete("b.py"), run("rm b.py")])
+def test_a_failure_ends_when_all_its_files_that_are_left_pass(removal):
+    failure = run("pytest a.py b.py", FAILED, 1)
+    assert statuses(failure, removal, run("pytest a.py c.py", PASSED)) == {"pytest a.py c.py": "passed"}
+    assert statuses(failure, removal, run("pytest c.py", PASSED))["pytest a.py b.py"] == "failed"
+    assert statuses(failure, run("pytest a.py c.py", PASSED))["pytest a.py b.py"] == "failed"
+
+
+def test_every_partial_run_of_the_last_call_is_shown():
+    found = statuses(run("pnpm --filter old test"), run("pnpm --filter api test && pnpm --filter cli test"))
+    assert found == {"pnpm --filter api test": "passed", "pnpm --filter cli test": "passed"}
+
+
+def test_bats_counts_its_skipped_tests_apart():
+    assert checks(run("bats a.bats", "1..2\nok 1 a # skip no tool\nok 2 b # skip")) == ()
+    (check,) = checks(run("bats a.bats", "1..3\nok 1 a # skip\nok 2 b\nnot ok 3 c", 1))
+    assert (check.status, check.counts.passed, check.counts.failed, check.counts.skipped) == ("failed", 1, 1, 1)
+
+
+def test_the_figures_of_one_task_are_not_taken_for_those_of_all():
+    output = "cli:test: x\ncli:test:  62 pass\ncli:test:  0 fail\n" + 'error: script "test" exited with code 1'
+    (check,) = checks(run("bun run test | tail -4", output))
+    assert (check.status, check.counts) == ("failed", None)
+
+
+@pytest.mark.parametrize("cwd", ["", "/home/sam"])
+def test_a_draft_in_the_agents_own_folder_is_no_edit_of_the_project(cwd):
+    found = outcome(run("pytest", PASSED), write(["a"], ".gemini/tmp/app/plans/a.md"), cwd=cwd)
+    assert (found.files, len(found.outside), found.checks[0].edited_after) == ((), 1, "no")

@@ -262,7 +262,7 @@ def test_a_long_diff_is_whole(render):
         ["Play this part.\n\n<agent-activation>\n1. Load it.\n</agent-activation>\n", "CR", "Round the total"],
         ["no", "Round the total"],
         ['{"id": 7, "task": "Round the total"}'],
-        ['{"id": 7}', "/add a.py b.py c.py d.py", "hi", "Round the total"],
+        ['{"id": 7}', "/add a.py b.py c.py d.py", "hi", "test", "Round the total"],
     ],
 )
 def test_the_title_is_the_request(prompts):
