@@ -10,14 +10,18 @@ from ssg.change.evidence import Evidence
 from ssg.change.explained import Cause, Change, Source, scope_of
 from ssg.change.sessions import Session
 from ssg.change.turns import in_ranges
+from ssg.gate import Cleared
 from ssg.gate.sent import SentRecord
 from ssg.group.change_files import REMARKS
+from ssg.group.paging import layout_of
+from ssg.group.rail import UngroupedTurn
 from ssg.group.reasons import Reason, Reasons
 from ssg.model.calls import calls_of
 from ssg.model.patch import lines_of
 from ssg.settings import Settings
 from ssg.share.change import ChangeRecord, Covered
 from ssg.share.share_list import shares
+from ssg.urls import part_url
 
 _REMARKS = REMARKS | {
     "unexplained": "No call in the logs that were found is seen to write this.",
@@ -96,8 +100,21 @@ def _pages_in_site(session: Session, settings: Settings) -> dict[str, str]:
     """By anchor, the address of each call on the session's page in the site that we are in."""
     content, files = Path(settings.content).resolve(), (session.conversation, *session.twins)
     pages = (it.clear() for it in files if settings.base_url and it.log.path.resolve().is_relative_to(content))
+    links = {}
+    for cleared in pages:
+        parts = _parts_by_anchor(cleared)
+        for call in calls_of(cleared.transcript):
+            url = part_url(cleared.page.url, parts.get(call.anchor.partition("--in-")[0], 1))
+            links[call.anchor] = f"{settings.base_url}{quote(url)}#{call.anchor}"
+    return links
+
+
+def _parts_by_anchor(cleared: Cleared) -> dict[str, int]:
+    """A long transcript is split over several pages."""
     return {
-        call.anchor: f"{settings.base_url}{quote(cleared.page.url)}#{call.anchor}"
-        for cleared in pages
-        for call in calls_of(cleared.transcript)
+        anchor: number
+        for number, rail in enumerate(layout_of(cleared.transcript, cleared.settings).pages, 1)
+        for turn in rail
+        if isinstance(turn, UngroupedTurn)
+        for anchor, _ in turn.parts
     }

@@ -145,6 +145,18 @@ def test_a_fork_and_a_stored_copy_count_once(project):
     assert project.page().behind("compute_parse") == "Add a parser"
 
 
+def test_why_links_to_the_part_of_a_split_transcript_that_has_the_call(project):
+    session = project.session("one").ask("Think first").say("Words. " * 500)
+    session.ask("Add a parser").create("parse.py", function("parse")).commit("Parse")
+    assert project.cli("init").exit_code == project.cli("add", session.log).exit_code == 0
+    Path("ssg.toml").write_text('base_url = "https://example.org/"\npage_kb = 5', encoding="utf-8")
+    assert project.cli("build").exit_code == 0
+    link = project.cli("why", "parse.py:1").stdout.partition("https://example.org/")[2].strip()
+    page, _, anchor = link.partition("#")
+    assert "~" in page
+    assert f'id="{anchor}"' in Path("site_out", page).read_text(encoding="utf-8")
+
+
 def test_why_follows_the_working_file(project):
     project.session("one").ask("Add a parser").say("Here it is.").create("parse.py", function("parse")).commit("Parse")
     project.write("parse.py", "# A line on top, by hand\n" + function("parse"))
