@@ -18,10 +18,9 @@ from ssg.cli import console
 from ssg.cli.ending import counted, finish, tell_findings
 from ssg.cli.formats import ENDINGS, Format, Output, format_for
 from ssg.cli.logs import memory_for
-from ssg.cli.sending import agreed, nearby_sites, settle_link, show_review, tell_sent
+from ssg.cli.sending import ask_and_send, nearby_sites, require_markdown, show_review, take_turns, write_for
 from ssg.cli.site import settings_file, settings_from
 from ssg.cli.target import write_page
-from ssg.cli.withheld import tell_updates
 from ssg.errors import Problem, SourceError, UsageError
 from ssg.gate import Finding, OpenLog, public_settings
 from ssg.gate.excerpt import as_ranges
@@ -102,40 +101,28 @@ def review(range: str, sessions: Sequence[Path], everything: bool, strict: bool,
 
 
 def share(range: str, sessions: Sequence[Path], yes: bool, dry_run: bool, fresh: bool, **options: Any) -> None:
-    from ssg.share import Parcel, choose_destination, one_at_a_time
+    from ssg.share import choose_destination
     from ssg.share.change import ChangePlan
 
     where = {key: options.pop(key) for key in ("to", "pr", "remote", "branch", "previewer")}
     max_chars, strict, report = (options.pop(key) for key in ("max_chars", "strict", "report"))
     found = _find(range, sessions, **options)
-    site_file, logs = (
-        settings_file(options["config"], announce=False),
-        (it.conversation.log for it in found.evidence.sessions),
-    )
-    nearby = {file for log in logs for file in nearby_sites(log.path)}
+    site_file = settings_file(options["config"], announce=False)
+    nearby = {file for session in found.evidence.sessions for file in nearby_sites(session.conversation.log.path)}
     destination = choose_destination(found.settings, site_file, nearby=nearby, **where)
-    if max_chars and "markdown" not in destination.formats:
-        raise UsageError(f"--max-chars fits Markdown, and --to {destination.kind} sends none.")
-    waiting = partial(console.say, "Waiting for another `ssg share --change`. Ctrl-C stops this one.")
-    click.get_current_context().with_resource(one_at_a_time("change", waiting))
+    require_markdown(destination, max_chars)
+    take_turns("change")
     patch = found.evidence.patch
     name = f"{found.repository.root} {patch.branch or patch.commits[0].hash}"
     plan = ChangePlan(found.evidence, found.settings, found.wishes, destination, name, fresh=fresh)
-    offer, change = plan.offer, plan.change
-    limit = plan.limit(max_chars)
-    output = _write(change, destination.formats, limit)
-    output.tell_dropped(limit)
-    offer.check_fit(Parcel(output.title, output.texts.get("markdown", ""), output.texts.get("html", "")))
+    change = plan.change
+    output = write_for(plan, max_chars, partial(_write, change))
 
     if report:
         tell_findings(_findings(change))
     _tell_sessions(found.evidence, change, plan.wishes)
     show_review(found.review(change), found.problems(change), _SETTINGS_PLACE, yes=yes and not dry_run, strict=strict)
-    for remark in plan.remarks():
-        console.say(remark)
-    fresh = settle_link(plan, output.title, fresh=fresh, yes=yes, dry_run=dry_run)
-    if agreed("Share it?", yes=yes, dry_run=dry_run):
-        tell_sent(plan.send(output.title, dict(output.texts.items()), fresh=fresh, on_update=tell_updates))
+    ask_and_send(plan, output, fresh=fresh, yes=yes, dry_run=dry_run)
 
 
 def _find(

@@ -8,18 +8,22 @@ import click
 
 from ssg.cli import console
 from ssg.cli.change_option import or_change
-from ssg.cli.ending import report_option, shortening, tell_findings
+from ssg.cli.ending import report_option, tell_findings
 from ssg.cli.formats import write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
-from ssg.cli.sending import agreed, nearby_sites, sending_options, settle_link, show_review, tell_sent
-from ssg.cli.site import settings_file
-from ssg.cli.withheld import tell_still_withheld, tell_updates
-from ssg.errors import UsageError
-from ssg.settings import (
-    DestinationKind,
-    page_settings_file,
+from ssg.cli.sending import (
+    ask_and_send,
+    nearby_sites,
+    require_markdown,
+    sending_options,
+    show_review,
+    take_turns,
+    write_for,
 )
+from ssg.cli.site import settings_file
+from ssg.cli.withheld import tell_still_withheld
+from ssg.settings import DestinationKind, page_settings_file
 
 
 def _list_shares(ctx: click.Context, _param: click.Parameter, wanted: bool) -> None:
@@ -79,17 +83,11 @@ def command(
     conversation.require_no_lost_edits()
     source, site_file = conversation.log, settings_file(options["config"], log, announce=False)
     destination = share.choose_destination(source.in_force(), site_file, nearby=nearby_sites(log), **where)
-    if max_chars and "markdown" not in destination.formats:
-        advice = "Send less with --turns or --omit."
-        raise UsageError(f"--max-chars fits Markdown, and --to {destination.kind} sends none. {advice}")
-    waiting = partial(console.say, "Waiting for another `ssg share` of this conversation. Ctrl-C stops this one.")
-    click.get_current_context().with_resource(share.one_at_a_time(conversation.fingerprint.conversation, waiting))
+    require_markdown(destination, max_chars)
+    take_turns(conversation.fingerprint.conversation)
     plan = share.SharePlan(conversation, destination, new_excerpt=is_new_excerpt, fresh=fresh)
-    offer, cleared = plan.offer, plan.cleared
-    limit = plan.limit(max_chars)
-    output = write(cleared, destination.formats, limit)
-    output.tell_dropped(limit)
-    offer.check_fit(share.Parcel(output.title, output.texts.get("markdown", ""), output.texts.get("html", "")))
+    cleared = plan.cleared
+    output = write_for(plan, max_chars, partial(write, cleared))
 
     if report:
         tell_findings((str(source.folder / cleared.name), finding) for finding in cleared.findings)
@@ -98,10 +96,4 @@ def command(
         review_of(conversation, cleared), source.problems(), settings_place, yes=yes and not dry_run, strict=strict
     )
     tell_still_withheld(plan.still_withheld)
-    for remark in plan.remarks():
-        console.say(remark)
-    if output.shortened:
-        console.say(f"ssg {shortening(output.shortened)}.")
-    fresh = settle_link(plan, output.title, fresh=fresh, yes=yes, dry_run=dry_run)
-    if agreed("Share it?", yes=yes, dry_run=dry_run):
-        tell_sent(plan.send(output.title, dict(output.texts.items()), fresh=fresh, on_update=tell_updates))
+    ask_and_send(plan, output, fresh=fresh, yes=yes, dry_run=dry_run)
