@@ -20,6 +20,19 @@ def is_command_with_request(kind: str, title: str) -> bool:
     return kind == "command" and len(title.split(maxsplit=_FEWEST_WORDS_OF_REQUEST)) >= _FEWEST_WORDS_OF_REQUEST
 
 
+def mark_unconfirmed_calls(copy: dict[str, Any]) -> None:
+    """Cursor's logs hold no results. Release 1.1 stored their calls as completed, with no sign that it assumed so."""
+    pending: list[Any] = [copy] if copy.get("agent") == "Cursor" else []
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += value
+        elif isinstance(value, dict):
+            pending += [value.get("messages"), value.get("content"), value.get("subagent")]
+            if value.get("status") == "completed" and not value.get("output"):
+                value["unconfirmed"] = True
+
+
 def receipts_of_shares(data_folder: Path) -> list[tuple[str, dict[str, Any]]]:
     """The key and the receipt of each link in the list of shares.
 

@@ -35,3 +35,13 @@ def test_a_request_that_release_1_0_stored_as_a_notice_gives_the_title_and_keeps
     page = Page(ssg.render(ssg.load(copy)))
     assert page.title == REQUEST
     assert [(notice.kind, notice.id) for notice in page.notices] == [("command", "m1")]
+
+
+@pytest.mark.parametrize(("agent", "expected"), [("Cursor", True), ("Aider", False)])
+def test_the_calls_in_a_copy_of_a_cursor_log_from_release_1_1_are_unconfirmed(agent, expected):
+    edit = {"type": "tool-call", "tool_name": "Delete", "kind": "edit", "status": "completed"}
+    task = edit | {"kind": "subagent", "subagent": {"messages": [{"role": "assistant", "content": [edit]}]}}
+    copy = {"ssg": 1, "agent": agent, "messages": [{"role": "assistant", "content": [task, edit | {"output": "Gone"}]}]}
+    outer, answered = ssg.loads(json.dumps(copy)).messages[0].content
+    inner = outer.subagent.messages[0].content[0]
+    assert (outer.unconfirmed, inner.unconfirmed, answered.unconfirmed) == (expected, expected, False)

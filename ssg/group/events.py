@@ -65,11 +65,9 @@ def findings_of(transcript: Transcript, layout: Layout) -> Findings:
     from ssg.outcome.cautions import cautions_of
     from ssg.outcome.check_results import results
     from ssg.outcome.paths import Project
-    from ssg.outcome.runs import WITHOUT_RESULTS, find_runs
+    from ssg.outcome.runs import find_runs
 
-    events, project = list(_events(layout.pages)), Project(transcript.cwd)
-    if transcript.agent in WITHOUT_RESULTS:
-        events = list(map(_unconfirmed, events))
+    events, project = list(map(_unconfirmed, _events(layout.pages))), Project(transcript.cwd)
     runs = find_runs(events, project, transcript.agent)
     outcome = outcome_of(events, transcript.cwd, transcript.branch, transcript.agent, transcript.pull_requests, runs)
     checks = [
@@ -109,7 +107,7 @@ def _can_act(message: Message) -> bool:
 
 def _unconfirmed(event: Event) -> Event:
     """Where a log holds no results, a call only counts as completed. Nothing came of it, as far as the log shows."""
-    if isinstance(event.what, ToolCall) and event.what.status == "completed" and not event.what.output:
+    if isinstance(event.what, ToolCall) and event.what.unconfirmed:
         return event._replace(what=replace(event.what, status=None))
     return event
 

@@ -121,6 +121,8 @@ class ToolCall(Value, frozen=True, kw_only=True, tag="tool-call"):
     kind: ToolKind = "other"
     status: Outcome | None = None
     """None when the log holds no result."""
+    unconfirmed: bool = False
+    """It is `completed` only because the log leaves results out, which shows nothing about how it went."""
     target: str = ""
     """What the call acts on: the path read, the command run, the pattern, the URL or query, a subagent's task."""
     intent: str = ""

@@ -25,8 +25,6 @@ STARTS_AFRESH = ("Codex", "Gemini CLI", "OpenCode", "pi")
 """Agents that start each command in the folder that its call names. Others keep one shell, which stays where it is."""
 _SILENT_ON_SUCCESS = ("Claude Code", "pi")
 """Agents whose logs mark every command that fails and give no exit code otherwise. In others, no code says nothing."""
-WITHOUT_RESULTS = ("Cursor",)
-"""Agents whose own logs hold no results. Their calls count as completed, which shows nothing about how they went."""
 _BACKGROUND = re.compile(r"Command (?:running in|[^\n]{0,80}to the) background[^\n]{0,12}ID: ([\w-]+)")
 _STILL_RUNNING = re.compile(
     r"(?i)session(?:[ _]?id)?\W{1,3}\d+\W*\Z|<command with (?:shell)?id: (\S+) is still running"
@@ -235,7 +233,7 @@ def _was_run(call: ToolCall) -> bool:
 def _start(place: Place, call: ToolCall, folder: str, agent: str) -> Run[Place]:
     commands = parse(call.target, folder)
     run = Run(place, commands, truncated=call.truncated, pieces=[call.output.removesuffix("\n")] if call.status else [])
-    run.is_recorded = bool(call.output) or agent not in WITHOUT_RESULTS
+    run.is_recorded = not call.unconfirmed
     if call.status not in ("completed", "error") or (call.status == "error" and _TIMED_OUT.search(call.output)):
         run.is_over = False
     elif call.status == "error" or call.exit_code is not None:

@@ -69,7 +69,8 @@ def test_routine_work_is_no_caution(command):
 
 
 def test_a_log_that_keeps_no_results_confirms_nothing():
-    assert cautions(run("git push -f", code=None), run("git push -f", "forced update", code=None), agent="Cursor") == [
+    assumed = run("git push -f", code=None, unconfirmed=True)
+    assert cautions(assumed, run("git push -f", "forced update", code=None)) == [
         (0, "force-push", "git push -f", "unknown"),
         (1, "force-push", "git push -f", "done"),
     ]

@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+import ssg
 from ssg.errors import UnknownFormatError
 from ssg.model import Artifact, File, Reasoning, Source, Text, Usage, UserMessage
 from tests.readers.helpers import (
@@ -177,6 +178,16 @@ def test_calls_count_as_completed_only_in_a_list_that_goes_on_without_results(lo
     call = {"role": "assistant", "function_call": {"name": "ping", "arguments": "{"}}
     assert [(each.status, each.args) for each in calls(log([call]))] == [(None, {"input": "{"})]
     assert calls(log([call, HELLO[1]]))[0].status == "completed"
+
+
+@pytest.mark.parametrize("has_result", [True, False])
+def test_the_header_lists_an_edit_only_if_a_result_shows_it(log, has_result):
+    request = {"name": "write_file", "arguments": {"path": "dial.py", "content": "x = 1"}}
+    result = [{"role": "function", "content": ""}] if has_result else []
+    transcript = log([HELLO[0], {"role": "assistant", "function_call": request}, *result, HELLO[1]])
+    for each in (transcript, ssg.loads(ssg.dumps(transcript))):
+        header, _, rest = ssg.render(each).partition('<header class="transcript-header"')[2].partition("</header>")
+        assert ("dial.py" in header, "dial.py" in rest) == (has_result, True)
 
 
 def test_swe_agent_commands_are_reads_edits_and_runs():

@@ -197,7 +197,7 @@ class _Chat:
         if results:
             tools.answer(call, results)
         else:
-            call.status = "completed"  # Exports leave out the results of many tools.
+            call.set(status="completed", unconfirmed=True)  # Exports leave out the results of many tools.
         if call.kind == "web":
             self._search = call
         if tools.family(name) == "canmore" and call.status != "error":

@@ -121,7 +121,7 @@ class Replies:
                 _read_result(call, result.get("content"))
                 self._found |= {source.url: source for source in call.fields["sources"]}
         elif not stopped:
-            call.status = "completed"  # Older exports record no results.
+            call.set(status="completed", unconfirmed=True)  # Older exports record no results.
         if call.status == "error":
             return
         path = as_str(args.get("path"))

@@ -383,7 +383,7 @@ class TranscriptBuilder(Totals):
         self._messages = [*merged, *late]
 
     def finish(self, *, results_recorded: bool = True, **fields: Any) -> Transcript:
-        """The transcript, with any of its other fields. Where a format records no results, calls count as completed."""
+        """The transcript, with any of its other fields. Where a log records no results, calls are unconfirmed."""
         self.pair_early_results()
         messages: list[Message] = []
         for message in self._messages:
@@ -405,7 +405,7 @@ class TranscriptBuilder(Totals):
                 continue
             if isinstance(part, Call):
                 if part.status is None and not results_recorded:
-                    part.status = "completed"
+                    part.set(status="completed", unconfirmed=True)
                 yield from part.finish(shell_reads=self._shell_reads)
             elif not isinstance(part, _Passage):
                 yield part

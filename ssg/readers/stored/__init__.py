@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ssg.errors import SourceError
+from ssg.migrations import mark_unconfirmed_calls
 from ssg.model import Transcript
 from ssg.readers.common.accounting.keys import type_names
 from ssg.readers.common.builder import TranscriptBuilder
@@ -48,6 +49,7 @@ def read(log: Log) -> Iterator[Transcript]:
     for line, record in log.records():
         _check_version(record, log, line)
         if "ssg" in record or message_list(record) is not None:
+            mark_unconfirmed_calls(record)
             yield transcript_from(record, TranscriptBuilder(log), line if line > 1 else None)
         else:
             loose.append(record)
