@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import ssg
 from ssg.errors import SourceError
 from ssg.model import File, Question, Usage, UserMessage
 from ssg.model.places import numbered, takes_number
@@ -78,6 +79,27 @@ def test_a_cancelled_patch_is_not_made_and_does_not_hide_the_edit_of_a_notebook_
         ("interrupted", "/w/a.py"),
         ("completed", "/w/b.ipynb"),
     ]
+
+
+@pytest.mark.parametrize("has_arguments", [True, False])
+def test_the_edit_of_a_notebook_is_one_call_and_the_anchor_of_its_twin_names_nothing(tmp_path, has_arguments):
+    made = [{"name": "edit_notebook_file", "arguments": json.dumps({"filePath": "/w/b.ipynb", "newCode": "x = 1"})}]
+    result = {"metadata": {"toolCallRounds": [{"toolCalls": made}]}} if has_arguments else {}
+
+    def reply(tool):
+        shown = {"kind": "toolInvocationSerialized", "toolId": tool, "isComplete": True}
+        edited = {"kind": "notebookEditGroup", "uri": {"path": "/w/b.ipynb"}}
+        fields = result if tool == "copilot_editNotebook" else {}
+        return chat(tmp_path, request("Mend it", shown, edited, {"value": "Done."}, result=fields))
+
+    # After any other tool the edit is a call of its own, as it always was in release 1.1.
+    first, twin, answer = reply("other").messages[1].content
+    transcript = reply("copilot_editNotebook")
+    (call,) = calls(transcript)
+    assert (call.kind, call.status, call.changes[0].path) == ("edit", "completed", "/w/b.ipynb")
+    assert [part.id for part in transcript.messages[1].content] == [first.id, answer.id]
+    with pytest.raises(ssg.SsgError, match=twin.id):
+        ssg.render(transcript, cut=[twin.id])
 
 
 def test_a_request_of_the_system_is_a_notice_with_its_number(tmp_path):

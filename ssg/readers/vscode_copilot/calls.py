@@ -27,6 +27,7 @@ _MODEL_NAMES = {
     "multiReplaceString": "multi_replace_string_in_file",
     "insertEdit": "insert_edit_into_file",
 }
+_NOTEBOOK_TOOLS = ("edit_notebook_file", "editNotebook")
 _DENIED, _SKIPPED = 0, 5
 """Values of `isConfirmed.type`."""
 _EDITED = "The following files were successfully edited"
@@ -94,8 +95,11 @@ class Calls:
         edits = [edit for group in as_list(part.get("edits")) for edit in dicts(group)]
         text = "".join(first_str(edit, "text") for edit in edits)
         call = self._last_edit
-        if call and call.args and self._notebook_edit and keyword(part, "kind") == "notebookeditgroup":
-            self._notebook_edit.set(target=path, changes=[FileChange(path=path)])
+        notebook = self._notebook_edit if path.lower().endswith(".ipynb") else None
+        if notebook and notebook.fields.get("target") in (None, path):
+            notebook.set(target=path, changes=[FileChange(path=path)])
+            notebook.args = notebook.args or ({"text": text} if text else {})
+            self._keep_later_anchors()
             return
         if call and call.args:
             line = as_int(dig(edits, 0, "range", "startLineNumber"))
@@ -107,6 +111,13 @@ class Calls:
         self._last_edit = None
         call.args = {"text": text} if text else {}
         call.set(status=call.status or "completed", target=path, changes=[FileChange(path=path)])
+
+    def _keep_later_anchors(self) -> None:
+        """Release 1.1 showed a notebook's edit again, as a call of its own. That anchor must now name nothing."""
+        if not self._last_edit:
+            self._builder.new_id("p")
+        elif not self._last_edit.args:
+            self._last_edit = None
 
     def add_questions(self, part: Record) -> None:
         """They belong to the call that asked them, if one did."""
@@ -156,10 +167,10 @@ class Calls:
             _describe(call, words(first(part, "pastTenseMessage", "invocationMessage")))
         call.read_ending(as_int(dig(data, "terminalCommandState", "exitCode")))
         _refine(call, args)
-        if call.known_kind == "edit":
+        if call.name in _NOTEBOOK_TOOLS:
+            call.kind, self._notebook_edit = "edit", call
+        elif call.known_kind == "edit":
             self._last_edit, self._notebook_edit = call, None
-        elif call.name == "edit_notebook_file":
-            self._notebook_edit = call
         elif plain_name(call.name).endswith("askquestions"):
             self._asking = call
         return call
