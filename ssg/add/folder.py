@@ -89,7 +89,7 @@ class ContentFolder(ExitStack):
         # The lock is not in the folder, where a command that is killed would leave it to be committed.
         lock = private_file(f"adding-{name_digest(str(self.root.resolve()))}.lock")
         self.enter_context(locked(lock.parent, self._on_wait, lock.name))
-        remove_drafts(files_under(self.root))
+        remove_drafts([*lock.parent.iterdir(), *files_under(self.root)])
         return Copies(self.root)
 
     @cached_property

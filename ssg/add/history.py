@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ssg.gate.fingerprint import Fingerprint, Snapshot
 from ssg.settings import Settings
-from ssg.system.files import write_file
+from ssg.system.files import write_in_site
 
 _NAME = ".ssg-added"
 _HEADING = "# Digests of the conversations that `ssg add` stored. With them it knows which copies you deleted."
@@ -43,7 +43,7 @@ class History:
         gone = (receipt for receipts in self._deleted.values() for receipt in receipts)
         lines = {_line(receipt) for receipt in (*present, *gone)}
         if lines != self._lines - {_HEADING, ""}:
-            write_file(self._file, "\n".join([_HEADING, *sorted(lines), ""]).encode())
+            write_in_site(self._file, "\n".join([_HEADING, *sorted(lines), ""]).encode())
 
 
 def _line(receipt: Snapshot) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ssg.errors import OutputError
-from ssg.system.files import patiently, write_file
+from ssg.system.files import patiently, write_in_site
 
 
 class Change(NamedTuple):
@@ -81,7 +81,7 @@ def _write(change: Change) -> None:
         patiently(Path.unlink, change.file)
     else:
         mode = None if change.before is None else change.file.stat().st_mode
-        write_file(change.file, change.after)
+        write_in_site(change.file, change.after)
         if mode is not None:
             change.file.chmod(mode)
 

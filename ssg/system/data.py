@@ -13,10 +13,16 @@ def data_folder() -> Path:
     return user_data_path("transcript-ssg", appauthor=False)
 
 
+def private_folder() -> Path:
+    """That folder, made if it is new."""
+    folder = data_folder()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
 def private_file(name: str) -> Path:
     """A file in that folder, made empty if it is new, that only the user can read."""
-    file = data_folder() / name
-    data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    file = private_folder() / name
     if not file.exists():
         file.touch(mode=0o600)
     return file

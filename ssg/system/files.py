@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ssg.errors import OutputError
+from ssg.system.data import private_folder
 
 LOCK = ".ssg-lock"
 WINDOWS = os.name == "nt"
@@ -40,20 +41,31 @@ def write_file(file: Path, data: bytes, mode: int = 0o666) -> None:
     with writing(file):
         if file.exists() and not file.is_file():
             file.write_bytes(data)
-            return
-        file = Path(long_form(file.resolve()))
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft = file.with_name(f".ssg-{os.urandom(4).hex()}")
-        try:
-            draft.touch(mode)
-            draft.write_bytes(data)
-            patiently(os.replace, draft, file)
-        finally:
-            draft.unlink(missing_ok=True)
+        else:
+            _write_by_draft(file, data, file.resolve().parent, mode)
+
+
+def write_in_site(file: Path, data: bytes) -> None:
+    """As `write_file`, for a folder that gets committed. A command that is killed leaves no draft in it."""
+    try:
+        _write_by_draft(file, data, private_folder())
+    except OSError:  # No file can be moved whole from another disk.
+        write_file(file, data)
+
+
+def _write_by_draft(file: Path, data: bytes, folder: Path, mode: int = 0o666) -> None:
+    file, draft = Path(long_form(file.resolve())), Path(long_form(folder / f".ssg-{os.urandom(4).hex()}"))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        draft.touch(mode)
+        draft.write_bytes(data)
+        patiently(os.replace, draft, file)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def remove_drafts(files: Iterable[Path]) -> None:
-    """Delete those that `write_file` had begun when it was killed outright."""
+    """Delete the drafts of a command that was killed outright."""
     for file in files:
         if re.fullmatch(r"\.ssg-[0-9a-f]{8}", file.name):
             file.unlink(missing_ok=True)

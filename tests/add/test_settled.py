@@ -1,5 +1,6 @@
 """`ssg add --new` opens no log whose copy is settled, and misses nothing that would change a copy."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -157,6 +158,20 @@ os.replace = killed
 ssg.__main__.run()
 """
     assert subprocess.run([sys.executable, "-c", program, "add", "--new"], check=False).returncode
-    assert len(list(Path("content").iterdir())) == (1 if name == "SIGKILL" else 0)
+    assert not list(Path("content").iterdir())
     opened()
     assert list(Path("content").iterdir()) == [only_copy()]
+    assert not list(data_folder().glob(".ssg-*"))
+
+
+def test_a_copy_is_stored_on_another_disk_than_the_data_folder(opened, monkeypatch):
+    def replace(draft, file, usual=os.replace):
+        if Path(draft).parent != Path(file).parent:
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        usual(draft, file)
+
+    monkeypatch.setattr(os, "replace", replace)
+    log("a", "One")
+    opened()
+    assert list(Path("content").iterdir()) == [only_copy()]
+    assert not list(data_folder().glob(".ssg-*"))
