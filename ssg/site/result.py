@@ -50,7 +50,7 @@ def result_of(
     problems = [
         dataclasses.replace(problem, file=str(folder / (problem.file or source.name)))
         for source in sources
-        for problem in (*source.problems, *_renamings(source))
+        for problem in (*source.problems, *_renamings(source, page_builder.recipe.preview))
     ]
     # Not a page whose place a foreign file has.
     pages = tuple(page.entry.url for page in state.pages() if page.entry.url in state.stamps)
@@ -78,12 +78,21 @@ def result_of(
     )
 
 
-def _renamings(source: BuiltSource) -> Iterator[Problem]:
-    """A warning for each page that lost its URL to another source, or to the site itself."""
+def _renamings(source: BuiltSource, preview: bool) -> Iterator[Problem]:
+    """A problem for each page that lost its URL to another source, or to the site itself.
+
+    Nothing in a folder says which of two logs was published first, so a clash must be settled before the site goes out.
+    """
+    advice = "rename it or set `slug` in a .toml file of the same name."
     for page in source.pages:
-        if urls.fold(page.wanted_url) != urls.fold(page.entry.url):
-            owner = "the site itself" if urls.is_reserved(page.wanted_url) else "another log"
+        (alone,), url = urls.assign([page.wanted_url]), page.entry.url
+        if urls.fold(url) != urls.fold(alone):
             yield Problem(
-                f"is published as {page.entry.url}, because {owner} has {page.wanted_url}. "
-                "To choose its name, rename it or set `slug` in a .toml file of the same name."
+                f"is built as {url}, because another log has {alone}, so a link to that may now lead to the wrong one. "
+                f"Choose the log that is new, and {advice}",
+                severity="warning" if preview else "error",
+            )
+        elif alone != page.wanted_url:
+            yield Problem(
+                f"is published as {url}, because the site itself has {page.wanted_url}. To choose its name, {advice}"
             )

@@ -63,7 +63,7 @@ def test_no_two_pages_share_a_url_or_a_folder_in_two_spellings(paths):
     assert not any(map(is_reserved, urls))
 
 
-def test_sources_that_want_one_url_all_get_a_page_and_a_warning(site):
+def test_sources_that_want_one_url_all_get_a_page_and_an_error(site):
     site.write({"a.json": chat("first"), "a.jsonl": chat("second"), "a-2.json": chat("third")})
     result = site.build()
     assert "first" in site.text("a.html")
@@ -72,6 +72,7 @@ def test_sources_that_want_one_url_all_get_a_page_and_a_warning(site):
     (problem,) = result.problems
     assert problem.file.endswith("a.jsonl")
     assert "a-3.html" in problem.message
+    assert not result.ok
     (site.content / "a.json").unlink()
     assert site.build().pages == ("a-2.html", "a.html")
     assert "second" in site.text("a.html")
@@ -80,7 +81,7 @@ def test_sources_that_want_one_url_all_get_a_page_and_a_warning(site):
 def test_the_sites_own_pages_keep_their_urls(site):
     result = site.write({name: chat() for name in ("Index.json", "404.json", "search.json", "d/index.json")}).build()
     assert set(result.pages) == {"Index-2.html", "404-2.html", "search-2.html", "d/index-2.html"}
-    assert len(result.problems) == 4
+    assert [problem.severity for problem in result.problems] == ["warning"] * 4
 
 
 def test_a_slug_names_the_page_and_outranks_a_file_name(site):
@@ -127,3 +128,16 @@ def test_a_build_stops_before_a_new_log_takes_over_a_url(site, old, new):
     assert "first" in site.text("a-b.html")
     (site.content / new).rename(site.content / "c.json")
     assert set(site.build().pages) == {"a-b.html", "c.html"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a b.json": chat("old"), "a-b.json": chat("new")},
+        {"a.json": chat("old"), "z.json": chat("new"), "z.toml": 'slug = "a"'},
+        {"index.json": chat("old"), "index-2.json": chat("new")},
+    ],
+)
+def test_a_clash_fails_a_build_that_knows_no_earlier_one(site, files):
+    result = site.write(files).build()
+    assert (result.ok, len(result.pages)) == (False, 2)
