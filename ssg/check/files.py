@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from json import detect_encoding
 from pathlib import Path
+from urllib.parse import unquote
 
 from ssg.check import change, references, safety, secrets, structure
 from ssg.check.document import Document
@@ -31,6 +32,18 @@ class Scan:
     """The `href` of `<base>`."""
     canonical: str = ""
 
+    def anchor_faults(self, reference: Reference) -> Iterator[Fault]:
+        """For a link that leads to this page."""
+        name = reference.url.partition("#")[2].partition(":~:")[0]
+        if self.anchors and name not in self.anchors and unquote(name) not in self.anchors:
+            yield Fault(reference.line, "anchor", f"an element for {quote(reference.url)}", "none")
+
+    def lost_anchors(self) -> Iterator[Fault]:
+        """For its own `#` links, where it is in no folder."""
+        for reference in self.references:
+            if reference.is_local:
+                yield from self.anchor_faults(reference)
+
 
 def read_text(file: Path) -> str:
     try:
@@ -52,16 +65,26 @@ def scan_file(file: Path, skip: frozenset[str], redact: RedactSettings) -> Scan:
     return Scan(faults, list(references.in_css(text)) if file.suffix.lower() == ".css" else [])
 
 
-def scan_page(html: str, skip: frozenset[str], redact: RedactSettings) -> Scan:
+def scan_page(html: str, skip: frozenset[str], redact: RedactSettings, *, is_embedded: bool = False) -> Scan:
     try:
         document = Document.without_colours(html)
     except TooDeepError as error:
         return Scan([Fault(error.problem.line or 1, "depth", f"at most {MAX_DEPTH} nested elements", "more")])
+    frames = [] if is_embedded else safety.embedded_pages(document)
+    embedded = [(frame.sourceline or 1, str(frame.attrs.pop("srcdoc"))) for frame in frames]
     scan, text = _scan_tree(document, skip), secrets.text_of(document)
     del document
     free_young_cycles()  # The tree, before the search for secrets needs as much again.
     if "secret" not in skip:
         scan.faults.extend(secrets.in_page(text, redact))
+    if embedded:  # The pages in the frames have the `main` and the policy, and are held to every rule.
+        scan.faults[:] = [it for it in scan.faults if it.rule not in ("page", "csp")]
+    for line, page in embedded:
+        inner = scan_page(page, skip, redact, is_embedded=True)
+        scan.faults.extend(it._replace(line=line) for it in (*inner.faults, *inner.lost_anchors()))
+        scan.references.extend(
+            it.joined_to(inner.base)._replace(line=line) for it in inner.references if not it.is_local
+        )
     return scan
 
 

@@ -34,7 +34,7 @@ RULES = {
     "link": "A link within the site is relative and leads to a file.",
     "anchor": "A link's `#fragment` names an element.",
     "asset": "A stylesheet, image or font is linked relatively and exists.",
-    "script": "There is no script, except on the search page.",
+    "script": "There is no script, except on the search page and ssg's own for copy buttons.",
     "event-handler": "There is no `on...` attribute.",
     "javascript-link": "No URL runs code.",
     "outside-request": "Neither a page nor its CSS loads anything from another host.",

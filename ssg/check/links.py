@@ -7,7 +7,7 @@ address, which comes from the index's canonical link, else `base_url`, else the 
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from urllib.parse import unquote, urljoin
+from urllib.parse import unquote
 
 from ssg.check import safety
 from ssg.check.files import Scan, is_page
@@ -31,7 +31,7 @@ class Links:
         # A host shows the 404 page at any address, so that page alone may link from the top of the site.
         address = (self.base_url or _own_address(scan)) if scan.kind == "not-found" else ""
         for written in scan.references:
-            reference = _joined(written, scan.base)
+            reference = written.joined_to(scan.base)
             inside = _within_site(reference, address) if address else None
             if inside is None:
                 yield from safety.url_faults([reference])
@@ -56,7 +56,7 @@ class Links:
         if reference.use == "asset":
             self.assets.add(target)
         if fragment and is_page(target):
-            yield from anchor_faults(reference, fragment, self.scan(target))
+            yield from self.scan(target).anchor_faults(reference)
 
     def _find(self, folder: Path, path: str) -> Path | None:
         """Walk by listings, so that a wrong letter case fails here as it would on the host."""
@@ -71,23 +71,6 @@ class Links:
         if folder.is_dir():
             folder /= "index.html"
         return folder if folder.is_file() else None
-
-
-def anchor_faults(reference: Reference, fragment: str, target: Scan) -> Iterator[Fault]:
-    name = fragment.partition(":~:")[0]
-    if target.anchors and name not in target.anchors and unquote(name) not in target.anchors:
-        yield Fault(reference.line, "anchor", f"an element for {quote(reference.url)}", "none")
-
-
-def _joined(reference: Reference, base: str) -> Reference:
-    if not base or reference.scheme:
-        return reference
-    try:
-        absolute = base.startswith("/") or "://" in base
-        url = urljoin(base, reference.url) if absolute else base[: base.rfind("/") + 1] + reference.url
-    except ValueError:
-        url = base
-    return reference._replace(url=url)
 
 
 def _within_site(reference: Reference, address: str) -> str | None:

@@ -7,6 +7,7 @@ Canonical and alternate links, and `<meta>` previews, are not.
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
+from urllib.parse import urljoin
 
 from bs4 import Tag
 
@@ -53,6 +54,22 @@ class Reference(NamedTuple):
             return match[1].lower()
         return "https" if self.url.startswith("//") else ""
 
+    @property
+    def is_local(self) -> bool:
+        """Whether it leads to a place in its own page."""
+        return self.url.startswith("#")
+
+    def joined_to(self, base: str) -> "Reference":
+        """Where it leads in a page with this `<base>`."""
+        if not base or self.scheme:
+            return self
+        try:
+            absolute = base.startswith("/") or "://" in base
+            url = urljoin(base, self.url) if absolute else base[: base.rfind("/") + 1] + self.url
+        except ValueError:
+            url = base
+        return self._replace(url=url)
+
 
 def in_page(document: Document) -> Iterator[Reference]:
     for tag in document.tags:
@@ -94,7 +111,7 @@ def in_css(css: str, line: int = 1) -> Iterator[Reference]:
         if url and rule != "@namespace":
             line, counted = line + css.count("\n", counted, token.start()), token.start()
             reference = _reference(line, "asset", _unescape(url))
-            if not reference.url.startswith("#"):
+            if not reference.is_local:
                 yield reference
 
 

@@ -3,8 +3,12 @@
 The policy may allow what a skipped rule allows. JSON and JSON-LD blocks are not scripts.
 """
 
+from base64 import b64encode
 from collections.abc import Iterable, Iterator
+from hashlib import sha256
 from itertools import takewhile
+
+from bs4 import Tag
 
 from ssg.check.document import Document
 from ssg.check.findings import Fault, fault, quote
@@ -13,12 +17,14 @@ from ssg.check.references import Reference
 
 _DATA_BLOCKS = ("application/json", "application/ld+json")
 _SCRIPT_DIRECTIVES = ("script-src", "script-src-elem", "script-src-attr")
+_COPY_SCRIPT = "'sha256-pUqXWVn+mOTbiqO1nM9RyyO0zGiQRQ01jRuP0tPYn3s='"
+"""The default theme's `copy.js`, as a policy names it. No other script is let through."""
 
 
 def faults(document: Document, skip: frozenset[str]) -> Iterator[Fault]:
     may_run = document.kind == "search" or "script" in skip
     for tag in document.tags:
-        if tag.name == "script" and not may_run and attribute(tag, "type").strip().lower() not in _DATA_BLOCKS:
+        if tag.name == "script" and not may_run and not _is_harmless(tag):
             yield fault(tag, "script", "no script", "<script>")
         for name in tag.attrs:
             if name.startswith("on"):
@@ -26,6 +32,17 @@ def faults(document: Document, skip: frozenset[str]) -> Iterator[Fault]:
             elif name == "srcdoc" and not may_run:
                 yield fault(tag, "script", "no embedded page, which could hold a script", f"srcdoc on <{tag.name}>")
     yield from _policy(document, scripts=may_run or "event-handler" in skip, hosts="outside-request" in skip)
+
+
+def embedded_pages(document: Document) -> list[Tag]:
+    """The frames of a file that is nothing but embeds. Their sandbox lets no script run."""
+    frames = document.by_tag["iframe"]
+    if len(document.tags) != len(frames) + len(document.by_tag["div"]):
+        return []
+    for frame in frames:
+        if not {"srcdoc", "sandbox"} <= frame.attrs.keys() or "allow-scripts" in attribute(frame, "sandbox").lower():
+            return []
+    return frames
 
 
 def url_faults(references: Iterable[Reference]) -> Iterator[Fault]:
@@ -36,6 +53,13 @@ def url_faults(references: Iterable[Reference]) -> Iterator[Fault]:
             yield Fault(line, "javascript-link", "a URL that runs no code", quote(url))
         elif use == "asset" and scheme not in ("", "data", "about"):
             yield Fault(line, "outside-request", "a file of the site", quote(url))
+
+
+def _is_harmless(script: Tag) -> bool:
+    if script.attrs:
+        return attribute(script, "type").strip().lower() in _DATA_BLOCKS
+    code = script.get_text().replace("\r\n", "\n").encode(errors="replace")
+    return f"'sha256-{b64encode(sha256(code).digest()).decode()}'" == _COPY_SCRIPT
 
 
 def _policy(document: Document, *, scripts: bool, hosts: bool) -> Iterator[Fault]:
@@ -54,7 +78,7 @@ def _policy(document: Document, *, scripts: bool, hosts: bool) -> Iterator[Fault
         return
     policy.setdefault("script-src", policy["default-src"])
     for name, sources in policy.items():
-        allowed = [source for source in sources if source != "'none'"]
+        allowed = [source for source in sources if source not in ("'none'", _COPY_SCRIPT.lower())]
         outside = [source for source in allowed if not source.startswith("'") and source not in ("data:", "blob:")]
         if name in _SCRIPT_DIRECTIVES and allowed and not scripts:
             yield fault(meta, "csp", "a policy that forbids scripts", quote(" ".join([name, *allowed])))

@@ -8,7 +8,7 @@ from pathlib import Path
 from ssg.check import safety
 from ssg.check.files import Scan, is_page, scan_file, scan_page
 from ssg.check.findings import Fault, Finding, rule_names
-from ssg.check.links import Links, anchor_faults
+from ssg.check.links import Links
 from ssg.check.passed import Passed
 from ssg.settings import RedactSettings
 from ssg.system.pool import Pool, process_count
@@ -77,11 +77,7 @@ def check_html(html: str, *, skip: Iterable[str] = (), redact: RedactSettings = 
     """Check a page that is in no folder. Links to other files are not followed."""
     skipped = rule_names(skip)
     scan = scan_page(html, skipped, redact)
-    faults = [*scan.faults, *safety.url_faults(scan.references)]
-    for reference in scan.references:
-        if reference.url.startswith("#"):
-            faults.extend(anchor_faults(reference, reference.url[1:], scan))
-    return _findings("page", faults, skipped)
+    return _findings("page", [*scan.faults, *safety.url_faults(scan.references), *scan.lost_anchors()], skipped)
 
 
 def _findings(file: str, faults: Iterable[Fault], skip: frozenset[str]) -> list[Finding]:

@@ -2,8 +2,10 @@ import json
 
 import pytest
 
-from ssg.check import RULES
+import ssg
+from ssg.check import RULES, check_html
 from tests.check.pages import PAGE, adding, changed, other_page, write_site
+from tests.site.helpers import TOKEN
 
 OUTLINE = """\
 transcript (answers): Retries
@@ -163,3 +165,53 @@ def test_outline_tells_of_skipped_content_and_of_a_log_with_no_messages(cli, tmp
     result = cli("outline", "empty.json")
     assert result.exit_code == 1
     assert "nothing to outline" in result.stderr
+
+
+def rules_broken(html):
+    return {finding.rule for finding in check_html(html)}
+
+
+def test_what_ssg_writes_passes_its_own_check(cli, tmp_path):
+    (tmp_path / "why.json").write_text(json.dumps(LOG), encoding="utf-8")
+    (tmp_path / "ssg.toml").write_text("theme_options.copy_buttons = true", encoding="utf-8")
+    cli("page", "why.json", "--format", "embed")
+    cli("page", "why.json")
+    cli("build", "why.json")
+    assert "<script>" in (tmp_path / "site_out" / "why.html").read_text(encoding="utf-8")
+    for made in ("why.embed.html", "why.html", "site_out"):
+        result = cli("check", made)
+        assert (result.exit_code, result.stdout) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rule"),
+    [
+        ("</script>", "go()</script>", "script"),
+        ("</script>", "</script><script>go()</script>", "script"),
+        ("<script>", '<script src="other.js">', "script"),
+        ("script-src ", "script-src 'unsafe-inline' ", "csp"),
+    ],
+)
+def test_copy_buttons_let_no_other_script_through(old, new, rule):
+    page = ssg.render(ssg.loads(LOG), theme_options={"copy_buttons": True})
+    assert rules_broken(page.replace(old, new)) == {rule}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rule"),
+    [
+        ("Because.", "&lt;script&gt;go()&lt;/script&gt;", "script"),
+        ("Because.", "&lt;img src=https://example.org/a.png&gt;", "outside-request"),
+        ("Because.", "&lt;a href=#nowhere&gt;a&lt;/a&gt;", "anchor"),
+        ("Because.", TOKEN, "secret"),
+        ("Content-Security-Policy", "Other", "csp"),
+        ('sandbox="', 'sandbox="allow-scripts ', "script"),
+        ("sandbox=", "data-sandbox=", "script"),
+        ("<iframe ", '<iframe onload="go()" ', "event-handler"),
+        ("</iframe>", "</iframe><script>go()</script>", "script"),
+    ],
+)
+def test_an_embed_is_held_to_the_rules_inside_and_out(old, new, rule):
+    embed = ssg.render(ssg.loads(LOG), format="embed")
+    assert not rules_broken(embed)
+    assert rule in rules_broken(embed.replace(old, new))
