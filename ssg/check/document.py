@@ -43,6 +43,8 @@ OPTIONAL = {
 """Names that count only with their attribute, since a theme may use the bare class for something of its own."""
 _SCOPES = frozenset({"transcript", "turn", "subagent"})
 _CODE_TOKEN = re.compile(r'<span class="([\w -]*)">([^<]*)</span>')
+_PIECE = re.compile(r"(?s).{1,500000}[^\n]*")
+"""Whole lines. Taking a long page at once would hold several copies of it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -103,8 +105,8 @@ class Node:
 class Document:
     """One parsed page: every element in order, and the tree of those that the contract names."""
 
-    def __init__(self, html: str) -> None:
-        self.soup = markup.parse(html)
+    def __init__(self, html: str | Iterator[str]) -> None:
+        self.soup = markup.parse([html] if isinstance(html, str) else html)
         self.root = Node(self.soup, frozenset())
         self.tags: list[Tag] = []
         self.nodes: list[Node] = []
@@ -132,7 +134,7 @@ class Document:
     @classmethod
     def without_colours(cls, html: str) -> Document:
         """The page without the spans that colour code: most of its elements, and of no interest to any rule."""
-        return cls(_CODE_TOKEN.sub(lambda span: span[2] if _is_token(span[1]) else span[0], html))
+        return cls(_CODE_TOKEN.sub(_unless_colour, piece[0]) for piece in _PIECE.finditer(html))
 
     def _add(self, tag: Tag, names: frozenset[str], parent: Node) -> Node:
         node = Node(tag, names, parent)
@@ -148,8 +150,8 @@ class Document:
         return node
 
 
-def _is_token(classes: str) -> bool:
-    return NAMES.isdisjoint(classes.split())
+def _unless_colour(span: re.Match[str]) -> str:
+    return span[2] if NAMES.isdisjoint(span[1].split()) else span[0]
 
 
 def _names(tag: Tag) -> frozenset[str]:

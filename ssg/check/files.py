@@ -58,9 +58,9 @@ def is_page(file: Path) -> bool:
 
 
 def scan_file(file: Path, skip: frozenset[str], redact: RedactSettings) -> Scan:
-    text = read_text(file)
     if is_page(file):
-        return scan_page(text, skip, redact)
+        return scan_page(read_text(file), skip, redact)
+    text = read_text(file)
     faults = [] if "secret" in skip or "\0" in text else list(secrets.in_text(text, redact))
     return Scan(faults, list(references.in_css(text)) if file.suffix.lower() == ".css" else [])
 
@@ -70,6 +70,7 @@ def scan_page(html: str, skip: frozenset[str], redact: RedactSettings, *, is_emb
         document = Document.without_colours(html)
     except TooDeepError as error:
         return Scan([Fault(error.problem.line or 1, "depth", f"at most {MAX_DEPTH} nested elements", "more")])
+    del html
     frames = [] if is_embedded else safety.embedded_pages(document)
     embedded = [(frame.sourceline or 1, str(frame.attrs.pop("srcdoc"))) for frame in frames]
     scan, text = _scan_tree(document, skip), secrets.text_of(document)

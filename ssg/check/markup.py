@@ -1,6 +1,6 @@
 """HTML as a BeautifulSoup tree, and the text in it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from html.parser import HTMLParser
 from sys import intern
 
@@ -63,17 +63,21 @@ class _SoupFeeder(HTMLParser):
 
 
 class _SoupBuilder(HTMLTreeBuilder):
+    def __init__(self, pieces: Iterable[str]) -> None:
+        super().__init__(multi_valued_attributes={})
+        self._pieces = iter(pieces)
+
     def feed(self, markup: str | bytes) -> None:
-        assert self.soup is not None and isinstance(markup, str)
+        assert self.soup is not None
         events = _SoupFeeder(self.soup)
-        events.feed(markup)
+        for piece in self._pieces:
+            events.feed(piece)
         events.close()
 
 
-def parse(html: str) -> BeautifulSoup:
-    """The tree of `html`. Every attribute, `class` too, is one string."""
-    # The newline keeps BeautifulSoup from warning that a short text looks like a file name.
-    return BeautifulSoup(html + "\n", builder=_SoupBuilder(multi_valued_attributes={}))
+def parse(pieces: Iterable[str]) -> BeautifulSoup:
+    """The tree of the HTML that these pieces make up. Every attribute, `class` too, is one string."""
+    return BeautifulSoup("", builder=_SoupBuilder(pieces))
 
 
 def attribute(tag: Tag, name: str) -> str:
