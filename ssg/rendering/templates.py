@@ -3,7 +3,7 @@
 import os
 import traceback
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -30,7 +30,7 @@ class Templates:
         loaders = {folder.parent.name: jinja2.FileSystemLoader(folder, "utf-8-sig") for folder in self._folders}
         own = jinja2.FileSystemLoader(self._folders, "utf-8-sig")
         loader = jinja2.ChoiceLoader([own, jinja2.PrefixLoader(loaders)])
-        self._environment = jinja2.Environment(
+        self._environment = _Environment(
             loader=loader,
             autoescape=True,
             undefined=_Undefined,
@@ -101,6 +101,12 @@ def _printed(value: object) -> object:
     if type(value) is str:
         return value if value.isprintable() else plain(value)
     return "" if value is None else value
+
+
+class _Environment(jinja2.Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Every `include` and `import` lists the globals, which is slow in the `ChainMap` that Jinja would give."""
+        return {**self.globals, **(d or {})}
 
 
 class _Undefined(jinja2.StrictUndefined):
