@@ -16,7 +16,7 @@ _NO_REQUEST = re.compile(r"(?i)(?:hello|test|hey|exit|quit|clear|yes|continue|re
 _NAMES = (
     r"(?:(?:user|my)(?:'s)?[ _-]?)?(?:input|query|request|task|prompt|message|goal|objective|arguments)(?: for \w+)?"
 )
-_LABEL = re.compile(
+_LABEL = (
     rf"(?im)^ {{0,8}}(?:(?:#{{1,6}} |\[\[ ## ){_NAMES}(?::| ## \]\])? *$|<{_NAMES}>|<h\d[^<>]{{0,80}}>{_NAMES}</h\d>)"
     r"(?:\s*\$ARGUMENTS\b)?"
 )
@@ -50,7 +50,7 @@ def own_words(prompt: str) -> str:
         return ""
     if plan := _PLAN.match(prompt):
         return plan[1] or prompt[plan.end() :]
-    if prompt.lstrip().startswith(("#", "<", "[[", "*")) and (label := _LABEL.search(prompt)):
+    if prompt.lstrip().startswith(("#", "<", "[[", "*")) and (label := re.search(_LABEL, prompt)):
         part = _NEXT_PART.split(prompt[label.end() :].lstrip(), maxsplit=1)[0]
         if fenced := _FENCED.match(part):
             return fenced[1].strip()

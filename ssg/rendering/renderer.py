@@ -13,12 +13,9 @@ from ssg.group import Document, as_document, document
 from ssg.lists import words as list_words
 from ssg.lists.entry import IndexEntry
 from ssg.lists.facets import list_url, listed
-from ssg.lists.page import IndexPage
-from ssg.lists.planning import index_pages
 from ssg.lists.trail import HOME, Trail, trail_of
 from ssg.rendering.assets import COPY_SCRIPT, STYLESHEET, PageAssets, ThemeAssets
 from ssg.rendering.filters import FILTERS
-from ssg.rendering.index import entry_of, index_json, list_variables
 from ssg.rendering.navigation import NetDiffAnchors, Outline, Pager
 from ssg.rendering.templates import Templates
 from ssg.rendering.text import unique_ids
@@ -28,6 +25,7 @@ from ssg.urls import FEED, INDEX_JSON, part_url
 
 if TYPE_CHECKING:
     from ssg.group.change import ShownChange
+    from ssg.lists.page import IndexPage
 
 SITEMAP_SIZE = 50_000
 """The most addresses that the sitemap protocol allows in one file."""
@@ -52,6 +50,8 @@ class Renderer:
 
     def entry(self, transcript: Cleared | Document) -> IndexEntry:
         """What the index says of a transcript."""
+        from ssg.rendering.index import entry_of
+
         return entry_of(as_document(transcript))
 
     def search_document(self, whole: Document, entry: IndexEntry) -> bytes:
@@ -102,8 +102,11 @@ class Renderer:
         variables |= _of_change(show_change(gallery_change(self._settings)))
         return anchors.first_page(lambda: self._page("gallery.html", None, assets, variables))
 
-    def site(self, entries: Sequence[IndexEntry], skip: Callable[[IndexPage], bool] = lambda page: False) -> Files:
+    def site(self, entries: Sequence[IndexEntry], skip: Callable[["IndexPage"], bool] = lambda page: False) -> Files:
         """All that a site has besides its transcripts, but for the pages of lists that the caller would `skip`."""
+        from ssg.lists.planning import index_pages
+        from ssg.rendering.index import index_json, list_variables
+
         settings = self._settings
         yield STYLESHEET, _encoded(self._assets.css)
         for name, file in self._theme.static.items():

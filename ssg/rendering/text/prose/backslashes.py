@@ -12,7 +12,7 @@ _PATH_PART = r"""
     \\++ (?: \*\*(?=\\) | \*(?!\*) )?
     (?: [^\s\\*`<>"|\[\]] | \*(?=[\w.]) | \[[\w.-]{1,40}\] | [ ](?=(?:[\w()&.-]{1,40}+[ ]){0,2}[\w()&.-]{1,40}+\\) )*+
 """
-WINDOWS_PATH = re.compile(f"(?:{_PATH_START})(?:{_PATH_PART})++", re.VERBOSE | re.ASCII)
+WINDOWS_PATH = f"(?xa)(?:{_PATH_START})(?:{_PATH_PART})++"
 """A path, from its first backslash on."""
 
 _FENCE = re.compile(r" {0,3}(?:`{3,}+(?!.*`)|~{3,})")

@@ -32,7 +32,7 @@ def render_inline(source: str, env: Env, *, linked: bool = False) -> str:
 
 def render_definition(source: str) -> str:
     """A link reference definition as it was written, with its address as a link."""
-    match = BARE_URL.search(source)
+    match = re.search(BARE_URL, source)
     if not match or not (url := bare_target(text := trim_url(match[0]) or match[0])):
         return escape_text(source)
     before, after = source[: match.start()], source[match.start() + len(text) :]

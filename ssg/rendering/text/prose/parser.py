@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from markdown_it import MarkdownIt, rules_block
+from markdown_it import MarkdownIt, rules_block, rules_inline
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
@@ -32,6 +32,21 @@ _BlockRule = Callable[[StateBlock, int, int, bool], bool]
 
 _UNDERLINE = re.compile(r"\n[ \t>]*+(?:=++|-++)[ \t]*+(?:\n|\Z)")
 
+_INLINE_RULES = {
+    "$": (inline_maths,),
+    "\\": (inline_maths, rules.backslash),
+    "`": (rules_inline.backtick,),
+    "_": (rules.literal, emphasis.marks),
+    "*": (emphasis.marks,),
+    "~": (emphasis.marks,),
+    "[": (rules.literal, rules.footnote_mention, rules_inline.link),
+    "!": (rules_inline.image,),
+    "<": (rules_inline.autolink, tags.line_break, tags.tag),
+    "&": (rules_inline.entity,),
+    **dict.fromkeys("hHwW", (rules.bare_link,)),
+}
+"""By the character that their markup starts with, in the order in which they are tried."""
+
 
 def parse_blocks(text: str, breaks: bool) -> tuple[list[Token], Env]:
     """Block tokens, with their inline content still unparsed, and what `parse_inline` needs to know of the message."""
@@ -50,6 +65,9 @@ def parse_blocks(text: str, breaks: bool) -> tuple[list[Token], Env]:
 
 
 def parse_inline(text: str, env: Env) -> list[Token]:
+    if text and not rules.MARKUP.search(text):
+        env["budget"].spend()
+        return [Token("text", "", 0, content=text)]
     env["budget"].spend(text.count("*") + text.count("~~") + text.count("__"))  # A run of them is one step.
     parser = _parser()
     return parser.inline.parse(text, parser, env, [])
@@ -72,7 +90,7 @@ class _Parser(MarkdownIt):
 def _parser() -> MarkdownIt:
     # Past maxNesting, markdown-it drops text. MAX_DEPTH is reached first.
     parser = _Parser("js-default", {"maxNesting": MAX_DEPTH + 8})
-    parser.disable(["blockquote", "hr", "heading", "html_block", "html_inline", "linkify", "newline", "fragments_join"])
+    parser.disable(["blockquote", "hr", "heading", "html_block", "fragments_join"])
     block, inline = parser.block.ruler, parser.inline.ruler
     # `alt` names the blocks that a rule can end.
     ends_text = ["paragraph", "reference", "blockquote"]
@@ -88,17 +106,8 @@ def _parser() -> MarkdownIt:
     block.at("reference", _by_first_character({"[": _definition}))
     block.at("lheading", _underlined_heading)
     block.at("paragraph", _paragraph)
-    inline.before("text", "count", _count)
-    inline.at("text", rules.words)
-    inline.before("escape", "maths", inline_maths)
-    inline.at("escape", rules.backslash)
-    inline.before("emphasis", "literal", rules.literal)
-    inline.at("emphasis", emphasis.marks)
-    inline.disable("strikethrough")
-    inline.before("link", "footnote_mention", rules.footnote_mention)
-    inline.push("line_break", tags.line_break)
-    inline.push("tag", tags.tag)
-    inline.push("bare_link", rules.bare_link)
+    inline.at("text", _inline)
+    inline.enableOnly("text")
     parser.inline.ruler2.push("pair_tags", tags.pair_tags)
     return parser
 
@@ -115,7 +124,15 @@ def _by_first_character(rules: dict[str, _BlockRule]) -> _BlockRule:
     return chosen
 
 
-def _count(state: StateBlock | StateInline, *_: Any) -> bool:
+def _inline(state: StateInline, silent: bool) -> bool:
+    """Text up to the next markup, or that markup."""
+    state.env["budget"].spend()
+    if rules.words(state, silent):
+        return True
+    return any(rule(state, silent) for rule in _INLINE_RULES.get(state.src[state.pos], ()))
+
+
+def _count(state: StateBlock, *_: Any) -> bool:
     state.env["budget"].spend()
     return False
 

@@ -9,7 +9,7 @@ from ssg.rendering.text.prose.backslashes import WINDOWS_PATH
 from ssg.rendering.text.urls import MAX_URL, safe_url, trim_url
 
 # Where inline markup may start. Line breaks are left in the text, and an underscore inside a word is never markup.
-_MARKUP = re.compile(
+MARKUP = re.compile(
     r"[$\\`~*\[\]<&_!hHwW](?:(?<=[$\\`~*\[\]<&])|(?<=!)(?=\[)|(?<=_)(?:(?<![^\W_]_)|(?![^\W_]))"
     r"|(?<![A-Za-z0-9].)(?:(?<=[hH])(?i:ttps?://)|(?<=[wW])(?<![./@_-].)(?i:ww\.)))"
 )
@@ -17,10 +17,11 @@ _MARKUP = re.compile(
 # An address ends at a space, a quote, or the text or punctuation of a script that has no spaces. Such text is a part
 # of it only where it starts a value, a fragment or the name of a wiki's page.
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uff66-\uff9f"
-BARE_URL = re.compile(
+BARE_URL = (
     r"(?i:https?://|www\.)"
     rf"(?:[^\s<>\"`\\|\u2013-\u2026\u3000-\u303f\uff00-\uff65{_UNSPACED}]++|(?:(?<=[=#])|(?<=/wiki/))[{_UNSPACED}]++)++"
 )
+"""It is slow to compile, and so is compiled when it is first used."""
 
 _LITERAL = re.compile(
     r"\[redacted[^\[\]\n]{0,80}\]"
@@ -40,7 +41,7 @@ def take_text(state: StateInline, stop: int, silent: bool) -> bool:
 
 def words(state: StateInline, silent: bool) -> bool:
     """Text up to the next place where markup may start."""
-    found = _MARKUP.search(state.src, state.pos, state.posMax)
+    found = MARKUP.search(state.src, state.pos, state.posMax)
     stop = found.start() if found else state.posMax
     return stop > state.pos and take_text(state, stop, silent)
 
@@ -55,9 +56,7 @@ def literal(state: StateInline, silent: bool) -> bool:
 
 def backslash(state: StateInline, silent: bool) -> bool:
     """A Windows path, or an escape. In a prompt, a backslash that ends a line continues a command, so it stays."""
-    if not state.src.startswith("\\", state.pos):
-        return False
-    if path := WINDOWS_PATH.match(state.src, state.pos, state.posMax):
+    if path := re.compile(WINDOWS_PATH).match(state.src, state.pos, state.posMax):
         return take_text(state, path.end(), silent)
     if state.env["breaks"] and state.src.startswith("\\\n", state.pos):
         return False
@@ -79,7 +78,7 @@ def footnote_mention(state: StateInline, silent: bool) -> bool:
 
 def bare_link(state: StateInline, silent: bool) -> bool:
     """An address that starts with a scheme or `www.`. A mere dotted name is more often a file than a host."""
-    if silent or state.linkLevel or not (match := BARE_URL.match(state.src, state.pos, state.posMax)):
+    if silent or state.linkLevel or not (match := re.compile(BARE_URL).match(state.src, state.pos, state.posMax)):
         return False
     if len(match[0]) > MAX_URL:
         return take_text(state, match.end(), silent)

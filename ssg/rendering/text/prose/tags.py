@@ -53,7 +53,7 @@ def pair_tags(state: StateInline) -> None:
 def fold_edge(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """`</details>` on a line of its own, or `<details>` with its summary and the rest of that line."""
     start = state.bMarks[line] + state.tShift[line]
-    if state.env["breaks"] or not state.src.startswith("<", start) or state.is_code_block(line):
+    if state.env["breaks"] or state.is_code_block(line):
         return False
     if state.src[start : state.eMarks[line]].rstrip().lower() == _FOLD_END:
         if not silent:
