@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from ssg.outcome import Outcome
     from ssg.outcome.cautions import Caution
 
-_BEST_FIRST = ("passed", "unknown", "failed")
 _ANCHOR = "the--outcome"
 """No id of a log's can have a double dash."""
 
@@ -46,8 +45,6 @@ class Findings(NamedTuple):
 
     outcome: Outcome[Place] | None = None
     cautions: Sequence[Caution[Place]] = ()
-    checks: Sequence[tuple[Place, str, str]] = ()
-    """Every run of a `test` or of another `check`, in order, with its result."""
     calls: frozenset[Place] = frozenset()
     has_worked: bool = False
     """It edited files or ran shell commands, and so is no plain chat."""
@@ -63,24 +60,15 @@ def findings_of(transcript: Transcript, layout: Layout) -> Findings:
         return Findings()
     from ssg.outcome import outcome_of
     from ssg.outcome.cautions import cautions_of
-    from ssg.outcome.check_results import results
     from ssg.outcome.paths import Project
     from ssg.outcome.runs import find_runs
 
     events, project = list(map(_unconfirmed, _events(layout.pages))), Project(transcript.cwd)
     runs = find_runs(events, project, transcript.agent)
     outcome = outcome_of(events, transcript.cwd, transcript.branch, transcript.agent, transcript.pull_requests, runs)
-    checks = [
-        (events[order].place, "test" if runner.kind == "test" else "check", result.status)
-        for order in runs
-        for run in runs[order]
-        # Of several in one script, the worst result counts.
-        for runner, result in sorted(results(run).values(), key=lambda found: _BEST_FIRST.index(found[1].status))
-    ]
     return Findings(
         outcome=outcome,
         cautions=cautions_of(events, runs, project),
-        checks=checks,
         calls=frozenset(place for place, what in events if isinstance(what, ToolCall)),
         has_worked=bool(outcome or runs),
     )

@@ -160,11 +160,12 @@ def _results(found: Findings, prompts: Mapping[str, PromptLink]) -> Mapping[Plac
             if request.opened and request.place:
                 text = words.OPENED.format(words.PULL_REQUEST.format(request.number))
                 at(request.place).requests.append(Mark("work", text, request.place))
-    for place, noun, status in found.checks:
-        if status == "unknown":
-            at(place).checks[noun] = Mark("work", words.RAN_CHECKS.format(noun), place)
-        else:
-            at(place).checks[noun] = Mark(status, words.LAST_RUN.format(noun, words.CHECK_RESULTS[status]), place)
+        for place, kind, status in outcome.check_runs:
+            noun = "test" if kind == "test" else "check"
+            if status == "unknown":
+                at(place).checks[noun] = Mark("work", words.RAN_CHECKS.format(noun), place)
+            else:
+                at(place).checks[noun] = Mark(status, words.LAST_RUN.format(noun, words.CHECK_RESULTS[status]), place)
     for place, kind, _, result in found.cautions:
         remark = f" ({words.CAUTION_RESULTS[result]})" if result != "done" else ""
         at(place).cautions.setdefault(words.CAUTIONS[kind] + remark, place)

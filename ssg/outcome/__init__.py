@@ -10,7 +10,18 @@ from ssg.outcome.check_results import results
 from ssg.outcome.checks import Checks, Moment
 from ssg.outcome.commits import Commits
 from ssg.outcome.files import Files
-from ssg.outcome.findings import ChangedFile, Check, Commit, Outcome, Place, PullRequest, Stat, Unjoined, Verdict
+from ssg.outcome.findings import (
+    ChangedFile,
+    Check,
+    CheckKind,
+    Commit,
+    Outcome,
+    Place,
+    PullRequest,
+    Stat,
+    Unjoined,
+    Verdict,
+)
 from ssg.outcome.paths import Project
 from ssg.outcome.pull_requests import PullRequests
 from ssg.outcome.rewrites import Effect, Rewrite, Scope, code_rewrites, rewrites, scripts_run, written_file
@@ -20,6 +31,7 @@ from ssg.shell.paths import resolve
 
 __all__ = ["ChangedFile", "Check", "Commit", "Outcome", "PullRequest", "Stat", "Unjoined", "Verdict", "outcome_of"]
 
+_BEST_FIRST = ("passed", "unknown", "failed")
 _ONLY_LOOK = ("explore", "plan", "explorer", "codebase_investigator")
 """Kinds of subagent that change nothing."""
 
@@ -64,6 +76,7 @@ class _Session(Generic[Place]):
         self._commits: Commits[Place] = Commits(project)
         self._pull_requests: PullRequests[Place] = PullRequests()
         self._checks: Checks[Place] = Checks(project, shell_stays=agent not in STARTS_AFRESH)
+        self._check_runs: list[tuple[Place, CheckKind, str]] = []
         self._files: Files[Place] = Files(project)
         self._absent_subagents: list[Place] = []
         self._shell_edit: Place | None = None
@@ -82,6 +95,8 @@ class _Session(Generic[Place]):
             discarded_after = self._commits.add(order, run)
             self._pull_requests.add_run(run, {self._branch, self._commits.branch} - {""})
             checks = results(run)
+            found = ((place, runner.kind, result.status) for runner, result in checks.values())
+            self._check_runs += sorted(found, key=lambda check: _BEST_FIRST.index(check[2]))
             for command in run.commands:
                 index += 1
                 self._add_command((order, index), place, command, run, discarded_after.get(command))
@@ -169,6 +184,7 @@ class _Session(Generic[Place]):
             pull_requests=self._pull_requests.found(pull_requests),
             may_have_more_pull_requests=self._pull_requests.has_unproven,
             checks=checks,
+            check_runs=tuple(self._check_runs),
             is_any_check_seen=self._checks.is_any_seen,
             verdicts=verdicts,
             files=files,
