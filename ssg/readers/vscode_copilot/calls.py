@@ -96,9 +96,8 @@ class Calls:
         text = "".join(first_str(edit, "text") for edit in edits)
         call = self._last_edit
         notebook = self._notebook_edit if path.lower().endswith(".ipynb") else None
-        if notebook and notebook.fields.get("target") in (None, path):
+        if notebook and notebook.fields.get("target") in (None, path) and (notebook.args or not text):
             notebook.set(target=path, changes=[FileChange(path=path)])
-            notebook.args = notebook.args or ({"text": text} if text else {})
             self._keep_later_anchors()
             return
         if call and call.args:
