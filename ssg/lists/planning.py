@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from ssg.group.figures import compact, duration
 from ssg.group.short_text import count, shorten
 from ssg.lists import words
+from ssg.lists.benchmarks import OF_BENCHMARK, benchmarks_of, by_benchmark
 from ssg.lists.columns import Column, columns_from_setting, default_columns, distinctions
 from ssg.lists.entry import IndexEntry
 from ssg.lists.facets import Subset, orders, subsets, useful_facets, useful_subsets
@@ -38,17 +39,21 @@ def index_pages(entries: list[IndexEntry], settings: Settings) -> Iterator[Index
 
     choices = [LinkRow(words.KINDS[kind], list(map(_link_to, found))) for kind, found in facets.items()]
     home = replace(site, folders=inside.get("", []), tags=list(map(_link_to, tags)), facets=choices)
-    tasks = subsets("task", entries)
-    yield from _with_tasks(home, Subset("", _SITE, entries), tasks, tasks, settings)
-    sizes = {task.stem: len(task.entries) for task in tasks}
+    benchmarks = benchmarks_of(entries)
+    names, tasks = subsets("task", entries), _tasks(entries, benchmarks)
+    # A run's page links to the list of its task's name, so that is made even if it holds several tasks.
+    task_lists = {task.stem: task for task in (*names, *tasks)}
+    yield from _with_tasks(home, Subset("", _SITE, entries), tasks, list(task_lists.values()), settings)
     for path, folder in folders.items():
         page = replace(site, kind="folder", name=path, trail=Trail(down_to(path)[:-1]), folders=inside.get(path, []))
-        # A task of the same name elsewhere may be another benchmark's, so the folder then has its own list of it.
+        # If the site's list of a task has runs from elsewhere, the folder has its own.
         own = [
-            task if len(task.entries) == sizes[task.stem] else task._replace(stem=f"{path}/{task.stem}")
-            for task in subsets("task", folder.entries)
+            task
+            if len(task.entries) == len(task_lists[task.stem].entries)
+            else task._replace(stem=f"{path}/{task.stem}")
+            for task in _tasks(folder.entries, benchmarks)
         ]
-        apart = [task for task in own if task.stem not in sizes] if _has_grid(own) else []
+        apart = [task for task in own if task.stem not in task_lists] if _has_grid(own) else []
         yield from _with_tasks(page, folder, own, apart, settings)
     below = Trail(down_to(""))
     for kind, found in (facets | {"tag": tags}).items():
@@ -65,6 +70,10 @@ def _folders(entries: list[IndexEntry]) -> dict[str, Subset]:
             path = "/".join(steps[:depth])
             found.setdefault(path, Subset(name, f"{path}/{_SITE}", [])).entries.append(entry)
     return dict(sorted(found.items()))
+
+
+def _tasks(entries: list[IndexEntry], benchmarks: dict[str, str]) -> list[Subset]:
+    return [task for named in subsets("task", entries) for task in by_benchmark(named, benchmarks)]
 
 
 def _has_grid(tasks: list[Subset]) -> bool:
@@ -85,8 +94,13 @@ def _with_tasks(
         summary = [grid.summary[0], *filter(None, [grid.rate.text]), *grid.summary[1:]]
         yield replace(grid_page, number=number, grid=grid, entries=runs, summary=summary)
     task_page = replace(below, kind="task", trail=below.trail._replace(beside=to_grid))
+    namesakes: dict[str, list[ListLink]] = {}
+    for task in tasks:
+        namesakes.setdefault(task.stem.rpartition(OF_BENCHMARK)[0], []).append(_link_to(task))
     for task in with_list:
         own = replace(task_page, name=shorten(task.name, 120), first_url=f"{task.stem}.html")
+        if task.stem in namesakes:
+            own = replace(own, facets=[LinkRow(words.TASKS, namesakes[task.stem])])
         yield from _paged(own, by_trial(task.entries), settings)
 
 
@@ -126,7 +140,8 @@ def _paged(
     last = max(ceil(len(entries) / size), 1)
     rate = rate_of(entries)
     summary = [count(len(entries), "transcript")]
-    if rate.mixed or not page.view:
+    is_several_tasks = page.kind == "task" and page.facets
+    if (rate.mixed or not page.view) and not is_several_tasks:
         summary.append(rate.text)
     summary += _totals(entries)
     if only_first and last > 1:

@@ -173,8 +173,31 @@ def test_a_folders_grid_leads_to_its_own_runs_of_a_task(tmp_path):
     assert follow(site, "runs/index~grid.html", "0") == "../runs/index~task-0.html"
     assert "0 of 2 passed" in words(site["runs/index~task-0.html"].main)
     assert follow(site, "runs/index~grid.html", "1") == "../index~task-1.html"
-    assert "2 of 4 passed" in words(site["index~task-0.html"].main)
+    assert "passed (" not in words(site["index~task-0.html"].main)
+    assert titles(site[follow(site, "index~task-0.html", "0 (other) 2")]) == ["Other", "Other"]
     assert check(tmp_path / "out").ok
+
+
+@pytest.mark.parametrize(
+    ("folder", "project", "name"), [("shop", "", "0 (shop)"), ("runs", "retail", "0 (runs, retail)")]
+)
+def test_tasks_of_the_same_number_in_different_benchmarks_have_a_row_each(tmp_path, folder, project, name):
+    other = {
+        f"{folder}/{n}.json": session("Return my order", task="0", trial=str(n), verdict="passed", project=project)
+        for n in range(2)
+    }
+    site = built(tmp_path, runs(2) | other)
+    rows = [" ".join(map(words, row.select("th, td"))) for row in site["index~grid.html"].select("tr")]
+    assert set(rows[2:]) == {"0 (runs) ✕ ✕ 0/2", f"{name} ✓ ✓ 2/2", "1 ✕ ✓ 1/2"}
+    assert titles(site[follow(site, "index~grid.html", "0 (runs)")]) == ["Run 0-0", "Run 0-1"]
+    assert "1 task both passed and failed" in words(site["index~grid.html"].main)
+    assert check(tmp_path / "out").ok
+
+
+def test_a_task_with_a_name_of_its_own_has_one_row_whatever_its_prompts(tmp_path):
+    files = {f"{agent}/run.json": session(f"You are {agent}", task="django-11099", agent=agent) for agent in "ab"}
+    grid = built(tmp_path, files)["index~grid.html"]
+    assert [link.text for link in grid.select("tbody th a")] == ["django-11099"]
 
 
 def test_a_pass_rate_says_how_many_runs_have_no_verdict(tmp_path):
