@@ -23,9 +23,8 @@ from ssg.readers.common.values import (
     parse_time,
 )
 from ssg.readers.messages.chat import is_message
-from ssg.readers.messages.dialogue import Dialogue, first_messages, message_lists
-from ssg.readers.messages.finding import find_messages
-from ssg.readers.messages.runs import run_facts
+from ssg.readers.messages.dialogue import Dialogue
+from ssg.readers.messages.envelope import find_messages, first_messages, message_lists, run_facts
 
 _TYPES = ("human", "ai", "tool", "system", "function", "chat", "remove")
 _CALLS = ("tool_use", "tool_call", "function_call", "invalid_tool_call", "tool_call_chunk")
@@ -40,10 +39,10 @@ def detect(log: Log) -> bool:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    for line, record, items in message_lists(log, _find):
+    for record, entries in message_lists(log, _find):
         dialogue = Dialogue(TranscriptBuilder(log))
-        is_plain_list = any(map(is_message, items))
-        for item in items:
+        is_plain_list = any(is_message(item) for _, item in entries)
+        for line, item in entries:
             message = _unwrap(as_dict(item))
             with dialogue.builder.record(line, message.get("id"), first(message, "timestamp", "created_at")):
                 if is_plain_list and not is_message(item) and message.get("type") == "human":
@@ -93,7 +92,7 @@ def _add(dialogue: Dialogue, message: Record) -> None:
     # LangChain's own messages have a `role` only if their type is `chat`.
     is_own = message.get("type") in _TYPES or (role and "role" not in message)
     if role == "user" or not is_own:
-        dialogue.chat.add(message)
+        dialogue.add(message)
     elif role == "assistant":
         _reply(dialogue, message)
     elif role == "tool":
@@ -113,7 +112,7 @@ def _reply(dialogue: Dialogue, message: Record) -> None:
     if usage := as_dict(message.get("usage_metadata")):
         dialogue.builder.count_tokens(usage, message.get("id"))
     else:
-        dialogue.chat.count_tokens(message.get("id"), first(about, "token_usage", "tokenUsage", "usage"))
+        dialogue.count_tokens(message.get("id"), first(about, "token_usage", "tokenUsage", "usage"))
     dialogue.builder.cost(dig(about, "token_usage", "cost"))
     summary = "\n\n".join(first_str(part, "text") for part in dicts(dig(extra, "reasoning", "summary")))
     dialogue.builder.thinking(first_str(extra, "reasoning_content") or summary)

@@ -158,7 +158,7 @@ def _reply(dialogue: Dialogue, node: Record) -> None:
     """`output` is the fuller record, but only `content` follows the user's edits."""
     builder, output = dialogue.builder, dicts(node.get("output"))
     builder.model(node.get("model"))
-    dialogue.chat.count_tokens(None, node.get("usage") or node.get("info"))
+    dialogue.count_tokens(None, node.get("usage") or node.get("info"))
     dialogue.builder.cost(dig(node, "usage", "cost"))
     content = split_content(node.get("content") or "")[0]
     pieces = list(_pieces(content))
@@ -194,7 +194,7 @@ def _item(dialogue: Dialogue, item: Record) -> None:
         case "open_webui:code_interpreter":
             _ran(dialogue, first_str(item, "code"), first_str(item, "lang"), item.get("output"))
         case _:
-            dialogue.chat.add(item)
+            dialogue.add(item)
 
 
 def _ran(dialogue: Dialogue, code: str, language: str, output: Any) -> None:

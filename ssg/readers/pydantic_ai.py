@@ -12,7 +12,8 @@ from ssg.readers.common.content.blocks import content_blocks
 from ssg.readers.common.content.media import file_from_base64, file_from_url
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import Record, as_dict, as_list, dicts, dig, first, first_str, keyword, to_text
-from ssg.readers.messages.dialogue import Dialogue, first_messages, message_lists
+from ssg.readers.messages.dialogue import Dialogue
+from ssg.readers.messages.envelope import first_messages, message_lists
 
 _OUTCOMES: dict[str, Outcome] = {"failed": "error", "denied": "declined", "interrupted": "interrupted"}
 
@@ -27,12 +28,12 @@ def detect(log: Log) -> bool:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    for line, record, items in message_lists(log, _find):
+    for record, entries in message_lists(log, _find):
         run = _Run(Dialogue(TranscriptBuilder(log)))
-        run.dialogue.builder.add_records([(line, message) for message in dicts(items)], run.add, key="", time=_time)
+        run.dialogue.builder.add_records(entries, run.add, key="", time=_time)
         if run.answer:
             run.dialogue.conclude(run.answer)
-        name = first_str(dig(items, 0), "conversation_id", "run_id")
+        name = first_str(entries[0][1], "conversation_id", "run_id")
         yield run.dialogue.finish(agent="Pydantic AI", id=name, title=first_str(record, "title"))
 
 

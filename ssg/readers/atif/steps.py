@@ -47,7 +47,6 @@ class Trajectory:
         self._log: Log = builder.log
         self._embedded: dict[str, Record] = {}
         self._images: dict[tuple[str, str], File] = {}
-        self._finished: bool | None = None
         self._counted = self._acted = False
         self._instructions = ""
         self.task = ""
@@ -66,14 +65,12 @@ class Trajectory:
             builder.count_tokens({key.removeprefix("total_"): count for key, count in totals.items()})
         agent = first_str(root.get("agent"), "name")
         extra = dig(root, "agent", "extra")
-        return builder.finish(
+        return self._chat.finish(
             **git_facts(dig(extra, "git") or {"branch": dig(extra, "git_branches", -1)}),
             cost=as_float(dig(record, "final_metrics", "total_cost_usd")) or None,
             system_prompt=self._instructions,
             id=first_str(root, "trajectory_id", "session_id"),
             agent=_AGENTS.get(agent, agent),
-            finished=self._finished or self._chat.calls.finished,
-            results_recorded=self._chat.calls.results_recorded,
         )
 
     def _steps(self, record: Record, steps: list[Record]) -> None:
@@ -101,7 +98,7 @@ class Trajectory:
         elif role == "user" and builder.depth and not self.task:
             self.task = terminus.task(text)
         elif role == "user":
-            self._finished, self._instructions = None, self._instructions or terminus.instructions(text)
+            self._instructions = self._instructions or terminus.instructions(text)
             self._chat.calls.went_on()
             builder.user(self._parts(terminus.task(text) if text == step.get("message") else step.get("message")))
         elif role != "system":
@@ -124,7 +121,8 @@ class Trajectory:
             else:
                 builder.add(part)
         calls = [(first_str(call, "tool_call_id"), self._call(call)) for call in dicts(step.get("tool_calls"))]
-        self._finished = any(call.name == "mark_task_complete" for _, call in calls) or None
+        if any(call.name == "mark_task_complete" for _, call in calls):
+            builder.finished = True
         self._answer(calls, dicts(dig(step, "observation", "results")))
 
     def _call(self, record: Record) -> Call:

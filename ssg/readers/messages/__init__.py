@@ -8,14 +8,11 @@ from typing import Any
 from ssg.model import Transcript
 from ssg.readers.common.accounting.keys import type_names
 from ssg.readers.common.builder import TranscriptBuilder
-from ssg.readers.common.content.blocks import split_content
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_str, parse_time
-from ssg.readers.common.values import as_list as as_list
 from ssg.readers.messages import openhands, responses, swe_agent
 from ssg.readers.messages.chat import SILENT, Chat, is_message
-from ssg.readers.messages.finding import Entry, bare_lists, find_messages, message_time
-from ssg.readers.messages.runs import run_cost, run_facts, runs_in
+from ssg.readers.messages.envelope import Entry, bare_lists, find_messages, held_lists, request_in, run_facts, runs_in
 
 DROPPED = """
     info instance_config replay_config expected_answer reference_solution delegated_response reward_info tasks policy
@@ -33,16 +30,10 @@ def detect(log: Log) -> bool:
 
 
 def read(log: Log) -> Iterator[Transcript]:
-    if log.head and not _is_flat(log.head):
-        runs = ((line, run) for line, record in log.records() for run in runs_in(record))
-        for number, (line, record) in enumerate(runs, 1):
-            if items := find_messages(record):
-                yield from _conversation(log, record, [(line, item) for item in items])
-            elif items is None:
-                log.skip(f"record {number}, which holds no list of messages", line)
-        return
-    for entries in bare_lists(log):
-        yield from _conversation(log, {}, entries)
+    lists = held_lists(log, find_messages) if log.head and not _is_flat(log.head) else bare_lists(log)
+    for record, entries in lists:
+        with log.guard(entries[0][0]):
+            yield _conversation(log, record, entries)
 
 
 def _holds_messages(record: dict[str, Any]) -> bool:
@@ -57,11 +48,9 @@ def _is_flat(head: list[dict[str, Any]]) -> bool:
     return 2 * count >= len(head) and not any(map(_holds_messages, head))
 
 
-def _conversation(log: Log, record: dict[str, Any], entries: list[Entry]) -> Iterator[Transcript]:
-    if not entries:
-        return
-    builder = TranscriptBuilder(log)
-    chat = Chat(builder)
+def _conversation(log: Log, record: dict[str, Any], entries: list[Entry]) -> Transcript:
+    chat = Chat(TranscriptBuilder(log))
+    chat.instruct(first(request_in(record), "system", "instructions", "system_prompt"))
     items = dicts([item for _, item in entries])
     if any(map(openhands.is_event, items)):
         dialect = openhands.Events(chat)
@@ -69,29 +58,32 @@ def _conversation(log: Log, record: dict[str, Any], entries: list[Entry]) -> Ite
         dialect = swe_agent.Run(chat, record, items)
     else:
         dialect = chat
-    builder.add_records(entries, dialect.add, time=message_time)
-    with log.guard(entries[0][0]):
-        facts = _facts(chat, record) | dialect.close()
-        # A run that was scored is over, even if it ends in a call.
-        if record.get("reward") is not None or facts["score"] is not None:
-            facts["finished"] = True
-        yield builder.finish(**facts)
+    chat.builder.add_records(entries, dialect.add, time=_time)
+    facts = _facts(chat, record)
+    if isinstance(dialect, swe_agent.Run):
+        facts |= dialect.close()
+    # A run that was scored is over, even if it ends in a call.
+    if record.get("reward") is not None or facts["score"] is not None:
+        facts["finished"] = True
+    return chat.finish(**facts)
+
+
+def _time(message: dict[str, Any]) -> Any:
+    return first(message, "timestamp", "created_at", "createdAt", "time")
 
 
 def _facts(chat: Chat, record: dict[str, Any]) -> dict[str, Any]:
     """What the object around the messages says about them."""
-    response = as_dict(record.get("response")) or record
-    request = as_dict(first(record, "responses_create_params", "request", "body")) or record
+    request, response = request_in(record), as_dict(record.get("response")) or record
     chat.builder.model(response.get("model") or request.get("model") or record.get("model"))
     if not chat.counted:
         chat.count_tokens(None, response.get("usage"))
+    # `user_cost` is that of the simulated user, and `total_cost` that of a whole batch.
+    chat.builder.cost(first(record, "agent_cost") or dig(record, "info", "model_stats", "instance_cost"))
     task = first_str(record, "instance_id") or first_str(request.get("metadata"), "instance_id")
     name = first_str(record, "conversation_id", "session_id", "id", "task_id") or task
     trial = as_str(record.get("trial"))
-    chat.builder.cost(run_cost(record))
-    instructions = split_content(first(request, "system", "instructions", "system_prompt") or "")[0]
     return run_facts(record, request) | {
-        "system_prompt": "\n\n".join(filter(None, (instructions, chat.system_prompt))),
         "id": f"{name}-{trial}" if name and trial else name,
         "title": first_str(record, "title").strip() or task,
         "started": parse_time(first(response, "created_at", "createdAt", "created", "timestamp")),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import nullcontext
 from typing import Any
 
-from ssg.model import File, Source, Text, UserPart
+from ssg.model import File, Source, Text, Transcript, UserPart
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.blocks import block_file, content_blocks, split_content
@@ -84,17 +84,16 @@ class Chat:
         self.builder = builder
         self.calls = Calls(builder)
         self.counted = False
-        self._finished: bool | None = None
         self._cited: list[Source | None] = []
         self._search: Call | None = None
-        self._instructions: list[str] = []
+        self._instructions: dict[str, None] = {}
         self._begun = False
 
     def add(self, item: Record) -> None:
         role, content = _role(item), first(item, *_CONTENT)
         self._begun = self._begun or role != "system"
         if not self._begun:
-            self._instructions.append(split_content(content or "")[0])
+            self._instructions[split_content(content or "")[0]] = None
         elif role == "user":
             self._user(item, content)
         elif role == "assistant":
@@ -108,14 +107,15 @@ class Chat:
         elif not role:
             self._block(item)
 
-    @property
-    def system_prompt(self) -> str:
-        """What the opening messages of the system and the developer say."""
-        return "\n\n".join(filter(None, self._instructions))
+    def instruct(self, content: Any) -> None:
+        """Add to the system prompt, unless it is there already."""
+        self._instructions[split_content(content or "")[0].strip()] = None
 
-    def close(self) -> Record:
-        """The fields of the transcript that the messages decide."""
-        return {"finished": self._finished or self.calls.finished, "results_recorded": self.calls.results_recorded}
+    def finish(self, **facts: Any) -> Transcript:
+        """The transcript, with any of its other fields."""
+        system_prompt = "\n\n".join(filter(None, self._instructions))
+        found: Record = {"system_prompt": system_prompt, "results_recorded": self.calls.results_recorded}
+        return self.builder.finish(**found | facts)
 
     def count_tokens(self, key: Any, usage: Any) -> None:
         if not (usage := as_dict(usage)):
@@ -155,7 +155,6 @@ class Chat:
                 self.builder.unknown("block", block.get("type"))
         parts += filter(None, (_file({"type": "file"} | file) for file in dicts(item.get("experimental_attachments"))))
         if parts:
-            self._finished = None
             self.calls.went_on()
             self.builder.user(parts)
         for record in dicts(item.get("tool_calls")):  # In tau2-bench the simulated user has tools too.
@@ -165,9 +164,11 @@ class Chat:
 
     def _assistant(self, item: Record, content: Any) -> None:
         builder = self.builder
+        builder.finished = None
         builder.model(item.get("model"))
         self.count_tokens(item.get("id"), item.get("usage"))
-        final = item.get("phase") == "final_answer" or first(item, "stop_reason", "finish_reason") in _FINAL
+        stopped = item.get("phase") == "final_answer" or first(item, "stop_reason", "finish_reason") in _FINAL
+        final = stopped and not item.get("tool_calls")
         if not item.get("parts"):  # Beside `parts`, these fields are copies.
             builder.thinking(first_str(item, "reasoning_content", "reasoning", "thinking"))
         if isinstance(content, str):
@@ -188,15 +189,17 @@ class Chat:
                 self._cited += sources
             else:
                 self._block(block)
-        self.prose("".join(passage) or first_str(item, "refusal"), final=final and not item.get("tool_calls"))
+        self.prose("".join(passage) or first_str(item, "refusal"), final=final)
         for call in dicts([*as_list(item.get("tool_calls")), item.get("function_call")]):
             self._call(call)
-        for invocation in [] if item.get("parts") else dicts(item.get("toolInvocations")):
-            self._tool_part(invocation)
+        if not item.get("parts"):
+            for invocation in dicts(item.get("toolInvocations")):
+                self._tool_part(invocation)
         for source in unique(self._cited):
             builder.add(source)
         self._cited = []
-        self._finished = (final and not item.get("tool_calls")) or None
+        if final:
+            builder.finished = True
 
     def _tool(self, item: Record, content: Any) -> None:
         if "requestor" in item:

@@ -24,11 +24,11 @@ class Events:
 
     def __init__(self, chat: Chat) -> None:
         self._chat, self._builder = chat, chat.builder
-        self._instructions = ""
+        self._builder.note(agent="OpenHands")
 
     def add(self, event: Record) -> None:
         if event.get("action") == "system":
-            self._instructions = self._instructions or first_str(event.get("args"), "content")
+            self._chat.instruct(dig(event, "args", "content"))
         self._builder.cost(dig(event, "llm_metrics", "accumulated_cost"), "total")
         if first_str(event, "action", "observation") in SILENT:
             return
@@ -46,9 +46,6 @@ class Events:
                 call.set(changes=[change_from_files(path, old, new)])
         elif event.get("observation") == "error":
             self._builder.notice("error", text=first_str(event, "content"))
-
-    def close(self) -> Record:
-        return self._chat.close() | {"agent": "OpenHands", "system_prompt": self._instructions}
 
     def _act(self, action: str, args: Record, event: Record) -> None:
         builder = self._builder

@@ -21,7 +21,6 @@ from ssg.readers.messages.responses import shell_output
 _ERROR = re.compile(r"\s*(?:\w{0,30}Error|ERROR|error)(?::| executing\b| calling\b)")
 _OUTCOMES: dict[str, Outcome | None] = {"text": None, "json": None, "content": None}
 _OUTCOMES |= {"error-text": "error", "error-json": "error", "execution-denied": "declined"}
-
 _OUTCOME_KEYS = {"type", "value", "reason", "providerOptions"}
 
 
@@ -30,7 +29,6 @@ class Calls:
 
     def __init__(self, builder: TranscriptBuilder) -> None:
         self._builder = builder
-        self.finished: bool | None = None
         self._unanswered = 0
         self._any_result = self._went_on = False
 
@@ -43,17 +41,17 @@ class Calls:
         """Someone spoke."""
         self._went_on = self._went_on or self._unanswered > 0
         self._unanswered = 0
-        self.finished = None
+        self._builder.finished = None
 
     def call(self, name: str, args: Any, call_id: str = "") -> Call:
         call = self._builder.call(name, args, call_id)
         self._unanswered += 1
-        self.finished = None
+        self._builder.finished = None
         fields = as_dict(parse_json(args) or args)
         if name == "finish" and (answer := first_str(fields, "message")):
             call.args, call.status = without(fields, "message"), "completed"
             self._builder.text(answer, final=True)
-            self.finished = True
+            self._builder.finished = True
         return call
 
     def result(self, record: dict[str, Any]) -> None:

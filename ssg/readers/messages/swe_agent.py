@@ -11,7 +11,6 @@ from ssg.readers.common.diffs import change_from_content, change_from_hunks, cha
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import Record, as_dict, as_int, as_str, dig, first_str, parse_role
 from ssg.readers.messages.chat import Chat
-from ssg.readers.messages.runs import replay_config
 
 _FENCES = ("```mswea_bash_command\n", "```bash\n")
 _STATE = re.compile(r"\n?\(Open file: ([^\n]*)\)\n\(Current directory: ([^\n]*)\)\nbash-\$\s*\Z")
@@ -54,7 +53,8 @@ class Run:
     def __init__(self, chat: Chat, record: Record, items: list[Record]) -> None:
         self._chat, self._builder = chat, chat.builder
         self._info = as_dict(record.get("info"))
-        self._config = replay_config(record)
+        self._config = as_dict(parse_json(record.get("replay_config")) or record.get("replay_config"))
+        """SWE-agent's settings. They hold keys, so only single fields are taken."""
         self._named = "instance_id" in record
         self._mini = _is_mini(record, items)
         self._waiting: Call | None = None
@@ -96,7 +96,9 @@ class Run:
             self._waiting.status = "completed"  # The submission is its result.
         agent = "mini-swe-agent" if self._mini else "SWE-agent"
         facts = {"agent": agent, "title": self._title or None, "cwd": self._cwd, "finished": ended or None}
-        return facts if self._named else facts | {"task": self._task()}
+        if not self._named:
+            facts["task"] = self._task()
+        return facts | {"results_recorded": True}
 
     def _task(self) -> str:
         """SWE-agent names a run's file after its task."""
