@@ -316,6 +316,33 @@ def test_a_subagents_file_nests_and_has_no_page(tmp_path, name, details, folder)
     assert pages(side, tmp_path) == []
 
 
+def progress(prompt="Look"):
+    """What a session of early 2026 notes of the subagent `x`."""
+    listing = agent({"type": "tool_use", "id": "i", "name": "LS"}, {"usage": {"input_tokens": 9}})
+    lines = [user(prompt), listing, result("a.py", "i")]
+    return [{"type": "progress", "data": {"type": "agent_progress", "agentId": "x", "message": line}} for line in lines]
+
+
+@pytest.mark.parametrize("ending", [[result("Found", details={"agentId": "x"})], []])
+def test_progress_records_stand_in_for_a_subagents_missing_file(session, ending):
+    (call,) = calls(session(user("Go"), use("Task", prompt="Look"), *progress(), *ending))
+    assert outline(call.subagent) == ["LS: completed"]
+    assert call.subagent.usage == Usage(input_tokens=9, partial=True)
+
+
+@pytest.mark.parametrize("folder", [".", "s/subagents"])
+def test_a_subagents_own_file_comes_before_progress_records(session, tmp_path, folder):
+    write(tmp_path / folder / "agent-x.jsonl", *child("Look", "Found"))
+    (call,) = calls(session(use("Task", prompt="Look"), *progress(), result("Found", details={"agentId": "x"})))
+    assert outline(call.subagent) == ["text: Found"]
+
+
+def test_progress_records_of_a_rewound_turn_are_left_out(session):
+    undone = [user("Go"), use("Task", prompt="Look"), *progress("Look, as a hook reworded it")]
+    transcript = session(user("Hi"), agent("Hello"), *undone, user("Stay", parentUuid="u1"))
+    assert outline(transcript) == ["user: Hi", "text: Hello", "user: Stay"]
+
+
 def test_a_subagent_that_no_call_claims_is_adopted_at_its_time(session, tmp_path):
     write(tmp_path / "s/subagents/agent-x.jsonl", *child("Look", "Found", timestamp="2026-03-02T09:01:00Z"))
     meta = write(tmp_path / "s/subagents/agent-x.meta.json", {"agentType": "Explore", "description": "Survey"})

@@ -275,7 +275,9 @@ class Conversation:
         self._builder.finished, self._has_reply = True, False
 
     def _read_subagent(self, call: Call, subagent: Subagent) -> None:
-        child = Conversation(self._builder.child(subagent.key, subagent.log), self._subagents)
+        builder = self._builder.child(subagent.key, subagent.log)
+        builder.misses_tokens = subagent.is_partial
+        child = Conversation(builder, self._subagents)
         opening = subagent.opening
         child.add_all([entry for entry in subagent.entries if entry is not opening])
         call.nest(child.finish(agent=as_str(dig(call.args, "subagent_type")) or subagent.type))

@@ -15,7 +15,7 @@ from ssg.readers.claude_code.order import results_after_calls, without_supersede
 from ssg.readers.claude_code.queue import replay_queue
 from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import as_str, first_str, keyword
+from ssg.readers.common.values import as_dict, as_str, dig, first_str, keyword
 
 BOOKKEEPING = frozenset(
     """progress file-history-snapshot file-history-delta last-prompt mode permission-mode bridge-session atis-latch
@@ -31,6 +31,8 @@ class Session(msgspec.Struct):
     entries: list[Entry] = msgspec.field(default_factory=list)
     withdrawn: list[Entry] = msgspec.field(default_factory=list)
     inline: dict[str, list[Entry]] = msgspec.field(default_factory=dict)
+    progress: dict[str, list[Entry]] = msgspec.field(default_factory=dict)
+    """Copies of each subagent's task, calls and results, which releases of early 2026 put in `progress` records."""
     id: str = ""
     title: str = ""
     cwd: str = ""
@@ -67,6 +69,11 @@ def load_session(log: Log) -> Session:
             session.pull_requests.append(first_str(record, "prUrl"))
         elif kind == "summary":
             summaries.append(record)
+        elif kind == "progress" and dig(record, "data", "type") == "agent_progress":
+            copy = as_dict(record["data"].get("message"))
+            if entry := entry_of(line, keyword(copy), copy):
+                entry.record["progressUuid"] = uuid
+                session.progress.setdefault(first_str(record["data"], "agentId"), []).append(entry)
         elif entry := entry_of(line, kind, record):
             entries.append(entry)
             if entry.kind == "queued":  # All other attachments are dropped.
@@ -154,6 +161,8 @@ def _withdraw_rewinds(session: Session, parents: dict[str, str], log: Log) -> No
             abandoned.add(uuid)
     session.withdrawn = [entry for entry in session.entries if entry.uuid in abandoned]
     session.entries = [entry for entry in session.entries if entry.uuid not in abandoned]
+    for copies in session.progress.values():
+        copies[:] = [entry for entry in copies if entry.record["progressUuid"] not in abandoned]
     # A log with a broken chain looks the same, so more than one lost prompt is worth a word.
     if restarts and session.rewound > sum(len(uuids) - 1 for uuids in forks):
         message = "starts again here, so what came before is left out as rewound. To keep it, split the file here."

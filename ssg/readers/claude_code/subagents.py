@@ -2,6 +2,7 @@
 
 They lie in the session file itself, in `agent-ID.jsonl` beside it, or under `SESSION/subagents/`. One that no call
 claims is not lost: in a session's own file or folder it is adopted by that session, and elsewhere it gets a page.
+Where its file is missing, the session's reports of its progress stand in for it.
 """
 
 from __future__ import annotations
@@ -36,6 +37,8 @@ class Subagent(msgspec.Struct):
     entries: list[Entry]
     type: str = ""
     description: str = ""
+    is_partial: bool = False
+    """Only its task, calls and results are known."""
 
     @property
     def opening(self) -> Entry | None:
@@ -63,6 +66,9 @@ class Subagents:
             for name in log.list(f"{folder}/subagents", deep=True):
                 if subagent := self._load(name):
                     self._own[subagent.key] = subagent
+        for key, entries in session.progress.items():
+            if key not in self._own and not log.exists(f"agent-{key}.jsonl"):
+                self._own[key] = Subagent(key, log, entries, is_partial=True)
         self._by_prompt = _by_prompt(list(self._own.values()))
 
     def _load(self, name: str) -> Subagent | None:
