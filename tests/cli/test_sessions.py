@@ -106,6 +106,40 @@ def test_a_log_that_has_the_words_only_in_a_reply_is_not_even_read(home, shop, a
     assert (len(find_logs(matching=["basket"])), find_logs(matching=[ANSWER])) == (1, [])
 
 
+def compact_session(home, *lines):
+    """A session laid out as Claude Code writes it. Each line is its parent's number, its prompt and other fields."""
+    common = {"type": "user", "sessionId": "s"}
+    records = (
+        {"parentUuid": parent and f"u{parent}", "uuid": f"u{number}", "message": {"content": prompt}} | common | more
+        for number, (parent, prompt, more) in enumerate(lines, 1)
+    )
+    log = homes.write(home / ".claude/projects/-srv-kitchen/s.jsonl")
+    log.write_text("\n".join(json.dumps(record, separators=(",", ":")) for record in records), encoding="utf-8")
+    return log
+
+
+def test_a_log_that_has_the_words_only_in_a_later_prompt_is_not_even_read(home):
+    log = compact_session(home, (None, "Boil water", {}), (1, "Mend the kettle", {}))
+    assert (len(find_logs(matching=["water"])), find_logs(matching=["kettle"])) == (1, [])
+    with log.open("a", encoding="utf-8") as file:
+        file.write('\n{"type":"custom-title","customTitle":"Kettle"}')
+    assert len(find_logs(matching=["kettle"])) == 1
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        [(None, "Loaded", {"isMeta": True}), (1, "<command-name>/model</command-name>", {})],
+        [(None, "<system_instruction>Be brief</system_instruction>", {}), (1, "Done", {"isSynthetic": True})],
+        [(None, "Hello", {"origin": {"kind": "peer"}}), (1, "Ended", {"origin": {"kind": "task-notification"}})],
+        [(None, "Taken back", {}), (None, "<system_instruction>Be brief</system_instruction>", {})],
+    ],
+)
+def test_match_finds_a_first_prompt_that_comes_after_other_lines(cli, home, opening):
+    compact_session(home, *opening, (2, "Mend the kettle", {}))
+    assert "Mend the kettle" in page(cli, "--match", "kettle")
+
+
 # Databases
 
 

@@ -29,7 +29,8 @@ from ssg.readers.rollout_names import replaced_rollouts, thread_of
 _CLAUDE_CODE_WORK = re.compile(rb'"(?:role": ?"assistant|type": ?"tool_result)"')
 _CODEX_WORK = re.compile(
     rb'"(?:role": ?"(?:assistant|developer)"|type": ?"(?:turn_context|world_state|reasoning|agent_'
-    rb"|function_call|custom_tool_call|exec_command|patch_apply|task_complete|AgentMessage|CommandExecution|FileChange))"
+    rb"|function_call|custom_tool_call|exec_command|patch_apply|task_complete|AgentMessage|CommandExecution|FileChange"
+    rb'|token_count|compacted|mcp_tool_call|tool_search|thread_settings)|text": ?"# AGENTS\.md instructions)'
 )
 """The two match lines that hold no title and no prompt."""
 _CODEX_SUBAGENT = re.compile(rb'"source"\s*:\s*\{\s*"subagent"')
@@ -43,14 +44,22 @@ def _first_cwd(path: Path, head: bytes) -> str:
     return value_of("cwd", head) or next(filter(None, further), "")
 
 
-def may_match(search: Search, path: Path, never_a_title: re.Pattern[bytes] | None = None) -> bool:
+def may_match(search: Search, path: Path) -> bool:
     """An id may stand only in the file's name."""
-    return search.may_be_in(lines_of(path), never_a_title) or search.may_be_called(path.name)
+    return search.may_be_called(path.name) or search.may_be_in(lines_of(path))
+
+
+def _session_may_match(search: Search, path: Path) -> bool:
+    if search.may_be_called(path.name):
+        return True
+    from ssg.readers.claude_code.titles import title_lines
+
+    return search.may_be_in(title_lines(lines_of(path)), _CLAUDE_CODE_WORK)
 
 
 def claude_code(search: Search, place: Path) -> Iterator[Found]:
     for path in files_in(place, "*/*.jsonl"):
-        if path.name.startswith("agent-") or not may_match(search, path, _CLAUDE_CODE_WORK):
+        if path.name.startswith("agent-") or not _session_may_match(search, path):
             continue
         head = head_of(path)
         if len(head) == HEAD_BYTES or b'"message"' in head:  # Some files hold only titles or snapshots.
