@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
+import msgspec
+
 from ssg.errors import SourceError
 from ssg.readers.common.opening.trees import unnest_export
 
@@ -117,7 +119,7 @@ class Scanner:
                         self._count += 1
                         yield item
                 else:
-                    value = self._value(0)
+                    value = self._whole_line() or self._value(0)
                     if opening not in "{[" and self._peek() and self._line == line:
                         raise _DamageError("text that is not JSON", line)
                     self._count += 1
@@ -190,6 +192,23 @@ class Scanner:
             self._advance(_SPACE.match(self._text, self._position).end())  # pyright: ignore[reportOptionalMemberAccess]
             if self._position < len(self._text) or not self._extend():
                 return self._text[self._position : self._position + 1]
+
+    def _whole_line(self) -> dict[str, Any] | None:
+        """A record that fills its line and needs no mending, as most do. msgspec parses those in half the time."""
+        if self._text[self._position - 1 : self._position + 1] != "\n{":
+            return None
+        while (end := self._text.find("\n", self._position)) < 0:
+            if len(self._text) - self._position > _WHOLE or not self._extend():
+                return None
+        line = self._text[self._position : end]
+        try:
+            record = msgspec.json.decode(line)
+        except (ValueError, RecursionError):
+            return None
+        if not record or (line.count("{") + line.count("[") > MAX_DEPTH and _too_deep(record, MAX_DEPTH)):
+            return None
+        self._position, self.consumed = end, self.consumed + len(line)
+        return record
 
     def _value(self, depth: int) -> Any:
         while True:
