@@ -10,9 +10,21 @@ from ssg.model import Outcome, ToolKind, Transcript
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.blocks import add_blocks, content_blocks, split_content, user_parts
 from ssg.readers.common.diffs import changes_from_diff
-from ssg.readers.common.harness import path_of_uri, without_reminders
+from ssg.readers.common.harness import without_reminders
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first, first_str, keyword, parse_time
+from ssg.readers.common.values import (
+    Record,
+    as_dict,
+    as_int,
+    as_str,
+    dicts,
+    dig,
+    first,
+    first_str,
+    keyword,
+    parse_time,
+    path_of_uri,
+)
 
 _OUTCOMES: dict[str, Outcome] = {"error": "error", "cancelled": "interrupted", "rejected-by-user": "declined"}
 _RUNNING = ("in-progress", "queued", "blocked-on-user")

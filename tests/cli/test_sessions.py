@@ -132,11 +132,12 @@ def test_a_log_that_has_the_words_only_in_a_later_prompt_is_not_even_read(home):
         [(None, "Loaded", {"isMeta": True}), (1, "<command-name>/model</command-name>", {})],
         [(None, "<system_instruction>Be brief</system_instruction>", {}), (1, "Done", {"isSynthetic": True})],
         [(None, "Hello", {"origin": {"kind": "peer"}}), (1, "Ended", {"origin": {"kind": "task-notification"}})],
+        [(None, "", {}), (1, [{"type": "image"}], {}), (2, "Taken back", {}), (1, [{"type": "image"}], {})],
         [(None, "Taken back", {}), (None, "<system_instruction>Be brief</system_instruction>", {})],
     ],
 )
 def test_match_finds_a_first_prompt_that_comes_after_other_lines(cli, home, opening):
-    compact_session(home, *opening, (2, "Mend the kettle", {}))
+    compact_session(home, *opening, (len(opening), "Mend the kettle", {}))
     assert "Mend the kettle" in page(cli, "--match", "kettle")
 
 

@@ -14,18 +14,23 @@ _NO_TITLES = (_IN_TREE, b'{"type":"queue-operation"', b'{"type":"last-prompt"', 
 
 def title_lines(lines: Iterator[bytes]) -> Iterator[bytes]:
     """Without the conversation after the first prompt. Lines that are laid out in another way all pass."""
-    sibling = b""
+    parents = set()
     for line in lines:
         yield line
-        if line.startswith(_IN_TREE) and b'"type":"user"' in line and _is_plain_prompt(line):
-            sibling = line[: line.index(b",")]
-            break
+        if line.startswith(_IN_TREE) and b'"type":"user"' in line:
+            parents.add(_parent(line))
+            if _is_plain_prompt(line):
+                break
     for line in lines:
         if not line.startswith(_NO_TITLES):
             yield line
-        elif line.startswith(sibling):  # The first prompt may have been rewound, and any other may take its place.
+        elif _parent(line) in parents:  # The first prompt may have been rewound, and any other may take its place.
             yield line
             yield from lines
+
+
+def _parent(line: bytes) -> bytes:
+    return line[: line.find(b",")]
 
 
 def _is_plain_prompt(line: bytes) -> bool:

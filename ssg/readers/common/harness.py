@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -12,7 +11,7 @@ from ssg.model import File, FileChange, Text
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.diffs import change_from_strings
 from ssg.readers.common.reads import strip_line_numbers
-from ssg.readers.common.values import Record, as_dict, as_str
+from ssg.readers.common.values import Record
 
 
 def take_line_numbers(call: Call, mark: str) -> bool:
@@ -39,12 +38,6 @@ def checklist(text: str) -> list[Record]:
     marks = {"x": "done", "-": "active", "~": "active"}
     items = re.findall(r"(?m)^[-*\d. \t]{0,20}\[([^\]\n]{0,20})\](.+)", text)
     return [{"text": words.strip(), "status": marks.get(mark.lower(), mark)} for mark, words in items]
-
-
-def path_of_uri(uri: object) -> str:
-    """The path in a `file:` URI, or in the object that VS Code makes of one."""
-    path = as_str(as_dict(uri).get("path")) or unquote(re.sub(r"^[\w-]+://[^/]*", "", as_str(uri)).partition("#")[0])
-    return path[1:] if re.match(r"/[A-Za-z]:", path) else path
 
 
 def change_at(path: str, old: str, new: str, old_line: int, new_line: int) -> FileChange:

@@ -8,6 +8,7 @@ import warnings
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 from unicodedata import normalize
+from urllib.parse import unquote
 
 Record = dict[str, Any]
 """A JSON object."""
@@ -109,6 +110,12 @@ def to_text(value: Any) -> str:
 
 def without(record: Any, *keys: str) -> Record:
     return {key: value for key, value in as_dict(record).items() if key not in keys}
+
+
+def path_of_uri(uri: object) -> str:
+    """The path in a `file:` URI, or in the object that VS Code makes of one."""
+    path = as_str(as_dict(uri).get("path")) or unquote(re.sub(r"^[\w-]+://[^/]*", "", as_str(uri)).partition("#")[0])
+    return path[1:] if re.match(r"/[A-Za-z]:", path) else path
 
 
 def parse_role(value: Any) -> Role:

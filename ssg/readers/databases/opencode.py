@@ -8,12 +8,13 @@ from sqlite3 import Connection
 
 from ssg.readers.common.values import Record, as_dict, as_str, unix_seconds
 from ssg.readers.databases.sqlite import Listed, json_in, rows, tables
-from ssg.readers.opencode import title_of
 
 _MIGRATED = "SELECT time_created FROM kv WHERE key = 'migration.v1-v2' AND value LIKE '%completed%'"
 
 
 def sessions(connection: Connection, only: str = "") -> list[Listed]:
+    from ssg.readers.opencode import title_of  # Not above: most who list their sessions have no such database.
+
     return [
         Listed(as_str(row["id"]), as_str(row.get("directory")), title_of(row), unix_seconds(row.get("time_updated")))
         for _, row in _current(connection, "id", only).values()

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from ssg.errors import SourceError
 from ssg.readers.common.content.tags import inner
-from ssg.readers.common.harness import path_of_uri
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import dicts, dig, first_str
+from ssg.readers.common.values import dicts, dig, first_str, path_of_uri
 from ssg.readers.databases import sessions_in
 from ssg.readers.local.peek import (
     HEAD_BYTES,
@@ -26,7 +25,7 @@ from ssg.readers.local.projects import Found, md5_of, project_folders, slug
 from ssg.readers.local.search import Search
 from ssg.readers.rollout_names import replaced_rollouts, thread_of
 
-_CLAUDE_CODE_WORK = re.compile(rb'"(?:role": ?"assistant|type": ?"tool_result)"')
+_CLAUDE_CODE_WORK = re.compile(rb'"(?:role": ?"assistant|type": ?"(?:tool_result|progress))"')
 _CODEX_WORK = re.compile(
     rb'"(?:role": ?"(?:assistant|developer)"|type": ?"(?:turn_context|world_state|reasoning|agent_'
     rb"|function_call|custom_tool_call|exec_command|patch_apply|task_complete|AgentMessage|CommandExecution|FileChange"
@@ -50,8 +49,11 @@ def may_match(search: Search, path: Path) -> bool:
 
 
 def _session_may_match(search: Search, path: Path) -> bool:
+    """The second look parses some lines, so it is kept for the logs that have the words at all."""
     if search.may_be_called(path.name):
         return True
+    if not search.may_be_in(lines_of(path), _CLAUDE_CODE_WORK):
+        return False
     from ssg.readers.claude_code.titles import title_lines
 
     return search.may_be_in(title_lines(lines_of(path)), _CLAUDE_CODE_WORK)

@@ -6,8 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ssg.errors import SourceError
-from ssg.readers.common.harness import path_of_uri
-from ssg.readers.common.values import Record, as_dict, dicts, dig, first_str, unix_seconds
+from ssg.readers.common.values import Record, as_dict, dicts, dig, first_str, path_of_uri, unix_seconds
 from ssg.readers.databases import sessions_in
 from ssg.readers.databases.sqlite import connect, json_in, rows, tables
 from ssg.readers.local.peek import files_in, small_json

@@ -14,9 +14,21 @@ from ssg.model import FileChange, Question
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.calls.tools import plain_name
-from ssg.readers.common.harness import change_at, path_of_uri
+from ssg.readers.common.harness import change_at
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import Record, as_dict, as_int, as_list, as_str, dicts, dig, first, first_str, keyword
+from ssg.readers.common.values import (
+    Record,
+    as_dict,
+    as_int,
+    as_list,
+    as_str,
+    dicts,
+    dig,
+    first,
+    first_str,
+    keyword,
+    path_of_uri,
+)
 
 _MODEL_NAMES = {
     "findTextInFiles": "grep_search",

@@ -17,7 +17,6 @@ from ssg.model import File, Text, Transcript
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.media import file_from_base64
 from ssg.readers.common.exports import ListedTurns
-from ssg.readers.common.harness import path_of_uri
 from ssg.readers.common.log import Log
 from ssg.readers.common.totals import parse_tokens
 from ssg.readers.common.values import (
@@ -31,6 +30,7 @@ from ssg.readers.common.values import (
     first_str,
     keyword,
     parse_time,
+    path_of_uri,
 )
 from ssg.readers.vscode_copilot.calls import Calls, words
 
