@@ -39,9 +39,8 @@ def read(log: Log) -> Iterator[Transcript]:
         builder, instruction = dialogue.builder, as_dict(record.get("systemInstruction"))
         dialogue.instruct(_text(instruction))
         builder.model(first_str(record.get("runSettings"), "model").removeprefix("models/"))
-        for role, run in groupby(
-            dicts(dig(record, "chunkedPrompt", "chunks")), lambda chunk: parse_role(chunk.get("role"))
-        ):
+        listed = dicts(dig(record, "chunkedPrompt", "chunks"))
+        for role, run in groupby(listed, lambda chunk: parse_role(chunk.get("role"))):
             chunks = list(run)
             with builder.record(line, time=chunks[0].get("createTime")):
                 if role == "user":
@@ -71,17 +70,19 @@ def _files(chunk: Record) -> Iterator[File]:
     yield from (File(name=name) for key, name in _ELSEWHERE.items() if chunk.get(key))
 
 
+def _held(chunk: Record, key: str) -> list[Record]:
+    """What a chunk has under this key, itself or else in its parts."""
+    return dicts([chunk.get(key)]) or dicts([part.get(key) for part in dicts(chunk.get("parts"))])
+
+
 def _reply(dialogue: Dialogue, chunk: Record) -> None:
     builder = dialogue.builder
     builder.thinking(_text(chunk, thought=True))
-    for key in ("executableCode", "codeExecutionResult"):
-        in_parts = [part[key] for part in dicts(chunk.get("parts")) if key in part]
-        for item in dicts([chunk.get(key)]) or dicts(in_parts):
-            if key == "executableCode":
-                dialogue.call("code_execution", item)
-            else:
-                status = "completed" if item.get("outcome") == "OUTCOME_OK" else "error"
-                dialogue.result("", item.get("output"), status, "code_execution")
+    for code in _held(chunk, "executableCode"):
+        dialogue.call("code_execution", code)
+    for result in _held(chunk, "codeExecutionResult"):
+        status = "completed" if result.get("outcome") == "OUTCOME_OK" else "error"
+        dialogue.result("", result.get("output"), status, "code_execution")
     if not chunk.get("isThought"):
         dialogue.say("assistant", _text(chunk), final=chunk.get("finishReason") == "STOP")
     cited = dicts(first(chunk.get("grounding"), "groundingSources", "corroborationSegments"))

@@ -107,9 +107,8 @@ def _result(builder: TranscriptBuilder, block: Record) -> None:
     result = run.get("result")
     output, files = split_content(_output(run))
     call = builder.result(first(block, "toolUseID", "tool_use_id"), output, status=_OUTCOMES.get(status), files=files)
-    if call.known_kind == "edit" and (
-        changes := changes_from_diff(first_str(result, "diff"), first_str(call.args, "path"))
-    ):
+    diff = first_str(result, "diff") if call.known_kind == "edit" else ""
+    if changes := changes_from_diff(diff, first_str(call.args, "path")):
         call.set(changes=changes, output="")
     elif dig(result, "isDirectory"):
         call.kind = "search"

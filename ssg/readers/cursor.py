@@ -114,7 +114,8 @@ class _Session:
                 self._turn_ended(line, record)
             elif role in ("user", "assistant", "tool"):
                 with builder.record(line, time=record.get("timestamp")):
-                    builder.finished = None if builder.finished is None else False
+                    if builder.finished:
+                        builder.finished = False
                     (self._reply if role == "assistant" else self._user)(record)
             elif role != "system" and not is_bookkeeping(record, ("timestamp",)):
                 log.unknown("record", first(record, "type", "role"), line)
@@ -125,7 +126,7 @@ class _Session:
     def _turn_ended(self, line: int, record: Record) -> None:
         builder, status, error = self._builder, keyword(record, "status"), as_str(record.get("error"))
         builder.line, builder.time = line, None
-        self._builder.finished = True
+        builder.finished = True
         if status == "aborted" or error.startswith("User aborted"):
             builder.notice("interrupted")
         elif status == "error":

@@ -12,9 +12,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from ssg.model import Outcome, Transcript, Verdict
+from ssg.model import Outcome, Transcript
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.content.blocks import content_blocks, split_content
+from ssg.readers.common.facts import score_facts
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import (
     Record,
@@ -33,7 +34,6 @@ from ssg.readers.common.values import (
 from ssg.readers.messages.dialogue import Dialogue
 
 _GRADES = {"c": 1.0, "true": 1.0, "yes": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "false": 0.0, "no": 0.0}
-_VERDICTS: dict[float | None, Verdict] = {1.0: "passed", 0.0: "failed"}
 _FAILURES: dict[str, Outcome] = {"approval": "declined", "cancelled": "interrupted"}
 _last_header: dict[Hashable, Record] = {}
 """Thousands of samples may share a header, which lists them all."""
@@ -46,15 +46,15 @@ FILTERED = "input samples/input messages/content/reasoning samples/messages/cont
 
 
 def detect(log: Log) -> bool:
-    return any(_is_header(record) or _is_sample(log, record) for record in log.head[:1])
+    return _is_header(log.first_record) or _is_sample(log, log.first_record)
 
 
 def read(log: Log) -> Iterator[Transcript]:
     for line, record in log.records():
         if _is_header(record):
             header, samples = record, dicts(record.get("samples"))
-            log.side_file = not samples and (log.filename == "header.json" or log.folder_name == "_journal")
-            log.side_file &= not log.in_archive
+            is_unpacked = not log.in_archive and (log.filename == "header.json" or log.folder_name == "_journal")
+            log.side_file = is_unpacked and not samples
         elif log.filename == "sample.json" and "messages" not in record:
             log.warn("is a sample stored in chunks, which is not read. Use `inspect log convert --to json`.", line)
             continue
@@ -132,7 +132,6 @@ class _Sample:
         task, name, epoch = first_str(about, "task"), first_str(sample, "id"), first_str(sample, "epoch")
         repeated = epoch != "1" or (as_int(dig(about, "config", "epochs")) or 1) > 1
         title = f"{task}: sample {name}, epoch {epoch}" if repeated else f"{task}: sample {name}"
-        score, verdict = _score(as_dict(sample.get("scores")), header)
         return dialogue.finish(
             agent="Inspect",
             id=f"{first_str(about, 'task_id', 'run_id') or task}-{name}-{epoch}" if task else name,
@@ -142,9 +141,7 @@ class _Sample:
             finished=True,
             task=f"{task}/{name}" if task else name,
             trial=epoch,
-            score=score,
-            grade=_grade(as_dict(sample.get("scores"))) if score is None else "",
-            verdict=verdict,
+            **_result_facts(as_dict(sample.get("scores")), header),
         )
 
     def _resolved(self, value: Any) -> Any:
@@ -164,9 +161,8 @@ class _Sample:
             self._result(dialogue, message, blocks, event)
             return
         builder.model(message.get("model"))
-        calls = dicts(message.get("tool_calls"))
         dialogue.say(message.get("role"), blocks)
-        for call in calls:
+        for call in dicts(message.get("tool_calls")):
             dialogue.call(call.get("function"), call.get("arguments"), call.get("id"))
 
     def _result(self, dialogue: Dialogue, message: Record, blocks: list[Record], event: Record) -> None:
@@ -214,18 +210,15 @@ def _blocks(block: Record) -> list[Record]:
             return [block]
 
 
-def _grade(scores: Record) -> str:
-    """The first scorer's result, if it is a letter or a word. A longer text may give the answer away."""
-    value = first_str(next(iter(scores.values()), None), "value").strip()
-    return value if len(value) <= 20 else ""
-
-
-def _score(scores: Record, header: Record) -> tuple[float | None, Verdict | None]:
+def _result_facts(scores: Record, header: Record) -> Record:
     """The first scorer's result. A number may be on any scale, so it is a verdict only if it is an accuracy."""
     scorer = next(iter(scores), "")
     value = dig(scores, scorer, "value")
-    if (grade := _GRADES.get(str(value).lower())) is not None:
-        return grade, _VERDICTS.get(grade)
+    if str(value).lower() in _GRADES:
+        return score_facts(_GRADES[str(value).lower()])
+    if as_float(value) is None:
+        grade = as_str(value).strip()
+        return {"grade": grade if len(grade) <= 20 else ""}  # A longer text may give the answer away.
     results = dicts(dig(header, "results", "scores"))
     is_accuracy = any(each.get("name") == scorer and "accuracy" in as_dict(each.get("metrics")) for each in results)
-    return as_float(value), _VERDICTS.get(as_float(value)) if is_accuracy else None
+    return score_facts(value) if is_accuracy else {"score": as_float(value)}

@@ -35,6 +35,7 @@ from ssg.readers.common.values import (
     parse_time,
     to_text,
 )
+from ssg.readers.messages.chat import is_typed
 from ssg.readers.messages.dialogue import Dialogue
 
 _TOKEN = re.compile(
@@ -79,7 +80,7 @@ def _conversation(dialogue: Dialogue, record: Record, nodes: dict[str, Record], 
     chat, builder = _chat(record), dialogue.builder
     dialogue.instruct(chat.get("system") or dig(chat, "params", "system"))
     listed = dicts(record.get("messages"))
-    turns = ListedTurns(builder, [first_str(node, "id") for node in listed if _is_typed(node)])
+    turns = ListedTurns(builder, [first_str(node, "id") for node in listed if is_typed(node)])
     branch = _branch(nodes, as_str(dig(chat, "history", "currentId")))
     abreast = _side_by_side(nodes, branch)
     for key in [each for kept in branch for each in abreast.get(kept, [kept])]:
@@ -93,27 +94,21 @@ def _conversation(dialogue: Dialogue, record: Record, nodes: dict[str, Record], 
                 _reply(dialogue, node)
             elif role != "user":
                 dialogue.say(node.get("role"), node.get("content"))
-            elif _is_typed(node) or dicts(node.get("files")):
+            elif is_typed(node) or dicts(node.get("files")):
                 parts: list[Text | File] = [*user_parts(builder, node.get("content")), *_files(node)]
-                dialogue.ask(parts, numbered=turns.take(key, unlisted=not listed or _is_typed(node)))
+                dialogue.ask(parts, numbered=turns.take(key, unlisted=not listed or is_typed(node)))
     replies = [nodes[key] for key in branch if keyword(nodes[key], "role") == "assistant"]
     if replies and not any(first(node, "content", "output", "error", "files") for node in replies):
-        builder.log.warn(
-            "has a chat whose replies are all empty. It may be from an app that keeps them elsewhere.", line
-        )
+        hint = "It may be from an app that keeps them elsewhere."
+        builder.log.warn(f"has a chat whose replies are all empty. {hint}", line)
     return dialogue.finish(
         agent="Open WebUI",
         id=first_str(record, "id") or first_str(chat, "id"),
         title=(first_str(record, "title") or first_str(chat, "title")).strip(),
         started=parse_time(record.get("created_at") or chat.get("timestamp")),
-        rewound=sum(_is_typed(nodes[key]) for key in nodes.keys() - set(branch)),
+        rewound=sum(is_typed(nodes[key]) for key in nodes.keys() - set(branch)),
         results_recorded=True,
     )
-
-
-def _is_typed(node: Record) -> bool:
-    content = node.get("content")
-    return keyword(node, "role") == "user" and bool(content.strip() if isinstance(content, str) else content)
 
 
 def _branch(nodes: dict[str, Record], current: str) -> list[str]:
@@ -159,7 +154,7 @@ def _reply(dialogue: Dialogue, node: Record) -> None:
     builder, output = dialogue.builder, dicts(node.get("output"))
     builder.model(node.get("model"))
     dialogue.count_tokens(None, node.get("usage") or node.get("info"))
-    dialogue.builder.cost(dig(node, "usage", "cost"))
+    builder.cost(dig(node, "usage", "cost"))
     content = split_content(node.get("content") or "")[0]
     pieces = list(_pieces(content))
     prose = "".join(piece.text for piece in pieces if not piece.tag)
@@ -201,9 +196,8 @@ def _ran(dialogue: Dialogue, code: str, language: str, output: Any) -> None:
     call = dialogue.call("code_interpreter", {"code": code, "language": language or None})
     if output is not None:
         streams = [to_text(dig(output, name)) for name in ("stdout", "result", "stderr")]
-        dialogue.result(
-            call, "\n".join(filter(None, streams)) or output, "error" if "Traceback" in streams[2] else None
-        )
+        status = "error" if "Traceback" in streams[2] else None
+        dialogue.result(call, "\n".join(filter(None, streams)) or output, status)
 
 
 def _pieces(text: str) -> Iterator[Piece]:

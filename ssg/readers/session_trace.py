@@ -15,7 +15,8 @@ from ssg.readers.common.content.media import file_from_url
 from ssg.readers.common.exports import ListedTurns
 from ssg.readers.common.log import Log
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first_str, keyword, parse_role
+from ssg.readers.common.values import Record, as_dict, dicts, dig, first_str, keyword, parse_role
+from ssg.readers.messages.chat import is_typed
 from ssg.readers.messages.dialogue import Dialogue
 
 DROPPED = "type=session base64Url base64Data images timings"
@@ -52,28 +53,25 @@ def _transcript(log: Log, entries: list[tuple[int, Record]]) -> Transcript:
     header, builder = entries[0][1], TranscriptBuilder(log)
     messages = [as_dict(entry.get("message")) for _, entry in entries]
     dialogue, abandoned = Dialogue(builder), _abandoned(messages, first_str(header, "currNode"))
-    prompts = [place for place, message in enumerate(messages) if _is_typed(message)]
+    prompts = [place for place, message in enumerate(messages) if is_typed(message)]
     turns = ListedTurns(builder, list(map(str, prompts)))
-
-    def add(place: int, entry: Record) -> None:
-        message = messages[place]
-        if keyword(entry) != "message":
-            builder.unknown("entry", entry.get("type"))
-        elif _role(entry) == "user":
-            parts: list[Text | File] = [*user_parts(builder, message.get("content")), *_attachments(message)]
-            dialogue.ask(parts, numbered=turns.take(str(place), unlisted=False))
-        elif _role(entry) == "assistant":
-            _reply(dialogue, message)
-        elif _role(entry) == "tool":
-            failed = message.get("isError")
-            dialogue.result(as_str(message.get("toolCallId")), message.get("content"), "error" if failed else None)
-        else:
-            dialogue.say(message.get("role"), message.get("content"))
-
     for place, (line, entry) in enumerate(entries):
-        with builder.record(line, entry.get("id"), messages[place].get("timestamp")):
-            if keyword(entry) != "session" and place not in abandoned:
-                add(place, entry)
+        message = messages[place]
+        with builder.record(line, entry.get("id"), message.get("timestamp")):
+            if keyword(entry) == "session" or place in abandoned:
+                continue
+            if keyword(entry) != "message":
+                builder.unknown("entry", entry.get("type"))
+            elif _role(entry) == "user":
+                parts: list[Text | File] = [*user_parts(builder, message.get("content")), *_attachments(message)]
+                dialogue.ask(parts, numbered=turns.take(str(place), unlisted=False))
+            elif _role(entry) == "assistant":
+                _reply(dialogue, message)
+            elif _role(entry) == "tool":
+                status = "error" if message.get("isError") else None
+                dialogue.result(message.get("toolCallId"), message.get("content"), status)
+            else:
+                dialogue.say(message.get("role"), message.get("content"))
     return dialogue.finish(
         id=first_str(header, "id"),
         title=first_str(header, "name").strip(),
@@ -81,11 +79,6 @@ def _transcript(log: Log, entries: list[tuple[int, Record]]) -> Transcript:
         cwd=first_str(header, "cwd"),
         rewound=len(abandoned.intersection(prompts)),
     )
-
-
-def _is_typed(message: Record) -> bool:
-    content = message.get("content")
-    return parse_role(message.get("role")) == "user" and bool(content.strip() if isinstance(content, str) else content)
 
 
 def _abandoned(messages: list[Record], current: str) -> set[int]:

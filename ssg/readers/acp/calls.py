@@ -13,7 +13,7 @@ from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_todos
 from ssg.readers.common.calls.tools import PATH, PROPOSES_PLAN, TARGET, plain_name, tool_kind
 from ssg.readers.common.content.blocks import split_content
-from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig, first, first_str, keyword
+from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str, keyword
 
 _KINDS: dict[str, ToolKind] = {
     **dict.fromkeys(("edit", "delete", "move"), "edit"),
@@ -34,6 +34,10 @@ class _Terminal:
     chunks: list[bytes] = field(default_factory=list)
     exit_code: int | None = None
     truncated: bool = False
+
+    def exited(self, code: Any) -> None:
+        if as_int(code) is not None:
+            self.exit_code = as_int(code)
 
 
 @dataclass(slots=True)
@@ -89,14 +93,15 @@ class Calls:
             self._records.append(self._latest[key])
         record = self._latest[key]
         fields, meta = record.fields, as_dict(update.get("_meta"))
-        for item in blocks(update.get("content")):
+        content = blocks(update.get("content"))
+        for item in content:
             if item.get("type") == "session":
                 self._starters.setdefault(first_str(item, "sessionId"), record.call)
-        diffs = [item for item in blocks(update.get("content")) if item.get("type") == "diff"]
+        diffs = [item for item in content if item.get("type") == "diff"]
         if append:
             record.diffs += diffs
-            fields["content"] = fields["content"] if isinstance(fields.get("content"), list) else []
-            fields["content"] += blocks(update.get("content"))
+            fields["content"] = as_list(fields.get("content"))
+            fields["content"] += content
             return
         record.diffs = diffs or record.diffs
         fields |= {name: value for name, value in update.items() if value is not None}
@@ -108,8 +113,7 @@ class Calls:
             record.description = _content(update["content"])[0]
         if data := first_str(first(meta, "terminal_output_delta", "terminal_output"), "data"):
             record.terminal.chunks.append(data.encode())
-        if (code := as_int(dig(meta, "terminal_exit", "exit_code"))) is not None:
-            record.terminal.exit_code = code
+        record.terminal.exited(dig(meta, "terminal_exit", "exit_code"))
         self._propose(record)
 
     def _propose(self, record: _Record) -> None:
@@ -132,7 +136,7 @@ class Calls:
             terminal = self._terminal(request)
             terminal.chunks, terminal.truncated = [first_str(result, "output").encode()], bool(result.get("truncated"))
         if method.startswith("terminal/"):
-            self._exited(self._terminal(request), result.get("exitStatus") or result)
+            self._terminal(request).exited(dig(result.get("exitStatus") or result, "exitCode"))
         elif record := self._latest.get(as_str(dig(request, "toolCall", "toolCallId"))):
             chosen = dig(result, "outcome", "optionId")
             kinds = [first_str(it, "kind") for it in dicts(request.get("options")) if it.get("optionId") == chosen]
@@ -147,15 +151,10 @@ class Calls:
         if snapshot := as_dict(update.get("output")):
             terminal.chunks = []
         terminal.chunks.append(base64.b64decode(first_str(snapshot or update, "data")))
-        self._exited(terminal, update.get("exitStatus"))
+        terminal.exited(dig(update, "exitStatus", "exitCode"))
 
     def _terminal(self, fields: dict[str, Any]) -> _Terminal:
         return self._terminals.setdefault(first_str(fields, "terminalId"), _Terminal())
-
-    @staticmethod
-    def _exited(terminal: _Terminal, status: Any) -> None:
-        if (code := as_int(dig(status, "exitCode"))) is not None:
-            terminal.exit_code = code
 
     def plan(self, entries: Any) -> None:
         """The to-do list, which the call just before may have set already."""

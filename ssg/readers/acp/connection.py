@@ -86,9 +86,7 @@ class Connection:
         if info := first(result, "agentInfo", "info"):
             self._agent = first_str(info, "title", "name")
         if "stopReason" in result:
-            session = self._session(known=session)
-            session.count(as_dict(result.get("usage")))
-            session.end_turn(first_str(result, "stopReason"))
+            self._session(known=session).end_turn(first_str(result, "stopReason"), usage=result.get("usage"))
         elif session or "sessionId" in result:
             name = first_str(result, "sessionId")
             session = self._session(name, None if name else session)

@@ -102,12 +102,10 @@ class Session:
                 choices = [choice for group in groups for choice in dicts(group.get("options")) or [group]]
                 self._model = next((first_str(it, "name") for it in choices if it.get("value") == value), "") or value
 
-    def count(self, usage: Any) -> None:
-        self._builder.count_tokens(usage, cache="either")
-
     # Turns
 
-    def end_turn(self, reason: str, message: str = "") -> None:
+    def end_turn(self, reason: str, message: str = "", usage: Any = None) -> None:
+        self._builder.count_tokens(usage, cache="either")
         self._flush_user()
         self._finished, self._marks_turns, self._unanswered, self._stop = True, True, "", reason
         if reason == "cancelled":
@@ -214,8 +212,7 @@ class Session:
                 self.configure(dicts(update.get("configOptions")))
             case "state_update":
                 if reason := first_str(update, "stopReason"):
-                    self.count(as_dict(update.get("usage")))
-                    self.end_turn(reason, error_text(update.get("error")))
+                    self.end_turn(reason, error_text(update.get("error")), update.get("usage"))
             case "usage_update":
                 if keyword(update.get("cost"), "currency") == "usd":
                     builder.cost(dig(update, "cost", "amount"), "total")

@@ -16,6 +16,7 @@ _THINKING = re.compile(r"</?thinking-content-[0-9a-f]{32}>")
 _FENCE = re.compile(r"`{3,}|<(source|code|pre|codeblock|sourcecode)>(?=\w*\s*$)")
 """Aider asks for a tag where a file in the chat holds backticks."""
 _MARKER = re.compile(r"(<{5,9} SEARCH|={5,9}|>{5,9} REPLACE)\s*$")
+_FILE_NAME = re.compile(r"\S+\.\w+")
 _OUTCOMES: dict[str, Outcome] = {"Applied edit to ": "completed", "Skipping edits to ": "declined"}
 
 Pair = tuple[str, str]
@@ -115,9 +116,7 @@ def _blocks(lines: list[str]) -> Iterator[tuple[list[str], tuple[FileChange, ...
             path, named = _path(body.pop(0)), False
         elif named:
             path = _path(lines[position - 1])
-        elif (
-            position - 2 >= start and not lines[position - 1].strip() and re.fullmatch(r"\S+\.\w+", lines[position - 2])
-        ):
+        elif position - 2 >= start and not lines[position - 1].strip() and _FILE_NAME.fullmatch(lines[position - 2]):
             path = lines[position - 2]
         if body and _MARKER.match(body[0]):  # With no path, it is for the same file as the last.
             changes = (_replacements(path, _pairs(body)),)

@@ -44,7 +44,7 @@ class Trajectory:
         self._builder, self._line = builder, line
         builder.subagents_taken.add(os.path.normpath(builder.log.name))
         self._chat = Chat(builder)
-        self._log: Log = builder.log
+        self._log = builder.log
         self._embedded: dict[str, Record] = {}
         self._images: dict[tuple[str, str], File] = {}
         self._counted = self._acted = False

@@ -44,6 +44,7 @@ def parsed(step: dict[str, Any]) -> dict[str, Any]:
     if not reply.keys() >= {"analysis", "plan", "commands"}:
         return step
     calls = [{"function_name": "bash_command", "arguments": command} for command in dicts(reply["commands"])]
-    calls += [{"function_name": "mark_task_complete"}] if reply.get("task_complete") else []
+    if reply.get("task_complete"):
+        calls.append({"function_name": "mark_task_complete"})
     message = f"Analysis: {first_str(reply, 'analysis')}\n\nPlan: {first_str(reply, 'plan')}"
     return step | {"message": message, "tool_calls": calls}

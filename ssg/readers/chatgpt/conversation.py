@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from ssg.model import File, Text, Transcript, UserPart
@@ -45,10 +44,7 @@ def read_conversation(log: Log, assets: Assets, record: dict[str, Any], line: in
     kept = [messages.pop(key) for key in path if key in messages]
 
     builder = TranscriptBuilder(log)
-    reports, some_missing = find_reports(kept)
-    if some_missing:
-        log.warn("has a Deep Research task whose report is not in the export. Download that from ChatGPT.", line)
-    chat = _Chat(builder, assets, _thinking_times(kept), reports)
+    chat = _Chat(builder, assets, kept, line)
     for message, results in _with_results(kept):
         with builder.record(line, message.key, message.record.get("create_time")):
             chat.add(message, results)
@@ -60,12 +56,11 @@ def read_conversation(log: Log, assets: Assets, record: dict[str, Any], line: in
         title=first_str(record, "title").strip(),
         agent="ChatGPT",
         started=parse_time(record.get("create_time")),
-        finished=chat.finished,
         rewound=sum(message.role == "user" and not message.hidden for message in messages.values()),
     )
 
 
-def _with_results(messages: list[Message]) -> Iterator[tuple[Message, list[Message]]]:
+def _with_results(messages: list[Message]) -> list[tuple[Message, list[Message]]]:
     """Each message and, for a call, the tool messages that follow it."""
     groups: list[tuple[Message, list[Message]]] = []
     for message in messages:
@@ -75,7 +70,7 @@ def _with_results(messages: list[Message]) -> Iterator[tuple[Message, list[Messa
             groups[-1][1].append(message)
         else:
             groups.append((message, []))
-    return iter(groups)
+    return groups
 
 
 def _answers(result: Message, tool: str) -> bool:
@@ -103,29 +98,27 @@ def _thinking_times(messages: list[Message]) -> dict[str, float | None]:
 class _Chat:
     """Adds messages to a builder, in order."""
 
-    def __init__(
-        self,
-        builder: TranscriptBuilder,
-        assets: Assets,
-        thinking_times: dict[str, float | None],
-        reports: dict[int, Message],
-    ) -> None:
-        self.documents = Documents(builder)
-        self.finished: bool | None = None
-        self._builder, self._assets, self._thinking_times = builder, assets, thinking_times
-        self._canvas = Canvas(self.documents)
+    def __init__(self, builder: TranscriptBuilder, assets: Assets, messages: list[Message], line: int) -> None:
+        self._builder, self._assets = builder, assets
+        self._thinking_times = _thinking_times(messages)
+        self._documents = Documents(builder)
+        self._canvas = Canvas(self._documents)
         self._search: Call | None = None
-        self._reports, self._turn = reports, 0
+        self._turn = 0
+        self._reports, some_missing = find_reports(messages)
+        if some_missing:
+            advice = "Download that from ChatGPT."
+            builder.log.warn(f"has a Deep Research task whose report is not in the export. {advice}", line)
 
     def end_turn(self) -> None:
-        self.documents.show()
+        self._documents.show()
         if report := self._reports.get(self._turn):
             text, sources = resolve(report.text, report.metadata)
             with self._builder.keeping_anchors(report.record.get("create_time")):
                 self._builder.text(unlink_files(text)[0].rstrip(), final=True)
                 for source in sources:
                     self._builder.add(source)
-            self.finished = True
+            self._builder.finished = True
         self._turn += 1
 
     def add(self, message: Message, results: list[Message]) -> None:
@@ -139,7 +132,7 @@ class _Chat:
         elif message.role == "user":
             self.end_turn()
             builder.user(self._prompt(message))
-            self._search = self.finished = None
+            self._search = builder.finished = None
             return
         elif message.is_thought:
             builder.thinking(resolve(_thought(message), {})[0], seconds=self._thinking_times.get(message.key))
@@ -151,9 +144,9 @@ class _Chat:
             builder.unknown("message", dig(message.record, "author", "role"))
         builder.model(message.metadata.get("model_slug"))
         if any(each.interrupted for each in (message, *results)):
-            self.documents.show()
+            self._documents.show()
             builder.notice("interrupted")
-            self.finished = True
+            builder.finished = True
 
     def _prompt(self, message: Message) -> list[UserPart]:
         text = message.text
@@ -181,7 +174,7 @@ class _Chat:
         text, files = unlink_files(unfence_drafts(text))
         final = record.get("end_turn") is True or record.get("channel") == "final"
         if final:
-            self.documents.show()
+            self._documents.show()
         builder.text(text.rstrip(), final=final)
         self._images(message)
         for part in (*files, *sources):
@@ -189,7 +182,7 @@ class _Chat:
         # The pages that a search found may be filed under the answer.
         if self._search and not self._search.fields.get("sources"):
             self._search.set(sources=tools.found_pages(message))
-        self.finished = False if record.get("status") == "in_progress" else final or None
+        builder.finished = False if record.get("status") == "in_progress" else final or None
 
     def _call(self, name: str, text: str, results: list[Message]) -> None:
         call = self._builder.call(name, text)
@@ -203,7 +196,7 @@ class _Chat:
         if tools.family(name) == "canmore" and call.status != "error":
             keys = (as_str(dig(result.metadata, "canvas", "textdoc_id")) for result in results)
             self._canvas.apply(call, next(filter(None, keys), ""))
-        self.finished = None
+        self._builder.finished = None
         for result in results:
             if result.type == "computer_output":
                 call.set(files=[self._assets.image(pointer) for pointer in result.images])

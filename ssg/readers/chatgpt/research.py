@@ -23,7 +23,8 @@ def find_reports(messages: list[Message]) -> tuple[dict[int, Message], bool]:
     owners: dict[str, int] = {}
     turn, open_turns = 0, []
     for message in messages:
-        turn += message.role == "user" and not message.hidden
+        if message.role == "user" and not message.hidden:
+            turn += 1
         if _starts_research(message) and turn not in reports and open_turns[-1:] != [turn]:
             open_turns.append(turn)
         if message.metadata.get("is_async_task_result_message"):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from ssg.model import Source
 from ssg.readers.chatgpt.markers import plain_text
@@ -11,7 +10,7 @@ from ssg.readers.chatgpt.message import Message
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.citations import unique, web_source
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import as_dict, as_str, dicts, dig, first_str, parse_time, without
+from ssg.readers.common.values import Record, as_dict, as_list, as_str, dicts, dig, first_str, parse_time, without
 
 PRIVATE_TOOLS = ("bio", "memory", "personal_context", "user_info", "user_settings")
 """These read or write what ChatGPT knows about the user. That they were called is shown, and nothing more."""
@@ -37,14 +36,11 @@ def describe(call: Call) -> None:
         call.kind = "web"
         if function := _FUNCTION.fullmatch(text.strip()):
             call.args = {"query": parse_json(function[1]) or function[1]}
-        elif queries := _queries(args.get("search_query")):
-            call.args = without(args, "search_query", "response_length")
-            call.set(target="; ".join(queries))
+        else:
+            _take_queries(call, without(args, "response_length"), "search_query")
     elif family(call.name) in FILE_TOOLS:
         call.kind = "search"
-        if queries := _queries(args.get("queries")):
-            call.args = without(args, "queries")
-            call.set(target="; ".join(queries))
+        _take_queries(call, args, "queries")
     elif call.name in ("python", "python_user_visible", "container.exec"):
         shell = _SHELL.match(text)
         call.args = args if "cmd" in args else {"code": text[shell.end() :] if shell else text}
@@ -75,8 +71,10 @@ def found_pages(message: Message) -> list[Source]:
     return unique(map(web_source, pages))
 
 
-def _queries(items: Any) -> list[str]:
-    return [query for item in items if (query := as_str(item) or first_str(item, "q"))] if type(items) is list else []
+def _take_queries(call: Call, args: Record, key: str) -> None:
+    if queries := [query for item in as_list(args.get(key)) if (query := as_str(item) or first_str(item, "q"))]:
+        call.args = without(args, key)
+        call.set(target="; ".join(queries))
 
 
 def _failed(result: Message) -> bool:
@@ -86,11 +84,8 @@ def _failed(result: Message) -> bool:
 
 def _output(result: Message) -> str:
     text = result.text
-    if (
-        result.hidden
-        or _FOR_THE_MODEL.match(text)
-        or (result.type == "tether_browsing_display" and found_pages(result))
-    ):
+    lists_pages = result.type == "tether_browsing_display" and found_pages(result)
+    if result.hidden or lists_pages or _FOR_THE_MODEL.match(text):
         return ""
     if family(result.author) not in ("web", "browser", *FILE_TOOLS):
         return text.replace("<<ImageDisplayed>>", "")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import posixpath
 import re
+from itertools import pairwise
 from typing import Any
 
 from ssg.model import File, Source
@@ -66,10 +67,10 @@ class Replies:
         last_use = {_artifact_id(block): index for index, block in enumerate(blocks)}
         self._cited = []
         for index, block in enumerate(blocks):
-            kind = as_str(block.get("type"))
+            kind = block["type"]
             if kind == "text":
                 self._cited += block["sources"]
-                self._prose(block["text"])
+                self._prose("".join(block["pieces"]))
             elif kind == "voice_note":
                 self._prose("\n\n".join(filter(None, (first_str(block, "title"), first_str(block, "text")))))
             elif kind == "thinking":
@@ -175,20 +176,17 @@ class Replies:
 
 def _joined(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Citations cut a passage into blocks, even in the middle of a sentence. Put it together, with their links."""
-    groups: list[list[dict[str, Any]]] = []
-    for block in blocks:
-        previous = groups[-1][-1] if groups else {}
-        cited = block.get("citations") or previous.get("citations")
-        if cited and block.get("type") == previous.get("type") == "text":
-            groups[-1].append(block)
-        else:
-            groups.append([block])
-    return [_passage(group) if group[0].get("type") == "text" else group[0] for group in groups]
-
-
-def _passage(blocks: list[dict[str, Any]]) -> dict[str, Any]:
-    texts, sources = zip(*(cite(as_str(block.get("text")), block.get("citations")) for block in blocks), strict=True)
-    return {"type": "text", "text": "".join(texts), "sources": [source for group in sources for source in group]}
+    joined: list[dict[str, Any]] = []
+    for previous, block in pairwise([{}, *blocks]):
+        if block["type"] != "text":
+            joined.append(block)
+            continue
+        if previous.get("type") != "text" or not (block.get("citations") or previous.get("citations")):
+            joined.append({"type": "text", "pieces": [], "sources": []})
+        text, sources = cite(as_str(block.get("text")), block.get("citations"))
+        joined[-1]["pieces"].append(text)
+        joined[-1]["sources"] += sources
+    return joined
 
 
 def _pair(blocks: list[dict[str, Any]]) -> dict[int, dict[str, Any] | None]:

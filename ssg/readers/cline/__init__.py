@@ -66,7 +66,6 @@ def read(log: Log) -> Iterator[Transcript]:
     elif _is_ui(log):
         yield ui.transcript(log)
     else:
-        twin = _twin(log, _API, _UI)
-        log.twin = twin
+        log.twin = _twin(log, _API, _UI)
         log.renumbered = True  # As a plain list of messages, each tool's result was a prompt.
-        yield api.transcript(log, ui.totals(twin) if twin else {})
+        yield api.transcript(log, ui.totals(log.twin) if log.twin else {})

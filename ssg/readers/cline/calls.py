@@ -30,6 +30,7 @@ TOOLS = (
 _FREE_TEXT = ("content", "diff", "result", "response", "args", "arguments", "message", "context", "input")
 _HEADING = r"\[(\w{1,60})(?:\]|[ :](.*?)\]) Result:(?: |\n{1,2}|\Z)"
 _APPROVED = "The user approved this operation and provided the following context:"
+_WRITTEN = ("The content was successfully", "<file_write_result>")
 _RAN = (
     r"Command (?:executed|failed).*\n?(?:(?:Exit code: |Command execution was not successful).*\n?){0,2}(?:Output:\n?)?"
 )
@@ -121,7 +122,9 @@ def typed(text: str) -> str:
 def refusal(text: str) -> str | None:
     """The user's reason, if this result says that the user refused the call."""
     fields = as_dict(parse_json(text)) if text.startswith('{"status":"denied"') else {}
-    return first_str(fields, "feedback") or typed(text) if fields or is_refusal(text, "cline") else None
+    if fields or is_refusal(text, "cline"):
+        return first_str(fields, "feedback") or typed(text)
+    return None
 
 
 def answer(call: Call, text: str) -> str:
@@ -158,9 +161,7 @@ def _unwrap(call: Call, text: str) -> None:
         _unwrap_file(call, text)
     elif kind == "question" and (words := typed(text)):
         call.set(questions=parse_questions([call.args], [words]), output="")
-    elif kind == "plan" or (
-        kind == "edit" and text.startswith(("The content was successfully", "<file_write_result>"))
-    ):
+    elif kind == "plan" or (kind == "edit" and text.startswith(_WRITTEN)):
         call.output = ""  # That of an edit repeats the whole file.
 
 

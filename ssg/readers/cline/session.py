@@ -130,11 +130,8 @@ class _Session:
         results = [item for item in dicts(content) or [as_dict(content)] if "success" in item and "query" in item]
         calls = self._calls.pop(first_str(block, "tool_use_id"), None) or [self._builder.call(first_str(block, "name"))]
         if len(results) != len(calls):
-            whole = {
-                "result": first_str(content, "error") or block.get("content"),
-                "success": not block.get("is_error"),
-            }
-            results = [whole for _ in calls]
+            whole = first_str(content, "error") or block.get("content")
+            results = [{"result": whole, "success": not block.get("is_error")} for _ in calls]
         for call, result in zip(calls, results, strict=True):
             output, files = split_content(first(result, "result", "error") or "")
             self._builder.result(call, output, error=not result["success"], files=files)

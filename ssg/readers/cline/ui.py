@@ -30,6 +30,8 @@ _OUTPUTS = (
     "subtask_result",
     "browser_action_result",
 )
+_LISTINGS = ("list_files", "search_files", "list_code_definition_names")
+"""The tools whose `content` is their result."""
 _ERRORS = ("error", "diff_error", "api_req_failed", "mistake_limit_reached", "rooignore_error", "clineignore_error")
 _TOOLS = {
     **dict.fromkeys(("listFilesTopLevel", "listFilesRecursive"), "list_files"),
@@ -142,9 +144,7 @@ class _Panel:
             return
         self.close_output()
         self.builder.finished = False
-        shown = (
-            first_str(args, "content") if name in ("list_files", "search_files", "list_code_definition_names") else ""
-        )
+        shown = first_str(args, "content") if name in _LISTINGS else ""
         diff = first_str(args, "diff", "content")
         if name == "replace_in_file":
             args["diff"] = diff

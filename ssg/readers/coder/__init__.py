@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
-from ssg.model import Transcript
+from ssg.model import NoticeKind, Transcript
 from ssg.readers.coder.tools import Tools, error_text
 from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
 from ssg.readers.common.calls.tools import tool_kind
@@ -17,9 +18,10 @@ from ssg.readers.common.log import Log
 from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig
 from ssg.readers.stored.messages import add_message
 
-_MARKERS = {"chat_summarized": "compaction", "chat_cleared": "session"}
+_MARKERS: dict[str, NoticeKind] = {"chat_summarized": "compaction", "chat_cleared": "session"}
 
 DROPPED = "result/diff|questions|truncated type=context-file type=skill type=hook-context"
+FILTERED = "messages/content/args messages/content/result/error|output|content|report"
 
 
 @dataclass(slots=True)
@@ -28,9 +30,6 @@ class _Chat:
     queued: dict[Any, tuple[int, dict[str, Any]]] = field(default_factory=dict)
     about: dict[str, Any] = field(default_factory=dict)
     has_more: list[bool] = field(default_factory=list)
-
-
-FILTERED = "messages/content/args messages/content/result/error|output|content|report"
 
 
 def detect(log: Log) -> bool:
@@ -53,8 +52,7 @@ def read(log: Log) -> Iterator[Transcript]:
     chats = _gather(log)
     while chats:
         # A subagent's chat is taken out by its parent, so parents go first.
-        key = next(iter(chats))
-        yield _transcript(key, chats, TranscriptBuilder(log))
+        yield _transcript(next(iter(chats)), chats, TranscriptBuilder(log))
 
 
 def _gather(log: Log) -> dict[str, _Chat]:
@@ -83,16 +81,11 @@ def _gather(log: Log) -> dict[str, _Chat]:
 def _parts(message: dict[str, Any]) -> list[dict[str, Any]]:
     """Neighbouring pieces of text are one passage."""
     parts: list[dict[str, Any]] = []
-    pieces: list[str] = []
-    for part in [*dicts(message.get("content")), {}]:
-        if part.get("type") == "text":
-            pieces.append(as_str(part.get("text")))
-            continue
-        if pieces:
-            parts.append({"type": "text", "text": "".join(pieces)})
-        if part:
-            parts.append(part)
-        pieces = []
+    for is_text, run in groupby(filter(None, dicts(message.get("content"))), lambda part: part.get("type") == "text"):
+        if is_text:
+            parts.append({"type": "text", "text": "".join(as_str(part.get("text")) for part in run)})
+        else:
+            parts += run
     return parts
 
 
@@ -133,8 +126,7 @@ def _add(message: dict[str, Any], chats: dict[str, _Chat], builder: TranscriptBu
     for part in parts:
         marker = _MARKERS.get(as_str(part.get("tool_name")))
         if marker and part.get("type") == "tool-result":
-            summary = as_str(dig(part, "result", "summary"))
-            builder.notice("compaction" if marker == "compaction" else "session", text=summary)
+            builder.notice(marker, text=as_str(dig(part, "result", "summary")))
         child = _child_id(part)
         call = builder.find(part.get("tool_call_id"))
         if call and not marker and part.get("type") == "tool-result":

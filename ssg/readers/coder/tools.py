@@ -68,9 +68,9 @@ class Tools:
         running = process or result.get("running") or first_str(result, "note").startswith("process is still running")
         if running or (result.get("error") and result["exit_code"] in (0, -1)):
             call.fields.pop("exit_code", None)
-        if call.name == "execute":
-            self._processes |= {process: call} if process else {}
-        elif call.status != "interrupted":
+        if call.name == "execute" and process:
+            self._processes[process] = call
+        elif call.name == "process_output" and call.status != "interrupted":
             call.output = "\n".join(filter(None, (first_str(result, "output"), first_str(result, "error"))))
             if "exit_code" in call.fields and (started := self._processes.get(first_str(args, "process_id"))):
                 started.seen_to_exit(call)

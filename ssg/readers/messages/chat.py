@@ -77,6 +77,12 @@ def is_message(item: Any) -> bool:
     return _type(item) in ("function_call", "function_call_output") and "call_id" in item
 
 
+def is_typed(message: Record) -> bool:
+    """Whether it is a user's message with something in its `content`."""
+    content = message.get("content")
+    return parse_role(message.get("role")) == "user" and bool(content.strip() if isinstance(content, str) else content)
+
+
 class Chat:
     """Adds messages to a builder. Files mix the dialects, so each message and block is taken for what it is."""
 

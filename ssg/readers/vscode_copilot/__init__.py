@@ -37,7 +37,7 @@ def _is_workspace(log: Log) -> bool:
 def read(log: Log) -> Iterator[Transcript]:
     if _is_workspace(log):
         log.side_file = True
-    elif log.head and "kind" in log.head[0]:
+    elif "kind" in log.first_record:
         yield transcript(log, _replay(log), 1)
     else:
         yield from (transcript(log, chat, line) for line, chat in log.peek_records())

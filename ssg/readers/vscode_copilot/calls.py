@@ -72,13 +72,13 @@ class Calls:
     ) -> None:
         self._builder, self._results = builder, as_dict(metadata.get("toolCallResults"))
         displayed = [plain_name(_name(part)) for part in parts if _is_own_call(part)]
-        self._left, self._names = len(displayed), set(displayed)
+        self._left, names = len(displayed), set(displayed)
         self._made: dict[str, deque[Record]] = {}
         """By tool. Those whose names are not among the displayed share the empty name."""
         for step in dicts(metadata.get("toolCallRounds")):
             for made in dicts(step.get("toolCalls")):
                 name = plain_name(first_str(made, "name"))
-                self._made.setdefault(name if name in self._names else "", deque()).append(made)
+                self._made.setdefault(name if name in names else "", deque()).append(made)
         self._displayed_only = displayed_only
         self._last_edit: Call | None = None
         self._notebook_edit: Call | None = None
@@ -152,7 +152,9 @@ class Calls:
             self._by_id[key].set(subagent=child.finish(agent=first_str(self._by_id[key].args, "agentName")))
 
     def _add_undisplayed(self) -> None:
-        for queue in () if self._left or self._displayed_only else self._made.values():
+        if self._left or self._displayed_only:
+            return
+        for queue in self._made.values():
             while queue:
                 self._call(self._builder, queue.popleft(), {})
 
@@ -189,12 +191,8 @@ class Calls:
 
 def _question(item: Record, answer: Any) -> Question:
     labels = {first_str(option, "value"): first_str(option, "label") for option in dicts(item.get("options"))}
-    given = [
-        answer,
-        dig(answer, "selectedValue"),
-        *as_list(dig(answer, "selectedValues")),
-        dig(answer, "freeformValue"),
-    ]
+    selected = [dig(answer, "selectedValue"), *as_list(dig(answer, "selectedValues"))]
+    given = [answer, *selected, dig(answer, "freeformValue")]
     return Question(
         text=words(item.get("message")) or first_str(item, "title"),
         options=tuple(labels.values()),
@@ -244,8 +242,9 @@ def _refine(call: Call, args: Record) -> None:
         if text.startswith("```") and text.rstrip().endswith("```"):
             call.output = text.partition("\n")[2].rstrip().rpartition("\n")[0]
             call.fields.setdefault("first_line", as_int(first(args, "startLine", "offset")) or 1)
-        for key in ("startLine", "endLine") if "first_line" in call.fields else ():
-            args.pop(key, None)
+        if "first_line" in call.fields:
+            args.pop("startLine", None)
+            args.pop("endLine", None)
 
 
 def _text(value: Any) -> str:

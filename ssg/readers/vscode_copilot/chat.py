@@ -182,7 +182,7 @@ def _reply(builder: TranscriptBuilder, request: Record) -> None:
             with builder.keeping_anchors():
                 builder.notice("task", "VS Code said", words(part.get("content")))
         elif kind not in HOOKS:
-            builder.log.unknown("part", part.get("kind"))
+            builder.unknown("part", part.get("kind"))
     calls.finish()
     if _undo_stop(request):
         with builder.keeping_anchors():
