@@ -1,8 +1,8 @@
 """A content folder, and putting one conversation into it."""
 
 import json
+import os
 import re
-import secrets
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -228,7 +228,7 @@ class ContentFolder(ExitStack):
         if not earlier or stem != earlier.file.stem or (folder != earlier.file.parent and _is_taken(folder, stem)):
             stem = self._free_name(stem)
         if self._unlisted and not re.search(rf"-[0-9a-f]{{{2 * TOKEN_BYTES}}}$", stem):
-            stem += f"-{secrets.token_hex(TOKEN_BYTES)}"
+            stem += f"-{os.urandom(TOKEN_BYTES).hex()}"
         return folder / (stem + (earlier.file.suffix if earlier else ".json"))
 
     def _free_name(self, name: str) -> str:

@@ -9,7 +9,7 @@ import msgspec
 
 from ssg.add.folder import ContentFolder
 from ssg.errors import OutputError, SettingsError
-from ssg.gate import Conversation, OpenLog, Source
+from ssg.gate import Conversation, OpenLog
 from ssg.gate.exclusions import Exclusions
 from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.inputs import are_unchanged
@@ -21,6 +21,9 @@ from ssg.system.data import data_folder
 from ssg.system.files import write_file
 from ssg.system.stamps import Stamp, name_digest
 from ssg.system.version import code_version
+
+_ANY_SETTINGS = "*.[tT][oO][mM][lL]*"
+"""Also those that are misnamed, which hold a log back."""
 
 
 class _Note(msgspec.Struct, array_like=True):
@@ -53,17 +56,17 @@ class SettledLogs:
             notes = msgspec.json.decode(self._saved, type=dict[str, _Note])
             self._notes = {name: notes[name] for name in map(str, logs) if name in notes}
 
-    def has(self, source: Source) -> bool:
+    def has(self, path: Path) -> bool:
         """Ask before the log is opened, as this is when the settings files around it are read."""
-        setting, note = self._setting(source), self._notes.get(source.path)
-        if not (note and note.setting == setting and are_unchanged(note.inputs, source.path, None)):
+        setting, note = self._setting(path), self._notes.get(str(path))
+        if not (note and note.setting == setting and are_unchanged(note.inputs, str(path), None)):
             return False
         if all(stamp.matches(file) for file, stamp in note.copies.items()):
             with suppress(SettingsError):  # It is told when the log is opened.
                 return note.remembered == self._recall(note.conversations)[0]
         return False
 
-    def note(self, source: Source, log: OpenLog, conversations: Sequence[Conversation]) -> None:
+    def note(self, path: Path, log: OpenLog, conversations: Sequence[Conversation]) -> None:
         """These were all that the log holds, and each has been dealt with."""
         # An older release's copy, and a subagent's session, are found only with the log open.
         if log.parents or any(copy.receipt.is_old for it in conversations for copy, _ in it.withheld.copies):
@@ -80,16 +83,16 @@ class SettledLogs:
         ]
         if inputs := log.inputs.stamps:
             copies = {file: Stamp.take(file) for file in files}
-            self._notes[source.path] = _Note(self._setting(source), inputs, known, remembered, copies)
+            self._notes[str(path)] = _Note(self._setting(path), inputs, known, remembered, copies)
 
     def save(self) -> None:
         with suppress(OutputError, UnicodeError):
             if self._notes and (data := msgspec.json.encode(self._notes)) != self._saved:
                 write_file(self._file, data, mode=0o600)
 
-    def _setting(self, source: Source) -> str:
-        around = [self._settings_in(*place) for place in neighbourhood(Path(source.path))]
-        return name_digest(ascii((self._asked, source.has_settings, source.fault, around)))
+    def _setting(self, log: Path) -> str:
+        places = [(log.parent, _ANY_SETTINGS), *neighbourhood(log)]
+        return name_digest(ascii((self._asked, [self._settings_in(*place) for place in places])))
 
     def _recall(self, conversations: Sequence[tuple[Fingerprint, str]]) -> tuple[str, list[Withheld]]:
         """What the memory says now, and before that a digest of it and of which copies were deleted."""

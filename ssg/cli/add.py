@@ -3,7 +3,7 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import filterfalse, tee
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -143,21 +143,22 @@ class _Adder(NamedTuple):
         from ssg.add.settled import SettledLogs
         from ssg.readers.local import find_logs
 
-        folder, sources, public = self.folder, LoneSources(), public_settings(self.settings)[0]
+        folder, sources = self.folder, LoneSources()
+        public = cache(lambda: public_settings(self.settings)[0])  # It may load all of redaction.
         folder.memory.remember_archive(Path.cwd(), folder.place)
         logs = [found.path for found in find_logs(Path.cwd())]
         settled = SettledLogs(folder, logs, (self.settings, self.format, self.flags))
         folder.callback(settled.save)
-        for source in map(sources.of, logs):
-            if not again and settled.has(source):
+        for path in logs:
+            if not again and settled.has(path):
                 continue
-            log = OpenLog(source, public, format=self.format, flags=self.flags, memory=folder.memory)
+            log = OpenLog(sources.of(path), public(), format=self.format, flags=self.flags, memory=folder.memory)
             held = log.discovered(self.choice or Choice(everything=True), drafts=True)
             conversations, met = tee(each for each in held if has_conversation(each.raw))
             results = list(self._each(log, filterfalse(folder.is_up_to_date, conversations), discovered=True))
             yield from results
             if not (again or any(isinstance(result, Problem) for result in results)):
-                settled.note(source, log, list(met))
+                settled.note(path, log, list(met))
 
     def _all_under(self, root: Path) -> Iterator[Added | Problem]:
         ours = [place for place in (self.folder.root, self.settings.output) if not is_inside(root, place)]

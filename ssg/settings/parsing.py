@@ -95,14 +95,13 @@ def read_table(file: Path, table: type[_T]) -> _T:
 
 def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -> _T:
     """Check `values` key by key. `text` is their file's, in which to find the line of a fault."""
-    fields = {field.name: field for field in msgspec.inspect.type_info(table).fields}  # pyright: ignore[reportAttributeAccessIssue]
     types = {field.name: field.type for field in msgspec.structs.fields(table)} if values else {}
     result: dict[str, Any] = {}
     for written, value in values.items():
         key = key_of(written)
         try:
-            if key not in fields:
-                raise ValueError(_misplaced(key, table) or f"unknown setting '{written}'. {suggest(key, fields)}")
+            if key not in types:
+                raise ValueError(_misplaced(key, table) or f"unknown setting '{written}'. {suggest(key, types)}")
             if key in result:
                 raise ValueError("is set twice, in different spellings.")
             if key == "redact" and isinstance(value, dict):
@@ -114,10 +113,13 @@ def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
                     _note(note, file, text) for note in (value if isinstance(value, list | tuple) else [value])
                 )
             else:
-                result[key] = msgspec.convert(_checked(key, _as_meant(key, value, fields[key].type)), types[key])
+                meant = _as_meant(key, value, msgspec.inspect.type_info(types[key]))
+                result[key] = msgspec.convert(_checked(key, meant), types[key])
         except (ValueError, msgspec.ValidationError) as error:
-            cause = _expected(fields[key].type) if isinstance(error, msgspec.ValidationError) else str(error)
-            raise SettingsError(f"{key}: {cause}" if key in fields else cause, file, line_of(text, written)) from error
+            cause = str(error)
+            if isinstance(error, msgspec.ValidationError):
+                cause = _expected(msgspec.inspect.type_info(types[key]))
+            raise SettingsError(f"{key}: {cause}" if key in types else cause, file, line_of(text, written)) from error
     return table(**result)
 
 

@@ -1,7 +1,5 @@
 """The keys of `ssg.toml` and of a page's settings file, with their types and defaults."""
 
-from __future__ import annotations
-
 import datetime as dt
 import re
 from typing import Annotated, Any, Literal

@@ -85,6 +85,8 @@ def _renamings(source: BuiltSource, preview: bool) -> Iterator[Problem]:
     """
     advice = "rename it or set `slug` in a .toml file of the same name."
     for page in source.pages:
+        if page.entry.url == page.wanted_url:
+            continue
         (alone,), url = urls.assign([page.wanted_url]), page.entry.url
         if urls.fold(url) != urls.fold(alone):
             yield Problem(
