@@ -9,7 +9,13 @@ from msgspec.structs import replace
 from ssg.model import File, FileChange, Text
 from ssg.readers.common.content.blocks import content_blocks
 from ssg.readers.common.content.media import file_from_base64, file_from_url
-from ssg.readers.common.diffs import change_from_content, change_from_hunks, change_from_strings, changes_from_diff
+from ssg.readers.common.diffs import (
+    change_from_content,
+    change_from_hunks,
+    change_from_strings,
+    changes_from_diff,
+    one_change_a_file,
+)
 from ssg.readers.common.values import as_dict, as_str, dicts, dig, first_str
 
 
@@ -42,14 +48,10 @@ def error_text(error: Any) -> str:
 
 def changes_of(diffs: list[dict[str, Any]]) -> tuple[FileChange, ...]:
     """One change for each file. Some agents send a diff for each stretch of it."""
-    by_path: dict[str, list[FileChange]] = {}
+    changes: list[FileChange] = []
     for diff in diffs:
-        for change in _patched(diff) if "changes" in diff else [_replaced(diff)]:
-            by_path.setdefault(change.path, []).append(change)
-    return tuple(
-        change_from_hunks(path, [hunk for part in parts for hunk in part.hunks], parts[0].action, parts[0].moved_to)
-        for path, parts in by_path.items()
-    )
+        changes += _patched(diff) if "changes" in diff else [_replaced(diff)]
+    return one_change_a_file(changes)
 
 
 def _replaced(diff: dict[str, Any]) -> FileChange:

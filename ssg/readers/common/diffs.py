@@ -29,6 +29,17 @@ def change_from_hunks(path: str, hunks: Iterable[Hunk], action: Action = "update
     return FileChange(path=path, action=action, moved_to=moved_to, hunks=kept, added=added, removed=removed)
 
 
+def one_change_a_file(changes: Iterable[FileChange]) -> tuple[FileChange, ...]:
+    """Join the changes that one call made to the same file. The first says what became of it."""
+    by_path: dict[str, list[FileChange]] = {}
+    for change in changes:
+        by_path.setdefault(change.path, []).append(change)
+    return tuple(
+        change_from_hunks(path, [hunk for part in parts for hunk in part.hunks], parts[0].action, parts[0].moved_to)
+        for path, parts in by_path.items()
+    )
+
+
 def change_from_content(path: str, text: str) -> FileChange:
     """A file that is written whole."""
     return change_from_hunks(path, [Hunk(text="\n".join(f"+{line}" for line in _lines(text)), new_start=1)], "add")

@@ -14,10 +14,10 @@ from ssg.readers.common.calls.results import refusal_reason, split_exit_code
 from ssg.readers.common.calls.tools import plain_name
 from ssg.readers.common.diffs import (
     change_from_content,
-    change_from_hunks,
     change_from_strings,
     changes_from_diff,
     changes_from_patch,
+    one_change_a_file,
 )
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.reads import shell_command, strip_line_numbers, tagged_file
@@ -223,13 +223,7 @@ def _changes(path: str, name: str, args: _Arguments, compare: _Compare) -> tuple
         return changes
     if path and (content := args.take(tools.CONTENT, str)) is not None:
         return (change_from_content(path, content),)
-    by_path: dict[str, list[FileChange]] = {}
-    for change in _replacements(path, args, compare):
-        by_path.setdefault(change.path, []).append(change)
-    return tuple(
-        change_from_hunks(path, [hunk for change in changes for hunk in change.hunks])
-        for path, changes in by_path.items()
-    )
+    return one_change_a_file(_replacements(path, args, compare))
 
 
 def _replacements(path: str, args: _Arguments, compare: _Compare) -> Iterator[FileChange]:
