@@ -16,7 +16,6 @@ from ssg.readers.common.content.blocks import block_file, content_blocks, split_
 from ssg.readers.common.content.media import file_from_bytes
 from ssg.readers.common.facts import git_facts
 from ssg.readers.common.log import Log
-from ssg.readers.common.totals import parse_tokens
 from ssg.readers.common.values import (
     Record,
     as_dict,
@@ -47,7 +46,7 @@ class Trajectory:
         self._log = builder.log
         self._embedded: dict[str, Record] = {}
         self._images: dict[tuple[str, str], File] = {}
-        self._counted = self._acted = False
+        self._acted = False
         self._instructions = ""
         self.task = ""
         """Of a subagent: its opening prompt."""
@@ -60,7 +59,7 @@ class Trajectory:
                 break
             self._log, record = found
             self._steps(record, [step for step in dicts(record["steps"]) if not step.get("is_copied_context")])
-        if not self._counted:
+        if not self._chat.counted:
             totals = as_dict(record.get("final_metrics"))
             builder.count_tokens({key.removeprefix("total_"): count for key, count in totals.items()})
         agent = first_str(root.get("agent"), "name")
@@ -110,10 +109,8 @@ class Trajectory:
     def _agent(self, step: Record) -> None:
         builder, chat = self._builder, self._chat
         self._acted = True
-        if metrics := first(step, "metrics"):
-            self._counted = self._counted or any(parse_tokens(metrics))
-            builder.count_tokens(metrics)
-            builder.cost(dig(metrics, "cost_usd"))
+        builder.count_tokens(step.get("metrics"))
+        builder.cost(dig(step, "metrics", "cost_usd"))
         builder.thinking(first_str(step, "reasoning_content"))
         for part in self._parts(step.get("message")):
             if isinstance(part, Text):

@@ -89,7 +89,6 @@ class Chat:
     def __init__(self, builder: TranscriptBuilder) -> None:
         self.builder = builder
         self.calls = Calls(builder)
-        self.counted = False
         self._cited: list[Source | None] = []
         self._search: Call | None = None
         self._instructions: dict[str, None] = {}
@@ -123,12 +122,14 @@ class Chat:
         found: Record = {"system_prompt": system_prompt, "results_recorded": self.calls.results_recorded}
         return self.builder.finish(**found | facts)
 
+    @property
+    def counted(self) -> bool:
+        """Whether any reply has said how many tokens it took."""
+        return self.builder.totals()["usage"] is not None
+
     def count_tokens(self, key: Any, usage: Any) -> None:
-        if not (usage := as_dict(usage)):
-            return
-        self.counted = True
         # Anthropic counts cached tokens apart from the input. The others count them within it.
-        is_apart = usage.get("cache_read_input_tokens") or usage.get("cache_creation_input_tokens")
+        is_apart = first(usage, "cache_read_input_tokens") or first(usage, "cache_creation_input_tokens")
         self.builder.count_tokens(usage, key, cache="apart" if is_apart else "within")
 
     def prose(self, text: str, *, final: bool = False) -> None:
