@@ -26,7 +26,8 @@ VERSION = kingfisher_sdk.__version__
 @pytest.fixture
 def restart(monkeypatch):
     """Forget what was loaded, as a new process would."""
-    monkeypatch.setattr(scanner, "_load", cache(scanner._load.__wrapped__))
+    for name in ("_load", "_all_rules"):
+        monkeypatch.setattr(scanner, name, cache(getattr(scanner, name).__wrapped__))
 
 
 @pytest.fixture(scope="module")
@@ -62,9 +63,8 @@ def test_the_sieve_and_single_rules_find_what_the_whole_catalog_does(restart, mo
     texts.append(f"{SECRETS['aws-key-id'].text}\n{SECRETS['aws-secret'].text}".encode())
     texts += [encode(text) for text in texts for encode in (base64.b64encode, base64.urlsafe_b64encode)]
     rule_by_rule = [set(scanner.scan(text)) for text in texts]
-    assert isinstance(scanner._load(), scanner._RuleByRule)
-    whole = kingfisher_sdk.Scanner(kingfisher_sdk.Rules(cache_dir=cache_folder("rules")))
-    monkeypatch.setattr(scanner, "_load", lambda: whole)
+    assert not scanner._all_rules.cache_info().currsize
+    monkeypatch.setattr(scanner, "_load", lambda: None)
     for text, found in zip(texts, rule_by_rule, strict=True):
         expected = set(scanner.scan(text))
         # Of two rules that match at one place, the whole catalog reports one.
@@ -92,9 +92,14 @@ def test_a_pattern_that_the_sieve_cannot_read_is_always_needed():
     assert Sieve({"rule": "(?x) a b", "other": "key[0-9]"}).rules_for(b"text") == {"rule"}
 
 
-def test_ordinary_text_loads_no_rule_but_the_one_that_is_tried_first(restart):
+def test_ordinary_text_loads_no_rule(restart):
     assert not list(scanner.scan(b"The secret key is in the vault, with the API token."))
-    assert list(scanner._load()._scanners) == ["betterleaks.gitlab-ptt"]
+    assert not scanner._load()._scanners
+
+
+def test_a_sieve_that_lets_nothing_through_loses_no_detection(restart, monkeypatch):
+    monkeypatch.setattr(Sieve, "rules_for", lambda *_: set())
+    assert set(scanner.scan(TOKEN)) == FOUND
 
 
 def test_packaged_rules_are_used_as_they_are(unpackaged, exported):
@@ -135,7 +140,7 @@ def test_rules_that_stop_working_on_their_own_lose_no_detection(restart, exporte
     monkeypatch.setattr(catalog, "PACKAGED", tmp_path / "packaged.json")
     catalog.PACKAGED.write_bytes(exported.replace(b'"min_entropy":0.0', b'"min_entropy":99.0'))
     assert set(scanner.scan(TOKEN)) == FOUND
-    assert isinstance(scanner._load(), kingfisher_sdk.Scanner)
+    assert scanner._all_rules.cache_info().currsize
 
 
 def test_without_re2_the_whole_catalog_is_used(restart, monkeypatch):
@@ -147,7 +152,7 @@ def test_without_re2_the_whole_catalog_is_used(restart, monkeypatch):
 def test_a_scanner_that_finds_nothing_is_an_error(restart, monkeypatch):
     monkeypatch.setattr(kingfisher_sdk.Scanner, "scan", lambda self, data: [])
     with pytest.raises(SsgError, match="does not find a known key"):
-        list(scanner.scan(b"any text"))
+        list(scanner.scan(TOKEN))
 
 
 @pytest.mark.parametrize("command", ["build {logs} -o {out}", "page {log} -o {out}/a.html", "add {log} --to {out}"])

@@ -39,6 +39,7 @@ _MAY_ASK = re.compile(
 _PROMPT = RarePattern(
     rb"\n(?:[$%]|\xe2\x9d\xaf|[\w.-]{1,40}+@[^$%\n]{1,80}+[$%]|PS [^>\n]{1,120}+>) (?=[a-z$])",
     rb"(?m)^(?:[$%]|\xe2\x9d\xaf|[\w.-]+@[^$%\n]+[$%]|ps [^>\n]+>) [a-z$]",
+    "shapes",
 )
 
 

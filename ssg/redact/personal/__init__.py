@@ -14,9 +14,11 @@ from ssg.redact.signs import RarePattern, Signs
 _NEAR = 600
 # Only Latin letters are put in lower case for a search, so a Cyrillic word loses its first.
 _NUMBER_LABELS = [
-    RarePattern(re.sub("^[а-я]", "", words).encode() + rb"(?:[^a-z]|n[ou]|ad)")
+    RarePattern(re.sub("^[а-я]", "", words).encode() + rb"(?:[^a-z]|n[ou]|ad|home|work|raw|form)", group="labels")
     for words in re.findall(r"(?:\([^)]*\)|[^|])+", "|".join(NUMBERS.values()).replace(" ", ".?"))
 ]
+# As `tel` is in `hotel`, and `cc` in a hash. No label starts there.
+_INSIDE_A_WORD = re.compile(rb"(?<=[A-Za-z0-9])[a-z]")
 # Six digits that are no date, an email address, or a passport, whose number is mostly letters.
 _MAY_BE_ONE = re.compile(
     rb"[0-9](?<![0-9].)(?<![0-9][a-f].)(?![0-9]{3}-[01][0-9]-)(?:[ ./()-]{0,2}[0-9]){5}|passport|@(?<=\w@)[\w-]++\."
@@ -53,7 +55,8 @@ def personal_data(data: bytes, lower: bytes, signs: Signs) -> Iterator[Hit]:
 def _texts_with_numbers(data: bytes, lower: bytes, signs: Signs) -> dict[Span, list[Hit]]:
     """The few texts that are worth taking apart, each with the numbers that are known by their shape."""
     numbers = {hit[0]: hit for hit in by_shape(data, lower, signs)}
-    labels = sorted(word.start() for label in _NUMBER_LABELS for word in signs.matches(label, lower))
+    places = (word.start() for label in _NUMBER_LABELS for word in signs.matches(label, lower))
+    labels = sorted(place for place in places if not _INSIDE_A_WORD.match(data, place))
     texts: dict[Span, list[Hit]] = {}
     start = end = 0
     for place in sorted({*numbers, *_before_a_number(labels, lower)}):

@@ -30,7 +30,7 @@ _INTERNATIONAL = rb"\+[1-9](?:(?:[ .(-]| \(|\)[ -]?)?[0-9]){7,14}"
 def _standing_alone(shape: bytes) -> RarePattern:
     """Not as a part of a word, a path or a longer number."""
     sign = rb"[^\w./+-]%b\b" % shape
-    return RarePattern(rb"(?<![\w./+-])%b(?![\w*]|[.-][0-9])" % shape, rb"^%b|%b" % (shape, sign))
+    return RarePattern(rb"(?<![\w./+-])%b(?![\w*]|[.-][0-9])" % shape, rb"^%b|%b" % (shape, sign), "shapes")
 
 
 _SHAPES = {name: _standing_alone(shape) for name, shape in _NATIONAL_IDS.items()}

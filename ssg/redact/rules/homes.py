@@ -36,9 +36,9 @@ _VARIABLE = RarePattern(
     rb"(?:user|username|logname)=|=[0-9]+\(|/var/mail/",
 )
 _MODE = rb"r[-w][-xs][-r][-w][-xs][-r][-w][-xt][@+.]? "
-_OWNER = RarePattern(_MODE + rb" {0,8}[0-9]{1,9} {1,9}(\S++) {1,20}(\S++)", _MODE)
+_OWNER = RarePattern(_MODE + rb" {0,8}[0-9]{1,9} {1,9}(\S++) {1,20}(\S++)", _MODE, "shapes")
 _OWN_FOLDER = RarePattern(rb"(?:pytest-of-|hsperfdata_|/media/|/crontabs/)([\w.-]+)")
-_PROMPT = RarePattern(rb"@[\w.-]{1,64}+(?::[~/]| \S{1,64}+ [%$] )", rb"@[\w.-]+(?::[~/]| \S+ [%$] )")
+_PROMPT = RarePattern(rb"@[\w.-]{1,64}+(?::[~/]| \S{1,64}+ [%$] )", rb"@[\w.-]+(?::[~/]| \S+ [%$] )", "shapes")
 
 
 def home_names(data: bytes, lower: bytes, signs: Signs, names: set[bytes]) -> Iterator[Hit]:

@@ -9,7 +9,7 @@ from ssg.redact.values import is_jumble, is_ordinary, is_stand_in
 
 _VALUE = rb"""(?P<quote>[`"'*]{1,3})?(?P<value>[^\s`"'*,;()\\]{5,64}+)(?!\()"""
 _USER = rb"""[`"'*]{0,3}(?P<user>[\w.@+-]{2,60}+|\[redacted:email\])[`"'*]{0,3}"""
-_SIGN_IN = rb"(?:log(?:ged|ging)?[ -]?(?:in|on)|sign(?:ed|ing)?[ -]?in|cred(?:ential)?s)(?: [\w.:/-]{1,40}+){0,5}?"
+_SIGN_IN = rb"(?:log(?:ged|ging)?[ -]?(?:in|on)|sign(?:ed|ing)?[ -]?in|cred(?:ential)?s)"
 _FOR = rb"(?: (?:for|of|to|on)(?: [\w.@-]{1,40}+){1,3}?)?"
 _ENDS_CLAUSE = rb"(?=[`\"'*,;)\r\n]|(?<=[.!]) | (?:if|and|so|but|then|please|for|-) )"
 _IS = RarePattern(
@@ -21,9 +21,9 @@ _GIVEN = RarePattern(
     rb"(?:use|use the|and) password |password (?:for|of|to|on) ",
 )
 _PAIR = RarePattern(
-    rb"%b(?: with| as| using| are| is|:) %b(?: / |(?<=`)/| (?:with|and)(?: the)?(?: password)? )%b"
-    % (_SIGN_IN, _USER, _VALUE),
-    rb"(?:log(?:ged|ging)?[ -]?(?:in|on)|sign(?:ed|ing)?[ -]?in|cred(?:ential)?s)[^\n]*(?:/| with | and )",
+    rb"%b(?: [\w.:/-]{1,40}+){0,5}?(?: with| as| using| are| is|:) %b"
+    rb"(?: / |(?<=`)/| (?:with|and)(?: the)?(?: password)? )%b" % (_SIGN_IN, _USER, _VALUE),
+    rb"%b(?: [\w.:/-]+)*:? \S+(?: / |`/| with | and )" % _SIGN_IN,
 )
 # The password must be a certain one, and the sentence no condition.
 _WHOSE = re.compile(

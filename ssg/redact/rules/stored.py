@@ -28,7 +28,7 @@ _SIGNS_IN = b"|".join(_SIGN_INS)
 # So may any command, after a short flag.
 _SHORT_FLAG = rb""" -(?:[ptkwau]|-user) ['"]?[^\s/$\[]{10}"""
 # Where a command may be that has no telling word.
-_UNNAMED = [*map(RarePattern, (rb"vault (?:kv|write|encrypt)", _SHORT_FLAG, *_SIGN_INS))]
+_UNNAMED = [*map(RarePattern, (rb"vault (?:kv|write|encrypt)", *_SIGN_INS)), RarePattern(_SHORT_FLAG, group="shapes")]
 _VERB = re.compile(
     rb"\b(?:%b|echo|printf|cat)(?![a-z])|_(?:set|add)|change_| --\S*creds|%b|%b"
     % (b"|".join(sorted(_KEEPS)), _SIGNS_IN, _SHORT_FLAG)
