@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Generic, Literal, NamedTuple
 
 from ssg.model import FileChange, ToolCall
@@ -92,7 +93,11 @@ class _Session:
     def __init__(self, project: Project, changes: list[FileChange]) -> None:
         self._project = project
         self._made: set[str] = set()
-        self._written_tests = {name for change in changes for name in _names(_TEST, change, "+")}
+        self._changes = changes
+
+    @cached_property
+    def _written_tests(self) -> set[str]:
+        return {name for change in self._changes for name in _names(_TEST, change, "+")}
 
     def of_run(self, place: Place, run: Run[Place]) -> Iterator[Caution[Place]]:
         for command in run.commands:
@@ -171,8 +176,7 @@ class _Session:
         """A test that is renamed or moved is not removed, and one that is written with a skip is not skipped."""
         if _TEST_FILE.search(path):
             removed, added = _names(_TEST, change, "-"), _names(_TEST, change, "+")
-            gone = [name for name in removed if name not in self._written_tests]
-            if gone and len(removed) > len(added):
+            if len(removed) > len(added) and (gone := [name for name in removed if name not in self._written_tests]):
                 yield "tests-removed", gone
             skips = _names(_SKIP, change, "+")
             if len(skips) > len(_names(_SKIP, change, "-")) and len(added) <= len(removed):

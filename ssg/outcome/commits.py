@@ -9,10 +9,10 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Generic
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ssg.outcome.arguments import Git
@@ -35,8 +35,7 @@ _PROVISIONAL = re.compile(r"(?i)\W?(?:wip|te?mp|checkpoint)\b(?![/.-])|(?:fixup|
 _OTHER_BASE = re.compile(r"(?:main|master|develop|dev|trunk)$|\$\(git merge-base ")
 
 
-@dataclass(slots=True, eq=False)
-class _Entry(Generic[Place]):
+class _Entry(Struct, Generic[Place], eq=False):
     commit: Commit[Place]
     order: int
     """The index of the event that made it."""
@@ -91,8 +90,7 @@ def _start_of_last(count: int, line: list[_Entry[Place]]) -> int:
     return start
 
 
-@dataclass(slots=True)
-class _Checkout(Generic[Place]):
+class _Checkout(Struct, Generic[Place]):
     """What is known of the repository in one folder."""
 
     branch: str = ""

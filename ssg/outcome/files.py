@@ -10,9 +10,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from math import inf
 from typing import Generic, NamedTuple
+
+from msgspec import Struct, field
 
 from ssg.model import FileChange, Hunk, ToolCall
 from ssg.outcome.arguments import Git
@@ -38,8 +39,7 @@ class _Mark(NamedTuple, Generic[Place]):
     removes: bool
 
 
-@dataclass(slots=True)
-class _History(Generic[Place]):
+class _History(Struct, Generic[Place]):
     path: str = ""
     """Where the file was at its first edit."""
     steps: list[Step[Place]] = field(default_factory=list)

@@ -137,6 +137,8 @@ def written_file(command: Command, run: Run[Any]) -> FileChange | None:
 
 
 def rewrites(command: Command, run: Run[Any]) -> list[Rewrite]:
+    if not command.writes and command not in run.programs:
+        return []
     is_sure = run.went_through(command)
     edits = Effect.EDITS if is_sure else Effect.MAY_EDIT
     found = _rewrites([file.text for file in command.writes], command.folder, edits)

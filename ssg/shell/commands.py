@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ssg.shell import programs
 from ssg.shell.paths import resolve
@@ -22,8 +24,7 @@ _OPENS_BLOCK, _CLOSES_BLOCK = ("if", "for", "while", "until", "case"), ("fi", "d
 _KEYWORDS = ("if", "while", "until", "then", "elif", "else", "do", "!", "{")
 
 
-@dataclass(slots=True, eq=False)
-class Command:
+class Command(Struct, eq=False):
     """One run of a program. Of `CI=1 uv run pytest -q > log`, the `words` are `pytest` and `-q`."""
 
     words: list[str] = field(default_factory=list)
@@ -108,8 +109,7 @@ def _parse(script: str, folder: str, offset: int, dialect: Dialect | None, depth
     return commands
 
 
-@dataclass(slots=True)
-class _State:
+class _State(Struct):
     """What earlier commands have set. A subshell has a copy."""
 
     folder: str
@@ -141,8 +141,7 @@ class _State:
             self.exported = self.exported | values if is_exported else self.exported
 
 
-@dataclass(slots=True)
-class _Stage:
+class _Stage(Struct):
     """A command, or a group of them in brackets, and the operator that follows."""
 
     state: _State

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import lru_cache
 from typing import NamedTuple
 
 from ssg.shell import programs
@@ -19,6 +20,7 @@ class InnerScript(NamedTuple):
     dialect: Dialect | None = None
 
 
+@lru_cache(maxsize=1024)
 def program_name(word: str) -> str:
     """`C:\\bin\\Python3.exe` is `python`, and `eslint@9` is `eslint`."""
     name = word.replace("\\", "/").rpartition("/")[2].lower()
