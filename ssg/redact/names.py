@@ -135,7 +135,7 @@ def words_of(name: bytes) -> list[bytes]:
 @lru_cache(maxsize=4096)
 def as_secret_name(name: bytes) -> SecretName | None:
     """What `name` says, if it names a secret. The secret word may stand anywhere in it."""
-    if SOURCE_FILE.search(name) or name.startswith(b"1Password"):
+    if SOURCE_FILE.search(name) or name.startswith((b"1Password", b"PublicKeyToken")):
         return None
     words = words_of(_SAME_AS_SECRET.sub(b"Secret", name))
     for at in reversed(range(len(words))):

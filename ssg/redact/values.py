@@ -8,7 +8,8 @@ from functools import lru_cache
 # Words that say something about a value, and are none: `password: str`, `TOKEN=unset`.
 _NO_VALUES = (
     b"value string str text bytes bool boolean number object any none null nil undefined true false yes no on off "
-    b"required optional hidden masked empty unset not set enabled disabled missing present include omit change me"
+    b"required optional hidden masked empty unset not set enabled disabled missing present include omit change me "
+    b"latest"
 )
 # Words of which stand-in values are made, as in `test-password` or `mysecretkey`.
 _STOCK_WORDS = (
@@ -45,7 +46,9 @@ _REFERENCE = re.compile(
     rb"""^\$(?:[a-z_]++|[A-Z_][A-Z0-9_]++|[a-z]*+(?:[A-Z][a-z]++)++[0-9]?)(?:$|[/:.]) | ^\$\{[\w{] | ^\$\([a-z<]
     | ^\{\{[ .a-z] | ^%\(?\w*\)?[%sdvq]$ | ^(?:env|op|vault|secretsmanager|arn|ssm): | ^(.)\1*$
     | ^(?:[%@]|__)[A-Z][A-Z_]*[A-Z](?:[%@]|__)$ | \[redacted: | EXAMPLE | ^[&*][a-z]++(?:_[a-z]++)++$
-    | [xX]{5} | ^(?i:your)[A-Za-z]+$ | ^0x0000 | \$(?:secret|password|token|key)\b | ^AAAA[BCE][23]""",
+    | [xX]{5} | ^(?i:your)[A-Za-z]+$ | ^0x0000 | \$(?:secret|password|token|key)\b | ^AAAA[BCE][23]
+    | ^(?i: (?:sua|seu|[st]u|votre|deine?|ihre?) [_-]                              # `your-key` in other languages
+            (?:api|key|token|secret|passwor|chave|clave|senha|contrase|mot.de|schl) ) \D*+$""",
     re.VERBOSE,
 )
 # A generated password may hold any of these by chance.

@@ -13,6 +13,7 @@ from ssg.redact.search_text import Hit
 from ssg.redact.values import (
     is_code,
     is_generated,
+    is_identifier,
     is_jumble,
     is_literal_secret,
     is_notation,
@@ -60,7 +61,7 @@ _SECRET_KEY = re.compile(
     rb"|subscription|shared|session|admin|role|deploy|consumer|hmac|aes|jwt|unseal|recovery)[_. -]?$"
 )
 _HARMLESS = re.compile(
-    rb"(?i)(?:page|next|continuation|sync|cursor|pub|public|publishable|cache|cancel|socket)[_. -]?$"
+    rb"(?i)(?:page|next|continuation|sync|cursor|pub|public(?:key)?|publishable|cache|cancel|socket)[_. -]?$"
 )
 # `RESET_PASSWORD` is an action or a message, and `RENDER_PASS` no password at all.
 _ABOUT_PASSWORDS = re.compile(
@@ -117,7 +118,7 @@ def _value(data: bytes, at: int) -> re.Match[bytes] | None:
     if quoted := _QUOTED.match(data, at):
         return quoted
     whole = _UNBROKEN.match(data, at)
-    if whole and noise(whole[0]) > 1 and not re.search(rb"(?:[&,]|;\w)[\w.-]{1,40}=\w|</[a-z]{2}", whole[0]):
+    if whole and noise(whole[0]) > 1 and not re.search(rb"(?:[&,]|;\w)[\w.-]{1,40}=\w|</(?:[a-z]{2}|\w+>)", whole[0]):
         return whole
     return _BARE.match(data, at)
 
@@ -143,7 +144,7 @@ class _Assignment:
     def secret(self) -> Hit | None:
         if b"\x1b" in self.value:  # The same line is searched without its colours too.
             return None
-        if not self.quoted and is_code(self.value) and not self._is_env_line():
+        if not self.quoted and (is_code(self.value) or self._is_operand()) and not self._is_env_line():
             return None
         place, value, end = self._place(), self.value, self.end
         if not self.quoted and end - self.start == len(value):
@@ -155,6 +156,11 @@ class _Assignment:
                 end = more.end() if len(_ENVIRONMENT_LINE.findall(around)) > 1 else end
         kind = self._kind(value, place) if len(value) >= 4 and not is_path(value) else ""
         return (self.start, end, kind) if kind else None
+
+    def _is_operand(self) -> bool:
+        """As in `all_pass = pass_1 and pass_2`."""
+        goes_on = self.sign == b" = " and self.data.startswith((b" and ", b" or ", b" && ", b" || "), self.end)
+        return goes_on and self.value.islower() and b"_" in self.value and is_identifier(self.value)
 
     def _is_env_line(self) -> bool:
         """`NAME=value` at the start of a line, and not plainly a call or a look-up."""
@@ -235,6 +241,8 @@ class _Assignment:
         word = self.word
         if word == b"pwd" and re.match(rb"(?:[A-Z]:|~)?[\\/]", value):  # The working directory
             return ""
+        if word == b"pwd" and place is _Place.PROSE and self.prefix.endswith(b"."):  # The method that returns it
+            return ""
         if word == b"pin":
             is_pin = place is _Place.ENVIRONMENT and value.isdigit() and self.prefix[-1:] in b"_"
             return "password" if is_pin else ""
@@ -259,7 +267,8 @@ class _Assignment:
             is_named = (self.is_upper and ends_name) or (not self.prefix and self.before.endswith((b"?", b"&")))
             found = is_named and place > _Place.PROSE and is_random(value, 16 if place is _Place.ENVIRONMENT else 20)
         elif word in (b"secret", b"token", b"key"):
-            found = _is_key(value, place, made_up=word == b"secret")
+            is_reference = self.prefix.endswith((b"from_", b"existing"))  # It holds the name of a secret.
+            found = _is_key(value, place, made_up=word == b"secret" and not is_reference)
         else:
             shortest = 8 if self.quoted and _SECRET_KEY.search(self.lead) else 16
             is_short_word = word[:1] in b"ps"  # `pass`, `pw` and `salt` are also what other things are called.
@@ -291,7 +300,10 @@ def _is_key(value: bytes, place: _Place, *, made_up: bool) -> bool:
     if is_stand_in(value) or b" " in value or not is_literal_secret(value):
         return False
     names_a_secret = re.search(rb"(?:^|[_-])(?:tls|cert|secrets?|creds|credentials|name)(?:$|-)", value)
+    is_host = re.fullmatch(rb"[a-z0-9.-]+\.(?:com|org|net|io)", value)
     takes_words = (
-        (made_up and not names_a_secret) or place is _Place.ENVIRONMENT or (value.isalnum() and not value.isalpha())
+        (made_up and not (names_a_secret or is_host))
+        or place is _Place.ENVIRONMENT
+        or (value.isalnum() and not value.isalpha())
     )
     return (takes_words and len(value) >= 8) or is_random(value, 8) or (len(value) >= 12 and noise(value) > 1)

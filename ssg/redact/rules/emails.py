@@ -18,7 +18,8 @@ _PRIVATE_ENDINGS = b"corp internal lan local example test invalid"
 _FILE_ENDINGS = b"js|ts|py|md|rb|cs|go|gz|db|kt|hs|ex|el|jsonl?|ndjson|traj|zst|zip|toml|ya?ml|txt|csv|html|pdf|pem|pub"
 # A package's version, an image's scale, a systemd unit, and a product of matrices.
 _NO_HOST = rb"v?[0-9]++\.[0-9]|[0-9]x\.|.*\.target$|(?:self|this|np|torch)\."
-_IMPERSONAL_MAILBOX = re.compile(rb"git|hg|(?:no|do-?not)[_-]?reply")
+# `this@` starts a label in Kotlin.
+_IMPERSONAL_MAILBOX = re.compile(rb"git|hg|root|this|(?:no|do-?not)[_-]?reply")
 _SAMPLE_MAILBOX = re.compile(
     rb"(?:user|you|your|test|name|email|foo|bar|someone|example|me|admin|username)(?:[._-]?(?:name|email|\d))?"
 )

@@ -28,7 +28,7 @@ _ROOT = re.compile(
     rb"(?:(?<![\w./~*}\])%-])(?:-[a-z]|[ab+-]|\.\.(?:/\.\.)*|/[a-z]|/mnt/\w+|/var|/usr|/export|/data|/host|/cygdrive/\w)?"
     rb"|(?<![/*])\*\*|\\[nrt]|\[[0-9;]*m|file:/*|/volumes/[^/\n]+|wsl[^\\]*\\+[\w.-]+)\\*$"
 )
-_SHARED = frozenset({b"shared", b"public", b"default", b"linuxbrew", b"all users", b"username", b"yourname", b"you"})
+_SHARED = frozenset(b"shared,public,default,linuxbrew,site,all users,username,yourname,you".split(b","))
 _FILE_NAME = re.compile(rb".*\.(?:[jt]sx?|html?|py|rb|go|json|md|css|vue|php|png|svg)")
 # Where else the name is printed: in `env` and `id`, as the owner in `ls -l`, in a user's own folders, and in a prompt.
 _VARIABLE = RarePattern(
@@ -92,7 +92,10 @@ def _in_slugs(data: bytes, lower: bytes, slugs: list[re.Match[bytes]], names: se
         elif ends and rest[: ends[0]].isalnum() and not data.startswith(b"users", match.start()):
             # Up to a folder that homes have, the words are all the name's.
             name = re.match(rb"([a-z0-9]++(?:-[a-z]++)??)-(?:-|%b)" % _IN_HOME, rest)
-            if not _is_slug(before, data[match.start() : start + 64], has_folder=bool(name)):
+            # A slug has one sign throughout, unlike `-home_folder` in a diff, or the class `home-page__title`.
+            has_folder = name is not None and (sign == b"_" or b"__" not in lower[start : start + name.end()])
+            is_mixed = sign == b"_" and before.endswith(b"-")
+            if is_mixed or not _is_slug(before, data[match.start() : start + 64], has_folder=has_folder):
                 continue
             end = name.end(1) if name and match[0].startswith(b"users") else ends[0]
         else:
@@ -126,7 +129,7 @@ def _shell_names(data: bytes, lower: bytes, signs: Signs) -> Iterator[Span]:
 def _is_home(data: bytes, lower: bytes, match: re.Match[bytes]) -> bool:
     start = match.start() - 1
     before = lower[max(0, start - 40) : start]
-    if match[1] in _SHARED or _FILE_NAME.fullmatch(match[1]):
+    if match[1] in _SHARED or _FILE_NAME.fullmatch(match[1]) or before.endswith(b"/users"):
         return False
     if re.search(rb"(?:\b|\\[nt])[a-z]:\\*$", before):
         return True

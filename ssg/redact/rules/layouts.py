@@ -157,6 +157,8 @@ def _nearby(data: bytes, name: SecretName, end: int, limit: int) -> Iterator[Hit
         if piece.start() > limit or before.count(b"\n") > 2 or SEPARATOR in before or b"-----" in before:
             break
         value = piece[0]
+        if b"%20" in value:  # Words in a URL
+            continue
         if piece.end() < end + 2 * _NEAR and is_mixed(value) and name.fits(value) and is_unexplained(value, before):
             yield *piece.span(), name.kind
 

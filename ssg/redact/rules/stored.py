@@ -105,7 +105,9 @@ def _in_bytes(command: shell.Command, next_line: Word | None) -> Command:
         given = located([command.stdin])
     elif command.stdin and next_line:
         given = [next_line]
-    return Command(command.program, located(command.sources + command.reads), given, located(command.writes))
+    # What follows a `<` may be the rest of a password, unless it is plainly a file.
+    words = command.sources + [word for word in command.reads if not re.fullmatch(r"[\w./-]+\.[a-z]{2,4}", word.text)]
+    return Command(command.program, located(words), given, located(command.writes))
 
 
 def _stored_by(pipeline: list[Command]) -> Iterator[tuple[Word, str]]:

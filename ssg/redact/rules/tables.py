@@ -59,6 +59,8 @@ def cells_under(data: bytes, names: Iterable[Span], meaning: Callable[[bytes], _
 
 def _bar(line: bytes) -> bytes:
     """What parts the cells of a line, if it could be one of headings."""
+    if number := _LINE_NUMBER.match(line):
+        line = line[number.end() :]
     if not _HEADINGS.fullmatch(line) or not _SEVERAL.search(line) or b".." in line:
         return b""
     count, bar = max(((len(re.findall(bar, line)), bar) for bar in _BARS), key=itemgetter(0))
