@@ -9,7 +9,7 @@ from ssg.model import File, Usage, UserMessage
 from ssg.model.places import numbered
 from ssg.readers import read
 from ssg.readers.common.calls.call import Call
-from ssg.readers.common.harness import change_at
+from ssg.readers.common.diffs import change_at
 from tests.readers.helpers import FIXTURES, calls, is_side_file, load, parts, prompts, records, save, story, write
 
 ASK, THINK, FAILS, DECLINED = "> Fix the sample test", "(Look first)", "run pytest: error", "run git push: declined"

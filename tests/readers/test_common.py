@@ -10,6 +10,7 @@ from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.tools import LABELS
 from ssg.readers.common.content.blocks import add_blocks, block_file
 from ssg.readers.common.diffs import (
+    change_at,
     change_from_hunks,
     change_from_strings,
     changes_from_diff,
@@ -32,7 +33,7 @@ def report():
 
 @pytest.fixture
 def builder(tmp_path, report):
-    return TranscriptBuilder(next(open_logs(write(tmp_path / "log.json", {}), None, report)), shell_reads=True)
+    return TranscriptBuilder(next(open_logs(write(tmp_path / "log.json", {}), None, report)))
 
 
 @pytest.mark.parametrize(
@@ -115,7 +116,7 @@ def change(path, text, **more):
         ("Glob", {"glob_pattern": "*.py"}, {"kind": "search", "target": "*.py"}),
         ("shell", {"command": ["/bin/zsh", "-lc", "make"]}, {"kind": "run", "target": "make", "args": {}}),
         ("shell", {"command": ["echo", "a b"]}, {"target": "echo 'a b'"}),
-        ("exec_command", {"cmd": "sed -n '5,9p' a"}, {"kind": "read", "target": "a", "first_line": 5}),
+        ("exec_command", {"cmd": "sed -n '5,9p' a"}, {"kind": "run", "target": "sed -n '5,9p' a"}),
         ("Write", {"path": "a", "contents": "x\n"}, {"changes": change("a", "+x", new_start=1), "args": {}}),
         ("edit", {"path": "a", "edits": [{"oldText": "x", "newText": "y"}]}, {"changes": change("a", "-x\n+y")}),
         ("ApplyPatch", "*** Update File: a\n@@\n-x\n+y", {"target": "a", "changes": change("a", "-x\n+y"), "args": {}}),
@@ -169,6 +170,12 @@ def test_line_numbers_are_taken_off_only_where_they_are_that(text, expected):
 )
 def test_only_a_command_that_prints_one_file_is_a_read(command, expected):
     assert file_read(command) == expected
+
+
+def test_every_hunk_of_a_placed_replacement_has_its_numbers():
+    middle = "\n".join("cdefghij")
+    hunks = change_at("a", f"a\n{middle}\ny", f"b\nb\n{middle}\nz", 10, 20).hunks
+    assert [(hunk.old_start, hunk.new_start) for hunk in hunks] == [(10, 20), (16, 27)]
 
 
 def test_a_unified_diff_is_split_by_its_counts():

@@ -11,8 +11,8 @@ from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_questions
 from ssg.readers.common.calls.results import is_refusal, split_exit_code
 from ssg.readers.common.content.tags import inner
-from ssg.readers.common.diffs import change_from_hunks, change_from_strings
-from ssg.readers.common.harness import change_at, checklist, take_line_numbers
+from ssg.readers.common.diffs import change_at, change_from_hunks, change_from_strings
+from ssg.readers.common.harness import checklist, take_line_numbers
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import Record, as_dict, as_list, as_str, dicts, first_str
 

@@ -65,9 +65,9 @@ def _field_of(record: Record, field: Field) -> Any:
 
 
 class TranscriptBuilder(Totals):
-    """`add_records` goes through a log, and a reader says what each holds. With `shell_reads`, `cat FILE` is a read."""
+    """`add_records` goes through a log, and a reader says what each holds."""
 
-    def __init__(self, log: Log, *, shell_reads: bool = False) -> None:
+    def __init__(self, log: Log) -> None:
         super().__init__()
         self.log = log
         self.line: int | None = None
@@ -82,7 +82,6 @@ class TranscriptBuilder(Totals):
         """Other fields of the transcript, as records give them."""
         self.subagents_taken: set[str] = set()
         """The ids of the conversations on the page, at any depth."""
-        self._shell_reads = shell_reads
         self._messages: list[_Reply | UserMessage | Notice] = []
         self._reply: _Reply | None = None
         self._scope, self._key, self._place = "", "", 0
@@ -151,7 +150,7 @@ class TranscriptBuilder(Totals):
 
     def child(self, key: Any, log: Log | None = None) -> TranscriptBuilder:
         """A builder for a subagent, whose ids differ from all others on the page."""
-        child = TranscriptBuilder(log or self.log, shell_reads=self._shell_reads)
+        child = TranscriptBuilder(log or self.log)
         child._scope, child._ids, child.depth = f"{self._scope}{as_str(key)}/", self._ids, self.depth + 1
         child.awaits_task, child.subagents_taken = True, self.subagents_taken
         return child
@@ -406,7 +405,7 @@ class TranscriptBuilder(Totals):
             if isinstance(part, Call):
                 if part.status is None and not results_recorded:
                     part.set(status="completed", unconfirmed=True)
-                yield from part.finish(shell_reads=self._shell_reads)
+                yield from part.finish()
             elif not isinstance(part, _Passage):
                 yield part
             elif part.thinking:

@@ -47,14 +47,19 @@ def change_from_content(path: str, text: str) -> FileChange:
 
 def change_from_files(path: str, old: str, new: str) -> FileChange:
     """A file that was overwritten, from all its text before and after."""
-    return change_from_strings(path, old, new, first_line=1)
+    return change_at(path, old, new, 1, 1)
+
+
+def change_at(path: str, old: str, new: str, old_line: int, new_line: int) -> FileChange:
+    """One text replaced by another, where it is known on which line each starts."""
+    return change_from_hunks(path, to_hunks(compare(_lines(old), _lines(new)), old_line - 1, new_line - 1))
 
 
 def change_from_strings(path: str, old: str, new: str, first_line: int | None = None) -> FileChange:
     """One text replaced by another. They may be whole files, so unchanged lines far from a change are left out."""
-    start = (first_line or 1) - 1
-    hunks = to_hunks(compare(_lines(old), _lines(new)), start, start)
-    return change_from_hunks(path, hunks if first_line else (Hunk(text=hunk.text) for hunk in hunks))
+    if first_line:
+        return change_at(path, old, new, first_line, first_line)
+    return change_from_hunks(path, (Hunk(text=hunk.text) for hunk in change_from_files(path, old, new).hunks))
 
 
 class _Section(msgspec.Struct):

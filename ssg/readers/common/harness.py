@@ -5,11 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from msgspec.structs import replace
-
-from ssg.model import File, FileChange, Text
+from ssg.model import File, Text
 from ssg.readers.common.calls.call import Call
-from ssg.readers.common.diffs import change_from_strings
 from ssg.readers.common.reads import strip_line_numbers
 from ssg.readers.common.values import Record
 
@@ -38,15 +35,3 @@ def checklist(text: str) -> list[Record]:
     marks = {"x": "done", "-": "active", "~": "active"}
     items = re.findall(r"(?m)^[-*\d. \t]{0,20}\[([^\]\n]{0,20})\](.+)", text)
     return [{"text": words.strip(), "status": marks.get(mark.lower(), mark)} for mark, words in items]
-
-
-def change_at(path: str, old: str, new: str, old_line: int, new_line: int) -> FileChange:
-    """One text replaced by another, where it is known on which line each starts."""
-    change = change_from_strings(path, old, new)
-    if not change.hunks:
-        return change
-    pairs = enumerate(zip([*old.splitlines(), None], [*new.splitlines(), 0], strict=False))
-    same = next(index for index, (before, after) in pairs if before != after)
-    hunk, *others = change.hunks
-    skipped = same - next(index for index, line in enumerate(hunk.text.split("\n")) if line[:1] != " ")
-    return replace(change, hunks=(replace(hunk, old_start=old_line + skipped, new_start=new_line + skipped), *others))

@@ -14,7 +14,7 @@ from ssg.model import FileChange, Question
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.calls.tools import plain_name
-from ssg.readers.common.harness import change_at
+from ssg.readers.common.diffs import change_at
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import (
     Record,

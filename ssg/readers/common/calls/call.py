@@ -22,7 +22,7 @@ from ssg.readers.common.diffs import (
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.reads import shell_command, strip_line_numbers, tagged_file
 from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str
-from ssg.shell.reads import ends_in_search, file_read
+from ssg.shell.reads import ends_in_search
 
 _Compare = Callable[[str, str, str], FileChange]
 _TODO_STATUS: dict[str, Any] = {
@@ -89,7 +89,7 @@ class Call(msgspec.Struct):
             self.output = look.output
             self.set(truncated=look.fields.get("truncated"))
 
-    def finish(self, *, shell_reads: bool = False) -> Iterator[ToolCall | Artifact]:
+    def finish(self) -> Iterator[ToolCall | Artifact]:
         """The call, and after it the plan that it proposes, if any."""
         self._note_refusal()
         args = _Arguments(self.args)
@@ -102,14 +102,8 @@ class Call(msgspec.Struct):
             args.text("command")
         if self.kind is None and kind in ("read", "edit") and args.rest and not self._acts_on_file(found):
             found["kind"] = "other"  # Some other tool that happens to be called `open` or `create`.
-        may_read = shell_reads and kind == "run" and not found["language"]
-        if may_read and (read := file_read(self.fields.get("target") or found["target"])):
-            found |= {"kind": "read", "target": read.path, "first_line": read.first_line}
-            self.fields.pop("target", None)
-            if read.numbered:
-                found |= self._file_text(args, read.first_line)
-        elif kind == "read":
-            found |= self._file_text(args, None)
+        if kind == "read":
+            found |= self._file_text(args)
         found |= {"args": args.rest, "started": self.started, "ended": self.ended} | self.fields
         if found["kind"] == "read":
             _set_line_range(found)
@@ -130,14 +124,14 @@ class Call(msgspec.Struct):
     def _acts_on_file(self, found: dict[str, Any]) -> bool:
         return any(fields.get(name) for fields in (found, self.fields) for name in ("target", "changes"))
 
-    def _file_text(self, args: _Arguments, start: int | None) -> dict[str, Any]:
+    def _file_text(self, args: _Arguments) -> dict[str, Any]:
         if self.status != "completed" or "first_line" in self.fields:
             return {}
         if (file := tagged_file(self.output)) and (file.first_line or file.total_lines is not None):
             return {"output": file.text, "first_line": file.first_line, "total_lines": file.total_lines}
         text, number = strip_line_numbers(self.output)
         if number is None:
-            number = start or as_int(args.get("offset", "startline") or dig(args.get("viewrange"), 0))
+            number = as_int(args.get("offset", "startline") or dig(args.get("viewrange"), 0))
         return {"output": text, "first_line": number if number and number > 0 else None}
 
 
