@@ -115,7 +115,7 @@ class Reading:
 
     @property
     def warnings(self) -> list[Problem]:
-        return self._report.problems()
+        return [] if self.side_file else self._report.problems()
 
     @property
     def inputs(self) -> dict[str, Stamp]:
@@ -160,9 +160,7 @@ class Reading:
         for account in accounts.values():
             self._report.warn_of_unread(account)
         self.side_file = side_file and not found
-        if self.side_file:
-            self._report.clear()
-        elif not found:
+        if not found and not side_file:
             message = "holds no messages, so it has no page."
             if self._forced:
                 message += f" It was read as {self.format}: leave that out, and the format is detected."

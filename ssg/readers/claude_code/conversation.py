@@ -7,13 +7,12 @@ from typing import Any
 from ssg.model import File, NoticeKind, Text, Transcript, UserPart
 from ssg.readers.claude_code import markup
 from ssg.readers.claude_code.background import OUTCOMES, Background
-from ssg.readers.claude_code.delegations import Delegation, place_subagents
 from ssg.readers.claude_code.entry import Entry
 from ssg.readers.claude_code.outside_edits import OutsideEdits
 from ssg.readers.claude_code.results import TaskList, agent_id, apply_result, spoken_refusal
 from ssg.readers.claude_code.session import session_id
-from ssg.readers.claude_code.subagents import CALLS, Subagent, Subagents
-from ssg.readers.common.builder import TranscriptBuilder
+from ssg.readers.claude_code.subagents import CALLS, Delegation, Subagent, Subagents
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_todos
 from ssg.readers.common.content.blocks import add_blocks, content_blocks, error_message, split_content, user_parts
 from ssg.readers.common.content.tags import inner
@@ -57,9 +56,14 @@ class Conversation:
                         self._prompt(self._typed_parts(message), message)
 
     def finish(self, **fields: Any) -> Transcript:
-        self._builder.pair_early_results()
-        place_subagents(self._builder, self._subagents, list(self._delegations.values()), self._read_subagent)
-        return self._builder.finish(**fields)
+        builder = self._builder
+        builder.pair_early_results()
+        if builder.depth < MAX_SUBAGENT_DEPTH:  # Those that lie deeper are adopted at the top instead.
+            for call, subagent in self._subagents.claim(list(self._delegations.values())):
+                self._read_subagent(call, subagent)
+        if builder.depth == 0:
+            self._adopt(self._subagents.unclaimed())
+        return builder.finish(**fields)
 
     def _mark_new_session(self, record: dict[str, Any]) -> None:
         session = session_id(record)
@@ -273,6 +277,17 @@ class Conversation:
             errors = "\n".join(map(as_str, as_list(record.get("errors"))))
             builder.notice("error", text=text or errors or as_str(record.get("subtype")))
         self._builder.finished, self._has_reply = True, False
+
+    # Subagents
+
+    def _adopt(self, subagents: list[Subagent]) -> None:
+        """Give each subagent that no call started, such as those of a workflow, a call of its own."""
+        for subagent in subagents:
+            self._builder.at(None, f"agent-{subagent.key}", subagent.started)
+            call = self._builder.call("Agent", {"prompt": subagent.prompt, "description": subagent.description})
+            call.status = "completed"
+            self._read_subagent(call, subagent)
+        self._builder.place_by_time(len(subagents))
 
     def _read_subagent(self, call: Call, subagent: Subagent) -> None:
         builder = self._builder.child(subagent.key, subagent.log)

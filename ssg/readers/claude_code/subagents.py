@@ -18,6 +18,7 @@ import msgspec
 
 from ssg.readers.claude_code.entry import Entry
 from ssg.readers.claude_code.session import Session, load_session, session_id
+from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.blocks import split_content
 from ssg.readers.common.log import Log
 from ssg.readers.common.values import as_str, dig, first_str, parse_time
@@ -27,6 +28,14 @@ _AGENT_FILE = re.compile(r"(?i)(?:.*/)?agent-([^/]+)\.jsonl")
 _PLAIN_NAME = re.compile(r"[\w-]{1,100}")
 _SESSIONS_KEPT = 1000
 _known_claims: dict[Hashable, set[int]] = {}
+
+
+class Delegation(msgspec.Struct):
+    """A call that started a subagent."""
+
+    call: Call
+    call_id: str
+    agent_id: str = ""
 
 
 class Subagent(msgspec.Struct):
@@ -87,15 +96,27 @@ class Subagents:
         ours = [name for name, log in logs.items() if log and _session_of(log) == self._session.id]
         return _by_prompt([subagent for name in ours if (subagent := self._load(name))])
 
-    def by_id(self, key: str, *, in_shared_folder: bool = True) -> Subagent | None:
+    def claim(self, delegations: list[Delegation]) -> list[tuple[Call, Subagent]]:
+        """Each call with the subagent that it started. Ids come first, so that a prompt never takes a twin's log."""
+        named = [self._by_id(it.agent_id) or self._by_id(it.call_id, in_shared_folder=False) for it in delegations]
+        found = []
+        for delegation, subagent in zip(delegations, named, strict=True):
+            if not subagent and not delegation.agent_id:
+                prompt = as_str(dig(delegation.call.args, "prompt")).strip()
+                subagent = self._next(self._by_prompt, prompt) or self._next(self._in_shared_folder, prompt)
+            if subagent:
+                found.append((delegation.call, subagent))
+        return found
+
+    def _by_id(self, key: str, *, in_shared_folder: bool = True) -> Subagent | None:
         if key in self._taken or not key:
             return None
         if key not in self._own and in_shared_folder and _PLAIN_NAME.fullmatch(key):
             return self._take(self._load(f"agent-{key}.jsonl"))
         return self._take(self._own.get(key))
 
-    def by_prompt(self, prompt: str, *, in_shared_folder: bool) -> Subagent | None:
-        waiting = (self._in_shared_folder if in_shared_folder else self._by_prompt).get(prompt.strip())
+    def _next(self, by_prompt: dict[str, deque[Subagent]], prompt: str) -> Subagent | None:
+        waiting = by_prompt.get(prompt)
         while waiting:
             if subagent := self._take(waiting.popleft()):
                 return subagent
@@ -112,7 +133,7 @@ class Subagents:
         for entry in self._session.withdrawn:
             self._taken.add(as_str(entry.details.get("agentId")))
             for prompt in _prompts(entry):
-                self.by_prompt(prompt, in_shared_folder=False)
+                self._next(self._by_prompt, prompt)
         left = [subagent for subagent in self._own.values() if subagent.prompt != "Warmup" and self._take(subagent)]
         return _oldest_first([subagent for subagent in left if subagent.entries])
 

@@ -75,13 +75,13 @@ class Rollout:
         self.calls.finish()
         builder.subagents_taken.add(first_str(meta, "id"))
         self.nest_subagents()
+        builder.usage(None, *thread.tokens.used)
         return builder.finish(
             id=first_str(meta, "id"),
             title=thread.relatives.name_of(first_str(meta, "id")) or thread.title,
             agent=(builder.depth and _subagent_name(meta)) or "Codex",
             cwd=first_str(meta, "cwd") or self.cwd,
             started=parse_time(thread.started),
-            usage=thread.tokens.usage,
             rewound=thread.rewound,
             system_prompt=_base_instructions(builder.log),
             **git_facts(self.git),

@@ -32,7 +32,8 @@ def read_stream(log: Log) -> Transcript:
     builder = TranscriptBuilder(log)
     stream = _Stream(builder)
     builder.add_records(log.records(), stream.event, key="")
-    return builder.finish(id=stream.first_id, agent="Codex", usage=stream.tokens.usage)
+    builder.usage(None, *stream.tokens.used)
+    return builder.finish(id=stream.first_id, agent="Codex")
 
 
 class _Stream:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ssg.model import Usage
 from ssg.readers.codex.messages import is_prompt
 from ssg.readers.codex.relatives import Relatives, id_time, spawn_of
 from ssg.readers.common.branches import without_undone
@@ -70,7 +69,9 @@ class RunningTokens:
     """Tokens used, from running totals. A total may be repeated, be stale, start again, or include another thread's."""
 
     def __init__(self) -> None:
-        self._last = self._sum = (0, 0, 0)
+        self.used: tuple[int, ...] = (0, 0, 0)
+        """Sent, cached and received."""
+        self._last = (0, 0, 0)
         self._seen: set[tuple[int, int, int]] = set()
 
     def read_event(self, event: dict[str, Any], *, counts: bool) -> None:
@@ -86,14 +87,9 @@ class RunningTokens:
         else:
             used = _counts(last_call) or now
         if counts:
-            self._sum = tuple(before + more for before, more in zip(self._sum, used, strict=True))
+            self.used = tuple(before + more for before, more in zip(self.used, used, strict=True))
         self._last = now
         self._seen.add(now)
-
-    @property
-    def usage(self) -> Usage | None:
-        sent, cached, received = self._sum
-        return Usage(input_tokens=sent, cached_tokens=cached, output_tokens=received) if sent or received else None
 
 
 def _counts(usage: Any) -> tuple[int, int, int] | None:

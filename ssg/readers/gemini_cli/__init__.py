@@ -10,11 +10,9 @@ from typing import Any
 
 from ssg.model import Transcript
 from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
-from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH as MAX_SUBAGENT_DEPTH
 from ssg.readers.common.builder import TranscriptBuilder
-from ssg.readers.common.content.blocks import block_file, error_message
+from ssg.readers.common.content.blocks import block_file, content_blocks, error_message
 from ssg.readers.common.log import Log
-from ssg.readers.common.opening.json_text import parse_json as parse_json
 from ssg.readers.common.values import (
     Record,
     as_dict,
@@ -131,7 +129,7 @@ class _Session:
             builder.thinking(f"**{subject}**\n\n{body}".strip() if subject else body)
         text = "".join(prompts.texts(content))
         builder.text("" if text in _CANNED else text)
-        for file in filter(None, map(block_file, prompts.parts(content))):
+        for file in filter(None, map(block_file, content_blocks(content))):
             builder.add(file)
         for record in dicts(message.get("toolCalls")):
             call = add_call(builder, record)

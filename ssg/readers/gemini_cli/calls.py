@@ -11,7 +11,7 @@ from ssg.model import File, Outcome, Source
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_questions
 from ssg.readers.common.calls.results import is_refusal, refusal_reason
-from ssg.readers.common.content.blocks import block_file
+from ssg.readers.common.content.blocks import block_file, content_blocks
 from ssg.readers.common.diffs import change_from_files, changes_from_diff
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import (
@@ -27,7 +27,7 @@ from ssg.readers.common.values import (
     parse_time,
     to_text,
 )
-from ssg.readers.gemini_cli.prompts import parts, texts
+from ssg.readers.gemini_cli.prompts import texts
 
 _STATUS: dict[str, Outcome] = {"success": "completed", "error": "error", "cancelled": "interrupted"}
 _APPENDED = (
@@ -70,7 +70,7 @@ def add_call(builder: TranscriptBuilder, record: dict[str, Any]) -> Call:
 def _result(result: Any) -> tuple[str, list[File], bool]:
     """The text and files of a result, and whether it is an error."""
     found, files, failed = [], [], False
-    for part in parts(result):
+    for part in content_blocks(result):
         response = dig(part, "functionResponse", "response")
         value = first(response, "error", "output", "content")
         failed = failed or bool(dig(response, "error"))

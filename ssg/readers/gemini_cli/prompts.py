@@ -7,7 +7,7 @@ from textwrap import dedent
 from typing import Any
 
 from ssg.model import File, Text, UserPart
-from ssg.readers.common.content.blocks import block_file
+from ssg.readers.common.content.blocks import block_file, content_blocks
 from ssg.readers.common.values import as_str
 
 _CONTEXT = ("<session_context>", "This is the Gemini CLI. We are setting up the context")
@@ -29,14 +29,8 @@ _SHELL, _SHELL_RESULT = (
 _SECTION = re.compile(r"<([a-z_]{1,40})>")
 
 
-def parts(content: Any) -> list[dict[str, Any]]:
-    """Content may be a string, one part, or a list of either."""
-    items = content if isinstance(content, list) else [content]
-    return [item if isinstance(item, dict) else {"text": as_str(item)} for item in items]
-
-
 def texts(content: Any) -> list[str]:
-    return [text for part in parts(content) if not part.get("thought") and (text := as_str(part.get("text")))]
+    return [text for part in content_blocks(content) if not part.get("thought") and (text := as_str(part.get("text")))]
 
 
 def is_context(text: str) -> bool:
@@ -61,11 +55,11 @@ def typed_text(message: dict[str, Any]) -> str:
 def prompt_parts(message: dict[str, Any]) -> list[UserPart]:
     """The prompt, with the images and `@` files that came with it."""
     content = message.get("content")
-    if any(part.get("functionResponse") for part in parts(content)):
+    if any(part.get("functionResponse") for part in content_blocks(content)):
         return []  # Results again, which their calls already hold.
     references = _own_text(content).partition(_REFERENCES)[2].removesuffix(_REFERENCES_END)
     _, *pairs = _REFERENCE.split(references)
-    images = [file for part in parts(content) if (file := block_file(part))]
+    images = [file for part in content_blocks(content) if (file := block_file(part))]
     files = [File(name=name, text=text.strip("\n")) for name, text in zip(pairs[::2], pairs[1::2], strict=True)]
     return [Text(text=typed_text(message)), *(file for file in files if file.text or not images), *images]
 

@@ -37,10 +37,10 @@ _CODEX_CONTEXT = re.compile(rb'<cwd>([^<"]*+)</cwd>')
 _CLINE_FOLDER = re.compile(rb'# Current Work(?:ing|space) Directory \(([^"\n]{1,1000}?)\) Files')
 
 
-def _first_cwd(path: Path, head: bytes) -> str:
+def _first_value(key: str, path: Path, head: bytes) -> str:
     """A long first prompt may push it past the head."""
-    further = (value_of("cwd", line) for line in lines_with(path, b'"cwd"')) if len(head) == HEAD_BYTES else ()
-    return value_of("cwd", head) or next(filter(None, further), "")
+    further = lines_with(path, f'"{key}"'.encode()) if len(head) == HEAD_BYTES else ()
+    return value_of(key, head) or next(filter(None, (value_of(key, line) for line in further)), "")
 
 
 def may_match(search: Search, path: Path) -> bool:
@@ -65,7 +65,7 @@ def claude_code(search: Search, place: Path) -> Iterator[Found]:
             continue
         head = head_of(path)
         if len(head) == HEAD_BYTES or b'"message"' in head:  # Some files hold only titles or snapshots.
-            cwd, label = _first_cwd(path, head), slug(path.parent.name)
+            cwd, label = _first_value("cwd", path, head), slug(path.parent.name)
             # A session that was moved says so near its end, as a rule, and lies in another project's folder.
             sign = b'"relocatedCwd"'
             lines = tail_of(path).split(b"\n") if slug(cwd) == label else lines_with(path, sign)
@@ -138,9 +138,9 @@ def cursor(place: Path) -> Iterator[Found]:
             yield Found(path, label=slug(path.relative_to(place).parts[0]))
 
 
-def with_cwd(pattern: str, place: Path) -> Iterator[Found]:
+def with_folder(key: str, pattern: str, place: Path) -> Iterator[Found]:
     for path in files_in(place, pattern):
-        yield Found(path, _first_cwd(path, head_of(path)))
+        yield Found(path, _first_value(key, path, head_of(path)))
 
 
 def copilot_cli(place: Path) -> Iterator[Found]:
@@ -202,12 +202,6 @@ def droid(place: Path) -> Iterator[Found]:
     for path in files_in(place, "*.jsonl", "*/*.jsonl"):
         if not value_of("callingSessionId", head_of(path.with_suffix(".settings.json"))):
             yield Found(path, value_of("cwd", head_of(path)))
-
-
-def goose(place: Path) -> Iterator[Found]:
-    """Only older versions write files."""
-    for path in files_in(place, "*.jsonl"):
-        yield Found(path, value_of("working_dir", head_of(path)))
 
 
 def database(agent: str, search: Search, file: Path) -> Iterator[Found]:

@@ -33,7 +33,7 @@ def stores(start: Path, search: Search) -> list[Store]:
     codex, gemini = _setting("CODEX_HOME", home / ".codex"), _setting("GEMINI_CLI_HOME", home)
     cline = _setting("CLINE_DATA_DIR", _setting("CLINE_DIR", home / ".cline") / "data")
     data = _setting("XDG_DATA_HOME", home / ".local/share")
-    editors = _editor_folders(home)
+    goose, editors = _goose_folder(home, data), _editor_folders(home)
 
     def searched(scan: Scan) -> Scan:
         return lambda place: (found for found in scan(place) if layouts.may_match(search, found.path))
@@ -59,9 +59,9 @@ def stores(start: Path, search: Search) -> list[Store]:
         ("Kimi CLI", _setting("KIMI_SHARE_DIR", home / ".kimi") / "sessions", layouts.kimi_cli),
         ("Amp", data / "amp/threads", searched(layouts.amp)),
         ("Droid", home / ".factory/sessions", searched(layouts.droid)),
-        ("Qwen Code", home / ".qwen/projects", searched(partial(layouts.with_cwd, "*/chats/*.jsonl"))),
-        ("iFlow", home / ".iflow/projects", searched(partial(layouts.with_cwd, "*/session-*.jsonl"))),
-        ("Goose", _goose_folder(home, data) / "sessions", searched(layouts.goose)),
+        ("Qwen Code", home / ".qwen/projects", searched(partial(layouts.with_folder, "cwd", "*/chats/*.jsonl"))),
+        ("iFlow", home / ".iflow/projects", searched(partial(layouts.with_folder, "cwd", "*/session-*.jsonl"))),
+        ("Goose", goose / "sessions", searched(partial(layouts.with_folder, "working_dir", "*.jsonl"))),
         *((agent, place, partial(layouts.database, agent, search)) for agent, place in databases()),
         ("Aider", start, layouts.aider),
     ]

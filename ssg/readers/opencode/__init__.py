@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from ssg.model import File, Text, Transcript, UserPart
 from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
 from ssg.readers.common.accounting.keys import type_names
-from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
+from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH as MAX_SUBAGENT_DEPTH
+from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.media import file_from_base64, file_from_url
 from ssg.readers.common.log import Log
@@ -161,7 +162,7 @@ class _Session:
             builder.thinking(as_str(part.get("text")).removesuffix("[REDACTED]"), seconds=seconds)
         elif kind == "tool":
             call = add_call(builder, part)
-            if call.name in _DELEGATING and builder.depth < MAX_SUBAGENT_DEPTH:
+            if call.name in _DELEGATING and builder.may_nest():
                 self._subagent(call, part)
         elif kind == "file":
             builder.add(_file(part))

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from ssg.model import File, Text, Transcript, UserPart
 from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
 from ssg.readers.common.accounting.keys import type_names
-from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH as MAX_SUBAGENT_DEPTH
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.blocks import add_blocks, content_blocks, error_message, split_content

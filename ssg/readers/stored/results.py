@@ -6,7 +6,6 @@ from typing import Any
 
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_questions
-from ssg.readers.common.calls.tools import tool_kind
 from ssg.readers.common.content.blocks import split_content
 from ssg.readers.common.content.media import file_from_base64
 from ssg.readers.common.diffs import changes_from_diff
@@ -42,7 +41,7 @@ def _refine(call: Call, part: dict[str, Any]) -> None:
 
 
 def _from_object(call: Call, result: dict[str, Any]) -> None:
-    kind = call.kind or tool_kind(call.name, call.args)
+    kind = call.known_kind
     key = next((key for key in _TEXT_KEYS if isinstance(result.get(key), str)), "")
     text = as_str(result.get(key))
     if call.status == "error":

@@ -22,10 +22,10 @@ def is_bookkeeping(record: Record, envelope: Collection[str] = ()) -> bool:
 
     `envelope` names the fields that every record has. Where there are no others, the type itself may be the message.
     """
-    return any(key != "type" and key not in envelope for key in record) and not holds_text(record)
+    return any(key != "type" and key not in envelope for key in record) and not _holds_text(record)
 
 
-def holds_text(record: Any) -> bool:
+def _holds_text(record: Any) -> bool:
     """Whether any string in it reads as prose, or stands under a key that formats use for what is said and done."""
     pending = [(record, False)]
     while pending:

@@ -52,11 +52,6 @@ class Report:
             size = sum(field.characters for field in rest)
             self.warn(f"has more text under other keys that ssg does not understand ({size:,} characters).", self.file)
 
-    def clear(self) -> None:
-        self._firsts.clear()
-        self._counts.clear()
-        self._dropped = 0
-
     def problems(self) -> list[Problem]:
         problems = [
             first if self._counts[key] == 1 else replace(first, message=f"{first.message} ({self._counts[key]} times)")
