@@ -57,8 +57,7 @@ def read(log: Log) -> Iterator[Transcript]:
     builder.add_records(steps, _Conversation(builder).add, key=_identity, time="created_at")
     folder = re.search(r"([^/\\]+)[/\\]\.system_generated[/\\]logs[/\\]", main.name)
     name = folder[1] if folder and re.fullmatch(r"[0-9a-f-]{36}", folder[1]) else ""
-    if name:
-        find_parents(log, name)
+    find_parents(log, name)
     yield builder.finish(agent="Antigravity", id=name, rewound=rewound)
 
 
