@@ -1,43 +1,43 @@
 """What may leave of git's diff and messages. All that is withheld of the change's sessions holds for them too."""
 
-import re
-from collections import defaultdict
 from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ssg.gate.cleared import Cleared, Page
 from ssg.gate.conversation import Conversation
-from ssg.gate.cuts import cut, turns_of
-from ssg.gate.echoes import SHORTEST_ELSEWHERE, SHORTEST_IN_ITS_FILE
+from ssg.gate.cuts import cut
+from ssg.gate.echoes import SHORTEST_IN_ITS_FILE, Echoes, name_of
 from ssg.gate.exclusions import Exclusions
 from ssg.model import AgentMessage, FileChange, Hunk, Text, ToolCall, Transcript
 from ssg.model.calls import calls_of
 from ssg.model.patch import Commit, Patch, key_of, lines_of, path_of
-from ssg.model.paths import file_name
 from ssg.redact import omit, redact
 from ssg.settings import PageSettings, RedactSettings, Settings, for_page
 
 LEFT_OUT = "[left out]"
 """Stands for a line, a path or a commit's subject."""
-_SCRIPT_PIECE = re.compile(r"""\n|\\n|\"\"\"|'''""")
+_UNKNOWN_TIME = datetime.min.replace(tzinfo=UTC)
 
 LineKey = tuple[str, int]
 """`+` and a line's new number, or `-` and its old one."""
 
 
 def withheld_calls(conversation: Conversation, exclusions: Exclusions) -> dict[str, ToolCall]:
-    """By key, the calls that these exclusions take away. Only one that was cut keeps the text that it read."""
+    """By key, the calls that these exclusions take away, each with its time.
+
+    One that goes only because all calls do keeps nothing that it read, since that is no more private than the diff.
+    """
     raw = conversation.raw
-    omitted = omit(raw, [kind for kind in exclusions.omit if kind == "tools"], ",".join(exclusions.omit_turns))
-    left = cut(omitted, list(turns_of(exclusions.cut, raw))) if exclusions.cut else omitted
-    uncut, kept = ({call.key for call in calls_of(each)} for each in (omitted, left))
-    cuts = uncut - kept
+    left = omit(raw, [kind for kind in exclusions.omit if kind == "thinking"], ",".join(exclusions.omit_turns))
+    left = cut(left, exclusions.cut) if exclusions.cut else left
+    kept = set() if exclusions.draft else {call.key for call in calls_of(left)}
     return {
-        call.key: call.tool if call.key in cuts else replace(call.tool, output="")
+        call.key: replace(call.tool, started=call.time, output="" if call.key in kept else call.tool.output)
         for call in calls_of(raw)
-        if exclusions.draft or call.key not in kept
+        if "tools" in exclusions.omit or call.key not in kept
     }
 
 
@@ -78,9 +78,11 @@ def clear_patch(
     settings = for_page(for_page(settings, held.exclusions.as_settings()), PageSettings(redact=allowed))
     texts = [(each.transcript, each.page) for each in sessions]
     # Lines are redacted before any is left out, since one line may be all that gives the next away as a secret.
-    (_, texts, redacted), _ = redact((logs, texts, _as_transcript(patch)), settings.redact)
+    (_, texts, redacted, calls), _ = redact((logs, texts, _as_transcript(patch), held.calls), settings.redact)
     findings = redact(_as_transcript(patch), settings.redact)[1]
-    shown = _without_withheld(patch, _from_transcript(redacted, patch), held, [transcript for transcript, _ in texts])
+    echoes = _echoes_of([*held.calls, *calls], [transcript for transcript, _ in texts])
+    texts = [(echoes.removed_from(transcript), page) for transcript, page in texts]
+    shown = _without_withheld(patch, _from_transcript(redacted, patch), held, echoes)
     if "file-contents" in settings.omit:
         shown = replace(shown, files=tuple(replace(file, hunks=()) for file in shown.files))
     return ClearedPatch(
@@ -109,43 +111,26 @@ def _from_transcript(transcript: Transcript, patch: Patch) -> Patch:
     )
 
 
-class _Lines:
-    """The lines that some calls show, by the name of their file."""
-
-    def __init__(self, calls: Sequence[ToolCall]) -> None:
-        self._by_file: defaultdict[str, set[str]] = defaultdict(set)
-        self.scripts = [call.target for call in calls if call.kind == "run"]
-        for call in calls:
-            if call.kind == "read":
-                self._by_file[file_name(call.target)].update(map(key_of, call.output.split("\n")))
-            for change in call.changes:
-                lines = (line for hunk in change.hunks for line in lines_of(hunk) if line.sign != " ")
-                self._by_file[file_name(path_of(change))].update(key_of(line.text) for line in lines)
-
-    def in_file(self, file: FileChange) -> set[str]:
-        names = {file_name(file.path), file_name(path_of(file))}
-        scripts = (script for script in self.scripts if any(name in script for name in names))
-        keys = {key_of(piece) for script in scripts for piece in _SCRIPT_PIECE.split(script)}
-        keys.update(*(self._by_file.get(name, ()) for name in names))
-        return {key for key in keys if len(key) >= SHORTEST_IN_ITS_FILE}
-
-    def anywhere(self) -> set[str]:
-        keys = {key_of(piece) for script in self.scripts for piece in _SCRIPT_PIECE.split(script)}
-        return {key for key in keys.union(*self._by_file.values()) if len(key) >= SHORTEST_ELSEWHERE}
+def _echoes_of(withheld: Sequence[ToolCall], shown: Sequence[Transcript]) -> Echoes:
+    """Across sessions, only the clock tells whether a line was shown before it was withheld."""
+    echoes = Echoes()
+    earlier = [(call.time, call.tool) for each in shown for call in calls_of(each) if call.time]
+    earlier.sort(key=lambda pair: pair[0], reverse=True)
+    for call in sorted(withheld, key=lambda call: call.started or _UNKNOWN_TIME):
+        while earlier and earlier[-1][0] < (call.started or _UNKNOWN_TIME):
+            echoes.note_shown(earlier.pop()[1])
+        echoes.add(call)
+    return echoes
 
 
-def _without_withheld(raw: Patch, redacted: Patch, held: Withholding, shown: Sequence[Transcript]) -> Patch:
-    """A line that an edit on the page shows anyway stays, unless it is known to be from a withheld call."""
-    hidden = _Lines(held.calls)
-    visible = _Lines([call.tool for it in shown for call in calls_of(it) if call.tool.changes])
-    anywhere = hidden.anywhere()
+def _without_withheld(raw: Patch, redacted: Patch, held: Withholding, echoes: Echoes) -> Patch:
     files = [
-        _file(before, after, (hidden.in_file(before) | anywhere) - visible.in_file(before), known)
+        _file(before, after, echoes, known)
         for before, after, known in zip(raw.files, redacted.files, held.lines or [()] * len(raw.files), strict=True)
     ]
+    typed = [call.target for call in held.calls if call.kind == "run" and "commit" in call.target]
 
     def is_withheld(commit: Commit) -> bool:
-        typed = (script for script in hidden.scripts if "commit" in script)
         return commit.hash in held.commits or bool(commit.subject and any(commit.subject in it for it in typed))
 
     commits = [
@@ -155,13 +140,14 @@ def _without_withheld(raw: Patch, redacted: Patch, held: Withholding, shown: Seq
     return replace(redacted, commits=tuple(commits), files=tuple(files))
 
 
-def _file(raw: FileChange, redacted: FileChange, keys: set[str], known: Collection[LineKey]) -> FileChange:
+def _file(raw: FileChange, redacted: FileChange, echoes: Echoes, known: Collection[LineKey]) -> FileChange:
     """A new file of which nothing is left loses its name too."""
     hunks: list[Hunk] = []
+    names = name_of(raw.path), name_of(path_of(raw))
     for before, after in zip(raw.hunks, redacted.hunks, strict=True):
         lines = after.text.split("\n")
         for index, line in enumerate(lines_of(before)):
-            if key_of(line.text) in keys or (line.sign, line.old if line.sign == "-" else line.new) in known:
+            if echoes.has(line.text, names) or (line.sign, line.old if line.sign == "-" else line.new) in known:
                 lines[index] = line.sign + LEFT_OUT
         hunks.append(replace(after, text="\n".join(lines)))
     said = {line.text for hunk in hunks for line in lines_of(hunk) if len(key_of(line.text)) >= SHORTEST_IN_ITS_FILE}

@@ -9,6 +9,7 @@ from ssg.errors import NoSuchPlaceError, Problem
 from ssg.gate import names
 from ssg.gate.cleared import Cleared, Page, Remark
 from ssg.gate.cuts import anchors_in, base_of, cut
+from ssg.gate.echoes import without_echoes
 from ssg.gate.excerpt import excerpt
 from ssg.model import Transcript
 from ssg.model.places import numbered
@@ -101,14 +102,15 @@ def clear(
     )
 
 
-def _left(transcript: Transcript, settings: Settings, own: PageSettings) -> Transcript:
-    """Cuts come last, as a run that is cut is the run that the page shows."""
-    done = transcript.omitted.anchors if transcript.omitted else ()
+def _left(whole: Transcript, settings: Settings, own: PageSettings) -> Transcript:
+    """Cuts come after omissions, as a run that is cut is the run that the page shows."""
+    done = whole.omitted.anchors if whole.omitted else ()
     due = [anchor for anchor in own.cut if anchor not in done]
+    left = omit(excerpt(whole, own.turns), settings.omit, settings.omit_turns)
     if due:
-        require_anchors(due, set(anchors_in(transcript)))
-    transcript = omit(excerpt(transcript, own.turns), settings.omit, settings.omit_turns)
-    return cut(transcript, due) if due else transcript
+        require_anchors(due, set(anchors_in(whole)))
+        left = cut(left, due)
+    return without_echoes(left, whole, settings, due)
 
 
 def require_anchors(cuts: Sequence[str], known: Container[str]) -> None:

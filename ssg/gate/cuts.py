@@ -6,7 +6,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ssg.gate.echoes import Echoes
 from ssg.model import (
     AgentMessage,
     AgentPart,
@@ -83,7 +82,6 @@ class _Cutter:
             base = base_of(anchor)
             self._endings[base] = self._endings.get(base, "") + anchor[len(base) :]
         self._gone: list[str] = []
-        self._lines = Echoes()
         self.count = 0
 
     def transcript(self, transcript: Transcript, scope: str) -> Transcript:
@@ -102,7 +100,7 @@ class _Cutter:
                     kept.append(replace(message, title="", text="", cut=True))
                 elif not sweep.in_turn:
                     retells = self._echoes(message.text) or (message.kind == "compaction" and self.count > earlier)
-                    kept.append(replace(message, text="") if retells else self._lines.removed_from(message))
+                    kept.append(replace(message, text="") if retells else message)
             else:
                 sweep, prompt = _Sweep(), self._prompt(message, parts, named)
                 # Agents make the title from the first prompt, in their own words.
@@ -128,7 +126,6 @@ class _Cutter:
         for anchor, part in parts:
             named = self._is_named(anchor)
             if not sweep.takes(part, self._endings.get(anchor)):
-                part = self._lines.removed_from(part)
                 content.append(self._inside(part, anchor) if isinstance(part, ToolCall) else part)
             elif named and is_on_rail(part) and part is message.content[-1]:
                 asked = Notice(id=part.id, cut=True)  # It still parts the two turns round it.
@@ -155,7 +152,6 @@ class _Cutter:
             case Cut():
                 return part
             case ToolCall():
-                self._lines.add(part)
                 return Cut(id=part.id, what="read" if part.kind == "read" else "call")
             case File():
                 return Cut(id=part.id, what="image" if part.data else "file")

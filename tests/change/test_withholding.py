@@ -154,3 +154,21 @@ def test_the_comment_links_to_the_whole_page_where_there_is_a_place_for_it(pull,
     share(project), share(project)
     ((comment,), (page,)) = comments(github), own_command.iterdir()
     assert (f"https://pages.example.org/{page.name}" in comment, b"change-file" in page.read_bytes()) == (True, True)
+
+
+@pytest.mark.parametrize("is_same_session", [True, False])
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_a_later_call_does_not_show_the_lines_of_a_withheld_one(project, private, is_same_session, is_cut):
+    later = (private if is_same_session else project.session("two")).ask("Greet")
+    later.call("Read", function("merger"), file_path=f"{project.folder}/merger.py")
+    later.call("Write", file_path=f"{project.folder}/copy.py", content=function("merger"))
+    later.create("greet.py", function("greet")).commit("Greet")
+    anchor = project.page().soup.select_one("[data-path='merger.py'] .calls a")["href"]
+    page = project.page(*(("--cut", anchor) if is_cut else ("--omit-turns", "one:2")))
+    assert ("compute_merger" in page.text, "compute_greet" in page.text) == (False, True)
+
+
+def test_lines_that_a_shown_turn_wrote_stay_when_an_omitted_one_reads_them(project, private):
+    private.call("Read", function("parse"), file_path=f"{project.folder}/parse.py")
+    page = project.page("--omit-turns", "2")
+    assert (page.behind("compute_parse"), "[cut]" in page.text) == ("Add a parser", False)
