@@ -16,6 +16,7 @@ from ssg.gate.conversation import Conversation
 from ssg.gate.cuts import anchors_in, base_of
 from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.log import LogFile
+from ssg.gate.memory.files import only_conversation
 from ssg.gate.own_settings import RENUMBERED, HeldBackError
 from ssg.model import Transcript
 from ssg.readers import Reading, has_conversation, read
@@ -30,6 +31,7 @@ _WHOLE_HISTORY = (
     'list their ids or titles as `conversations = ["..."]` in a .toml file of the same name, or pass --all.'
 )
 _NO_PAGE_OF_ITS_OWN = "is shown within another log, so its settings do nothing. Put them beside that log."
+_OF_ANOTHER_LOG = "belongs to another log, as a subagent's does. Name the main log, and this comes along."
 _STRAY = (
     "is held back, as {0} beside it keeps something back and has no log of its name. If this log was renamed, rename "
     "that to {1}. Otherwise move it away, or make an empty {1}."
@@ -73,8 +75,7 @@ class OpenLog(LogFile):
         self._read_settings()
         yield from (Conversation(transcript, self) for transcript in self._wanted(choice, ask, one=one))
         if self._reading and self._reading.side_file:
-            cause = "belongs to another log, as a subagent's does. Name the main log, and this comes along."
-            raise SourceError(cause, self.path)
+            raise SourceError(_OF_ANOTHER_LOG, self.path)
 
     def one(self, choice: Choice, ask: Ask) -> Conversation:
         """The one conversation that the user means."""
@@ -126,7 +127,14 @@ class OpenLog(LogFile):
         reading = read(path, root=Path(path.anchor), format=self._format or self.own.format.lower())
         with suppress(SourceError):
             next(reading.transcripts, None)
-        return [Path(os.path.normpath(parent)) for parent in reading.parents]
+        parents = [Path(os.path.normpath(parent)) for parent in reading.parents]
+        if parents or reading.lacks_session:
+            return parents
+        # The reader found the session and does not say which it is, so all that it looked at count.
+        looked_at = dict.fromkeys(Path(os.path.normpath(name)) for name in reading.inputs)
+        if parents := [log for log in looked_at if log != path and only_conversation(log)]:
+            return parents
+        raise HeldBackError(_OF_ANOTHER_LOG, self.path)
 
     def _wanted(self, choice: Choice, ask: Ask | None, *, one: bool) -> Iterator[Transcript]:
         listed = Choice.listed(self.own.conversations)

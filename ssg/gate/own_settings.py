@@ -26,7 +26,7 @@ RENUMBERED = (
 )
 _OF_TWIN = (
     "is held back, as {} holds the same conversation, and its settings leave out parts. "
-    "Keep all settings beside one of the two, and name that."
+    "Keep all settings beside one of the two, and name that. Their anchors may differ, so copy those in `cut` again."
 )
 OF_UNKNOWN_TURN = (
     "is held back, as it may come from a part of {} that is left out. "

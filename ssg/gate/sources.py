@@ -144,6 +144,7 @@ def _unless_replaced(sources: list[Source]) -> list[Source]:
         if source.has_settings or source.fault or source.name not in left_behind:
             return source
         advice = f"This log replaces that one, so move the settings to {_stem(source.name)}.toml."
+        advice += " Its anchors differ, so copy those in `cut` again."
         return _held_back(source, f"{_stem(left_behind[source.name])}.toml", advice)
 
     return [checked(source) for source in sources if source.name not in replaced] if replaced else sources

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 import ssg
-from tests.add.test_add import session
-from tests.gate.test_memory import HIDE, on_branch, page
+from tests.add.test_add import session, stored
+from tests.gate.test_memory import HIDE, on_branch, page, sent
+from tests.readers import test_atif as atif
 from tests.readers.test_codex import PARENT, agent, user
-from tests.readers.test_codex_threads import LATER, first, rollout
+from tests.readers.test_codex_threads import LATER, first, revert, rollout
 from tests.site import helpers
 from tests.site.helpers import everything_in, write
 
@@ -76,6 +77,23 @@ def test_a_cut_holds_when_the_same_conversation_gets_other_anchors(cli, is_besid
     text = log.read_text("utf-8").replace("a-user-0", "moved").replace("a-user-1", "a-user-0")
     log.write_text(text, encoding="utf-8")
     assert ["Falcon" in page(cli, log) for _ in range(2)] == [False, False]
+
+
+@pytest.mark.parametrize("words", [["add", "--force"], ["share", "--yes"]])
+def test_a_cut_from_before_a_codex_revert_does_not_take_the_new_prompt(cli, github, tmp_path, words):
+    log = first(tmp_path / "codex")
+    anchor = ssg.load(log).messages[0].id
+    cli(*words, log, "--cut", anchor)
+    log = revert(tmp_path / "codex")
+    assert ssg.load(log).messages[2].id == anchor
+    for _ in range(2):
+        assert cli(*words, log).exit_code == 0
+        shown = page(cli, log, "--format", "markdown")
+        assert ("First" in shown, "Better" in shown) == (False, True)
+        left = stored() if "add" in words else sent(github)
+        assert ("First" in left, "Better" in left) == (False, True)
+    cli(*words, log, "--cut", anchor)
+    assert "Better" not in page(cli, log)
 
 
 def test_settings_beside_the_log_that_a_codex_fork_reads_its_first_turns_from_hold_for_it(cli, tmp_path):
@@ -150,3 +168,54 @@ def test_an_antigravity_sessions_settings_hold_for_its_subagent(cli, is_its_own)
     child = antigravity(CHILD, ("SYSTEM", "SYSTEM_MESSAGE", task), ("MODEL", "PLANNER_RESPONSE", "Found Falcon"))
     parent.with_suffix(".toml").write_text(HIDE, encoding="utf-8")
     assert ("Falcon" in page(cli, child)) != is_its_own
+
+
+@pytest.mark.parametrize(
+    "created",
+    ['Created the following subagents:\n{"conversationId": "ID"}', '{"status": "added", "conversation_id": "ID"}'],
+)
+def test_an_antigravity_subagent_that_never_names_its_session_has_its_settings(cli, created):
+    prompt, grandchild = ("USER_EXPLICIT", "USER_INPUT", "<USER_REQUEST>Go</USER_REQUEST>"), CHILD.replace("2", "3")
+    parent = antigravity(SESSION, prompt, ("MODEL", "GENERIC", created.replace("ID", CHILD)))
+    antigravity(CHILD, prompt, ("MODEL", "GENERIC", created.replace("ID", grandchild)))
+    found = ("MODEL", "PLANNER_RESPONSE", "Found Falcon")
+    parent.with_suffix(".toml").write_text(HIDE, encoding="utf-8")
+    assert "Falcon" not in page(cli, antigravity(grandchild, prompt, found))
+    assert "Falcon" in page(cli, antigravity(CHILD.replace("2", "4"), prompt, ("MODEL", "PLANNER_RESPONSE", "Falcon")))
+
+
+def test_an_antigravity_subagent_that_was_taken_out_of_its_folder_gets_no_page(cli):
+    task = f"<SYSTEM_MESSAGE>[Message] timestamp=0 sender={SESSION} priority=HIGH content=Look</SYSTEM_MESSAGE>"
+    child = antigravity(CHILD, ("SYSTEM", "SYSTEM_MESSAGE", task), ("MODEL", "PLANNER_RESPONSE", "Found Falcon"))
+    write(Path(), {"content/a.jsonl": child.read_text("utf-8")})
+    cli("build")
+    assert b"Falcon" not in everything_in("site_out")
+
+
+def kimi(text):
+    records = [
+        {"type": "metadata", "protocol_version": "1.4"},
+        {"type": "turn.prompt", "input": [{"type": "text", "text": text}], "origin": {"kind": "user"}},
+    ]
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def trajectory(text, *paths):
+    return json.dumps(atif.trajectory(atif.user(text), atif.delegating(*paths)))
+
+
+@pytest.mark.parametrize(
+    "logs",
+    [
+        {"s/agents/main/wire.jsonl": kimi("Go"), "s/agents/agent-0/wire.jsonl": kimi("Falcon")},
+        {"s/trajectory.json": trajectory("Go", "subagents/a.json"), "s/subagents/a.json": trajectory("Falcon")},
+        {"s/trajectory.json": trajectory("Go"), "s/subagents/a.json": trajectory("Falcon")},
+        {"s.jsonl": helpers.session(), "s/subagents/workflows/wf_1/agent-a1.jsonl": helpers.subagent("Falcon")},
+    ],
+)
+def test_a_subagent_that_is_named_alone_has_its_sessions_settings_in_any_format(cli, logs):
+    write(Path(), logs)
+    session_log, subagent_log = map(Path, logs)
+    assert "Falcon" in page(cli, subagent_log)
+    session_log.with_suffix(".toml").write_text(HIDE, encoding="utf-8")
+    assert "Falcon" not in page(cli, subagent_log)

@@ -14,6 +14,8 @@ class Inherited(NamedTuple):
     exclusions: Exclusions
     stand_ins: Exclusions
     """Whole turns, in place of cuts in them whose anchors mean something else here."""
+    replaced: Exclusions
+    """Those cuts."""
 
 
 def inherited(ours: Fingerprint, fork: Fingerprint, withheld: Exclusions, turn_of_cut: Mapping[str, int]) -> Inherited:
@@ -23,7 +25,7 @@ def inherited(ours: Fingerprint, fork: Fingerprint, withheld: Exclusions, turn_o
     if shared is not None:
         ranges = [(first, min(last or shared, shared)) for first, last in ranges if first <= shared]
     cuts: list[str] = []
-    stand_ins: list[str] = []
+    stand_ins: dict[str, str] = {}
     for anchor in withheld.cut:
         turn = turn_of_cut.get(anchor, 0)
         if shared is not None and turn > shared:
@@ -31,8 +33,8 @@ def inherited(ours: Fingerprint, fork: Fingerprint, withheld: Exclusions, turn_o
         if not turn or ours.anchors[turn - 1 : turn] == fork.anchors[turn - 1 : turn]:
             cuts.append(anchor)
         else:
-            stand_ins.append(str(turn))
+            stand_ins[anchor] = str(turn)
     exclusions = replace(withheld, omit_turns=tuple(turn_range(*each) for each in ranges), cut=tuple(cuts))
     if not ours.is_surely_related(fork):
         exclusions = replace(exclusions, omit=(), draft=False)
-    return Inherited(exclusions, Exclusions(omit_turns=tuple(stand_ins)))
+    return Inherited(exclusions, Exclusions(omit_turns=tuple(stand_ins.values())), Exclusions(cut=tuple(stand_ins)))

@@ -40,6 +40,8 @@ class Memory(Recaller):
             return withheld
         try:
             with self._records.changing(fingerprint) as record:
+                record.exclusions -= withheld.replaced
+                record.forgotten |= withheld.replaced
                 _learn(record, withheld.exclusions - withheld.stand_ins, transcript, log)
                 record.numbers_from = withheld.numbers_from if record.exclusions.omit_turns else 0
                 record.copies = {str(copy.file): place for copy, place in withheld.copies}

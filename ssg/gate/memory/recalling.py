@@ -33,6 +33,8 @@ class Withheld(NamedTuple):
     stand_ins: Exclusions = NOTHING
     """Among `exclusions`, turns that go only for a cut in a fork. If they were recorded, the fork would lose them."""
     forgotten: Exclusions = NOTHING
+    replaced: Exclusions = NOTHING
+    """Among `forgotten`, cuts whose anchors have just gone to other things. Their whole turns go in their place."""
     stated: tuple[tuple[Path, Exclusions], ...] = ()
     """What settings files say at this moment."""
     copies: tuple[tuple[Copy, Place], ...] = ()
@@ -85,18 +87,21 @@ class Recaller:
             of_others |= of_sessions - of_sessions.only("omit_turns", "cut")
             of_others |= _union(map(self._all_of, self._records_of(own.subagents))).hidden
             of_others |= _union(record.exclusions for record in records[1:])
+        turns = replaced = NOTHING
         if any(map(ne, known.anchors, own.versions[-1].anchors)):  # Codex gives new ones when a prompt is edited.
-            of_others |= self._from_fork(own, known).stand_ins
-        chosen = _union([own.exclusions, *(it for _, it in stated), of_others - own.forgotten])
-        stand_ins = _union(it.stand_ins for it in of_forks) - own.forgotten - chosen
+            _, turns, replaced = self._from_fork(own, known)
+        forgotten = own.forgotten | replaced
+        chosen = _union([own.exclusions - replaced, turns, *(it for _, it in stated), of_others - forgotten])
+        stand_ins = _union(it.stand_ins for it in of_forks) - forgotten - chosen
         lacks = _union(copy.receipt.lacks for copy, _ in copies)
         readers = [it.numbers_from for it in records if it is own or (it.exclusions - own.forgotten).omit_turns]
         readers += (copy.receipt.readers for copy, _ in copies if (copy.receipt.lacks - own.forgotten).omit_turns)
         return Withheld(
-            exclusions=_union([chosen, stand_ins, lacks - own.forgotten]),
+            exclusions=_union([chosen, stand_ins, lacks - forgotten]),
             stand_ins=stand_ins,
             site_wide=own.site_wide,
-            forgotten=own.forgotten,
+            forgotten=forgotten,
+            replaced=replaced,
             stated=tuple((file, it) for file, it in stated if it),
             copies=tuple(copies),
             numbers_from=min(filter(None, [READERS, *readers])),
