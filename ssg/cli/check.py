@@ -13,7 +13,7 @@ from ssg.cli.ending import counted
 from ssg.cli.options import config_option, text_or_json_option
 from ssg.cli.site import is_site, settings_file
 from ssg.errors import Problem
-from ssg.settings import load_settings
+from ssg.settings import load_settings, rules_for_check
 
 
 def _list_rules(ctx: click.Context, _param: click.Parameter, wanted: bool) -> None:
@@ -42,7 +42,8 @@ def command(out: Path | None, skip: tuple[str, ...], format: str, config: Path |
     settings = load_settings(file)
     # A site's own folder stands for its output, unless that folder is itself what gets published.
     path = out if out and not (is_site(out, file) and not (out / "index.html").exists()) else Path(settings.output)
-    report = check(path, skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=os.cpu_count() or 1)
+    redact = rules_for_check(settings)
+    report = check(path, skip=skip, redact=redact, base_url=settings.base_url, jobs=os.cpu_count() or 1)
 
     if format == "json":
         findings = [asdict(finding) for finding in report.findings]

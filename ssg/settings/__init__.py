@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
 
+from ssg.errors import SettingsError
 from ssg.model import Omission
 from ssg.settings.parsing import as_table, read_table, read_toml
 from ssg.settings.tables import (
@@ -54,6 +56,7 @@ __all__ = [
     "page_settings",
     "page_settings_file",
     "read_toml",
+    "rules_for_check",
     "turn_ranges",
     "user_settings_file",
     "with_user_rules",
@@ -126,6 +129,15 @@ def load_user_settings() -> UserSettings:
 def with_user_rules(site: Settings) -> Settings:
     """`site` with the `[redact]` of the user's own file, which holds for all that they store or send."""
     return for_page(site, PageSettings(redact=load_user_settings().redact))
+
+
+def rules_for_check(site: Settings) -> RedactSettings:
+    """The site's `[redact]`, with the values that its pages allow. Those may stand in the lists too."""
+    allowed = list(site.redact.allow)
+    for file in sorted(Path(site.content).rglob("*.toml")):
+        with suppress(SettingsError):  # Another tool's file, or one whose log has no page.
+            allowed += read_table(file, PageSettings).redact.allow
+    return msgspec.structs.replace(site.redact, allow=tuple(dict.fromkeys(allowed)))
 
 
 def page_settings(**flags: Any) -> PageSettings:

@@ -5,7 +5,7 @@ import pytest
 import ssg
 from ssg.check import RULES, check_html
 from tests.check.pages import PAGE, adding, changed, other_page, write_site
-from tests.site.helpers import TOKEN
+from tests.site.helpers import TOKEN, chat, write
 
 OUTLINE = """\
 transcript (answers): Retries
@@ -215,3 +215,14 @@ def test_an_embed_is_held_to_the_rules_inside_and_out(old, new, rule):
     embed = ssg.render(ssg.loads(LOG), format="embed")
     assert not rules_broken(embed)
     assert rule in rules_broken(embed.replace(old, new))
+
+
+def test_what_a_page_allows_passes_and_nothing_else(cli, tmp_path):
+    write(tmp_path / "content", {"a.json": chat("Ask ann@corp-mail.io"), "a.toml": 'redact.allow = "ann@corp-mail.io"'})
+    write(tmp_path / "content", {"other.toml": "[tool]"})
+    cli("build")
+    page = tmp_path / "site_out" / "a.html"
+    html = page.read_text(encoding="utf-8")
+    assert ("ann@corp-mail.io" in html, cli("check").exit_code) == (True, 0)
+    page.write_text(html.replace("ann@", "bob@"), encoding="utf-8")
+    assert "found email" in cli("check").stdout
