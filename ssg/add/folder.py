@@ -3,12 +3,10 @@
 import json
 import os
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import count
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +14,7 @@ from msgspec.structs import replace
 
 from ssg.add.copy_settings import page_table, revision, setting
 from ssg.add.history import History
-from ssg.add.updating import copy_changes, update_copies
+from ssg.add.updating import copy_changes, is_taken, numbered, update_copies
 from ssg.errors import OutputError
 from ssg.gate import Cleared, Conversation, Finding
 from ssg.gate.copies import Copies, Copy, files_under, is_continued_by
@@ -80,7 +78,7 @@ class ContentFolder(ExitStack):
         self.place = Place.of(self.root, site_file)
         self.memory = Memory(self.place)
         self._sources: dict[Path, Path] = {}
-        self._numbers: defaultdict[str, count[int]] = defaultdict(lambda: count(1))
+        self._names_like = cache(numbered)
 
     @cached_property
     def _copies(self) -> Copies:
@@ -225,7 +223,8 @@ class ContentFolder(ExitStack):
         """An earlier copy keeps its place, unless it is wanted elsewhere or its name tells what is now left out."""
         folder = earlier.file.parent if earlier and is_inside(earlier.file, self._to) else self._to
         stem = conversation.copy_name(cleared, earlier.file.stem if earlier else "", beside.title)
-        if not earlier or stem != earlier.file.stem or (folder != earlier.file.parent and _is_taken(folder, stem)):
+        is_in_the_way = earlier and folder != earlier.file.parent and is_taken(folder / f"{stem}.json")
+        if not earlier or stem != earlier.file.stem or is_in_the_way:
             stem = self._free_name(stem)
         if self._unlisted and not re.search(rf"-[0-9a-f]{{{2 * TOKEN_BYTES}}}$", stem):
             stem += f"-{os.urandom(TOKEN_BYTES).hex()}"
@@ -233,8 +232,7 @@ class ContentFolder(ExitStack):
 
     def _free_name(self, name: str) -> str:
         """`name`, or that with a number."""
-        names = (f"{name}-{number}" if number > 1 else name for number in self._numbers[name])
-        name = next(name for name in names if fold(name) not in self._stems and name != "ssg")
+        name = next(name for name in self._names_like(name) if fold(name) not in self._stems and name != "ssg")
         self._stems.add(fold(name))
         return name
 
@@ -246,7 +244,3 @@ def _shows_more(old: Path, new: bytes) -> bool:
             before, now = (hidden_in(texts_in(json.loads(each))) for each in (data, new))
             return bool(no_longer_hidden(before, now))
     return False
-
-
-def _is_taken(folder: Path, stem: str) -> bool:
-    return any((folder / f"{stem}{suffix}").exists() for suffix in (".json", ".toml"))

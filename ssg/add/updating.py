@@ -1,7 +1,7 @@
 """Taking out of a conversation's copies what has been withheld since they were stored. It needs no log."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -86,12 +86,18 @@ def _update(copy: Copy, site: Settings, due: Exclusions) -> tuple[Path, list[Cha
     if (cleared.transcript, receipt.lacks) == (conversation.raw, copy.receipt.lacks):
         data = copy.file.read_bytes().replace(b"\r\n", b"\n")
     stem = conversation.copy_name(cleared, copy.file.stem, beside.title)
-    target = copy.file if stem == copy.file.stem else next(_free_files(copy.file, stem))
+    target = copy.file
+    if stem != copy.file.stem:
+        target = next(filterfalse(is_taken, map(copy.file.with_stem, numbered(stem))))
     return target, copy_changes(target, copy.file, data, revision(conversation, cleared, beside), cleared)
 
 
-def _free_files(copy: Path, stem: str) -> Iterator[Path]:
-    for number in count(1):
-        file = copy.with_stem(f"{stem}-{number}" if number > 1 else stem)
-        if not (file.exists() or page_settings_file(file).exists()):
-            yield file
+def numbered(name: str) -> Iterator[str]:
+    """`name`, then `name-2` and so on."""
+    yield name
+    yield from (f"{name}-{number}" for number in count(2))
+
+
+def is_taken(copy: Path) -> bool:
+    """Whether there is such a copy, or settings for one."""
+    return copy.exists() or page_settings_file(copy).exists()

@@ -9,7 +9,7 @@ from ssg.check import markup
 from ssg.check.document import CALL, OPTIONAL, Document, Node
 
 _WIDTH = 72
-_OF_OUTCOME = ("outcome", "branch", "commit", "pull-request", "test-run", "net-diff")
+_NAMED_BY_ATTRIBUTE = ("outcome", "branch", "commit", "pull-request", "test-run", "net-diff", "change-file", "session")
 
 
 def outline(document: Document, optional: bool = True) -> str:
@@ -48,6 +48,10 @@ def title(transcript: Node) -> str:
     return markup.text(heading) if isinstance(heading, Tag) else ""
 
 
+def target(call: Node, limit: int | None = None) -> str:
+    return call.text_of("read-path", limit) if call.is_a("read-file") else call.summary_text("tool-target", limit)
+
+
 def _name_and_detail(node: Node) -> tuple[str, str]:
     if node.is_a("transcript"):
         return f"transcript ({node['data-layout']})", title(node)
@@ -59,12 +63,10 @@ def _name_and_detail(node: Node) -> tuple[str, str]:
         return "cut", node["data-what"]
     if node.is_a("note", "verdict"):
         return ("note", _excerpt(node)) if node.is_a("note") else ("verdict", node["data-verdict"])
-    if name := next((name for name in _OF_OUTCOME if node.is_a(name)), ""):
+    if name := next((name for name in _NAMED_BY_ATTRIBUTE if node.is_a(name)), ""):
         return name, node[OPTIONAL[name]] if OPTIONAL[name] != "data-status" else _linked_words(node)
     if node.is_a("explained"):
         return "explained", f"{node['data-lines']} of {node['data-total']}"
-    if name := next((name for name in ("change-file", "session") if node.is_a(name)), ""):
-        return name, node[OPTIONAL[name]]
     if node.is_a("reasoning"):
         return "reasoning", node.summary_text("reasoning-status")
     if node.is_a("thinking"):
@@ -72,10 +74,7 @@ def _name_and_detail(node: Node) -> tuple[str, str]:
     if node.is_a("read-group"):
         return "reads", node.summary_text("read-label")
     if node.is_a(CALL):
-        target = (
-            node.text_of("read-path", _WIDTH) if node.is_a("read-file") else node.summary_text("tool-target", _WIDTH)
-        )
-        return f"call {node[CALL]}", target
+        return f"call {node[CALL]}", target(node, _WIDTH)
     if node.is_a("tool-calls-disclosure"):
         return "tools", node.summary_text("run-label")
     if node.is_a("card"):

@@ -1,8 +1,9 @@
 """Check a built site, one page on disk, or HTML in memory."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ssg.check import safety
@@ -50,7 +51,8 @@ def check(
         return Report(0, ())
     passed = Passed(top, files, (sorted(skipped), redact)) if cached else None
     scans = passed.scans() if passed else {}
-    scans |= _scan_all([file for file in files if file not in scans], _Scanner(skipped, redact), jobs)
+    scanner = partial(scan_file, skip=skipped, redact=redact)
+    scans |= _scan_all([file for file in files if file not in scans], scanner, jobs)
 
     def scan(file: Path) -> Scan:
         if file not in scans:
@@ -95,16 +97,11 @@ def _files(root: Path) -> Iterator[Path]:
         yield from (file for file in files if file.suffix.lower() not in _BINARY and file.is_file())
 
 
-@dataclass(frozen=True, slots=True)
-class _Scanner:
-    skip: frozenset[str]
-    redact: RedactSettings
-
-    def scan(self, file: Path) -> Scan:
-        return scan_file(file, self.skip, self.redact)
-
-
-def _scan_all(files: list[Path], scanner: _Scanner, jobs: int) -> dict[Path, Scan]:
+def _scan_all(files: list[Path], scanner: Callable[[Path], Scan], jobs: int) -> dict[Path, Scan]:
     sizes = {file: file.stat().st_size for file in files}
     with Pool(process_count(list(sizes.values()), jobs), scanner) as pool:
-        return dict(pool.run(_Scanner.scan, files, sizes.__getitem__))
+        return dict(pool.run(_scan_with, files, sizes.__getitem__))
+
+
+def _scan_with(scanner: Callable[[Path], Scan], file: Path) -> Scan:
+    return scanner(file)

@@ -10,8 +10,6 @@ import click
 
 from ssg.cli import console
 from ssg.errors import Problem, SsgError, suggest
-from ssg.errors import SettingsError as SettingsError
-from ssg.errors import UsageError as UsageError
 
 COMMANDS = (
     "share",

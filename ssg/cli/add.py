@@ -200,8 +200,7 @@ class _Adder(NamedTuple):
 
 def _tell(added: Added) -> None:
     moved = ", which was moved there, so its page has a new URL" if added.moved else ""
-    clauses = (f"{_CHANGES[added.change]} {added.file}{moved}", summary(added.findings))
-    console.say("; ".join(filter(None, clauses)) + ".")
+    console.say_clauses(f"{_CHANGES[added.change]} {added.file}{moved}", summary(added.findings))
     for remark in added.remarks:
         console.say(remark)
     tell_still_withheld(added.still_withheld)
@@ -209,8 +208,7 @@ def _tell(added: Added) -> None:
 
 def _tell_all(stored: list[Added]) -> None:
     counts = ", ".join(f"{number:,} {change}" for change, number in Counter(it.change for it in stored).items())
-    clauses = (f"In all: {counts}", summary([finding for it in stored for finding in it.findings]))
-    console.say("; ".join(filter(None, clauses)) + ".")
+    console.say_clauses(f"In all: {counts}", summary([finding for it in stored for finding in it.findings]))
     if lacking := sum(bool(it.still_withheld) for it in stored):
         console.say(
             f"What was withheld before stays out of {counted(lacking, 'conversation')}. `ssg forget` undoes that."

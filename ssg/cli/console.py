@@ -9,8 +9,6 @@ import click
 from ssg.errors import Problem
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
 _unnamed: list[str] = []
 
 
@@ -34,6 +32,11 @@ def typed(path: str | os.PathLike[str]) -> str:
 def say(text: str) -> None:
     """Write a message to standard error."""
     click.echo(printable(text), err=True)
+
+
+def say_clauses(*clauses: str) -> None:
+    """Write one sentence of those that are not empty."""
+    say("; ".join(filter(None, clauses)) + ".")
 
 
 def emit(text: str) -> None:

@@ -58,7 +58,6 @@ def finish(
     faults = ", ".join(counted(number, noun) for number, noun in ((errors, "error"), (warnings, "warning")) if number)
     if strict and warnings and not errors:
         faults += ", which --strict does not allow"
-    clauses = (done, summary(finding for _, finding in findings), shortening(shortened), faults)
-    console.say("; ".join(filter(None, clauses)) + ".")
+    console.say_clauses(done, summary(finding for _, finding in findings), shortening(shortened), faults)
     if errors or (strict and warnings):
         sys.exit(1)

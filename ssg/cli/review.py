@@ -75,17 +75,15 @@ def _of_log(log: Path | None, options: dict[str, Any]) -> tuple[Sequence["Item"]
     conversation = one_conversation("review", log, **options)
     items = review_of(conversation, conversation.clear())
     tell_still_withheld(conversation.still_withheld())
+    file = page_settings_file(conversation.log.path)
     if log == Path("-"):
-        return (
-            items,
-            conversation.log.problems(),
-            "Give --cut ANCHOR to the next command; other settings go in ssg.toml.",
-        )
-    file, typed = page_settings_file(conversation.log.path), ""
-    if log or options["last"]:
+        where = "Give --cut ANCHOR to the next command; other settings go in ssg.toml."
+    elif log or options["last"]:
         typed = console.typed(log) if log else "--last"
-    preview = f", or click in `ssg serve {typed} --review --open`" if typed else ""
-    return items, conversation.log.problems(), f"Put settings in {file}{preview}."
+        where = f"Put settings in {file}, or click in `ssg serve {typed} --review --open`."
+    else:
+        where = f"Put settings in {file}."
+    return items, conversation.log.problems(), where
 
 
 def _of_site(
@@ -99,12 +97,9 @@ def _of_site(
     if not Path(settings.content).is_dir():
         return None
     if flag := next((key for key in ("last", "turns", "cut", "match", "identity") if options[key]), ""):
-        raise UsageError(f"--{flag.removesuffix('entity')} is about one log. Name that, and not a folder.")
+        raise UsageError(f"--{'id' if flag == 'identity' else flag} is about one log. Name that, and not a folder.")
     if not (sources := find_sources(Path(settings.content), Path(settings.output))):
         raise UsageError("holds no logs. Name one, or take this project's newest with --last.", settings.content)
     items, problems = review_site(sources, settings, everything=everything, format=options["format"] or "")
-    return (
-        items,
-        problems,
-        "Put a page's settings in NAME.toml beside its log, or click in `ssg serve --review --open`.",
-    )
+    where = "Put a page's settings in NAME.toml beside its log, or click in `ssg serve --review --open`."
+    return items, problems, where

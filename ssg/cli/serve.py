@@ -98,12 +98,7 @@ def command(
     ):
         site = site_of(file)
         builder = SiteBuilder(all=everything, format=format or "", preview=True, site=site)
-        preview = Preview(
-            load,
-            builder,
-            Path(folder),
-            file or Path(SITE_FILE),
-        )
+        preview = Preview(load, builder, Path(folder), file or Path(SITE_FILE))
         if not Path(preview.settings.content).exists():
             hint = "does not exist. Name a log or a folder of logs, or start a site with `ssg init`."
             raise UsageError(hint, preview.settings.content)
@@ -113,7 +108,7 @@ def command(
             console.report(problem)
         if first.result:
             removed = summary(finding for _, finding in first.result.findings)
-            console.say("; ".join(filter(None, (f"Built {counted(len(first.result.pages), 'page')}", removed))) + ".")
+            console.say_clauses(f"Built {counted(len(first.result.pages), 'page')}", removed)
         tell_still_withheld_of_site(builder.still_withheld())
         name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         url = f"http://{name}:{listener.getsockname()[1]}"
@@ -149,11 +144,14 @@ def _tell(before: "Snapshot", after: "Snapshot", seconds: float) -> None:
     if not after.result:
         return
     gone = len(set(before.result.pages) - set(after.result.pages)) if before.result else 0
-    changes = [
-        *([f"rebuilt {counted(after.result.rebuilt, 'page')}"] if after.result.rebuilt else []),
-        *([f"removed {counted(gone, 'page')}"] if gone else []),
-        *(["updated the theme"] if after.styles != before.styles else []),
-        *(["no errors now"] if after.result.ok and not (before.result and before.result.ok) else []),
-    ]
+    changes = []
+    if after.result.rebuilt:
+        changes.append(f"rebuilt {counted(after.result.rebuilt, 'page')}")
+    if gone:
+        changes.append(f"removed {counted(gone, 'page')}")
+    if after.styles != before.styles:
+        changes.append("updated the theme")
+    if after.result.ok and not (before.result and before.result.ok):
+        changes.append("no errors now")
     if changes:
         console.say(f"{', '.join(changes).capitalize()} ({seconds:.2f} s).")

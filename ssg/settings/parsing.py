@@ -126,10 +126,11 @@ def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
 def listed_files(file: Path) -> list[Path]:
     """What `from_file` names in a settings file, even if those are missing or its other settings are at fault."""
     with suppress(SettingsError):
-        tables = (value for key, value in read_toml(file)[0].items() if key_of(key) == "redact")
-        for rules in (table for table in tables if isinstance(table, dict)):
-            for names in (value for key, value in rules.items() if key_of(key) == "from_file"):
-                return _beside(file.parent, map(str, names if isinstance(names, list) else [names]))
+        table = read_toml(file)[0]
+        rules = table.get(spelling_in(table, "redact"))
+        if isinstance(rules, dict):
+            names = rules.get(spelling_in(rules, "from_file"), [])
+            return _beside(file.parent, map(str, names if isinstance(names, list) else [names]))
     return []
 
 

@@ -20,8 +20,7 @@ from ssg.model.compose import (
     transcript,
     user,
 )
-from ssg.testing.page import Page
-from ssg.testing.rendering import render
+from ssg.testing.page import Page, render
 from ssg.testing.themes import check_theme
 
 __all__ = [

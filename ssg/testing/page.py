@@ -6,14 +6,17 @@ from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bs4 import Tag
 
+import ssg
 from ssg.check import check_html, markup
 from ssg.check.document import CALL, STEP, Document, Node
 from ssg.check.files import read_text
-from ssg.check.outline import describe, outline, title
+from ssg.check.outline import describe, outline, target, title
+from ssg.model import Message, Transcript
+from ssg.model.compose import transcript
 
 _E = TypeVar("_E", bound="Element")
 
@@ -93,9 +96,7 @@ class Call(Fold):
 
     @property
     def target(self) -> str:
-        return (
-            self._node.text_of("read-path") if self._node.is_a("read-file") else self._node.summary_text("tool-target")
-        )
+        return target(self._node)
 
     @property
     def subagent(self) -> Conversation | None:
@@ -257,6 +258,15 @@ class Page(Conversation):
         __tracebackhide__ = True
         if findings := check_html(self.html, skip=skip):
             raise AssertionError("\n".join(["The page breaks the contract:", *map(str, findings)]))
+
+
+def render(*messages: Message | Transcript, **settings: Any) -> Page:
+    """The page for some messages, or for one transcript. Keywords are the settings of `ssg.toml`, such as `theme`."""
+    match messages:
+        case [Transcript() as whole]:
+            return Page(ssg.render(whole, **settings))
+        case _:
+            return Page(ssg.render(transcript(*messages), **settings))  # pyright: ignore[reportArgumentType]
 
 
 def _kind(node: Node) -> str:
