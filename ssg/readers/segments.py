@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import first_str
+from ssg.readers.common.values import Record, first_str
 from ssg.readers.stored import first_messages, read
 from ssg.readers.stored.messages import message_role
 from ssg.readers.stored.turns import is_turn
@@ -17,7 +15,7 @@ def detect(log: Log) -> bool:
     return any(map(_is_turn_record, first_messages(log)))
 
 
-def _is_turn_record(message: dict[str, Any]) -> bool:
+def _is_turn_record(message: Record) -> bool:
     if message_role(message) != "assistant":
         return False
     # Plain message lists have `thinking` too, but beside `content`.

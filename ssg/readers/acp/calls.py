@@ -7,13 +7,14 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from ssg.model import Artifact, File, FileChange, Outcome, Text, Todo, ToolKind
-from ssg.readers.acp.content import block_part, blocks, changes_of
+from ssg.model import Artifact, File, FileChange, Outcome, Text, Todo, ToolKind, Transcript
+from ssg.readers.acp.content import block_part, blocks, changes_of, error_text
+from ssg.readers.acp.notices import STOPS
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call, parse_todos
 from ssg.readers.common.calls.tools import PATH, PROPOSES_PLAN, TARGET, plain_name, tool_kind
 from ssg.readers.common.content.blocks import split_content
-from ssg.readers.common.values import as_dict, as_int, as_list, as_str, dicts, dig, first, first_str, keyword
+from ssg.readers.common.values import Record, as_dict, as_int, as_list, as_str, dicts, dig, first, first_str, keyword
 
 _KINDS: dict[str, ToolKind] = {
     **dict.fromkeys(("edit", "delete", "move"), "edit"),
@@ -23,6 +24,8 @@ _KINDS: dict[str, ToolKind] = {
     "fetch": "web",
 }
 _STATUS: dict[str, Outcome] = {"completed": "completed", "failed": "error", "cancelled": "interrupted"}
+_ENDINGS: dict[str, Outcome] = {"cancelled": "interrupted", "error": "error", **dict.fromkeys(STOPS, "error")}
+"""Of a subagent, by the reason for which it stopped."""
 _FENCE = re.compile(r"(`{3,20})[\w-]{0,20}\n")
 _OUTPUT_KEYS = ("formatted_output", "aggregated_output", "output", "stdout", "content", "result", "error")
 _BOOKKEEPING = ("call_id", "turn_id", "process_id", "parsed_cmd", "source", "auto_approved", "changes")
@@ -41,21 +44,21 @@ class _Terminal:
 
 
 @dataclass(slots=True)
-class _Record:
+class _Updates:
     """A call's updates, merged."""
 
     call: Call
-    fields: dict[str, Any] = field(default_factory=dict)
+    fields: Record = field(default_factory=dict)
     terminal: _Terminal = field(default_factory=_Terminal)
     description: str = ""
     """Text that was sent before the call ran."""
-    diffs: list[dict[str, Any]] = field(default_factory=list)
+    diffs: list[Record] = field(default_factory=list)
     """The last that were sent. A failure's message replaces them in the content."""
     todos: tuple[Todo, ...] = ()
     verdict: Outcome | None = None
     """Why it did not succeed, if that was the user's doing."""
     proposed: bool = False
-    before: _Record | None = None
+    before: _Updates | None = None
     """The call that had this id before."""
 
     @property
@@ -68,14 +71,17 @@ class Calls:
 
     def __init__(self, builder: TranscriptBuilder, cwd: str) -> None:
         self._builder, self._cwd = builder, cwd
-        self._records: list[_Record] = []
-        self._latest: dict[str, _Record] = {}
+        self._records: list[_Updates] = []
+        self._latest: dict[str, _Updates] = {}
         self._terminals: dict[str, _Terminal] = {}
         self._todos: tuple[Todo, ...] = ()
         self._cancelled = 0
         self._starters: dict[str, Call] = {}
+        """By a subagent's session: the agent's own call that names it."""
+        self._delegations: dict[str, Call] = {}
+        """By a subagent's session: the call that was made up to show it."""
 
-    def is_new(self, kind: str, update: dict[str, Any]) -> bool:
+    def is_new(self, kind: str, update: Record) -> bool:
         """Ids repeat in later turns, but a call that is announced again while it runs is the same call."""
         record = self._latest.get(first_str(update, "toolCallId"))
         return record is None or (kind == "tool_call" and bool(record.status or record.verdict == "interrupted"))
@@ -83,13 +89,10 @@ class Calls:
     def input_of(self, call_id: str) -> Any:
         return self._latest[call_id].fields.get("rawInput")
 
-    def that_started(self, session_id: str) -> Call | None:
-        return self._starters.get(session_id)
-
-    def update(self, update: dict[str, Any], *, is_new: bool, append: bool = False) -> None:
+    def update(self, update: Record, *, is_new: bool, append: bool = False) -> None:
         key = first_str(update, "toolCallId")
         if is_new:
-            self._latest[key] = _Record(self._builder.call("", None, key), before=self._latest.get(key))
+            self._latest[key] = _Updates(self._builder.call("", None, key), before=self._latest.get(key))
             self._records.append(self._latest[key])
         record = self._latest[key]
         fields, meta = record.fields, as_dict(update.get("_meta"))
@@ -116,7 +119,7 @@ class Calls:
         record.terminal.exited(dig(meta, "terminal_exit", "exit_code"))
         self._propose(record)
 
-    def _propose(self, record: _Record) -> None:
+    def _propose(self, record: _Updates) -> None:
         """A call that asks to leave plan mode carries the plan as its description."""
         fields = record.fields
         about_plan = fields.get("kind") == "switch_mode" or keyword(fields, "title").startswith("plan")
@@ -125,12 +128,12 @@ class Calls:
             record.proposed = True
             self._builder.add(Artifact(text=plan, kind="plan"))
 
-    def asked(self, request: dict[str, Any]) -> None:
+    def asked(self, request: Record) -> None:
         """A request for permission describes a call, which some agents have not announced."""
         if update := as_dict(request.get("toolCall")):
             self.update(update, is_new=self.is_new("", update))
 
-    def answered(self, method: str, request: dict[str, Any], result: dict[str, Any]) -> None:
+    def answered(self, method: str, request: Record, result: Record) -> None:
         """The client's reply to one of the agent's requests."""
         if method == "terminal/output":
             terminal = self._terminal(request)
@@ -145,7 +148,7 @@ class Calls:
             elif dig(result, "outcome", "outcome") == "cancelled":
                 record.verdict = "interrupted"
 
-    def terminal(self, update: dict[str, Any]) -> None:
+    def terminal(self, update: Record) -> None:
         """In version 2 the agent sends a terminal's bytes itself: all so far, or the next chunk."""
         terminal = self._terminal(update)
         if snapshot := as_dict(update.get("output")):
@@ -153,7 +156,7 @@ class Calls:
         terminal.chunks.append(base64.b64decode(first_str(snapshot or update, "data")))
         terminal.exited(dig(update, "exitStatus", "exitCode"))
 
-    def _terminal(self, fields: dict[str, Any]) -> _Terminal:
+    def _terminal(self, fields: Record) -> _Terminal:
         return self._terminals.setdefault(first_str(fields, "terminalId"), _Terminal())
 
     def plan(self, entries: Any) -> None:
@@ -168,6 +171,27 @@ class Calls:
             last.todos = todos
         else:
             self._builder.call("plan", kind="plan").set(todos=todos, status="completed")
+
+    def delegate(self, name: str, update: Record) -> None:
+        """`subagent_update` names a subagent that has a session of its own. No call need have started it."""
+        if name not in self._delegations:
+            with self._builder.keeping_anchors():
+                self._delegations[name] = self._builder.call("subagent", kind="subagent")
+        call, state = self._delegations[name], as_dict(update.get("state"))
+        call.set(intent=first_str(update, "title") or None, target=first_str(update, "description") or None)
+        if (reason := first_str(state, "stopReason")) or state.get("state") == "idle":
+            message = error_text(state.get("error")) or STOPS.get(reason, "")
+            call.set(status=_ENDINGS.get(reason, "completed"), output=message, ended=self._builder.time)
+
+    def nest(self, name: str, child: Transcript, task: str) -> None:
+        """Where one of the agent's own calls names the child, the child belongs there."""
+        call = self._delegations[name]
+        if (own := self._starters.get(name)) and own.turn == call.turn and "subagent" not in own.fields:
+            self._builder.drop(call)
+            own.set(kind="subagent", status=call.status, output=call.output or None)
+            own.fields, call = call.fields | own.fields, own
+        status = call.status or ("completed" if child.finished else None)
+        call.nest(child, target=task or None, status=status)
 
     def cancel(self) -> None:
         """Agents report the calls that a cancellation cut off as failed."""
@@ -185,7 +209,7 @@ class Calls:
                 _set_result(record)
                 _set_request(record, self._cwd)
 
-    def _take_early_result(self, record: _Record) -> None:
+    def _take_early_result(self, record: _Updates) -> None:
         """An update that ends a call may be logged before the call, where it looks like a call without a name."""
         early = record.before
         if not early or not early.status or _name(early.fields):
@@ -197,7 +221,7 @@ class Calls:
             self._builder.drop(early.call)
 
 
-def _name(fields: dict[str, Any]) -> str:
+def _name(fields: Record) -> str:
     """The tool's own name if the agent gives it, or else its kind or title."""
     kind = first_str(fields, "kind")
     return first_str(fields, "name") or (kind if kind in _KINDS else first_str(fields, "title") or kind)
@@ -219,7 +243,7 @@ def _unfenced(text: str) -> str:
     return text
 
 
-def _set_result(record: _Record) -> None:
+def _set_result(record: _Updates) -> None:
     call, terminal, raw = record.call, record.terminal, record.fields.get("rawOutput")
     text, files = _content(record.fields.get("content"))
     text = "" if text == record.description else _unfenced(text)
@@ -236,7 +260,7 @@ def _set_result(record: _Record) -> None:
     call.set(output=text, files=files, exit_code=code, status=status, truncated=terminal.truncated)
 
 
-def _set_request(record: _Record, cwd: str) -> None:
+def _set_request(record: _Updates, cwd: str) -> None:
     call, fields = record.call, record.fields
     call.name, title, given = _name(fields), first_str(fields, "title"), fields.get("rawInput")
     kind = tool_kind(first_str(fields, "name"), given)
@@ -271,7 +295,7 @@ def _set_request(record: _Record, cwd: str) -> None:
             call.args = as_dict(call.args) | {"details": description}
 
 
-def _set_edit(record: _Record, changes: tuple[FileChange, ...], path: str) -> None:
+def _set_edit(record: _Updates, changes: tuple[FileChange, ...], path: str) -> None:
     kind, fields = record.fields.get("kind"), record.fields
     if not changes and path and kind == "delete":
         changes = (FileChange(path=path, action="delete"),)

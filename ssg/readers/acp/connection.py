@@ -10,10 +10,10 @@ from ssg.readers.acp.content import error_text
 from ssg.readers.acp.session import Session
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_str
+from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first, first_str
 
 _FROM_CLIENT = ("initialize", "authenticate", "session/")
-_Request = tuple[str, dict[str, Any], Session | None]
+_Request = tuple[str, Record, Session | None]
 
 
 class Connection:
@@ -35,7 +35,7 @@ class Connection:
             if not session.is_subagent:
                 yield session.finish(self._agent)
 
-    def receive(self, frame: dict[str, Any], time: Any, line: int) -> None:
+    def receive(self, frame: Record, time: Any, line: int) -> None:
         self._time, self._line = time, line
         key = as_str(frame.get("id"))
         if frame.get("error"):
@@ -55,7 +55,7 @@ class Connection:
         session.at(self._line, self._time)
         return session
 
-    def _request(self, key: str, method: str, params: dict[str, Any]) -> None:
+    def _request(self, key: str, method: str, params: Record) -> None:
         if method.startswith("_"):
             return
         if method in ("session/new", "session/load", "session/resume"):
@@ -74,7 +74,7 @@ class Connection:
         self._two_sided = self._two_sided or from_client
         (self._client_requests if from_client else self._agent_requests)[key] = (method, params, session)
 
-    def _reply(self, key: str, result: dict[str, Any]) -> None:
+    def _reply(self, key: str, result: Record) -> None:
         """Ids collide, so a reply's shape says whose it is. An empty one is taken to answer the agent first."""
         from_agent = result.keys() & {"stopReason", "sessionId", "protocolVersion", "modes", "models", "configOptions"}
         if not from_agent and key in self._agent_requests:

@@ -16,14 +16,14 @@ from ssg.readers.common.diffs import (
     changes_from_diff,
     one_change_a_file,
 )
-from ssg.readers.common.values import as_dict, as_str, dicts, dig, first_str
+from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first_str
 
 
-def blocks(content: Any) -> list[dict[str, Any]]:
+def blocks(content: Any) -> list[Record]:
     return [] if content is None else content_blocks(content)
 
 
-def block_part(block: dict[str, Any]) -> Text | File | None:
+def block_part(block: Record) -> Text | File | None:
     """Text or an attachment. None for a block that the agent marks as not meant for the user."""
     if dig(block, "annotations", "audience") == ["assistant"]:
         return None
@@ -46,7 +46,7 @@ def error_text(error: Any) -> str:
     return "\n".join(dict.fromkeys(filter(None, lines)))
 
 
-def changes_of(diffs: list[dict[str, Any]]) -> tuple[FileChange, ...]:
+def changes_of(diffs: list[Record]) -> tuple[FileChange, ...]:
     """One change for each file. Some agents send a diff for each stretch of it."""
     changes: list[FileChange] = []
     for diff in diffs:
@@ -54,7 +54,7 @@ def changes_of(diffs: list[dict[str, Any]]) -> tuple[FileChange, ...]:
     return one_change_a_file(changes)
 
 
-def _replaced(diff: dict[str, Any]) -> FileChange:
+def _replaced(diff: Record) -> FileChange:
     path, new = first_str(diff, "path"), as_str(diff.get("newText"))
     if diff.get("oldText") is None:
         return change_from_content(path, new)
@@ -62,7 +62,7 @@ def _replaced(diff: dict[str, Any]) -> FileChange:
     return replace(change, action="delete") if diff.get("deleted") else change
 
 
-def _patched(diff: dict[str, Any]) -> list[FileChange]:
+def _patched(diff: Record) -> list[FileChange]:
     """Version 2 lists the files, and may add one patch for them all."""
     found = changes_from_diff(first_str(diff.get("patch"), "text", "diff"))
     hunks = {(change.moved_to or change.path).lstrip("/"): change.hunks for change in found}

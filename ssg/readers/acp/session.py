@@ -10,10 +10,9 @@ from ssg.model import Artifact, Source, Text, Transcript, UserPart
 from ssg.readers.acp import notices
 from ssg.readers.acp.calls import Calls
 from ssg.readers.acp.content import block_part, blocks, error_text
-from ssg.readers.acp.delegations import Delegations
 from ssg.readers.common.accounting.bookkeeping import is_bookkeeping
 from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
-from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_str, keyword
+from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first, first_str, keyword
 
 SILENT = ("available_commands_update", "current_mode_update", "plan_removed")
 
@@ -48,7 +47,6 @@ class Session:
         self._after_prompt: list[Callable[[], None]] = []
         self.subagents: dict[str, Session] = {}
         """Those that have a session of their own, by its id."""
-        self._delegations = Delegations(builder, self.calls)
         self._task = ""
 
     @property
@@ -67,12 +65,12 @@ class Session:
                 call.set(subagent=child.finish(first_str(self.calls.input_of(call_id), "subagent_type")))
         self.calls.finish()
         for name, child in self.subagents.items():
-            self._delegations.nest(name, child.finish(""), child._task)
+            self.calls.nest(name, child.finish(""), child._task)
         finished = self._finished if self._marks_turns else None
         fields = {"id": self.id, "title": self._title, "agent": agent, "cwd": self._cwd, "finished": finished}
         return self._notices.fill(self._builder.finish(**fields))
 
-    def request(self, method: str, params: dict[str, Any]) -> None:
+    def request(self, method: str, params: Record) -> None:
         match method:
             case "session/update":
                 if not self.replaying:
@@ -94,7 +92,7 @@ class Session:
             case "session/set_model":
                 self._model = first_str(params, "modelId")
 
-    def configure(self, options: list[dict[str, Any]], model: Any = None) -> None:
+    def configure(self, options: list[Record], model: Any = None) -> None:
         self._model = as_str(model) or self._model
         for option in options:
             if "model" in (option.get("category"), option.get("id")) and (value := first_str(option, "currentValue")):
@@ -167,11 +165,11 @@ class Session:
 
     # Updates
 
-    def calls_for(self, request: dict[str, Any]) -> Calls:
+    def calls_for(self, request: Record) -> Calls:
         """The calls of whichever agent a request for permission concerns."""
         return self._owners.get(first_str(request.get("toolCall"), "toolCallId"), self).calls
 
-    def _update(self, update: dict[str, Any]) -> None:
+    def _update(self, update: Record) -> None:
         """Claude's adapter sends a subagent's steps in the parent's session, marked with the call that started it."""
         call_id = first_str(update, "toolCallId")
         parent_id = as_str(dig(update, "_meta", "claudeCode", "parentToolUseId"))
@@ -186,7 +184,7 @@ class Session:
             session.at(*self._place)
         session._apply(update)
 
-    def _apply(self, update: dict[str, Any]) -> None:
+    def _apply(self, update: Record) -> None:
         builder, kind = self._builder, keyword(update, "sessionUpdate")
         match kind.removesuffix("_chunk"):
             case "user_message" | "agent_message" | "agent_thought":
@@ -225,14 +223,14 @@ class Session:
             case _ if kind not in SILENT and kind[:1] != "_" and not is_bookkeeping(update, ("sessionUpdate",)):
                 builder.unknown("session update", kind)
 
-    def _subagent(self, update: dict[str, Any]) -> None:
+    def _subagent(self, update: Record) -> None:
         """The child's own updates follow under its id."""
         name = first_str(update, "sessionId")
         if name not in self.subagents and name not in ("", self.id) and self._builder.depth < MAX_SUBAGENT_DEPTH:
             self.subagents[name] = Session(self._builder.child(f"session:{name}"), name, self._cwd)
-        self._add_after_prompt(lambda: self._delegations.update(name, update))
+        self._add_after_prompt(lambda: self.calls.delegate(name, update))
 
-    def _message(self, kind: str, update: dict[str, Any]) -> None:
+    def _message(self, kind: str, update: Record) -> None:
         message_id, is_chunk = first_str(update, "messageId"), kind.endswith("_chunk")
         if message_id and not is_chunk and kind + message_id in self._said:
             return  # The whole of a message that came in chunks.

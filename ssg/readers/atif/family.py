@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import Any
 
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import dicts, dig, first_str
+from ssg.readers.common.values import Record, dicts, dig, first_str
 
 _MAX_RELATIVES = 50
 _SUMMARIZER = "trajectory.summarization-"
 """How Terminus names the files of the subagents that shorten its history."""
 
 
-def is_trajectory(record: dict[str, Any]) -> bool:
+def is_trajectory(record: Record) -> bool:
     if not isinstance(steps := record.get("steps"), list):
         return False
     if first_str(record, "schema_version").upper().startswith("ATIF"):
@@ -22,12 +21,12 @@ def is_trajectory(record: dict[str, Any]) -> bool:
     return "agent" in record and any("step_id" in step and "source" in step for step in dicts(steps))
 
 
-def open_trajectory(log: Log, name: str) -> tuple[Log, dict[str, Any]] | None:
+def open_trajectory(log: Log, name: str) -> tuple[Log, Record] | None:
     other = log.open(name.replace("\\", "/")) if name else None
     return (other, other.first_record) if other and is_trajectory(other.first_record) else None
 
 
-def subagent_references(result: dict[str, Any]) -> list[dict[str, Any]]:
+def subagent_references(result: Record) -> list[Record]:
     references = result.get("subagent_trajectory_ref")
     return dicts(references if isinstance(references, list) else [references])
 
@@ -64,7 +63,7 @@ def lacks_session(log: Log) -> bool:
     return log.filename.startswith(_SUMMARIZER) and not log.exists("trajectory.json")
 
 
-def _paths(record: dict[str, Any]) -> Iterator[str]:
+def _paths(record: Record) -> Iterator[str]:
     yield first_str(record, "continued_trajectory_ref")
     for step in dicts(record.get("steps")):
         for result in dicts(dig(step, "observation", "results")):

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import as_dict, dicts, first_str
+from ssg.readers.common.values import Record, as_dict, dicts, first_str
 
 HANDOFF = ("You are picking up work from a previous AI agent", "Here are the answers the other agent provided")
 """How the messages begin that carry a summary from one context to the next."""
@@ -35,7 +33,7 @@ def screen(output: str, typed: str) -> str:
     return output
 
 
-def parsed(step: dict[str, Any]) -> dict[str, Any]:
+def parsed(step: Record) -> Record:
     """A step that holds the model's raw JSON, as it would have been logged once parsed."""
     message = first_str(step, "message")
     if message.startswith("Analysis: "):

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from ssg.readers.chatgpt.markers import resolve
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.documents import Documents
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import as_dict, as_str, dicts, first_str
+from ssg.readers.common.values import Record, as_dict, as_str, dicts, first_str
 
 _MAX_GROWTH = 100_000
 """Characters that replacing every match may add, so that a short log cannot double a document again and again."""
@@ -48,7 +47,7 @@ class Canvas:
                 call.output = ""
 
 
-def _updated(text: str | None, update: dict[str, Any]) -> str | None:
+def _updated(text: str | None, update: Record) -> str | None:
     """The patterns are regular expressions, which could run for ever. So none is run: the plain ones are understood."""
     pattern, new = as_str(update.get("pattern")).removeprefix("(?s)"), as_str(update.get("replacement"))
     if _ANYTHING.fullmatch(pattern.removeprefix("^").removesuffix("$")):

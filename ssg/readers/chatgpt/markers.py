@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 from urllib.parse import unquote
 
 from ssg.model import File, Source
 from ssg.readers.common.content.citations import link, unique, web_source
 from ssg.readers.common.opening.json_text import parse_json
-from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig, first_str
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig, first_str
 
 _MARKER = re.compile(
     r"\ue200[^\ue200\ue201]*\ue201"
@@ -33,7 +32,7 @@ def plain_text(text: str) -> str:
     return resolve(_PAGE_LINK.sub(r"\1", text), {})[0]
 
 
-def resolve(text: str, metadata: dict[str, Any]) -> tuple[str, list[Source]]:
+def resolve(text: str, metadata: Record) -> tuple[str, list[Source]]:
     """The text with no marker left, and the pages that it cites."""
     markers = list(_MARKER.finditer(text)) if any(sign in text for sign in _MARKER_SIGNS) else []
     references = _references(markers, metadata)
@@ -78,7 +77,7 @@ def unlink_files(text: str) -> tuple[str, list[File]]:
     return _SANDBOX_LINK.sub(r"\1", text), [File(name=name) for name in names if name]
 
 
-def _references(markers: list[re.Match[str]], metadata: dict[str, Any]) -> dict[str, dict[str, Any]]:
+def _references(markers: list[re.Match[str]], metadata: Record) -> dict[str, Record]:
     """What each marker stands for. The older `citations` give only offsets, which an emoji can put out."""
     citations = dicts(metadata.get("citations"))
     at = {marker.start(): marker[0] for marker in markers}
@@ -94,14 +93,14 @@ def _references(markers: list[re.Match[str]], metadata: dict[str, Any]) -> dict[
     return found
 
 
-def _pages(reference: dict[str, Any]) -> list[dict[str, Any]]:
+def _pages(reference: Record) -> list[Record]:
     items = dicts(reference.get("items")) or dicts(reference.get("fallback_items")) or [reference]
     items = items + [as_dict(image.get("image_result")) or image for image in dicts(reference.get("images"))]
     pages = [page for item in items for page in (item, *dicts(item.get("supporting_websites")))]
     return [page for page in pages if web_source(page)]
 
 
-def _words(marker: str, reference: dict[str, Any], pages: list[dict[str, Any]]) -> str:
+def _words(marker: str, reference: Record, pages: list[Record]) -> str:
     """What a marker adds to the prose. A citation adds nothing but its links."""
     kind, _, rest = marker.strip("\ue200\ue201").partition("\ue202")
     label, _, address = rest.partition("\ue202")

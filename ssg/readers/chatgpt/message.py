@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_str, keyword, parse_role
+from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first, first_str, keyword, parse_role
 
 _PRIVATE = ("user_editable_context", "model_editable_context")
 
@@ -12,7 +10,7 @@ _PRIVATE = ("user_editable_context", "model_editable_context")
 class Message:
     """A view of `mapping[key]["message"]`."""
 
-    def __init__(self, key: str, record: dict[str, Any]) -> None:
+    def __init__(self, key: str, record: Record) -> None:
         self.key = key
         self.record = record
         self.role = parse_role(dig(record, "author", "role") or first(record, "role", "author"))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from ssg.model import File, Text, Transcript, UserPart
 from ssg.readers.claude_ai.replies import SILENT, Replies, blocks_of
@@ -38,7 +37,7 @@ def read(log: Log) -> Iterator[Transcript]:
     return read_export(log, "chat_messages", lambda record, line: _conversation(log, record, line))
 
 
-def _conversation(log: Log, record: dict[str, Any], line: int) -> Transcript:
+def _conversation(log: Log, record: Record, line: int) -> Transcript:
     messages = dicts(record["chat_messages"])
     kept = _kept(messages, as_str(record.get("current_leaf_message_uuid")))
     builder = TranscriptBuilder(log)
@@ -64,15 +63,15 @@ def _conversation(log: Log, record: dict[str, Any], line: int) -> Transcript:
     )
 
 
-def _role(message: dict[str, Any]) -> str:
+def _role(message: Record) -> str:
     return parse_role(first(message, "sender", "role"))
 
 
-def _prompts(messages: list[dict[str, Any]]) -> int:
+def _prompts(messages: list[Record]) -> int:
     return sum(_role(message) == "user" for message in messages)
 
 
-def _kept(messages: list[dict[str, Any]], leaf: str) -> list[dict[str, Any]]:
+def _kept(messages: list[Record], leaf: str) -> list[Record]:
     """The list also holds abandoned branches. A message whose parent is lost follows the one before it."""
     if not any(message.get("parent_message_uuid") for message in messages):
         return messages
@@ -85,7 +84,7 @@ def _kept(messages: list[dict[str, Any]], leaf: str) -> list[dict[str, Any]]:
     return [by_id[key] for key in kept_branch(parents, leaf, lambda key: unix_seconds(by_id[key].get("created_at")))]
 
 
-def _prompt(message: dict[str, Any]) -> list[UserPart]:
+def _prompt(message: Record) -> list[UserPart]:
     parts: list[UserPart] = []
     for block in blocks_of(message):
         if block["type"] in ("text", "voice_note"):

@@ -18,6 +18,7 @@ from ssg.readers.common.content.tags import split_tags
 from ssg.readers.common.diffs import change_from_strings
 from ssg.readers.common.opening.json_text import parse_json
 from ssg.readers.common.values import (
+    Record,
     as_dict,
     as_int,
     as_list,
@@ -41,7 +42,7 @@ SILENT = ("token_budget", "redacted_thinking", "flag")
 _LANGUAGES = {"react": "jsx", "svg+xml": "xml", "code": "", "plain": ""}
 
 
-def blocks_of(message: dict[str, Any]) -> list[dict[str, Any]]:
+def blocks_of(message: Record) -> list[Record]:
     """`text` is a poorer copy of `content`, for when that is empty."""
     blocks = [block | {"type": keyword(block) or "text"} for block in content_blocks(message.get("content") or [])]
     if any(block.get("type") != "text" or block.get("text") for block in blocks):
@@ -60,7 +61,7 @@ class Replies:
         self._cited: list[Source] = []
         self._found: dict[str, Source] = {}
 
-    def add(self, message: dict[str, Any]) -> None:
+    def add(self, message: Record) -> None:
         builder = self._builder
         blocks = _joined(blocks_of(message))
         results = _pair(blocks)
@@ -109,7 +110,7 @@ class Replies:
             else:
                 self._builder.text(body.lstrip("\n").removeprefix(" ").rstrip())
 
-    def _call(self, use: dict[str, Any], result: dict[str, Any] | None, *, stopped: bool) -> None:
+    def _call(self, use: Record, result: Record | None, *, stopped: bool) -> None:
         name = keyword(use, "name")
         private = _PRIVATE_TOOL.fullmatch(name)
         call = self._builder.call(as_str(use.get("name")), None if private else use.get("input"))
@@ -138,7 +139,7 @@ class Replies:
         elif name == "present_files":
             self._present(call, [as_str(path) for path in as_list(args.get("filepaths"))])
 
-    def _artifact(self, call: Call, args: dict[str, Any]) -> None:
+    def _artifact(self, call: Call, args: Record) -> None:
         key = as_str(args.get("id"))
         whole = args.get("content") if args.get("command") != "update" else None
         text = whole if isinstance(whole, str) else _replaced(self._documents.text(key), args)
@@ -174,9 +175,9 @@ class Replies:
                 self._builder.add(File(name=name))
 
 
-def _joined(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _joined(blocks: list[Record]) -> list[Record]:
     """Citations cut a passage into blocks, even in the middle of a sentence. Put it together, with their links."""
-    joined: list[dict[str, Any]] = []
+    joined: list[Record] = []
     for previous, block in pairwise([{}, *blocks]):
         if block["type"] != "text":
             joined.append(block)
@@ -189,9 +190,9 @@ def _joined(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return joined
 
 
-def _pair(blocks: list[dict[str, Any]]) -> dict[int, dict[str, Any] | None]:
+def _pair(blocks: list[Record]) -> dict[int, Record | None]:
     """The result of the call at each index: by id or else, for want of one, the nearest call that still waits."""
-    results: dict[int, dict[str, Any] | None] = {}
+    results: dict[int, Record | None] = {}
     waiting: dict[int, None] = {}
     by_id: dict[str, int] = {}
     for index, block in enumerate(blocks):
@@ -226,16 +227,16 @@ def _read_result(call: Call, content: Any) -> None:
         call.set(output="\n".join(filter(None, lines)), status="error" if ran.get("status") == "error" else None)
 
 
-def _artifact_id(block: dict[str, Any]) -> str:
+def _artifact_id(block: Record) -> str:
     return first_str(block.get("input"), "id") if keyword(block, "name") in _ARTIFACT_TOOLS else "#"
 
 
-def _replaced(text: str | None, args: dict[str, Any]) -> str | None:
+def _replaced(text: str | None, args: Record) -> str | None:
     old = as_str(args.get("old_str"))
     return text.replace(old, as_str(args.get("new_str")), 1) if text and old and old in text else None
 
 
-def _language(fields: dict[str, Any]) -> str:
+def _language(fields: Record) -> str:
     """Types are such as `text/html` and `application/vnd.ant.react`."""
     kind = re.split(r"[/.]", first_str(fields, "type"))[-1]
     return first_str(fields, "language") or _LANGUAGES.get(kind, kind)

@@ -15,7 +15,7 @@ from ssg.readers.coder.tools import Tools, error_text
 from ssg.readers.common.builder import MAX_SUBAGENT_DEPTH, TranscriptBuilder
 from ssg.readers.common.calls.tools import tool_kind
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import as_dict, as_int, as_str, dicts, dig
+from ssg.readers.common.values import Record, as_dict, as_int, as_str, dicts, dig
 from ssg.readers.stored.messages import add_message
 
 _MARKERS: dict[str, NoticeKind] = {"chat_summarized": "compaction", "chat_cleared": "session"}
@@ -26,9 +26,9 @@ FILTERED = "messages/content/args messages/content/result/error|output|content|r
 
 @dataclass(slots=True)
 class _Chat:
-    messages: dict[Any, tuple[int, dict[str, Any]]] = field(default_factory=dict)
-    queued: dict[Any, tuple[int, dict[str, Any]]] = field(default_factory=dict)
-    about: dict[str, Any] = field(default_factory=dict)
+    messages: dict[Any, tuple[int, Record]] = field(default_factory=dict)
+    queued: dict[Any, tuple[int, Record]] = field(default_factory=dict)
+    about: Record = field(default_factory=dict)
     has_more: list[bool] = field(default_factory=list)
 
 
@@ -39,11 +39,11 @@ def detect(log: Log) -> bool:
     )
 
 
-def _is_page(record: dict[str, Any]) -> bool:
+def _is_page(record: Record) -> bool:
     return "messages" in record and ("queued_messages" in record or ("has_more" in record and not record["messages"]))
 
 
-def _is_message(record: dict[str, Any]) -> bool:
+def _is_message(record: Record) -> bool:
     has_parts = "role" in record and isinstance(record.get("content"), list)
     return has_parts and "chat_id" in record and as_int(record.get("id")) is not None
 
@@ -78,9 +78,9 @@ def _gather(log: Log) -> dict[str, _Chat]:
     return dict(sorted(chats.items(), key=lambda item: item[0] in children))
 
 
-def _parts(message: dict[str, Any]) -> list[dict[str, Any]]:
+def _parts(message: Record) -> list[Record]:
     """Neighbouring pieces of text are one passage."""
-    parts: list[dict[str, Any]] = []
+    parts: list[Record] = []
     for is_text, run in groupby(filter(None, dicts(message.get("content"))), lambda part: part.get("type") == "text"):
         if is_text:
             parts.append({"type": "text", "text": "".join(as_str(part.get("text")) for part in run)})
@@ -89,12 +89,12 @@ def _parts(message: dict[str, Any]) -> list[dict[str, Any]]:
     return parts
 
 
-def _child_id(part: dict[str, Any]) -> str:
+def _child_id(part: Record) -> str:
     spawns = part.get("type") == "tool-result" and tool_kind(as_str(part.get("tool_name"))) == "subagent"
     return as_str(dig(part, "result", "chat_id")) if spawns else ""
 
 
-def _in_order(messages: dict[Any, tuple[int, dict[str, Any]]]) -> list[tuple[int, dict[str, Any]]]:
+def _in_order(messages: dict[Any, tuple[int, Record]]) -> list[tuple[int, Record]]:
     return sorted(messages.values(), key=lambda entry: as_int(entry[1].get("id")) or 0)
 
 
@@ -118,7 +118,7 @@ def _transcript(key: str, chats: dict[str, _Chat], builder: TranscriptBuilder) -
     return builder.finish(id=key, title=title, agent="" if builder.depth else "Coder", branch=branch)
 
 
-def _add(message: dict[str, Any], chats: dict[str, _Chat], builder: TranscriptBuilder, tools: Tools) -> None:
+def _add(message: Record, chats: dict[str, _Chat], builder: TranscriptBuilder, tools: Tools) -> None:
     parts = _parts(message)
     kept = [part for part in parts if as_str(part.get("tool_name")) not in _MARKERS]
     content = message["content"] if isinstance(message.get("content"), str) else kept

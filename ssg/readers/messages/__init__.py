@@ -9,7 +9,7 @@ from ssg.model import Transcript
 from ssg.readers.common.accounting.keys import type_names
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.log import Log
-from ssg.readers.common.values import as_dict, as_str, dicts, dig, first, first_str, parse_time
+from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first, first_str, parse_time
 from ssg.readers.messages import openhands, responses, swe_agent
 from ssg.readers.messages.chat import SILENT, Chat, is_message
 from ssg.readers.messages.envelope import Entry, bare_lists, find_messages, held_lists, request_in, run_facts, runs_in
@@ -36,19 +36,19 @@ def read(log: Log) -> Iterator[Transcript]:
             yield _conversation(log, record, entries)
 
 
-def _holds_messages(record: dict[str, Any]) -> bool:
+def _holds_messages(record: Record) -> bool:
     items = (item for run in runs_in(record) for item in find_messages(run) or ())
     return any(is_message(item) or openhands.is_event(item) for item in items)
 
 
-def _is_flat(head: list[dict[str, Any]]) -> bool:
+def _is_flat(head: list[Record]) -> bool:
     """Whether the records are themselves the messages. A few others, such as a header, may be among them."""
     count = sum(is_message(record) or openhands.is_event(record) for record in head)
     count += sum(responses.is_item(record) and not is_message(record) for record in head) if count else 0
     return 2 * count >= len(head) and not any(map(_holds_messages, head))
 
 
-def _conversation(log: Log, record: dict[str, Any], entries: list[Entry]) -> Transcript:
+def _conversation(log: Log, record: Record, entries: list[Entry]) -> Transcript:
     chat = Chat(TranscriptBuilder(log))
     chat.instruct(first(request_in(record), "system", "instructions", "system_prompt"))
     items = dicts([item for _, item in entries])
@@ -68,11 +68,11 @@ def _conversation(log: Log, record: dict[str, Any], entries: list[Entry]) -> Tra
     return chat.finish(**facts)
 
 
-def _time(message: dict[str, Any]) -> Any:
+def _time(message: Record) -> Any:
     return first(message, "timestamp", "created_at", "createdAt", "time")
 
 
-def _facts(chat: Chat, record: dict[str, Any]) -> dict[str, Any]:
+def _facts(chat: Chat, record: Record) -> Record:
     """What the object around the messages says about them."""
     request, response = request_in(record), as_dict(record.get("response")) or record
     chat.builder.model(response.get("model") or request.get("model") or record.get("model"))

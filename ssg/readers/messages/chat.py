@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import nullcontext
 from typing import Any
 
-from ssg.model import File, Source, Text, Transcript, UserPart
+from ssg.model import File, Outcome, Source, Text, Transcript, UserPart
 from ssg.readers.common.builder import TranscriptBuilder
 from ssg.readers.common.calls.call import Call
 from ssg.readers.common.content.blocks import block_file, content_blocks, split_content
@@ -35,7 +35,7 @@ _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "toolcall"
 SILENT = ("step_start", "redacted_thinking", "redacted_reasoning", "item_reference", "mcp_list_tools")
 _STEERING = ("data_steer", "data_steering", "data_user_message")
 _FINAL = ("stop", "end_turn", "stop_sequence")
-_STATES: dict[str, Any] = {
+_STATES: dict[str, Outcome | None] = {
     "output-available": None,
     "result": None,
     "output-error": "error",

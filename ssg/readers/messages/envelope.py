@@ -23,7 +23,7 @@ def request_in(record: Record) -> Record:
     return as_dict(first(record, "responses_create_params", "request", "body")) or record
 
 
-def find_messages(record: dict[str, Any]) -> list[Any] | None:
+def find_messages(record: Record) -> list[Any] | None:
     """The messages of a saved conversation, or of a request and its response. None if it is neither."""
     request = request_in(record)
     response = as_dict(dig(record, "response", "body") or record.get("response")) or record
@@ -80,7 +80,7 @@ def first_messages(log: Log, find: Finder) -> Iterator[Record]:
         yield from map(as_dict, (find(record) or [record])[:5])
 
 
-def _replies(response: dict[str, Any]) -> list[Any]:
+def _replies(response: Record) -> list[Any]:
     if isinstance(message := dig(response, "choices", 0, "message"), dict):
         return [{"role": "assistant", "finish_reason": dig(response, "choices", 0, "finish_reason")} | message]
     return dicts(response.get("output"))
