@@ -1,11 +1,12 @@
 """A theme's Jinja templates, and their faults as errors with a file and a line."""
 
+import marshal
 import os
+import sys
 import traceback
 import zlib
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -127,8 +128,8 @@ class _CompiledTemplates(jinja2.BytecodeCache):
 
     def __init__(self) -> None:
         self._shipped, self._folder = f"{SHIPPED.resolve()}{os.sep}", cache_folder("templates")
-        # The compiled code holds the file's path, and depends on Jinja and on the options above.
-        self._stamp = [Path(file).stat().st_mtime_ns for file in (jinja2.__file__, __file__)]
+        # The compiled code holds the file's path, and depends on Python, Jinja and the options above.
+        self._stamp = [sys.version, *(Path(file).stat().st_mtime_ns for file in (jinja2.__file__, __file__))]
 
     def get_cache_key(self, name: str, filename: str | None = None) -> str:
         if not filename or not filename.startswith(self._shipped):
@@ -139,12 +140,16 @@ class _CompiledTemplates(jinja2.BytecodeCache):
         return super().get_bucket(environment, name, filename, f"{filename} {self._stamp} {source}")
 
     def load_bytecode(self, bucket: Bucket) -> None:
+        """The bucket's own method reads the code as a stream, which is several times as slow."""
         with suppress(OSError, zlib.error):  # zlib's checksum finds a damaged file
             if bucket.key:
-                bucket.load_bytecode(BytesIO(zlib.decompress((self._folder / bucket.key).read_bytes())))
+                checksum, _, code = zlib.decompress((self._folder / bucket.key).read_bytes()).partition(b"\n")
+                if checksum == bucket.checksum.encode():
+                    bucket.code = marshal.loads(code)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError):
             if bucket.key:
                 self._folder.mkdir(parents=True, exist_ok=True)
-                (self._folder / bucket.key).write_bytes(zlib.compress(bucket.bytecode_to_string(), 1))
+                data = f"{bucket.checksum}\n".encode() + marshal.dumps(bucket.code)
+                (self._folder / bucket.key).write_bytes(zlib.compress(data, 1))
