@@ -5,7 +5,7 @@ import msgspec
 from ssg.gate import Cleared
 from ssg.group import overview
 from ssg.group.clipping import count_clipped
-from ssg.group.events import findings_of, shown_outcome
+from ssg.group.events import findings_of
 from ssg.group.header import Header, header_of
 from ssg.group.notes import with_notes_placed
 from ssg.group.paging import layout_of
@@ -14,6 +14,9 @@ from ssg.group.turns import group
 from ssg.group.view import RailItem
 
 __all__ = ["Document", "Header", "as_document", "document", "header_of"]
+
+_OUTCOME_ANCHOR = "the--outcome"
+"""No id of a log's can have a double dash."""
 
 
 class Document(msgspec.Struct, frozen=True, kw_only=True):
@@ -44,8 +47,13 @@ def document(cleared: Cleared, *, one_page: bool = False, scope: str = "") -> Do
     exchanges = overview.exchanges_of(rails)
     outline, prompts = overview.outline(exchanges), overview.prompts_by_anchor(exchanges)
     found = findings_of(cleared.transcript, layout)
-    outcome = shown_outcome(cleared.transcript, found, prompts, settings, scope)
-    if outcome:
+    outcome = None
+    if found.outcome:
+        from ssg.group.outcome_labels import label_outcome
+
+        anchor = f"{scope}--in-{_OUTCOME_ANCHOR}" if scope else _OUTCOME_ANCHOR
+        room, has_project = settings.page_kb * 1000, bool(cleared.transcript.cwd)
+        outcome = label_outcome(found.outcome, found.opened, prompts, anchor, room, has_project)
         outcome = msgspec.structs.replace(outcome, answer=overview.last_answer(rails))
     header = msgspec.structs.replace(
         header,

@@ -1,5 +1,6 @@
 """One tool call as a page shows it: its summary line, and what its body adds."""
 
+import json
 import re
 from typing import Any, Literal, NamedTuple
 
@@ -222,6 +223,11 @@ def tool_title(name: str) -> str:
     title = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda match: " " + match[0].lower(), tool[:_WIDTH])
     title = " ".join(re.split(r"[\s_.-]+", title)).strip() or name or words.TOOL
     return title[:1].upper() + title[1:] + (f" ({server})" if server else "")
+
+
+def as_text(value: object) -> str:
+    """An argument's value: a string as it is, anything else as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def is_prose(tool: ToolCall) -> bool:

@@ -1,6 +1,5 @@
 """A change as a page shows it. Templates see it as `change` (docs/themes.md)."""
 
-from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -9,8 +8,8 @@ from msgspec.structs import replace
 
 from ssg.change.explained import Cause, Change, scope_of
 from ssg.gate.change import LEFT_OUT
-from ssg.group import Document, document
-from ssg.group.change_files import ShownFile, show_file
+from ssg.group import Document, document, words
+from ssg.group.change_files import ShownFile, asks_behind, show_file
 from ssg.group.outcome_view import ShownCheck
 from ssg.group.reasons import Ask, Reasons
 from ssg.group.short_text import count
@@ -109,13 +108,11 @@ def _title(change: Change) -> str:
 
 
 def _asks(files: list[ShownFile], names: list[str]) -> tuple[list[Ask], list[Ask]]:
-    lines = Counter[Ask]()
-    for stretch in (stretch for file in files for stretch in file.stretches):
-        if stretch.ask:
-            lines[stretch.ask] += stretch.added
-    main = {ask for ask, _ in lines.most_common(_MOST_ASKS)}
-    ordered = sorted(lines, key=lambda ask: (names.index(ask.session), ask.turn))
-    return [ask for ask in ordered if ask in main], [ask for ask in ordered if ask not in main]
+    def place(ask: Ask) -> tuple[int, int]:
+        return names.index(ask.session), ask.turn
+
+    asks = asks_behind(stretch for file in files for stretch in file.stretches)
+    return sorted(asks[:_MOST_ASKS], key=place), sorted(asks[_MOST_ASKS:], key=place)
 
 
 def _last_checks(change: Change, sessions: list[ShownSession], reasons: Mapping[str, Reasons]) -> list[ShownCheck]:
@@ -128,7 +125,7 @@ def _last_checks(change: Change, sessions: list[ShownSession], reasons: Mapping[
     lists = (outcome.checks for outcome in outcomes if outcome and outcome.checks)
     checks = max(lists, key=lambda checks: max(times.get(it.place.id, never) for it in checks), default=())
     return [
-        replace(check, stale=True, remark="files edited since")
+        replace(check, stale=True, remark=words.EDITED_AFTER["yes"])
         if never < times.get(check.place.id, never) < last_edit
         else check
         for check in checks

@@ -1,7 +1,7 @@
 """One file of a change, as stretches of its diff with the prompt behind each."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -73,12 +73,16 @@ class ShownFile(NamedTuple):
 
     @property
     def asks(self) -> list[Ask]:
-        """The one behind the most lines first."""
-        lines = Counter[Ask]()
-        for stretch in self.stretches:
-            if stretch.ask:
-                lines[stretch.ask] += stretch.added
-        return [ask for ask, _ in lines.most_common()]
+        return asks_behind(self.stretches)
+
+
+def asks_behind(stretches: Iterable[Stretch]) -> list[Ask]:
+    """Their prompts, the one behind the most lines first."""
+    lines = Counter[Ask]()
+    for stretch in stretches:
+        if stretch.ask:
+            lines[stretch.ask] += stretch.added
+    return [ask for ask, _ in lines.most_common()]
 
 
 def show_file(

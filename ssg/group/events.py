@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from ssg.group.node import Place, PromptLink
-from ssg.group.outcome_view import ShownOutcome
+from ssg.group.node import Place
 from ssg.group.paging import Layout
 from ssg.group.rail import UngroupedItem, UngroupedTurn, rail_of
 from ssg.group.view import Asked, ShownNotice
 from ssg.model import Cut, Message, Notice, ToolCall, Transcript
 from ssg.model.places import Anchors
-from ssg.settings import Settings
 
 if TYPE_CHECKING:
     from ssg.outcome import Outcome
     from ssg.outcome.cautions import Caution
-
-_ANCHOR = "the--outcome"
-"""No id of a log's can have a double dash."""
 
 
 class Event(NamedTuple):
@@ -72,19 +67,6 @@ def findings_of(transcript: Transcript, layout: Layout) -> Findings:
         calls=frozenset(place for place, what in events if isinstance(what, ToolCall)),
         has_worked=bool(outcome or runs),
     )
-
-
-def shown_outcome(
-    transcript: Transcript, found: Findings, prompts: Mapping[str, PromptLink], settings: Settings, scope: str = ""
-) -> ShownOutcome | None:
-    """What came of a session."""
-    if not found.outcome:
-        return None
-    from ssg.group.outcome_labels import label_outcome
-
-    anchor = f"{scope}--in-{_ANCHOR}" if scope else _ANCHOR
-    room = settings.page_kb * 1000
-    return label_outcome(found.outcome, found.opened, prompts, anchor, room, has_project=bool(transcript.cwd))
 
 
 def _can_act(message: Message) -> bool:

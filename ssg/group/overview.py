@@ -47,6 +47,12 @@ class OutlinePrompt(msgspec.Struct, frozen=True, kw_only=True):
     led_to: str
     """Where the prompt says little, or is repeated: the start of its answer, or else what was done."""
     failures: int
+    href: str = ""
+    """This and the fields after it are set for each page that has the outline."""
+    more: int = 0
+    """How many further prompts of another page the line stands for."""
+    current: bool = False
+    """The transcript is split, and the prompt is on this page."""
 
 
 class ChangedFile(msgspec.Struct, frozen=True, kw_only=True):

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ssg.change.turns import interjections, led_to, prompts_of, text_of
+from ssg.group import words
 from ssg.group.rail import UngroupedTurn, rail_of
 from ssg.group.requests import own_words
 from ssg.group.short_text import opening
@@ -13,7 +14,6 @@ from ssg.model.places import Anchors, anchored, numbered, takes_number
 
 _PROMPT_LENGTH = 260
 _WORDS_LENGTH = 200
-_NO_WORDS = "(no text)"
 _CHOICE = re.compile(r"(?<![\w./-])[1-9](?![\w/-]|\.\d)")
 _NEXT_ITEM = re.compile(r"\n[#*( ]{0,6}[1-9][.):]|\n\n.*\?")
 _OFFER = re.compile(
@@ -93,7 +93,7 @@ class Reasons:
 
     def _quote(self, anchor: str) -> Quote:
         text = self._typed.get(anchor, "")
-        return Quote(opening(own_words(text) or text, _PROMPT_LENGTH) or _NO_WORDS, anchor)
+        return Quote(opening(own_words(text) or text, _PROMPT_LENGTH) or words.NO_TEXT, anchor)
 
 
 def _proposal(reply: str, answer: str) -> str:

@@ -10,18 +10,7 @@ from ssg.outcome.check_results import results
 from ssg.outcome.checks import Checks, Moment
 from ssg.outcome.commits import Commits
 from ssg.outcome.files import Files
-from ssg.outcome.findings import (
-    ChangedFile,
-    Check,
-    CheckKind,
-    Commit,
-    Outcome,
-    Place,
-    PullRequest,
-    Stat,
-    Unjoined,
-    Verdict,
-)
+from ssg.outcome.findings import ChangedFile, Check, Commit, Outcome, Place, PullRequest, Stat, Unjoined, Verdict
 from ssg.outcome.paths import Project
 from ssg.outcome.pull_requests import PullRequests
 from ssg.outcome.rewrites import Effect, Rewrite, Scope, code_rewrites, rewrites, scripts_run, written_file
@@ -76,7 +65,7 @@ class _Session(Generic[Place]):
         self._commits: Commits[Place] = Commits(project)
         self._pull_requests: PullRequests[Place] = PullRequests()
         self._checks: Checks[Place] = Checks(project, shell_stays=agent not in STARTS_AFRESH)
-        self._check_runs: list[tuple[Place, CheckKind, str]] = []
+        self._check_runs: list[tuple[Place, str, str]] = []
         self._files: Files[Place] = Files(project)
         self._absent_subagents: list[Place] = []
         self._shell_edit: Place | None = None

@@ -152,8 +152,8 @@ class Outcome(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     may_have_more_pull_requests: bool = False
     checks: tuple[Check[Place], ...] = ()
     """The last full run of each suite, and the open failures: by kind, then newest first."""
-    check_runs: tuple[tuple[Place, CheckKind, str], ...] = ()
-    """Every run, in order, with its status. Of those in one script, the worst comes last."""
+    check_runs: tuple[tuple[Place, str, str], ...] = ()
+    """Every run, in order, with its kind and status. Of those in one script, the worst comes last."""
     is_any_check_seen: bool = False
     """One ran, whether or not it is worth a place in `checks`."""
     verdicts: tuple[Verdict, ...] = ()

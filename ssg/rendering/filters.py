@@ -1,6 +1,5 @@
 """The filters that templates use (docs/themes.md). Those that take `context` follow the page's settings."""
 
-import json
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
@@ -11,9 +10,10 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from ssg.group import figures, short_text
-from ssg.group.overview import Place
+from ssg.group.calls import as_text
+from ssg.group.node import Place
 from ssg.model import FileChange
-from ssg.model.paths import file_name, relative_path, relative_paths
+from ssg.model.paths import file_name, relative_path
 from ssg.rendering import listings, text
 
 
@@ -54,11 +54,6 @@ def path(context: Context, full: str) -> str:
 
 
 @pass_context
-def paths(context: Context, words: str) -> str:
-    return relative_paths(words, context["cwd"])
-
-
-@pass_context
 def local(context: Context, moment: datetime) -> datetime:
     return figures.in_zone(moment, context["display"].timezone)
 
@@ -76,11 +71,6 @@ def host(url: str) -> str:
         return ""
 
 
-def as_text(value: object) -> str:
-    """An argument's value: a string as it is, anything else as JSON."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-
-
 FILTERS: dict[str, Callable[..., Any]] = {
     "markdown": markdown,
     "code": code,
@@ -89,7 +79,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "whole_diff": whole_diff,
     "net_diff_link": net_diff_link,
     "path": path,
-    "paths": paths,
     "file_name": file_name,
     "shorten": short_text.shorten,
     "count_of": short_text.count,

@@ -6,7 +6,10 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ssg.group.overview import OutlinePrompt, Place
+from msgspec.structs import replace
+
+from ssg.group.node import Place
+from ssg.group.overview import OutlinePrompt
 from ssg.urls import part_url
 
 WHOLE_OUTLINE = 16
@@ -35,21 +38,6 @@ class Pager(NamedTuple):
         return [each for number in numbers for each in ([number] if number - 1 in [0, *numbers] else [None, number])]
 
 
-class OutlineLine(NamedTuple):
-    """A prompt, or the first of the prompts on another page."""
-
-    href: str
-    number: int
-    numbered: bool
-    preview: str
-    led_to: str
-    failures: int
-    more: int = 0
-    """How many further prompts the line stands for."""
-    current: bool = False
-    """The transcript is split, and the prompt is on this page."""
-
-
 class Outline:
     """The prompts of a transcript, as each of its pages lists them."""
 
@@ -58,21 +46,15 @@ class Outline:
         self._parts = {part: list(same) for part, same in groupby(prompts, lambda prompt: prompt.place.part)}
         self._failures = {part: sum(prompt.failures for prompt in same) for part, same in self._parts.items()}
 
-    def lines(self, pager: Pager) -> list[OutlineLine]:
+    def lines(self, pager: Pager) -> list[OutlinePrompt]:
         """The outline on one page."""
-        lines: list[OutlineLine] = []
+        lines: list[OutlinePrompt] = []
         for part, prompts in self._parts.items():
-            if self._whole or part == pager.number:
-                lines += (_line(prompt, pager) for prompt in prompts)
-            else:
-                lines.append(_line(prompts[0], pager)._replace(failures=self._failures[part], more=len(prompts) - 1))
+            current = pager.last > 1 and part == pager.number
+            if not self._whole and part != pager.number:
+                prompts = [replace(prompts[0], failures=self._failures[part], more=len(prompts) - 1)]
+            lines += (replace(prompt, href=pager.to(prompt.place), current=current) for prompt in prompts)
         return lines
-
-
-def _line(prompt: OutlinePrompt, pager: Pager) -> OutlineLine:
-    current = pager.last > 1 and prompt.place.part == pager.number
-    href = pager.to(prompt.place)
-    return OutlineLine(href, prompt.number, prompt.numbered, prompt.preview, prompt.led_to, prompt.failures, 0, current)
 
 
 class NetDiffAnchors:

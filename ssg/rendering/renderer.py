@@ -78,15 +78,12 @@ class Renderer:
 
     def single_file(self, cleared: Cleared | Document) -> str:
         """A transcript as one page that needs no other file, however long it is."""
-        anchors, assets = NetDiffAnchors(), PageAssets(self._assets, None)
-        variables = next(_parts(as_document(cleared, one_page=True))) | {"net_diff_anchors": anchors}
-        return anchors.first_page(lambda: self._page("transcript.html", None, assets, variables))
+        variables = next(_parts(as_document(cleared, one_page=True)))
+        return self._alone("transcript.html", PageAssets(self._assets, None), variables)
 
     def change(self, change: "ShownChange") -> str:
         """A change as one page that needs no other file."""
-        anchors, assets = NetDiffAnchors(), PageAssets(self._assets, None)
-        variables = _of_change(change) | {"net_diff_anchors": anchors}
-        return anchors.first_page(lambda: self._page("change.html", None, assets, variables))
+        return self._alone("change.html", PageAssets(self._assets, None), _of_change(change))
 
     def gallery(self, root: str | None = None) -> str:
         """One page with every component in every state. It is self-contained, unless `root` leads to a built site."""
@@ -97,10 +94,8 @@ class Renderer:
         sections = [next(_parts(document(sample, one_page=True, scope=f"g{number}"))) for number, sample in samples]
         assets = PageAssets(self._assets, root, embed_images=True)
         pages = site.pages(self._settings, lambda template, variables: self._page(template, None, assets, variables))
-        anchors = NetDiffAnchors()
-        variables = {"sections": sections, "site_pages": pages, "net_diff_anchors": anchors}
-        variables |= _of_change(show_change(gallery_change(self._settings)))
-        return anchors.first_page(lambda: self._page("gallery.html", None, assets, variables))
+        variables = {"sections": sections, "site_pages": pages}
+        return self._alone("gallery.html", assets, variables | _of_change(show_change(gallery_change(self._settings))))
 
     def site(self, entries: Sequence[IndexEntry], skip: Callable[["IndexPage"], bool] = lambda page: False) -> Files:
         """All that a site has besides its transcripts, but for the pages of lists that the caller would `skip`."""
@@ -132,6 +127,11 @@ class Renderer:
 
     def _language(self, settings: Settings) -> str:
         return settings.language or str(self._theme.options.get("language", "en"))
+
+    def _alone(self, template: str, assets: PageAssets, variables: dict[str, Any]) -> str:
+        """A page that has whole transcripts, and so their net diffs too."""
+        anchors = NetDiffAnchors()
+        return anchors.first_page(lambda: self._page(template, None, assets, variables | {"net_diff_anchors": anchors}))
 
     def _page(self, template: str, url: str | None, assets: PageAssets, variables: dict[str, Any]) -> str:
         """`url` is None for a page that stands alone."""

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from ssg.change.explained import Cause, Change, Source, count_explained, with_neighbours
 from ssg.gate import clear
 from ssg.gate.change import LEFT_OUT, LineKey
-from ssg.model import FileChange, ToolCall, Transcript
+from ssg.model import Transcript
 from ssg.model.calls import calls_of
-from ssg.model.compose import agent, run, tool, transcript, user
+from ssg.model.compose import agent, run, transcript, user
 from ssg.model.patch import Commit, Patch
-from ssg.rendering.gallery.parts import change
+from ssg.rendering.gallery.parts import change, edit
 from ssg.settings import Settings
 
 _CAP = """\
@@ -59,9 +59,9 @@ def _capping() -> Transcript:
         user("After an outage the client sleeps for minutes. Cap the wait between retries."),
         agent(
             "The wait doubles without end, so I'll put a ceiling on it.",
-            _edit(change("client/retry.py", (12, f"{_CAP}\n+    return wait"))),
+            edit("client/retry.py", (12, f"{_CAP}\n+    return wait")),
             "A test will hold it there.",
-            _edit(change("tests/test_retry.py", (1, _TEST), action="add")),
+            edit("tests/test_retry.py", (1, _TEST), action="add"),
             run("pytest -q", "42 passed in 0.31s", exit_code=0),
             run("git commit -am 'Cap the wait between retries'", "[retries 1a2b3c4] Cap the wait between retries"),
             "The wait now stops growing at `LONGEST_WAIT`.",
@@ -79,7 +79,7 @@ def _spreading() -> Transcript:
         user("yes"),
         agent(
             "Half to all of the wait keeps the ceiling.",
-            _edit(change("client/retry.py", (14, f"-    return wait\n{_JITTER}"))),
+            edit("client/retry.py", (14, f"-    return wait\n{_JITTER}")),
             run("pytest -q", "42 passed in 0.33s", exit_code=0),
             run("git commit -am 'Spread the retries out'", "[retries 5d6e7f8] Spread the retries out"),
             "Retries are now spread out.",
@@ -88,7 +88,3 @@ def _spreading() -> Transcript:
         agent="Codex",
         cwd="/srv/app",
     )
-
-
-def _edit(made: FileChange) -> ToolCall:
-    return tool("Edit", made.path, kind="edit", changes=(made,))

@@ -1,8 +1,8 @@
 """The gallery's sample of what may come of a session. It is made up."""
 
-from ssg.model import FileChange, ToolCall, Transcript
-from ssg.model.compose import agent, run, tool, transcript, user
-from ssg.rendering.gallery.parts import change
+from ssg.model import Transcript
+from ssg.model.compose import agent, run, transcript, user
+from ssg.rendering.gallery.parts import edit
 
 
 def outcome() -> Transcript:
@@ -10,18 +10,18 @@ def outcome() -> Transcript:
     return transcript(
         user("Cap the wait, and open a pull request."),
         agent(
-            _edit(change("retry.py", (3, "-CAP = 60\n+CAP = 45"))),
-            _edit(change("client.py", (7, "-tries=3\n+tries=5"))),
+            edit("retry.py", (3, "-CAP = 60\n+CAP = 45")),
+            edit("client.py", (7, "-tries=3\n+tries=5")),
             run("mypy .", "Success: no issues found in 4 source files", exit_code=0),
             "The cap is now 45 seconds.",
         ),
         user("Make that 30, and describe it."),
         agent(
             run("black client.py", "1 file reformatted.", exit_code=0),
-            _edit(change("retry.py", (3, "-CAP = 45\n+CAP = 30"))),
-            _edit(change("client.py", (9, "-timeout = 5\n+timeout = 10"))),
-            _edit(change("docs/retry.md", (1, "+# Retries"), action="add")),
-            _edit(change("/tmp/plan.md", (1, "+1. Move the cap."), action="add")),
+            edit("retry.py", (3, "-CAP = 45\n+CAP = 30")),
+            edit("client.py", (9, "-timeout = 5\n+timeout = 10")),
+            edit("docs/retry.md", (1, "+# Retries"), action="add"),
+            edit("/tmp/plan.md", (1, "+1. Move the cap."), action="add"),
             run("pytest -q", "42 passed, 1 skipped in 0.31s", exit_code=0),
             run("ruff check .", "Found 2 errors.", failed=True, exit_code=1),
             run("make docs-test | tail -1", exit_code=0),
@@ -36,7 +36,3 @@ def outcome() -> Transcript:
         cwd="/srv/app",
         branch="cap",
     )
-
-
-def _edit(made: FileChange) -> ToolCall:
-    return tool("Edit", made.path, kind="edit", changes=(made,))

@@ -6,7 +6,8 @@ from typing import Any
 
 from PIL import Image, ImageDraw
 
-from ssg.model import File, FileChange, Hunk
+from ssg.model import File, FileChange, Hunk, ToolCall
+from ssg.model.compose import tool
 
 
 def at(seconds: int) -> datetime:
@@ -17,6 +18,10 @@ def change(path: str, *hunks: tuple[int, str], **fields: Any) -> FileChange:
     signs = [line[0] for _, text in hunks for line in text.split("\n")]
     made = tuple(Hunk(text=text, old_start=start, new_start=start) for start, text in hunks)
     return FileChange(path=path, hunks=made, added=signs.count("+"), removed=signs.count("-"), **fields)
+
+
+def edit(path: str, *hunks: tuple[int, str], **fields: Any) -> ToolCall:
+    return tool("Edit", path, kind="edit", changes=(change(path, *hunks, **fields),))
 
 
 def chart(name: str) -> File:

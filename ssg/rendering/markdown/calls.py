@@ -1,11 +1,10 @@
 """One tool call: its line, and what opens under it."""
 
-import json
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ssg.group import words
-from ssg.group.calls import ShownCall
+from ssg.group.calls import ShownCall, as_text
 from ssg.group.short_text import count, shorten
 from ssg.model import Question, Todo
 from ssg.model.paths import relative_path
@@ -96,7 +95,7 @@ def _target(call: ShownCall, limit: int) -> Iterator[Piece]:
 def _arguments(call: ShownCall, limit: int) -> Iterator[Piece]:
     short: list[str] = []
     for name, value in call.arguments:
-        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+        text = as_text(value)
         if "\n" in text or len(text) > _SHORT_VALUE:
             yield Fold([Code(name)], texts.output(Kind.INPUT, text, limit), label_only=True)
         else:

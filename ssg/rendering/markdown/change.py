@@ -10,10 +10,10 @@ from ssg.group.reasons import Ask
 from ssg.group.short_text import count, shorten
 from ssg.rendering.markdown.blocks import fold_edges, item
 from ssg.rendering.markdown.fitting import Limit, Written
+from ssg.rendering.markdown.outcome import outcome_line
 from ssg.rendering.markdown.spans import Code, Line, bold, heading, italic, joined, one_line, paragraph
 from ssg.rendering.markdown.texts import diff_stat
 
-_CHECK_MARKS = {"completed": "✓", "error": "✕", "unknown": ""}
 _PROMPTS_OF_A_FILE = (5, 2, 1, 0)
 _MOST_RANGES = 4
 _REPEATED_PROMPT = 70
@@ -42,8 +42,7 @@ def _account(change: ShownChange, prompts: int, most: int | None) -> Iterator[st
         yield _fold(count(len(change.other_asks), "more prompt"), others)
     if change.checks:
         yield heading(3, ["Last checks"])
-        results = ((it, joined(_CHECK_MARKS[it.status], it.result, by=" ")) for it in change.checks[:most])
-        yield "\n".join(_item(joined(Code(it.command), result, italic(it.remark))) for it, result in results)
+        yield "\n".join(_item(outcome_line(check)) for check in change.checks[:most])
     yield heading(3, ["Why each file changed"])
     yield "\n".join(
         [*(_file(change, file, prompts) for file in change.files[:most]), *_rest(change.files, most, "file")]

@@ -22,8 +22,8 @@ def outcome(shown: ShownOutcome, limit: int) -> Iterator[Piece]:
         (words.CHECKS, shown.checks, shown.other_checks, shown.other_checks_label),
     )
     for name, main, others, label in rows:
-        title = [paragraph([bold(name)]), *(Item(_line(each)) for each in main)]
-        rest = Part(Kind.OUTCOME_LIST, [Fold([label], [Item(_line(each)) for each in others])])
+        title = [paragraph([bold(name)]), *(Item(outcome_line(each)) for each in main)]
+        rest = Part(Kind.OUTCOME_LIST, [Fold([label], [Item(outcome_line(each)) for each in others])])
         if main or others:
             yield Part(Kind.OUTCOME, [*title, rest] if others else title)
     yield paragraph([italic(shown.untested)])
@@ -36,7 +36,7 @@ def outcome(shown: ShownOutcome, limit: int) -> Iterator[Piece]:
         yield Fold(line, [_file(file, limit) for file in shown.outside], indented=True)
 
 
-def _line(what: ShownPullRequest | ShownCommit | ShownCheck) -> Line:
+def outcome_line(what: ShownPullRequest | ShownCommit | ShownCheck) -> Line:
     match what:
         case ShownPullRequest():
             return joined(joined(Code(what.label), what.title, by=" "), italic(what.remark), list(link(what.url)))

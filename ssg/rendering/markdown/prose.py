@@ -17,7 +17,7 @@ from ssg.rendering.text.characters import clean_prose, drop_forbidden
 from ssg.rendering.text.languages import find_language
 from ssg.rendering.text.prose import MAX_LINES, MAX_TEXT, indented_json
 from ssg.rendering.text.prose.backslashes import without_continuations
-from ssg.rendering.text.prose.blocks import ALERT
+from ssg.rendering.text.prose.blocks import ALERT, fence_info, heading_depth
 from ssg.rendering.text.prose.inline import MAX_EMPHASIS
 from ssg.rendering.text.prose.parser import Env, parse_blocks, parse_inline
 
@@ -72,7 +72,8 @@ class _Writer:
                 self._loose |= not token.hidden
                 return paragraph(self._spans(self._content()))
             case "heading_open":
-                return self._heading(int(token.tag[1]))
+                level = min(TOP_HEADING + heading_depth(token, self._outline) - 1, 6)
+                return heading(level, self._spans(self._content()))
             case "bullet_list_open" | "ordered_list_open":
                 return self._list()
             case "blockquote_open":
@@ -97,12 +98,6 @@ class _Writer:
 
     def _content(self) -> str:
         return "".join(token.content for token in self._children())
-
-    def _heading(self, written: int) -> str:
-        while self._outline and self._outline[-1] >= written:
-            self._outline.pop()
-        self._outline.append(written)
-        return heading(min(TOP_HEADING + len(self._outline) - 1, 6), self._spans(self._content()))
 
     def _list(self) -> str:
         outer, self._loose = self._loose, False
@@ -135,14 +130,11 @@ class _Writer:
 
     def _code(self, token: Token) -> str:
         """Only a language that is just coloured is named: GitHub draws maps and models from others."""
-        info, code = token.info.strip(), token.content.removesuffix("\n")
-        word = re.split(r"[\s,{}]", info.lstrip("{"), maxsplit=1)[0]
-        name = word.partition(":")[0].lstrip(".").lower()
+        name, path, caption = fence_info(token)
+        code = token.content.removesuffix("\n")
         drawn = name == "math" or (name == "mermaid" and not self._env["breaks"] and not _MAY_LOAD.search(code))
-        block = fence(code, name if drawn or find_language(name, "") else find_language("", word.rpartition(":")[2]))
-        if info != word or "/" in word or "." in word[1:]:
-            return f"{paragraph([Code(info)])}\n\n{block}"
-        return block
+        block = fence(code, name if drawn or find_language(name, "") else find_language("", path))
+        return f"{paragraph([Code(caption)])}\n\n{block}" if caption else block
 
     def _spans(self, source: str, *, in_cell: bool = False, linked: bool = False) -> list[Span]:
         self._env["in_cell"] = in_cell
@@ -169,15 +161,11 @@ class _Writer:
                     spans += self._link(str(token.attrs["href"]), [] if token.markup == "autolink" else label, linked)
                 case "image":
                     label, address = self._inline(iter(token.children or ()), True, depth + 1), str(token.attrs["src"])
-                    spans += (
-                        (label or ["[image]"]) if address[:5].lower() == "data:" else self._link(address, label, linked)
-                    )
+                    is_inside = address[:5].lower() == "data:"
+                    spans += (label or ["[image]"]) if is_inside else self._link(address, label, linked)
                 case "bare_link":
-                    spans += (
-                        [token.content]
-                        if linked
-                        else link(token.info, [token.content] if token.content[0] in "wW" else [])
-                    )
+                    label = [token.content] if token.content[0] in "wW" else []
+                    spans += [token.content] if linked else link(token.info, label)
                 case "maths":
                     spans.append(Maths(token.content))
                 case "footnote":

@@ -143,16 +143,14 @@ def _defused(spans: Line) -> list[Span]:
     return list(_merged(parted))
 
 
+def _cleaned(span: Span) -> Span:
+    if isinstance(span, Code | Maths):
+        return type(span)(plain(span.text))
+    return plain(span) if isinstance(span, str) else span
+
+
 def _merged(spans: Iterable[Span]) -> Iterator[Span]:
-    clean = (
-        plain(span)
-        if isinstance(span, str)
-        else type(span)(plain(span.text))
-        if isinstance(span, Code | Maths)
-        else span
-        for span in spans
-    )
-    for kind, same in groupby(filter(_says_something, clean), type):
+    for kind, same in groupby(filter(_says_something, map(_cleaned, spans)), type):
         if kind is str:
             yield "".join(map(str, same))
         elif kind is Code:

@@ -98,16 +98,20 @@ def _take_alert(first: list[Token]) -> str:
     return f'<blockquote class="alert alert-{kind}"><p class="alert-title"><strong>{kind.title()}</strong></p>\n'
 
 
-def _heading(inside: str, token: Token, outline: list[int], base: int) -> str:
-    """One level below the heading that it stands under, whatever level was written."""
-    if is_blank(inside):
-        return f"<p>{token.markup}</p>\n"
-    written = int(token.tag[1])
+def heading_depth(heading: Token, outline: list[int]) -> int:
+    """One below the heading that it stands under, whatever level was written. It joins the `outline` of levels."""
+    written = int(heading.tag[1])
     while outline and outline[-1] >= written:
         outline.pop()
     outline.append(written)
-    level = min(base + len(outline), 6)
-    return f'<h{level} class="h{written}">{inside}</h{level}>\n'
+    return len(outline)
+
+
+def _heading(inside: str, token: Token, outline: list[int], base: int) -> str:
+    if is_blank(inside):
+        return f"<p>{token.markup}</p>\n"
+    level = min(base + heading_depth(token, outline), 6)
+    return f'<h{level} class="{token.tag}">{inside}</h{level}>\n'
 
 
 def _drawn(fence: Token, env: Env) -> str:
@@ -128,13 +132,19 @@ def _drawn(fence: Token, env: Env) -> str:
     return ""
 
 
+def fence_info(fence: Token) -> tuple[str, str, str]:
+    """After a fence comes a language, a file name, or `12:40:path` as some editors cite code.
+
+    Gives it as a language, as a path and, if it is more than a language and so worth reading, as a caption.
+    """
+    info = fence.info.strip()
+    word = match[0] if (match := _INFO_WORD.search(info)) else ""
+    caption = info if info != word or "/" in word or "." in word[1:] else ""
+    return word.partition(":")[0].lstrip(".").lower(), word.rpartition(":")[2], caption
+
+
 def _code_block(token: Token) -> str:
-    """After the fence comes a language, a file name, or `12:40:path` as some editors cite code."""
-    word = match[0] if (match := _INFO_WORD.search(token.info)) else ""
-    code = highlight(
-        token.content.removesuffix("\n"), language=word.partition(":")[0].lstrip("."), path=word.rpartition(":")[2]
-    )
+    language, path, caption = fence_info(token)
+    code = highlight(token.content.removesuffix("\n"), language=language, path=path)
     block = f'<pre class="code" tabindex="0"><code>{code}</code></pre>\n'
-    if token.info.strip() != word or "/" in word or "." in word[1:]:  # More than a language: it is worth reading.
-        return f'<p class="code-info"><code>{highlight(token.info.strip())}</code></p>\n{block}'
-    return block
+    return f'<p class="code-info"><code>{highlight(caption)}</code></p>\n{block}' if caption else block
