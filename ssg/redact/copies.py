@@ -43,8 +43,8 @@ class Copies:
             for form in (value, head, *_escaped(value), decoded(value), b64encode(value), b64encode(value + b"\n")):
                 if min(len(form), len(value)) >= _SHORTEST:
                     self._kinds.setdefault(form, kind)
-        self._plain = frozenset(filter(is_plain_word, self._kinds)).difference(names)
-        self._names = names.keys() - self._kinds.keys()
+        self._names = names
+        self._only_names = names.keys() - self._kinds.keys()
         self._kinds = {**names, **self._kinds}
         for form in self._kinds:
             self._lengths[form[:_INDEXED]].add(len(form))
@@ -53,8 +53,9 @@ class Copies:
         for start, end in sorted(self._spans(data)):
             form = data[start:end]
             is_word = not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum())
-            if is_word or (len(form) >= _UNMISTAKABLE and form not in self._names):
-                if form in self._plain and not re.search(_CALLED_SECRET, data[max(0, start - 60) : start]):
+            if is_word or (len(form) >= _UNMISTAKABLE and form not in self._only_names):
+                is_plain = form not in self._names and is_plain_word(form)
+                if is_plain and not re.search(_CALLED_SECRET, data[max(0, start - 60) : start]):
                     continue
                 for byte in self._whole.get(form, b"")[len(form) :]:
                     if data[end : end + 1] != bytes([byte]):

@@ -122,9 +122,6 @@ def _batches(strings: Collection[str], runs: list[Sequence[str]]) -> Iterator[li
     """Runs of neighbours and lone strings, a few megabytes at a time, since a search makes several copies."""
     in_runs = {text for run in runs for text in run}
     every = [*((text,) for text in strings if text not in in_runs), *runs]
-    if sum(map(len, strings)) <= _BATCH_SIZE:
-        yield every
-        return
     batch: list[Sequence[str]] = []
     size = 0
     for run in every:

@@ -40,8 +40,12 @@ _TREE_SIGN = re.compile(rf"{_SIGN}|@?[({{]|[)}}]")
 _GUESSED_TOKEN = re.compile(
     rf"""\\\n|#[^\n]*+|(?P<sign>{_SIGN}|[()])|(?P<word>(?:{_QUOTED}|\$\([^()]*+\)|\\[^\n]|[^\s"'|;&<>()\\])++)""", re.S
 )
-_ONLY_WORDS = re.compile(
-    r"(?!(?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function)\b)[a-z][a-z-]*+(?: [\w./-]++)*+",
+# Most scripts are only programs with plain arguments, joined by operators. They need no grammar.
+_PLAIN_WORD = r"""(?:[\w./:,=+%*-]++|'[^'\n]*+'|"(?:[^"\\$`\n]|\\[^"\\$`\n])*+")"""
+_PLAIN_TOKEN = re.compile(rf"(?P<sign>&&|\|\|?|;|2>&?)|{_PLAIN_WORD}", re.A)
+_PLAIN_SCRIPT = re.compile(
+    r"(?:(?!(?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function)\b)[a-z][a-z0-9-]*+"
+    rf"(?: (?!2>){_PLAIN_WORD})*+(?: 2>&1| 2>/dev/null)?(?:\Z|(?: && | \|\|? |; )(?=[a-z])))++",
     re.A,
 )
 _CONTINUATION = re.compile(r"[\\`]\n")
@@ -85,8 +89,9 @@ class _Unreadable(Exception):
 
 def tokenize(script: str, offset: int = 0, dialect: Dialect | None = None) -> tuple[list[Token], bool]:
     """The tokens of a script that starts at `offset`, and whether they are a guess, as for a broken or huge one."""
-    if dialect is None and len(script) <= _MAX_LENGTH and _ONLY_WORDS.fullmatch(script):  # It needs no grammar.
-        return [Word(word[0], word[0], offset + word.start()) for word in re.finditer(r"\S+", script)], False
+    is_modest = len(script) <= _MAX_LENGTH and script.count(" ") <= _MAX_PUNCTUATION
+    if dialect is None and is_modest and _PLAIN_SCRIPT.fullmatch(script):
+        return [_plain_token(token, offset) for token in _PLAIN_TOKEN.finditer(script)], False
     tokenizer = _Tokenizer(script, offset)
     for candidate in tokenizer.dialects(dialect):
         try:
@@ -94,6 +99,14 @@ def tokenize(script: str, offset: int = 0, dialect: Dialect | None = None) -> tu
         except _Unreadable:
             continue
     return tokenizer.by_guessing(), True
+
+
+def _plain_token(token: re.Match[str], offset: int) -> Token:
+    if token["sign"]:
+        return token[0]
+    if token[0].startswith(("'", '"')):
+        return Word(token[0][1:-1], token[0][1:-1], offset + token.start() + 1, is_quoted=True)
+    return Word(token[0], token[0], offset + token.start())
 
 
 @cache

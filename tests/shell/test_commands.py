@@ -47,7 +47,7 @@ def test_threads_parse_at_once():
 
 def test_a_grammar_is_loaded_only_when_it_is_needed():
     loaded = "print(sorted(name for name in sys.modules if name.startswith('tree_sitter_') and '.' not in name))"
-    code = f"import sys; from ssg.shell import parse; {loaded}; parse('ls | wc'); {loaded}"
+    code = f"import sys; from ssg.shell import parse; parse('ls | wc'); {loaded}; parse('(ls)'); {loaded}"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["[]", "['tree_sitter_bash']"]
 
 
@@ -70,7 +70,13 @@ def test_any_text_is_taken():
     assert outcome(*(run(script, script, index % 2) for index, script in enumerate(scripts))).checks
 
 
-@pytest.mark.parametrize("script", ["git add -A ./a.py", "export a", "time make 12", "if a", "done", "ls Get-Item --"])
+@pytest.mark.parametrize(
+    "script",
+    [
+        *("git add -A ./a.py", "export a", "time make 12", "if a", "done", "ls Get-Item --", "a && if b", "a 12>b"),
+        *("cd a && b --c=1 2>&1 | d; e 2>/dev/null || f", r"""a '' 'b; $c' "d\|é && e" *.py""", 'a "$b" c"d"'),
+    ],
+)
 def test_plain_words_are_read_as_the_grammar_reads_them(script):
     def read(dialect):
         words, is_guess = tokenize(script, 5, dialect)

@@ -61,7 +61,7 @@ def scan(data: bytes) -> Iterator[tuple[int, int, str]]:
 
 
 def _texts(data: bytes) -> tuple[bytes, bytes]:
-    spaced = re.sub(rb":(?= )", b" ", re.sub(rb"\.(?=[ \n])", b" ", data.translate(_PUNCTUATION)))
+    spaced = data.translate(_PUNCTUATION).replace(b". ", b"  ").replace(b".\n", b" \n").replace(b": ", b"  ")
     return data.replace(b"\0", b" "), spaced  # With NULs in it, text could be taken for UTF-16.
 
 
