@@ -141,6 +141,26 @@ def test_match_finds_a_first_prompt_that_comes_after_other_lines(cli, home, open
     assert "Mend the kettle" in page(cli, "--match", "kettle")
 
 
+@pytest.mark.parametrize(
+    ("first", "event", "found"),
+    [
+        ("Boil water", {"type": "task_complete"}, 0),
+        ("Boil water", {"type": "thread_rolled_back", "num_turns": 1}, 1),
+        ("Boil water", {"type": "thread_name_updated", "thread_name": "Kettle"}, 1),
+        ("<environment_context></environment_context>", {"type": "task_complete"}, 1),
+        ("Warning: apply_patch was requested via shell", {"type": "task_complete"}, 1),
+    ],
+)
+def test_a_rollout_is_read_only_if_its_title_may_have_the_words(home, first, event, found):
+    def prompt(words):
+        return "response_item", {"type": "message", "role": "user", "content": homes.text(words, "input_text")}
+
+    items = [("session_meta", {"id": homes.ID}), prompt(first), ("event_msg", event), prompt("Mend the kettle")]
+    lines = (json.dumps({"type": kind, "payload": item}, separators=(",", ":")) for kind, item in items)
+    homes.write(home / f".codex/sessions/rollout-{homes.ID}.jsonl").write_text("\n".join(lines), encoding="utf-8")
+    assert len(find_logs(matching=["kettle"])) == found
+
+
 # Databases
 
 

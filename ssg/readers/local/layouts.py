@@ -32,6 +32,12 @@ _CODEX_WORK = re.compile(
     rb'|token_count|compacted|mcp_tool_call|tool_search|thread_settings)|text": ?"# AGENTS\.md instructions)'
 )
 """The two match lines that hold no title and no prompt."""
+_CODEX_PROMPT = re.compile(
+    rb'[^\[]{0,200}"response_item"[^\[]{0,200}"role":"user",'
+    rb'"content":\[\{"type":"input_text","text":"(?!Warning: )[\w\x80-\xff]'
+)
+"""A line that is sure to be a prompt: what Codex sends in the user's name starts with a tag, a heading or a warning."""
+_CODEX_THREAD_EVENT = re.compile(rb"thread_(name_updated|rolled_back)")
 _CODEX_SUBAGENT = re.compile(rb'"source"\s*:\s*\{\s*"subagent"')
 _CODEX_CONTEXT = re.compile(rb'<cwd>([^<"]*+)</cwd>')
 _CLINE_FOLDER = re.compile(rb'# Current Work(?:ing|space) Directory \(([^"\n]{1,1000}?)\) Files')
@@ -95,7 +101,20 @@ def _rollout_may_match(search: Search, path: Path) -> bool:
     if search.may_be_called(path.name):
         return True
     lines = lines_of(path)
-    return b'"history_base"' in next(lines, b"") or search.may_be_in(lines, _CODEX_WORK)
+    return b'"history_base"' in next(lines, b"") or search.may_be_in(_rollout_title_lines(lines), _CODEX_WORK)
+
+
+def _rollout_title_lines(lines: Iterator[bytes]) -> Iterator[bytes]:
+    """After the first prompt only the thread's name counts, unless that prompt may have been rolled back."""
+    for line in lines:
+        yield line
+        if _CODEX_PROMPT.match(line):
+            break
+    for line in lines:
+        if event := _CODEX_THREAD_EVENT.search(line, 0, 200):
+            yield line
+            if event[1] == b"rolled_back":
+                yield from lines
 
 
 def gemini_cli(place: Path) -> Iterator[Found]:
