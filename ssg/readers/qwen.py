@@ -1,12 +1,13 @@
-"""The sessions of both agents. Results are gathered first, since Gemini CLI's code takes a call with its result.
+"""Qwen Code and iFlow, which put Gemini CLI's tools in Claude Code's envelope, each in its own way.
 
+Results are gathered first, since Gemini CLI's code takes a call with its result.
 Left out: `system` records other than titles, slash commands and compactions; `hookContext` and the part that repeats
 it; a `resultDisplay` that repeats the output; and the `<system-reminder>` after the text of a file.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ssg.model import File, Text, Transcript
@@ -20,6 +21,30 @@ from ssg.readers.common.values import Record, as_dict, as_str, dicts, dig, first
 from ssg.readers.gemini_cli.calls import add_call
 
 _CONVERSATION = ("user", "assistant", "tool_result")
+
+DROPPED = "type=system systemPayload toolCallResult toolUseResult resultDisplay functionResponse"
+FILTERED = """
+    message/parts/text message/content message/content/type=text/text message/content/type=thinking/thinking
+    message/content/type=tool_use/input message/content/type=tool_result/content
+    message/content/type=tool_result/content/type=text/text message/parts/functionCall/args
+"""
+
+
+def detect(log: Log) -> bool:
+    return any("uuid" in record and (_is_qwen(record) or _is_iflow(record)) for record in log.head[:10])
+
+
+def _is_qwen(record: Record) -> bool:
+    return "sessionId" in record and ("systemPayload" in record or "parts" in as_dict(record.get("message")))
+
+
+def _is_iflow(record: Record) -> bool:
+    """Other logs may have been given such an id, but iFlow's also have this version."""
+    return as_str(record.get("sessionId")).startswith("session-") and record.get("version") == "1.0.0"
+
+
+def read(log: Log) -> Iterator[Transcript]:
+    yield _iflow(log) if any(map(_is_iflow, log.head)) else _qwen_code(log)
 
 
 def _call(builder: TranscriptBuilder, name: str, args: Any, result: Record) -> Call:
@@ -37,7 +62,7 @@ def _last(records: Iterable[Record], key: str) -> str:
 # Qwen Code
 
 
-def qwen_code(log: Log) -> Transcript:
+def _qwen_code(log: Log) -> Transcript:
     every = list(log.records())
     kept = _kept_branch(every)
     builder = TranscriptBuilder(log)
@@ -114,7 +139,7 @@ def _reply(builder: TranscriptBuilder, record: Record, waiting: dict[str, list[R
 # iFlow
 
 
-def iflow(log: Log) -> Transcript:
+def _iflow(log: Log) -> Transcript:
     session = load_session(log)
     subagents = {entries[0].text: entries[1:] for entries in session.inline.values()}
     builder = TranscriptBuilder(log)
