@@ -44,9 +44,9 @@ class Echoes:
         for names, lines in _read_or_written(call):
             said = [line for line in map(str.strip, lines) if even_if_shown or key_of(line) not in self._shown]
             self._anywhere.update(key_of(line) for line in said if len(line) >= _SHORTEST_ELSEWHERE)
-            keys = {key_of(line) for line in said if len(line) >= SHORTEST_IN_ITS_FILE}
+            short = {key_of(line) for line in said if SHORTEST_IN_ITS_FILE <= len(line) < _SHORTEST_ELSEWHERE}
             for name in names:
-                self._by_file[name] |= keys
+                self._by_file[name] |= short
 
     def has(self, line: str, names: Iterable[str]) -> bool:
         """Whether this line is withheld where files of these names are shown."""
