@@ -121,20 +121,22 @@ class OpenLog(LogFile):
         """A fork may take its first turns from the log of its origin, whose settings the memory applies."""
         return self.memory is not None and self.memory.heeds(origin, Fingerprint.of(transcript))
 
-    def _parents_elsewhere(self) -> list[Path]:
-        """A log that is named alone is read within its own folder, and a subagent's session may lie above that."""
-        path = self.path.resolve()
-        reading = read(path, root=Path(path.anchor), format=self._format or self.own.format.lower())
-        with suppress(SourceError):
-            next(reading.transcripts, None)
-        parents = [Path(os.path.normpath(parent)) for parent in reading.parents]
-        if parents or reading.lacks_session:
-            return parents
+    def _session_logs(self, reading: Reading) -> list[Path]:
+        """Those of the session, if this is a subagent's log."""
+        is_read_further = reading.lacks_session and not self._root
+        if is_read_further:  # A log that is named alone is read within its own folder, and its session may lie above.
+            path = self.path.resolve()
+            reading = read(path, root=Path(path.anchor), format=self._format or self.own.format.lower())
+            with suppress(SourceError):
+                next(reading.transcripts, None)
+        if reading.parents or reading.lacks_session or not (is_read_further or self.path.parent.name == "subagents"):
+            return [Path(os.path.normpath(it)) for it in reading.parents] if is_read_further else reading.parents
         # The reader found the session and does not say which it is, so all that it looked at count.
         looked_at = dict.fromkeys(Path(os.path.normpath(name)) for name in reading.inputs)
-        if parents := [log for log in looked_at if log != path and only_conversation(log)]:
-            return parents
-        raise HeldBackError(_OF_ANOTHER_LOG, self.path)
+        logs = [log for log in looked_at if log != self.path.resolve() and only_conversation(log)]
+        if is_read_further and not logs:
+            raise HeldBackError(_OF_ANOTHER_LOG, self.path)
+        return logs
 
     def _wanted(self, choice: Choice, ask: Ask | None, *, one: bool) -> Iterator[Transcript]:
         listed = Choice.listed(self.own.conversations)
@@ -157,7 +159,7 @@ class OpenLog(LogFile):
             self.inputs.add_side_files(reading)  # Its session was deleted, and its settings with it.
             return
         wanted = filter(is_wanted, chain((ahead.pop(0) for _ in range(len(ahead))), reading.transcripts))
-        self.parents = self._parents_elsewhere() if reading.lacks_session and not self._root else reading.parents
+        self.parents = self._session_logs(reading)
         self.own = self._files.shared_with(self.own, self.parents, reading.twin)
         has_old_excerpt = self.own.turns and self.renumbered_by > 2  # Release 1.0 had no `turns`.
         if self.renumbered_by and (self.own.omit_turns or self._settings.omit_turns or has_old_excerpt):

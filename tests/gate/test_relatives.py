@@ -213,9 +213,12 @@ def trajectory(text, *paths):
         {"s.jsonl": helpers.session(), "s/subagents/workflows/wf_1/agent-a1.jsonl": helpers.subagent("Falcon")},
     ],
 )
-def test_a_subagent_that_is_named_alone_has_its_sessions_settings_in_any_format(cli, logs):
+def test_a_subagent_has_its_sessions_settings_in_any_format(cli, logs):
     write(Path(), logs)
     session_log, subagent_log = map(Path, logs)
     assert "Falcon" in page(cli, subagent_log)
     session_log.with_suffix(".toml").write_text(HIDE, encoding="utf-8")
     assert "Falcon" not in page(cli, subagent_log)
+    write(Path("content"), logs | {str(session_log.with_suffix(".toml")): HIDE})
+    assert cli("build").exit_code == 0
+    assert b"Falcon" not in everything_in("site_out")

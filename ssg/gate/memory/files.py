@@ -58,10 +58,8 @@ def fingerprints_in(log: Path) -> list[Fingerprint] | None:
 
 def turns_in(file: Path, cuts: Collection[str]) -> dict[str, int]:
     """The turn of each of these cuts, in a log or a copy that holds one conversation."""
-    with suppress(SourceError, OSError):
-        found = list(islice(read(file).transcripts, 2))
-        return turns_of(cuts, found[0]) if len(found) == 1 else {}
-    return {}
+    transcript = only_conversation(file)
+    return turns_of(cuts, transcript) if transcript else {}
 
 
 def edit_of(copy: Copy) -> str:
@@ -70,8 +68,8 @@ def edit_of(copy: Copy) -> str:
 
 
 def only_conversation(log: Path) -> Transcript | None:
-    """The one in a session's log. None for an export, a copy, or a file that cannot be read."""
+    """The one in a session's log or a copy. None for an export, or a file that cannot be read."""
     with suppress(SourceError, OSError):
-        found = [] if read_receipt(log) else list(islice(read(log).transcripts, 2))
+        found = list(islice(read(log).transcripts, 2))
         return found[0] if len(found) == 1 else None
     return None

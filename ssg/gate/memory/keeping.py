@@ -8,16 +8,10 @@ from ssg.gate.copies import files_under
 from ssg.gate.cuts import turns_of
 from ssg.gate.exclusions import NOTHING, Exclusions
 from ssg.gate.fingerprint import Fingerprint
-from ssg.gate.memory.files import (
-    edit_of,
-    logs_of,
-    only_conversation,
-    site_files,
-    withholds,
-)
+from ssg.gate.memory.files import edit_of, logs_of, only_conversation, site_files, withholds
 from ssg.gate.memory.recalling import Recaller, Withheld
 from ssg.gate.memory.records import Place, Record
-from ssg.gate.receipt import READERS
+from ssg.gate.receipt import READERS, read_receipt
 from ssg.model import Transcript
 from ssg.settings import load_page_settings, load_settings, page_settings_file
 from ssg.system.stamps import digest, digest_of
@@ -151,7 +145,7 @@ class Memory(Recaller):
 
     def _meet_logs(self, logs: list[Path]) -> None:
         for log in logs:
-            if transcript := only_conversation(log):
+            if not read_receipt(log) and (transcript := only_conversation(log)):
                 try:
                     own = Exclusions.of(load_page_settings(log))
                 except SettingsError:  # Whoever opens that log is told.

@@ -10,13 +10,7 @@ from ssg.errors import Problem
 from ssg.gate.copies import Copies, Copy
 from ssg.gate.exclusions import NOTHING, Exclusions
 from ssg.gate.fingerprint import Fingerprint
-from ssg.gate.memory.files import (
-    edit_of,
-    fingerprints_in,
-    logs_with_settings,
-    site_files,
-    turns_in,
-)
+from ssg.gate.memory.files import edit_of, fingerprints_in, logs_with_settings, site_files, turns_in
 from ssg.gate.memory.forks import Inherited, inherited
 from ssg.gate.memory.records import Place, Record, Records
 from ssg.gate.receipt import READERS, read_receipt
