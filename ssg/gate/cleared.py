@@ -5,6 +5,7 @@ from datetime import datetime
 import msgspec
 
 from ssg.errors import Problem
+from ssg.gate.exclusions import Exclusions
 from ssg.model import Transcript
 from ssg.redact import Finding
 from ssg.settings import Settings
@@ -57,6 +58,11 @@ class Cleared(msgspec.Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...] = ()
     paths: tuple[str, ...] = ()
     """Of other files that were read."""
+
+    @property
+    def lacks(self) -> Exclusions:
+        cut = self.transcript.omitted.anchors if self.transcript.omitted else ()
+        return Exclusions.of(self.settings) | Exclusions(cut=cut)
 
     def at(self, url: str) -> "Cleared":
         """The same page under another URL."""

@@ -83,8 +83,7 @@ class Conversation:
 
     def remember(self, cleared: Cleared) -> None:
         """Keep all that was in force for `cleared`, which is about to be stored or sent."""
-        cut = cleared.transcript.omitted.anchors if cleared.transcript.omitted else ()
-        in_force = Exclusions.of(cleared.settings) | Exclusions(cut=cut, draft=cleared.page.draft)
+        in_force = cleared.lacks | Exclusions(draft=cleared.page.draft)
         if self.receipt:
             in_force = (in_force - self.receipt.lacks) | (self.receipt.lacks - self.withheld.forgotten)
         in_force -= self.withheld.stand_ins - Exclusions.of(self.log.in_force())
@@ -156,7 +155,7 @@ class Conversation:
                     raise HeldBackError(OF_UNKNOWN_TURN.format(parent.name), log.path)
                 withheld = withheld._replace(exclusions=withheld.exclusions | (theirs.exclusions - parts))
         self.withheld = withheld
-        log.note_applied(self.still_withheld())
+        log.still_withheld |= self.still_withheld()
 
     def _require_cuts_of_copies(self, withheld: Withheld) -> None:
         """A cut beside a copy that matches nothing there may have been meant for something that is still here."""

@@ -29,28 +29,25 @@ _ECHO = 40
 """A text this long that stands in a report or a notice too was copied there."""
 
 
-def anchors_in(transcript: Transcript, scope: str = "") -> Iterator[str]:
+def anchors_in(transcript: Transcript) -> Iterator[str]:
     """Those of each message and part, as the page has them."""
-    for anchor, _, parts in anchored(transcript.messages, Anchors(scope)):
-        yield anchor
-        for part_anchor, part in parts:
-            yield part_anchor
-            if isinstance(part, ToolCall) and part.subagent:
-                yield from anchors_in(part.subagent, part_anchor)
+    return (anchor for anchor, _ in _anchors_with_turns(transcript))
 
 
 def turns_of(cuts: Collection[str], transcript: Transcript) -> dict[str, int]:
     """The turn in which each of these cuts lies. One that matches nothing is not among them."""
-    if not cuts:
-        return {}
-    turns: dict[str, int] = {}
-    places = anchored(transcript.messages, Anchors())
-    for (turn, _), (anchor, _, parts) in zip(numbered(transcript.messages), places, strict=True):
-        turns[anchor] = turn
-        for part_anchor, part in parts:
-            inner = anchors_in(part.subagent, part_anchor) if isinstance(part, ToolCall) and part.subagent else ()
-            turns |= dict.fromkeys((part_anchor, *inner), turn)
+    turns = dict(_anchors_with_turns(transcript)) if cuts else {}
     return {anchor: turns[base_of(anchor)] for anchor in cuts if base_of(anchor) in turns}
+
+
+def _anchors_with_turns(transcript: Transcript, scope: str = "") -> Iterator[tuple[str, int]]:
+    places = anchored(transcript.messages, Anchors(scope))
+    for (turn, _), (anchor, _, parts) in zip(numbered(transcript.messages), places, strict=True):
+        yield anchor, turn
+        for part_anchor, part in parts:
+            yield part_anchor, turn
+            if isinstance(part, ToolCall) and part.subagent:
+                yield from ((inner, turn) for inner, _ in _anchors_with_turns(part.subagent, part_anchor))
 
 
 def base_of(anchor: str) -> str:

@@ -37,7 +37,10 @@ class Echoes:
 
     def note_shown(self, value: Value) -> None:
         """Its lines are public, so a withheld call that reads them again does not make them private."""
-        self._shown.update(key_of(said) for line in _lines_in(value) for said in _readings(line))
+        from ssg.redact.walk import Leaves
+
+        lines = (line for text in Leaves(value).strings for line in text.split("\n"))
+        self._shown.update(key_of(said) for line in lines for said in _readings(line))
 
     def add(self, call: ToolCall, *, even_if_shown: bool = False) -> None:
         """Take note of a call that is withheld."""
@@ -63,7 +66,8 @@ class Echoes:
         if isinstance(value, Value):
             if call := _as_call(value):
                 names = [name for name in _file_names(call) if name in self._by_file]
-            return replace(value, **{key: self._without(it, names) for key, it in _text_fields(value).items()})
+            texts = {key: self._without(item, names) for key, item in asdict(value).items() if key in _TEXTS}
+            return replace(value, **texts)
         if isinstance(value, tuple | list):
             return type(value)(self._without(item, names) for item in value)
         if isinstance(value, dict):
@@ -196,17 +200,3 @@ def _readings(line: str) -> tuple[str, ...]:
     signed = line[1:] if line.startswith(("+", "-")) else line
     front = _FRONT.match(line)
     return signed.strip(), line.strip(), line[front.end() if front else 0 :].strip()
-
-
-def _text_fields(value: Value) -> dict[str, Any]:
-    return {name: item for name, item in asdict(value).items() if name in _TEXTS}
-
-
-def _lines_in(value: Any) -> Iterator[str]:
-    if isinstance(value, Value):
-        value = _text_fields(value)
-    if isinstance(value, str):
-        yield from value.split("\n")
-    elif isinstance(value, dict | tuple | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _lines_in(item)

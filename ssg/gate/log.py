@@ -75,9 +75,6 @@ class LogFile:
         if withheld.fault and not self.recalled[1:]:
             self._warnings.append(dataclasses.replace(withheld.fault, severity="warning"))
 
-    def note_applied(self, exclusions: Exclusions) -> None:
-        self.still_withheld |= exclusions
-
     def clear(self, transcript: Transcript, *more: PageSettings) -> Cleared:
         """Clear one of its conversations, and with it all that is said of the log: a secret may stand in both."""
         warnings, paths = self._reader_warnings(), self.inputs.names()

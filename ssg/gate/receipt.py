@@ -38,9 +38,7 @@ class Receipt(Snapshot, frozen=True, kw_only=True, omit_defaults=True):
     @classmethod
     def of(cls, snapshot: Snapshot, cleared: Cleared, copy: "Receipt | None" = None) -> "Receipt":
         """If `cleared` was made from a `copy`, it also lacks what that did."""
-        cut = cleared.transcript.omitted.anchors if cleared.transcript.omitted else ()
-        lacks = Exclusions.of(cleared.settings) | Exclusions(cut=cut)
-        excerpt = PageSettings(turns=cleared.turns)
+        lacks, excerpt = cleared.lacks, PageSettings(turns=cleared.turns)
         if copy:
             lacks, excerpt = copy.lacks | lacks, combined(excerpt, PageSettings(turns=copy.turns))
         return cls(

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 import msgspec
 from msgspec.structs import replace
 
+from ssg.gate.inputs import encodable
 from ssg.review.page_parts import PagePart
 
 # Where two items are as serious, this is their order.
@@ -93,7 +94,7 @@ def merged(pages: Mapping[str, Iterable[Item]]) -> tuple[Item, ...]:
 
 def _encodable(item: Item) -> Item:
     """A path or a file's name may hold half a surrogate pair, which JSON cannot."""
-    return replace(item, **{name: getattr(item, name).encode(errors="replace").decode() for name in ("words", "allow")})
+    return replace(item, words=encodable(item.words), allow=encodable(item.allow))
 
 
 def _identity(item: Item) -> tuple[str, str]:
