@@ -253,3 +253,13 @@ def test_a_child_that_its_parent_never_names_has_a_page(tmp_path):
 def test_the_line_that_export_prints_first_is_no_damage(tmp_path, gap):
     (tmp_path / "a.json").write_text(f"Exporting session: ses_1{gap}{json.dumps(export(message('user', 'Hi')))}")
     assert prompts(read_one(tmp_path / "a.json", "opencode")) == ["Hi"]
+
+
+def test_subagents_past_the_limit_on_depth_are_warned_of(tmp_path):
+    for level in range(10):
+        task = tool("task", {"prompt": "Go on."}, metadata={"sessionId": f"ses_{level + 1}"})
+        write(tmp_path / f"ses_{level}.json", export(message("assistant", task), id=f"ses_{level}"))
+    transcript, depth = read_one(tmp_path / "ses_0.json", "opencode", 1), 0
+    while transcript := calls(transcript)[0].subagent:
+        depth += 1
+    assert depth == 8
