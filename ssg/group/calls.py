@@ -146,6 +146,11 @@ class ShownCall(Node, frozen=True, kw_only=True):
         return fold(self.tool.target)
 
     @property
+    def has_extras(self) -> bool:
+        """It brought something that a call of any kind may bring. Most bring nothing."""
+        return bool(self.tool.changes or self.tool.sources or self.tool.files or self.subagent)
+
+    @property
     def read_range(self) -> str:
         """`from line 40, cut short`; nothing for a whole file."""
         tool = self.tool

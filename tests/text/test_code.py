@@ -119,7 +119,7 @@ def test_the_text_comes_out_as_it_went_in(source, language):
     assert text_of(highlight(source, language=language)) == source
     lines = highlight_lines(source, language=language)
     assert [text_of(line) for line in lines] == source.split("\n")
-    assert all(line.count("<span") == line.count("</span>") and hasattr(line, "__html__") for line in lines)
+    assert all(line.count("<span") == line.count("</span>") for line in lines)
 
 
 def test_hidden_characters_are_named_and_line_ends_are_not():

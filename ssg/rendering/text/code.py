@@ -31,10 +31,9 @@ def highlight(code: str, *, language: str = "", path: str = "") -> Markup:
     return Markup(keep_first_newline(_html(code, language, path, by_line=False)))
 
 
-def highlight_lines(code: str, *, language: str = "", path: str = "") -> list[Markup]:
-    """One entry for each of `code.split("\\n")`, with its tags balanced."""
-    # Markup's own constructor looks for `__html__` first, which takes as long as all the rest for a short line.
-    return [str.__new__(Markup, line) for line in _html(code, language, path, by_line=True).split("\n")]
+def highlight_lines(code: str, *, language: str = "", path: str = "") -> list[str]:
+    """The HTML of each of `code.split("\\n")`, with its tags balanced."""
+    return _html(code, language, path, by_line=True).split("\n")
 
 
 def _html(code: str, name: str, path: str, *, by_line: bool) -> str:
