@@ -15,7 +15,7 @@ from ssg.gate.memory import Memory, Place
 from ssg.gate.receipt import read_receipt
 from ssg.gate.sent import SentRecord
 from ssg.rendering.readable import readable_text
-from ssg.settings import Settings
+from ssg.settings import Settings, rules_for_check
 from ssg.share.errors import ShareError
 from ssg.share.pages import path_of
 from ssg.share.share_list import Share, amend, shares
@@ -31,9 +31,11 @@ def require_publishable(
     if not result.ok:
         raise refusal("the build had an error")
     if any(problem.about_settings for problem in result.problems):
-        raise refusal("a page's settings may not do what you meant")
+        raise refusal("a page's settings or its name may not do what you meant")
     output, jobs = Path(settings.output), os.cpu_count() or 1
-    report = check(output, skip=skip, redact=settings.redact, base_url=settings.base_url, jobs=jobs, cached=True)
+    report = check(
+        output, skip=skip, redact=rules_for_check(settings), base_url=settings.base_url, jobs=jobs, cached=True
+    )
     for finding in report.findings:
         on_finding(finding)
     if not report.ok:

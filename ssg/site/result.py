@@ -50,7 +50,7 @@ def result_of(
     problems = [
         dataclasses.replace(problem, file=str(folder / (problem.file or source.name)))
         for source in sources
-        for problem in (*source.problems, *_renamings(source, page_builder.recipe.preview))
+        for problem in (*source.problems, *_renamings(source))
     ]
     # Not a page whose place a foreign file has.
     pages = tuple(page.entry.url for page in state.pages() if page.entry.url in state.stamps)
@@ -78,8 +78,8 @@ def result_of(
     )
 
 
-def _renamings(source: BuiltSource, preview: bool) -> Iterator[Problem]:
-    """A problem for each page that lost its URL to another source, or to the site itself.
+def _renamings(source: BuiltSource) -> Iterator[Problem]:
+    """A warning for each page that lost its URL to another source, or to the site itself.
 
     Nothing in a folder says which of two logs was published first, so a clash must be settled before the site goes out.
     """
@@ -92,7 +92,7 @@ def _renamings(source: BuiltSource, preview: bool) -> Iterator[Problem]:
             yield Problem(
                 f"is built as {url}, because another log has {alone}, so a link to that may now lead to the wrong one. "
                 f"Choose the log that is new, and {advice}",
-                severity="warning" if preview else "error",
+                about_settings=True,
             )
         elif alone != page.wanted_url:
             yield Problem(

@@ -20,7 +20,7 @@ def rules(out, **options):
 
 def test_only_new_and_changed_files_are_read(cli, origin, monkeypatch):
     read, scan_file = [], site.scan_file
-    monkeypatch.setattr(site, "scan_file", lambda file, *rest: read.append(file.name) or scan_file(file, *rest))
+    monkeypatch.setattr(site, "scan_file", lambda file, **rest: read.append(file.name) or scan_file(file, **rest))
     write(Path("content"), {"a.json": chat("One")})
     assert (cli("publish", "--yes").exit_code, "a.html" in read) == (0, True)
     read.clear()
@@ -36,6 +36,12 @@ def test_a_failed_check_stops_each_publish_and_a_skipped_rule_is_not_remembered(
     assert [cli("publish", "--yes").exit_code for _ in range(2)] == [1, 1]
     skipped = ",".join(rules(Path("site_out")))
     assert [cli("publish", "--yes", *flags).exit_code for flags in (["--skip", skipped], [])] == [0, 1]
+
+
+def test_a_value_that_a_page_allows_can_be_published(cli, origin):
+    write(Path("content"), {"a.json": chat("Ask help@corp-mail.io"), "a.toml": 'redact.allow = "help@corp-mail.io"'})
+    assert cli("publish", "--yes").exit_code == 0
+    assert "help@corp-mail.io" in origin.read("a.html")
 
 
 def test_a_new_rule_holds_for_a_page_that_passed(origin):

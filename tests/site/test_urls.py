@@ -3,6 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ssg.errors import OutputError
+from ssg.settings import Settings
+from ssg.share import ShareError
+from ssg.share.publishing import require_publishable
 from ssg.urls import assign, conversation_name, fold, is_reserved, slug, url_for
 from tests.site.helpers import chat, chats, export
 
@@ -63,7 +66,7 @@ def test_no_two_pages_share_a_url_or_a_folder_in_two_spellings(paths):
     assert not any(map(is_reserved, urls))
 
 
-def test_sources_that_want_one_url_all_get_a_page_and_an_error(site):
+def test_sources_that_want_one_url_all_get_a_page_and_a_warning(site):
     site.write({"a.json": chat("first"), "a.jsonl": chat("second"), "a-2.json": chat("third")})
     result = site.build()
     assert "first" in site.text("a.html")
@@ -72,7 +75,7 @@ def test_sources_that_want_one_url_all_get_a_page_and_an_error(site):
     (problem,) = result.problems
     assert problem.file.endswith("a.jsonl")
     assert "a-3.html" in problem.message
-    assert not result.ok
+    assert result.ok
     (site.content / "a.json").unlink()
     assert site.build().pages == ("a-2.html", "a.html")
     assert "second" in site.text("a.html")
@@ -138,6 +141,8 @@ def test_a_build_stops_before_a_new_log_takes_over_a_url(site, old, new):
         {"index.json": chat("old"), "index-2.json": chat("new")},
     ],
 )
-def test_a_clash_fails_a_build_that_knows_no_earlier_one(site, files):
+def test_a_clash_is_a_warning_that_stops_publishing(site, files):
     result = site.write(files).build()
-    assert (result.ok, len(result.pages)) == (False, 2)
+    assert (result.ok, len(result.pages)) == (True, 2)
+    with pytest.raises(ShareError, match="Nothing was published"):
+        require_publishable(result, Settings(), (), print)
