@@ -1,4 +1,4 @@
-"""What a transcript knows and a file scanner does not: which texts were asked for as secrets."""
+"""Which texts of a transcript should hold a secret, going by the call or the question that each answers."""
 
 import re
 from collections.abc import Iterator
