@@ -28,16 +28,17 @@ LineKey = tuple[str, int]
 def withheld_calls(conversation: Conversation, exclusions: Exclusions) -> dict[str, ToolCall]:
     """By key, the calls that these exclusions take away, each with its time.
 
-    One that goes only because all calls do keeps nothing that it read, since that is no more private than the diff.
+    Only one that was cut keeps the text that it read: a file that was looked at is no more private than the diff.
     """
     raw = conversation.raw
-    left = omit(raw, [kind for kind in exclusions.omit if kind == "thinking"], ",".join(exclusions.omit_turns))
-    left = cut(left, exclusions.cut) if exclusions.cut else left
-    kept = set() if exclusions.draft else {call.key for call in calls_of(left)}
+    uncut = omit(raw, [kind for kind in exclusions.omit if kind == "thinking"], ",".join(exclusions.omit_turns))
+    left = cut(uncut, exclusions.cut) if exclusions.cut else uncut
+    in_turns, kept = ({call.key for call in calls_of(each)} for each in (uncut, left))
+    cuts = in_turns - kept
     return {
-        call.key: replace(call.tool, started=call.time, output="" if call.key in kept else call.tool.output)
+        call.key: replace(call.tool, started=call.time, output=call.tool.output if call.key in cuts else "")
         for call in calls_of(raw)
-        if "tools" in exclusions.omit or call.key not in kept
+        if exclusions.draft or "tools" in exclusions.omit or call.key not in kept
     }
 
 

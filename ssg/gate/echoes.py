@@ -18,6 +18,8 @@ MARK = "[cut]"
 SHORTEST_IN_ITS_FILE = 4
 _SHORTEST_ELSEWHERE = 20
 """A shorter line, such as `import os`, stands in many files."""
+_ATTACHMENT = "(attached)"
+"""In place of a tool's name."""
 _T = TypeVar("_T")
 _TEXTS = ("text", "target", "output", "args", "changes", "hunks", "files", "subagent", "messages", "content")
 """The fields that may hold the lines of a file."""
@@ -82,20 +84,29 @@ class Echoes:
 
 
 def without_echoes(left: Transcript, whole: Transcript, settings: Settings, cuts: list[str]) -> Transcript:
-    """What is `left` of a transcript, without the lines that an earlier cut call or omitted turn read or wrote."""
+    """What is `left` of a transcript, without the lines that an earlier cut call or omitted turn read or wrote.
+
+    A file that an omitted turn only looked at is not its work. So a later call may show it, but nothing may quote it.
+    """
     due = deque(_withheld(whole, settings, cuts) if cuts or settings.omit_turns else ())
     if not due:
         return left
     places = {(turn, piece.id): place for place, (turn, piece) in enumerate(_pieces(whole))}
-    echoes = Echoes()
+    echoes, quotations = Echoes(), Echoes()
 
     def cleared(turn: int, piece: Any) -> Any:
         while due and due[0][0] <= places.get((turn, piece.id), -1):
             _, call, is_cut = due.popleft()
-            echoes.add(call, even_if_shown=is_cut)
+            only_looked = not is_cut and call.tool_name != _ATTACHMENT
+            echoes.add(replace(call, output="") if only_looked else call, even_if_shown=is_cut)
+            if only_looked:
+                quotations.add(call)
         piece = echoes.removed_from(piece)
+        if not _as_call(piece):
+            piece = quotations.removed_from(piece)
         if due:
             echoes.note_shown(piece)
+            quotations.note_shown(piece)
         return piece
 
     messages: list[Message] = []
@@ -153,9 +164,9 @@ def _calls_in(piece: Value) -> Iterator[ToolCall]:
 def _as_call(value: Value) -> ToolCall | None:
     """To attach a file is to read it, and the user's own shell command is a run."""
     if isinstance(value, File):
-        return ToolCall(tool_name="", id=value.id, kind="read", target=value.name, output=value.text)
+        return ToolCall(tool_name=_ATTACHMENT, id=value.id, kind="read", target=value.name, output=value.text)
     if isinstance(value, Notice) and value.kind == "shell":
-        return ToolCall(tool_name="", id=value.id, kind="run", target=value.title, output=value.text)
+        return ToolCall(tool_name="shell", id=value.id, kind="run", target=value.title, output=value.text)
     return value if isinstance(value, ToolCall) else None
 
 

@@ -40,20 +40,24 @@ def shown(*turns, **own):
     return repr(clear(Transcript(messages=tuple(messages)), Settings(), PageSettings(**own)).transcript)
 
 
+READS = [
+    read("first"),
+    run("cd /app && cat p.py", TEXT),
+    run("grep -n = p.py", f"1:{LINE}\n2:rate = 7"),
+    delegated(read(), "first"),
+    Notice(id="first", kind="shell", title="cat p.py", text=TEXT),
+]
+WRITES = [
+    edit(f"+{LINE}\n+rate = 7", "first"),
+    run(f"cat > p.py <<'EOF'\n{TEXT}EOF"),
+    File(id="first", name="p.py", text=TEXT),
+]
+
+
 @pytest.mark.parametrize(
-    "first",
-    [
-        read("first"),
-        edit(f"+{LINE}\n+rate = 7", "first"),
-        run(f"cat > p.py <<'EOF'\n{TEXT}EOF"),
-        run("cd /app && cat p.py", TEXT),
-        run("grep -n = p.py", f"1:{LINE}\n2:rate = 7"),
-        delegated(read(), "first"),
-        File(id="first", name="p.py", text=TEXT),
-        Notice(id="first", kind="shell", title="cat p.py", text=TEXT),
-    ],
+    ("first", "own"),
+    [*((it, {"cut": ("first",)}) for it in READS + WRITES), *((it, {"omit_turns": "1"}) for it in WRITES)],
 )
-@pytest.mark.parametrize("own", [{"omit_turns": "1"}, {"cut": ("first",)}])
 @pytest.mark.parametrize("more", [{}, {"turns": "2"}, {"omit": ("tool-output",)}])
 def test_they_go_from_all_that_follows(first, own, more):
     later = [
@@ -65,6 +69,12 @@ def test_they_go_from_all_that_follows(first, own, more):
     ]
     left = shown([first], later, **own, **more)
     assert ("MARGIN" in left, "rate = 7" in left, "rate = 8" in left) == (False, False, True)
+
+
+@pytest.mark.parametrize("first", READS)
+def test_what_an_omitted_turn_only_read_is_not_quoted_but_can_be_read_again(first):
+    assert LINE not in shown([first], [Text(text=f"It says:\n\n    {LINE}")], omit_turns="1")
+    assert shown([first], [read(), edit(f" {LINE}\n-rate = 7\n+rate = 8")], omit_turns="1").count(LINE) == 2
 
 
 def test_an_excerpt_withholds_nothing():
