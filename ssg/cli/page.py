@@ -11,7 +11,7 @@ from ssg.cli.formats import ENDINGS, Format, format_for, write
 from ssg.cli.logs import one_conversation
 from ssg.cli.options import max_chars_option, page_options
 from ssg.cli.target import write_page
-from ssg.cli.withheld import tell_still_withheld
+from ssg.cli.withheld import pass_on_to_copies, tell_still_withheld
 from ssg.errors import UsageError
 from ssg.gate.names import title_of
 from ssg.urls import conversation_name
@@ -52,6 +52,7 @@ def command(
     conversation = one_conversation("page", log, **options)
     conversation.require_no_lost_edits()
     tell_still_withheld(conversation.still_withheld())
+    pass_on_to_copies(conversation)
     source, cleared = conversation.log, conversation.clear()
     output = write(cleared, [kind], max_chars)
     output.tell_dropped(max_chars)

@@ -20,7 +20,7 @@ from ssg.cli.options import (
     text_or_json_option,
 )
 from ssg.cli.site import settings_from
-from ssg.cli.withheld import tell_still_withheld
+from ssg.cli.withheld import pass_on_to_copies, tell_still_withheld
 from ssg.errors import Problem, UsageError
 from ssg.gate import find_sources
 from ssg.settings import page_settings_file, with_user_rules
@@ -75,6 +75,7 @@ def _of_log(log: Path | None, options: dict[str, Any]) -> tuple[Sequence["Item"]
     conversation = one_conversation("review", log, **options)
     items = review_of(conversation, conversation.clear())
     tell_still_withheld(conversation.still_withheld())
+    pass_on_to_copies(conversation)
     file = page_settings_file(conversation.log.path)
     if log == Path("-"):
         where = "Give --cut ANCHOR to the next command; other settings go in ssg.toml."

@@ -450,3 +450,12 @@ def test_an_address_with_the_login_in_it_is_no_link(cli):
     shown = page(cli, log)
     assert ("github.com/USER/app" in shown, re.findall(r'(?i)href="[^"]*user[^"]*"', shown)) == (True, [])
     assert "](https://" not in page(cli, log, "--format", "markdown")
+
+
+@pytest.mark.parametrize("words", [("page", "--last", "-o", "-"), ("review", "--last")])
+def test_what_a_look_at_the_log_learns_reaches_the_next_build(cli, log, words):
+    assert cli("add", "--last").exit_code == 0
+    log.with_suffix(".toml").write_text(HIDE, encoding="utf-8")
+    assert "now also applies to" in cli(*words).stderr
+    assert cli("build").exit_code == 0
+    assert "Falcon" not in repr(everything_in(Path("site_out")))
