@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from filelock import FileLock
 
 from ssg.settings import DestinationKind
 from ssg.share.errors import ShareError
@@ -85,6 +84,8 @@ def shares() -> list[Share]:
 
 def amend(*put: Share, drop: Collection[str] = ()) -> None:
     """Add or replace some entries, and drop others by name, in one step."""
+    from filelock import FileLock
+
     file = list_file()
     draft = file.with_suffix(".new")
     leaving = {*drop, *(share.name for share in put)}
