@@ -48,7 +48,8 @@ _REFERENCE = re.compile(
     | ^(?:[%@]|__)[A-Z][A-Z_]*[A-Z](?:[%@]|__)$ | \[redacted: | EXAMPLE | ^[&*][a-z]++(?:_[a-z]++)++$
     | [xX]{5} | ^(?i:your)[A-Za-z]+$ | ^0x0000 | \$(?:secret|password|token|key)\b | ^AAAA[BCE][23]
     | ^(?i: (?:sua|seu|[st]u|votre|deine?|ihre?) [_-]                              # `your-key` in other languages
-            (?:api|key|token|secret|passwor|chave|clave|senha|contrase|mot.de|schl) ) \D*+$""",
+            (?:api|key|token|secret|passwor|chave|clave|senha|contrase|mot.de|schl) )
+            [^\d_-]{0,6}+ (?:[_-][^\d_-]{1,12}+)*+ $""",
     re.VERBOSE,
 )
 # A generated password may hold any of these by chance.

@@ -118,7 +118,7 @@ def _value(data: bytes, at: int) -> re.Match[bytes] | None:
     if quoted := _QUOTED.match(data, at):
         return quoted
     whole = _UNBROKEN.match(data, at)
-    if whole and noise(whole[0]) > 1 and not re.search(rb"(?:[&,]|;\w)[\w.-]{1,40}=\w|</(?:[a-z]{2}|\w+>)", whole[0]):
+    if whole and noise(whole[0]) > 1 and not re.search(rb"(?:[&,]|;\w)[\w.-]{1,40}=\w|</(?:[a-z]{2}|\w\w+>)", whole[0]):
         return whole
     return _BARE.match(data, at)
 
@@ -160,7 +160,8 @@ class _Assignment:
     def _is_operand(self) -> bool:
         """As in `all_pass = pass_1 and pass_2`."""
         goes_on = self.sign == b" = " and self.data.startswith((b" and ", b" or ", b" && ", b" || "), self.end)
-        return goes_on and self.value.islower() and b"_" in self.value and is_identifier(self.value)
+        is_of_its_kind = self.word == b"pass" and b"pass" in self.value.split(b"_")
+        return goes_on and is_of_its_kind and is_identifier(self.value)
 
     def _is_env_line(self) -> bool:
         """`NAME=value` at the start of a line, and not plainly a call or a look-up."""

@@ -129,7 +129,9 @@ def _shell_names(data: bytes, lower: bytes, signs: Signs) -> Iterator[Span]:
 def _is_home(data: bytes, lower: bytes, match: re.Match[bytes]) -> bool:
     start = match.start() - 1
     before = lower[max(0, start - 40) : start]
-    if match[1] in _SHARED or _FILE_NAME.fullmatch(match[1]) or before.endswith(b"/users"):
+    if match[1] in _SHARED or _FILE_NAME.fullmatch(match[1]):
+        return False
+    if before.endswith(b"/users") and re.fullmatch(_IN_HOME, match[1]):  # The user is called `home`.
         return False
     if re.search(rb"(?:\b|\\[nt])[a-z]:\\*$", before):
         return True

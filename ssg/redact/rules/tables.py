@@ -59,7 +59,8 @@ def cells_under(data: bytes, names: Iterable[Span], meaning: Callable[[bytes], _
 
 def _bar(line: bytes) -> bytes:
     """What parts the cells of a line, if it could be one of headings."""
-    if number := _LINE_NUMBER.match(line):
+    number = _LINE_NUMBER.match(line)
+    if number and not re.fullmatch(rb"\w+\r?", line[number.end() :]):  # A lone heading needs the numbers as a column.
         line = line[number.end() :]
     if not _HEADINGS.fullmatch(line) or not _SEVERAL.search(line) or b".." in line:
         return b""
