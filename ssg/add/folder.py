@@ -26,7 +26,7 @@ from ssg.gate.receipt import Receipt, is_untouched, read_receipt, with_receipt
 from ssg.gate.versions import hidden_in, no_longer_hidden, texts_in
 from ssg.settings import PageSettings, Settings, combined, load_page_settings, page_settings_file, turn_ranges
 from ssg.system.changes import Change, apply
-from ssg.system.data import private_file
+from ssg.system.data import drafts_folder, private_file
 from ssg.system.files import locked, remove_drafts, writing
 from ssg.system.stamps import Stamp, digest_of, is_inside, name_digest
 from ssg.urls import fold
@@ -87,7 +87,7 @@ class ContentFolder(ExitStack):
         # The lock is not in the folder, where a command that is killed would leave it to be committed.
         lock = private_file(f"adding-{name_digest(str(self.root.resolve()))}.lock")
         self.enter_context(locked(lock.parent, self._on_wait, lock.name))
-        remove_drafts([*lock.parent.iterdir(), *files_under(self.root)])
+        remove_drafts([*drafts_folder().iterdir(), *files_under(self.root)])
         return Copies(self.root)
 
     @cached_property

@@ -20,6 +20,13 @@ def private_folder() -> Path:
     return folder
 
 
+def drafts_folder() -> Path:
+    """Where a site's files are drafted. It is swept at any time, so nothing else may be kept or drafted there."""
+    folder = private_folder() / "drafts"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
 def private_file(name: str) -> Path:
     """A file in that folder, made empty if it is new, that only the user can read."""
     file = private_folder() / name

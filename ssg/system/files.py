@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ssg.errors import OutputError
-from ssg.system.data import private_folder
+from ssg.system.data import drafts_folder
 
 LOCK = ".ssg-lock"
 WINDOWS = os.name == "nt"
@@ -47,10 +47,12 @@ def write_file(file: Path, data: bytes, mode: int = 0o666) -> None:
 
 def write_in_site(file: Path, data: bytes) -> None:
     """As `write_file`, for a folder that gets committed. A command that is killed leaves no draft in it."""
-    try:
-        _write_by_draft(file, data, private_folder())
-    except OSError:  # No file can be moved whole from another disk.
-        write_file(file, data)
+    with suppress(OSError):  # No file can be moved whole from another disk.
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if file.parent.stat().st_gid == drafts_folder().stat().st_gid:  # A team's folder gives new files its group.
+            _write_by_draft(file, data, drafts_folder())
+            return
+    write_file(file, data)
 
 
 def _write_by_draft(file: Path, data: bytes, folder: Path, mode: int = 0o666) -> None:

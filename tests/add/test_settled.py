@@ -161,7 +161,27 @@ ssg.__main__.run()
     assert not list(Path("content").iterdir())
     opened()
     assert list(Path("content").iterdir()) == [only_copy()]
-    assert not list(data_folder().glob(".ssg-*"))
+    assert not list(data_folder().rglob(".ssg-*"))
+
+
+def test_the_draft_of_another_commands_record_is_left_alone(opened):
+    write(data_folder(), {".ssg-0123abcd": "The list of shares, about to be moved into place"})
+    log("a", "One")
+    opened()
+    assert only_copy() and (data_folder() / ".ssg-0123abcd").exists()
+
+
+def test_a_copy_gets_the_group_of_a_shared_folder(opened):
+    Path("content").mkdir()
+    try:
+        group = next(group for group in (*os.getgroups(), 50) if group != os.getegid())
+        os.chown("content", -1, group)
+    except (AttributeError, OSError):
+        pytest.skip("This user can give a folder no other group.")
+    Path("content").chmod(0o2775)
+    log("a", "One")
+    opened()
+    assert only_copy().stat().st_gid == group
 
 
 def test_a_copy_is_stored_on_another_disk_than_the_data_folder(opened, monkeypatch):
@@ -174,4 +194,4 @@ def test_a_copy_is_stored_on_another_disk_than_the_data_folder(opened, monkeypat
     log("a", "One")
     opened()
     assert list(Path("content").iterdir()) == [only_copy()]
-    assert not list(data_folder().glob(".ssg-*"))
+    assert not list(data_folder().rglob(".ssg-*"))
