@@ -337,6 +337,16 @@ def test_a_subagents_own_file_comes_before_progress_records(session, tmp_path, f
     assert outline(call.subagent) == ["text: Found"]
 
 
+def test_progress_records_go_under_their_own_call_though_it_is_reworded_or_resumes_a_subagent(session):
+    def turn(call_id, task, **details):
+        use_it = agent({"type": "tool_use", "id": call_id, "name": "Task", "input": {"prompt": "Look"}})
+        noted = [line | {"parentToolUseID": call_id} for line in progress(task)]
+        return user("Go"), use_it, *noted, result("Found", call_id, details=details)
+
+    transcript = session(*turn("t1", "Look, as a hook reworded it"), *turn("t2", "Look", agentId="x"))
+    assert [outline(call.subagent) for call in calls(transcript)] == [["LS: completed"], ["LS: completed"]]
+
+
 def test_progress_records_of_a_rewound_turn_are_left_out(session):
     undone = [user("Go"), use("Task", prompt="Look"), *progress("Look, as a hook reworded it")]
     transcript = session(user("Hi"), agent("Hello"), *undone, user("Stay", parentUuid="u1"))

@@ -31,8 +31,11 @@ class Session(msgspec.Struct):
     entries: list[Entry] = msgspec.field(default_factory=list)
     withdrawn: list[Entry] = msgspec.field(default_factory=list)
     inline: dict[str, list[Entry]] = msgspec.field(default_factory=dict)
-    progress: dict[str, list[Entry]] = msgspec.field(default_factory=dict)
-    """Copies of each subagent's task, calls and results, which releases of early 2026 put in `progress` records."""
+    progress: dict[tuple[str, str], list[Entry]] = msgspec.field(default_factory=dict)
+    """Copies of each subagent's task, calls and results, which releases of early 2026 put in `progress` records.
+
+    They go by its id and that of the call, since a later call may resume it.
+    """
     id: str = ""
     title: str = ""
     cwd: str = ""
@@ -73,7 +76,8 @@ def load_session(log: Log) -> Session:
             copy = as_dict(record["data"].get("message"))
             if entry := entry_of(line, keyword(copy), copy):
                 entry.record["progressUuid"] = uuid
-                session.progress.setdefault(first_str(record["data"], "agentId"), []).append(entry)
+                ids = first_str(record["data"], "agentId"), first_str(record, "parentToolUseID")
+                session.progress.setdefault(ids, []).append(entry)
         elif entry := entry_of(line, kind, record):
             entries.append(entry)
             if entry.kind == "queued":  # All other attachments are dropped.

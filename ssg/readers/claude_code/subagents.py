@@ -75,9 +75,11 @@ class Subagents:
             for name in log.list(f"{folder}/subagents", deep=True):
                 if subagent := self._load(name):
                     self._own[subagent.key] = subagent
-        for key, entries in session.progress.items():
-            if key not in self._own and not log.exists(f"agent-{key}.jsonl"):
-                self._own[key] = Subagent(key, log, entries, is_partial=True)
+        with_files = set(self._own)
+        for (key, call_id), entries in session.progress.items():
+            if key not in with_files and not log.exists(f"agent-{key}.jsonl"):
+                subagent = Subagent(call_id if key in self._own else key, log, entries, is_partial=True)
+                self._own[subagent.key] = self._own[call_id or key] = subagent
         self._by_prompt = _by_prompt(list(self._own.values()))
 
     def _load(self, name: str) -> Subagent | None:
