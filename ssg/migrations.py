@@ -33,6 +33,14 @@ def mark_unconfirmed_calls(copy: dict[str, Any]) -> None:
                 value["unconfirmed"] = True
 
 
+def has_unique_anchors(agent: str) -> bool:
+    """Whether they can stand in for an id, to find a copy with another outline than its log has today.
+
+    An export of VS Code has no id, but each request in it has. Release 1.1 read a notebook's edit there as two calls.
+    """
+    return agent == "Copilot Chat"
+
+
 def receipts_of_shares(data_folder: Path) -> list[tuple[str, dict[str, Any]]]:
     """The key and the receipt of each link in the list of shares.
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ssg.errors import SourceError
 from ssg.gate.fingerprint import Fingerprint, public_id
 from ssg.gate.receipt import Receipt, read_receipt
+from ssg.migrations import has_unique_anchors
 from ssg.model import Transcript
 from ssg.model.places import gap
 from ssg.readers import read
@@ -41,8 +42,8 @@ class Copies:
     def of(self, fingerprint: Fingerprint, transcript: Transcript | None = None) -> list[Copy]:
         """Those of one conversation. `transcript` is its log's, if that is open."""
         found = {file: it for file, it in self._by_key[fingerprint.conversation].items() if fingerprint.matches(it)}
-        if transcript and fingerprint.has_id:
-            old = self._by_key[public_id(transcript)].items()
+        if transcript and _is_known_by_anchors(fingerprint, transcript):
+            old = self._by_key[public_id(transcript)].items() if fingerprint.has_id else self.in_doubt(fingerprint)
             found |= {file: it for file, it in old if _has_messages(transcript, _anchors(file)[:1])}
         return [Copy(*pair) for pair in found.items()]
 
@@ -66,7 +67,13 @@ def is_continued_by(copy: Copy, fingerprint: Fingerprint, transcript: Transcript
     """Whether a log still has all that its copy has, as it was or grown."""
     if fingerprint.is_grown_from(copy.receipt):
         return True
-    return copy.receipt.is_old and fingerprint.has_id and _has_messages(transcript, _anchors(copy.file)[-1:])
+    is_old = copy.receipt.is_old and _is_known_by_anchors(fingerprint, transcript)
+    return is_old and _has_messages(transcript, _anchors(copy.file)[-1:])
+
+
+def _is_known_by_anchors(fingerprint: Fingerprint, transcript: Transcript) -> bool:
+    """Those of many formats only count the messages, and so tell nothing without an id."""
+    return fingerprint.has_id or has_unique_anchors(transcript.agent)
 
 
 def files_under(root: Path) -> Iterator[Path]:

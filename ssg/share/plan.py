@@ -46,7 +46,11 @@ class SharePlan:
             conversation.require_no_lost_edits(
                 is_edited=before.edited and not conversation.withheld.edits_are_forgotten
             )
-            lacks = conversation.applicable(before.receipt.lacks - conversation.withheld.forgotten)
+            due = before.receipt.lacks - conversation.withheld.forgotten
+            lacks = conversation.applicable(due)
+            if before.receipt.is_old and (due - lacks).cut and not conversation.receipt:
+                cause = "something that was cut there has lost its anchor"
+                raise self._refusal(cause, "Run `ssg forget --only cuts` on it, and make its cuts again.")
             excerpt = "" if new_excerpt else before.receipt.turns
         self.cleared = conversation.clear(lacks.as_settings(), PageSettings(turns=excerpt)).unlisted()
         self.still_withheld = conversation.still_withheld(lacks)

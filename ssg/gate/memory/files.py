@@ -12,6 +12,7 @@ from ssg.gate.fingerprint import Fingerprint
 from ssg.gate.memory.records import Place
 from ssg.gate.receipt import is_untouched, read_receipt
 from ssg.model import Transcript
+from ssg.model.places import gap, numbered
 from ssg.readers import SOURCE_SUFFIXES, read
 from ssg.settings import SITE_FILE, PageSettings, read_toml
 from ssg.settings.parsing import key_of
@@ -60,6 +61,22 @@ def turns_in(file: Path, cuts: Collection[str]) -> dict[str, int]:
     """The turn of each of these cuts, in a log or a copy that holds one conversation."""
     transcript = only_conversation(file)
     return turns_of(cuts, transcript) if transcript else {}
+
+
+def turns_of_lost_cuts(copy: Path, cuts: Collection[str], transcript: Transcript) -> dict[str, set[int]]:
+    """For each cut of a copy whose anchor the log no longer gives, the turns in which the thing may now be.
+
+    A turn is known again by the anchors of its messages, so one that was rewound is not taken for its successor.
+    """
+    lost = set(cuts) - turns_of(cuts, transcript).keys()
+    if not (lost and (stored := only_conversation(copy))):
+        return {}
+    turn_now = {message.id: turn for turn, message in numbered(transcript.messages) if turn and not gap(message)}
+    successors: dict[int, set[int]] = {}
+    for turn, message in numbered(stored.messages):
+        if message.id in turn_now:
+            successors.setdefault(turn, set()).add(turn_now[message.id])
+    return {anchor: successors[turn] for anchor, turn in turns_of(lost, stored).items() if turn in successors}
 
 
 def edit_of(copy: Copy) -> str:

@@ -10,7 +10,7 @@ from ssg.errors import Problem
 from ssg.gate.copies import Copies, Copy
 from ssg.gate.exclusions import NOTHING, Exclusions
 from ssg.gate.fingerprint import Fingerprint
-from ssg.gate.memory.files import edit_of, fingerprints_in, logs_with_settings, site_files, turns_in
+from ssg.gate.memory.files import edit_of, fingerprints_in, logs_with_settings, site_files, turns_in, turns_of_lost_cuts
 from ssg.gate.memory.forks import Inherited, inherited
 from ssg.gate.memory.records import Place, Record, Records
 from ssg.gate.receipt import READERS, read_receipt
@@ -28,7 +28,7 @@ class Withheld(NamedTuple):
     """Among `exclusions`, turns that go only for a cut in a fork. If they were recorded, the fork would lose them."""
     forgotten: Exclusions = NOTHING
     replaced: Exclusions = NOTHING
-    """Among `forgotten`, cuts whose anchors have just gone to other things. Their whole turns go in their place."""
+    """Among `forgotten`, cuts whose anchors have just moved or vanished. Their whole turns go in their place."""
     stated: tuple[tuple[Path, Exclusions], ...] = ()
     """What settings files say at this moment."""
     copies: tuple[tuple[Copy, Place], ...] = ()
@@ -84,6 +84,10 @@ class Recaller:
         turns = replaced = NOTHING
         if any(map(ne, known.anchors, own.versions[-1].anchors)):  # Codex gives new ones when a prompt is edited.
             _, turns, replaced = self._from_fork(own, known)
+        if transcript and fingerprint.prompts:
+            for anchor, numbers in _lost_cuts(copies, own.forgotten, transcript):
+                turns |= Exclusions(omit_turns=tuple(map(str, sorted(numbers))))
+                replaced |= Exclusions(cut=(anchor,))
         forgotten = own.forgotten | replaced
         chosen = _union([own.exclusions - replaced, turns, *(it for _, it in stated), of_others - forgotten])
         stand_ins = _union(it.stand_ins for it in of_forks) - forgotten - chosen
@@ -191,6 +195,16 @@ class Recaller:
             for file in (*(copy.file for copy, _ in self._copies_of(fork)), *map(Path, fork.logs)):
                 turn_of_cut = self._turns_in(file, unplaced) | turn_of_cut
         return inherited(ours, fork.versions[-1], withheld, turn_of_cut)
+
+
+def _lost_cuts(
+    copies: list[tuple[Copy, Place]], forgotten: Exclusions, transcript: Transcript
+) -> Iterator[tuple[str, set[int]]]:
+    """An older release may have given an anchor to something that is now shown in another way."""
+    for copy, _ in copies:
+        if copy.receipt.is_old:
+            cuts = ((copy.receipt.lacks | _stated_beside(copy.file)[1]) - forgotten).cut
+            yield from turns_of_lost_cuts(copy.file, cuts, transcript).items()
 
 
 def _stated_beside(log: Path) -> tuple[Path, Exclusions]:
