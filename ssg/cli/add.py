@@ -16,7 +16,7 @@ from ssg.cli.ending import counted, report_option, tell_findings
 from ssg.cli.logs import newest, open_log, require_file, require_one_way, sessions
 from ssg.cli.options import all_option, config_option, format_option, last_option, place_options, privacy_options
 from ssg.cli.pick import pick
-from ssg.cli.site import page_flags, settings_file, settings_in
+from ssg.cli.site import other_site, page_flags, settings_file, settings_in, with_rules_of
 from ssg.cli.withheld import tell_still_withheld, tell_updates
 from ssg.errors import OutputError, Problem, SettingsError, SourceError, UnknownFormatError, UsageError
 from ssg.gate import Choice, Conversation, OpenLog, find_sources, lone_source, public_settings, summary
@@ -81,8 +81,9 @@ def command(
     advice = "Check the path, or run `ssg add` alone to pick from your recent sessions."
     paths = tuple(path if path.is_dir() else require_file(path, if_missing=advice) for path in dict.fromkeys(paths))
     own, file = page_flags(flags), settings_file(config, to, announce=not (new or any(map(Path.is_dir, paths))))
-    settings, choice = with_user_rules(settings_in(file, **flags)), Choice(matches, ids, everything)
-    to = Path(settings_in(file, to).content) if to else None
+    archive, choice = other_site(file, to), Choice(matches, ids, everything)
+    settings = with_user_rules(with_rules_of(archive, settings_in(file, **flags)))
+    to = Path(settings_in(archive or file, to).content) if to else None
     paths = paths or (() if new else sessions("add", settings, last=last, wanted=choice, many=True))
     stored: list[Added] = []
     failed = False
@@ -105,7 +106,9 @@ def command(
         _tell_all(stored)
     for word in choice.unmet:
         console.report(Problem(f"No conversation matches '{word}'. Leave that out to see a list.", severity="error"))
-    if stored:
+    if stored and archive and is_inside(folder.root, settings_in(archive).content):
+        console.say(f"Next, in {archive.parent}: `ssg build` for the site.")
+    elif stored:
         console.say(_next_step([it.file for it in stored], folder.root, settings, config))
     if failed or choice.unmet or not (stored or new or any(map(Path.is_dir, paths))):
         raise SystemExit(1)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.add.test_add import session
+from tests.site.helpers import everything_in
 
 
 @pytest.fixture
@@ -62,6 +63,30 @@ def test_a_sites_folder_stands_for_its_content_and_its_output(cli, site):
     assert "Built 1 page" in cli("build", "my site").stderr
     assert (site / "site_out/team/a.html").is_file()
     assert "no findings" in cli("check", "my site").stderr
+
+
+@pytest.mark.parametrize("words", [("page", "my site/content/team/a.jsonl"), ("build", "my site/content")])
+def test_the_rules_of_a_logs_site_hold_in_the_folder_of_another(cli, site, words):
+    session(site / "content/team/a.jsonl", "Falcon and Heron, for ann@corp.io", "Second thoughts")
+    theirs = 'omit_turns = "2"\nredact = {strings = ["Falcon"], off = ["email"]}'
+    (site / "ssg.toml").write_text(theirs, encoding="utf-8")
+    Path("ssg.toml").write_text('redact.strings = ["Heron"]', encoding="utf-8")
+    Path("out").mkdir()
+    assert cli(*words, "-o", "out").exit_code == 0
+    made = everything_in("out")
+    assert b"[redacted:email]" in made
+    assert [word for word in (b"Falcon", b"Heron", b"Second thoughts") if word in made] == []
+
+
+@pytest.mark.parametrize("to", ["my site", "my site/content"])
+def test_a_project_with_its_own_site_feeds_an_archive_by_the_rules_of_both(cli, site, tmp_path, to):
+    log = session(tmp_path / "b.jsonl", "Falcon and Heron", "Second thoughts", identity="s2")
+    (site / "ssg.toml").write_text('omit_turns = "2"\nredact.strings = ["Falcon"]', encoding="utf-8")
+    Path("ssg.toml").write_text('redact.strings = ["Heron"]', encoding="utf-8")
+    said = cli("add", log, "--to", to).stderr
+    assert said.splitlines()[1:] == ["Next, in my site: `ssg build` for the site."]
+    (copy,) = site.glob("content/*.json")
+    assert [word for word in ("Falcon", "Heron", "Second thoughts") if word in copy.read_text("utf-8")] == []
 
 
 def test_a_themes_path_starts_at_the_current_folder(cli, site, monkeypatch):
