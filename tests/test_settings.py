@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from ssg.errors import SettingsError
-from ssg.settings import Settings, for_page, load_page_settings, load_settings, turn_ranges
+from ssg.settings import Settings, for_page, load_page_settings, load_settings, load_user_settings, turn_ranges
 
 
 def site(folder, text, encoding="utf-8", **flags):
@@ -66,11 +66,30 @@ def test_a_page_overrides_the_display_and_adds_to_what_is_hidden(tmp_path):
         ('[redact]\npatterns = ["("]', ":2: patterns: pattern 1 is not a regular expression"),
         ("\n\ntitle = Mine", ":3: is not valid TOML"),
         ("title = \u201cMine\u201d", "has a curly quote or a no-break space"),
+        ('[redact]\nstrings = ["x"]\nredact.allow = ["y"]', ":3: this line is under [redact] already"),
+        ('redact.strings = ["x"]\nredact.strings = ["y"]', "values in one list"),
+        ('base_url = "https://example.org"\n[share]\nbase_url = "nowhere"', ":3: base_url:"),
+        ('```toml\ntitle = "Mine"\n```', "Delete the ``` lines"),
+        ('title = "Mine"\rsearch = true\r', "end in CR alone"),
     ],
 )
 def test_a_slip_gets_its_line_and_the_way_out(tmp_path, text, message):
     with pytest.raises(SettingsError, match=re.escape(message)):
         site(tmp_path, text)
+
+
+@pytest.mark.parametrize("name", ["config.toml", "SSG.TOML", "ssg.toml.txt"])
+def test_own_settings_under_another_name_are_not_passed_over(tmp_path, monkeypatch, name):
+    file = tmp_path / "own/ssg.toml"
+    monkeypatch.setattr("ssg.settings.user_settings_file", lambda: file)
+    assert load_user_settings().redact.strings == ()
+    file.parent.mkdir()
+    (misnamed := file.with_name(name)).write_text('redact.strings = ["Falcon"]', encoding="utf-8")
+    if not file.exists():  # Some file systems ignore letter case.
+        with pytest.raises(SettingsError, match=r"Rename it to ssg\.toml"):
+            load_user_settings()
+        misnamed.rename(file)
+    assert load_user_settings().redact.strings == ("Falcon",)
 
 
 @pytest.mark.parametrize("written", ["2026-03-25", '"2026-03-25"', '"2026/3/25"', '"25 March 2026"', '"25/03/2026"'])

@@ -121,9 +121,15 @@ def user_settings_file() -> Path:
 
 
 def load_user_settings() -> UserSettings:
-    """The user's own settings, or the defaults."""
+    """The user's own settings, or the defaults. A misnamed file is an error, since what it hides would be sent."""
     file = user_settings_file()
-    return read_table(file, UserSettings) if file.is_file() else UserSettings()
+    if file.is_file():
+        return read_table(file, UserSettings)
+    for other in sorted(file.parent.glob("*")):
+        if other.name.lower().endswith((".toml", ".toml.txt")):
+            cause = f"is not read, so its settings would do nothing. Rename it to {SITE_FILE}, or move it away."
+            raise SettingsError(cause, other)
+    return UserSettings()
 
 
 def with_user_rules(site: Settings) -> Settings:

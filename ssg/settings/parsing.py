@@ -30,7 +30,7 @@ _TOML_FORM = 'Write one `key = value` a line, with text in straight quotes: titl
 _TOML_ADVICE = {
     "Unescaped": "Put a path or a pattern with backslashes in single quotes.",
     "Invalid hex": "Put a path or a pattern with backslashes in single quotes.",
-    "Cannot": "Set each key and each [table] only once.",
+    "Cannot": "Set each key and each [table] only once, with all of a key's values in one list.",
 }
 _PRIVACY_KEYS = ("draft", "unlisted", "omit", "omit_turns", "turns", "cut", "redact", "conversations")
 _T = TypeVar("_T", bound=Table)
@@ -45,11 +45,16 @@ def read_toml(file: Path) -> tuple[dict[str, Any], str]:
         return tomllib.loads(text), text
     except tomllib.TOMLDecodeError as error:
         line = int(found[1]) if (found := re.search(r"at line (\d+)", str(error))) else None
-        pasted = line and re.search("[\xa0\u2018\u2019\u201c\u201d]", text.split("\n")[line - 1])
+        typed = text.split("\n")[line - 1] if line else ""
         cause = str(error).partition(" (at ")[0]
         advice = next((advice for start, advice in _TOML_ADVICE.items() if cause.startswith(start)), _TOML_FORM)
-        hint = "The line has a curly quote or a no-break space: type plain ones." if pasted else advice
-        raise SettingsError(f"is not valid TOML: {cause}. {hint}", file, line) from error
+        if re.search("[\xa0\u2018\u2019\u201c\u201d]", typed):
+            advice = "The line has a curly quote or a no-break space: type plain ones."
+        elif typed.lstrip().startswith("```"):
+            advice = "Delete the ``` lines that were copied with the example."
+        elif "\r" in typed.rstrip("\r"):
+            advice = "Its lines end in CR alone. Save it with LF or CRLF."
+        raise SettingsError(f"is not valid TOML: {cause}. {advice}", file, line) from error
 
 
 def _read_text(file: Path) -> str:
@@ -93,8 +98,8 @@ def read_table(file: Path, table: type[_T]) -> _T:
     return as_table(values, table, str(file), text)
 
 
-def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -> _T:
-    """Check `values` key by key. `text` is their file's, in which to find the line of a fault."""
+def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str, *under: str) -> _T:
+    """Check `values` key by key. To find a fault's line, `text` is their file's, and `under` names their table."""
     types = {field.name: field.type for field in msgspec.structs.fields(table)} if values else {}
     result: dict[str, Any] = {}
     for written, value in values.items():
@@ -105,9 +110,10 @@ def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
             if key in result:
                 raise ValueError("is set twice, in different spellings.")
             if key == "redact" and isinstance(value, dict):
-                result[key] = _with_listed_strings(as_table(value, RedactSettings, file, text), Path(file).parent)
+                rules = as_table(value, RedactSettings, file, text, key)
+                result[key] = _with_listed_strings(rules, Path(file).parent)
             elif key == "share" and isinstance(value, dict):
-                result[key] = as_table(value, types[key], file, text)
+                result[key] = as_table(value, types[key], file, text, key)
             elif key == "notes":
                 result[key] = tuple(
                     _note(note, file, text) for note in (value if isinstance(value, list | tuple) else [value])
@@ -119,7 +125,8 @@ def as_table(values: Mapping[str, Any], table: type[_T], file: str, text: str) -
             cause = str(error)
             if isinstance(error, msgspec.ValidationError):
                 cause = _expected(msgspec.inspect.type_info(types[key]))
-            raise SettingsError(f"{key}: {cause}" if key in types else cause, file, line_of(text, written)) from error
+            line = line_of(text, *under, written)
+            raise SettingsError(f"{key}: {cause}" if key in types else cause, file, line) from error
     return table(**result)
 
 
@@ -154,7 +161,7 @@ def _with_listed_strings(rules: RedactSettings, folder: Path) -> RedactSettings:
 
 
 def _note(value: Any, file: str, text: str) -> NoteSettings:
-    note = as_table(value, NoteSettings, file, text) if isinstance(value, dict) else NoteSettings()
+    note = as_table(value, NoteSettings, file, text, "notes") if isinstance(value, dict) else NoteSettings()
     if not (note.at and note.text.strip()):
         raise ValueError('each needs a [[notes]] line, with at = "ANCHOR" and text = "..." below it.')
     return note
@@ -184,6 +191,8 @@ def _misplaced(key: str, table: type[Table]) -> str:
     """Advice for a key that is right, but in another file or table."""
     if table is ShareSettings and key in OwnShareSettings.__struct_fields__:
         return f"'{key}' names a program to run, so it is taken only from your own settings, never from a site's."
+    if table is RedactSettings and key == "redact":
+        return "this line is under [redact] already. Delete the `redact.` before its key."
     if (
         table in (RedactSettings, ShareSettings, OwnShareSettings, NoteSettings)
         and key in Settings.__struct_fields__ + PageSettings.__struct_fields__
