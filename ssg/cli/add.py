@@ -29,12 +29,10 @@ _LISTED = 10
 _CHANGES = {"added": "Added", "updated": "Updated", "unchanged": "Already up to date:"}
 
 
-@click.command("add", short_help="Store cleaned copies of logs in the content folder.")
+@click.command("add", short_help="Store redacted copies of logs in the content folder.")
 @click.argument("paths", metavar="[LOG|FOLDER]...", nargs=-1, type=click.Path(path_type=Path, allow_dash=True))
 @last_option
-@click.option(
-    "--new", is_flag=True, help="Take each session of the project that you are in that is new or has changed."
-)
+@click.option("--new", is_flag=True, help="Take this project's new and changed sessions.")
 @click.option(
     "--to",
     metavar="CONTENT",
@@ -214,7 +212,7 @@ def _tell_all(stored: list[Added]) -> None:
     console.say_clauses(f"In all: {counts}", summary([finding for it in stored for finding in it.findings]))
     if lacking := sum(bool(it.still_withheld) for it in stored):
         console.say(
-            f"What was withheld before stays out of {counted(lacking, 'conversation')}. `ssg forget` undoes that."
+            f"What was withheld before stays out of {counted(lacking, 'conversation')}. `ssg forget LOG` undoes that."
         )
 
 

@@ -26,7 +26,7 @@ def counted(number: int, noun: str) -> str:
 def shortening(number: int) -> str:
     """What to say of the outputs and diffs that lose their middle."""
     what = "1 long output or diff" if number == 1 else f"{number:,} long outputs or diffs"
-    return f"cut {what} short (`output_lines = 0` keeps all)" if number else ""
+    return f"shortened {what} (`output_lines = 0` keeps all)" if number else ""
 
 
 def tell_findings(findings: Iterable[tuple[str, "Finding"]]) -> None:

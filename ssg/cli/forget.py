@@ -67,7 +67,7 @@ def _show(forgetting: Forgetting) -> bool:
     """Say what would be lifted and what stays. False if there is nothing to lift."""
     lifted = forgetting.lifted
     for file, stays in forgetting.staying:
-        console.say(f"{file} still asks for: {stays.in_words()}. Remove that from the file first.")
+        console.say(f"{file} still asks for: {stays.in_words()}. To forget that, remove it from the file first.")
     if not (lifted or forgetting.lifts_edits):
         return False
     console.say(f"Withheld from {forgetting.log}:")

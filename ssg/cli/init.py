@@ -19,12 +19,12 @@ title = "Transcripts"
 # theme = "catppuccin"       # see `ssg theme list`
 # layout = "timeline"        # everything in its order, instead of answers first
 # timezone = "Europe/Paris"
-# search = true              # needs Pagefind: pip install "pagefind[bin]"
+# search = true              # needs ssg's [search] extra
 
 # Leave out any of: thinking, tool-output, file-contents, tools, images, times.
 # omit = ["file-contents"]
 
-# Secrets, email addresses and the user name in home folders are removed. Name more to remove, or some to keep:
+# Secrets, personal data, email addresses and your user name are removed. Name more to remove, or some to keep:
 # redact.strings = ["Project Bluebird"]
 # redact.patterns = ['TICKET-\\d+']
 # redact.allow = ["support@example.org"]
@@ -84,6 +84,6 @@ def command(folder: Path, github: bool, gitlab: bool, install_from: str) -> None
     here = folder.resolve() == Path.cwd().resolve()
     state = "Started a site" if folder / SITE_FILE in missing else "There is already a site"
     console.say(f"{state} {'here' if here else f'in {folder}'}.")
-    console.say(f"Next{'' if here else ', in that folder'}: `ssg add` or copy logs to content/, then `ssg serve`.")
+    console.say(f"Next{'' if here else ', in that folder'}: `ssg add` to store sessions, then `ssg serve`.")
     if about_workflow:
         console.say(about_workflow)

@@ -29,7 +29,7 @@ sending_options = together(
     click.option("--branch", metavar="NAME", help="The Pages branch. Default: gh-pages."),
     click.option("-y", "--yes", is_flag=True, help="Do not ask. Needed without a terminal."),
     click.option("--dry-run", is_flag=True, help="Show what would be sent, and send nothing."),
-    click.option("--strict", is_flag=True, help="Send nothing if there is a warning, or any open review item."),
+    click.option("--strict", is_flag=True, help="Send nothing after a warning or an unresolved review item."),
 )
 
 

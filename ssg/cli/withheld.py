@@ -12,7 +12,7 @@ from ssg.system.changes import Change
 
 def tell_still_withheld(exclusions: Exclusions) -> None:
     if exclusions:
-        console.say(f"Still withheld, as before: {exclusions.in_words()}. `ssg forget` undoes that.")
+        console.say(f"Still withheld, as before: {exclusions.in_words()}. `ssg forget LOG` undoes that.")
 
 
 def tell_still_withheld_of_site(by_log: Mapping[str, str]) -> None:
@@ -20,7 +20,7 @@ def tell_still_withheld_of_site(by_log: Mapping[str, str]) -> None:
     if len(by_log) > len(named):
         named.append(f"and {counted(len(by_log) - len(named), 'more log')}")
     if named:
-        console.say(f"Still withheld, as before: {', '.join(named)}. `ssg forget` undoes that.")
+        console.say(f"Still withheld, as before: {', '.join(named)}. `ssg forget LOG` undoes that.")
 
 
 def pass_on_to_copies(conversation: Conversation) -> None:

@@ -23,7 +23,8 @@ def excerpt(transcript: Transcript, turns: str) -> Transcript:
     present = [turn for turn, message in numbered(transcript.messages) if takes_number(message)]
     kept = {turn for turn in present if any(first <= turn <= (last or turn) for first, last in ranges)}
     if not kept:
-        has = f"Its turns are {as_ranges(present)}" if present else "It has no prompt"
+        has = "Its only turn is" if len(present) == 1 else "Its turns are"
+        has = f"{has} {as_ranges(present)}" if present else "It has no prompt"
         cause = f"has none of the turns that --turns or `turns` asks for, so it is held back. {has}."
         raise NoSuchPlaceError(cause, "turns", turns)
     if len(kept) == len(present):

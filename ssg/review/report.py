@@ -9,7 +9,7 @@ from ssg.review.items import Item, Kind, toml_list
 
 _HEADINGS: dict[Kind, str] = {
     "random": "Random-looking strings, which may be secrets",
-    "key": "Secrets that were removed: replace them, since they were in a log",
+    "key": "Secrets that were removed: change them, since they were in a log",
     "people": "Rows that look like people",
     "dump": "Commands whose output may be private",
     "file": "Files that may be private",
@@ -17,7 +17,7 @@ _HEADINGS: dict[Kind, str] = {
     "host": "Hosts and IP addresses",
     "name": "Names and handles",
     "unshown": "Text that the copy holds and its page does not show",
-    "removed": "Also removed",
+    "removed": "Removed from the text",
 }
 _LINES = 29
 _FEWEST = 2

@@ -30,7 +30,7 @@ class Bucket(Destination):
         try:
             import boto3
         except ImportError:
-            raise ShareError("--to s3 needs boto3. Install it beside ssg, or ssg with its extra [s3].") from None
+            raise ShareError("--to s3 needs boto3. Install ssg again with its [s3] extra.") from None
         self._address, self._base_url = address, base_url
         self._bucket, _, self._prefix = address.removeprefix("s3://").partition("/")
         self._seconds = int(lifetime(expires or "7d").total_seconds())

@@ -124,5 +124,5 @@ def _audience(private: bool | None, is_public: bool | None) -> str:
     }
     if is_public is None:
         branch = "Those with access to the private repository can browse the branch." if private else browsing[private]
-        return f"Who can read the site is up to its host; ssg cannot tell. {branch}"
+        return f"The site's host decides who can read it. {branch}"
     return f"Anyone who has the address can read it: a Pages site is public. {browsing[private]}"

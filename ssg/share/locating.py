@@ -62,7 +62,7 @@ def reach_unlisted(
         return pr.PullRequest(found[0]), location
     if found := gitlab.parse_link(link):
         return gitlab.MergeRequest(found[0]), location
-    listing = "`ssg share --list` shows what is out."
+    listing = "`ssg share --list` shows your links."
     try:
         if pages.parse_link(link):
             named = usual() if usual else pages.Pages(Branch(remote or "origin", branch or "gh-pages", folder=folder))

@@ -171,7 +171,7 @@ def remove(
         was_there = destination.delete(location)
         # Not finding it under another account or on another branch proves nothing. A renamed repository redirects.
         if not was_there and not (listed and (listed.place == destination.place or listed.kind == "pr")):
-            hint = "It may have been taken back already, and `ssg share --list` shows what is out."
+            hint = "It may have been taken back already, and `ssg share --list` shows your links."
             if destination.kind == "pages":
                 hint += " If it is on another branch, name that with --remote and --branch."
             raise ShareError(f"Found no such share at {destination.place}. {hint}")

@@ -25,7 +25,7 @@ from ssg.urls import part_url
 
 _REMARKS = REMARKS | {
     "unexplained": "No call in the logs that were found is seen to write this.",
-    "withheld": "What wrote this is withheld. `ssg forget LOG` shows what is, of a session.",
+    "withheld": "What wrote this is withheld. `ssg forget LOG` lists what a session withholds.",
     "unshown": "This was written in a turn outside the session's excerpt.",
 }
 _OF_A_REASON = ("session", "turn", "prompt", "request", "proposal", "agent_said", "call", "link")

@@ -49,7 +49,7 @@ def test_markdown_is_fitted_and_the_command_says_what_went(cli):
 def test_the_last_line_says_that_an_output_was_cut_short(cli, command):
     call = {"type": "tool-call", "tool_name": "Bash", "kind": "run", "status": "completed", "output": "line\n" * 500}
     write(Path(), {"a.json": chat(answer=[call])})
-    assert "cut 1 long output or diff short (`output_lines" in cli(*command.split()).stderr.splitlines()[-1]
+    assert "shortened 1 long output or diff (`output_lines" in cli(*command.split()).stderr.splitlines()[-1]
 
 
 def test_review_is_strict_until_all_is_resolved(cli):

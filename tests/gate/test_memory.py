@@ -78,7 +78,7 @@ def test_what_was_left_out_of_the_copy_is_left_out_of_all_else_and_that_is_said(
     only_copy().unlink()
     for words in (["share", "--yes"], ["page", "-o", "-"], ["review"], ["add"]):
         result = cli(*words, "--last")
-        assert "Still withheld, as before: turns 2. `ssg forget` undoes that.\n" in result.stderr
+        assert "Still withheld, as before: turns 2. `ssg forget LOG` undoes that.\n" in result.stderr
         assert "Falcon" not in result.stdout + sent(github)
 
 

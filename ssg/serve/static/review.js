@@ -6,7 +6,7 @@ import { keepingPlace } from "./place.js";
 
 const HEADINGS = {
   random: "Random-looking strings",
-  key: "Secrets that were removed: replace them",
+  key: "Secrets that were removed: change them",
   people: "Rows that look like people",
   dump: "Commands whose output may be private",
   file: "Files that may be private",
@@ -14,7 +14,7 @@ const HEADINGS = {
   host: "Hosts and IP addresses",
   name: "Names and handles",
   unshown: "Text that the copy holds and its page does not show",
-  removed: "Also removed",
+  removed: "Removed from the text",
 };
 const HELP = "Point at anything to leave it out. Select text to hide it everywhere.";
 const NO_ANSWER = "The server does not answer.";
