@@ -92,8 +92,10 @@ def command(
     if report:
         tell_findings((str(source.folder / cleared.name), finding) for finding in cleared.findings)
     settings_place = "ssg.toml" if log == Path("-") else str(page_settings_file(source.path))
-    show_review(
-        review_of(conversation, cleared), source.problems(), settings_place, yes=yes and not dry_run, strict=strict
-    )
+    problems, is_unattended = source.problems(), yes and not dry_run
+    show_review(review_of(conversation, cleared), problems, settings_place, yes=is_unattended, strict=strict)
+    if is_unattended and any(problem.about_settings for problem in problems):
+        console.say("Nothing was sent, as a setting may not do what you meant. Put that right, or leave out --yes.")
+        raise SystemExit(1)
     tell_still_withheld(plan.still_withheld)
     ask_and_send(plan, output, fresh=fresh, yes=yes, dry_run=dry_run)

@@ -45,6 +45,8 @@ def test_last_goes_to_a_secret_gist_after_the_review_and_a_yes(cli, github, term
         ("--yes", "draft = true", 1, "is a draft"),
         ("--yes --cut nothing", "", 1, "has nothing at"),
         ("--yes --strict --omit-turns 9", "", 1, "left nothing out"),
+        ("--yes --omit-turns 9", "", 1, "may not do what you meant"),
+        ("--yes", 'omit_turns = "9"', 1, "may not do what you meant"),
         ("--yes --to pages", "", 2, "no site here"),
         ("--yes --remote . --max-chars 900", "", 2, "--max-chars fits Markdown"),
         ("--yes --to gist --pr 1", "", 2, "--pr goes with"),
