@@ -11,6 +11,7 @@ from ssg.gate.conversation import Conversation
 from ssg.gate.cuts import cut
 from ssg.gate.echoes import SHORTEST_IN_ITS_FILE, Echoes, name_of
 from ssg.gate.exclusions import Exclusions
+from ssg.gate.follow_ups import without_follow_ups
 from ssg.model import AgentMessage, FileChange, Hunk, Text, ToolCall, Transcript
 from ssg.model.calls import calls_of
 from ssg.model.patch import Commit, Patch, key_of, lines_of, path_of
@@ -32,7 +33,8 @@ def withheld_calls(conversation: Conversation, exclusions: Exclusions) -> dict[s
     """
     raw = conversation.raw
     uncut = omit(raw, [kind for kind in exclusions.omit if kind == "thinking"], ",".join(exclusions.omit_turns))
-    left = cut(uncut, exclusions.cut) if exclusions.cut else uncut
+    uncut = without_follow_ups(uncut, raw)
+    left = without_follow_ups(cut(uncut, exclusions.cut), uncut) if exclusions.cut else uncut
     in_turns, kept = ({call.key for call in calls_of(each)} for each in (uncut, left))
     cuts = in_turns - kept
     return {

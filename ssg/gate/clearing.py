@@ -11,6 +11,7 @@ from ssg.gate.cleared import Cleared, Page, Remark
 from ssg.gate.cuts import anchors_in, base_of, cut
 from ssg.gate.echoes import without_echoes
 from ssg.gate.excerpt import excerpt
+from ssg.gate.follow_ups import without_follow_ups
 from ssg.model import Transcript
 from ssg.model.places import numbered
 from ssg.redact import Finding, omit, redact
@@ -110,7 +111,7 @@ def _left(whole: Transcript, settings: Settings, own: PageSettings) -> Transcrip
     if due:
         require_anchors(due, set(anchors_in(whole)))
         left = cut(left, due)
-    return without_echoes(left, whole, settings, due)
+    return without_echoes(without_follow_ups(left, whole), whole, settings, due)
 
 
 def require_anchors(cuts: Sequence[str], known: Container[str]) -> None:
