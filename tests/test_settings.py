@@ -123,3 +123,9 @@ def test_init_starts_a_site_whose_examples_all_work_and_keeps_what_is_there(cli,
 def test_a_number_or_switch_may_be_in_quotes(tmp_path):
     settings = site(tmp_path, 'output_lines = "20"\nsearch = "true"')
     assert (settings.output_lines, settings.search) == (20, True)
+
+
+def test_a_site_file_that_an_editor_saved_as_text_is_not_passed_over(cli, tmp_path):
+    (tmp_path / "ssg.toml.txt").write_text('redact.strings = ["Falcon"]', encoding="utf-8")
+    result = cli("build")
+    assert (result.exit_code, "Rename it to ssg.toml" in result.stderr) == (2, True)

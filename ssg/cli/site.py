@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from ssg.cli import console
 from ssg.errors import SettingsError
-from ssg.settings import SITE_FILE, PageSettings, Settings, for_page, load_settings, page_settings
+from ssg.settings import SITE_FILE, PageSettings, Settings, for_page, load_settings, page_settings, refuse_misnamed
 
 
 def settings_file(config: Path | None = None, named: Path | None = None, *, announce: bool = True) -> Path | None:
@@ -20,6 +20,8 @@ def settings_file(config: Path | None = None, named: Path | None = None, *, anno
     if config:
         return config
     file = _first_file(_places(named))
+    if file != Path(SITE_FILE):
+        refuse_misnamed(Path())
     if announce and file and file != Path(SITE_FILE):
         console.say(f"Using {file}.")
     return file

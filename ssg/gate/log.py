@@ -156,7 +156,8 @@ class LogFile:
         if self._name:
             yield from missed_turns(self._flags.omit_turns, self.turns, "--omit-turns")
             yield from missed_turns(self.own.omit_turns, self.turns)
-            yield from missed_turns("" if self._root else self._settings.omit_turns, self.turns)
+            for problem in missed_turns("" if self._root else self._settings.omit_turns, self.turns):
+                yield dataclasses.replace(problem, about_settings=False)  # It may be meant for the site's longer logs.
 
     def _reader_warnings(self) -> list[Problem]:
         warnings = self._placed(self._reading.warnings if self._reading else [])

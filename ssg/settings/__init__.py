@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 from os import PathLike, fspath
 from pathlib import Path
@@ -121,15 +122,20 @@ def user_settings_file() -> Path:
 
 
 def load_user_settings() -> UserSettings:
-    """The user's own settings, or the defaults. A misnamed file is an error, since what it hides would be sent."""
+    """The user's own settings, or the defaults."""
     file = user_settings_file()
     if file.is_file():
         return read_table(file, UserSettings)
-    for other in sorted(file.parent.glob("*")):
-        if other.name.lower().endswith((".toml", ".toml.txt")):
-            cause = f"is not read, so its settings would do nothing. Rename it to {SITE_FILE}, or move it away."
-            raise SettingsError(cause, other)
+    refuse_misnamed(file.parent, "config.toml", "settings.toml")
     return UserSettings()
+
+
+def refuse_misnamed(folder: Path, *guesses: str) -> None:
+    """For a folder without a settings file. One under a wrong name is an error, since what it hides would be sent."""
+    for name in (f"{SITE_FILE}.txt", SITE_FILE.upper(), *guesses):
+        if os.path.isfile(folder / name):  # noqa: PTH113 (pathlib raises on a closed folder)
+            cause = f"is not read, so its settings would do nothing. Rename it to {SITE_FILE}, or move it away."
+            raise SettingsError(cause, folder / name)
 
 
 def with_user_rules(site: Settings) -> Settings:

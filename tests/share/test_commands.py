@@ -278,3 +278,8 @@ def test_publish_refuses(cli, origin, files, cause):
     result = cli("publish", "--yes")
     assert (result.exit_code, cause in result.stderr.splitlines()[-1], result.stdout) == (1, True, "")
     assert not origin.git("branch", "--list", "gh-pages")
+
+
+def test_a_sites_omission_of_later_turns_does_not_hold_up_a_short_log(cli, github):
+    write(Path(), {"a.json": chat(), "ssg.toml": 'omit_turns = "9-"'})
+    assert cli("share", "a.json", "--yes").exit_code == 0
