@@ -83,7 +83,7 @@ def command(
         console.say(f"\nThe site goes to {target}. {plan.hosting.audience}")
     if (has_changes or dry_run) and not agreed("Publish it?", yes=yes, dry_run=dry_run):
         return
-    publishing.publish(plan, stale, builder.conversations(), settings, site, tell_updates)
+    publishing.publish(plan, stale, builder.withholding(), settings, site, tell_updates)
     console.say(f"Published. {DELAY}" if has_changes else f"Nothing has changed since the site went to {target}.")
     for note in plan.hosting.notes:
         console.say(note)

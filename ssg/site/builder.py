@@ -163,11 +163,14 @@ class SiteBuilder:
         built = site.state.sources
         return [(job.source, tuple(page.entry.url for page in built[name].pages)) for name, job in site.jobs.items()]
 
-    def conversations(self) -> list[tuple[gate.Source, Fingerprint]]:
-        """Those of the last build, if it used the memory."""
+    def withholding(self) -> list[tuple[gate.Source, Fingerprint]]:
+        """The conversations of the last build of which the memory or the site withholds anything."""
         if not (site := self._site):
             return []
-        return [(job.source, it) for name, job in site.jobs.items() for it in site.state.sources[name].fingerprints]
+        pairs = ((job.source, site.state.sources[name]) for name, job in site.jobs.items())
+        return [
+            (source, it) for source, built in pairs if site.page_builder.withholds(built) for it in built.fingerprints
+        ]
 
     def still_withheld(self) -> dict[str, str]:
         """For each source of the last build that lacks something only because of the memory, what that is."""

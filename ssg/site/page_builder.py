@@ -10,7 +10,7 @@ import msgspec
 
 from ssg.errors import Problem, SettingsError, SourceError, SsgError, UnknownFormatError, UsageError
 from ssg.gate import Cleared, Finding, OpenLog, public_settings
-from ssg.gate.exclusions import Exclusions
+from ssg.gate.exclusions import NOTHING, Exclusions
 from ssg.gate.memory import Memory, Place
 from ssg.lists.entry import IndexEntry
 from ssg.rendering import load_theme
@@ -82,6 +82,11 @@ class PageBuilder:
     def memory(self) -> Memory | None:
         """A new one each time, since a preview lasts. A folder's own copies are its sources, and need no search."""
         return self.recipe.site and Memory(None if self.root else self.recipe.site)
+
+    def withholds(self, built: BuiltSource) -> bool:
+        """Whether the site's settings or the memory left anything out of it."""
+        if_none = digest_of([NOTHING for _ in built.fingerprints])
+        return bool(Exclusions.of(self.recipe.settings)) or built.remembered != if_none
 
     def digest_of_memory(self, answers: Iterable[Exclusions]) -> str:
         """What the site's own settings say is in the recipe already."""
