@@ -468,3 +468,8 @@ def test_a_shell_escape_shows_what_was_printed(session, logged, shown):
 def test_an_api_error_shows_its_message_not_its_json(session):
     error = agent('API Error: 529 {"error": {"message": "Overloaded"}}', isApiErrorMessage=True)
     assert outline(session(error)) == ["[error] | API Error: 529 Overloaded"]
+
+
+def test_the_name_of_a_tools_server_is_no_lost_text(session):
+    transcript = session(user("Go"), agent("Done.", attributionMcpServer="Sample Browser"))
+    assert len(transcript.messages) == 2

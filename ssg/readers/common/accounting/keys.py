@@ -32,7 +32,7 @@ _METADATA = _set(
     """id ids uuid timestamp time at date created updated version jsonrpc model models slug provider status state mode
     signature cwd dir directory path paths file filename url uri branch name author agent hash sha mime type role kind
     reason entrypoint level tier effort api format language lang source origin parent children recipient channel phase
-    endpoint policy icon color key token tool requestor user snapshot pointer"""
+    endpoint policy icon color key token tool server requestor user snapshot pointer"""
 )
 """How the keys of ids, names, times and settings end."""
 _LABELS = _set("title label description subject tooltip note hint")
