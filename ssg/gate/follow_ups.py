@@ -1,11 +1,11 @@
 """A subagent's whole log stands under the call that started it, even what a later call asked of it."""
 
 from collections import Counter
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from ssg.model import AgentMessage, Cut, Message, Notice, Text, ToolCall, Transcript, UserMessage
+from ssg.model.calls import own_calls
 
 _TELLING = 20
 """A request of this length is known again within the words that a harness puts round it."""
@@ -13,10 +13,10 @@ _TELLING = 20
 
 def without_follow_ups(left: Transcript, whole: Transcript) -> Transcript:
     """What is `left` of a transcript, without the work that subagents did for the calls that are gone."""
-    if left is whole or not any(call.subagent for call in _calls(left)):
+    if left is whole or not any(call.subagent for call in own_calls(left)):
         return left
-    missing = Counter(call.id for call in _calls(whole)) - Counter(call.id for call in _calls(left))
-    gone = [request for call in _calls(whole) if call.id in missing for request in _requests(call)]
+    missing = Counter(call.id for call in own_calls(whole)) - Counter(call.id for call in own_calls(left))
+    gone = [request for call in own_calls(whole) if call.id in missing for request in _requests(call)]
 
     def cleared(message: Message) -> Message:
         if not isinstance(message, AgentMessage):
@@ -25,12 +25,6 @@ def without_follow_ups(left: Transcript, whole: Transcript) -> Transcript:
         return replace(message, content=tuple(parts))
 
     return replace(left, messages=tuple(map(cleared, left.messages))) if gone else left
-
-
-def _calls(transcript: Transcript) -> Iterator[ToolCall]:
-    for message in transcript.messages:
-        if isinstance(message, AgentMessage):
-            yield from (part for part in message.content if isinstance(part, ToolCall))
 
 
 def _requests(call: ToolCall) -> list[str]:

@@ -16,6 +16,7 @@ from ssg.group.requests import first_request, own_words
 from ssg.group.short_text import count, opening, shorten, visible
 from ssg.group.skimming import Skim
 from ssg.model import AgentMessage, Cut, Notice, Omitted, Text, ToolCall, Transcript, Usage, UserMessage
+from ssg.model.calls import own_calls
 from ssg.model.paths import file_name
 
 TITLE_LENGTH = 80
@@ -103,13 +104,6 @@ def header_of(cleared: Cleared) -> Header:
     )
 
 
-def _own_calls(transcript: Transcript) -> Iterator[ToolCall]:
-    """The calls of this conversation, without those of its subagents."""
-    for message in transcript.messages:
-        if isinstance(message, AgentMessage):
-            yield from (part for part in message.content if isinstance(part, ToolCall))
-
-
 def _titles(transcript: Transcript, totals: Totals, date: datetime | None, name: str) -> Iterator[str]:
     """Possible titles, the best first. Any may be empty."""
     yield shorten(own_words(transcript.title), 200)
@@ -183,7 +177,7 @@ def _left_out(omitted: Omitted) -> str:
 def _times(transcript: Transcript) -> Iterator[datetime]:
     """Every moment at which something happened, in a subagent too."""
     yield from (message.time for message in transcript.messages if message.time)
-    for call in _own_calls(transcript):
+    for call in own_calls(transcript):
         yield from filter(None, (call.started, call.ended))
         if call.subagent:
             yield from _times(call.subagent)
@@ -209,7 +203,7 @@ def _totals(transcript: Transcript) -> Totals:
         for message in transcript.messages
         if isinstance(message, UserMessage) and not all(isinstance(part, Cut) for part in message.content)
     ]
-    calls = list(_own_calls(transcript))
+    calls = list(own_calls(transcript))
     times = list(_times(transcript))
     asked = {message.time for message in transcript.messages if message.time and not _is_agents(message)}
     asked |= {call.ended for call in calls if call.ended and _waited_for_user(call)}
@@ -227,7 +221,7 @@ def _totals(transcript: Transcript) -> Totals:
 
 
 def _usage(transcript: Transcript) -> Usage | None:
-    children = (_usage(call.subagent) for call in _own_calls(transcript) if call.subagent)
+    children = (_usage(call.subagent) for call in own_calls(transcript) if call.subagent)
     known = [usage for usage in (transcript.usage, *children) if usage]
     total = Usage(
         input_tokens=sum(usage.input_tokens for usage in known),

@@ -27,6 +27,13 @@ class Call:
     """The anchor of the last prompt or slash command before it. A turn may have several."""
 
 
+def own_calls(transcript: Transcript) -> Iterator[ToolCall]:
+    """The calls of this conversation, without those of its subagents."""
+    for message in transcript.messages:
+        if isinstance(message, AgentMessage):
+            yield from (part for part in message.content if isinstance(part, ToolCall))
+
+
 def calls_of(transcript: Transcript, scope: str = "") -> Iterator[Call]:
     """In order. A subagent's come before the call that started it, and have its turn."""
     words = after = ""
