@@ -60,7 +60,7 @@ def label_outcome(
         checks=checks,
         other_checks=other_checks,
         other_checks_label=_more(len(other_checks), "check", bool(checks)),
-        untested=words.NO_CHECKS if is_all_seen and outcome.paths and not outcome.is_any_check_seen else "",
+        untested=words.NO_CHECKS if is_all_seen and outcome.paths and not outcome.check_runs else "",
         files=_by_path(diffs[: len(outcome.files)]),
         outside=_by_path(diffs[len(outcome.files) :]),
         paths=outcome.paths,

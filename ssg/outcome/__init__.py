@@ -174,7 +174,6 @@ class _Session(Generic[Place]):
             may_have_more_pull_requests=self._pull_requests.has_unproven,
             checks=checks,
             check_runs=tuple(self._check_runs),
-            is_any_check_seen=self._checks.is_any_seen,
             verdicts=verdicts,
             files=files,
             outside=outside,

@@ -69,6 +69,15 @@ class Git(NamedTuple):
         return self.verb in ("merge", "pull") and not self.arguments.has("--continue", "--abort", "--quit")
 
     @property
+    def only_unstages(self) -> bool:
+        """It takes edits out of git's index, and leaves the files as they are."""
+        arguments = self.arguments
+        if self.verb == "restore":
+            return arguments.has("--staged", "-S") and not arguments.has("--worktree", "-W")
+        is_plain = self.verb == "reset" and arguments.options.keys() <= {"-q", "--mixed", "--"}
+        return is_plain and bool(self.paths or arguments.operands in ([], ["HEAD"]))
+
+    @property
     def is_quiet(self) -> bool:
         return self.arguments.has("-q", "--quiet")
 

@@ -59,7 +59,6 @@ class Checks(Generic[Place]):
         self.edited: Moment = (-1, 0)
         """When the project's files last changed."""
         self.maybe_edited: Moment = (-1, 0)
-        self.is_any_seen = False
         self._project, self._shell_stays = project, shell_stays
         self._open: list[_Entry[Place]] = []
         """The runs that no later one has covered, oldest first."""
@@ -91,7 +90,6 @@ class Checks(Generic[Place]):
                 self._open[at] = entry._replace(suite=entry.suite._replace(paths=rest))
 
     def add(self, moment: Moment, place: Place, command: Command, runner: Runner, result: Result) -> None:
-        self.is_any_seen = True
         scripts = (resolve(word, command.folder) for word in command.typed if word.endswith(_SCRIPT_ENDINGS))
         named = (path for option, path in pairwise(command.words) if option in _FOLDER_OPTIONS)
         folder = resolve(next(named, "."), command.folder)

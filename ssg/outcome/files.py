@@ -101,7 +101,7 @@ class Files(Generic[Place]):
             self._add_stash(order, git, is_sure)
         elif git.verb == "apply" or any(name.startswith("stash") for name in git.arguments.operands):
             self._stashed = []  # Some of it may be back.
-        elif is_sure and _only_unstages(git):
+        elif is_sure and git.only_unstages:
             for history in self._named_by(git, git.paths or [":/"]):
                 history.staged = history.committed
                 self._not_given[history.path] = history
@@ -308,13 +308,6 @@ class Files(Generic[Place]):
             undone=undone,
             changed_later=later[-1] if later and not is_removed else None,
         )
-
-
-def _only_unstages(git: Git) -> bool:
-    if git.verb == "restore":
-        return git.arguments.has("--staged", "-S") and not git.arguments.has("--worktree", "-W")
-    is_plain = git.verb == "reset" and git.arguments.options.keys() <= {"-q", "--mixed", "--"}
-    return is_plain and bool(git.paths or git.arguments.operands in ([], ["HEAD"]))
 
 
 def _is_new(history: _History[Place]) -> bool:

@@ -154,8 +154,6 @@ class Outcome(msgspec.Struct, Generic[Place], frozen=True, kw_only=True):
     """The last full run of each suite, and the open failures: by kind, then newest first."""
     check_runs: tuple[tuple[Place, str, str], ...] = ()
     """Every run, in order, with its kind and status. Of those in one script, the worst comes last."""
-    is_any_check_seen: bool = False
-    """One ran, whether or not it is worth a place in `checks`."""
     verdicts: tuple[Verdict, ...] = ()
     """Only those for which the evidence is plain."""
     files: tuple[ChangedFile[Place], ...] = ()

@@ -233,7 +233,7 @@ def _git_rewrites(git: Git, is_sure: bool, output: str) -> list[Rewrite]:
     if git.verb in ("rm", "mv") and not arguments.has("--cached"):
         removes = is_sure and git.verb == "rm"
         return _rewrites(arguments.operands, git.folder, Effect.REMOVES if removes else Effect.MAY_EDIT)
-    if git.verb == "restore" and arguments.has("--staged", "-S") and not arguments.has("--worktree", "-W"):
+    if git.only_unstages:
         return []
     if git.verb in ("checkout", "restore") and git.paths:
         source = arguments.value("-s", "--source") or "".join(arguments.operands[: -len(git.paths)])
