@@ -8,7 +8,7 @@ from ssg.change.work import Work
 from ssg.model import AgentMessage, Notice, Text, ToolCall, Transcript, UserMessage
 from ssg.model.calls import Call
 from ssg.model.places import numbered, takes_number
-from ssg.settings import turn_ranges
+from ssg.settings import is_within, turn_ranges
 
 MOST_STEPS_BACK = 3
 _MOST_WORDS = 14
@@ -78,4 +78,4 @@ def bearing_turns(work: Work, writers: Collection[Call], committers: Collection[
 def in_ranges(turns: Iterable[int], ranges: str) -> set[int]:
     """Those of the turns that a list such as `2,5-7,10-` names."""
     pairs = turn_ranges(ranges)
-    return {turn for turn in turns if any(first <= turn <= (last or turn) for first, last in pairs)}
+    return {turn for turn in turns if is_within(turn, pairs)}

@@ -12,7 +12,7 @@ from ssg.model import File, Message, Notice, ToolCall, Transcript, Value
 from ssg.model.patch import key_of, lines_of
 from ssg.model.places import numbered
 from ssg.redact import omit
-from ssg.settings import Settings, turn_ranges
+from ssg.settings import Settings, is_within, turn_ranges
 
 MARK = "[cut]"
 SHORTEST_IN_ITS_FILE = 4
@@ -32,10 +32,11 @@ _BETWEEN_NAMES = re.compile(r"""[\s/\\"';|<>()]+""")
 class Echoes:
     """Is told of things in their order, and knows the lines that came from those that are withheld."""
 
-    def __init__(self) -> None:
+    def __init__(self, shown: set[str] | None = None) -> None:
+        """Several that follow one page can share the set of its `shown` lines, so that only one need be told."""
         self._by_file: defaultdict[str, set[str]] = defaultdict(set)
         self._anywhere: set[str] = set()
-        self._shown: set[str] = set()
+        self._shown = set[str]() if shown is None else shown
 
     def note_shown(self, value: Value) -> None:
         """Its lines are public, so a withheld call that reads them again does not make them private."""
@@ -92,7 +93,8 @@ def without_echoes(left: Transcript, whole: Transcript, settings: Settings, cuts
     if not due:
         return left
     places = {(turn, piece.id): place for place, (turn, piece) in enumerate(_pieces(whole))}
-    echoes, quotations = Echoes(), Echoes()
+    shown: set[str] = set()
+    echoes, quotations = Echoes(shown), Echoes(shown)
 
     def cleared(turn: int, piece: Any) -> Any:
         while due and due[0][0] <= places.get((turn, piece.id), -1):
@@ -106,7 +108,6 @@ def without_echoes(left: Transcript, whole: Transcript, settings: Settings, cuts
             piece = quotations.removed_from(piece)
         if due:
             echoes.note_shown(piece)
-            quotations.note_shown(piece)
         return piece
 
     messages: list[Message] = []
@@ -141,7 +142,7 @@ def _withheld(whole: Transcript, settings: Settings, cuts: list[str]) -> Iterato
         gone = counted(uncut) - counted(cut(uncut, cuts))
     ranges = turn_ranges(settings.omit_turns)
     for place, (turn, piece) in enumerate(_pieces(whole)):
-        is_omitted = any(first <= turn <= (last or turn) for first, last in ranges)
+        is_omitted = is_within(turn, ranges)
         for call in _calls_in(piece):
             if (is_cut := (turn, call.id, call.target) in gone) or is_omitted:
                 yield place, call, is_cut

@@ -8,7 +8,7 @@ from ssg.errors import NoSuchPlaceError, SourceError
 from ssg.model import Omitted, Transcript
 from ssg.model.places import numbered, takes_number
 from ssg.redact import omit
-from ssg.settings import NO_TURNS, turn_ranges
+from ssg.settings import NO_TURNS, is_within, turn_ranges
 
 
 def excerpt(transcript: Transcript, turns: str) -> Transcript:
@@ -21,7 +21,7 @@ def excerpt(transcript: Transcript, turns: str) -> Transcript:
             "own, and these have none in common. Change `turns`, delete that copy, or give `ssg share` a new --turns."
         )
     present = [turn for turn, message in numbered(transcript.messages) if takes_number(message)]
-    kept = {turn for turn in present if any(first <= turn <= (last or turn) for first, last in ranges)}
+    kept = {turn for turn in present if is_within(turn, ranges)}
     if not kept:
         has = "Its only turn is" if len(present) == 1 else "Its turns are"
         has = f"{has} {as_ranges(present)}" if present else "It has no prompt"

@@ -21,9 +21,10 @@ from ssg.model import (
     UserMessage,
     Value,
 )
+from ssg.model.calls import own_calls
 from ssg.model.places import gap as _gap
 from ssg.model.places import numbered, takes_number
-from ssg.settings import turn_ranges
+from ssg.settings import is_within, turn_ranges
 
 _V = TypeVar("_V", bound=Value)
 
@@ -54,12 +55,7 @@ def own_totals(transcript: Transcript) -> Omitted:
     """The record of what was left out so far, which holds the log's totals from before."""
     return transcript.omitted or Omitted(
         prompts=sum(isinstance(message, UserMessage) for message in transcript.messages),
-        tool_calls=sum(
-            isinstance(part, ToolCall)
-            for message in transcript.messages
-            if isinstance(message, AgentMessage)
-            for part in message.content
-        ),
+        tool_calls=sum(1 for _ in own_calls(transcript)),
     )
 
 
@@ -68,7 +64,7 @@ def _without_turns(transcript: Transcript, ranges: list[tuple[int, int | None]])
     title, dropped = transcript.title, 0
     for turn, message in numbered(transcript.messages):
         gap = _gap(message)
-        if not gap and any(first <= turn <= (last or turn) for first, last in ranges):
+        if not gap and is_within(turn, ranges):
             # Agents make the title from the first prompt, in their own words.
             if turn == 1 or (isinstance(message, UserMessage) and quotes(title, message)):
                 title = ""

@@ -28,6 +28,7 @@ from ssg.settings.tables import (
     Table,
     Thoughts,
     UserSettings,
+    is_within,
     lifetime,
     turn_ranges,
 )
@@ -50,6 +51,7 @@ __all__ = [
     "Thoughts",
     "combined",
     "for_page",
+    "is_within",
     "lifetime",
     "load_page_settings",
     "load_settings",

@@ -139,6 +139,11 @@ def lifetime(text: str) -> dt.timedelta:
     return span
 
 
+def is_within(turn: int, ranges: list[tuple[int, int | None]]) -> bool:
+    """Whether any of these `turn_ranges` has this turn."""
+    return any(first <= turn <= (last or turn) for first, last in ranges)
+
+
 def turn_ranges(text: str) -> list[tuple[int, int | None]]:
     """Parse `2,5-7,10-` to inclusive ranges, an open end being None."""
     ranges: list[tuple[int, int | None]] = []

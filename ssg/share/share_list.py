@@ -11,7 +11,7 @@ import msgspec
 
 from ssg.settings import DestinationKind
 from ssg.share.errors import ShareError
-from ssg.system.data import data_folder
+from ssg.system.data import data_folder, private_folder
 from ssg.system.files import locked, patiently
 from ssg.system.stamps import name_digest
 
@@ -60,8 +60,7 @@ def list_file() -> Path:
 @contextmanager
 def one_at_a_time(conversation: str, on_wait: Callable[[], None]) -> Iterator[None]:
     """Two commands that share one conversation take turns, so that the second finds the first one's link."""
-    data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    with locked(data_folder(), on_wait, f"sharing-{name_digest(conversation)}.lock"):
+    with locked(private_folder(), on_wait, f"sharing-{name_digest(conversation)}.lock"):
         yield
 
 
@@ -90,7 +89,7 @@ def amend(*put: Share, drop: Collection[str] = ()) -> None:
     draft = file.with_suffix(".new")
     leaving = {*drop, *(share.name for share in put)}
     try:
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        private_folder()
         with FileLock(file.with_suffix(".lock")):
             kept = [share for share in shares() if share.name not in leaving]
             data = msgspec.json.encode(_Stored(_VERSION, sorted([*kept, *put], key=lambda share: share.time)))

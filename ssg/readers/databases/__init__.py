@@ -20,7 +20,7 @@ from ssg.readers.common.values import first_str
 from ssg.readers.databases import goose, opencode
 from ssg.readers.databases.sqlite import Listed, connect
 from ssg.readers.pointers import POINTERS, is_pointer
-from ssg.system.data import data_folder
+from ssg.system.data import data_folder, private_folder
 from ssg.system.files import write_file
 from ssg.system.stamps import Stamp, status
 
@@ -40,7 +40,7 @@ def pointer_to(database: Path, agent: str, session: Listed) -> Path:
     content = json.dumps({"agent": agent, "database": str(database.absolute())}).encode()
     if not pointer.is_file() or pointer.read_bytes() != content:
         with suppress(OSError):  # Writing the file fails too, and says why.
-            data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            private_folder()
         write_file(pointer, content)
     _date(pointer, session)
     return pointer
